@@ -1,0 +1,3 @@
+from spacy_disambig.cli import main
+
+main()

@@ -1,0 +1,1 @@
+"""Whole logs: reading them, annotating them turn by turn, and writing the result."""

@@ -1,0 +1,37 @@
+"""Annotate a log's turns in order. Each dialogue has a state of its own, so dialogues may be interleaved."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+
+from spacy.language import Language
+
+from spacy_disambig.batch.log import Line, read_turn
+from spacy_disambig.discourse.state import State
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.pipeline.dialogue import run_turn
+from spacy_disambig.pipeline.record import read_record
+from spacy_disambig.types import Json
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    line: Line
+    mentions: list[Json] = field(default_factory=list)
+    error: str = ""
+
+
+def annotate_lines(nlp: Language, lines: Iterable[Line], source: str) -> Iterator[Result]:
+    states: dict[str | None, Json] = {}
+    fresh = State().to_dict()
+    for line in lines:
+        try:
+            turn = read_turn(line)
+            if len(turn.text) > nlp.max_length:
+                raise DisambigError(f"text: longer than {nlp.max_length:,} characters. Split it into several turns.")
+            doc, state = run_turn(nlp, turn.text, turn.speaker, turn.context, states.get(turn.dialogue, fresh))
+        except DisambigError as error:
+            yield Result(line, error=f"{source}:{line.number}: {error}")
+            continue
+        if turn.dialogue is not None:
+            states[turn.dialogue] = state
+        yield Result(line, read_record(doc)["mentions"])

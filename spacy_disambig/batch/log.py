@@ -1,0 +1,81 @@
+"""Read a log, a line at a time. A bad line is a value, so that it can be reported and the run can go on."""
+
+import io
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from spacy_disambig.encoding import decode, wide_encoding
+from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
+from spacy_disambig.types import Json
+
+_EXAMPLE = 'Write one turn a line, as {"text": "take the lamp"}.'
+
+
+@dataclass(frozen=True, slots=True)
+class Line:
+    number: int
+    raw: str
+    fields: Json | None = None  # None where the line is not a JSON object
+    problem: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Turn:
+    text: str
+    dialogue: str | None
+    speaker: str | None
+    context: Any
+
+
+def read_lines(stream: io.BufferedReader) -> Iterator[Line]:
+    """Blank lines are skipped, but counted."""
+    encoding = wide_encoding(stream.peek(4))
+    # Latin-1 passes bytes through unchanged, so each line is decoded by itself and damage stays on its own line.
+    reader = io.TextIOWrapper(stream, encoding or "latin-1", errors="replace")
+    try:
+        for number, raw in enumerate(reader, 1):
+            try:
+                text = (raw if encoding else decode(raw.encode("latin-1"))).lstrip("\ufeff").strip()
+            except UnicodeDecodeError:
+                shown = raw.encode("latin-1").decode("utf-8", "backslashreplace").strip()
+                yield Line(number, shown, problem="not text in a known encoding. Save the log as UTF-8.")
+                continue
+            if text.strip("\x1a"):  # old Windows tools end a file with Ctrl-Z
+                yield _parse(number, text)
+    finally:
+        if not stream.closed:
+            reader.detach()
+
+
+def _parse(number: int, raw: str) -> Line:
+    try:
+        fields = json.loads(raw)
+    except json.JSONDecodeError as error:
+        return Line(number, raw, problem=f"not valid JSON at column {error.colno} ({error.msg}). {_EXAMPLE}")
+    except (RecursionError, ValueError):
+        return Line(number, raw, problem=f"nested too deeply, or holds a number that is too long. {_EXAMPLE}")
+    if not isinstance(fields, dict):
+        return Line(number, raw, problem=f"expected an object, found {describe_value(fields)}. {_EXAMPLE}")
+    return Line(number, raw, fields)
+
+
+def read_turn(line: Line) -> Turn:
+    fields = line.fields
+    if fields is None:
+        raise DisambigError(line.problem)
+    if "text" not in fields:
+        near = next((key for key in fields if key != "context" and did_you_mean(key, ["text"])), None)
+        raise DisambigError('no "text". ' + (f'Rename "{near}" to "text".' if near else _EXAMPLE))
+    if not isinstance(fields["text"], str):
+        raise DisambigError(f"text: expected text, found {describe_value(fields['text'])}. Put it in double quotes.")
+    context = {} if fields.get("context") is None else fields["context"]
+    return Turn(fields["text"], _read_label(fields, "dialogue"), _read_label(fields, "speaker"), context)
+
+
+def _read_label(fields: Json, key: str) -> str | None:
+    value = fields.get(key)
+    if isinstance(value, dict | list | bool):
+        raise DisambigError(f"{key}: expected text or a number, found {describe_value(value)}.")
+    return None if value is None or value == "" else str(value)

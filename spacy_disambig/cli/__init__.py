@@ -1,0 +1,35 @@
+"""The `spacy-disambig` command."""
+
+import os
+import signal
+import sys
+
+import typer
+
+from spacy_disambig.batch.display import printable
+from spacy_disambig.cli.annotate import annotate
+from spacy_disambig.cli.build import build
+from spacy_disambig.errors import DisambigError
+
+app = typer.Typer(
+    help="Link what people say to the entities of your own world.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+app.command()(annotate)
+app.command()(build)
+
+
+def main() -> None:
+    """Exits with 1 for bad input, and with 2 for a command line that can't be read."""
+    # Being asked to stop unwinds like Ctrl-C does, which removes unfinished output.
+    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    try:
+        app(prog_name="spacy-disambig")
+    except DisambigError as error:
+        sys.exit("\n".join(map(printable, str(error).split("\n"))))
+    except BrokenPipeError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        sys.exit(1)

@@ -1,0 +1,86 @@
+"""The options that commands share, and the pipeline that they describe."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Annotated
+
+import spacy
+import typer
+from spacy.language import Language
+
+from spacy_disambig.discourse.context import read_policy
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.language import load_language
+from spacy_disambig.pipeline.build import build
+from spacy_disambig.pipeline.ranker import Ranker, check_threshold
+from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
+
+WorldArgument = Annotated[Path, typer.Argument(metavar="WORLD", help="A world file, or a saved pipeline.")]
+PolicyOption = Annotated[str | None, typer.Option(metavar="P", help="guess, balanced (the default) or strict.")]
+ThresholdOption = Annotated[
+    float | None,
+    typer.Option(help=f"Under balanced, ask when the best probability is below this ({DEFAULT_THRESHOLD} by default)."),
+]
+ModelOption = Annotated[str | None, typer.Option(help="A spaCy pipeline to run first, such as en_core_web_sm.")]
+LangOption = Annotated[str | None, typer.Option(help="The language of the text (en by default).")]
+
+
+def load_pipeline(
+    world: Path, policy: str | None, threshold: float | None, model: str | None, lang: str | None
+) -> Language:
+    chosen_policy = read_policy(policy or "balanced")
+    chosen_threshold = check_threshold(DEFAULT_THRESHOLD if threshold is None else threshold)
+    if world.is_dir():
+        if model is not None:
+            raise DisambigError(f"{world} is a saved pipeline, which has its model already. Leave out --model.")
+        given = ({"policy": chosen_policy} if policy else {}) | ({} if threshold is None else {"threshold": threshold})
+        nlp = _load_saved(world, given)
+    else:
+        nlp = _load_model(model) if model else spacy.blank(load_language(lang or "en").code)
+        nlp = build(world, nlp, policy=chosen_policy, threshold=chosen_threshold)
+    if lang is not None and lang != nlp.lang:
+        raise DisambigError(f'--lang is "{lang}", but the pipeline is for "{nlp.lang}". Leave out --lang.')
+    return nlp
+
+
+def is_saved_pipeline(path: Path) -> bool:
+    return (path / "config.cfg").is_file() and (path / "meta.json").is_file()
+
+
+def _load_saved(path: Path, settings: dict[str, object]) -> Language:
+    if not is_saved_pipeline(path):
+        raise DisambigError(f"{path}: a folder, but not a saved pipeline. Name the world file in it.")
+    try:
+        nlp = spacy.load(path)
+    except DisambigError:
+        raise
+    except Exception as error:  # spaCy, thinc and msgpack each have their own errors for a damaged file
+        raise DisambigError(f"{path}: the saved pipeline can't be loaded: {str(error).strip()}") from None
+    rankers = {name: component for name, component in nlp.pipeline if isinstance(component, Ranker)}
+    if not rankers:
+        raise DisambigError(f"{path}: this pipeline has no world. Give a world file, and this folder as --model.")
+    for name, ranker in rankers.items():
+        ranker.cfg.update(settings)
+        nlp.get_pipe_config(name).update(settings)  # so that they are saved with it
+    return nlp
+
+
+def _load_model(name: str) -> Language:
+    try:
+        return spacy.load(name)
+    except OSError:
+        raise DisambigError(
+            f'The spaCy pipeline "{name}" is not installed. Try: python -m spacy download {name}'
+        ) from None
+
+
+@contextmanager
+def naming_errors(path: Path | str, action: str) -> Iterator[None]:
+    """Report a file that can't be read or written by the name that the user gave it."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise DisambigError(f"{path}: can't be {action}: {error.strerror or error}.") from None

@@ -1,0 +1,1 @@
+"""What carries over from mention to mention and from turn to turn, and the questions that doubt leads to."""

@@ -1,0 +1,104 @@
+"""A language file, read into the tables that the rest of the package looks words up in."""
+
+import sys
+from functools import cache, cached_property
+from importlib.resources import files
+from typing import Any, NamedTuple
+
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.lexicon import Lexicon
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
+
+
+class Scale(NamedTuple):
+    """What "bigger" measures: the attributes that hold it, and the rank of each adjective (below zero: less)."""
+
+    attributes: tuple[str, ...]
+    ranks: dict[str, int]
+
+
+def _words(text: str) -> list[str]:
+    return [word.replace("_", " ") for word in text.split()]
+
+
+def _by_word(table: dict[str, str]) -> dict[str, str]:
+    return {word: name for name, words in table.items() for word in _words(words)}
+
+
+def _scale(table: dict[str, str]) -> Scale:
+    less, more = _words(table["less"]), _words(table["more"])
+    ranks = dict.fromkeys(_words(table.get("between", "")), 0)
+    ranks |= {word: i - len(less) for i, word in enumerate(less)} | {word: i + 1 for i, word in enumerate(more)}
+    return Scale(tuple(_words(table["attributes"])), ranks)
+
+
+class Language:
+    def __init__(self, code: str, data: dict[str, Any]) -> None:
+        self.code = code
+        self._lexicon_file: str = data["lexicon"]
+        self.letters: str = data["letters"]
+        self.ampersand: str = data["ampersand"]
+        self.possessive_clitic: str = data["clitics"]["possessive"]
+        self.verb_clitics: dict[str, str] = data["clitics"]["verbs"]
+        self.plural_endings: list[list[str]] = data["plurals"]["endings"]
+        self.irregular_plurals: dict[str, str] = data["plurals"]["irregular"]
+
+        numbers = data["numbers"]
+        self.tens: dict[str, int] = numbers["tens"]
+        self.cardinals = {word: value for value, word in enumerate(_words(numbers["cardinals"]))} | self.tens
+        self.ordinals = {word: value for value, word in enumerate(_words(numbers["ordinals"]))}
+        self.ordinal_endings = frozenset(_words(numbers["ordinal_endings"]))
+        self.units = frozenset(_words(numbers["units"]))
+
+        verbs = data["verbs"]
+        self.links = _by_word(data["links"])
+        self.roles = (
+            _by_word(data["roles"])
+            | dict.fromkeys(self.links, "link")
+            | dict.fromkeys(_words(verbs["phrasal"]), "verb")
+        )
+        self.role_openers = {phrase.split()[0] for phrase in self.roles if " " in phrase}
+        self.longest_role = max(len(phrase.split()) for phrase in self.roles)
+        self.placing_verbs = frozenset(_words(verbs["placing"]))
+        self.shifting_verbs = frozenset(_words(verbs["shifting"]))
+        self.giving_verbs = frozenset(_words(verbs["giving"]))
+        self.wanting_verbs = frozenset(_words(verbs["wanting"]))
+        self.infinitive: str = verbs["infinitive"]
+
+        self.titles = frozenset(_words(data["names"]["titles"]))
+        self.abbreviations = frozenset(_words(data["names"]["abbreviations"]))
+        self.person_types = frozenset(_words(data["types"]["person"]))
+        self.place_types = frozenset(_words(data["types"]["place"]))
+
+        self.contrasts: dict[str, set[str]] = {}  # word -> the classes that it is in
+        self.synonyms: dict[str, set[str]] = {}  # word -> the words on record that it is true of
+        for name, groups in data["contrasts"].items():
+            for group in map(_words, groups):
+                for word in group:
+                    self.contrasts.setdefault(word, set()).add(name)
+                    self.synonyms.setdefault(word, set()).update(group)
+        for cover, covered in data["covers"].items():
+            for word in list(self.synonyms[cover]):
+                self.synonyms[word].update(*(self.synonyms[kind] for kind in _words(covered)))
+        self.scales = [_scale(table) for table in data["scales"].values()]
+        self.lowering_degrees = frozenset(_words(data["degrees"]["lowering"]))
+        self.questions: dict[str, str] = data["questions"]
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon(self._lexicon_file)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return load_language, (self.code,)
+
+
+@cache
+def load_language(code: str) -> Language:
+    found = {path.name.removesuffix(".toml"): path for path in files(__package__).iterdir() if ".toml" in path.name}
+    if code not in found:
+        raise DisambigError(f'The language "{code}" is not supported. Use one of: {", ".join(sorted(found))}.')
+    return Language(code, tomllib.loads(found[code].read_text(encoding="utf-8")))

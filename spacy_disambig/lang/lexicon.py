@@ -1,0 +1,30 @@
+"""A language's real words: which are ordinary, how they are used, and what they are inflected from.
+
+A line holds a word and, if it is ordinary, its tags, its singular and its root, separated by tabs. A word alone on
+its line is real but rare, or a personal or place name.
+
+    n v a r   noun, verb, adjective, adverb, the commonest use first; x where none is recorded
+    T         as a noun, a physical thing ("stool", but not "brightness")
+    B S D G   a verb's base form, third person, past or participle, gerund
+    C         a comparative or superlative
+"""
+
+import gzip
+from importlib.resources import files
+from typing import NamedTuple
+
+
+class Entry(NamedTuple):
+    tags: str = ""
+    singular: str = ""
+    root: str = ""
+
+
+class Lexicon:
+    def __init__(self, name: str) -> None:
+        text = gzip.decompress(files(__package__).joinpath(name).read_bytes()).decode()
+        self._entries = dict(line.partition("\t")[::2] for line in text.split("\n"))
+
+    def get(self, word: str) -> Entry | None:
+        entry = self._entries.get(word)
+        return None if entry is None else Entry(*entry.split("\t"))

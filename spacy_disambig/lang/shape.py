@@ -1,0 +1,38 @@
+"""Find the head of a name or phrase: "big red *ball*", "*pot* of gold", "*sprinkler* 2", "*Gregor* the blacksmith"."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word, is_article, is_mark
+
+
+class Segment(NamedTuple):
+    """A run of content words, and how it is tied to the one before: "of", "and", "the", another link, or not at all."""
+
+    tie: str
+    words: list[Word]
+
+
+def split_segments(words: Sequence[Word], language: Language) -> list[Segment]:
+    segments = [Segment("", [])]
+    words = [word for word in words if not is_mark(word)]
+    for i, word in enumerate(words):
+        last = i == len(words) - 1
+        bound = last or word.joined or words[i + 1].joined  # "Wind-Down", "switch A"
+        if bound or not (is_article(word) or word.lex.role in ("link", "and")):
+            segments[-1].words.append(word)
+        elif segments[-1].words:
+            tie = "the" if is_article(word) else language.links.get(word.lex.form, "and")
+            segments.append(Segment(tie, []))
+    return segments
+
+
+def is_label(word: Word) -> bool:
+    """A number or letter that tells things of one name apart."""
+    return (word.lex.number is not None and not word.lex.ordinal) or len(word.lex.form) == 1
+
+
+def find_head(words: Sequence[Word]) -> Word:
+    """The last word of a segment that is not a label."""
+    return next((word for word in reversed(words) if not is_label(word)), words[-1])

@@ -1,0 +1,87 @@
+"""The matcher's results: how words fit one entity, and what a phrase may refer to."""
+
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+from spacy_disambig.lang.words import Word
+from spacy_disambig.phrases.phrase import Phrase
+from spacy_disambig.types import Tier
+from spacy_disambig.world.profile import Name
+
+
+class Role(IntEnum):
+    """What the phrase's head is to the entity, best first. For "pot of gold", with the adjective "old":"""
+
+    NAME = 0  # pot of gold
+    HEAD = 1  # pot; or its type
+    SECOND_HEAD = 2  # gold
+    MODIFIER = 3  # old
+    NONE = 4  # the one, all
+
+
+@dataclass(slots=True)
+class Fit:
+    row: int
+    tier: Tier = "partial_name"
+    role: Role = Role.NONE
+    name: Name | None = None  # the whole name that was said
+    whole: bool = False  # the phrase is that name and nothing more
+    uses_part: bool = False  # a modifier is only part of another of its names
+    loose: int = 0  # words that fit only by a synonym or by part of a place's name
+    matched: tuple[str, ...] = ()
+    described: tuple[str, ...] = ()  # found only in its description
+    unrecorded: tuple[str, ...] = ()
+    conflict: str = ""  # why it is ruled out
+    concept: int | None = None  # the row through which it matched, if it is that concept's child
+
+    @property
+    def unexplained(self) -> int:
+        return len(self.described) + len(self.unrecorded)
+
+
+@dataclass(slots=True)
+class Reference:
+    """A phrase, trimmed to the words that refer, with the entities that they allow."""
+
+    phrase: Phrase
+    start: int
+    end: int
+    words: list[Word]
+    head: Word | None
+    fits: list[Fit] = field(default_factory=list)
+    misses: list[Fit] = field(default_factory=list)  # ruled out, but near enough to report
+    unknown: bool = False  # with no fits: it names something that isn't there, rather than nothing at all
+    open: bool = False  # "the one", "all": only a qualifier can say what it covers
+    many: bool = False  # it means all that fit
+    uncertain_set: bool = False  # a plural whose members the words leave in doubt
+    attributes: list[tuple[int, int]] = field(default_factory=list)  # where "with a beard" stands in the text
+    qualifiers: list["Reference"] = field(default_factory=list)
+    holds: dict[int, set[int]] = field(default_factory=dict)  # as a qualifier: its row -> the outer rows it fits
+    absorbed: bool = False  # it belongs to another reference, or is rejected
+
+    @property
+    def names_something(self) -> bool:
+        return bool(self.fits) or self.unknown or self.open
+
+    def narrow(self, kept: list[Fit], why: str) -> None:
+        """Keep only these fits. If there are none, the others remain as near misses."""
+        if not kept and self.fits:
+            for fit in self.fits:
+                fit.conflict = fit.conflict or why
+            self.misses, self.unknown = self.fits, True
+        self.fits = kept
+
+
+def least_unexplained(fits: list[Fit]) -> list[Fit]:
+    """An entity that all the words are true of shuts out those for which some are merely not on record."""
+    least = min((fit.unexplained for fit in fits), default=0)
+    return [fit for fit in fits if fit.unexplained == least]
+
+
+def closest(fits: list[Fit], many: bool = False) -> list[Fit]:
+    """A whole name beats a part of one, and the very word beats its synonym."""
+    least = min((fit.loose for fit in fits), default=0)
+    fits = [fit for fit in fits if fit.loose == least]
+    if not many and any(fit.whole for fit in fits):
+        return [fit for fit in fits if fit.role == Role.NAME and not fit.uses_part]
+    return fits

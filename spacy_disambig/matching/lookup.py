@@ -1,0 +1,146 @@
+"""Find the entities that a head and its modifiers allow, each once, at its best tier."""
+
+from collections.abc import Iterable, Sequence, Set
+from dataclasses import dataclass, field
+
+from spacy_disambig.lang.words import Word
+from spacy_disambig.matching.fit import Fit, Role, least_unexplained
+from spacy_disambig.matching.modifiers import Said, Span, apply_modifiers
+from spacy_disambig.types import TIERS, Tier
+from spacy_disambig.world.profile import Name
+from spacy_disambig.world.world import World
+
+Scope = Set[int] | None  # None: the whole world
+
+
+@dataclass(slots=True)
+class Found:
+    fits: list[Fit] = field(default_factory=list)
+    misses: list[Fit] = field(default_factory=list)
+
+    @property
+    def explains_all(self) -> bool:
+        return bool(self.fits) and not self.fits[0].unexplained
+
+    @property
+    def best_role(self) -> Role:
+        return min((fit.role for fit in self.fits or self.misses), default=Role.NONE)
+
+
+def look_up(words: Sequence[Word], head: Word | None, world: World, scope: Scope) -> Found:
+    """With no head ("the red one"), every word is a modifier."""
+    if head is not None and head.lex.role == "code":
+        return _look_up_id(head.text, world, scope)
+    if head is not None and not _rows_with(head, world) and len(words) == 1 and not world.named(head.key):
+        return Found()
+    said = Said(words, world)
+    rows = _candidate_rows(said, head)
+    found = _sift(_fit(row, said, head) for row in (rows if scope is None else rows & scope))
+    if scope is not None and head is not None and not found.explains_all:
+        # "The cue ball" is no name for the golden ball if there is a cue ball somewhere else.
+        outside = _sift(_fit(row, said, head) for row in rows - scope)
+        if outside.explains_all and outside.best_role <= max(Role.HEAD, min(found.best_role, Role.SECOND_HEAD)):
+            for fit in found.fits:
+                fit.conflict = "the words fit something outside the scope"
+            for fit in outside.fits:
+                fit.conflict = "outside the scope"
+            return Found([], found.fits + found.misses or outside.fits)
+    return found
+
+
+def _look_up_id(entity_id: str, world: World, scope: Scope) -> Found:
+    fit = Fit(world.rows[entity_id], "exact_id", Role.NAME, whole=True)
+    if scope is None or fit.row in scope:
+        return Found([fit])
+    fit.conflict = "outside the scope"
+    return Found([], [fit])
+
+
+def _rows_with(word: Word, world: World) -> set[int]:
+    return set().union(*map(world.having, world.language.synonyms.get(word.key, (word.key,))))
+
+
+def _candidate_rows(said: Said, head: Word | None) -> set[int]:
+    world = said.world
+    if head is not None:
+        return _rows_with(head, world).union(*(world.named(span.key) for span in said.names[:1]))
+    rows = set().union(*(_rows_with(said.words[i], world) for i in said.content))
+    holders = (world.entities[row] for row in rows if world.is_place(row) or world.is_owner(row))
+    return rows | world.inside(holder.id for holder in holders)  # "the yard one"
+
+
+def _sift(fits: Iterable[Fit | None]) -> Found:
+    found = Found()
+    for fit in fits:
+        if fit is not None:
+            (found.misses if fit.conflict else found.fits).append(fit)
+    found.fits = least_unexplained(found.fits)
+    weakest = max(found.best_role, Role.HEAD)
+    found.fits = [fit for fit in found.fits if fit.role <= weakest]
+    return found
+
+
+def _fit(row: int, said: Said, head: Word | None) -> Fit | None:
+    if head is None:
+        fit = apply_modifiers(Fit(row), said)
+        return fit if fit.matched else None
+    world, profile = said.world, said.world.profiles[row]
+    position = next(i for i, word in enumerate(said.words) if word is head)
+    fit, used = Fit(row, role=_role(head, row, world)), {position}
+    spans = [span for span in said.names if span.key in profile.names]
+    around_head = [span for span in spans if position in span.positions]
+    # In "the Halcyon tavern", the head only says what kind of thing the name belongs to.
+    for span in (*around_head[:1], *(spans[:1] if fit.role == Role.HEAD or around_head else ())):
+        name, tier = _best_name(row, span, said)
+        if name is not None:
+            if fit.name is None or (len(span.positions) > len(used) and position not in span.positions):
+                fit.name, fit.tier = name, tier
+            if fit.role != Role.NAME or not used.issuperset(span.positions):
+                fit.whole = len(span.positions) == len(said.words)
+            fit.role = Role.NAME
+            used.update(span.positions)
+        elif position in span.positions:
+            fit.role = min(fit.role, Role.HEAD)
+    if fit.role == Role.NONE:
+        return None
+    if _is_its_id(row, said):
+        fit.tier, fit.role, fit.whole = "exact_id", Role.NAME, True
+    apply_modifiers(fit, said, used)
+    if fit.role == Role.MODIFIER and (fit.unexplained or fit.conflict):
+        return None  # "piano" can stand for the piano stool, but "the old piano" is something else
+    return fit
+
+
+def _role(head: Word, row: int, world: World) -> Role:
+    profile = world.profiles[row]
+    if head.key in profile.heads or head.key in profile.kinds:
+        return Role.HEAD
+    if head.key in profile.second_heads:
+        return Role.SECOND_HEAD
+    if head.key in profile.landmarks or head.lex.number is not None:
+        return Role.NONE
+    words = world.language.synonyms.get(head.key, {head.key})
+    is_trait = not words.isdisjoint(profile.adjectives) or (
+        head.key in world.language.contrasts and not words.isdisjoint(profile.traits())
+    )
+    return Role.MODIFIER if is_trait or not words.isdisjoint(profile.name_words) else Role.NONE
+
+
+def _best_name(row: int, span: Span, said: Said) -> tuple[Name | None, Tier]:
+    """The best of the entity's names with this key. A singular is only part of a plural name: "button", "buttons"."""
+    world = said.world
+    plural = any(said.words[i].lex.plural for i in span.positions)
+    names = [name for name in world.profiles[row].names[span.key] if plural or not name.plural]
+    if not names:
+        return None, "partial_name"
+    best = min(names, key=lambda name: (name.plural != plural, TIERS.index(world.tier(row, span.key, name))))
+    return best, world.tier(row, span.key, best)
+
+
+def _is_its_id(row: int, said: Said) -> bool:
+    """An id that is also a shared word ("guests") competes like any alias."""
+    world, words = said.world, said.words
+    if "".join(("-" if word.joined else " ") + word.text for word in words)[1:] != world.entities[row].id:
+        return False
+    key = said.spans[0].key
+    return not (world.named(key) - {row}) and not world.is_shared_word(row, key)

@@ -1,0 +1,132 @@
+"""Run the matching rules over a turn's phrases, in order."""
+
+from dataclasses import dataclass, replace
+
+from spacy_disambig.matching.fit import Fit, Reference, Role, closest
+from spacy_disambig.matching.lists import share_heads
+from spacy_disambig.matching.lookup import Scope
+from spacy_disambig.matching.qualifiers import Attacher
+from spacy_disambig.matching.relations import is_in, owns
+from spacy_disambig.matching.runs import read_phrase
+from spacy_disambig.matching.sets import exclude, fill_everything, narrow_set, settle_number
+from spacy_disambig.phrases.chunker import Chunked
+from spacy_disambig.world.world import World
+
+
+@dataclass(frozen=True, slots=True)
+class Setting:
+    """The part of the context that words can point at: "here", "my", "your"; and what they can't get past."""
+
+    scope: Scope = None
+    location: str | None = None
+    speaker: str | None = None
+    addressee: str | None = None
+
+
+def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Reference]:
+    """The references that stand on their own, in the order of the text."""
+    references = [found for phrase in chunked.phrases for found in read_phrase(phrase, world, setting.scope)]
+    references = share_heads(references, world, setting.scope)
+    attacher = Attacher(world, setting.scope, chunked.text, setting.location)
+    owners = [owner for reference in references for owner in attacher.attach_owner(reference)]
+    for reference in references:
+        _read_pointers(reference, world, setting)
+    attacher.attach_all(references)
+    standing = sorted((reference for reference in references + owners if not reference.absorbed), key=_position)
+    _settle(standing, world, setting)
+    return [reference for reference in standing if not reference.absorbed and (reference.fits or reference.unknown)]
+
+
+def _position(reference: Reference) -> int:
+    return reference.start
+
+
+def _read_pointers(reference: Reference, world: World, setting: Setting) -> None:
+    phrase, head = reference.phrase, reference.head
+    if head is not None and head.lex.role == "here":
+        reference.open = False
+        # "Here you go" points at nothing.
+        if setting.location in world.rows and setting.location and phrase.clause.words[0] is not head:
+            reference.fits = [Fit(world.rows[setting.location], "exact_id", Role.NAME, whole=True)]
+    owner = {"my": setting.speaker, "your": setting.addressee}.get(phrase.determiner)
+    if owner is not None and owner in world.rows:
+        theirs = [fit for fit in reference.fits if owns(world, fit.row, owner) or is_in(world, fit.row, owner)]
+        unowned = [fit for fit in reference.fits if world.entities[fit.row].part_of is None]
+        reference.narrow(theirs or unowned, "belongs to someone else")
+
+
+def _settle(references: list[Reference], world: World, setting: Setting) -> None:
+    named = _holders_named(references, world)
+    last_set: Reference | None = None
+    rejecting = ""
+    for reference in references:
+        phrase = reference.phrase
+        rejecting = rejecting if phrase.link == "and" and phrase.attaches else phrase.link
+        if rejecting in ("except", "not"):
+            reference.absorbed = True
+            if last_set is not None and last_set.phrase.clause is phrase.clause:
+                exclude(last_set, _covering(reference, last_set, world))
+            continue
+        if phrase.quantifier and not reference.words and not phrase.comparison:
+            if not _commands_all(reference):
+                reference.fits, reference.unknown = [], False
+                continue
+            fill_everything(reference, world, setting.scope, setting.location)
+        _settle_one(reference, world)
+        if reference.many:
+            holders = {holder for holder, start, is_owner in named if is_owner or start < reference.start}
+            narrow_set(reference, holders, world, setting.location)
+            last_set = reference
+        else:
+            _add_children(reference, world, setting.scope)
+
+
+def _commands_all(reference: Reference) -> bool:
+    """ "Drop all" refers; "that's all" and "we lost everything" don't."""
+    clause = reference.phrase.clause
+    return (
+        bool(clause.verb)
+        and not clause.prose
+        and reference.phrase.link in ("", "in", "from", "apart")
+        and not any(
+            word.lex.role in ("pronoun", "subject", "question", "be") and word.end <= reference.start
+            for word in clause.words[-8:]
+        )
+    )
+
+
+def _settle_one(reference: Reference, world: World) -> None:
+    for qualifier in reference.qualifiers:
+        _settle_one(qualifier, world)
+    settle_number(reference, world)
+
+
+def _holders_named(references: list[Reference], world: World) -> set[tuple[str, int, bool]]:
+    """The places and owners that the turn names beyond doubt: id, where it is first named, and whether it has parts."""
+    found: dict[str, tuple[str, int, bool]] = {}
+    for reference in references:
+        fits = closest(reference.fits)
+        if len(fits) == 1 and fits[0].role <= Role.HEAD and reference.phrase.link not in ("except", "not", "to"):
+            holder, is_owner = world.entities[fits[0].row].id, world.is_owner(fits[0].row)
+            found.setdefault(holder, (holder, reference.start, is_owner))
+        if reference.phrase.link == "and":  # "the lights and fans in the kitchen"
+            for row in (row for qualifier in reference.qualifiers for row in qualifier.holds):
+                found[world.entities[row].id] = (world.entities[row].id, -1, False)
+    return set(found.values())
+
+
+def _covering(exception: Reference, whole: Reference, world: World) -> Reference:
+    """ "All the lights except in the kitchen" leaves out what is in the place, not the place."""
+    places = {world.entities[fit.row].id for fit in closest(exception.fits) if fit.role <= Role.HEAD}
+    inside = [Fit(fit.row, role=Role.HEAD) for fit in whole.fits if not places.isdisjoint(world.holders(fit.row))]
+    return replace(exception, fits=inside) if inside else exception
+
+
+def _add_children(reference: Reference, world: World, scope: Scope) -> None:
+    """A concept's name may stand for its specific cases. The ranker keeps those that the context supports."""
+    present = {fit.row for fit in reference.fits}
+    for fit in list(reference.fits):
+        for child in world.children(fit.row) if fit.whole else ():
+            if child not in present and (scope is None or child in scope):
+                present.add(child)
+                reference.fits.append(replace(fit, row=child, concept=fit.row))

@@ -1,0 +1,169 @@
+"""Hold words against one entity. Each is true of it, contradicts it, or is merely not on record.
+
+For a brass lamp in the shed: "brass" and "shed" are true, "wooden" and "attic" contradict, "trusty" is not on record.
+"""
+
+from collections.abc import Callable, Collection, Sequence
+from functools import cached_property
+from typing import NamedTuple
+
+from spacy_disambig.lang.shape import is_label
+from spacy_disambig.lang.words import Word, lexeme, name_key
+from spacy_disambig.matching.fit import Fit
+from spacy_disambig.world.profile import Profile
+from spacy_disambig.world.world import World
+
+
+class Span(NamedTuple):
+    positions: range
+    key: str
+
+
+class Said:
+    """Some words, and what can be worked out about them once for all the entities."""
+
+    def __init__(self, words: Sequence[Word], world: World) -> None:
+        self.words = words
+        self.world = world
+        self.keys = {word.key for word in words}
+        self.content = [i for i, word in enumerate(words) if not _is_glue(words, i)]
+        spans = (range(i, j) for i in self.content for j in range(i + 1, len(words) + 1))
+        self.spans = sorted((Span(span, name_key(words[span.start : span.stop])) for span in spans), key=_length)
+        self.names = [span for span in self.spans if world.named(span.key)]
+
+    @cached_property
+    def places(self) -> set[int]:
+        """The positions of the words that name a place."""
+        return self._naming(lambda row: self.world.is_place(row) and not self.world.profiles[row].person)
+
+    @cached_property
+    def owners(self) -> set[int]:
+        return self._naming(self.world.is_owner) | {i for i, word in enumerate(self.words[:-1]) if word.possessive}
+
+    def _naming(self, is_wanted: Callable[[int], bool]) -> set[int]:
+        world = self.world
+        found = {i for span in self.names if any(map(is_wanted, world.named(span.key))) for i in span.positions}
+        for i in self.content:
+            key = self.words[i].key
+            if any(key in world.profiles[row].heads and is_wanted(row) for row in world.having(key)):
+                found.add(i)
+        return found
+
+    def attributes_meant(self, profile: Profile) -> list[str]:
+        """ "Facing left" is about facing; "on the left" is about any attribute that needs no verb to introduce it."""
+        named = [name for name in profile.attributes if self.keys.issuperset(name.split())]
+        language = self.world.language
+        return [name for name in profile.attributes if name in named or "G" not in lexeme(name, language).tags]
+
+
+def _length(span: Span) -> int:
+    return -len(span.positions)
+
+
+def _is_glue(words: Sequence[Word], i: int) -> bool:
+    """A function word inside a name: "pot *of* gold"."""
+    inner = 0 < i < len(words) - 1 and not (words[i].joined or words[i + 1].joined)
+    return inner and words[i].lex.role in ("link", "and", "definite", "indefinite")
+
+
+def apply_modifiers(fit: Fit, said: Said, used: Collection[int] = ()) -> Fit:
+    """Record on the fit how each word, other than those already used, bears on its entity."""
+    left = [i for i in said.content if i not in used]
+    if not left:
+        return fit
+    world = said.world
+    holders = [world.rows[holder] for holder in world.holders(fit.row) if holder in world.rows]
+    for span in said.names:
+        if all(i in left for i in span.positions if i in said.content) and not world.named(span.key).isdisjoint(
+            holders
+        ):
+            left = [i for i in left if i not in span.positions]
+            fit.matched += (" ".join(said.words[i].text for i in span.positions),)
+    for i in left:
+        word = said.words[i]
+        if _is_true_of(fit, word, said, holders):
+            fit.matched += (word.text,)
+        elif conflict := _conflict(fit, i, said, holders):
+            fit.conflict = fit.conflict or f'"{word.text}" {conflict}'
+        elif word.lex.root in world.description(fit.row):
+            fit.described += (word.text,)
+        elif word.lex.form not in world.language.titles:
+            fit.unrecorded += (word.text,)
+    return fit
+
+
+def _traits(profile: Profile, said: Said) -> set[str]:
+    return profile.adjectives.union(*(profile.attributes[name] for name in said.attributes_meant(profile)))
+
+
+def _is_true_of(fit: Fit, word: Word, said: Said, holders: list[int]) -> bool:
+    world, key = said.world, word.key
+    profile = world.profiles[fit.row]
+    traits = _traits(profile, said)
+    if key in traits or profile.flags.get(key) or profile.flags.get(word.lex.root):
+        return True
+    if word.lex.number is not None and word.lex.number in profile.measures.values():
+        return True
+    if any(key in world.profiles[holder].name_words for holder in holders):
+        fit.loose += 1  # "bedroom" suits the Bedroom better than the Guest Bedroom
+        return True
+    if key in profile.kinds or any(key in world.profiles[holder].kinds for holder in holders):
+        return True
+    if key in profile.name_words:
+        fit.uses_part = True
+        return True
+    if any(key in name.split() for name in (*profile.attributes, *profile.measures)):
+        return True  # "hair" in "white hair"
+    similar = world.language.synonyms.get(key, {word.lex.root})
+    if not similar.isdisjoint(traits | profile.name_words) or _names_an_associate(fit.row, key, world):
+        fit.loose += 1
+        return True
+    return False
+
+
+def _names_an_associate(row: int, key: str, world: World) -> bool:
+    return any(key in world.words_for(other) for other in world.entities[row].associations)
+
+
+def _conflict(fit: Fit, i: int, said: Said, holders: list[int]) -> str:
+    world, word = said.world, said.words[i]
+    profile, entity = world.profiles[fit.row], world.entities[fit.row]
+    if profile.flags.get(word.key) is False or profile.flags.get(word.lex.root) is False:
+        return "is not true of it"
+    if word.lex.ordinal or (is_label(word) and _has_label([fit.row, *holders], world)):
+        return "is not its number"
+    contrasts = world.language.contrasts
+    for contrast in sorted(contrasts.get(word.key, ())):
+        if any(contrast in contrasts.get(key, ()) for key in _traits(profile, said) | _own_words(profile)):
+            # A description may add a second colour to the one on record.
+            return "" if word.lex.root in world.description(fit.row) else f"is not its {contrast}"
+    for span in said.spans:
+        if i in span.positions:
+            for attribute in sorted(world.attributes_with(span.key).intersection(said.attributes_meant(profile))):
+                return f"is not its {attribute.strip()}"
+    if i in said.places and world.place_of(fit.row) is not None:
+        return "is not its place"
+    if i in said.owners and entity.part_of is not None:
+        return "is not its owner"
+    if profile.proper and _is_another_name(word, said) and not profile.label_words <= said.keys:
+        return "is not its name"
+    return ""
+
+
+def _own_words(profile: Profile) -> set[str]:
+    return profile.name_words - profile.landmarks
+
+
+def _has_label(rows: list[int], world: World) -> bool:
+    return any(key.isdigit() or len(key) == 1 for row in rows for key in world.profiles[row].label_words)
+
+
+def _is_another_name(word: Word, said: Said) -> bool:
+    """ "Falkenby" in "Ingrid Falkenby", "Juniper" in "Juniper Holdings"; not "grumpy" or "Doctor"."""
+    if word.lex.form in said.world.language.titles or word.lex.number is not None:
+        return False
+    return (
+        word.marked_as_name
+        or not word.lex.tags
+        or (word.capital and word.lex.tags[0] == "n" and said.words[-1].capital)
+    )

@@ -1,0 +1,171 @@
+"""Decide which words of a run refer, and to how many things.
+
+"Light lamp" begins with a verb, "TV volume" ends with a property, "give troll sword" names two things, and "the piano
+stool" says nothing of the piano.
+"""
+
+from dataclasses import replace
+
+from spacy_disambig.lang.shape import find_head, split_segments
+from spacy_disambig.lang.words import Word
+from spacy_disambig.matching.fit import Reference, Role, closest
+from spacy_disambig.matching.lookup import Found, Scope, look_up
+from spacy_disambig.matching.typos import corrected_readings
+from spacy_disambig.phrases.phrase import Phrase
+from spacy_disambig.world.world import World
+
+
+def read_phrase(phrase: Phrase, world: World, scope: Scope) -> list[Reference]:
+    """At least one reference, which may name nothing."""
+    if not phrase.words:
+        return [Reference(phrase, phrase.start, phrase.end, [], phrase.stand_in, open=True)]
+    readings = [_Run(phrase, world, scope).read(words) for words in corrected_readings(phrase.words, world)]
+    readings = [reading for reading in readings if any(reference.names_something for reference in reading)]
+    if not readings:
+        return _Run(phrase, world, scope).read(phrase.words)
+    return _merge_corrections(readings, phrase)
+
+
+def _merge_corrections(readings: list[list[Reference]], phrase: Phrase) -> list[Reference]:
+    """Where a typo can be mended in several ways, every way that fits as well as the best is a candidate."""
+
+    def doubt(reading: list[Reference]) -> tuple[int, Role]:
+        return min(((fit.unexplained, fit.role) for fit in reading[-1].fits), default=(len(phrase.words), Role.NONE))
+
+    best, *others = sorted(readings, key=doubt)
+    rivals = (fit for other in others if doubt(other) == doubt(best) for fit in other[-1].fits)
+    best[-1].fits = list({fit.row: fit for fit in (*rivals, *best[-1].fits)}.values())
+    for reference in best:
+        mended = [word for word in reference.words if word not in phrase.words]
+        for fit in reference.fits + reference.misses:
+            if any(word.text not in fit.unrecorded for word in mended):
+                fit.tier = "typo"
+    return best
+
+
+class _Run:
+    def __init__(self, phrase: Phrase, world: World, scope: Scope) -> None:
+        self.phrase = phrase
+        self.world = world
+        self.scope = scope
+
+    def read(self, words: list[Word]) -> list[Reference]:
+        if self.phrase.stand_in is not None:
+            return [self.reference(words, self.phrase.stand_in, look_up(words, None, self.world, self.scope))]
+        reference = self.find(words)
+        if self.phrase.maybe_verb and not self.first_word_belongs(reference):
+            if len(words) == 1:
+                return [self.reference(words, None, Found())]
+            self.phrase = replace(self.phrase, start=words[1].start, maybe_verb=False)
+            words = words[1:]
+            reference = self.find(words)
+        return self.split(reference) or [reference]
+
+    def reference(self, words: list[Word], head: Word | None, found: Found) -> Reference:
+        end = self.phrase.end if self.phrase.stand_in else words[-1].end
+        unknown = bool(found.misses) and not found.fits
+        return Reference(self.phrase, self.phrase.start, end, words, head, found.fits, found.misses, unknown)
+
+    def find(self, words: list[Word]) -> Reference:
+        """Take the last word for the head, unless it only says something about the words before it."""
+        fallback = None
+        said = words
+        while said:
+            head = find_head(split_segments(said, self.world.language)[0].words)
+            found = look_up(said, head, self.world, self.scope)
+            reference = self.reference(said, head, found)
+            if _is_good_head(head, found):
+                return reference
+            if fallback is None and reference.names_something:
+                fallback = reference
+            position = next(i for i, word in enumerate(said) if word is head)
+            if position and not found.fits and (surnamed := self.find_with_surname(said, position)):
+                return surnamed
+            if not position or not self.can_drop(head, said[position - 1]):
+                break
+            said = said[:position]
+        return fallback or self.reference(words, None, Found())
+
+    def find_with_surname(self, words: list[Word], position: int) -> Reference | None:
+        """In "Ingrid Falkenby" the last word is no noun that Ingrid modifies: it is a claim about her name."""
+        last, before = words[position], words[position - 1]
+        if before.possessive or (last.lex.tags and not (last.marked_as_name and before.capital)):
+            return None
+        found = look_up(words, before, self.world, self.scope)
+        if found.best_role > Role.HEAD:
+            return None
+        if "T" in last.lex.tags and not any(self.world.profiles[fit.row].person for fit in found.fits + found.misses):
+            return None
+        return self.reference(words, before, found)
+
+    def can_drop(self, last: Word, before: Word) -> bool:
+        """A property or an adjective can go. A thing can't, unless a proper name stands before it: "Emon guards"."""
+        if last.joined:
+            return False
+        if "T" not in last.lex.tags or last.lex.tags[0] != "n":
+            return True
+        is_proper = before.capital and not before.text.isupper() and not last.capital
+        return (
+            before.lex.plural and not before.possessive or is_proper and (not before.lex.tags or self.is_person(before))
+        )
+
+    def is_person(self, word: Word) -> bool:
+        return any(self.world.profiles[row].person for row in self.world.named(word.key))
+
+    def first_word_belongs(self, reference: Reference) -> bool:
+        """Whether a word that could be the verb is part of the name: "garden light on", but not "light lamp"."""
+        first = reference.words[0]
+        if reference.head is first:
+            rest = self.phrase.words[1:]
+            return not rest or (first.lex.tags[:1] != "v" and not self.find(rest).fits and "T" not in rest[-1].lex.tags)
+        if any(fit.whole for fit in reference.fits or reference.misses):
+            return True
+        if first.lex.tags[:1] == "v" or len(first.text) == 1:
+            return False
+        if reference.unknown:
+            return any(fit.conflict.startswith(f'"{first.text}"') for fit in reference.misses) and bool(first.lex.tags)
+        profiles = self.world.profiles
+        return any(
+            first.text not in fit.unrecorded and first.key not in profiles[fit.row].heads for fit in reference.fits
+        )
+
+    def split(self, whole: Reference) -> list[Reference] | None:
+        """Two references with nothing between them: "give troll sword", "all the lights upstairs"."""
+        words = whole.words
+        if whole.fits and not whole.fits[0].unexplained or any(word.lex.role for word in words):
+            return None
+        for cut in range(1, len(words)):
+            if words[cut].joined or words[cut - 1].key not in self.world.vocabulary.heads:
+                continue
+            left, right = self.find(words[:cut]), self.find(words[cut:])
+            if not (_is_named_outright(left) and _is_named_outright(right) and len(left.words) == cut):
+                continue
+            in_place = all(self.world.is_place(fit.row) for fit in closest(right.fits)) and not any(
+                self.world.is_place(fit.row) for fit in closest(left.fits)
+            )
+            if in_place or self.are_two_things(left, right, whole):
+                right.start = words[cut].start
+                link = "in" if in_place else ""
+                right.phrase = Phrase(self.phrase.clause, right.start, right.end, right.words, link=link)
+                right.phrase.link_start, right.phrase.attaches = right.start, in_place
+                return [left, right]
+        return None
+
+    def are_two_things(self, left: Reference, right: Reference, whole: Reference) -> bool:
+        if self.phrase.clause.verb in self.world.language.giving_verbs and not self.phrase.link:
+            return not any(self.world.is_place(fit.row) for fit in left.fits)
+        return not whole.unknown and all(
+            self.world.profiles[fit.row].person and fit.whole for fit in closest(left.fits)
+        )
+
+
+def _is_good_head(head: Word, found: Found) -> bool:
+    if found.explains_all and (found.best_role <= Role.HEAD or any(fit.matched for fit in found.fits)):
+        return True
+    if found.fits and found.best_role == Role.NAME:
+        return True
+    return found.best_role <= Role.HEAD and "T" in head.lex.tags and head.lex.tags[0] != "a"
+
+
+def _is_named_outright(reference: Reference) -> bool:
+    return any(fit.role <= Role.HEAD and not fit.unexplained for fit in reference.fits)

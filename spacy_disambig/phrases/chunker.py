@@ -1,0 +1,213 @@
+"""Gather tagged tokens into phrases: "all | the red buttons", "in | the hall", "except | Elena's one"."""
+
+from dataclasses import dataclass, replace
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.phrases.phrase import Clause, ParseHints, Phrase
+from spacy_disambig.phrases.tagging import DETERMINERS, HELPERS, Tagger
+from spacy_disambig.phrases.tokens import NOUN, Token, read_tokens
+from spacy_disambig.world.vocabulary import Vocabulary
+
+LONGEST_PHRASE = 16  # words; a longer run is cut, which keeps the cost of a turn linear in its length
+DEEPEST_NESTING = 8
+
+
+@dataclass(slots=True)
+class Chunked:
+    text: str
+    phrases: list[Phrase]
+    clauses: list[Clause]
+
+
+def find_phrases(text: str, vocabulary: Vocabulary, language: Language, hints: ParseHints) -> Chunked:
+    tokens = read_tokens(text, vocabulary, language)
+    clauses = Tagger(tokens, vocabulary, language, hints).run()
+    chunker = _Chunker(vocabulary, language, hints)
+    for i, (token, clause) in enumerate(zip(tokens, clauses, strict=True)):
+        chunker.read(token, tokens[i + 1] if i + 1 < len(tokens) else None, clause)
+    chunker.end_clause()
+    return Chunked(text, chunker.phrases, list({id(clause): clause for clause in clauses}.values()))
+
+
+class _Chunker:
+    def __init__(self, vocabulary: Vocabulary, language: Language, hints: ParseHints) -> None:
+        self.vocabulary = vocabulary
+        self.language = language
+        self.hints = hints
+        self.phrases: list[Phrase] = []
+        self.open = Phrase(Clause(sentence=-1))
+        self.before = "stop"  # the role of the last token
+        self.attaches = False
+        self.described: Phrase | None = None  # the phrase whose relative clause is being read
+        self.degree: Token | None = None
+        self.owners = 0
+
+    def read(self, token: Token, after: Token | None, clause: Clause) -> None:
+        if clause is not self.open.clause:
+            self.end_clause()
+            self.open = Phrase(clause)
+        role, next_role = token.role, after.role if after else "stop"
+        if self.described is not None and role in (NOUN, "verb") and len(self.described.details) < LONGEST_PHRASE:
+            self.described.details += token.words
+        if role in (NOUN, "code"):
+            self.read_content(token, after)
+        elif role in ("proform", "everything", "here"):
+            self.read_stand_in(token, next_role)
+        elif role == "relative" or (role == "demonstrative" and next_role in (*HELPERS, "verb") and self.has_words):
+            self.close()
+            self.described = self.phrases[-1] if self.attaches else None
+        elif role in DETERMINERS or role in ("all", "both", "other"):
+            self.read_determiner(token, next_role)
+        elif role in ("link", "and", "comma", "but", "except", "not"):
+            self.read_link(token)
+        elif role == "degree":
+            self.degree = token
+        else:
+            self.read_separator(token)
+        if role != "filler":
+            self.before = role
+
+    @property
+    def has_words(self) -> bool:
+        return not self.open.is_empty
+
+    def extend(self, token: Token) -> None:
+        if self.open.start < 0:
+            self.open.start = token.first.start
+        self.open.end = token.words[-1].end
+
+    def close(self) -> None:
+        phrase = self.open
+        if phrase.is_empty and phrase.owner is not None:  # "Gregor's", with no noun after it
+            phrase = replace(phrase.owner, link=phrase.link, link_start=phrase.link_start, attaches=phrase.attaches)
+        if not phrase.is_empty:
+            self.phrases.append(phrase)
+            self.attaches = True
+        self.open, self.owners, self.degree = Phrase(phrase.clause), 0, None
+
+    def end_clause(self) -> None:
+        clause, ends_in_phrase = self.open.clause, self.has_words
+        self.close()
+        if ends_in_phrase and clause.asks_whether and self.before != "stop":
+            self.phrases[-1].predicate = True
+        if self.before == "link":  # "put the lights in the hall on" moves nothing
+            clause.verb = ""
+        self.attaches, self.described = False, None
+
+    def read_content(self, token: Token, after: Token | None) -> None:
+        word = token.first
+        if self.open.stand_in or len(self.open.words) >= LONGEST_PHRASE or (token.role == "code" and self.has_words):
+            self.close()
+        self.extend(token)
+        phrase, single = self.open, len(token.words) == 1
+        noun_follows = after is not None and after.role in (NOUN, "proform")
+        if single and self.is_comparative(word) and (noun_follows or (phrase.determiner and not phrase.words)):
+            lowers = self.degree is not None and self.degree.form in self.language.lowering_degrees
+            shown = word if self.degree is None else replace(word, start=self.degree.first.start)
+            phrase.comparison, phrase.start = (shown, lowers), min(phrase.start, shown.start)
+        elif single and not phrase.words and after and _is_count(word, after):
+            phrase.count = word.lex.number
+        else:
+            phrase.maybe_verb = phrase.maybe_verb or (token.maybe_verb and not phrase.words)
+            phrase.words += (word for word in token.words if not is_mark(word))
+        self.degree = None
+        last = token.words[-1]
+        if last.possessive and not (after and (last.key, after.first.key) in self.vocabulary.pairs):
+            self.start_possessed()
+        elif token.role == "code":
+            self.close()
+
+    def is_comparative(self, word: Word) -> bool:
+        graded = self.degree is not None or ("C" in word.lex.tags and word.key not in self.vocabulary.words)
+        return graded and any(word.lex.root in scale.ranks for scale in self.language.scales)
+
+    def start_possessed(self) -> None:
+        """What came before the owner ("in all Gregor's ...") belongs to the thing owned."""
+        if self.owners >= DEEPEST_NESTING or not self.open.words:
+            self.close()
+            return
+        owner = self.open
+        self.open = Phrase(owner.clause, owner.start, owner.end, owner=owner, determiner="definite")
+        self.open.link, self.open.link_start, self.open.attaches = owner.link, owner.link_start, owner.attaches
+        self.open.quantifier, owner.quantifier, owner.link = owner.quantifier, "", ""
+        self.owners += 1
+
+    def read_stand_in(self, token: Token, next_role: str) -> None:
+        if token.role == "proform" and not self.has_words and (next_role == NOUN or not self.open.determiner):
+            self.extend(token)  # "one key", "one of the keys"
+            self.open.count = 1
+            return
+        if token.role != "proform" and self.has_words or self.open.stand_in:
+            self.close()
+        if token.role == "here":
+            self.open.link, self.open.attaches = "in", self.attaches
+            self.open.link_start = token.first.start if self.open.link_start < 0 else self.open.link_start
+        self.extend(token)
+        self.open.stand_in, self.open.maybe_verb = token.first, self.open.maybe_verb and len(self.open.words) > 1
+        if token.role == "everything":
+            self.open.quantifier = "all"
+
+    def read_determiner(self, token: Token, next_role: str) -> None:
+        if self.has_words or (self.open.owner and token.role != "other"):
+            self.close()
+        self.extend(token)
+        if token.role == "other":
+            self.open.other = True
+        elif token.role in DETERMINERS:
+            self.open.determiner = token.role
+        else:
+            self.open.quantifier = token.role
+            if token.role == "all" and next_role not in (NOUN, "proform", "other", *DETERMINERS):
+                self.open.stand_in = token.first
+
+    def read_link(self, token: Token) -> None:
+        link = self.language.links[token.form] if token.role == "link" else token.role
+        phrase = self.open
+        if link == "of" and self.is_partitive(phrase):
+            phrase.stand_in, phrase.count = None, phrase.words[0].lex.number if phrase.words else phrase.count
+            phrase.words = []
+            return
+        if link == "not" and (self.before in HELPERS or self.before == "subject"):
+            return
+        self.close()
+        if link == "but":
+            link = "except" if self.attaches and self.follows_a_set() else "apart"
+        if link in ("and", "comma"):
+            link, self.described = "and", None
+        self.open.link, self.open.link_start = link, token.first.start
+        self.open.attaches = self.attaches and token.first.start not in self.hints.verb_links
+
+    def is_partitive(self, phrase: Phrase) -> bool:
+        """ "All of the keys" and "two of the keys" are one phrase each."""
+        if phrase.words:
+            return len(phrase.words) == 1 and phrase.words[0].lex.number is not None and not phrase.words[0].lex.ordinal
+        return bool(phrase.quantifier or phrase.count) and phrase.owner is None
+
+    def follows_a_set(self) -> bool:
+        recent = (phrase for phrase in self.phrases[-DEEPEST_NESTING:] if phrase.clause is self.open.clause)
+        return any(phrase.quantifier or (phrase.words and phrase.words[-1].lex.plural) for phrase in recent)
+
+    def read_separator(self, token: Token) -> None:
+        if token.role == "filler" and not self.has_words:
+            return  # "the very big ball", "and also the lamp"
+        if token.role == "stop" and self.has_words:
+            self.end_clause()
+        follows_noun = self.has_words
+        self.close()
+        if (
+            token.role == "verb"
+            and follows_noun
+            and ("G" in token.tags or ("D" in token.tags and not self.open.clause.prose))
+        ):
+            self.described = self.phrases[-1]  # "the ball lying on the table"
+            self.described.details += token.words
+        elif token.role not in ("filler", "measure") and self.described is None:
+            self.attaches = False
+
+
+def _is_count(word: Word, after: Token) -> bool:
+    """ "Three big pebbles" is counted; in "the 7 key" the number is a label."""
+    if word.lex.number is None or word.lex.ordinal or after.role != NOUN or after.first.joined:
+        return False
+    return after.words[-1].lex.plural or after.tags[:1] == "a"

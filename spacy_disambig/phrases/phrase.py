@@ -1,0 +1,53 @@
+"""What the chunker hands to the matcher."""
+
+from dataclasses import dataclass, field
+
+from spacy_disambig.lang.words import Word
+
+
+@dataclass(slots=True)
+class Clause:
+    sentence: int
+    prose: bool = False  # part of a story or statement, not of a command, question or fragment
+    verb: str = ""  # the root of the main verb
+    asks_whether: bool = False  # "is the key in the box?"
+    words: list[Word] = field(default_factory=list)
+
+
+@dataclass(slots=True)
+class Phrase:
+    """A run of content words with its determiner. Where it really begins and ends is for the world to say.
+
+    In "decrease TV volume", `words` holds all three if the world has something called "decrease".
+    """
+
+    clause: Clause
+    start: int = -1
+    end: int = -1
+    words: list[Word] = field(default_factory=list)
+    maybe_verb: bool = False  # the first word may be the clause's verb: "light lamp"
+    determiner: str = ""  # definite, demonstrative, indefinite, my, your or their
+    quantifier: str = ""  # all or both
+    count: int | None = None
+    other: bool = False  # "the other key"
+    stand_in: Word | None = None  # "one", "all" or "here", in place of a noun
+    comparison: tuple[Word, bool] | None = None  # "bigger"; true where it is reversed: "less big"
+    owner: "Phrase | None" = None
+    link: str = ""  # the word before: a kind of preposition, or and, except, not
+    link_start: int = -1
+    attaches: bool = False  # no verb parts it from the phrase before, so it may qualify that one
+    predicate: bool = False  # it is what a question asks: "is the key *in the box*?"
+    details: list[Word] = field(default_factory=list)  # a relative clause: "the smith *who shoes horses*"
+
+    @property
+    def is_empty(self) -> bool:
+        return not (self.words or self.stand_in or self.comparison)
+
+
+@dataclass(frozen=True, slots=True)
+class ParseHints:
+    """What a dependency parse is trusted with, by the character offsets of words."""
+
+    verbs: frozenset[int] = frozenset()
+    subjects: frozenset[int] = frozenset()
+    verb_links: frozenset[int] = frozenset()  # prepositions that belong to the verb, not to the noun before

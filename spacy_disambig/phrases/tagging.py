@@ -1,0 +1,189 @@
+"""Tell verbs from nouns without a model. "Light lamp" and "ask will about the ledger" each name less than they seem to.
+
+The lexicon says what a word can be, the world which words are worth keeping, and its place in the clause the rest.
+"""
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word, is_article
+from spacy_disambig.phrases.phrase import Clause, ParseHints
+from spacy_disambig.phrases.tokens import NOUN, Token
+from spacy_disambig.world.vocabulary import Vocabulary
+
+DETERMINERS = frozenset({"definite", "demonstrative", "indefinite", "my", "your", "their"})
+OPENS_OBJECT = DETERMINERS | {"all", "both", "everything", "pronoun", "code"}
+HELPERS = frozenset({"be", "auxiliary", "modal"})
+_TRANSPARENT = frozenset({"filler", "not"})
+_BOUNDARIES = frozenset({"stop", "pause", "comma", "and", "but", "break"})
+_LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose throughout
+_EDGE = Token([], "stop", "")
+
+
+class Tagger:
+    """Gives each token its final role and its clause, from left to right."""
+
+    def __init__(self, tokens: list[Token], vocabulary: Vocabulary, language: Language, hints: ParseHints) -> None:
+        self.tokens = tokens
+        self.vocabulary = vocabulary
+        self.language = language
+        self.hints = hints
+        self.clause = Clause(sentence=0)
+        self.before = _EDGE  # the last token that counts
+        self.has_subject = self.has_verb = self.inverted = False
+        self.statements: set[int] = set()
+        self.requests: set[int] = set()
+
+    def run(self) -> list[Clause]:
+        """Returns the clause of each token."""
+        clauses = []
+        for i, token in enumerate(self.tokens):
+            after = self.tokens[i + 1] if i + 1 < len(self.tokens) else _EDGE
+            if token.role != NOUN and self.is_used_as_noun(token, after):
+                token.role = NOUN
+            elif token.role == NOUN:
+                token.role = self.content_role(token, after)
+            self.follow_clause(token)
+            clauses.append(self.clause)
+            self.clause.words += token.words
+            if token.role not in _TRANSPARENT:
+                self.before = token
+        all_prose = bool(self.statements - self.requests) and len(self.tokens) > _LONGEST_REQUEST
+        for clause in clauses:
+            clause.prose = all_prose or (clause.sentence in self.statements and clause.sentence not in self.requests)
+        return clauses
+
+    def is_known(self, token: Token) -> bool:
+        return len(token.words) > 1 or token.first.key in self.vocabulary.words
+
+    def is_used_as_noun(self, token: Token, after: Token) -> bool:
+        """A function word can be a name too: "the oil can", "speak to Will", "the Outside"."""
+        word, before = token.first, self.before
+        if len(token.words) > 1 or token.role in _BOUNDARIES or token.role in ("code", "measure"):
+            return False
+        if word.joined or (after.words and after.first.joined):
+            return True
+        if before.role == NOUN and (before.words[-1].key, word.key) in self.vocabulary.pairs:
+            if token.role == "proform" or (is_article(word) and after.role in _BOUNDARIES):
+                return True
+        if word.key not in self.vocabulary.words or token.role in ("proform", "degree", "other"):
+            return False
+        is_name = word.key in self.vocabulary.names
+        after_article = bool(before.words) and is_article(before.first)
+        if token.role != "modal":
+            return token.role != "all" and (after_article or is_name and word.marked_as_name and len(word.text) > 1)
+        if word.marked_as_name or after_article or before.role in ("link", "my", "your", "their"):
+            return True
+        if before.role in ("subject", "pronoun", "question", "relative", "demonstrative"):
+            return False
+        if before.role == "verb" or self.is_finite(after):
+            return after.form != self.language.infinitive or not self.has_subject
+        return after.role in _BOUNDARIES or after.role == "link"
+
+    def is_finite(self, token: Token) -> bool:
+        """Whether this looks like the verb that follows a subject."""
+        if token.role in HELPERS:
+            return token.role != "modal" or token.first.key not in self.vocabulary.heads
+        inflected = "S" in token.tags or "D" in token.tags if token.words else False
+        return token.role == NOUN and inflected and token.tags[0] == "v" and not self.is_known(token)
+
+    def content_role(self, token: Token, after: Token) -> str:
+        word, tags = token.first, token.tags
+        if len(token.words) > 1 or word.possessive or word.joined or (after.words and after.first.joined):
+            return NOUN
+        if word.start in self.hints.subjects or (word.marked_as_name and self.before.role not in _BOUNDARIES):
+            return NOUN
+        if tags[:1] == "r" and not self.is_known(token) and self.before.role not in DETERMINERS:
+            return "filler"
+        if self.before.role in _BOUNDARIES:
+            return "verb" if self.opens_with_verb(token, after) else NOUN
+        if word.start in self.hints.verbs and not self.continues_name(word):
+            return "verb"
+        return "verb" if "v" in tags and self.is_inner_verb(token, after) else NOUN
+
+    def continues_name(self, word: Word) -> bool:
+        return self.before.role == NOUN and (self.before.words[-1].key, word.key) in self.vocabulary.pairs
+
+    def opens_with_verb(self, token: Token, after: Token) -> bool:
+        """The first word of a clause, or the next item of a list: "take lamp and *light* it", "take lamp and *ring*"."""
+        tags, lex, known = token.tags, token.first.lex, self.is_known(token)
+        fresh = not (self.has_verb or self.has_subject) and self.before.role != "and"
+        mainly_verb = tags[:1] == "v"
+        if "B" not in tags:
+            if "v" in tags:  # "... and walked to the gate"
+                return after.role in OPENS_OBJECT or (mainly_verb and not known and after.role != NOUN)
+            if not fresh or lex.number is not None or (lex.real and len(lex.form) > 1):
+                return False
+            # A game's own verb, perhaps: "x coin".
+            token.maybe_verb = after.role in (NOUN, "modal") and lex.key not in self.vocabulary.heads
+            return not known and after.role in OPENS_OBJECT
+        if after.role in OPENS_OBJECT or after.role == "subject" and mainly_verb:
+            return True
+        if self.is_finite(after):
+            return False
+        if after.role in (NOUN, "modal"):
+            token.maybe_verb = known or tags[0] == "a"
+            return not token.maybe_verb and (fresh or mainly_verb)
+        return (
+            not known if not mainly_verb else fresh and (after.role == "link" or lex.key not in self.vocabulary.names)
+        )
+
+    def is_inner_verb(self, token: Token, after: Token) -> bool:
+        tags, before, known = token.tags, self.before, self.is_known(token)
+        takes_object = after.role in OPENS_OBJECT
+        if before.role in ("subject", "relative") or (before.role == "pronoun" and not self.has_verb):
+            return True
+        if before.role in ("modal", "auxiliary") and not self.inverted:
+            return takes_object or not known or ("B" in tags and (before.role == "modal" or tags[0] == "v"))
+        if before.role == "be":
+            return ("G" in tags or "D" in tags) and (not known or takes_object)
+        if before.form == self.language.infinitive:
+            return "B" in tags and (takes_object or (tags[0] == "v" and (not known or after.role == NOUN)))
+        if before.role in ("link", "verb", "question", "pronoun"):
+            return takes_object and (tags[0] == "v" or "G" in tags) and token.first.key not in self.vocabulary.heads
+        if before.role == "demonstrative":  # "the ball that sits on it"
+            return tags[0] == "v" and "B" not in tags and not known
+        if before.role not in (NOUN, "code") or before.words[-1].possessive or self.continues_name(token.first):
+            return False
+        if before.tags[:1] == "a" and before.first.key not in self.vocabulary.heads:
+            return False
+        if takes_object:
+            return not self.has_verb or "G" in tags or (tags[0] == "v" and not known)
+        # After a noun, a word that is mostly a verb ends the phrase: "the guard *waits*", "the man *standing* there".
+        return not known and (tags[0] == "v" or "D" in tags) and not (self.has_verb and "B" in tags and "T" in tags)
+
+    def follow_clause(self, token: Token) -> None:
+        role, sentence = token.role, self.clause.sentence
+        is_verb = role == "verb" or (token.maybe_verb and not self.has_verb)
+        at_start = self.before.role in _BOUNDARIES
+        if role == "stop":
+            if token.form == "?":
+                self.requests.add(sentence)
+            self.start_clause(sentence + 1)
+        elif role == "break" or (self.has_verb and (role == "subject" or (at_start and (is_verb or role in HELPERS)))):
+            self.start_clause(sentence)
+        if role == "question" and not self.has_subject:
+            self.requests.add(sentence)
+        elif role in HELPERS and not self.has_subject and not self.has_verb:
+            self.inverted = True
+            self.clause.asks_whether = role == "be" and at_start
+        elif is_verb or role in HELPERS:
+            self.note_verb(token, is_verb)
+        elif not self.has_verb and role in (NOUN, "code", "subject", "pronoun", "demonstrative"):
+            self.has_subject = self.has_subject or self.before.role != "link"
+
+    def note_verb(self, token: Token, is_main: bool) -> None:
+        root = token.first.lex.root if len(token.words) == 1 else token.form
+        # "TV play the next song" is still a command.
+        commands = "B" in token.tags and is_main and self.before.role == NOUN and not self.before.words[-1].lex.plural
+        if self.has_subject and not self.inverted and not commands:
+            self.statements.add(self.clause.sentence)
+        if is_main:
+            if root in self.language.wanting_verbs and not self.has_verb:
+                if self.clause.words and self.clause.words[0].lex.role == "subject":
+                    self.requests.add(self.clause.sentence)
+            self.clause.verb = root
+            self.clause.asks_whether = False
+        self.has_verb = self.has_verb or is_main or token.role == "be"
+
+    def start_clause(self, sentence: int) -> None:
+        self.clause = Clause(sentence)
+        self.has_subject = self.has_verb = self.inverted = False

@@ -1,0 +1,160 @@
+"""Group the words that act as one: an id, a name ("Fox and Fiddle"), a preposition ("on top of"), an amount."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, name_key, split_words
+from spacy_disambig.world.vocabulary import Vocabulary
+
+NOUN = ""  # the role of a content word, until it turns out to be a verb
+_CHUNK = re.compile(r"""[(\["'“‘`<{]*(\S+)""")
+_AFTER_CODE = re.compile(r"""(?:['’]s|[)\]"'”’`>}.,;:!?])$""")
+_MARKS_IN_NAMES = frozenset("-–—:()")
+
+
+@dataclass(slots=True)
+class Token:
+    words: list[Word]
+    role: str
+    form: str
+    maybe_verb: bool = False
+
+    @property
+    def first(self) -> Word:
+        return self.words[0]
+
+    @property
+    def tags(self) -> str:
+        """A name of several words is a noun, whatever its words are."""
+        return self.first.lex.tags if len(self.words) == 1 else "n"
+
+
+def read_tokens(text: str, vocabulary: Vocabulary, language: Language) -> list[Token]:
+    words = _close_compounds(_mark_codes(split_words(text, language), text, vocabulary), text, vocabulary, language)
+    tokens = []
+    i = 0
+    while i < len(words):
+        word = words[i]
+        name, glue = _name_length(words, i, vocabulary), _function_length(words, i, language)
+        if name > glue:
+            token = Token(words[i : i + name], NOUN, word.lex.form)
+        elif word.lex.number is not None and i + 1 < len(words) and words[i + 1].lex.root in language.units:
+            token = Token(words[i : i + 2], "measure", word.lex.form)
+        else:
+            form = " ".join(word.lex.form for word in words[i : i + glue])
+            token = Token(words[i : i + glue], language.roles[form] if glue > 1 else word.lex.role, form)
+        tokens.append(token)
+        i += len(token.words)
+    return tokens
+
+
+def _find_codes(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
+    whole = text.strip()
+    if whole in vocabulary.codes:
+        yield text.index(whole), text.index(whole) + len(whole)
+        return
+    for chunk in _CHUNK.finditer(text):
+        code = chunk[1]
+        for _ in range(4):  # shed closing punctuation, which may also be part of an id: "round(numeric)"
+            if code in vocabulary.codes or code[-1:].isalnum() and "'" not in code and "’" not in code:
+                break
+            code = _AFTER_CODE.sub("", code)
+        # A bare number is an id only on its own: "wait 5 minutes" names nothing.
+        if code in vocabulary.codes and any(char.isalpha() for char in code):
+            yield chunk.start(1), chunk.start(1) + len(code)
+
+
+def _mark_codes(words: list[Word], text: str, vocabulary: Vocabulary) -> list[Word]:
+    marked: list[Word] = []
+    i = 0
+    for start, end in _find_codes(text, vocabulary):
+        while i < len(words) and words[i].end <= start:
+            marked.append(words[i])
+            i += 1
+        first = i
+        while i < len(words) and words[i].start < end:
+            i += 1
+        code, covered = text[start:end], words[first:i]
+        if code.replace("-", "").replace("'", "").isalpha() and name_key(covered) in vocabulary.names:
+            marked += covered  # "t-shirt" is a word as well as an id, and may be shared
+        else:
+            possessive = bool(covered) and covered[-1].possessive
+            marked.append(Word(code, start, end, Lexeme(code, code, code, "code"), possessive))
+    return marked + words[i:]
+
+
+def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """Read "wi-fi" and "book shelf" as one word where the world spells them so."""
+    closed: list[Word] = []
+    for word in words:
+        last = closed[-1] if closed else None
+        if (
+            last is not None
+            and last.lex.form + word.key in vocabulary.words
+            and (last.key, word.key) not in vocabulary.pairs
+            and last.lex.number is None
+            and (word.joined or not (last.lex.role or word.lex.role or last.possessive or last.lex.tags[:1] == "v"))
+        ):
+            lex = lexeme(last.lex.form + word.lex.form, language)
+            closed[-1] = replace(
+                last, text=text[last.start : word.end], end=word.end, lex=lex, possessive=word.possessive
+            )
+        else:
+            closed.append(word)
+    return closed
+
+
+def _function_length(words: list[Word], start: int, language: Language) -> int:
+    if words[start].lex.form in language.role_openers:
+        for length in range(min(language.longest_role, len(words) - start), 1, -1):
+            if " ".join(word.lex.form for word in words[start : start + length]) in language.roles:
+                return length
+    return 1
+
+
+def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
+    """How many words, from this one on, make the longest name of several words."""
+    first = words[start]
+    if first.key not in vocabulary.prefixes or is_mark(first):
+        return 0
+    if first.lex.role not in (NOUN, "my", "your") and not _may_open_name(words, start):
+        return 0
+    longest = 0
+    for end in range(start + 2, len(words) + 1):
+        last = words[end - 1]
+        if is_mark(last) and last.text not in _MARKS_IN_NAMES and not (last.text == "," and _is_capital(words, end)):
+            break
+        key = name_key(words[start:end])
+        if key in vocabulary.names and not is_mark(last) and " " in key and _may_close_name(words, end):
+            longest = end - start
+        elif key not in vocabulary.names and key not in vocabulary.prefixes or end - start > 2 * len(key):
+            break
+    return longest if _is_one_name(words[start : start + longest]) else 0
+
+
+def _is_capital(words: list[Word], i: int) -> bool:
+    return i < len(words) and words[i].capital
+
+
+def _is_one_name(words: list[Word]) -> bool:
+    """A comma stands inside a title ("Aldric, Lord of Hale"), but between the items of a list ("Mary, Ann")."""
+    return not any(word.text == "," for word in words) or any(word.lex.role == "link" for word in words)
+
+
+def _may_open_name(words: list[Word], start: int) -> bool:
+    """ "Go into the woods" does not name the play "Into the Woods", but "the outside light" is a name."""
+    first = words[start]
+    if first.capital or words[start + 1 : start + 2] and words[start + 1].joined:
+        return True
+    next_is_content = start + 1 < len(words) and not words[start + 1].lex.role
+    return next_is_content and (start == 0 or is_article(words[start - 1]) or first.lex.role in ("link", "modal"))
+
+
+def _may_close_name(words: list[Word], end: int) -> bool:
+    """ "Press switch a" ends in a name; "switch a light on" does not begin with one."""
+    last = words[end - 1]
+    if last.lex.role in (NOUN, "proform", "modal") or last.joined or last.marked_as_name:
+        return True
+    return end == len(words) or words[end].lex.role not in (NOUN, "definite", "indefinite", "my", "your")

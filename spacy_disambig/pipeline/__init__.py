@@ -1,0 +1,1 @@
+"""The spaCy side: the KnowledgeBase, the three components, the extensions and Dialogue."""

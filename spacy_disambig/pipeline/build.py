@@ -1,0 +1,40 @@
+"""Put a pipeline together."""
+
+import spacy
+from spacy.language import Language
+
+from spacy_disambig.discourse.context import read_policy
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.pipeline.factories import COMPONENTS
+from spacy_disambig.pipeline.kb import WorldKB
+from spacy_disambig.pipeline.matcher import Matcher
+from spacy_disambig.pipeline.ranker import check_threshold
+from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
+from spacy_disambig.types import Policy
+from spacy_disambig.world.world import WorldSource
+
+
+def build(
+    world: WorldSource | WorldKB,
+    nlp: Language | None = None,
+    *,
+    policy: Policy = "balanced",
+    threshold: float = DEFAULT_THRESHOLD,
+) -> Language:
+    """A pipeline that resolves references to a world, given as the path of a file, a dict or a WorldKB.
+
+    The three components are added to the end of `nlp`, or of a blank English pipeline. Under the "balanced" policy it
+    asks when the best candidate's probability is below `threshold`. Raises WorldError if the world is broken.
+    """
+    settings = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
+    nlp = spacy.blank("en") if nlp is None else nlp
+    if not set(COMPONENTS).isdisjoint(nlp.component_names):
+        raise DisambigError("This pipeline already resolves references. Pass one without the disambig components.")
+    # Read the world first, so that a broken one leaves the caller's pipeline as it was.
+    kb = world if isinstance(world, WorldKB) else WorldKB(nlp.vocab, world, nlp.lang)
+    nlp.add_pipe("disambig_phrases")
+    matcher = nlp.add_pipe("disambig_matcher")
+    assert isinstance(matcher, Matcher)
+    matcher.kb = kb
+    nlp.add_pipe("disambig_ranker", config=settings)
+    return nlp

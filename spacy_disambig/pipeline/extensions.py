@@ -1,0 +1,74 @@
+"""The Doc and Span extensions. The getters are module-level functions because spawned workers pickle them."""
+
+from collections.abc import Mapping, Sequence, Set
+from typing import Any
+
+from spacy.tokens import Doc, Span
+
+from spacy_disambig.pipeline.record import SPANS_KEY, read_record, write_record
+from spacy_disambig.types import Candidate, Json, Mention
+
+
+def get_mentions(doc: Doc) -> tuple[Mention, ...]:
+    return tuple(map(Mention.from_dict, read_record(doc).get("mentions", ())))
+
+
+def has_ambiguous_mention(doc: Doc) -> bool:
+    return any(mention["status"] == "ambiguous" for mention in read_record(doc).get("mentions", ()))
+
+
+def get_context(doc: Doc) -> Json:
+    return dict(read_record(doc).get("context", {}))
+
+
+def set_context(doc: Doc, context: Any) -> None:
+    if isinstance(context, Mapping):  # the matcher reports anything else, along with the other faults
+        context = {key: sorted(value, key=str) if isinstance(value, Set) else value for key, value in context.items()}
+    write_record(doc, context=context)
+
+
+def _token_span(doc: Doc, start: int, end: int, label: str = "", kb_id: str = "") -> Span:
+    """spaCy's tokens may be wider than a mention: "lamp" in "lamp/sword"."""
+    span = doc.char_span(start, end, label=label, kb_id=kb_id, alignment_mode="expand")
+    assert span is not None
+    return span
+
+
+def _mention_at(span: Span) -> Json | None:
+    mentions = read_record(span.doc).get("mentions", ())
+    inside = [
+        mention for mention in mentions if span.start_char <= mention["start"] and mention["end"] <= span.end_char
+    ]
+    exact = [mention for mention in inside if _token_span(span.doc, mention["start"], mention["end"]).text == span.text]
+    # Two mentions can share one token; the link tells their spans apart.
+    return next((mention for mention in exact if _single_link(mention) == span.kb_id_), exact[0] if exact else None)
+
+
+def get_candidates(span: Span) -> tuple[Candidate, ...]:
+    mention = _mention_at(span)
+    return tuple(map(Candidate.from_dict, mention["candidates"])) if mention else ()
+
+
+def is_ambiguous_span(span: Span) -> bool:
+    mention = _mention_at(span)
+    return mention is not None and mention["status"] == "ambiguous"
+
+
+def _single_link(mention: Json) -> str:
+    return str(mention["entities"][0]) if mention["status"] == "resolved" and len(mention["entities"]) == 1 else ""
+
+
+def write_mentions(doc: Doc, mentions: Sequence[Mention], next_state: Json) -> None:
+    records = [mention.to_dict() for mention in mentions]
+    write_record(doc, mentions=records, next_state=next_state)
+    doc.spans[SPANS_KEY] = [
+        _token_span(doc, record["start"], record["end"], record["status"], _single_link(record)) for record in records
+    ]
+
+
+def register_extensions() -> None:
+    Doc.set_extension("mentions", getter=get_mentions, force=True)
+    Doc.set_extension("is_ambiguous", getter=has_ambiguous_mention, force=True)
+    Doc.set_extension("disambig_context", getter=get_context, setter=set_context, force=True)
+    Span.set_extension("candidates", getter=get_candidates, force=True)
+    Span.set_extension("is_ambiguous", getter=is_ambiguous_span, force=True)

@@ -1,0 +1,41 @@
+"""Register the components with spaCy, which imports this module through its entry points."""
+
+from spacy.language import Language
+from spacy.util import registry
+
+from spacy_disambig.pipeline.extensions import register_extensions
+from spacy_disambig.pipeline.kb import empty_world, world_from_file
+from spacy_disambig.pipeline.matcher import Matcher
+from spacy_disambig.pipeline.phrases import Phrases
+from spacy_disambig.pipeline.ranker import Ranker, RankerModel, build_linear_ranker
+from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
+
+COMPONENTS = ("disambig_phrases", "disambig_matcher", "disambig_ranker")
+
+register_extensions()
+registry.architectures.register("spacy_disambig.LinearRanker.v1", func=build_linear_ranker)
+registry.misc.register("spacy_disambig.WorldFromFile.v1", func=world_from_file)
+registry.misc.register("spacy_disambig.EmptyWorld.v1", func=empty_world)
+
+
+@Language.factory("disambig_phrases")
+def make_phrases(nlp: Language, name: str) -> Phrases:
+    return Phrases(nlp, name)
+
+
+@Language.factory("disambig_matcher")
+def make_matcher(nlp: Language, name: str) -> Matcher:
+    return Matcher(nlp, name)
+
+
+@Language.factory(
+    "disambig_ranker",
+    assigns=["doc.spans", "doc._.mentions", "doc._.is_ambiguous", "span._.candidates", "span._.is_ambiguous"],
+    default_config={
+        "model": {"@architectures": "spacy_disambig.LinearRanker.v1"},
+        "policy": "balanced",
+        "threshold": DEFAULT_THRESHOLD,
+    },
+)
+def make_ranker(nlp: Language, name: str, model: RankerModel, policy: str, threshold: float) -> Ranker:
+    return Ranker(nlp, name, model, policy, threshold)

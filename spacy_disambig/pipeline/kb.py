@@ -1,0 +1,100 @@
+"""The world as a spaCy KnowledgeBase, which the stock `entity_linker` can use too."""
+
+import json
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from spacy.kb import Candidate, KnowledgeBase
+from spacy.tokens import Span
+from spacy.vocab import Vocab
+
+from spacy_disambig.discourse.history import History
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.language import load_language
+from spacy_disambig.matching.matcher import Setting, match_phrases
+from spacy_disambig.phrases.chunker import find_phrases
+from spacy_disambig.phrases.phrase import ParseHints
+from spacy_disambig.pipeline.storage import pack, read_bytes, unpack
+from spacy_disambig.ranking.scoring import default_weights, rank
+from spacy_disambig.ranking.situation import Situation
+from spacy_disambig.world.world import World, WorldSource
+
+
+class WorldKB(KnowledgeBase):  # type: ignore[misc]
+    """A world, given as the path of a file or as a dict.
+
+    It has no entity vectors: give the stock `entity_linker` the setting `incl_context=False`.
+    """
+
+    def __init__(
+        self, vocab: Vocab, world: WorldSource | None = None, lang: str | None = None, entity_vector_length: int = 1
+    ) -> None:
+        super().__init__(vocab, entity_vector_length)
+        self.world = World.load({} if world is None else world, load_language(lang or vocab.lang or "en"))
+
+    def __len__(self) -> int:
+        return len(self.world.entities)
+
+    def is_empty(self) -> bool:
+        return not self.world.entities
+
+    def get_entity_strings(self) -> list[str]:
+        return list(self.world.rows)
+
+    def get_candidates(self, mention: Span) -> list[Candidate]:
+        """The entities that the span's words allow, each with its probability out of context as `prior_prob`."""
+        world = self.world
+        chunked = find_phrases(mention.text, world.vocabulary, world.language, ParseHints())
+        references = match_phrases(chunked, world, Setting())[:1]
+        if not references or not references[0].fits:
+            return []
+        ranked = rank(references[0], Situation(world, {}, History(), chunked.clauses, references), default_weights())
+        strings = self.vocab.strings
+        entities = [(world.entities[item.fit.row], item.probability) for item in ranked]
+        return [
+            Candidate(
+                self, strings.add(entity.id), entity.prior, self.get_vector(entity.id), strings.add(mention.text), share
+            )
+            for entity, share in entities
+        ]
+
+    def get_vector(self, entity: str) -> list[float]:
+        return [0.0] * int(self.entity_vector_length)
+
+    def to_bytes(self, **kwargs: Any) -> bytes:
+        return pack({"lang": self.world.language.code, "world": json.loads(self.world.json)})
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "WorldKB":
+        return self._restore(bytes_data, "saved world")
+
+    def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
+        Path(path).mkdir(parents=True, exist_ok=True)
+        Path(path, "world.json").write_bytes(self.to_bytes())
+
+    def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "WorldKB":
+        return self._restore(read_bytes(Path(path, "world.json")), str(Path(path, "world.json")))
+
+    def _restore(self, data: bytes, source: str) -> "WorldKB":
+        saved = unpack(data, source, "lang", "world")
+        self.world = World(saved["world"], load_language(saved["lang"]), source)
+        return self
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return WorldKB, (self.vocab, json.loads(self.world.json), self.world.language.code, self.entity_vector_length)
+
+
+def world_from_file(path: str | Path | None) -> Callable[[Vocab], WorldKB]:
+    """A `kb_loader` for the stock linker's `[initialize]` block."""
+    if path is None:
+        raise DisambigError("No world was given. Pass --paths.world with the path of a world file.")
+    return lambda vocab: WorldKB(vocab, path)
+
+
+def empty_world() -> Callable[[Vocab, int], WorldKB]:
+    """The stock linker's `generate_empty_kb`, which lets it load a saved world."""
+    return _make_empty
+
+
+def _make_empty(vocab: Vocab, entity_vector_length: int) -> WorldKB:
+    return WorldKB(vocab, entity_vector_length=entity_vector_length)

@@ -1,0 +1,67 @@
+"""`disambig_matcher`: phrases to the entities that their words allow. It owns and saves the world."""
+
+from collections.abc import Callable, Iterable
+from pathlib import Path
+from typing import Any
+
+from spacy.language import Language
+from spacy.tokens import Doc
+
+from spacy_disambig.discourse.context import make_setting, merge_context, read_context
+from spacy_disambig.discourse.state import State
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.matching.matcher import match_phrases
+from spacy_disambig.pipeline.kb import WorldKB
+from spacy_disambig.pipeline.record import out_of_order, read_notes, read_record
+from spacy_disambig.world.world import World
+
+
+class Matcher:
+    def __init__(self, nlp: Language, name: str) -> None:
+        self.name = name
+        self.kb = WorldKB(nlp.vocab, lang=nlp.lang)
+
+    def initialize(
+        self, get_examples: Callable[[], Any] | None = None, *, nlp: Language | None = None, world: Any = None
+    ) -> None:
+        """`world` is a path, a dict or a WorldKB. Without one, the world that is already there stays."""
+        if world is not None:
+            self.kb = (
+                world if isinstance(world, WorldKB) else WorldKB(self.kb.vocab, world, self.kb.world.language.code)
+            )
+        elif self.kb.is_empty():
+            raise DisambigError(
+                f"{self.name} has no world. Set `world` in [initialize.components.{self.name}] to the path of one."
+            )
+
+    def __call__(self, doc: Doc) -> Doc:
+        notes, record, world = read_notes(doc), read_record(doc), self.kb.world
+        state = State.from_dict(record["state"]) if "state" in record else State()
+        state.context = merge_context(state.context, read_context(record.get("context", {}), world))
+        notes.references = match_phrases(
+            notes.chunked, world, make_setting(state.context, record.get("speaker"), world)
+        )
+        notes.state = state
+        return doc
+
+    def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
+        return self.kb.to_bytes()
+
+    def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "Matcher":
+        self.kb.from_bytes(bytes_data)
+        return self
+
+    def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        self.kb.to_disk(path)
+
+    def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Matcher":
+        self.kb.from_disk(path)
+        return self
+
+
+def find_world(nlp: Language) -> World:
+    """The world of a pipeline's matcher, which the other two components read."""
+    for _, component in nlp.components:
+        if isinstance(component, Matcher):
+            return component.kb.world
+    raise out_of_order()

@@ -1,0 +1,32 @@
+"""The saved form of a pipeline's parts: JSON that carries the version of its format."""
+
+import json
+from pathlib import Path
+
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.types import Json
+
+_VERSION = 1
+
+
+def pack(content: Json) -> bytes:
+    return json.dumps({"version": _VERSION, **content}).encode()
+
+
+def unpack(data: bytes, source: str, *keys: str) -> Json:
+    try:
+        saved: Json = json.loads(data)
+        if saved["version"] <= _VERSION:
+            return {key: saved[key] for key in keys}
+    except (ValueError, KeyError, TypeError):
+        raise DisambigError(
+            f"{source}: this part of the saved pipeline is damaged. Build the pipeline again."
+        ) from None
+    raise DisambigError(f"{source}: saved by a later version of spacy_disambig. Upgrade to load it.")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise DisambigError(f"{path}: this part of the saved pipeline can't be read: {error.strerror}.") from None

@@ -1,0 +1,273 @@
+"""The evidence for and against each candidate.
+
+Each piece is one small function that measures all of a reference's candidates at once and holds no weight. It is about
+how phrase, entity and situation relate, never about particular words or ids, so one set of weights serves every world.
+"""
+
+import math
+from collections.abc import Callable, Iterable, Iterator
+from typing import NamedTuple
+
+from spacy_disambig.matching.fit import Fit, Reference, Role
+from spacy_disambig.ranking.situation import Situation
+
+# For each candidate that the evidence bears on: its position among the fits, a strength, and the reason in words.
+Findings = Iterator[tuple[int, float, str]]
+Measure = Callable[[Reference, Situation], Findings]
+
+_RUNNER_UP = 0.35  # what is left of nearness or recency where a rival is nearer or more recent
+
+
+class Evidence(NamedTuple):
+    name: str
+    measure: Measure
+    singles_out: bool  # it picks a few from a crowd, so it grows with the crowd
+
+
+EVIDENCE: list[Evidence] = []
+
+
+def evidence(singles_out: bool = False) -> Callable[[Measure], Measure]:
+    def register(measure: Measure) -> Measure:
+        EVIDENCE.append(Evidence(measure.__name__, measure, singles_out))
+        return measure
+
+    return register
+
+
+def _quoted(words: Iterable[str]) -> str:
+    return ", ".join(f'"{word}"' for word in words)
+
+
+def _label(entity_id: str, situation: Situation) -> str:
+    world = situation.world
+    return world.entities[world.rows[entity_id]].label if entity_id in world.rows else entity_id
+
+
+@evidence()
+def modifiers(reference: Reference, situation: Situation) -> Findings:
+    for i, fit in enumerate(reference.fits):
+        if fit.matched:
+            yield i, 1, f"fits {_quoted(fit.matched)}"
+
+
+@evidence()
+def unrecorded(reference: Reference, situation: Situation) -> Findings:
+    for i, fit in enumerate(reference.fits):
+        if fit.unrecorded:
+            yield i, len(fit.unrecorded), f"{_quoted(fit.unrecorded)} is not on record"
+
+
+@evidence(singles_out=True)
+def described(reference: Reference, situation: Situation) -> Findings:
+    """Words of the phrase, or of a clause about it ("who shoes horses"), that the description has."""
+    details = reference.phrase.details
+    for i, fit in enumerate(reference.fits):
+        known = situation.world.description(fit.row)
+        if words := [*fit.described, *(word.text for word in details if word.lex.root in known)]:
+            yield i, min(len(words), 3), f"its description has {_quoted(words)}"
+
+
+@evidence()
+def description(reference: Reference, situation: Situation) -> Findings:
+    """Other words of the sentence that one description has and a rival's lacks."""
+    if len(reference.fits) > 1:
+        own = {word.lex.root for word in (*reference.words, *reference.phrase.details)}
+        sentence = situation.roots[reference.phrase.clause.sentence]
+        overlaps = [(situation.world.description(fit.row) & sentence) - own for fit in reference.fits]
+        common = frozenset.intersection(*overlaps)
+        for i, overlap in enumerate(overlaps):
+            if words := sorted(overlap - common):
+                yield i, min(len(words), 2), f"the sentence and its description share {_quoted(words)}"
+
+
+def _ordinary_fits(reference: Reference, situation: Situation) -> Iterator[tuple[int, Fit]]:
+    """The candidates that rest on nothing but one everyday word, with no capital to make a name of it."""
+    head = reference.head
+    if head is None or not head.lex.tags or head.lex.role in ("here", "code") or reference.qualifiers:
+        return
+    for i, fit in enumerate(reference.fits):
+        several_words = fit.name is not None and len(situation.world.key_of(fit.name.text).split()) > 1
+        as_name = head.capital and fit.role == Role.NAME or head.marked_as_name and fit.role <= Role.HEAD
+        if not (several_words or as_name or (fit.matched and fit.role <= Role.HEAD)):
+            yield i, fit
+
+
+@evidence()
+def ordinary_part(reference: Reference, situation: Situation) -> Findings:
+    """In prose, "the tree" is not the Sun Tree and "red" is not the red button. "The gate" is still the iron gate."""
+    phrase = reference.phrase
+    for i, fit in _ordinary_fits(reference, situation):
+        profile = situation.world.profiles[fit.row]
+        if fit.role in (Role.NAME, Role.NONE):
+            continue
+        assert reference.head is not None
+        is_its_noun = reference.head.key in profile.heads | profile.second_heads and not profile.proper
+        if phrase.clause.prose:
+            strength = 0.0 if is_its_noun and phrase.determiner else 1.0
+        elif fit.role == Role.HEAD or "scope" in situation.context:
+            strength = 0.0
+        else:
+            strength = (
+                1.0 if profile.proper or fit.unrecorded else 0.0 if phrase.clause.verb or phrase.determiner else 0.4
+            )
+        if strength:
+            yield i, strength, f'"{reference.head.text}" is an ordinary word, and only part of its name'
+
+
+@evidence()
+def ordinary_name(reference: Reference, situation: Situation) -> Findings:
+    """ "A whisper" is not the dagger Whisper, and "his voice" is not a demon who is sometimes called the voice."""
+    phrase = reference.phrase
+    for i, fit in _ordinary_fits(reference, situation):
+        profile = situation.world.profiles[fit.row]
+        if fit.name is None or not profile.proper:
+            continue
+        assert reference.head is not None
+        is_given_name = profile.person and reference.head.key in profile.heads and fit.name.text[0].isupper()
+        if is_given_name and not fit.name.has_article:
+            is_ordinary = bool(phrase.determiner or fit.unrecorded) or (phrase.clause.prose and situation.uses_capitals)
+        else:
+            is_ordinary = (
+                phrase.clause.prose
+                and phrase.determiner not in ("definite", "demonstrative")
+                and not reference.head.lex.plural
+            )
+        if is_ordinary:
+            yield i, 1, f'"{reference.head.text}" is used as an ordinary word'
+
+
+@evidence()
+def indefinite(reference: Reference, situation: Situation) -> Findings:
+    """ "They built a tower" brings in a new one."""
+    if reference.phrase.clause.prose and reference.phrase.determiner == "indefinite":
+        for i, _ in _ordinary_fits(reference, situation):
+            yield i, 1, "introduced as something new"
+
+
+@evidence()
+def no_noun(reference: Reference, situation: Situation) -> Findings:
+    """In prose, "the big one" needs an earlier noun to lean on."""
+    if reference.phrase.clause.prose and reference.phrase.stand_in is not None:
+        for i, fit in enumerate(reference.fits):
+            if fit.role == Role.NONE and not reference.qualifiers:
+                yield i, 1, "the phrase has no noun"
+
+
+def _steps_out(row: int, situation: Situation) -> int | None:
+    """How far out from the conversation's place one must go to be around the entity."""
+    world, places = situation.world, situation.places
+    return min(
+        (places[place] for place in (world.entities[row].id, *world.holders(row)) if place in places), default=None
+    )
+
+
+@evidence(singles_out=True)
+def near(reference: Reference, situation: Situation) -> Findings:
+    if not situation.places:
+        return
+    steps = [_steps_out(fit.row, situation) for fit in reference.fits]
+    nearest = min((count for count in steps if count is not None), default=0)
+    # A thing with no recorded place may well be nearer than one that is merely in the same town.
+    unplaced = any(situation.world.place_of(fit.row) is None for fit in reference.fits)
+    places = list(situation.places)
+    for i, count in enumerate(steps):
+        if count is not None:
+            strength = 1.0 if count == 0 else 0.3 if unplaced else 0.8
+            yield (
+                i,
+                strength * (1 if count == nearest else _RUNNER_UP),
+                f"nearby, in {_label(places[count], situation)}",
+            )
+
+
+@evidence(singles_out=True)
+def here(reference: Reference, situation: Situation) -> Findings:
+    """In the very place, not in one within it."""
+    if situation.places:
+        for i, fit in enumerate(reference.fits):
+            if situation.world.place_of(fit.row) == situation.context["location"]:
+                yield i, 1, "right here"
+
+
+@evidence(singles_out=True)
+def known(reference: Reference, situation: Situation) -> Findings:
+    if situation.known:
+        for i, fit in enumerate(reference.fits):
+            if situation.world.entities[fit.row].id in situation.known:
+                yield i, 1, "the listener knows of it"
+
+
+@evidence(singles_out=True)
+def recent(reference: Reference, situation: Situation) -> Findings:
+    saliences = [situation.history.salience(situation.world.entities[fit.row].id) for fit in reference.fits]
+    latest = max(saliences)
+    for i, salience in enumerate(saliences):
+        if salience:
+            yield i, salience * (1 if salience == latest else _RUNNER_UP), "mentioned recently"
+
+
+@evidence(singles_out=True)
+def same_kind(reference: Reference, situation: Situation) -> Findings:
+    """ "The steel one" is a valve if a valve was the last thing named."""
+    stand_in = reference.phrase.stand_in
+    if stand_in is not None and stand_in.lex.role == "proform":
+        profiles = [situation.world.profiles[fit.row] for fit in reference.fits]
+        for noun in situation.history.nouns():
+            if sharing := [i for i, profile in enumerate(profiles) if noun in profile.heads or noun in profile.kinds]:
+                yield from ((i, 1, f'another "{noun}"') for i in sharing)
+                return
+
+
+@evidence(singles_out=True)
+def topic(reference: Reference, situation: Situation) -> Findings:
+    """A recent subject is its type, its subtype, or something that it is related to."""
+    world = situation.world
+    for i, fit in enumerate(reference.fits):
+        entity = world.entities[fit.row]
+        subjects = {other: situation.history.salience(other) for other in entity.associations}
+        for words in filter(None, situation.topics):
+            subjects |= {other: 1 for other in entity.associations if words <= world.words_for(other)}
+            if words <= world.profiles[fit.row].kinds:
+                subjects[" ".join(sorted(words))] = 1
+        subject = max(sorted(subjects), key=subjects.__getitem__, default=None)
+        if subject is not None and subjects[subject]:
+            yield i, subjects[subject], f"goes with a recent subject, {_label(subject, situation)}"
+
+
+@evidence(singles_out=True)
+def linked(reference: Reference, situation: Situation) -> Findings:
+    """The sentence names its owner, its place or something that it is related to."""
+    named = situation.named.get(reference.phrase.clause.sentence)
+    if named and len(reference.fits) > 1:
+        world = situation.world
+        for i, fit in enumerate(reference.fits):
+            others = (*world.holders(fit.row), *world.entities[fit.row].associations)
+            if other := next((other for other in others if other in named), None):
+                yield i, 1, f"goes with {_label(other, situation)}, in the same sentence"
+
+
+@evidence(singles_out=True)
+def cue(reference: Reference, situation: Situation) -> Findings:
+    """A cue counts in full in the phrase's own clause, and for less elsewhere in the turn."""
+    own = {word.start for word in reference.words if word is reference.head}
+    for i, fit in enumerate(reference.fits):
+        strengths = {}
+        for roots, text in situation.world.cues(fit.row).items():
+            places = situation.cue_places(roots)
+            beside = places.get(id(reference.phrase.clause), [])
+            if not own.issuperset(beside):
+                strengths[text] = 1.0
+            elif len(places) > bool(beside):
+                strengths[text] = 0.6
+        if strengths:
+            yield i, max(strengths.values()), f"cue {_quoted(sorted(strengths))}"
+
+
+@evidence()
+def prior(reference: Reference, situation: Situation) -> Findings:
+    priors = [situation.world.entities[fit.row].prior for fit in reference.fits]
+    highest = max(priors)
+    for i, value in enumerate(priors):
+        if value < highest:
+            yield i, math.log(value) - math.log(highest), "meant less often than a rival"

@@ -1,0 +1,87 @@
+"""Decide, from the ranking, whether to link, to ask or to say that nothing fits."""
+
+from dataclasses import dataclass, field, replace
+
+from spacy_disambig.matching.fit import Reference
+from spacy_disambig.ranking.scoring import Scored
+from spacy_disambig.types import Basis, Policy, Status
+from spacy_disambig.world.world import World
+
+DEFAULT_THRESHOLD = 0.8
+_WORTH_ASKING = 0.2  # an option's probability, as a share of the best one's
+_NOT_A_REFERENCE = ("ordinary_part", "ordinary_name", "indefinite", "no_noun")
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    status: Status
+    chosen: list[Scored] = field(default_factory=list)  # the referents, or the options to ask about
+    basis: Basis | None = None
+
+
+def decide(
+    reference: Reference, ranked: list[Scored], world: World, policy: Policy, threshold: float
+) -> Decision | None:
+    """None where the words turn out to be no reference at all."""
+    if sum(item.probability for item in ranked) < 0.5 and ranked[0].score < 0:
+        return None if any(map(ranked[0].strength, _NOT_A_REFERENCE)) else Decision("unknown")
+    if policy == "strict":
+        return _decide_strictly(reference, ranked)
+    members = [item for item in ranked if item.score >= 0]
+    if reference.many and not reference.uncertain_set:
+        sure = policy == "guess" or sum(item.probability for item in ranked) >= threshold
+        return Decision("resolved", members, "words") if sure else Decision("ambiguous", members)
+    twins = _twins(ranked, world)
+    wanted = _number_wanted(reference, ranked)
+    if len(twins) > wanted and (policy == "guess" or sum(item.probability for item in twins) >= threshold):
+        return Decision("resolved", twins[:wanted], "any")
+    best = ranked[:wanted]
+    if policy == "guess" or (sum(item.probability for item in best) >= threshold and _is_clear_cut(ranked, wanted)):
+        return Decision("resolved", best, "words" if len(ranked) == wanted else "context")
+    floor = ranked[min(wanted, len(ranked) - 1) if wanted > 1 else 0].probability * _WORTH_ASKING
+    options = [item for item in ranked if item.probability >= floor]
+    if len(options) == 1 and len(members) > 1 and ranked[1].probability > 1 - sum(item.probability for item in ranked):
+        options = [item for item in members if item.probability >= ranked[1].probability * _WORTH_ASKING]
+    return Decision("ambiguous", options)
+
+
+def _decide_strictly(reference: Reference, ranked: list[Scored]) -> Decision:
+    """Count what the words and the scope leave. The scores only order the question."""
+    fitting = [item for item in ranked if item.fit.concept is None]
+    if any(item.fit.tier == "typo" for item in fitting):
+        return Decision("unknown")
+    all_words_fit = not any(item.fit.unexplained for item in fitting)
+    is_settled = (reference.many and not reference.uncertain_set) or len(fitting) == 1
+    return Decision("resolved", fitting, "words") if is_settled and all_words_fit else Decision("ambiguous", fitting)
+
+
+def _number_wanted(reference: Reference, ranked: list[Scored]) -> int:
+    if not reference.many:
+        return 1
+    count = 2 if reference.phrase.quantifier == "both" else reference.phrase.count
+    if count is None:  # "the lights in the bedroom", with two bedrooms: those of the likelier one
+        best = ranked[0].fit.row
+        groups = (rows for qualifier in reference.qualifiers for rows in qualifier.holds.values() if best in rows)
+        count = min(map(len, groups), default=1)
+    return max(1, min(count, len(ranked)))
+
+
+def _is_clear_cut(ranked: list[Scored], wanted: int) -> bool:
+    """Equal scores never pick a referent, however low the threshold."""
+    return len(ranked) == wanted or ranked[wanted - 1].score > ranked[wanted].score
+
+
+def _twins(ranked: list[Scored], world: World) -> list[Scored]:
+    """The best candidate, with those as likely that no words could tell from it."""
+    best = ranked[0]
+    entity = world.entities[best.fit.row]
+    equals = (item for item in ranked[1:] if item.score == best.score)
+    return [
+        best,
+        *(
+            item
+            for item in equals
+            if replace(world.entities[item.fit.row], id=entity.id) == entity
+            and world.entities[item.fit.row].label == entity.label
+        ),
+    ]

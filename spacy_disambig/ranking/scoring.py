@@ -1,0 +1,114 @@
+"""Add up the evidence and turn it into probabilities. A candidate's reasons are the terms of its sum."""
+
+import math
+from bisect import bisect_left
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from importlib.resources import files
+from typing import NamedTuple
+
+from spacy_disambig.lang.language import tomllib
+from spacy_disambig.matching.fit import Fit, Reference
+from spacy_disambig.ranking.evidence import EVIDENCE
+from spacy_disambig.ranking.situation import Situation
+from spacy_disambig.types import TIERS
+
+Weights = Mapping[str, float]
+
+FEATURES = (*TIERS, *(evidence.name for evidence in EVIDENCE), "generic", "specific", "crowd")
+_SUPPORT = ("recent", "topic", "linked", "cue", "known", "here")  # what can make a concept's name mean its child
+
+
+class Term(NamedTuple):
+    feature: str
+    strength: float
+    reason: str
+
+
+@dataclass(slots=True)
+class Scored:
+    fit: Fit
+    terms: list[Term] = field(default_factory=list)
+    score: float = 0.0
+    probability: float = 0.0
+
+    def strength(self, feature: str) -> float:
+        return sum(term.strength for term in self.terms if term.feature == feature)
+
+    def reasons(self, weights: Weights) -> tuple[str, ...]:
+        return tuple(f"{term.reason} ({weights[term.feature] * term.strength:+.1f})" for term in self.terms)
+
+
+def default_weights() -> dict[str, float]:
+    return tomllib.loads(files(__package__).joinpath("weights.toml").read_text(encoding="utf-8"))
+
+
+def rank(reference: Reference, situation: Situation, weights: Weights) -> list[Scored]:
+    """Best first, equals in the order of their ids. The probability that is left over is that of "none of these"."""
+    scored = _weigh_specificity(_gather(reference, situation), situation)
+    if len(scored) > 1:
+        _weigh_crowd(scored)
+    for item in scored:
+        item.score = round(math.fsum(weights[term.feature] * term.strength for term in item.terms), 9)
+    scored.sort(key=lambda item: (-item.score, situation.world.entities[item.fit.row].id))
+    # "None of these" grows with the crowd too: many poor matches are no likelier to hold the right one.
+    none = math.log(len(scored))
+    top = max(scored[0].score, none)
+    total = math.fsum([math.exp(none - top), *(math.exp(item.score - top) for item in scored)])
+    for item in scored:
+        item.probability = math.exp(item.score - top) / total
+    return scored
+
+
+def _gather(reference: Reference, situation: Situation) -> list[Scored]:
+    scored = [Scored(fit, [Term(fit.tier, 1, _describe_match(fit))]) for fit in reference.fits]
+    for name, measure, _ in EVIDENCE:
+        for i, strength, reason in measure(reference, situation):
+            scored[i].terms.append(Term(name, strength, reason))
+    return scored
+
+
+def _describe_match(fit: Fit) -> str:
+    tier = fit.tier.replace("_", " ")
+    if fit.name is None or fit.tier == "exact_id":
+        return tier
+    whose = "" if fit.concept is None else " of its concept"
+    return f'typo for "{fit.name.text}"' if fit.tier == "typo" else f'{tier} "{fit.name.text}"{whose}'
+
+
+def _weigh_specificity(scored: list[Scored], situation: Situation) -> list[Scored]:
+    """The generic concept by default, and its child where the context supports the child more."""
+    entities = situation.world.entities
+    by_id = {entities[item.fit.row].id: item for item in scored}
+    kept, generic, passed_over = [], {}, set()
+    for item in scored:
+        concept = entities[item.fit.row].parent_concept
+        parent = by_id.get(concept or "")
+        if parent is not None and any(item.strength(name) > parent.strength(name) for name in _SUPPORT):
+            item.terms.append(Term("specific", 1, "the context points to this case of the concept"))
+            passed_over.add(concept)
+        elif parent is not None:
+            generic[concept] = parent
+            if item.fit.concept is not None:
+                continue
+        kept.append(item)
+    for concept, parent in generic.items():
+        if concept not in passed_over:
+            parent.terms.append(Term("generic", 1, "the concept in general"))
+    return kept
+
+
+def _weigh_crowd(scored: list[Scored]) -> None:
+    """Fixed bonuses drown in a crowd, so each kind of lead is also worth the log of the number that it is over."""
+    columns = [[-float(TIERS.index(item.fit.tier)) for item in scored]]
+    present = {term.feature for item in scored for term in item.terms}
+    singling = (*(evidence.name for evidence in EVIDENCE if evidence.singles_out), "generic")
+    columns += ([item.strength(name) for item in scored] for name in singling if name in present)
+    behind = [1] * len(scored)
+    for column in columns:
+        ordered = sorted(column)
+        for i, value in enumerate(column):
+            behind[i] = max(behind[i], bisect_left(ordered, value))
+    for item, count in zip(scored, behind, strict=True):
+        if count > 1:
+            item.terms.append(Term("crowd", math.log(count), f"stands out from {count:,} others"))

@@ -1,0 +1,87 @@
+"""What is known when a mention is ranked: the turn's context, the dialogue so far, and the words around it."""
+
+from collections import defaultdict
+from functools import cached_property
+
+from spacy_disambig.discourse.history import History
+from spacy_disambig.lang.words import content_words, is_mark
+from spacy_disambig.matching.fit import Reference, Role, closest
+from spacy_disambig.phrases.phrase import Clause
+from spacy_disambig.types import Json
+from spacy_disambig.world.world import Cue, World
+
+
+class Situation:
+    def __init__(
+        self, world: World, context: Json, history: History, clauses: list[Clause], references: list[Reference]
+    ) -> None:
+        self.world = world
+        self.context = context
+        self.history = history
+        self.clauses = clauses
+        self.references = references
+        self.topics: list[set[str]] = []
+        self._cue_places: dict[Cue, dict[int, list[int]]] = {}
+        for subject in context.get("recent", ()):
+            self._note_subject(subject)
+
+    def _note_subject(self, subject: str) -> None:
+        """A recent subject is an id, or plain words that may name an entity and may be a topic as well."""
+        world = self.world
+        named = {world.rows[subject]} if subject in world.rows else world.named(world.key_of(subject))
+        self.history.tick()
+        self.history.add([world.entities[row].id for row in named])
+        self.topics.append({word.key for word in content_words(subject, world.language)})
+
+    @cached_property
+    def places(self) -> dict[str, int]:
+        """The conversation's place and those around it, each with how many steps out it lies."""
+        location = self.context.get("location")
+        if location is None:
+            return {}
+        around = self.world.holders(self.world.rows[location]) if location in self.world.rows else []
+        return {place: steps for steps, place in enumerate([location, *around])}
+
+    @cached_property
+    def uses_capitals(self) -> bool:
+        """Where the writer uses capitals at all, a word without one is hardly a name."""
+        return any(word.capital for clause in self.clauses for word in clause.words)
+
+    @cached_property
+    def known(self) -> set[str]:
+        given = set(self.context.get("known", ()))
+        facts = [self.world.facts[key] for key in given if key in self.world.facts]
+        return given.union(*((fact.subject, fact.object or fact.subject) for fact in facts))
+
+    @cached_property
+    def named(self) -> dict[int, set[str]]:
+        """By sentence, the entities that it names beyond doubt."""
+        named = defaultdict(set)
+        for reference in self.references:
+            fits = closest(reference.fits)
+            is_goal = reference.phrase.link and reference.phrase.clause.verb in self.world.language.placing_verbs
+            if len(fits) == 1 and fits[0].role <= Role.HEAD and not is_goal:
+                named[reference.phrase.clause.sentence].add(self.world.entities[fits[0].row].id)
+        return named
+
+    @cached_property
+    def roots(self) -> dict[int, set[str]]:
+        """By sentence, the roots of its content words."""
+        roots: dict[int, set[str]] = defaultdict(set)
+        for clause in self.clauses:
+            roots[clause.sentence].update(word.lex.root for word in clause.words if not word.lex.role)
+        return roots
+
+    def cue_places(self, cue: Cue) -> dict[int, list[int]]:
+        """Where the turn has this cue: by the `id` of each clause, the offsets."""
+        if cue not in self._cue_places:
+            found = self._cue_places[cue] = {}
+            for clause in self.clauses:
+                words = [word for word in clause.words if not is_mark(word)]
+                for i in range(len(words) - len(cue) + 1 if cue else 0):
+                    if all(
+                        root in (word.lex.root, word.key)
+                        for root, word in zip(cue, words[i : i + len(cue)], strict=True)
+                    ):
+                        found.setdefault(id(clause), []).append(words[i].start)
+        return self._cue_places[cue]

@@ -1,0 +1,71 @@
+"""Read one field of a world, forgiving the forms that have only one meaning: "lamp" for ["lamp"], 7 for "7"."""
+
+import math
+from collections.abc import Callable, Mapping
+from typing import Any
+
+from spacy_disambig.errors import describe_value, did_you_mean
+from spacy_disambig.world.entity import Value
+
+PRONOUNS = ("he", "she", "it", "they")
+
+
+class FieldError(Exception):
+    """What is wrong with a value, and how to mend it. The caller knows where it stands."""
+
+
+def read_text(value: Any) -> str:
+    if isinstance(value, bool) or not isinstance(value, str | int):
+        raise FieldError(f"expected text, found {describe_value(value)}. Write one value in double quotes.")
+    text = str(value)
+    if any("\ud800" <= char <= "\udfff" for char in text if not text.isascii()):
+        raise FieldError("holds half of a character (a lone surrogate). Type it again.")
+    return text
+
+
+def read_texts(value: Any) -> tuple[str, ...]:
+    values = value if isinstance(value, list | tuple) else [value]
+    for item in values:
+        if isinstance(item, bool) or not isinstance(item, str | int | None):
+            raise FieldError(f'expected a list of texts, found {describe_value(item)}. Write it as ["one", "two"].')
+    return tuple(text for item in values if item is not None and (text := read_text(item)).strip())
+
+
+def _read_pronoun(value: Any) -> str:
+    pronoun = read_text(value).strip().lower().partition("/")[0]
+    if pronoun not in PRONOUNS:
+        raise FieldError(f'"{value}" is not a pronoun. {did_you_mean(pronoun, PRONOUNS) or "Use he, she, it or they."}')
+    return pronoun
+
+
+def _read_prior(value: Any) -> float:
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1e300:
+        raise FieldError(f"expected a number above 0, found {describe_value(value)}. The default is 1.")
+    return float(value)
+
+
+def _read_attributes(value: Any) -> dict[str, tuple[Value, ...]]:
+    if not isinstance(value, Mapping):
+        raise FieldError(f'expected an object, found {describe_value(value)}. Write it as {{"color": "red"}}.')
+    attributes = {}
+    for key, given in value.items():
+        values = tuple(item for item in (given if isinstance(given, list | tuple) else [given]) if item is not None)
+        for item in values:
+            if not isinstance(item, Value) or (isinstance(item, float) and not math.isfinite(item)):
+                raise FieldError(f'"{key}" holds {describe_value(item)}. Use text, a number, true, false or a list.')
+        attributes[read_text(key)] = tuple(read_text(item) if isinstance(item, str) else item for item in values)
+    return attributes
+
+
+Readers = dict[str, Callable[[Any], Any]]
+
+ENTITY_FIELDS: Readers = {
+    **dict.fromkeys(("id", "display", "name", "type", "subtype", "description"), read_text),
+    **dict.fromkeys(("location", "part_of", "parent_concept"), read_text),
+    **dict.fromkeys(("primary_aliases", "qualified_aliases", "ambiguous_aliases", "aliases"), read_texts),
+    **dict.fromkeys(("adjectives", "related", "event", "cues"), read_texts),
+    "attributes": _read_attributes,
+    "pronoun": _read_pronoun,
+    "prior": _read_prior,
+}
+FACT_FIELDS: Readers = dict.fromkeys(("id", "subject", "object", "text"), read_text)

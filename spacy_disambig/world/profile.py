@@ -1,0 +1,145 @@
+"""Derive every way to call an entity from the few that its author listed.
+
+"Señor Ibáñez's Wi-Fi extender" also answers to "wifi extenders" and "extender".
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.shape import find_head, is_label, split_segments
+from spacy_disambig.lang.words import Word, content_words, is_article, is_mark, name_key, split_words
+from spacy_disambig.types import Tier
+from spacy_disambig.world.entity import Entity, Value
+
+PLACE_LABEL = " location"  # the attribute under which a free label for a place is kept; no real key has a space first
+
+
+class Name(NamedTuple):
+    text: str
+    tier: Tier | None  # None for a plain alias, whose tier depends on the rest of the world
+    head: str
+    plural: bool
+    has_article: bool
+
+
+@dataclass(slots=True)
+class Profile:
+    """An entity's words, as keys."""
+
+    names: dict[str, list[Name]] = field(default_factory=dict)
+    name_words: set[str] = field(default_factory=set)
+    written: set[str] = field(default_factory=set)  # the same words as they were written, plurals and all
+    heads: set[str] = field(default_factory=set)  # "pot" in "pot of gold"
+    second_heads: set[str] = field(default_factory=set)  # "gold"
+    landmarks: set[str] = field(
+        default_factory=set
+    )  # words that name something else: "*Aldric's* hat", "inn by the *ford*"
+    kinds: set[str] = field(default_factory=set)  # from the type and subtype
+    adjectives: set[str] = field(default_factory=set)
+    attributes: dict[str, set[str]] = field(default_factory=dict)  # attribute -> the words of its values
+    values: dict[str, set[str]] = field(default_factory=dict)  # attribute -> its whole values
+    measures: dict[str, float] = field(default_factory=dict)
+    flags: dict[str, bool] = field(default_factory=dict)
+    label_words: set[str] = field(default_factory=set)
+    proper: bool = False  # its label is capitalised
+    person: bool = False
+
+    def traits(self) -> set[str]:
+        """Everything that is true of it, other than its names."""
+        return self.adjectives.union(*self.attributes.values(), (flag for flag, true in self.flags.items() if true))
+
+
+def build_profile(entity: Entity, language: Language) -> Profile:
+    profile = Profile()
+    label = [word for word in split_words(entity.label, language) if not is_mark(word) and not is_article(word)]
+    profile.label_words = {word.key for word in label if not word.lex.role}
+    profile.proper = bool(label) and label[0].text[0].isupper() and not label[0].possessive
+    profile.person = entity.pronoun in ("he", "she") or (entity.type or "").lower() in language.person_types
+    for text, tier in _listed_names(entity):
+        add_name(profile, text, tier, language)
+    if not profile.names:
+        add_name(profile, entity.label, "display_name", language)
+    profile.landmarks -= profile.heads | profile.second_heads
+    for kind in (entity.type, entity.subtype):
+        profile.kinds.update(word.key for word in content_words(kind or "", language))
+    for adjective in entity.adjectives:
+        attribute, colon, value = adjective.partition(":")
+        if colon:
+            add_attribute(profile, attribute, value, language)
+        else:
+            profile.adjectives.update(word.key for word in split_words(adjective, language) if not is_mark(word))
+    for attribute, values in entity.attributes.items():
+        for item in values:
+            add_attribute(profile, attribute, item, language)
+    return profile
+
+
+def _listed_names(entity: Entity) -> Iterator[tuple[str, Tier | None]]:
+    fields: dict[Tier | None, tuple[str | None, ...]] = {
+        "primary_alias": entity.primary_aliases,
+        "qualified_alias": entity.qualified_aliases,
+        "display_name": (entity.display, entity.name),
+        "ambiguous_alias": entity.ambiguous_aliases,
+        None: entity.aliases,
+    }
+    return ((text, tier) for tier, texts in fields.items() for text in texts if text)
+
+
+def add_name(profile: Profile, text: str, tier: Tier | None, language: Language) -> None:
+    for spelling in _spellings(text, language):
+        words = [word for word in split_words(spelling, language) if not is_mark(word)]
+        if words:
+            head = _add_name_words(profile, words, language)
+            name = Name(text, tier, head.key, head.lex.plural, len(words) > 1 and is_article(words[0]))
+            profile.names.setdefault(name_key(words), []).append(name)
+
+
+def _spellings(text: str, language: Language) -> set[str]:
+    """The name as written, with its hyphenated words closed up, and without a remark in brackets."""
+    spellings = {text, text.partition(" (")[0]}
+    words = split_words(text, language)
+    if any(word.joined and not is_label(word) for word in words) and "_" not in text:
+        spellings.add("".join(("" if word.joined else " ") + text[word.start : word.end] for word in words))
+    return spellings
+
+
+def _add_name_words(profile: Profile, words: list[Word], language: Language) -> Word:
+    segments = split_segments(words, language)
+    for tie, segment in segments:
+        keys = {word.key for word in segment}
+        profile.name_words |= keys
+        profile.written.update(word.lex.form for word in segment)
+        head = find_head(segment)
+        if tie in ("", "the", "and"):
+            profile.heads.add(head.key)
+            if len(segment) > 1 and "T" not in head.lex.tags and head.key in language.contrasts:
+                profile.heads.add(segment[-2].key)  # "Curtain Left"
+            if profile.person:  # a first name is as good as a surname
+                profile.heads.update(word.key for word in segment if _is_personal_name(word, language))
+            owner = max((i for i, word in enumerate(segment[:-1]) if word.possessive), default=-1)
+            profile.landmarks.update(word.key for word in segment[: owner + 1])
+        elif tie == "of":
+            profile.second_heads.add(head.key)
+        else:
+            profile.landmarks |= keys
+    return find_head(segments[0].words)
+
+
+def _is_personal_name(word: Word, language: Language) -> bool:
+    return word.capital and not word.possessive and word.lex.form not in language.titles and not word.lex.role
+
+
+def add_attribute(profile: Profile, attribute: str, value: Value, language: Language) -> None:
+    words = [word for word in split_words(attribute, language) if not word.lex.role]
+    key = attribute if attribute == PLACE_LABEL else " ".join(word.key for word in words)
+    if isinstance(value, bool):
+        if words:  # "has_beard" and "beard" alike
+            profile.flags[words[-1].key] = value
+    elif isinstance(value, str):
+        keys = [word.key for word in content_words(value, language)]
+        profile.attributes.setdefault(key, set()).update(keys)
+        profile.values.setdefault(key, set()).add(" ".join(keys))
+    else:
+        profile.measures[key] = value

@@ -1,0 +1,190 @@
+"""The indexed world. An entity is a row number here; ids appear only at the edges."""
+
+import json
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Set
+from pathlib import Path
+from typing import Any
+
+from spacy_disambig.errors import WorldError
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import content_words, is_mark, name_key, split_words
+from spacy_disambig.types import Tier
+from spacy_disambig.world.profile import PLACE_LABEL, Name, add_attribute, add_name, build_profile
+from spacy_disambig.world.reading import read_world_file
+from spacy_disambig.world.validation import validate
+from spacy_disambig.world.vocabulary import Vocabulary, is_code
+
+WorldSource = str | Path | Mapping[str, Any]
+Cue = tuple[str, ...]  # the roots of a cue's words
+
+_NO_ROWS: frozenset[int] = frozenset()
+_CACHED_SCOPES = 256
+
+
+class World:
+    def __init__(self, data: Mapping[str, Any], language: Language, source: str = "world") -> None:
+        content = validate(data, source)
+        try:
+            self.json = json.dumps(data)  # what is saved: the author's own fields survive
+        except (TypeError, ValueError) as error:
+            raise WorldError([f"{source}: {error}. Use only what JSON can hold."]) from None
+        self.language = language
+        self.entities = content.entities
+        self.facts = {fact.id: fact for fact in content.facts}
+        self.rows = {entity.id: row for row, entity in enumerate(self.entities)}
+        self.profiles = [build_profile(entity, language) for entity in self.entities]
+        self.vocabulary = Vocabulary()
+        self._kind_cues = content.cues
+        self._by_name: dict[str, set[int]] = defaultdict(set)
+        self._by_word: dict[str, set[int]] = defaultdict(set)
+        self._by_value: dict[str, set[str]] = defaultdict(set)
+        self._located: dict[str, list[int]] = defaultdict(list)
+        self._parts: dict[str, list[int]] = defaultdict(list)
+        self._children: dict[str, list[int]] = defaultdict(list)
+        self._scopes: dict[tuple[str, ...], frozenset[int]] = {}
+        self._cues: dict[int, dict[Cue, str]] = {}
+        self._descriptions: dict[int, frozenset[str]] = {}
+        for row in range(len(self.entities)):
+            self._index_relations(row)
+            self._index_words(row)
+        for row in [row for row in range(len(self.entities)) if self._needs_id_as_name(row)]:
+            add_name(self.profiles[row], self.entities[row].id, None, language)
+            self._index_words(row)
+
+    @classmethod
+    def load(cls, source: WorldSource, language: Language) -> "World":
+        if isinstance(source, str | Path):
+            return cls(read_world_file(Path(source)), language, str(source))
+        return cls(source, language)
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return World, (json.loads(self.json), self.language)
+
+    def _index_relations(self, row: int) -> None:
+        entity = self.entities[row]
+        relations = ((self._located, entity.location), (self._parts, entity.part_of))
+        for index, target in (*relations, (self._children, entity.parent_concept)):
+            if target is not None:
+                index[target].append(row)
+        if entity.location is not None and entity.location not in self.rows:
+            add_attribute(self.profiles[row], PLACE_LABEL, entity.location, self.language)
+
+    def _index_words(self, row: int) -> None:
+        profile = self.profiles[row]
+        for key in profile.names:
+            self._by_name[key].add(row)
+        for word in profile.name_words | profile.kinds | profile.traits():
+            self._by_word[word].add(row)
+        for attribute, values in profile.values.items():
+            for value in values:
+                self._by_value[value].add(attribute)
+        self.vocabulary.add(self.entities[row].id, profile)
+
+    def _needs_id_as_name(self, row: int) -> bool:
+        """An id that is a plain word names its entity, even where the author's names don't include it."""
+        entity_id = self.entities[row].id
+        return not is_code(entity_id) and not self.profiles[row].name_words.issuperset(self.key_of(entity_id).split())
+
+    def key_of(self, text: str) -> str:
+        return name_key(split_words(text, self.language))
+
+    def named(self, key: str) -> Set[int]:
+        """The entities that have this whole name."""
+        return self._by_name.get(key, _NO_ROWS)
+
+    def having(self, word: str) -> Set[int]:
+        """The entities that have this word in a name, kind or trait."""
+        return self._by_word.get(word, _NO_ROWS)
+
+    def words_for(self, id_or_label: str) -> Set[str]:
+        """The words in an entity's names, or in a free label."""
+        if id_or_label in self.rows:
+            return self.profiles[self.rows[id_or_label]].name_words
+        return {word.key for word in content_words(id_or_label, self.language)}
+
+    def attributes_with(self, value: str) -> Set[str]:
+        return self._by_value.get(value, frozenset())
+
+    def tier(self, row: int, key: str, name: Name) -> Tier:
+        """A plain alias is ambiguous if it is shared, qualified if it narrows a shared noun, and else primary."""
+        if name.tier is not None:
+            return name.tier
+        if len(self.named(key)) > 1 or (key == name.head and self.is_shared_word(row, key)):
+            return "ambiguous_alias"
+        return "qualified_alias" if key != name.head and self.is_shared_word(row, name.head) else "primary_alias"
+
+    def is_shared_word(self, row: int, word: str) -> bool:
+        return any(other != row and word in self.profiles[other].heads for other in self.having(word))
+
+    def holders(self, row: int) -> list[str]:
+        """The places and owners around an entity, nearest first: ids, or free labels."""
+        found: dict[str, None] = {}
+        waiting = [row]
+        for current in waiting:
+            entity = self.entities[current]
+            for holder in (entity.location, entity.part_of):
+                if holder is not None and holder not in found:
+                    found[holder] = None
+                    if holder in self.rows:
+                        waiting.append(self.rows[holder])
+        return list(found)
+
+    def place_of(self, row: int) -> str | None:
+        """Where it is. A part with no place of its own is wherever its owner is."""
+        entity = self.entities[row]
+        while entity.location is None and entity.part_of is not None:
+            entity = self.entities[self.rows[entity.part_of]]
+        return entity.location
+
+    def inside(self, holders: Iterable[str]) -> set[int]:
+        """Everything that is located in, or part of, any of these, however deep."""
+        found: set[int] = set()
+        waiting = list(holders)
+        for holder in waiting:
+            for row in (*self._located.get(holder, ()), *self._parts.get(holder, ())):
+                if row not in found:
+                    found.add(row)
+                    waiting.append(self.entities[row].id)
+        return found
+
+    def scope(self, ids: tuple[str, ...]) -> frozenset[int]:
+        rows = self._scopes.get(ids)
+        if rows is None:
+            if len(self._scopes) >= _CACHED_SCOPES:
+                self._scopes.clear()
+            rows = self._scopes[ids] = frozenset(self.inside(ids).union(self.rows[i] for i in ids if i in self.rows))
+        return rows
+
+    def children(self, row: int) -> list[int]:
+        return self._children.get(self.entities[row].id, [])
+
+    def holds_things(self, id_or_label: str) -> bool:
+        return id_or_label in self._located
+
+    def is_place(self, row: int) -> bool:
+        entity = self.entities[row]
+        return (entity.type or "").lower() in self.language.place_types or self.holds_things(entity.id)
+
+    def is_owner(self, row: int) -> bool:
+        return self.profiles[row].person or self.entities[row].id in self._parts
+
+    def cues(self, row: int) -> dict[Cue, str]:
+        """The words that favour an entity, each with the form in which its author wrote it."""
+        if row not in self._cues:
+            entity = self.entities[row]
+            shared = (
+                text for key in (entity.id, entity.type, entity.subtype) for text in self._kind_cues.get(key or "", ())
+            )
+            self._cues[row] = {
+                tuple(word.lex.root for word in split_words(text, self.language) if not is_mark(word)): text
+                for text in (*entity.cues, *shared)
+            }
+        return self._cues[row]
+
+    def description(self, row: int) -> frozenset[str]:
+        """The roots of the content words in an entity's description."""
+        if row not in self._descriptions:
+            words = content_words(self.entities[row].description or "", self.language)
+            self._descriptions[row] = frozenset(word.lex.root for word in words)
+        return self._descriptions[row]
