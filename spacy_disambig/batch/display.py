@@ -32,6 +32,8 @@ def _describe(mention: Mention, indent: str) -> Iterator[str]:
         outcome = f"?? {mention.question}"
     elif mention.status == "unknown":
         outcome = "!! nothing in the world fits"
+    elif mention.basis == "any":
+        outcome = f"-> {shown}  (any would do)"
     elif len(mention.entities) == 1:
         outcome = f"-> {shown}  ({mention.candidates[0].probability:.0%}, by {mention.basis})"
     else:

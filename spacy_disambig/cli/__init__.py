@@ -3,6 +3,7 @@
 import os
 import signal
 import sys
+import warnings
 
 import typer
 
@@ -22,10 +23,15 @@ app.command()(annotate)
 app.command()(build)
 
 
+def _format_warning(message: Warning | str, *_: object, **__: object) -> str:
+    return f"warning: {printable(str(message))}\n"
+
+
 def main() -> None:
     """Exits with 1 for bad input, and with 2 for a command line that can't be read."""
     # Being asked to stop unwinds like Ctrl-C does, which removes unfinished output.
     signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    warnings.formatwarning = _format_warning
     try:
         app(prog_name="spacy-disambig")
     except DisambigError as error:

@@ -1,6 +1,6 @@
 """The options that commands share, and the pipeline that they describe."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
@@ -48,7 +48,7 @@ def is_saved_pipeline(path: Path) -> bool:
     return (path / "config.cfg").is_file() and (path / "meta.json").is_file()
 
 
-def _load_saved(path: Path, settings: dict[str, object]) -> Language:
+def _load_saved(path: Path, settings: Mapping[str, object]) -> Language:
     if not is_saved_pipeline(path):
         raise DisambigError(f"{path}: a folder, but not a saved pipeline. Name the world file in it.")
     try:

@@ -6,7 +6,7 @@ from typing import Any
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean, misspelt_key
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.types import POLICIES, Json, Policy
-from spacy_disambig.world.fields import FieldError, read_text, read_texts
+from spacy_disambig.world.fields import FieldError, Readers, read_text, read_texts
 from spacy_disambig.world.world import World
 
 _ONE_TURN = ("recent", "pending")
@@ -31,7 +31,7 @@ def _read_pending(value: Any) -> Json:
     return {"options": _read_ids(value["options"])} | ({} if query is None else {"original_query": read_text(query)})
 
 
-_READERS = {
+_READERS: Readers = {
     "location": read_text,
     "known": _read_ids,
     "recent": _read_ids,
@@ -49,7 +49,7 @@ def read_context(given: Any, world: World) -> Json:
         raise DisambigError(
             f'context: expected an object such as {{"location": "inn"}}, found {describe_value(given)}.'
         )
-    context = {}
+    context: Json = {}
     for key, value in given.items():
         try:
             if key in _READERS:

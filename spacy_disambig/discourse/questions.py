@@ -32,7 +32,7 @@ def _with_article(label: str, row: int, world: World) -> str:
     needs_none = (
         not words
         or is_article(words[0])
-        or words[0].possessive
+        or (words[0].possessive and label[0].isupper())
         or (world.profiles[row].proper and not world.is_place(row))
     )
     return label if needs_none else world.language.questions["definite"].format(name=label)

@@ -9,6 +9,7 @@ from spacy_disambig.discourse.state import State
 from spacy_disambig.lang.shape import split_segments
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.phrases.chunker import Chunked
+from spacy_disambig.ranking.ordinary import is_ordinary_miss
 from spacy_disambig.ranking.policy import Decision, decide
 from spacy_disambig.ranking.scoring import Scored, Weights, rank
 from spacy_disambig.ranking.situation import Situation
@@ -55,7 +56,9 @@ class _Resolver:
         if reference.phrase.other:
             self.leave_out_last_mentioned(reference)
         ranked: list[Scored] = []
-        decision = Decision("unknown") if reference.unknown else None
+        decision = (
+            Decision("unknown") if reference.unknown and not is_ordinary_miss(reference, self.situation) else None
+        )
         if reference.fits:
             ranked = rank(reference, self.situation, preferences.weights)
             decision = decide(reference, ranked, self.world, preferences.policy, preferences.threshold)
@@ -66,7 +69,8 @@ class _Resolver:
             yield from qualifiers
             return
         mention = self.describe(reference, ranked, decision, tuple(qualifiers))
-        if decision.status == "resolved" and reference.head is not None:
+        # A link that only recency made must not keep itself recent for ever.
+        if decision.status == "resolved" and reference.head is not None and not ranked[0].may_be_ordinary:
             self.situation.history.add(mention.entities, "" if reference.phrase.stand_in else reference.head.key)
         yield mention
 

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
-from spacy_disambig.discourse.history import History, Trace
+from spacy_disambig.ranking.history import History, Trace
 from spacy_disambig.types import Json
 
 VERSION = 1

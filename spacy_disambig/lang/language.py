@@ -1,17 +1,12 @@
 """A language file, read into the tables that the rest of the package looks words up in."""
 
-import sys
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.lexicon import Lexicon
-
-if sys.version_info >= (3, 11):
-    import tomllib
-else:
-    import tomli as tomllib
+from spacy_disambig.resources import read_toml
 
 
 class Scale(NamedTuple):
@@ -52,6 +47,7 @@ class Language:
         self.cardinals = {word: value for value, word in enumerate(_words(numbers["cardinals"]))} | self.tens
         self.ordinals = {word: value for value, word in enumerate(_words(numbers["ordinals"]))}
         self.ordinal_endings = frozenset(_words(numbers["ordinal_endings"]))
+        self.number_signs = frozenset(_words(numbers["signs"]))
         self.units = frozenset(_words(numbers["units"]))
 
         verbs = data["verbs"]
@@ -74,6 +70,9 @@ class Language:
         self.person_types = frozenset(_words(data["types"]["person"]))
         self.place_types = frozenset(_words(data["types"]["place"]))
 
+        self.generic_types = self.person_types | frozenset(_words(data["types"]["generic"]))
+
+        self.positions = frozenset(_words(data["names"]["trailing"]))
         self.contrasts: dict[str, set[str]] = {}  # word -> the classes that it is in
         self.synonyms: dict[str, set[str]] = {}  # word -> the words on record that it is true of
         for name, groups in data["contrasts"].items():
@@ -98,7 +97,7 @@ class Language:
 
 @cache
 def load_language(code: str) -> Language:
-    found = {path.name.removesuffix(".toml"): path for path in files(__package__).iterdir() if ".toml" in path.name}
-    if code not in found:
-        raise DisambigError(f'The language "{code}" is not supported. Use one of: {", ".join(sorted(found))}.')
-    return Language(code, tomllib.loads(found[code].read_text(encoding="utf-8")))
+    codes = sorted(path.name.removesuffix(".toml") for path in files(__package__).iterdir() if ".toml" in path.name)
+    if code not in codes:
+        raise DisambigError(f'The language "{code}" is not supported. Use one of: {", ".join(codes)}.')
+    return Language(code, read_toml(__package__, f"{code}.toml"))

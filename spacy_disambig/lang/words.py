@@ -143,6 +143,8 @@ def split_words(text: str, language: Language) -> list[Word]:
         elif match["word"]:
             for word in _split_clitic(match, language):
                 word.joined, word.opening, word.capital = joined, opening, cased and word.text[0].isupper()
+                if words and word.lex.number is not None and words[-1].lex.form in language.number_signs:
+                    words.pop()
                 if not (words and _add_to_tens(words[-1], word, text, language)):
                     words.append(word)
                 opening = joined = False

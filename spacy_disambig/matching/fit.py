@@ -54,6 +54,8 @@ class Reference:
     open: bool = False  # "the one", "all": only a qualifier can say what it covers
     many: bool = False  # it means all that fit
     uncertain_set: bool = False  # a plural whose members the words leave in doubt
+    modifies_another: bool = False  # a word after it was set aside: "TV volume"
+    of_another: bool = False  # it is part of something that is not on record: "the edge of the cliff"
     attributes: list[tuple[int, int]] = field(default_factory=list)  # where "with a beard" stands in the text
     qualifiers: list["Reference"] = field(default_factory=list)
     holds: dict[int, set[int]] = field(default_factory=dict)  # as a qualifier: its row -> the outer rows it fits
@@ -62,6 +64,13 @@ class Reference:
     @property
     def names_something(self) -> bool:
         return bool(self.fits) or self.unknown or self.open
+
+    @property
+    def is_property(self) -> bool:
+        """An abstract word that is nobody's whole name: "volume", where there is a "Water tank volume" sensor."""
+        tags = self.head.lex.tags if self.head else ""
+        fits = self.fits or self.misses
+        return tags[:1] == "n" and "T" not in tags and all(fit.role != Role.NAME and not fit.matched for fit in fits)
 
     def narrow(self, kept: list[Fit], why: str) -> None:
         """Keep only these fits. If there are none, the others remain as near misses."""
@@ -83,5 +92,8 @@ def closest(fits: list[Fit], many: bool = False) -> list[Fit]:
     least = min((fit.loose for fit in fits), default=0)
     fits = [fit for fit in fits if fit.loose == least]
     if not many and any(fit.whole for fit in fits):
-        return [fit for fit in fits if fit.role == Role.NAME and not fit.uses_part]
+        # "The red ball" may also be a red thing called "ball", but "the front porch light" is not the Porch Light.
+        return [
+            fit for fit in fits if fit.whole or (fit.name is not None and fit.name.length == 1 and not fit.uses_part)
+        ]
     return fits

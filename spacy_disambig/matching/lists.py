@@ -68,7 +68,7 @@ def _borrow(first: Reference, second: Reference, world: World, scope: Scope) -> 
     borrowed = _reread(first, first.words if stand_in else [*first.words, second.head], stand_in, world, scope)
     if _only_describes(first):
         return borrowed
-    if first.words[-1].lex.plural or not second.head.lex.plural and _names_a_thing(first, world):
+    if first.words[-1].lex.plural or (not second.head.lex.plural and _names_a_thing(first, world)):
         return None
     if borrowed.unknown:  # "the porch and hall lights", with no light on the porch
         return None if _names_a_thing(first, world) or second.phrase.determiner else borrowed

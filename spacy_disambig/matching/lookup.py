@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence, Set
 from dataclasses import dataclass, field
 
+from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.fit import Fit, Role, least_unexplained
 from spacy_disambig.matching.modifiers import Said, Span, apply_modifiers
@@ -106,13 +107,23 @@ def _fit(row: int, said: Said, head: Word | None) -> Fit | None:
     if _is_its_id(row, said):
         fit.tier, fit.role, fit.whole = "exact_id", Role.NAME, True
     apply_modifiers(fit, said, used)
-    if fit.role == Role.MODIFIER and (fit.unexplained or fit.conflict):
+    if fit.role == Role.MODIFIER and (
+        fit.conflict or fit.unexplained or not (head.lex.tags[:1] == "n" or _are_its_own_words(row, said))
+    ):
         return None  # "piano" can stand for the piano stool, but "the old piano" is something else
     return fit
 
 
+def _are_its_own_words(row: int, said: Said) -> bool:
+    profile, synonyms = said.world.profiles[row], said.world.language.synonyms
+    own = profile.name_words | profile.traits()
+    return all(not own.isdisjoint(synonyms.get(said.words[i].key, [said.words[i].key])) for i in said.content)
+
+
 def _role(head: Word, row: int, world: World) -> Role:
     profile = world.profiles[row]
+    if is_label(head):
+        return Role.NONE
     if head.key in profile.heads or head.key in profile.kinds:
         return Role.HEAD
     if head.key in profile.second_heads:

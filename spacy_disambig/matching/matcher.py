@@ -33,6 +33,7 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
         _read_pointers(reference, world, setting)
     attacher.attach_all(references)
     standing = sorted((reference for reference in references + owners if not reference.absorbed), key=_position)
+    _drop_properties(standing, world)
     _settle(standing, world, setting)
     return [reference for reference in standing if not reference.absorbed and (reference.fits or reference.unknown)]
 
@@ -53,6 +54,26 @@ def _read_pointers(reference: Reference, world: World, setting: Setting) -> None
         theirs = [fit for fit in reference.fits if owns(world, fit.row, owner) or is_in(world, fit.row, owner)]
         unowned = [fit for fit in reference.fits if world.entities[fit.row].part_of is None]
         reference.narrow(theirs or unowned, "belongs to someone else")
+
+
+def _drop_properties(references: list[Reference], world: World) -> None:
+    """In "volume up on the TV", the volume is the TV's, whatever else has "volume" in its name."""
+    things = (reference for reference in references if not reference.is_property)
+    about_a_thing = {
+        id(thing.phrase.clause)
+        for thing in things
+        for fit in thing.fits
+        if fit.role <= Role.HEAD and not world.is_place(fit.row)
+    }
+    named = {world.entities[fit.row].id for reference in references for fit in reference.fits}
+    for reference in references:
+        if (
+            reference.is_property
+            and id(reference.phrase.clause) in about_a_thing
+            and reference.phrase.link in ("", "apart")
+        ):
+            reference.fits = [fit for fit in reference.fits if world.entities[fit.row].part_of in named]
+            reference.unknown = False
 
 
 def _settle(references: list[Reference], world: World, setting: Setting) -> None:
@@ -84,15 +105,7 @@ def _settle(references: list[Reference], world: World, setting: Setting) -> None
 def _commands_all(reference: Reference) -> bool:
     """ "Drop all" refers; "that's all" and "we lost everything" don't."""
     clause = reference.phrase.clause
-    return (
-        bool(clause.verb)
-        and not clause.prose
-        and reference.phrase.link in ("", "in", "from", "apart")
-        and not any(
-            word.lex.role in ("pronoun", "subject", "question", "be") and word.end <= reference.start
-            for word in clause.words[-8:]
-        )
-    )
+    return (clause.imperative and not clause.prose and reference.phrase.link != "to") or bool(reference.qualifiers)
 
 
 def _settle_one(reference: Reference, world: World) -> None:

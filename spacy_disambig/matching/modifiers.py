@@ -74,9 +74,7 @@ def apply_modifiers(fit: Fit, said: Said, used: Collection[int] = ()) -> Fit:
     world = said.world
     holders = [world.rows[holder] for holder in world.holders(fit.row) if holder in world.rows]
     for span in said.names:
-        if all(i in left for i in span.positions if i in said.content) and not world.named(span.key).isdisjoint(
-            holders
-        ):
+        if any(i in left for i in span.positions) and not world.named(span.key).isdisjoint(holders):
             left = [i for i in left if i not in span.positions]
             fit.matched += (" ".join(said.words[i].text for i in span.positions),)
     for i in left:
@@ -104,6 +102,8 @@ def _is_true_of(fit: Fit, word: Word, said: Said, holders: list[int]) -> bool:
         return True
     if word.lex.number is not None and word.lex.number in profile.measures.values():
         return True
+    if word.lex.ordinal and str(word.lex.number) in profile.label_words:
+        return True  # "the second sluice" is Sluice 2
     if any(key in world.profiles[holder].name_words for holder in holders):
         fit.loose += 1  # "bedroom" suits the Bedroom better than the Guest Bedroom
         return True
@@ -139,13 +139,13 @@ def _conflict(fit: Fit, i: int, said: Said, holders: list[int]) -> str:
             return "" if word.lex.root in world.description(fit.row) else f"is not its {contrast}"
     for span in said.spans:
         if i in span.positions:
-            for attribute in sorted(world.attributes_with(span.key).intersection(said.attributes_meant(profile))):
+            for attribute in sorted(world.attributes_with(span.key) & set(said.attributes_meant(profile))):
                 return f"is not its {attribute.strip()}"
     if i in said.places and world.place_of(fit.row) is not None:
         return "is not its place"
     if i in said.owners and entity.part_of is not None:
         return "is not its owner"
-    if profile.proper and _is_another_name(word, said) and not profile.label_words <= said.keys:
+    if profile.proper and _is_another_name(i, said, profile.person) and not profile.label_words <= said.keys:
         return "is not its name"
     return ""
 
@@ -158,9 +158,11 @@ def _has_label(rows: list[int], world: World) -> bool:
     return any(key.isdigit() or len(key) == 1 for row in rows for key in world.profiles[row].label_words)
 
 
-def _is_another_name(word: Word, said: Said) -> bool:
+def _is_another_name(i: int, said: Said, of_person: bool) -> bool:
     """ "Falkenby" in "Ingrid Falkenby", "Juniper" in "Juniper Holdings"; not "grumpy" or "Doctor"."""
-    if word.lex.form in said.world.language.titles or word.lex.number is not None:
+    word = said.words[i]
+    is_title = word.lex.form in said.world.language.titles or (of_person and i == 0 and bool(word.lex.tags))
+    if is_title or word.lex.number is not None:
         return False
     return (
         word.marked_as_name

@@ -42,7 +42,8 @@ class Attacher:
         )
         if phrase.clause.verb in self.world.language.placing_verbs:
             return not (goes_further and following is not None and not following.absorbed)
-        return phrase.predicate and self.text[outer.end : phrase.link_start].isspace() and not outer.phrase.link
+        ends_question = phrase.predicate and inner.end >= phrase.end
+        return ends_question and self.text[outer.end : phrase.link_start].isspace() and not outer.phrase.link
 
     def listed_places(self, references: list[Reference], i: int) -> Iterator[Reference]:
         """The hall, in "the lights in the kitchen and the hall"."""
@@ -61,8 +62,6 @@ class Attacher:
         link = inner.phrase.link
         if not (outer.head and (outer.head.lex.plural or outer.phrase.quantifier)):
             inners = inners[:1]
-        if link == "of" and self.describe(outer, inner):
-            return True
         before = len(outer.fits)
         if self.relate(outer, inners, RELATIONS[link]):
             # "Take the key from the box" is two mentions, though the box tells which key.
@@ -71,7 +70,9 @@ class Attacher:
                     _absorb(outer, qualifier)
             return True
         names_another = any(fit.role <= Role.HEAD and not fit.unexplained for fit in inner.fits)
-        return link != "from" and self.describe(outer, inner, only_landmarks=names_another and link != "without")
+        return link != "from" and self.describe(
+            outer, inner, only_landmarks=names_another and link in ("in", "near", "with")
+        )
 
     def holders_named(self, inner: Reference) -> list[tuple[Fit | None, str]]:
         if inner.head is not None and inner.head.lex.role == "here":
@@ -115,9 +116,10 @@ class Attacher:
             trials = [trial if self.has_landmark(trial.row, said) else Fit(trial.row) for trial in trials]
         if inner.phrase.link == "without":
             trials = [_negated(trial, trials) for trial in trials]
-        if not any((trial.matched or trial.described) and not trial.conflict for trial in trials):
-            if outer.open or not trials or not all(trial.conflict for trial in trials) or inner.names_something:
-                return False
+        fits_some = any((trial.matched or trial.described) and not trial.conflict for trial in trials)
+        contradicts_all = bool(trials) and all(trial.conflict for trial in trials)
+        if not fits_some and (not contradicts_all or outer.open or inner.names_something):
+            return False
         kept = [
             _combine(Fit(fit.row) if outer.open else fit, trial)
             for fit, trial in zip(fits, trials, strict=True)
@@ -136,19 +138,16 @@ class Attacher:
     def fail(self, outer: Reference, inner: Reference) -> None:
         """The inner phrase is true of none of the outer's entities."""
         link, clause, world = inner.phrase.link, inner.phrase.clause, self.world
-        if link in ("from", "with", "without") or clause.verb in world.language.shifting_verbs or outer.open:
+        outer.of_another = link == "of"
+        if link in ("from", "with", "without", "is") or clause.verb in world.language.shifting_verbs or outer.open:
             outer.open = outer.open and link not in ("in", "of", "from", "near")
             return
         holders = [holder for _, holder in self.holders_named(inner)]
-        if _is_property(outer):  # "the volume on the TV"
-            if holders and not all(
-                holder not in world.rows or world.is_place(world.rows[holder]) for holder in holders
-            ):
-                outer.fits, outer.unknown = [], False
-                return
+        if outer.is_property and holders and not self.is_place(inner):
+            return  # "the volume on the TV"
         if not holders:
             # "The fans in the garage", with no garage on record, are not all the fans.
-            if link == "in" and inner.phrase.determiner and inner.words and "T" in inner.words[-1].lex.tags:
+            if link == "in" and inner.phrase.determiner and inner.words and {"T", "L"} & set(inner.words[-1].lex.tags):
                 for fit in outer.fits:
                     fit.unrecorded += (self.quote(inner),)
             return
@@ -180,7 +179,7 @@ class Attacher:
         if not self.relate(outer, [owner], owns) and not self.relate(outer, [owner], is_in):
             if self.describe(outer, owner, only_landmarks=bool(owner.fits)):
                 return apart
-            if _is_property(outer) or all(fit.role > Role.HEAD for fit in outer.fits) and outer.fits:
+            if outer.is_property or (all(fit.role > Role.HEAD for fit in outer.fits) and outer.fits):
                 outer.fits, outer.unknown = [], False
                 return [*apart, owner]
             link = "in" if self.is_place(owner) else "of"
@@ -222,12 +221,6 @@ def _absorb(outer: Reference, inner: Reference) -> None:
     inner.absorbed = True
     outer.qualifiers.insert(0, inner)
     outer.start, outer.end = min(outer.start, inner.start), max(outer.end, inner.end)
-
-
-def _is_property(reference: Reference) -> bool:
-    """An abstract word that is nobody's whole name: "volume", where there is a "Water tank volume" sensor."""
-    tags = reference.head.lex.tags if reference.head else ""
-    return bool(tags) and "T" not in tags and all(fit.role != Role.NAME for fit in reference.fits or reference.misses)
 
 
 def _negated(trial: Fit, trials: list[Fit]) -> Fit:

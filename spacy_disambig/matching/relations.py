@@ -56,6 +56,7 @@ RELATIONS: dict[str, Relation] = {
     "of": _belongs,
     "with": _has,
     "without": _never,
+    "is": _never,
 }
 
 

@@ -6,7 +6,7 @@ stool" says nothing of the piano.
 
 from dataclasses import replace
 
-from spacy_disambig.lang.shape import find_head, split_segments
+from spacy_disambig.lang.shape import find_head, is_label, split_segments
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.fit import Reference, Role, closest
 from spacy_disambig.matching.lookup import Found, Scope, look_up
@@ -19,7 +19,9 @@ def read_phrase(phrase: Phrase, world: World, scope: Scope) -> list[Reference]:
     """At least one reference, which may name nothing."""
     if not phrase.words:
         return [Reference(phrase, phrase.start, phrase.end, [], phrase.stand_in, open=True)]
-    readings = [_Run(phrase, world, scope).read(words) for words in corrected_readings(phrase.words, world)]
+    readings = [
+        _Run(phrase, world, scope).read(words) for words in corrected_readings(phrase.words, world, phrase.clause.prose)
+    ]
     readings = [reading for reading in readings if any(reference.names_something for reference in reading)]
     if not readings:
         return _Run(phrase, world, scope).read(phrase.words)
@@ -74,6 +76,7 @@ class _Run:
             head = find_head(split_segments(said, self.world.language)[0].words)
             found = look_up(said, head, self.world, self.scope)
             reference = self.reference(said, head, found)
+            reference.modifies_another = len(said) < len(words) and words[len(said)].lex.tags[:1] == "n"
             if _is_good_head(head, found):
                 return reference
             if fallback is None and reference.names_something:
@@ -105,8 +108,8 @@ class _Run:
         if "T" not in last.lex.tags or last.lex.tags[0] != "n":
             return True
         is_proper = before.capital and not before.text.isupper() and not last.capital
-        return (
-            before.lex.plural and not before.possessive or is_proper and (not before.lex.tags or self.is_person(before))
+        return (before.lex.plural and not before.possessive) or (
+            is_proper and (not before.lex.tags or self.is_person(before))
         )
 
     def is_person(self, word: Word) -> bool:
@@ -115,9 +118,13 @@ class _Run:
     def first_word_belongs(self, reference: Reference) -> bool:
         """Whether a word that could be the verb is part of the name: "garden light on", but not "light lamp"."""
         first = reference.words[0]
+        if not first.lex.real and self.is_person(first):
+            return True
         if reference.head is first:
             rest = self.phrase.words[1:]
-            return not rest or (first.lex.tags[:1] != "v" and not self.find(rest).fits and "T" not in rest[-1].lex.tags)
+            if rest and all(map(is_label, rest)):
+                return any(fit.role <= Role.HEAD for fit in reference.fits + reference.misses)  # "pump 2"
+            return first.lex.tags[:1] != "v" and (not rest or not (self.find(rest).fits or "T" in rest[-1].lex.tags))
         if any(fit.whole for fit in reference.fits or reference.misses):
             return True
         if first.lex.tags[:1] == "v" or len(first.text) == 1:
@@ -132,7 +139,7 @@ class _Run:
     def split(self, whole: Reference) -> list[Reference] | None:
         """Two references with nothing between them: "give troll sword", "all the lights upstairs"."""
         words = whole.words
-        if whole.fits and not whole.fits[0].unexplained or any(word.lex.role for word in words):
+        if _is_named_outright(whole) or any(word.lex.role for word in words):
             return None
         for cut in range(1, len(words)):
             if words[cut].joined or words[cut - 1].key not in self.world.vocabulary.heads:
@@ -143,7 +150,8 @@ class _Run:
             in_place = all(self.world.is_place(fit.row) for fit in closest(right.fits)) and not any(
                 self.world.is_place(fit.row) for fit in closest(left.fits)
             )
-            if in_place or self.are_two_things(left, right, whole):
+            is_explained = bool(whole.fits) and not whole.fits[0].unexplained
+            if in_place or (not is_explained and self.are_two_things(left, right, whole)):
                 right.start = words[cut].start
                 link = "in" if in_place else ""
                 right.phrase = Phrase(self.phrase.clause, right.start, right.end, right.words, link=link)

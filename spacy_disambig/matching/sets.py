@@ -29,7 +29,13 @@ def _is_loose_thing(row: int, world: World, reference: Reference) -> bool:
 def settle_number(reference: Reference, world: World) -> None:
     phrase, head = reference.phrase, reference.head
     plural = head is not None and (head.lex.plural or (head.lex.role == "proform" and head.lex.number is None))
-    reference.many = bool(phrase.quantifier) or (plural and not _is_plural_name(reference, world))
+    if phrase.quantifier == "both" and not plural and reference.words:
+        phrase.quantifier = ""  # "both the lamp and the key"
+    reference.many = (
+        _is_collective(reference, world)
+        or bool(phrase.quantifier)
+        or (plural and not _is_plural_name(reference, world))
+    )
     if plural and not reference.many:
         reference.fits = _as_written(reference, world)
     reference.fits = closest(reference.fits, reference.many)
@@ -38,6 +44,14 @@ def settle_number(reference: Reference, world: World) -> None:
         # A word that is not on record never widens into a set: "the garage fans" is not all the fans.
         described = [fit for fit in reference.fits if not fit.unrecorded]
         reference.narrow(described, f'"{" ".join(reference.fits[0].unrecorded)}" is not on record')
+
+
+def _is_collective(reference: Reference, world: World) -> bool:
+    """ "The lighting" and "the seating" are all the lights and seats."""
+    head = reference.head
+    if head is None or "G" not in head.lex.tags or len(reference.fits) < 2:
+        return False
+    return all(head.lex.root in world.profiles[fit.row].heads for fit in reference.fits)
 
 
 def _as_written(reference: Reference, world: World) -> list[Fit]:
@@ -106,7 +120,7 @@ def narrow_set(reference: Reference, holders: Set[str], world: World, location: 
     if count is not None and reference.fits and len(reference.fits) != count:
         if len(reference.fits) > count:
             reference.uncertain_set = True
-        elif phrase.quantifier or phrase.determiner == "definite":
+        elif phrase.quantifier or phrase.determiner == "definite" or len(reference.fits) > 1:  # else a kind: "5 arrows"
             reference.narrow([], f"there are fewer than {count}")
 
 

@@ -11,18 +11,18 @@ _SHORTEST = 4  # letters; nearly everything is one slip from a shorter word
 _MOST_READINGS = 4
 
 
-def corrected_readings(words: Sequence[Word], world: World) -> list[list[Word]]:
+def corrected_readings(words: Sequence[Word], world: World, prose: bool) -> list[list[Word]]:
     """The words with their typos mended, in each way that they can be; nothing if they have none."""
-    choices = [_corrections(word, world) for word in words]
+    choices = [_corrections(word, world, prose) for word in words]
     if not any(choices):
         return []
     readings = product(*(mended or [[word]] for word, mended in zip(words, choices, strict=True)))
     return [[word for part in reading for word in part] for reading in islice(readings, _MOST_READINGS)]
 
 
-def _corrections(word: Word, world: World) -> list[list[Word]]:
+def _corrections(word: Word, world: World, prose: bool) -> list[list[Word]]:
     form, known, language = word.lex.form, world.vocabulary.words, world.language
-    if word.lex.real or word.key in known or not form.isalpha():
+    if word.lex.real or word.key in known or not word.text.isalpha():
         return []
     if not _SHORTEST <= len(form) <= 2 * world.vocabulary.longest_word + 2:
         return []
@@ -40,6 +40,8 @@ def _corrections(word: Word, world: World) -> list[list[Word]]:
     found = {edit for edit in _edits(form, language.letters) if edit in known or edit in language.contrasts}
     if not found and word.lex.plural:
         found = {edit + ending for edit in _edits(word.key, language.letters) if edit in known}
+    if prose:  # full of names that the world doesn't have, so the bar is higher
+        found = {edit for edit in found if min(len(edit), len(form)) > _SHORTEST and edit[0] == form[0]}
     mended = (lexeme(edit, language) for edit in sorted(found) if len(edit) >= _SHORTEST - 1)
     return [[replace(word, lex=lex)] for lex in mended if not lex.role and lex.number is None]
 

@@ -99,6 +99,8 @@ class _Chunker:
         word = token.first
         if self.open.stand_in or len(self.open.words) >= LONGEST_PHRASE or (token.role == "code" and self.has_words):
             self.close()
+        if self.before == "demonstrative" and self.open.clause.prose and word.marked_as_name:  # "I know that Elena ..."
+            self.open.start, self.open.determiner = -1, ""
         self.extend(token)
         phrase, single = self.open, len(token.words) == 1
         noun_follows = after is not None and after.role in (NOUN, "proform")
@@ -138,7 +140,7 @@ class _Chunker:
             self.extend(token)  # "one key", "one of the keys"
             self.open.count = 1
             return
-        if token.role != "proform" and self.has_words or self.open.stand_in:
+        if (token.role != "proform" and self.has_words) or self.open.stand_in:
             self.close()
         if token.role == "here":
             self.open.link, self.open.attaches = "in", self.attaches
@@ -151,6 +153,8 @@ class _Chunker:
     def read_determiner(self, token: Token, next_role: str) -> None:
         if self.has_words or (self.open.owner and token.role != "other"):
             self.close()
+        if self.open.determiner == "demonstrative":  # "I think that the ..."
+            self.open.start = -1
         self.extend(token)
         if token.role == "other":
             self.open.other = True
@@ -169,12 +173,16 @@ class _Chunker:
             phrase.words = []
             return
         if link == "not" and (self.before in HELPERS or self.before == "subject"):
+            phrase.link = "without" if phrase.link == "is" else phrase.link
             return
+        if phrase.link in ("except", "not") and not self.has_words and link in ("in", "near", "from", "of"):
+            return  # "except in the study" is still an exception
         self.close()
         if link == "but":
             link = "except" if self.attaches and self.follows_a_set() else "apart"
         if link in ("and", "comma"):
-            link, self.described = "and", None
+            ends_rejection = link == "comma" and bool(self.phrases) and self.phrases[-1].link == "not"
+            link, self.described = "apart" if ends_rejection else "and", None
         self.open.link, self.open.link_start = link, token.first.start
         self.open.attaches = self.attaches and token.first.start not in self.hints.verb_links
 
@@ -202,6 +210,8 @@ class _Chunker:
         ):
             self.described = self.phrases[-1]  # "the ball lying on the table"
             self.described.details += token.words
+        elif token.role == "be" and self.described is not None:  # "the lever that is red"
+            self.open.link, self.open.link_start, self.open.attaches = "is", self.described.end + 1, True
         elif token.role not in ("filler", "measure") and self.described is None:
             self.attaches = False
 

@@ -14,7 +14,7 @@ OPENS_OBJECT = DETERMINERS | {"all", "both", "everything", "pronoun", "code"}
 HELPERS = frozenset({"be", "auxiliary", "modal"})
 _TRANSPARENT = frozenset({"filler", "not"})
 _BOUNDARIES = frozenset({"stop", "pause", "comma", "and", "but", "break"})
-_LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose throughout
+LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose throughout
 _EDGE = Token([], "stop", "")
 
 
@@ -46,7 +46,7 @@ class Tagger:
             self.clause.words += token.words
             if token.role not in _TRANSPARENT:
                 self.before = token
-        all_prose = bool(self.statements - self.requests) and len(self.tokens) > _LONGEST_REQUEST
+        all_prose = bool(self.statements - self.requests) and len(self.tokens) > LONGEST_REQUEST
         for clause in clauses:
             clause.prose = all_prose or (clause.sentence in self.statements and clause.sentence not in self.requests)
         return clauses
@@ -61,15 +61,17 @@ class Tagger:
             return False
         if word.joined or (after.words and after.first.joined):
             return True
-        if before.role == NOUN and (before.words[-1].key, word.key) in self.vocabulary.pairs:
-            if token.role == "proform" or (is_article(word) and after.role in _BOUNDARIES):
-                return True
+        may_be_label = token.role == "proform" or (is_article(word) and after.role in _BOUNDARIES)
+        if may_be_label and self.continues_name(word):
+            return True  # "bedroom one", "switch a"
         if word.key not in self.vocabulary.words or token.role in ("proform", "degree", "other"):
             return False
         is_name = word.key in self.vocabulary.names
         after_article = bool(before.words) and is_article(before.first)
+        if token.role == "filler" and is_name and before.role == "link" and after.role in _BOUNDARIES:
+            return "T" in word.lex.tags  # "put torch in well"
         if token.role != "modal":
-            return token.role != "all" and (after_article or is_name and word.marked_as_name and len(word.text) > 1)
+            return token.role != "all" and (after_article or (is_name and word.marked_as_name and len(word.text) > 1))
         if word.marked_as_name or after_article or before.role in ("link", "my", "your", "their"):
             return True
         if before.role in ("subject", "pronoun", "question", "relative", "demonstrative"):
@@ -103,7 +105,7 @@ class Tagger:
         return self.before.role == NOUN and (self.before.words[-1].key, word.key) in self.vocabulary.pairs
 
     def opens_with_verb(self, token: Token, after: Token) -> bool:
-        """The first word of a clause, or the next item of a list: "take lamp and *light* it", "take lamp and *ring*"."""
+        """The first word of a clause, or an item of a list: "take lamp and *light* it", "take lamp and *ring*"."""
         tags, lex, known = token.tags, token.first.lex, self.is_known(token)
         fresh = not (self.has_verb or self.has_subject) and self.before.role != "and"
         mainly_verb = tags[:1] == "v"
@@ -113,9 +115,11 @@ class Tagger:
             if not fresh or lex.number is not None or (lex.real and len(lex.form) > 1):
                 return False
             # A game's own verb, perhaps: "x coin".
-            token.maybe_verb = after.role in (NOUN, "modal") and lex.key not in self.vocabulary.heads
+            token.maybe_verb = after.role in (NOUN, "modal") and not (
+                token.first.capital and lex.key in self.vocabulary.heads
+            )
             return not known and after.role in OPENS_OBJECT
-        if after.role in OPENS_OBJECT or after.role == "subject" and mainly_verb:
+        if after.role in OPENS_OBJECT or (after.role == "subject" and mainly_verb):
             return True
         if self.is_finite(after):
             return False
@@ -177,10 +181,13 @@ class Tagger:
         if self.has_subject and not self.inverted and not commands:
             self.statements.add(self.clause.sentence)
         if is_main:
-            if root in self.language.wanting_verbs and not self.has_verb:
-                if self.clause.words and self.clause.words[0].lex.role == "subject":
-                    self.requests.add(self.clause.sentence)
+            follows_pronoun = any(word.lex.role == "subject" for word in self.clause.words[:3])
+            if root in self.language.wanting_verbs and follows_pronoun and "S" not in token.tags:
+                self.requests.add(self.clause.sentence)
             self.clause.verb = root
+            self.clause.imperative = self.clause.imperative or (
+                not (self.has_subject or self.has_verb) and "G" not in token.tags
+            )
             self.clause.asks_whether = False
         self.has_verb = self.has_verb or is_main or token.role == "be"
 

@@ -58,7 +58,7 @@ def _find_codes(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     for chunk in _CHUNK.finditer(text):
         code = chunk[1]
         for _ in range(4):  # shed closing punctuation, which may also be part of an id: "round(numeric)"
-            if code in vocabulary.codes or code[-1:].isalnum() and "'" not in code and "’" not in code:
+            if code in vocabulary.codes or (code[-1:].isalnum() and "'" not in code and "’" not in code):
                 break
             code = _AFTER_CODE.sub("", code)
         # A bare number is an id only on its own: "wait 5 minutes" names nothing.
@@ -129,7 +129,7 @@ def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
         key = name_key(words[start:end])
         if key in vocabulary.names and not is_mark(last) and " " in key and _may_close_name(words, end):
             longest = end - start
-        elif key not in vocabulary.names and key not in vocabulary.prefixes or end - start > 2 * len(key):
+        elif (key not in vocabulary.names and key not in vocabulary.prefixes) or end - start > 2 * len(key):
             break
     return longest if _is_one_name(words[start : start + longest]) else 0
 
@@ -146,7 +146,7 @@ def _is_one_name(words: list[Word]) -> bool:
 def _may_open_name(words: list[Word], start: int) -> bool:
     """ "Go into the woods" does not name the play "Into the Woods", but "the outside light" is a name."""
     first = words[start]
-    if first.capital or words[start + 1 : start + 2] and words[start + 1].joined:
+    if first.capital or (words[start + 1 : start + 2] and words[start + 1].joined):
         return True
     next_is_content = start + 1 < len(words) and not words[start + 1].lex.role
     return next_is_content and (start == 0 or is_article(words[start - 1]) or first.lex.role in ("link", "modal"))

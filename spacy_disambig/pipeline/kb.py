@@ -9,13 +9,13 @@ from spacy.kb import Candidate, KnowledgeBase
 from spacy.tokens import Span
 from spacy.vocab import Vocab
 
-from spacy_disambig.discourse.history import History
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.language import load_language
 from spacy_disambig.matching.matcher import Setting, match_phrases
 from spacy_disambig.phrases.chunker import find_phrases
 from spacy_disambig.phrases.phrase import ParseHints
 from spacy_disambig.pipeline.storage import pack, read_bytes, unpack
+from spacy_disambig.ranking.history import History
 from spacy_disambig.ranking.scoring import default_weights, rank
 from spacy_disambig.ranking.situation import Situation
 from spacy_disambig.world.world import World, WorldSource

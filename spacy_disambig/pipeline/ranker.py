@@ -2,9 +2,8 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
-import numpy
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
@@ -20,7 +19,7 @@ from spacy_disambig.pipeline.matcher import find_world
 from spacy_disambig.pipeline.record import drop_notes, out_of_order, read_notes
 from spacy_disambig.pipeline.storage import pack, read_bytes, unpack
 from spacy_disambig.ranking.scoring import FEATURES, Weights, default_weights
-from spacy_disambig.types import Mention
+from spacy_disambig.types import Json, Mention
 
 RankerModel = Model[Floats2d, Floats2d]
 Prediction = tuple[list[Mention], State]
@@ -35,7 +34,7 @@ def build_linear_ranker() -> RankerModel:
 
 
 def _set_weights(model: RankerModel, weights: Weights) -> None:
-    model.set_param("W", model.ops.asarray2f(numpy.array([[weights[name] for name in FEATURES]], dtype="float32")))
+    model.set_param("W", model.ops.asarray2f([[weights[name] for name in FEATURES]]))
 
 
 def check_threshold(threshold: float) -> float:
@@ -50,7 +49,7 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
         self.vocab = nlp.vocab
         self.name = name
         self.model = model
-        self.cfg = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
+        self.cfg: Json = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
         self.scorer = None
 
     @property
@@ -61,7 +60,7 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
     @property
     def weights(self) -> dict[str, float]:
         """Scoring reads the model's raw weights: a call into thinc would cost more than the sum itself."""
-        values = self.model.get_param("W")[0].tolist()
+        values = cast(Any, self.model.get_param("W"))[0].tolist()
         return {name: round(value, 5) for name, value in zip(FEATURES, values, strict=True)}
 
     def initialize(self, get_examples: Callable[[], Any] | None = None, *, nlp: Language | None = None) -> None:

@@ -8,7 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
-from spacy_disambig.matching.fit import Fit, Reference, Role
+from spacy_disambig.matching.fit import Reference, Role
 from spacy_disambig.ranking.situation import Situation
 
 # For each candidate that the evidence bears on: its position among the fits, a strength, and the reason in words.
@@ -49,6 +49,8 @@ def modifiers(reference: Reference, situation: Situation) -> Findings:
     for i, fit in enumerate(reference.fits):
         if fit.matched:
             yield i, 1, f"fits {_quoted(fit.matched)}"
+        elif fit.name is not None and fit.name.length > 1:
+            yield i, 1, "fits every word of that name"
 
 
 @evidence()
@@ -79,70 +81,6 @@ def description(reference: Reference, situation: Situation) -> Findings:
         for i, overlap in enumerate(overlaps):
             if words := sorted(overlap - common):
                 yield i, min(len(words), 2), f"the sentence and its description share {_quoted(words)}"
-
-
-def _ordinary_fits(reference: Reference, situation: Situation) -> Iterator[tuple[int, Fit]]:
-    """The candidates that rest on nothing but one everyday word, with no capital to make a name of it."""
-    head = reference.head
-    if head is None or not head.lex.tags or head.lex.role in ("here", "code") or reference.qualifiers:
-        return
-    for i, fit in enumerate(reference.fits):
-        several_words = fit.name is not None and len(situation.world.key_of(fit.name.text).split()) > 1
-        as_name = head.capital and fit.role == Role.NAME or head.marked_as_name and fit.role <= Role.HEAD
-        if not (several_words or as_name or (fit.matched and fit.role <= Role.HEAD)):
-            yield i, fit
-
-
-@evidence()
-def ordinary_part(reference: Reference, situation: Situation) -> Findings:
-    """In prose, "the tree" is not the Sun Tree and "red" is not the red button. "The gate" is still the iron gate."""
-    phrase = reference.phrase
-    for i, fit in _ordinary_fits(reference, situation):
-        profile = situation.world.profiles[fit.row]
-        if fit.role in (Role.NAME, Role.NONE):
-            continue
-        assert reference.head is not None
-        is_its_noun = reference.head.key in profile.heads | profile.second_heads and not profile.proper
-        if phrase.clause.prose:
-            strength = 0.0 if is_its_noun and phrase.determiner else 1.0
-        elif fit.role == Role.HEAD or "scope" in situation.context:
-            strength = 0.0
-        else:
-            strength = (
-                1.0 if profile.proper or fit.unrecorded else 0.0 if phrase.clause.verb or phrase.determiner else 0.4
-            )
-        if strength:
-            yield i, strength, f'"{reference.head.text}" is an ordinary word, and only part of its name'
-
-
-@evidence()
-def ordinary_name(reference: Reference, situation: Situation) -> Findings:
-    """ "A whisper" is not the dagger Whisper, and "his voice" is not a demon who is sometimes called the voice."""
-    phrase = reference.phrase
-    for i, fit in _ordinary_fits(reference, situation):
-        profile = situation.world.profiles[fit.row]
-        if fit.name is None or not profile.proper:
-            continue
-        assert reference.head is not None
-        is_given_name = profile.person and reference.head.key in profile.heads and fit.name.text[0].isupper()
-        if is_given_name and not fit.name.has_article:
-            is_ordinary = bool(phrase.determiner or fit.unrecorded) or (phrase.clause.prose and situation.uses_capitals)
-        else:
-            is_ordinary = (
-                phrase.clause.prose
-                and phrase.determiner not in ("definite", "demonstrative")
-                and not reference.head.lex.plural
-            )
-        if is_ordinary:
-            yield i, 1, f'"{reference.head.text}" is used as an ordinary word'
-
-
-@evidence()
-def indefinite(reference: Reference, situation: Situation) -> Findings:
-    """ "They built a tower" brings in a new one."""
-    if reference.phrase.clause.prose and reference.phrase.determiner == "indefinite":
-        for i, _ in _ordinary_fits(reference, situation):
-            yield i, 1, "introduced as something new"
 
 
 @evidence()

@@ -9,7 +9,6 @@ from spacy_disambig.world.world import World
 
 DEFAULT_THRESHOLD = 0.8
 _WORTH_ASKING = 0.2  # an option's probability, as a share of the best one's
-_NOT_A_REFERENCE = ("ordinary_part", "ordinary_name", "indefinite", "no_noun")
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +23,7 @@ def decide(
 ) -> Decision | None:
     """None where the words turn out to be no reference at all."""
     if sum(item.probability for item in ranked) < 0.5 and ranked[0].score < 0:
-        return None if any(map(ranked[0].strength, _NOT_A_REFERENCE)) else Decision("unknown")
+        return None if any(item.may_be_ordinary for item in ranked) else Decision("unknown")
     if policy == "strict":
         return _decide_strictly(reference, ranked)
     members = [item for item in ranked if item.score >= 0]

@@ -3,19 +3,19 @@
 import math
 from bisect import bisect_left
 from collections.abc import Mapping
-from dataclasses import dataclass, field
-from importlib.resources import files
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
-from spacy_disambig.lang.language import tomllib
 from spacy_disambig.matching.fit import Fit, Reference
 from spacy_disambig.ranking.evidence import EVIDENCE
+from spacy_disambig.ranking.ordinary import ORDINARY, TESTS, find_use
 from spacy_disambig.ranking.situation import Situation
+from spacy_disambig.resources import read_toml
 from spacy_disambig.types import TIERS
 
 Weights = Mapping[str, float]
 
-FEATURES = (*TIERS, *(evidence.name for evidence in EVIDENCE), "generic", "specific", "crowd")
+FEATURES = (*TIERS, *TESTS, *(evidence.name for evidence in EVIDENCE), "generic", "specific", "crowd")
 _SUPPORT = ("recent", "topic", "linked", "cue", "known", "here")  # what can make a concept's name mean its child
 
 
@@ -35,12 +35,16 @@ class Scored:
     def strength(self, feature: str) -> float:
         return sum(term.strength for term in self.terms if term.feature == feature)
 
+    @property
+    def may_be_ordinary(self) -> bool:
+        return any(term.feature in TESTS or term.feature == "no_noun" for term in self.terms)
+
     def reasons(self, weights: Weights) -> tuple[str, ...]:
         return tuple(f"{term.reason} ({weights[term.feature] * term.strength:+.1f})" for term in self.terms)
 
 
 def default_weights() -> dict[str, float]:
-    return tomllib.loads(files(__package__).joinpath("weights.toml").read_text(encoding="utf-8"))
+    return read_toml(__package__, "weights.toml")
 
 
 def rank(reference: Reference, situation: Situation, weights: Weights) -> list[Scored]:
@@ -62,6 +66,13 @@ def rank(reference: Reference, situation: Situation, weights: Weights) -> list[S
 
 def _gather(reference: Reference, situation: Situation) -> list[Scored]:
     scored = [Scored(fit, [Term(fit.tier, 1, _describe_match(fit))]) for fit in reference.fits]
+    for item in scored:
+        if use := find_use(item.fit, reference, situation):
+            doubts = ((name, test(use), reason) for name, (test, reason) in TESTS.items())
+            item.terms += (Term(name, value, reason.format(use.head.text)) for name, value, reason in doubts if value)
+    # What no context could make a reference is no rival to the rest.
+    scored = [item for item in scored if all(term.strength < ORDINARY for term in item.terms)] or scored
+    reference = replace(reference, fits=[item.fit for item in scored])
     for name, measure, _ in EVIDENCE:
         for i, strength, reason in measure(reference, situation):
             scored[i].terms.append(Term(name, strength, reason))

@@ -3,12 +3,15 @@
 from collections import defaultdict
 from functools import cached_property
 
-from spacy_disambig.discourse.history import History
 from spacy_disambig.lang.words import content_words, is_mark
 from spacy_disambig.matching.fit import Reference, Role, closest
 from spacy_disambig.phrases.phrase import Clause
+from spacy_disambig.phrases.tagging import LONGEST_REQUEST
+from spacy_disambig.ranking.history import History
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import Cue, World
+
+_TERSE = 5  # words
 
 
 class Situation:
@@ -46,6 +49,23 @@ class Situation:
     def uses_capitals(self) -> bool:
         """Where the writer uses capitals at all, a word without one is hardly a name."""
         return any(word.capital for clause in self.clauses for word in clause.words)
+
+    @property
+    def is_terse(self) -> bool:
+        return self._length <= _TERSE
+
+    @property
+    def is_long(self) -> bool:
+        return self._length > LONGEST_REQUEST
+
+    @cached_property
+    def _length(self) -> int:
+        return sum(not is_mark(word) for clause in self.clauses for word in clause.words)
+
+    @property
+    def is_scoped(self) -> bool:
+        """The caller has said what is at hand, so an everyday word is likelier to mean one of those things."""
+        return "scope" in self.context
 
     @cached_property
     def known(self) -> set[str]:

@@ -22,6 +22,7 @@ class Name(NamedTuple):
     head: str
     plural: bool
     has_article: bool
+    length: int  # in words, without a leading article
 
 
 @dataclass(slots=True)
@@ -55,7 +56,9 @@ def build_profile(entity: Entity, language: Language) -> Profile:
     profile = Profile()
     label = [word for word in split_words(entity.label, language) if not is_mark(word) and not is_article(word)]
     profile.label_words = {word.key for word in label if not word.lex.role}
-    profile.proper = bool(label) and label[0].text[0].isupper() and not label[0].possessive
+    # "Aldric's wedding" has only its owner's capital; "Journey's End" has its own.
+    deciding = label[-1:] if any(word.possessive for word in label) else label[:1]
+    profile.proper = any(word.text[0].isupper() for word in deciding)
     profile.person = entity.pronoun in ("he", "she") or (entity.type or "").lower() in language.person_types
     for text, tier in _listed_names(entity):
         add_name(profile, text, tier, language)
@@ -92,7 +95,8 @@ def add_name(profile: Profile, text: str, tier: Tier | None, language: Language)
         words = [word for word in split_words(spelling, language) if not is_mark(word)]
         if words:
             head = _add_name_words(profile, words, language)
-            name = Name(text, tier, head.key, head.lex.plural, len(words) > 1 and is_article(words[0]))
+            has_article = len(words) > 1 and is_article(words[0])
+            name = Name(text, tier, head.key, head.lex.plural, has_article, len(words) - has_article)
             profile.names.setdefault(name_key(words), []).append(name)
 
 
@@ -113,9 +117,12 @@ def _add_name_words(profile: Profile, words: list[Word], language: Language) -> 
         profile.written.update(word.lex.form for word in segment)
         head = find_head(segment)
         if tie in ("", "the", "and"):
-            profile.heads.add(head.key)
-            if len(segment) > 1 and "T" not in head.lex.tags and head.key in language.contrasts:
-                profile.heads.add(segment[-2].key)  # "Curtain Left"
+            trails = (
+                len(segment) > 1
+                and "n" in segment[-2].lex.tags
+                and language.contrasts.get(head.key, set()) & language.positions
+            )
+            profile.heads.add(segment[-2].key if trails else head.key)  # "Curtain Left"
             if profile.person:  # a first name is as good as a surname
                 profile.heads.update(word.key for word in segment if _is_personal_name(word, language))
             owner = max((i for i, word in enumerate(segment[:-1]) if word.possessive), default=-1)

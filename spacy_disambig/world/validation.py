@@ -3,6 +3,7 @@
 town.json: wedding_guests.parent_concept: no entity "guest". Did you mean "guests"?
 """
 
+import warnings
 from collections.abc import Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
@@ -93,6 +94,9 @@ class _Validator:
             self.report(key, "duplicate id, once as a number and once as text. Rename one.")
         if fields.pop("id", key) != key:
             self.report(f"{key}.id", f'differs from the entity\'s key. Make it "{key}" or remove it.')
+        if fields.get("location") == key:  # unlike a longer cycle, this has one harmless reading
+            warnings.warn(f"{self.source}: {key}.location: it is its own location, which is ignored.", stacklevel=1)
+            del fields["location"]
         self.entities[key] = Entity(key, **fields)
 
     def check_id(self, place: str, target: str | None) -> None:

@@ -1,0 +1,52 @@
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+import spacy
+from hypothesis import settings
+
+import spacy_disambig
+
+ROOT = Path(__file__).resolve().parents[1]
+TOWN = ROOT / "corpus/town/world.json"
+TOWN_LOG = ROOT / "corpus/town/log.jsonl"
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+settings.load_profile("seeded")
+
+
+def read_jsonl(path):
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def outcome(doc):
+    """Each mention in short: "a b" is resolved, "?a b" ambiguous and "!" unknown."""
+    marks = {"resolved": "", "ambiguous": "?", "unknown": "!"}
+    return [marks[mention.status] + " ".join(sorted(mention.entities)) for mention in doc._.mentions]
+
+
+def say(nlp, text, **context):
+    return spacy_disambig.Dialogue(nlp, **context)(text)
+
+
+def run_python(*args, **options):
+    return subprocess.run([sys.executable, *map(str, args)], capture_output=True, text=True, check=False, **options)
+
+
+def load_model():
+    if not spacy.util.is_package("en_core_web_sm") and not os.environ.get("REQUIRE_MODEL"):
+        pytest.skip("needs en_core_web_sm")
+    return spacy.load("en_core_web_sm")
+
+
+@pytest.fixture(scope="session")
+def town():
+    return spacy_disambig.build(TOWN)
+
+
+@pytest.fixture(scope="session")
+def parsed_town():
+    return spacy_disambig.build(TOWN, nlp=load_model())

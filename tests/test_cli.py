@@ -1,0 +1,180 @@
+import json
+import os
+import signal
+import subprocess
+import sys
+
+import pytest
+from conftest import TOWN, TOWN_LOG, read_jsonl, run_python
+
+from spacy_disambig import Mention
+from spacy_disambig.cli import main
+
+COMMAND = [sys.executable, "-m", "spacy_disambig"]
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs the command in this process, in an empty folder. Returns its exit status and all that it printed."""
+
+    def run(*args):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["spacy-disambig", *map(str, args)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        printed, code = "".join(capsys.readouterr()), stopped.value.code
+        return (1, printed + code) if isinstance(code, str) else (code, printed)
+
+    return run
+
+
+@pytest.fixture
+def annotate(cli, tmp_path):
+    def run(log, *options, world=TOWN):
+        (tmp_path / "log.jsonl").write_bytes(log if isinstance(log, bytes) else "\n".join(log).encode())
+        status, printed = cli("annotate", world, "log.jsonl", "-o", "out.jsonl", *options)
+        return status, printed, read_jsonl(tmp_path / "out.jsonl")
+
+    return run
+
+
+def links(turns):
+    return [[mention["entities"] for mention in turn["mentions"]] for turn in turns]
+
+
+def test_annotate_adds_mentions_and_counts_them(annotate, tmp_path):
+    line = '{"n": 1.10, "text": "give Gregor the key and the blue lever", "id": "007"}'
+    status, printed, (turn,) = annotate([line])
+    assert (status, printed) == (0, "1 turn: 1 resolved, 1 ambiguous, 1 unknown\n")
+    assert (tmp_path / "out.jsonl").read_text().startswith(line[:-1])
+    assert [Mention.from_dict(mention).to_dict() for mention in turn["mentions"]] == turn["mentions"]
+
+
+def test_annotating_the_output_again_changes_nothing(annotate, tmp_path):
+    first = annotate(TOWN_LOG.read_bytes())
+    assert annotate((tmp_path / "out.jsonl").read_bytes()) == first
+
+
+def test_interleaved_dialogues_keep_their_own_context(annotate):
+    turns = [
+        {"dialogue": "a", "text": "hello", "context": {"location": "foundry"}},
+        {"dialogue": 2, "text": "hello", "context": {"location": "fountain"}},
+        {"text": "hello", "context": {"location": "fountain"}},
+        *({"dialogue": dialogue, "text": "find the smith"} for dialogue in ("a", 2, None)),
+    ]
+    assert links(annotate(map(json.dumps, turns))[2])[3:] == [[["gregor"]], [["elena"]], [["gregor", "elena"]]]
+
+
+def test_bad_lines_are_named_and_kept(annotate):
+    bad = {
+        '{"text": "cut': "not valid JSON",
+        "[1]": "expected an object",
+        '{"txt": "hi"}': 'Rename "txt" to "text"',
+        '{"text": 5}': "text: expected text",
+        '{"text": "hi", "dialogue": []}': "dialogue: expected text",
+        '{"text": "hi", "context": "inn"}': "context: expected an object",
+        '{"text": "hi", "context": {"locaton": "mill"}}': 'Did you mean "location"?',
+        '{"text": "hi", "context": {"scope": ["mil"]}}': 'Did you mean "mill"?',
+        '{"text": "hi", "context": {"policy": "wild"}}': "context.policy",
+        '{"text": "hi", "context": {"pending": ["will"]}}': "context.pending",
+    }
+    status, printed, (*failed, last) = annotate(["", *bad, '{"text": "take rope"}'])
+    assert status == 1 and printed.endswith("10 bad lines\n") and links([last]) == [[["rope"]]]
+    for number, (turn, (line, message)) in enumerate(zip(failed, bad.items(), strict=True), 2):
+        error = turn.pop("error")
+        assert error.startswith(f"log.jsonl:{number}: ") and message in error and error in printed
+        assert turn.pop("mentions") == []
+        assert turn == {"raw": line} or turn == json.loads(line)
+
+
+@pytest.mark.parametrize("newline", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "cp1252"])
+def test_a_log_reads_the_same_however_it_was_saved(annotate, encoding, newline):
+    text = newline.join(['{"text": "ask Noémie…"}', "", '{"text": "take rope"}', ""])
+    status, _, turns = annotate(text.encode(encoding))
+    assert (status, turns[0]["text"], links(turns)) == (0, "ask Noémie…", [[["noemie"]], [["rope"]]])
+
+
+def test_half_a_character_passes_through(annotate):
+    _, _, (turn,) = annotate(['{"text": "\\ud83d take rope", "mentions": []}'])
+    assert turn["text"] == "\ud83d take rope" and turn["mentions"][0]["start"] == 7
+
+
+def test_without_an_output_the_result_is_shown_and_text_stays_text(cli, tmp_path):
+    (tmp_path / "log").write_text(json.dumps({"speaker": "\x1b[2Jann", "text": "take the rope"}))
+    status, printed = cli("annotate", TOWN, "log")
+    assert status == 0 and "ann: take the rope\n    [the rope] -> rope" in printed and "\x1b" not in printed
+
+
+@pytest.mark.parametrize(
+    ("args", "message"),
+    [
+        (["world.json", "log", "-o", "log"], "would overwrite the input"),
+        (["world.json", "log", "-o", "link"], "would overwrite the input"),
+        (["world.json", "log", "-o", "world.json"], "would overwrite the input"),
+        (["world.json", "missing", "-o", "out"], "missing: can't be read"),
+        (["missing", "log", "-o", "out"], "missing: can't be read"),
+        (["log", "world.json", "-o", "out"], "log: text: expected an object"),
+        ([".", "log"], "not a saved pipeline"),
+        (["world.json", "log", "-o", "no/out"], "no/out: can't be written"),
+        (["world.json", "log", "-o", "."], "can't be written"),
+        (["world.json", "log", "-o", "out", "--policy", "gues"], 'Did you mean "guess"?'),
+        (["world.json", "log", "-o", "out", "--model", "en_nothing"], "is not installed"),
+        (["world.json", "log", "-o", "out", "--lang", "xx"], "not supported"),
+    ],
+)
+def test_user_errors_change_no_file(cli, tmp_path, args, message):
+    for name, content in {"world.json": '{"rope": {}}', "log": '{"text": "rope"}', "out": "earlier"}.items():
+        (tmp_path / name).write_text(content)
+    (tmp_path / "link").symlink_to("log")
+    before = {path: path.read_text() for path in tmp_path.iterdir()}
+    status, printed = cli("annotate", *args)
+    assert status == 1 and message in printed
+    assert {path: path.read_text() for path in tmp_path.iterdir()} == before
+
+
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupted_run_leaves_no_output(tmp_path, stop):
+    args = [*COMMAND, "annotate", TOWN, "-", "-o", tmp_path / "out"]
+    with subprocess.Popen(args, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
+        print('{"text": "take rope"}\nbad', file=process.stdin, flush=True)
+        assert "stdin:2" in process.stderr.readline()  # so it is running, and has written a turn
+        process.send_signal(stop)
+        assert process.wait(timeout=60) != 0 and "Traceback" not in process.stderr.read()
+    assert list(tmp_path.iterdir()) == []
+
+
+def test_a_terminal_gets_a_progress_bar(tmp_path):
+    pty, termios = pytest.importorskip("pty"), pytest.importorskip("termios")
+    ours, theirs = pty.openpty()
+    if hasattr(termios, "tcsetwinsize"):
+        termios.tcsetwinsize(theirs, (24, 80))
+    subprocess.run([*COMMAND, "annotate", TOWN, TOWN_LOG, "-o", tmp_path / "out"], stderr=theirs, check=True)
+    assert b"0%" in os.read(ours, 4096)
+
+
+def test_build_saves_a_pipeline_that_annotate_accepts(cli, annotate):
+    for _ in range(2):  # building again replaces it
+        assert cli("build", TOWN, "-o", "town", "--policy", "guess")[0] == 0
+    log = ['{"text": "find the smith"}']
+    assert links(annotate(log, world="town")[2]) == [[["elena"]]]
+    assert links(annotate(log, "--policy", "strict", world="town")[2]) == [[["gregor", "elena"]]]
+
+
+@pytest.mark.parametrize("built_before", [False, True])
+def test_build_deletes_none_of_the_users_files(cli, tmp_path, built_before):
+    (tmp_path / "town").mkdir()
+    if built_before:
+        cli("build", TOWN, "-o", "town")
+    (tmp_path / "town/notes.txt").write_text("mine")
+    assert cli("build", TOWN, "-o", "town")[0] == 1
+    assert (tmp_path / "town/notes.txt").read_text() == "mine"
+
+
+def test_a_broken_world_prints_no_traceback(tmp_path):
+    (tmp_path / "w.json").write_text('{"a": {"part_of": "b"}, "c": {"prior": "high"}}')
+    done = run_python("-m", "spacy_disambig", "build", "w.json", "-o", "out", cwd=tmp_path)
+    assert done.returncode == 1 and [line.split(": ")[1] for line in done.stderr.splitlines()] == [
+        "c.prior",
+        "a.part_of",
+    ]
