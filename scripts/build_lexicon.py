@@ -18,8 +18,8 @@ OUTPUT = Path(__file__).resolve().parents[1] / "spacy_disambig/lang/en.lexicon.g
 ORDINARY_LEVEL, REAL_LEVEL = 50, 60  # SCOWL's sizes: the larger, the rarer the words
 FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 SENSE_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
-# WordNet's categories animal, artifact, body, food, object, person, plant and substance; and location.
-NOUN_TAGS = dict.fromkeys(("05", "06", "08", "13", "17", "18", "20", "27"), "T") | {"15": "L"}
+# WordNet's categories animal, artifact, body, food, object, plant and substance; location; and person.
+NOUN_TAGS = dict.fromkeys(("05", "06", "08", "13", "17", "20", "27"), "T") | {"15": "L", "18": "TP"}
 ENDINGS = {
     "n": "s: ses:s xes:x zes:z ches:ch shes:sh oes:o men:man ies:y",
     "v": "s: ies:y es: ed:e ed: ing:e ing:",
@@ -72,7 +72,7 @@ class WordNet:
         parts = sorted(lemmas, key=lambda part: -uses[part])
         tags = "".join(parts) or "x"
         if "n" in lemmas:
-            tags += "".join(sorted({self.noun_tags[sense] for sense in self.senses["n"][lemmas["n"]][:2]}))
+            tags += "".join(sorted(set("".join(self.noun_tags[sense] for sense in self.senses["n"][lemmas["n"]][:2]))))
         if bases["v"]:
             tags += "G" if word.endswith("ing") else "S" if word.endswith("s") else "D"
         if word in self.senses["v"]:

@@ -9,8 +9,9 @@ Status = Literal["resolved", "ambiguous", "unknown"]
 Basis = Literal["words", "context", "answer", "memory", "any"]
 Policy = Literal["guess", "balanced", "strict"]
 Tier = Literal[
-    "exact_id", "primary_alias", "qualified_alias", "display_name", "ambiguous_alias", "partial_name", "typo"
-]
+    "exact_id", "primary_alias", "qualified_alias", "display_name", "ambiguous_alias", "partial_name", "typo",
+    "pronoun", "reply",
+]  # fmt: skip
 
 POLICIES: tuple[Policy, ...] = get_args(Policy)
 TIERS: tuple[Tier, ...] = get_args(Tier)  # best first
@@ -34,6 +35,69 @@ class Candidate:
 
 
 @dataclass(frozen=True, slots=True)
+class Option:
+    """One answer that a question offers. Its label, given as the reply, picks it.
+
+    It covers several entities where they are identical, or where the question is about a place or a colour.
+    """
+
+    label: str
+    entities: tuple[str, ...]
+
+    @property
+    def id(self) -> str | None:
+        """The entity, if the option covers just one."""
+        return self.entities[0] if len(self.entities) == 1 else None
+
+    def to_dict(self) -> Json:
+        return {"label": self.label, "id": self.id, "entities": list(self.entities)}
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Option":
+        return cls(record["label"], tuple(record["entities"]))
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """What to ask next, in words and as data. `about` is the phrase that is in doubt."""
+
+    text: str
+    options: tuple[Option, ...]
+    about: str
+
+    def to_dict(self) -> Json:
+        return {"text": self.text, "options": [option.to_dict() for option in self.options], "about": self.about}
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Question":
+        return cls(record["text"], tuple(map(Option.from_dict, record["options"])), record["about"])
+
+
+@dataclass(frozen=True, slots=True)
+class Replaced:
+    """The mention that a correction takes back. `turn` counts the dialogue's turns from 0."""
+
+    turn: int
+    start: int
+    end: int
+    text: str
+    entities: tuple[str, ...]
+
+    def to_dict(self) -> Json:
+        return {
+            "turn": self.turn,
+            "start": self.start,
+            "end": self.end,
+            "text": self.text,
+            "entities": list(self.entities),
+        }
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Replaced":
+        return cls(record["turn"], record["start"], record["end"], record["text"], tuple(record["entities"]))
+
+
+@dataclass(frozen=True, slots=True)
 class Mention:
     """A phrase that refers, and what became of it. `start` and `end` are character offsets into the turn."""
 
@@ -48,6 +112,8 @@ class Mention:
     basis: Basis | None = None
     question: str | None = None
     qualifiers: tuple["Mention", ...] = ()
+    options: tuple[Option, ...] = ()
+    replaces: Replaced | None = None
 
     def to_dict(self) -> Json:
         """The mention as it appears in an annotated log."""
@@ -64,6 +130,8 @@ class Mention:
         optional = {
             "basis": self.basis,
             "question": self.question,
+            "options": [option.to_dict() for option in self.options],
+            "replaces": self.replaces and self.replaces.to_dict(),
             "qualifiers": [qualifier.to_dict() for qualifier in self.qualifiers],
         }
         return record | {key: value for key, value in optional.items() if value}
@@ -83,4 +151,22 @@ class Mention:
             basis=record.get("basis"),
             question=record.get("question"),
             qualifiers=tuple(map(cls.from_dict, record.get("qualifiers", ()))),
+            options=tuple(map(Option.from_dict, record.get("options", ()))),
+            replaces=Replaced.from_dict(record["replaces"]) if "replaces" in record else None,
         )
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    """An earlier turn, once answers and corrections have settled it. `filled` is its text with names put in."""
+
+    text: str
+    mentions: tuple[Mention, ...]
+    filled: str
+
+    def to_dict(self) -> Json:
+        return {"text": self.text, "mentions": [mention.to_dict() for mention in self.mentions], "filled": self.filled}
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Request":
+        return cls(record["text"], tuple(map(Mention.from_dict, record["mentions"])), record["filled"])

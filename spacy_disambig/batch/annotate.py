@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from spacy.language import Language
+from spacy.tokens import Doc
 
 from spacy_disambig.batch.log import Line, read_turn
 from spacy_disambig.discourse.state import State
@@ -17,21 +18,27 @@ from spacy_disambig.types import Json
 class Result:
     line: Line
     mentions: list[Json] = field(default_factory=list)
+    pending_question: Json | None = None
+    completed_request: Json | None = None
     error: str = ""
+
+    @classmethod
+    def of(cls, line: Line, doc: Doc) -> "Result":
+        record = read_record(doc)
+        return cls(line, record["mentions"], record["pending_question"], record["completed_request"])
 
 
 def annotate_lines(nlp: Language, lines: Iterable[Line], source: str) -> Iterator[Result]:
-    states: dict[str | None, Json] = {}
-    fresh = State().to_dict()
+    states: dict[str | None, State] = {}
     for line in lines:
         try:
             turn = read_turn(line)
-            if len(turn.text) > nlp.max_length:
-                raise DisambigError(f"text: longer than {nlp.max_length:,} characters. Split it into several turns.")
-            doc, state = run_turn(nlp, turn.text, turn.speaker, turn.context, states.get(turn.dialogue, fresh))
+            doc, state = run_turn(
+                nlp, turn.text, turn.speaker, turn.context, states.get(turn.dialogue) or State.start()
+            )
         except DisambigError as error:
             yield Result(line, error=f"{source}:{line.number}: {error}")
             continue
         if turn.dialogue is not None:
             states[turn.dialogue] = state
-        yield Result(line, read_record(doc)["mentions"])
+        yield Result.of(line, doc)

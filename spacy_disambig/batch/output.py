@@ -17,15 +17,17 @@ from spacy_disambig.types import Json
 
 def format_json(result: Result) -> str:
     """The input line with `mentions` added."""
-    added: Json = {"mentions": result.mentions} | ({"error": result.error} if result.error else {})
+    optional = {key: getattr(result, key) for key in ("pending_question", "completed_request", "error")}
+    added: Json = {"mentions": result.mentions} | {key: value for key, value in optional.items() if value}
     fields = result.line.fields
     if fields is None:
         return _dump({"raw": result.line.raw} | added)
     if fields and fields.keys().isdisjoint(added):
         # Appending to the line itself leaves the user's keys exactly as written: 1.10 stays 1.10.
         return f"{result.line.raw[:-1].rstrip()}, {_dump(added)[1:]}"
-    if "mentions" in fields and fields["mentions"] == [] and not result.error:
-        fields = {key: value for key, value in fields.items() if key != "error"}  # a bad line, mended since
+    if "mentions" in fields:  # annotated before, so what we added then is out of date
+        stale = {"pending_question", "completed_request"} | ({"error"} if fields["mentions"] == [] else set())
+        fields = {key: value for key, value in fields.items() if key not in stale}
     return _dump(fields | added)
 
 

@@ -19,7 +19,7 @@ from spacy_disambig.cli.options import (
     naming_errors,
 )
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.pipeline.matcher import find_world
+from spacy_disambig.pipeline.matcher import find_kb
 
 _PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab")
 
@@ -41,7 +41,7 @@ def build(
     with naming_errors(output, "written"):
         _check_replaceable(output, nlp)
         _save_whole(nlp, output.resolve())
-    typer.echo(f"Saved a pipeline of {len(find_world(nlp).entities):,} entities in {output}", err=True)
+    typer.echo(f"Saved a pipeline of {len(find_kb(nlp)):,} entities in {output}", err=True)
 
 
 def _check_replaceable(folder: Path, nlp: Language) -> None:

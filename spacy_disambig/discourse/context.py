@@ -43,7 +43,7 @@ _READERS: Readers = {
 CONTEXT_KEYS = tuple(_READERS)
 
 
-def read_context(given: Any, world: World) -> Json:
+def read_context(given: Any) -> Json:
     """The keys that the resolver uses, as plain JSON. None stays, since it clears a key."""
     if not isinstance(given, Mapping):
         raise DisambigError(
@@ -58,14 +58,24 @@ def read_context(given: Any, world: World) -> Json:
                 raise FieldError(f"unknown key. {suggestion}")
         except (FieldError, DisambigError) as error:
             raise DisambigError(f"context.{key}: {error}") from None
-    # A misspelt scope would silently rule out everything.
-    for key, ids in (("scope", context.get("scope")), ("pending", (context.get("pending") or {}).get("options"))):
-        for entity_id in ids or ():
-            if entity_id not in world.rows and not (key == "scope" and world.holds_things(entity_id)):
-                raise DisambigError(
-                    f'context.{key}: no entity "{entity_id}". {did_you_mean(entity_id, world.rows)}'.strip()
-                )
     return context
+
+
+def check_ids(context: Json, world: World) -> None:
+    """A misspelt scope would silently rule out everything. An entity that has been removed is no mistake."""
+    options = (context.get("pending") or {}).get("options", ())
+    unheard_of = {
+        "scope": [
+            entity
+            for entity in context.get("scope") or ()
+            if entity not in world.rows and not world.holds_things(entity)
+        ],
+        "pending": [] if any(entity in world.rows for entity in options) else options,
+    }
+    for key, entities in unheard_of.items():
+        for entity in entities:
+            if entity not in world.removed:
+                raise DisambigError(f'context.{key}: no entity "{entity}". {did_you_mean(entity, world.rows)}'.strip())
 
 
 def merge_context(carried: Json, given: Json) -> Json:
@@ -76,6 +86,6 @@ def lasting_context(context: Json) -> Json:
     return {key: value for key, value in context.items() if key not in _ONE_TURN}
 
 
-def make_setting(context: Json, speaker: str | None, world: World) -> Setting:
+def make_setting(context: Json, speaker: str | None, last_other_speaker: str | None, world: World) -> Setting:
     scope = world.scope(tuple(context["scope"])) if "scope" in context else None
-    return Setting(scope, context.get("location"), speaker, context.get("addressee"))
+    return Setting(scope, context.get("location"), speaker, context.get("addressee", last_other_speaker))

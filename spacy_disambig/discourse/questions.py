@@ -1,80 +1,86 @@
-"""Word a question by what differs between its options: name, adjective, owner, place, kind."""
+"""Ask which entity was meant: by listing a few, or about whatever best splits a crowd."""
 
-from collections.abc import Callable, Sequence
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 
-from spacy_disambig.lang.words import is_article, split_words
+from spacy_disambig.discourse.labels import called, label_entities, number_repeats
+from spacy_disambig.types import Option
 from spacy_disambig.world.world import World
 
-_MOST_LISTED = 6
+MOST_OPTIONS = 6
+Split = dict[str, list[int]]  # a label -> the rows that it covers
 
 
-def word_question(rows: Sequence[int], world: World) -> str:
-    templates = world.language.questions
-    *firsts, last = list(dict.fromkeys(label_options(rows[:_MOST_LISTED], world)))
-    options = templates["last_separator"].join(filter(None, [templates["separator"].join(firsts), last]))
-    return templates["choose" if len(rows) <= _MOST_LISTED else "many"].format(options=options, count=len(rows))
-
-
-def label_options(rows: Sequence[int], world: World) -> list[str]:
-    labels = [world.entities[row].label for row in rows]
-    for distinguish in _DISTINGUISHERS:
-        for label in dict.fromkeys(labels):
-            alike = [i for i, other in enumerate(labels) if other.casefold() == label.casefold()]
-            longer = [distinguish(label, rows[i], [rows[j] for j in alike], world) for i in alike]
-            if len(set(longer)) > 1:
-                for i, text in zip(alike, longer, strict=True):
-                    labels[i] = text
-    return [_with_article(label, row, world) for label, row in zip(labels, rows, strict=True)]
-
-
-def _with_article(label: str, row: int, world: World) -> str:
-    words = split_words(label, world.language)
-    needs_none = (
-        not words
-        or is_article(words[0])
-        or (words[0].possessive and label[0].isupper())
-        or (world.profiles[row].proper and not world.is_place(row))
+def ask(rows: Sequence[int], world: World, noun: str = "", by_group: bool = False) -> tuple[str, tuple[Option, ...]]:
+    """The question and its options. `by_group` is for a plural, whose answer is a place and not one of its members."""
+    identical: dict[Hashable, list[int]] = defaultdict(list)
+    for row in rows:
+        identical[world.appearance(row)].append(row)
+    groups = list(identical.values())
+    split = _best_split(rows, world) if by_group or len(groups) > MOST_OPTIONS else None
+    if split is not None:
+        labels, groups = number_repeats(list(split), world), list(split.values())
+    else:
+        labels = label_entities([group[0] for group in groups[:MOST_OPTIONS]], world, noun)
+    options = tuple(
+        Option(label, tuple(world.entities[row].id for row in group))
+        for label, group in zip(labels, groups, strict=False)
     )
-    return label if needs_none else world.language.questions["definite"].format(name=label)
+    return word_question(labels, len(groups), world), options
 
 
-def _called(id_or_label: str, world: World) -> str:
-    if id_or_label not in world.rows:
-        return id_or_label.replace("_", " ")
-    row = world.rows[id_or_label]
-    return _with_article(world.entities[row].label, row, world)
+def word_question(labels: Sequence[str], count: int, world: World) -> str:
+    templates = world.language.questions
+    listed = join_labels(labels, templates["last_separator"], world)
+    return templates["choose" if count == len(labels) else "many"].format(options=listed, count=f"{count:,}")
 
 
-def _adjectives(row: int, world: World) -> list[str]:
-    entity = world.entities[row]
-    values = (value for values in entity.attributes.values() for value in values if isinstance(value, str))
-    return [*(adjective.rpartition(":")[2] for adjective in entity.adjectives), *values]
+def join_labels(labels: Sequence[str], last_separator: str, world: World) -> str:
+    return last_separator.join(filter(None, [world.language.questions["separator"].join(labels[:-1]), labels[-1]]))
 
 
-def _by_adjective(label: str, row: int, alike: list[int], world: World) -> str:
-    shared = set.intersection(*(set(_adjectives(other, world)) for other in alike))
-    own = " ".join(adjective for adjective in _adjectives(row, world) if adjective not in shared)
-    return world.language.questions["adjective"].format(adjective=own, name=label) if own else label
+def _best_split(rows: Sequence[int], world: World) -> Split | None:
+    """Of the aspects that every entity has, the one that leaves the fewest to choose from."""
+    aspects: dict[str, Split] = defaultdict(lambda: defaultdict(list))
+    for row in rows:
+        for aspect, label in dict(_aspects(row, world)).items():
+            aspects[aspect][label].append(row)
+    usable = {
+        aspect: split
+        for aspect, split in aspects.items()
+        if 1 < len(split) <= MOST_OPTIONS and sum(map(len, split.values())) == len(rows)
+    }
+    best = min(usable, key=lambda name: (sum(len(group) ** 2 for group in usable[name].values()), name), default=None)
+    return None if best is None else usable[best]
 
 
-def _by_owner(label: str, row: int, alike: list[int], world: World) -> str:
-    owner = world.entities[row].part_of
-    return world.language.questions["owner"].format(owner=_called(owner, world), name=label) if owner else label
+def _aspects(row: int, world: World) -> Iterator[tuple[str, str]]:
+    """Each thing that a question could be about, with the label of the answer that covers this entity."""
+    templates, entity, profile = world.language.questions, world.entities[row], world.profiles[row]
 
+    def one(template: str, **fields: str) -> str:
+        return templates["definite"].format(name=templates[template].format(name=templates["one"], **fields))
 
-def _by_place(label: str, row: int, alike: list[int], world: World) -> str:
-    place = world.place_of(row)
-    return world.language.questions["place"].format(place=_called(place, world), name=label) if place else label
-
-
-def _by_kind(label: str, row: int, alike: list[int], world: World) -> str:
-    kind = world.entities[row].subtype or world.entities[row].type
-    return world.language.questions["kind"].format(kind=kind.replace("_", " "), name=label) if kind else label
-
-
-_DISTINGUISHERS: tuple[Callable[[str, int, list[int], World], str], ...] = (
-    _by_adjective,
-    _by_owner,
-    _by_place,
-    _by_kind,
-)
+    holders = world.holders(row)
+    for depth, holder in enumerate(reversed(holders)):
+        is_owner = holder in world.rows and world.profiles[world.rows[holder]].person
+        label = (
+            templates["possessive"].format(name=called(holder, world))
+            if is_owner
+            else one("place", place=called(holder, world))
+        )
+        yield f"holder {depth}", label
+        if holder == holders[0]:
+            yield "holder", label
+    for word in sorted(profile.traits() | profile.label_words):
+        for contrast in world.language.contrasts.get(word, ()):
+            yield f"contrast {contrast}", one("adjective", adjective=word)
+    for name, values in entity.attributes.items():
+        if len(values) == 1 and isinstance(values[0], str):
+            yield f"attribute {name}", one("adjective", adjective=values[0])
+    for flag, true in profile.flags.items():
+        yield f"flag {flag}", one("with" if true else "without", feature=flag)
+    for name, kind in (("type", entity.type), ("subtype", entity.subtype)):
+        if kind:
+            yield name, templates["definite"].format(name=kind.replace("_", " "))
+    yield "label", called(entity.id, world)

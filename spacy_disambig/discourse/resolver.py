@@ -1,23 +1,21 @@
 """Resolve a turn's references in order, each in the light of those before it."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 
-from spacy_disambig.discourse.context import lasting_context
-from spacy_disambig.discourse.questions import word_question
-from spacy_disambig.discourse.state import State
-from spacy_disambig.lang.shape import split_segments
-from spacy_disambig.matching.fit import Reference
-from spacy_disambig.phrases.chunker import Chunked
+from spacy_disambig.discourse.mentions import Writer
+from spacy_disambig.discourse.pronouns import Pronouns, disagreement, pronouns_for_stranger
+from spacy_disambig.discourse.state import Slot
+from spacy_disambig.matching.fit import Fit, Reference, Term
+from spacy_disambig.matching.matcher import Setting, keep_owned
 from spacy_disambig.ranking.ordinary import is_ordinary_miss
 from spacy_disambig.ranking.policy import Decision, decide
 from spacy_disambig.ranking.scoring import Scored, Weights, rank
 from spacy_disambig.ranking.situation import Situation
-from spacy_disambig.types import Candidate, Mention, Policy
-from spacy_disambig.world.world import World
+from spacy_disambig.types import Mention, Policy
 
-_CANDIDATES_SHOWN = 10  # more only where more are linked or asked about
-_MOST_CANDIDATES = 100
+_MOST_RIVALS = 100
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,56 +25,99 @@ class Preferences:
     threshold: float
 
 
-def resolve_turn(
-    chunked: Chunked, references: list[Reference], state: State, world: World, preferences: Preferences
-) -> tuple[list[Mention], State]:
-    """`state.context` is this turn's. The state is used up: carry on with the one returned."""
-    preferences = replace(preferences, policy=state.context.get("policy", preferences.policy))
-    situation = Situation(world, state.context, state.history, chunked.clauses, references)
-    resolver = _Resolver(chunked.text, situation, preferences)
-    mentions: list[Mention] = []
-    sentence = -1
-    for reference in references:
-        state.history.tick(reference.phrase.clause.sentence - sentence)
-        sentence = reference.phrase.clause.sentence
-        mentions += resolver.resolve(reference)
-    state.history.tick(1 if sentence < 0 else 0)
-    return mentions, State(lasting_context(state.context), state.history)
-
-
-class _Resolver:
-    def __init__(self, text: str, situation: Situation, preferences: Preferences) -> None:
+class Resolver:
+    def __init__(self, text: str, situation: Situation, setting: Setting, preferences: Preferences) -> None:
         self.text = text
         self.situation = situation
         self.world = situation.world
+        self.history = situation.history
         self.preferences = preferences
+        self.pronouns = Pronouns(situation, setting)
+        self.writer = Writer(text, self.world, preferences.weights)
+        self.in_clause: dict[int, set[str]] = defaultdict(set)  # by the clause's `id`
+        self.has_focus: set[int] = set()
+        self.unsettled: Mention | None = None  # the last mention, if it is ambiguous: "take the key and drop *it*"
 
-    def resolve(self, reference: Reference) -> Iterator[Mention]:
-        preferences = self.preferences
-        if reference.phrase.other:
-            self.leave_out_last_mentioned(reference)
-        ranked: list[Scored] = []
-        decision = (
-            Decision("unknown") if reference.unknown and not is_ordinary_miss(reference, self.situation) else None
-        )
-        if reference.fits:
-            ranked = rank(reference, self.situation, preferences.weights)
-            decision = decide(reference, ranked, self.world, preferences.policy, preferences.threshold)
+    def resolve_all(self) -> list[Slot]:
+        slots: list[Slot] = []
+        sentence = -1
+        for reference in self.situation.references:
+            self.history.tick(reference.phrase.clause.sentence - sentence)
+            sentence = reference.phrase.clause.sentence
+            if not reference.rejected:
+                slots += self.resolve(reference)
+        self.history.tick(1 if sentence < 0 else 0)
+        return slots
+
+    def resolve(self, reference: Reference) -> Iterator[Slot]:
+        owners = list(self.resolve(reference.possessor)) if reference.possessor else []
+        if owners and owners[0].mention.status != "unknown":
+            keep_owned(reference, owners[0].mention.entities, self.world)
+        self.find_in_history(reference)
+        ranked, decision = self.judge(reference)
         if decision is not None and decision.status != "unknown":
             self.narrow_qualifiers(reference, {item.fit.row for item in decision.chosen})
-        qualifiers = [mention for qualifier in reference.qualifiers for mention in self.resolve(qualifier)]
+        inner = owners + [slot for qualifier in reference.qualifiers for slot in self.resolve(qualifier)]
         if decision is None:
-            yield from qualifiers
+            self.note_stranger(reference)
+            yield from inner
             return
-        mention = self.describe(reference, ranked, decision, tuple(qualifiers))
-        # A link that only recency made must not keep itself recent for ever.
-        if decision.status == "resolved" and reference.head is not None and not ranked[0].may_be_ordinary:
-            self.situation.history.add(mention.entities, "" if reference.phrase.stand_in else reference.head.key)
-        yield mention
+        noun = "" if reference.phrase.stand_in or reference.head is None else reference.head.key
+        mention = self.writer.write(reference, ranked, decision, noun)
+        inside = tuple(slot.mention for slot in inner if mention.start <= slot.mention.start < mention.end)
+        mention = replace(mention, qualifiers=inside) if inside else mention
+        self.note_mention(reference, mention, ranked, noun)
+        rivals = tuple(self.world.entities[item.fit.row].id for item in ranked[:_MOST_RIVALS])
+        is_doubtful = bool(ranked) and ranked[0].may_be_ordinary and reference.phrase.clause.prose
+        yield Slot(mention, reference.key, () if is_doubtful else rivals, reference.many)
+
+    def judge(self, reference: Reference) -> tuple[list[Scored], Decision | None]:
+        if not reference.fits:
+            is_missing = reference.unknown and not is_ordinary_miss(reference, self.situation)
+            return [], Decision("unknown") if is_missing else None
+        ranked = rank(reference, self.situation, self.preferences.weights)
+        decision = decide(reference, ranked, self.world, self.preferences.policy, self.preferences.threshold)
+        return ranked, None if decision and decision.status == "unknown" and reference.phrase.pronoun else decision
+
+    def find_in_history(self, reference: Reference) -> None:
+        """Complete a phrase that leans on what came before."""
+        phrase, head = reference.phrase, reference.head
+        if reference.open and head is not None and head.lex.role == "proform":
+            if phrase.other:
+                self.pronouns.fill_other(reference)
+            elif phrase.determiner == "demonstrative":
+                phrase.pronoun = "they" if reference.many else "any"
+        elif len(phrase.words) == 1 and phrase.determiner in ("definite", "demonstrative") and not reference.fits:
+            self.read_as_pronoun(reference)
+        if phrase.pronoun and not self.follow_unsettled(reference):
+            self.pronouns.fill(reference, self.in_clause[id(phrase.clause)])
+        if phrase.other:
+            self.leave_out_last_mentioned(reference)
+
+    def read_as_pronoun(self, reference: Reference) -> None:
+        """ "That woman" is as good as "she", and "this place" as "there"."""
+        language, word = self.world.language, reference.phrase.words[0]
+        is_place = word.key in language.place_types and word.key in language.generic_types
+        kind = "there" if is_place else language.gendered.get(word.key)
+        if kind and not (word.lex.plural or reference.unknown or reference.phrase.owner):
+            reference.head, reference.phrase.pronoun = word, kind
+
+    def follow_unsettled(self, reference: Reference) -> bool:
+        kind = reference.phrase.pronoun
+        if self.unsettled is None or kind in ("speaker", "addressee"):
+            return False
+        rows = [self.world.rows[entity] for entity in self.unsettled.entities]
+        doubts = [disagreement(kind, row, self.world, self.situation.is_scoped) for row in rows]
+        if all(doubt is None for doubt in doubts) or (
+            kind == "they" and not all(doubt is not None for doubt in doubts)
+        ):
+            return False
+        term = Term("participant", 1, f'stands for "{self.unsettled.text}"')
+        reference.fits = [Fit(row, "pronoun", terms=(term,)) for row in rows]
+        return True
 
     def leave_out_last_mentioned(self, reference: Reference) -> None:
-        history, entities = self.situation.history, self.world.entities
-        saliences = [history.salience(entities[fit.row].id) for fit in reference.fits]
+        saliences = [self.history.salience(self.world.entities[fit.row].id) for fit in reference.fits]
         if latest := max(saliences, default=0):
             others = [fit for fit, salience in zip(reference.fits, saliences, strict=True) if salience < latest]
             if others or len(saliences) == 1:
@@ -88,66 +129,32 @@ class _Resolver:
             holding = [fit for fit in qualifier.fits if not chosen.isdisjoint(qualifier.holds.get(fit.row, ()))]
             qualifier.fits = holding or qualifier.fits
 
-    def describe(
-        self, reference: Reference, ranked: list[Scored], decision: Decision, qualifiers: tuple[Mention, ...]
-    ) -> Mention:
-        # Equals are shown in the world's order. That order has no part in any choice.
-        chosen = sorted(decision.chosen, key=_display_order)
-        rows = [item.fit.row for item in chosen]
-        head, modifiers = self.read_syntax(reference)
-        return Mention(
-            start=reference.start,
-            end=reference.end,
-            text=self.text[reference.start : reference.end],
-            head=head,
-            modifiers=modifiers,
-            status=decision.status,
-            entities=tuple(self.world.entities[row].id for row in rows),
-            candidates=self.candidates(reference, ranked, set(rows)),
-            basis=decision.basis,
-            question=word_question(rows, self.world) if decision.status == "ambiguous" else None,
-            qualifiers=qualifiers,
-        )
+    def take_focus(self, reference: Reference) -> bool:
+        """A clause is about its first noun that no preposition governs, and any that are listed with it."""
+        phrase, clause = reference.phrase, id(reference.phrase.clause)
+        if reference.absorbed or phrase.link not in ("", "and") or (clause in self.has_focus and not phrase.link):
+            return False
+        self.has_focus.add(clause)
+        return True
 
-    def candidates(self, reference: Reference, ranked: list[Scored], chosen: set[int]) -> tuple[Candidate, ...]:
-        entities, weights = self.world.entities, self.preferences.weights
-        if not ranked:
-            misses = sorted(reference.misses, key=lambda fit: (fit.role, fit.unexplained, entities[fit.row].id))
-            return tuple(
-                Candidate(entities[fit.row].id, 0.0, fit.tier, (f"ruled out: {fit.conflict}",))
-                for fit in misses[:_CANDIDATES_SHOWN]
-            )
-        shown = ranked[: min(max(_CANDIDATES_SHOWN, len(chosen)), _MOST_CANDIDATES)]
-        shown.sort(key=lambda item: (-item.score, item.fit.row not in chosen, item.fit.row))
-        return tuple(
-            # Rounded down, so that the sum never passes 1.
-            Candidate(
-                entities[item.fit.row].id, int(item.probability * 1e6) / 1e6, item.fit.tier, item.reasons(weights)
-            )
-            for item in shown
-        )
+    def note_stranger(self, reference: Reference) -> None:
+        if pronouns := pronouns_for_stranger(reference):
+            self.take_focus(reference)
+            self.history.strangers.update(dict.fromkeys(pronouns, self.history.time))
 
-    def read_syntax(self, reference: Reference) -> tuple[str, tuple[str, ...]]:
-        """The head and modifiers as they were written. Hyphenated words stay whole."""
-        assert reference.head is not None or reference.phrase.comparison is not None
-        segments = split_segments(reference.words, self.world.language)
-        words = [word for tie, segment in segments if tie in ("", "of", "the", "and") for word in segment]
-        spans: list[tuple[int, int]] = []
-        for word in words:
-            start = spans.pop()[0] if spans and word.joined and self.text[word.start - 1] in "-‐‑" else word.start
-            spans.append((start, word.end))
-        if reference.phrase.comparison is not None:
-            spans.append((reference.phrase.comparison[0].start, reference.phrase.comparison[0].end))
-        at = reference.head.start if reference.head else spans[-1][0]
-        head = next((span for span in spans if span[0] <= at < span[1]), None)
-        modifiers = tuple(
-            self.text[start:end] for start, end in sorted(spans + reference.attributes) if (start, end) != head
-        )
-        if reference.head is not None and (head is None or reference.head.possessive):
-            return reference.head.text, modifiers
-        assert head is not None
-        return self.text[head[0] : head[1]], modifiers
-
-
-def _display_order(item: Scored) -> tuple[float, int]:
-    return -item.score, item.fit.row
+    def note_mention(self, reference: Reference, mention: Mention, ranked: list[Scored], noun: str) -> None:
+        phrase = reference.phrase
+        if phrase.pronoun in ("speaker", "addressee"):
+            return
+        if not (reference.absorbed or phrase.pronoun):
+            self.unsettled = mention if mention.status == "ambiguous" and not ranked[0].may_be_ordinary else None
+        if mention.status != "resolved":
+            self.note_stranger(reference)
+        # A link that only recency made must not keep itself recent for ever.
+        elif self.situation.is_scoped or not ranked[0].may_be_ordinary:
+            traces, named = self.history.traces, self.in_clause[id(phrase.clause)]
+            is_afterthought = reference is self.situation.references[0] and not phrase.clause.verb  # "And the lamp."
+            listed = phrase.link == "and" and bool(traces) and (is_afterthought or (phrase.attaches and bool(named)))
+            focus = traces[-1].focus if listed else self.take_focus(reference)
+            self.history.add(mention.entities, noun, focus, listed)
+            named.update(mention.entities)

@@ -1,25 +1,100 @@
 """A dialogue's state is a value: a turn takes one and yields the next. Its stored form is plain, versioned JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from functools import cache
 from typing import Any
 
-from spacy_disambig.ranking.history import History, Trace
-from spacy_disambig.types import Json
+from pydantic import TypeAdapter, ValidationError
+
+from spacy_disambig.discourse.context import read_context
+from spacy_disambig.errors import DisambigError, describe_value
+from spacy_disambig.ranking.history import History
+from spacy_disambig.types import Json, Mention
 
 VERSION = 1
 
 
-@dataclass(slots=True)
-class State:
-    context: Json = field(default_factory=dict)
-    history: History = field(default_factory=History)
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A mention of a request, as it stands after any answers."""
 
-    def to_dict(self) -> Json:
-        traces = [{"entities": list(t.entities), "time": t.time, "noun": t.noun} for t in self.history.traces]
-        return {"version": VERSION, "context": self.context, "time": self.history.time, "history": traces}
+    mention: Mention
+    key: str  # see Reference.key
+    rivals: tuple[str, ...]  # all that it might have meant, for "no, the other one"
+    many: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A speaker's last request. It may still be waiting for an answer, and it may yet be corrected."""
+
+    text: str
+    verb: str
+    turn: int
+    time: int
+    slots: tuple[Slot, ...]
+    latest: int  # the slot that is being asked about, or else was settled last
+    asking: bool
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    context: Json
+    history: History
+    turns: int
+    speakers: tuple[str, ...]  # the last two, the latest last
+    exchanges: dict[str, Exchange]  # by speaker; "" where turns have none
 
     @classmethod
-    def from_dict(cls, record: Mapping[str, Any]) -> "State":
-        traces = [Trace(list(trace["entities"]), trace["time"], trace["noun"]) for trace in record["history"]]
-        return cls(dict(record["context"]), History(record["time"], traces))
+    def start(cls, context: Json | None = None) -> "State":
+        return cls(context or {}, History.start(), 0, (), {})
+
+    def last_other_speaker(self, speaker: str) -> str | None:
+        return next((other for other in reversed(self.speakers) if other != speaker), None)
+
+    def to_dict(self) -> Json:
+        return {"version": VERSION, **_adapter().dump_python(self, mode="json")}
+
+    @classmethod
+    def from_dict(cls, record: Any) -> "State":
+        if not isinstance(record, Mapping):
+            raise _damaged(f"expected an object, found {describe_value(record)}")
+        version = record.get("version")
+        if isinstance(version, bool) or not isinstance(version, int) or version < 1:
+            raise _damaged("version: missing, or not a version number")
+        if version > VERSION:
+            raise DisambigError(
+                f"This dialogue state has version {version}, and this spacy_disambig reads up to {VERSION}. Upgrade it."
+            )
+        try:
+            state = _adapter().validate_python(dict(record))
+            state.context.update(read_context(state.context))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise _damaged(f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from None
+        except DisambigError as error:
+            raise _damaged(str(error).rstrip(".")) from None
+        _check_consistent(state)
+        return state
+
+
+@cache
+def _adapter() -> TypeAdapter[State]:
+    return TypeAdapter(State)
+
+
+def _damaged(problem: str) -> DisambigError:
+    return DisambigError(f"The dialogue state is damaged: {problem}. Pass what Dialogue.to_dict() returned.")
+
+
+def _check_consistent(state: State) -> None:
+    if None in state.context.values():
+        raise _damaged("context: holds a null")
+    if any(trace.time > state.history.time for trace in state.history.traces):
+        raise _damaged("history: a mention is later than the dialogue's time")
+    for speaker, exchange in state.exchanges.items():
+        if not 0 <= exchange.latest < len(exchange.slots):
+            raise _damaged(f"exchanges.{speaker}.latest: there is no such slot")
+        if exchange.asking and not exchange.slots[exchange.latest].mention.options:
+            raise _damaged(f"exchanges.{speaker}: a question has no options")

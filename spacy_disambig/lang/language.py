@@ -65,6 +65,18 @@ class Language:
         self.wanting_verbs = frozenset(_words(verbs["wanting"]))
         self.infinitive: str = verbs["infinitive"]
 
+        self.pronouns = _by_word(data["pronouns"])
+        reference = data["reference"]
+        self.reflexives = frozenset(_words(reference["reflexive"]))
+        self.object_pronouns = frozenset(_words(reference["also_object"]))
+        self.owning_pronouns = frozenset(_words(reference["owning"]))
+        self.gendered = _by_word(reference["gendered"])
+        self.empty_it_before = frozenset(_words(reference["empty_it_before"]))
+        self.empty_it_after = frozenset(_words(reference["empty_it_after"]))
+        replies = dict(data["replies"])
+        self.reply_positions: dict[str, int] = replies.pop("positions")
+        self.replies = {name: frozenset(_words(words)) for name, words in replies.items()}
+
         self.titles = frozenset(_words(data["names"]["titles"]))
         self.abbreviations = frozenset(_words(data["names"]["abbreviations"]))
         self.person_types = frozenset(_words(data["types"]["person"]))

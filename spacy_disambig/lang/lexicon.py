@@ -6,6 +6,7 @@ its line is real but rare, or a personal or place name.
     n v a r   noun, verb, adjective, adverb, the commonest use first; x where none is recorded
     T         as a noun, a physical thing ("stool", but not "brightness")
     L         as a noun, a place or position
+    P         as a noun, a person
     B S D G   a verb's base form, third person, past or participle, gerund
     C         a comparative or superlative
 """

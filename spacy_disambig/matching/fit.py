@@ -2,8 +2,9 @@
 
 from dataclasses import dataclass, field
 from enum import IntEnum
+from typing import NamedTuple
 
-from spacy_disambig.lang.words import Word
+from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.types import Tier
 from spacy_disambig.world.profile import Name
@@ -17,6 +18,14 @@ class Role(IntEnum):
     SECOND_HEAD = 2  # gold
     MODIFIER = 3  # old
     NONE = 4  # the one, all
+
+
+class Term(NamedTuple):
+    """A piece of evidence about one candidate: the name of its weight, how strong it is, and the reason in words."""
+
+    feature: str
+    strength: float
+    reason: str
 
 
 @dataclass(slots=True)
@@ -33,6 +42,7 @@ class Fit:
     unrecorded: tuple[str, ...] = ()
     conflict: str = ""  # why it is ruled out
     concept: int | None = None  # the row through which it matched, if it is that concept's child
+    terms: tuple[Term, ...] = ()  # what was learnt in finding it, for a pronoun or a reply
 
     @property
     def unexplained(self) -> int:
@@ -59,11 +69,18 @@ class Reference:
     attributes: list[tuple[int, int]] = field(default_factory=list)  # where "with a beard" stands in the text
     qualifiers: list["Reference"] = field(default_factory=list)
     holds: dict[int, set[int]] = field(default_factory=dict)  # as a qualifier: its row -> the outer rows it fits
-    absorbed: bool = False  # it belongs to another reference, or is rejected
+    absorbed: bool = False  # it belongs to another reference
+    rejected: bool = False  # "not Gregor"
+    possessor: "Reference | None" = None  # the pronoun in "her hat"
 
     @property
     def names_something(self) -> bool:
         return bool(self.fits) or self.unknown or self.open
+
+    @property
+    def key(self) -> str:
+        """Under what an answer about it is remembered. Nothing, where it has no noun of its own."""
+        return "" if self.phrase.stand_in else name_key(self.words)
 
     @property
     def is_property(self) -> bool:

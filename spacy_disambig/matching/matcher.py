@@ -1,15 +1,17 @@
 """Run the matching rules over a turn's phrases, in order."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from spacy_disambig.matching.fit import Fit, Reference, Role, closest
 from spacy_disambig.matching.lists import share_heads
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.qualifiers import Attacher
-from spacy_disambig.matching.relations import is_in, owns
+from spacy_disambig.matching.relations import owns
 from spacy_disambig.matching.runs import read_phrase
 from spacy_disambig.matching.sets import exclude, fill_everything, narrow_set, settle_number
 from spacy_disambig.phrases.chunker import Chunked
+from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.world.world import World
 
 
@@ -24,7 +26,7 @@ class Setting:
 
 
 def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Reference]:
-    """The references that stand on their own, in the order of the text."""
+    """The references that stand on their own, in the order of the text, with those that name nothing."""
     references = [found for phrase in chunked.phrases for found in read_phrase(phrase, world, setting.scope)]
     references = share_heads(references, world, setting.scope)
     attacher = Attacher(world, setting.scope, chunked.text, setting.location)
@@ -35,7 +37,7 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
     standing = sorted((reference for reference in references + owners if not reference.absorbed), key=_position)
     _drop_properties(standing, world)
     _settle(standing, world, setting)
-    return [reference for reference in standing if not reference.absorbed and (reference.fits or reference.unknown)]
+    return [reference for reference in standing if not reference.absorbed]
 
 
 def _position(reference: Reference) -> int:
@@ -49,11 +51,24 @@ def _read_pointers(reference: Reference, world: World, setting: Setting) -> None
         # "Here you go" points at nothing.
         if setting.location in world.rows and setting.location and phrase.clause.words[0] is not head:
             reference.fits = [Fit(world.rows[setting.location], "exact_id", Role.NAME, whole=True)]
-    owner = {"my": setting.speaker, "your": setting.addressee}.get(phrase.determiner)
-    if owner is not None and owner in world.rows:
-        theirs = [fit for fit in reference.fits if owns(world, fit.row, owner) or is_in(world, fit.row, owner)]
-        unowned = [fit for fit in reference.fits if world.entities[fit.row].part_of is None]
-        reference.narrow(theirs or unowned, "belongs to someone else")
+    if phrase.possessor is not None:
+        word = phrase.possessor
+        pronoun = Phrase(
+            phrase.clause, word.start, word.end, stand_in=word, pronoun=world.language.pronouns[word.lex.form]
+        )
+        reference.possessor = Reference(pronoun, word.start, word.end, [], word)
+        owner = {"speaker": setting.speaker, "addressee": setting.addressee}.get(pronoun.pronoun)
+        if owner is not None and owner in world.rows:
+            keep_owned(reference, [owner], world)
+
+
+def keep_owned(reference: Reference, owners: Sequence[str], world: World) -> None:
+    """ "Her hat" is one that she owns or holds, or else one that nobody owns."""
+    theirs = [
+        fit for fit in reference.fits if any(owns(world, fit.row, o) or o in world.holders(fit.row) for o in owners)
+    ]
+    unowned = [fit for fit in reference.fits if world.entities[fit.row].part_of is None]
+    reference.narrow(theirs or unowned, "belongs to someone else")
 
 
 def _drop_properties(references: list[Reference], world: World) -> None:
@@ -84,9 +99,11 @@ def _settle(references: list[Reference], world: World, setting: Setting) -> None
         phrase = reference.phrase
         rejecting = rejecting if phrase.link == "and" and phrase.attaches else phrase.link
         if rejecting in ("except", "not"):
-            reference.absorbed = True
+            reference.rejected = True
             if last_set is not None and last_set.phrase.clause is phrase.clause:
                 exclude(last_set, _covering(reference, last_set, world))
+            continue
+        if phrase.pronoun:
             continue
         if phrase.quantifier and not reference.words and not phrase.comparison:
             if not _commands_all(reference):

@@ -102,6 +102,8 @@ def _is_true_of(fit: Fit, word: Word, said: Said, holders: list[int]) -> bool:
         return True
     if word.lex.number is not None and word.lex.number in profile.measures.values():
         return True
+    if world.language.gendered.get(key, "") == world.entities[fit.row].pronoun:
+        return True
     if word.lex.ordinal and str(word.lex.number) in profile.label_words:
         return True  # "the second sluice" is Sluice 2
     if any(key in world.profiles[holder].name_words for holder in holders):
@@ -129,6 +131,8 @@ def _conflict(fit: Fit, i: int, said: Said, holders: list[int]) -> str:
     world, word = said.world, said.words[i]
     profile, entity = world.profiles[fit.row], world.entities[fit.row]
     if profile.flags.get(word.key) is False or profile.flags.get(word.lex.root) is False:
+        return "is not true of it"
+    if word.key in world.language.gendered and entity.pronoun in world.language.gendered.values():
         return "is not true of it"
     if word.lex.ordinal or (is_label(word) and _has_label([fit.row, *holders], world)):
         return "is not its number"

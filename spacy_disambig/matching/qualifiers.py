@@ -79,7 +79,8 @@ class Attacher:
             return [(inner.fits[0] if inner.fits else None, self.location)] if self.location else []
         fits = inner.fits
         if not fits and inner.head is not None and inner.words and self.scope is not None:
-            fits = look_up(inner.words, inner.head, self.world, None).fits  # a scope need not list the rooms
+            head = None if inner.phrase.stand_in else inner.head
+            fits = look_up(inner.words, head, self.world, None).fits  # a scope need not list the rooms
         plural = inner.head is not None and inner.head.lex.plural
         return [(fit, self.world.entities[fit.row].id) for fit in closest(fits, plural) if fit.role <= Role.SECOND_HEAD]
 

@@ -18,7 +18,7 @@ from spacy_disambig.world.world import World
 def read_phrase(phrase: Phrase, world: World, scope: Scope) -> list[Reference]:
     """At least one reference, which may name nothing."""
     if not phrase.words:
-        return [Reference(phrase, phrase.start, phrase.end, [], phrase.stand_in, open=True)]
+        return [Reference(phrase, phrase.start, phrase.end, [], phrase.stand_in, open=not phrase.pronoun)]
     readings = [
         _Run(phrase, world, scope).read(words) for words in corrected_readings(phrase.words, world, phrase.clause.prose)
     ]

@@ -39,7 +39,7 @@ def settle_number(reference: Reference, world: World) -> None:
     if plural and not reference.many:
         reference.fits = _as_written(reference, world)
     reference.fits = closest(reference.fits, reference.many)
-    _compare(reference, world)
+    compare(reference, world)
     if reference.many and len(reference.fits) > 1 and reference.fits[0].unexplained:
         # A word that is not on record never widens into a set: "the garage fans" is not all the fans.
         described = [fit for fit in reference.fits if not fit.unrecorded]
@@ -74,7 +74,7 @@ def _is_plural_name(reference: Reference, world: World) -> bool:
     return bool(fits) and not each_is_also_singular
 
 
-def _compare(reference: Reference, world: World) -> None:
+def compare(reference: Reference, world: World) -> None:
     if reference.phrase.comparison is None or not reference.fits:
         return
     word, lowers = reference.phrase.comparison

@@ -19,6 +19,10 @@ class Chunked:
     phrases: list[Phrase]
     clauses: list[Clause]
 
+    @property
+    def verb(self) -> str:
+        return next((clause.verb for clause in self.clauses if clause.verb), "")
+
 
 def find_phrases(text: str, vocabulary: Vocabulary, language: Language, hints: ParseHints) -> Chunked:
     tokens = read_tokens(text, vocabulary, language)
@@ -52,6 +56,8 @@ class _Chunker:
             self.described.details += token.words
         if role in (NOUN, "code"):
             self.read_content(token, after)
+        elif role in ("subject", "pronoun", "filler") and token.form in self.language.pronouns:
+            self.read_pronoun(token)
         elif role in ("proform", "everything", "here"):
             self.read_stand_in(token, next_role)
         elif role == "relative" or (role == "demonstrative" and next_role in (*HELPERS, "verb") and self.has_words):
@@ -81,6 +87,9 @@ class _Chunker:
         phrase = self.open
         if phrase.is_empty and phrase.owner is not None:  # "Gregor's", with no noun after it
             phrase = replace(phrase.owner, link=phrase.link, link_start=phrase.link_start, attaches=phrase.attaches)
+        if phrase.is_empty and phrase.possessor is not None and phrase.determiner == "their":  # "ask her"
+            phrase.stand_in, phrase.possessor, phrase.determiner = phrase.possessor, None, ""
+            phrase.pronoun = self.language.pronouns[phrase.stand_in.lex.form]
         if not phrase.is_empty:
             self.phrases.append(phrase)
             self.attaches = True
@@ -135,6 +144,14 @@ class _Chunker:
         self.open.quantifier, owner.quantifier, owner.link = owner.quantifier, "", ""
         self.owners += 1
 
+    def read_pronoun(self, token: Token) -> None:
+        if self.has_words or self.open.determiner:
+            self.close()
+        self.extend(token)
+        self.open.stand_in, self.open.pronoun = token.first, self.language.pronouns[token.form]
+        self.close()
+        self.attaches = False
+
     def read_stand_in(self, token: Token, next_role: str) -> None:
         if token.role == "proform" and not self.has_words and (next_role == NOUN or not self.open.determiner):
             self.extend(token)  # "one key", "one of the keys"
@@ -151,7 +168,15 @@ class _Chunker:
             self.open.quantifier = "all"
 
     def read_determiner(self, token: Token, next_role: str) -> None:
-        if self.has_words or (self.open.owner and token.role != "other"):
+        if (
+            token.role in ("all", "both")
+            and self.before in ("pronoun", "subject")
+            and next_role not in (NOUN, *DETERMINERS)
+        ):
+            if self.phrases and self.phrases[-1].pronoun == "they":  # "take them all"
+                self.phrases[-1].end, self.phrases[-1].quantifier = token.first.end, token.role
+            return
+        if self.has_words or ((self.open.owner or self.open.possessor) and token.role != "other"):
             self.close()
         if self.open.determiner == "demonstrative":  # "I think that the ..."
             self.open.start = -1
@@ -160,6 +185,7 @@ class _Chunker:
             self.open.other = True
         elif token.role in DETERMINERS:
             self.open.determiner = token.role
+            self.open.possessor = token.first if token.form in self.language.pronouns else None
         else:
             self.open.quantifier = token.role
             if token.role == "all" and next_role not in (NOUN, "proform", "other", *DETERMINERS):

@@ -34,6 +34,8 @@ class Phrase:
     stand_in: Word | None = None  # "one", "all" or "here", in place of a noun
     comparison: tuple[Word, bool] | None = None  # "bigger"; true where it is reversed: "less big"
     owner: "Phrase | None" = None
+    pronoun: str = ""  # which kind the stand-in is: speaker, addressee, he, she, it, they, there; or any: "that one"
+    possessor: Word | None = None  # "my", "her"
     link: str = ""  # the word before: a kind of preposition, or and, except, not
     link_start: int = -1
     attaches: bool = False  # no verb parts it from the phrase before, so it may qualify that one

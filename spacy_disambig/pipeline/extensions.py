@@ -1,12 +1,13 @@
 """The Doc and Span extensions. The getters are module-level functions because spawned workers pickle them."""
 
-from collections.abc import Mapping, Sequence, Set
+from collections.abc import Mapping, Set
 from typing import Any
 
 from spacy.tokens import Doc, Span
 
+from spacy_disambig.discourse.turn import Outcome
 from spacy_disambig.pipeline.record import SPANS_KEY, read_record, write_record
-from spacy_disambig.types import Candidate, Json, Mention
+from spacy_disambig.types import Candidate, Json, Mention, Question, Request
 
 
 def get_mentions(doc: Doc) -> tuple[Mention, ...]:
@@ -15,6 +16,16 @@ def get_mentions(doc: Doc) -> tuple[Mention, ...]:
 
 def has_ambiguous_mention(doc: Doc) -> bool:
     return any(mention["status"] == "ambiguous" for mention in read_record(doc).get("mentions", ()))
+
+
+def get_pending_question(doc: Doc) -> Question | None:
+    record = read_record(doc).get("pending_question")
+    return Question.from_dict(record) if record else None
+
+
+def get_completed_request(doc: Doc) -> Request | None:
+    record = read_record(doc).get("completed_request")
+    return Request.from_dict(record) if record else None
 
 
 def get_context(doc: Doc) -> Json:
@@ -58,9 +69,10 @@ def _single_link(mention: Json) -> str:
     return str(mention["entities"][0]) if mention["status"] == "resolved" and len(mention["entities"]) == 1 else ""
 
 
-def write_mentions(doc: Doc, mentions: Sequence[Mention], next_state: Json) -> None:
-    records = [mention.to_dict() for mention in mentions]
-    write_record(doc, mentions=records, next_state=next_state)
+def write_outcome(doc: Doc, outcome: Outcome) -> None:
+    records = [mention.to_dict() for mention in outcome.mentions]
+    question, request = (part and part.to_dict() for part in (outcome.question, outcome.request))
+    write_record(doc, mentions=records, pending_question=question, completed_request=request)
     doc.spans[SPANS_KEY] = [
         _token_span(doc, record["start"], record["end"], record["status"], _single_link(record)) for record in records
     ]
@@ -69,6 +81,8 @@ def write_mentions(doc: Doc, mentions: Sequence[Mention], next_state: Json) -> N
 def register_extensions() -> None:
     Doc.set_extension("mentions", getter=get_mentions, force=True)
     Doc.set_extension("is_ambiguous", getter=has_ambiguous_mention, force=True)
+    Doc.set_extension("pending_question", getter=get_pending_question, force=True)
+    Doc.set_extension("completed_request", getter=get_completed_request, force=True)
     Doc.set_extension("disambig_context", getter=get_context, setter=set_context, force=True)
     Span.set_extension("candidates", getter=get_candidates, force=True)
     Span.set_extension("is_ambiguous", getter=is_ambiguous_span, force=True)

@@ -46,10 +46,12 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         """The entities that the span's words allow, each with its probability out of context as `prior_prob`."""
         world = self.world
         chunked = find_phrases(mention.text, world.vocabulary, world.language, ParseHints())
-        references = match_phrases(chunked, world, Setting())[:1]
+        references = [found for found in match_phrases(chunked, world, Setting()) if found.names_something][:1]
         if not references or not references[0].fits:
             return []
-        ranked = rank(references[0], Situation(world, {}, History(), chunked.clauses, references), default_weights())
+        ranked = rank(
+            references[0], Situation(world, {}, History.start(), chunked.clauses, references), default_weights()
+        )
         strings = self.vocab.strings
         entities = [(world.entities[item.fit.row], item.probability) for item in ranked]
         return [

@@ -7,13 +7,13 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_disambig.discourse.context import make_setting, merge_context, read_context
+from spacy_disambig.discourse.context import check_ids, make_setting, merge_context, read_context
 from spacy_disambig.discourse.state import State
+from spacy_disambig.discourse.turn import Matched
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.matching.matcher import match_phrases
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.record import out_of_order, read_notes, read_record
-from spacy_disambig.world.world import World
 
 
 class Matcher:
@@ -35,13 +35,14 @@ class Matcher:
             )
 
     def __call__(self, doc: Doc) -> Doc:
-        notes, record, world = read_notes(doc), read_record(doc), self.kb.world
-        state = State.from_dict(record["state"]) if "state" in record else State()
-        state.context = merge_context(state.context, read_context(record.get("context", {}), world))
-        notes.references = match_phrases(
-            notes.chunked, world, make_setting(state.context, record.get("speaker"), world)
-        )
-        notes.state = state
+        notes, world = read_notes(doc), self.kb.world
+        if notes.chunked is None:
+            raise out_of_order()
+        state, given = notes.state or State.start(), read_context(read_record(doc).get("context", {}))
+        check_ids(given, world)
+        context = merge_context(state.context, given)
+        setting = make_setting(context, notes.speaker, state.last_other_speaker(notes.speaker or ""), world)
+        notes.matched = Matched(notes.chunked, match_phrases(notes.chunked, world, setting), context, setting)
         return doc
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -59,9 +60,9 @@ class Matcher:
         return self
 
 
-def find_world(nlp: Language) -> World:
+def find_kb(nlp: Language) -> WorldKB:
     """The world of a pipeline's matcher, which the other two components read."""
     for _, component in nlp.components:
         if isinstance(component, Matcher):
-            return component.kb.world
+            return component.kb
     raise out_of_order()

@@ -5,8 +5,8 @@ from spacy.tokens import Doc, Token
 
 from spacy_disambig.phrases.chunker import find_phrases
 from spacy_disambig.phrases.phrase import ParseHints
-from spacy_disambig.pipeline.matcher import find_world
-from spacy_disambig.pipeline.record import start_notes
+from spacy_disambig.pipeline.matcher import find_kb
+from spacy_disambig.pipeline.record import read_notes
 
 _SUBJECTS = ("nsubj", "nsubjpass")
 
@@ -17,9 +17,9 @@ class Phrases:
         self.name = name
 
     def __call__(self, doc: Doc) -> Doc:
-        world = find_world(self.nlp)
+        world = find_kb(self.nlp).world
         hints = _read_parse(doc) if doc.has_annotation("DEP") else ParseHints()
-        start_notes(doc, find_phrases(doc.text, world.vocabulary, world.language, hints))
+        read_notes(doc).chunked = find_phrases(doc.text, world.vocabulary, world.language, hints)
         return doc
 
 

@@ -11,18 +11,18 @@ from thinc.api import Linear, Model
 from thinc.types import Floats2d
 
 from spacy_disambig.discourse.context import read_policy
-from spacy_disambig.discourse.resolver import Preferences, resolve_turn
+from spacy_disambig.discourse.resolver import Preferences
 from spacy_disambig.discourse.state import State
+from spacy_disambig.discourse.turn import Outcome, take_turn
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.pipeline.extensions import write_mentions
-from spacy_disambig.pipeline.matcher import find_world
-from spacy_disambig.pipeline.record import drop_notes, out_of_order, read_notes
+from spacy_disambig.pipeline.extensions import write_outcome
+from spacy_disambig.pipeline.matcher import find_kb
+from spacy_disambig.pipeline.record import leave_state, out_of_order, read_notes
 from spacy_disambig.pipeline.storage import pack, read_bytes, unpack
 from spacy_disambig.ranking.scoring import FEATURES, Weights, default_weights
-from spacy_disambig.types import Json, Mention
+from spacy_disambig.types import Json
 
 RankerModel = Model[Floats2d, Floats2d]
-Prediction = tuple[list[Mention], State]
 
 
 def build_linear_ranker() -> RankerModel:
@@ -66,20 +66,20 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
     def initialize(self, get_examples: Callable[[], Any] | None = None, *, nlp: Language | None = None) -> None:
         """The model is ready from the start."""
 
-    def predict(self, docs: Sequence[Doc]) -> list[Prediction]:
-        world = find_world(self.nlp)
+    def predict(self, docs: Sequence[Doc]) -> list[Outcome]:
+        world = find_kb(self.nlp).world
         preferences = Preferences(self.weights, self.cfg["policy"], self.cfg["threshold"])
-        predictions = []
+        outcomes = []
         for notes in map(read_notes, docs):
-            if notes.references is None or notes.state is None:
+            if notes.matched is None:
                 raise out_of_order()
-            predictions.append(resolve_turn(notes.chunked, notes.references, notes.state, world, preferences))
-        return predictions
+            outcomes.append(take_turn(notes.matched, notes.state or State.start(), world, preferences))
+        return outcomes
 
-    def set_annotations(self, docs: Sequence[Doc], scores: Sequence[Prediction]) -> None:
-        for doc, (mentions, state) in zip(docs, scores, strict=True):
-            write_mentions(doc, mentions, state.to_dict())
-            drop_notes(doc)
+    def set_annotations(self, docs: Sequence[Doc], scores: Sequence[Outcome]) -> None:
+        for doc, outcome in zip(docs, scores, strict=True):
+            write_outcome(doc, outcome)
+            leave_state(doc, outcome.state)
 
     # Weights are saved by name, so a pipeline saved before a feature existed loads with that feature's default.
     # The policy and threshold are in the pipeline's config, where `spacy.load(config=...)` can override them.

@@ -11,7 +11,7 @@ from spacy.tokens import Doc
 
 from spacy_disambig.discourse.state import State
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.matching.fit import Reference
+from spacy_disambig.discourse.turn import Matched
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.types import Json
 
@@ -22,7 +22,7 @@ _VERSION = 1
 
 
 def read_record(doc: Doc) -> Json:
-    """Keys: `context`, `speaker` and `state` come with the turn; `mentions` and `next_state` are the result."""
+    """`context` comes with the turn; `mentions`, `pending_question` and `completed_request` are the result."""
     record: Json = doc.user_data.get(_RECORD_KEY, {})
     if record.get("version", _VERSION) > _VERSION:
         raise DisambigError("This Doc was annotated by a later version of spacy_disambig. Upgrade to read it.")
@@ -35,26 +35,38 @@ def write_record(doc: Doc, **fields: Any) -> None:
 
 @dataclass(eq=False)
 class Notes(dict[str, Any]):
-    """What one component passes to the next. Serialisers see an empty dict, so it is never part of a stored format."""
+    """What one component passes to the next. Serialisers see an empty dict, so it is never part of a stored format.
 
-    chunked: Chunked
-    references: list[Reference] | None = None
+    A dialogue puts its state here, and takes the next one away. A Doc on its own has none.
+    """
+
     state: State | None = None
+    speaker: str | None = None
+    chunked: Chunked | None = None
+    matched: Matched | None = None
 
 
-def start_notes(doc: Doc, chunked: Chunked) -> None:
-    doc.user_data[_NOTES_KEY] = Notes(chunked)
+def put_notes(doc: Doc, notes: Notes) -> None:
+    doc.user_data[_NOTES_KEY] = notes
 
 
 def read_notes(doc: Doc) -> Notes:
     notes = doc.user_data.get(_NOTES_KEY)
     if not isinstance(notes, Notes):
-        raise out_of_order()
+        put_notes(doc, notes := Notes())
     return notes
 
 
-def drop_notes(doc: Doc) -> None:
-    del doc.user_data[_NOTES_KEY]
+def leave_state(doc: Doc, state: State) -> None:
+    if doc.user_data.pop(_NOTES_KEY).state is not None:
+        put_notes(doc, Notes(state))
+
+
+def take_state(doc: Doc) -> State:
+    notes: Notes = doc.user_data.pop(_NOTES_KEY)
+    if notes.state is None or notes.chunked is not None:
+        raise out_of_order()
+    return notes.state
 
 
 def out_of_order() -> DisambigError:

@@ -86,7 +86,7 @@ def description(reference: Reference, situation: Situation) -> Findings:
 @evidence()
 def no_noun(reference: Reference, situation: Situation) -> Findings:
     """In prose, "the big one" needs an earlier noun to lean on."""
-    if reference.phrase.clause.prose and reference.phrase.stand_in is not None:
+    if reference.phrase.clause.prose and reference.phrase.stand_in is not None and not reference.phrase.pronoun:
         for i, fit in enumerate(reference.fits):
             if fit.role == Role.NONE and not reference.qualifiers:
                 yield i, 1, "the phrase has no noun"
@@ -146,10 +146,19 @@ def recent(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(singles_out=True)
+def remembered(reference: Reference, situation: Situation) -> Findings:
+    """The same words were asked about before, and this was the answer."""
+    answer = situation.history.answers.get(reference.key, ()) if len(reference.fits) > 1 else ()
+    for i, fit in enumerate(reference.fits):
+        if len(answer) == 1 and situation.world.entities[fit.row].id in answer:
+            yield i, 1, "the answer when this was asked before"
+
+
+@evidence(singles_out=True)
 def same_kind(reference: Reference, situation: Situation) -> Findings:
     """ "The steel one" is a valve if a valve was the last thing named."""
     stand_in = reference.phrase.stand_in
-    if stand_in is not None and stand_in.lex.role == "proform":
+    if stand_in is not None and stand_in.lex.role == "proform" and not reference.phrase.pronoun:
         profiles = [situation.world.profiles[fit.row] for fit in reference.fits]
         for noun in situation.history.nouns():
             if sharing := [i for i, profile in enumerate(profiles) if noun in profile.heads or noun in profile.kinds]:

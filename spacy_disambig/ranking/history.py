@@ -1,34 +1,57 @@
-"""What the dialogue has mentioned: a bounded list whose entries fade sentence by sentence."""
+"""What the dialogue has mentioned: a bounded list whose entries fade sentence by sentence, and the answers given."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 _LONGEST = 40  # mentions
 _DECAY = 0.95  # a sentence
-_FORGOTTEN = 30  # sentences
+_FORGOTTEN = 40  # sentences
+_MOST_ANSWERS = 500
 
 
-@dataclass(slots=True)
+@dataclass(frozen=True, slots=True)
 class Trace:
-    entities: list[str]
+    entities: tuple[str, ...]
     time: int
-    noun: str = ""
+    noun: str
+    focus: bool  # what its clause was about: a subject, or the object of a command
+    listed: bool  # joined to the trace before by "and"
 
 
 @dataclass(slots=True)
 class History:
-    time: int = 0  # in sentences
-    traces: list[Trace] = field(default_factory=list)
+    time: int  # in sentences
+    traces: list[Trace]
+    strangers: dict[str, int]  # pronoun -> when something that it could mean, but that has no id, last came up
+    answers: dict[str, tuple[str, ...]]  # a phrase's key -> what it turned out to mean
+
+    @classmethod
+    def start(cls) -> "History":
+        return cls(0, [], {}, {})
+
+    def copy(self) -> "History":
+        return History(self.time, list(self.traces), dict(self.strangers), self.answers)
 
     def tick(self, sentences: int = 1) -> None:
         self.time += sentences
-        self.traces = [trace for trace in self.traces if self.time - trace.time <= _FORGOTTEN]
+        if self.traces and self.time - self.traces[0].time > _FORGOTTEN:
+            self.traces = [trace for trace in self.traces if self.time - trace.time <= _FORGOTTEN]
 
-    def add(self, entities: Sequence[str], noun: str = "") -> None:
+    def add(self, entities: Sequence[str], noun: str = "", focus: bool = False, listed: bool = False) -> None:
         """A set of more than the history could hold singles nothing out."""
         if 0 < len(entities) <= _LONGEST:
-            self.traces.append(Trace(sorted(entities), self.time, noun))
+            self.traces.append(Trace(tuple(sorted(entities)), self.time, noun, focus, listed))
             del self.traces[:-_LONGEST]
+
+    def take_back(self, entities: Sequence[str], since: int) -> None:
+        """Forget a mention that was misunderstood, and the later ones that followed it."""
+        wrong = tuple(sorted(entities))
+        self.traces = [trace for trace in self.traces if trace.time < since or trace.entities != wrong]
+
+    def remember(self, key: str, entities: Sequence[str]) -> None:
+        if key:  # a new dict, since copies share the old one
+            earlier = [item for item in self.answers.items() if item[0] != key]
+            self.answers = dict([*earlier, (key, tuple(entities))][-_MOST_ANSWERS:])
 
     def salience(self, entity_id: str) -> float:
         """1 in the sentence that mentions it, falling to 0."""

@@ -1,6 +1,6 @@
 """Decide, from the ranking, whether to link, to ask or to say that nothing fits."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.ranking.scoring import Scored
@@ -29,14 +29,18 @@ def decide(
     members = [item for item in ranked if item.score >= 0]
     if reference.many and not reference.uncertain_set:
         sure = policy == "guess" or sum(item.probability for item in ranked) >= threshold
-        return Decision("resolved", members, "words") if sure else Decision("ambiguous", members)
-    twins = _twins(ranked, world)
+        return (
+            Decision("resolved", members, _basis(reference, members, len(members)))
+            if sure
+            else Decision("ambiguous", members)
+        )
+    twins = _twins(ranked, world) if len(ranked) > 1 else ranked
     wanted = _number_wanted(reference, ranked)
     if len(twins) > wanted and (policy == "guess" or sum(item.probability for item in twins) >= threshold):
         return Decision("resolved", twins[:wanted], "any")
     best = ranked[:wanted]
     if policy == "guess" or (sum(item.probability for item in best) >= threshold and _is_clear_cut(ranked, wanted)):
-        return Decision("resolved", best, "words" if len(ranked) == wanted else "context")
+        return Decision("resolved", best, _basis(reference, ranked, wanted))
     floor = ranked[min(wanted, len(ranked) - 1) if wanted > 1 else 0].probability * _WORTH_ASKING
     options = [item for item in ranked if item.probability >= floor]
     if len(options) == 1 and len(members) > 1 and ranked[1].probability > 1 - sum(item.probability for item in ranked):
@@ -49,9 +53,21 @@ def _decide_strictly(reference: Reference, ranked: list[Scored]) -> Decision:
     fitting = [item for item in ranked if item.fit.concept is None]
     if any(item.fit.tier == "typo" for item in fitting):
         return Decision("unknown")
+    if answered := [item for item in fitting if item.strength("remembered") and not reference.many]:
+        return Decision("resolved", answered, "memory")
     all_words_fit = not any(item.fit.unexplained for item in fitting)
     is_settled = (reference.many and not reference.uncertain_set) or len(fitting) == 1
-    return Decision("resolved", fitting, "words") if is_settled and all_words_fit else Decision("ambiguous", fitting)
+    return (
+        Decision("resolved", fitting, _basis(reference, fitting, len(fitting)))
+        if is_settled and all_words_fit
+        else Decision("ambiguous", fitting)
+    )
+
+
+def _basis(reference: Reference, ranked: list[Scored], wanted: int) -> Basis:
+    if ranked[0].strength("remembered"):
+        return "memory"
+    return "words" if len(ranked) == wanted and not reference.phrase.pronoun else "context"
 
 
 def _number_wanted(reference: Reference, ranked: list[Scored]) -> int:
@@ -72,15 +88,5 @@ def _is_clear_cut(ranked: list[Scored], wanted: int) -> bool:
 
 def _twins(ranked: list[Scored], world: World) -> list[Scored]:
     """The best candidate, with those as likely that no words could tell from it."""
-    best = ranked[0]
-    entity = world.entities[best.fit.row]
-    equals = (item for item in ranked[1:] if item.score == best.score)
-    return [
-        best,
-        *(
-            item
-            for item in equals
-            if replace(world.entities[item.fit.row], id=entity.id) == entity
-            and world.entities[item.fit.row].label == entity.label
-        ),
-    ]
+    best, looks = ranked[0], world.appearance(ranked[0].fit.row)
+    return [item for item in ranked if item.score == best.score and world.appearance(item.fit.row) == looks]

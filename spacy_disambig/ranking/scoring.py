@@ -4,25 +4,20 @@ import math
 from bisect import bisect_left
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
-from spacy_disambig.matching.fit import Fit, Reference
+from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.ranking.evidence import EVIDENCE
 from spacy_disambig.ranking.ordinary import ORDINARY, TESTS, find_use
 from spacy_disambig.ranking.situation import Situation
 from spacy_disambig.resources import read_toml
 from spacy_disambig.types import TIERS
+from spacy_disambig.world.world import World
 
 Weights = Mapping[str, float]
 
-FEATURES = (*TIERS, *TESTS, *(evidence.name for evidence in EVIDENCE), "generic", "specific", "crowd")
+_FROM_DISCOURSE = ("participant", "focus", "disagrees", "overtaken", "answers")  # these arrive on the Fit
+FEATURES = (*TIERS, *TESTS, *(evidence.name for evidence in EVIDENCE), *_FROM_DISCOURSE, "generic", "specific", "crowd")
 _SUPPORT = ("recent", "topic", "linked", "cue", "known", "here")  # what can make a concept's name mean its child
-
-
-class Term(NamedTuple):
-    feature: str
-    strength: float
-    reason: str
 
 
 @dataclass(slots=True)
@@ -37,7 +32,7 @@ class Scored:
 
     @property
     def may_be_ordinary(self) -> bool:
-        return any(term.feature in TESTS or term.feature == "no_noun" for term in self.terms)
+        return any(term.feature in TESTS or term.feature in ("no_noun", "overtaken") for term in self.terms)
 
     def reasons(self, weights: Weights) -> tuple[str, ...]:
         return tuple(f"{term.reason} ({weights[term.feature] * term.strength:+.1f})" for term in self.terms)
@@ -52,9 +47,13 @@ def rank(reference: Reference, situation: Situation, weights: Weights) -> list[S
     scored = _weigh_specificity(_gather(reference, situation), situation)
     if len(scored) > 1:
         _weigh_crowd(scored)
+    return add_up(scored, situation.world, weights)
+
+
+def add_up(scored: list[Scored], world: World, weights: Weights) -> list[Scored]:
     for item in scored:
         item.score = round(math.fsum(weights[term.feature] * term.strength for term in item.terms), 9)
-    scored.sort(key=lambda item: (-item.score, situation.world.entities[item.fit.row].id))
+    scored.sort(key=lambda item: (-item.score, world.entities[item.fit.row].id))
     # "None of these" grows with the crowd too: many poor matches are no likelier to hold the right one.
     none = math.log(len(scored))
     top = max(scored[0].score, none)
@@ -65,7 +64,7 @@ def rank(reference: Reference, situation: Situation, weights: Weights) -> list[S
 
 
 def _gather(reference: Reference, situation: Situation) -> list[Scored]:
-    scored = [Scored(fit, [Term(fit.tier, 1, _describe_match(fit))]) for fit in reference.fits]
+    scored = [Scored(fit, [Term(fit.tier, 1, _describe_match(fit)), *fit.terms]) for fit in reference.fits]
     for item in scored:
         if use := find_use(item.fit, reference, situation):
             doubts = ((name, test(use), reason) for name, (test, reason) in TESTS.items())

@@ -33,7 +33,7 @@ class Situation:
         world = self.world
         named = {world.rows[subject]} if subject in world.rows else world.named(world.key_of(subject))
         self.history.tick()
-        self.history.add([world.entities[row].id for row in named])
+        self.history.add([world.entities[row].id for row in named], focus=True)
         self.topics.append({word.key for word in content_words(subject, world.language)})
 
     @cached_property
@@ -80,7 +80,7 @@ class Situation:
         for reference in self.references:
             fits = closest(reference.fits)
             is_goal = reference.phrase.link and reference.phrase.clause.verb in self.world.language.placing_verbs
-            if len(fits) == 1 and fits[0].role <= Role.HEAD and not is_goal:
+            if len(fits) == 1 and fits[0].role <= Role.HEAD and not (is_goal or reference.rejected):
                 named[reference.phrase.clause.sentence].add(self.world.entities[fits[0].row].id)
         return named
 

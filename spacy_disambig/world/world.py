@@ -2,8 +2,9 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Mapping, Set
 from pathlib import Path
+from threading import RLock
 from typing import Any
 
 from spacy_disambig.errors import WorldError
@@ -30,6 +31,8 @@ class World:
         except (TypeError, ValueError) as error:
             raise WorldError([f"{source}: {error}. Use only what JSON can hold."]) from None
         self.language = language
+        self.lock = RLock()
+        self.removed: set[str] = set()
         self.entities = content.entities
         self.facts = {fact.id: fact for fact in content.facts}
         self.rows = {entity.id: row for row, entity in enumerate(self.entities)}
@@ -155,6 +158,14 @@ class World:
                 self._scopes.clear()
             rows = self._scopes[ids] = frozenset(self.inside(ids).union(self.rows[i] for i in ids if i in self.rows))
         return rows
+
+    def appearance(self, row: int) -> Hashable:
+        """Equal for things that no words tell apart."""
+        entity, profile = self.entities[row], self.profiles[row]
+        words = (profile.written, profile.names, profile.kinds, profile.adjectives, self.description(row))
+        values = ((name, value) for name, values in profile.values.items() for value in values)
+        facts = (values, profile.flags.items(), profile.measures.items(), entity.associations)
+        return entity.label, entity.location, entity.part_of, entity.pronoun, *map(frozenset, (*words, *facts))
 
     def children(self, row: int) -> list[int]:
         return self._children.get(self.entities[row].id, [])

@@ -1,0 +1,132 @@
+"""A request on its way to being settled: which question comes next, and what an answer does to the rest of it."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from spacy_disambig.discourse.labels import called, label_entities
+from spacy_disambig.discourse.questions import MOST_OPTIONS, ask, join_labels, word_question
+from spacy_disambig.discourse.state import Exchange, Slot
+from spacy_disambig.lang.words import split_words
+from spacy_disambig.types import Mention, Option, Question, Request
+from spacy_disambig.world.world import World
+
+
+def with_next_question(exchange: Exchange, world: World) -> Exchange:
+    """Ask about the first mention that is still in doubt. One that may be no reference at all is not worth asking."""
+    for i, slot in enumerate(exchange.slots):
+        if slot.mention.status == "ambiguous" and slot.rivals:
+            if all(entity in world.rows for entity in slot.mention.entities):
+                return replace(exchange, latest=i, asking=True)
+            return with_next_question(_put(exchange, i, _narrowed(slot.mention, slot.mention.entities, world)), world)
+    return replace(exchange, asking=False)
+
+
+def pending_question(exchange: Exchange) -> Question | None:
+    mention = exchange.slots[exchange.latest].mention
+    return Question(mention.question or "", mention.options, mention.text) if exchange.asking else None
+
+
+def settle(exchange: Exchange, index: int, answer: Mention, world: World) -> Exchange:
+    """Put an answer, whole or partial, in the place of a mention and of those that stand or fall with it."""
+    asked = exchange.slots[index]
+    outcome = {
+        name: getattr(answer, name) for name in ("status", "entities", "candidates", "basis", "question", "options")
+    }
+    for i, slot in enumerate(exchange.slots):
+        mention = slot.mention
+        is_echo = i > index and slot.key in ("", asked.key) and set(mention.entities) == set(asked.mention.entities)
+        if i == index or (is_echo and mention.entities):
+            qualifiers = tuple(_holding(qualifier, answer, world) for qualifier in mention.qualifiers)
+            exchange = _put(exchange, i, replace(mention, qualifiers=qualifiers, **outcome))
+        elif answer.status == "resolved" and mention.status == "ambiguous":
+            exchange = _put(exchange, i, _owned_by(mention, asked.mention, answer, world))
+    return replace(exchange, latest=index)
+
+
+def _put(exchange: Exchange, index: int, mention: Mention) -> Exchange:
+    slots = list(exchange.slots)
+    slots[index] = replace(slots[index], mention=mention)
+    return replace(exchange, slots=tuple(slots))
+
+
+def _narrowed(mention: Mention, entities: Sequence[str], world: World) -> Mention:
+    kept = tuple(entity for entity in mention.entities if entity in entities and entity in world.rows)
+    candidates = [candidate for candidate in mention.candidates if candidate.id in kept]
+    share = (
+        sum(candidate.probability for candidate in candidates) / sum(c.probability for c in mention.candidates)
+        if candidates
+        else 1
+    )
+    scaled = tuple(
+        replace(candidate, probability=int(candidate.probability / share * 1e6) / 1e6) for candidate in candidates
+    )
+    mention = replace(mention, entities=kept, candidates=scaled, question=None, options=())
+    if len(kept) < 2:
+        return replace(mention, status="resolved", basis="context") if kept else replace(mention, status="unknown")
+    question, options = ask([world.rows[entity] for entity in kept], world)
+    return replace(mention, question=question, options=options)
+
+
+def _holders(entities: Sequence[str], world: World) -> set[str]:
+    return {holder for entity in entities if entity in world.rows for holder in world.holders(world.rows[entity])}
+
+
+def _holding(qualifier: Mention, answer: Mention, world: World) -> Mention:
+    """Once "the smith's hammer" is settled, so is the smith."""
+    holders = [entity for entity in qualifier.entities if entity in _holders(answer.entities, world)]
+    return _narrowed(qualifier, holders, world) if holders and qualifier.status == "ambiguous" else qualifier
+
+
+def _owned_by(mention: Mention, asked: Mention, answer: Mention, world: World) -> Mention:
+    """In "ask the smith for his hammer", the answer about the smith settles the hammer."""
+    if not any(set(qualifier.entities) == set(asked.entities) for qualifier in mention.qualifiers):
+        return mention
+    owned = [entity for entity in mention.entities if not _holders([entity], world).isdisjoint(answer.entities)]
+    if not owned:
+        return mention
+    mention = _narrowed(mention, owned, world)
+    return replace(mention, qualifiers=tuple(_holding(qualifier, mention, world) for qualifier in mention.qualifiers))
+
+
+def offer(entities: Sequence[str], mention: Mention, world: World) -> Mention:
+    """The mention as it would stand had we asked about just these entities, in this order."""
+    known = [entity for entity in entities if entity in world.rows]
+    labels = dict(zip(known, label_entities([world.rows[entity] for entity in known], world), strict=True))
+    options = tuple(Option(labels.get(entity, entity), (entity,)) for entity in entities)
+    question = word_question([option.label for option in options[:MOST_OPTIONS]], len(options), world)
+    return replace(
+        mention, status="ambiguous", basis=None, entities=tuple(entities), question=question, options=options
+    )
+
+
+def completed_request(exchange: Exchange, world: World) -> Request | None:
+    if exchange.asking or not exchange.text:
+        return None
+    pieces, position = [], 0
+    for slot in exchange.slots:
+        if slot.mention.start >= position and (name := _name(slot, world)):
+            pieces += [exchange.text[position : slot.mention.start], name]
+            position = slot.mention.end
+    mentions = tuple(slot.mention for slot in exchange.slots)
+    return Request(exchange.text, mentions, "".join([*pieces, exchange.text[position:]]))
+
+
+def _name(slot: Slot, world: World) -> str:
+    """What to write for a mention: enough to tell it from its rivals. Nothing where its own words should stay."""
+    mention, language = slot.mention, world.language
+    words = split_words(mention.text, language)
+    entities = [entity for entity in mention.entities if entity in world.rows]
+    if mention.status != "resolved" or not entities or not words:
+        return ""
+    if language.pronouns.get(words[0].lex.form) in ("speaker", "addressee", "there") or words[0].lex.role == "here":
+        return "" if len(words) == 1 else called(entities[0], world)
+    rivals = [entity for entity in slot.rivals[:MOST_OPTIONS] if entity in world.rows and entity not in entities]
+    distinct = {world.appearance(world.rows[entity]): world.rows[entity] for entity in (*entities, *rivals)}
+    labels = dict(zip(distinct, label_entities(list(distinct.values()), world), strict=True))
+    name = join_labels(
+        [labels[world.appearance(world.rows[entity])] for entity in entities], language.questions["and"], world
+    )
+    owns_next = words[-1].possessive or (
+        words[-1].lex.role == "their" and words[-1].lex.form not in language.object_pronouns
+    )
+    return language.questions["possessive"].format(name=name) if owns_next else name

@@ -1,0 +1,83 @@
+"""Write a reference and the decision about it as the Mention that users see."""
+
+from dataclasses import dataclass, replace
+
+from spacy_disambig.discourse.questions import ask
+from spacy_disambig.lang.shape import split_segments
+from spacy_disambig.matching.fit import Reference
+from spacy_disambig.ranking.policy import Decision
+from spacy_disambig.ranking.scoring import Scored, Weights
+from spacy_disambig.types import Candidate, Mention
+from spacy_disambig.world.world import World
+
+_CANDIDATES_SHOWN = 10  # more only where more are linked or asked about
+_MOST_CANDIDATES = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Writer:
+    text: str
+    world: World
+    weights: Weights
+
+    def write(self, reference: Reference, ranked: list[Scored], decision: Decision, noun: str = "") -> Mention:
+        # Equals are shown in the world's order. That order has no part in any choice.
+        rows = [item.fit.row for item in sorted(decision.chosen, key=lambda item: (-item.score, item.fit.row))]
+        head, modifiers = self.read_syntax(reference)
+        mention = Mention(
+            start=reference.start,
+            end=reference.end,
+            text=self.text[reference.start : reference.end],
+            head=head,
+            modifiers=modifiers,
+            status=decision.status,
+            entities=tuple(self.world.entities[row].id for row in rows),
+            candidates=self.candidates(reference, ranked, set(rows)),
+            basis=decision.basis,
+        )
+        if decision.status != "ambiguous":
+            return mention
+        by_group = (
+            reference.many
+            and bool(reference.qualifiers)
+            and not (reference.phrase.count or reference.phrase.quantifier == "both")
+        )
+        question, options = ask(rows, self.world, noun, by_group)
+        return replace(mention, question=question, options=options)
+
+    def candidates(self, reference: Reference, ranked: list[Scored], chosen: set[int]) -> tuple[Candidate, ...]:
+        entities = self.world.entities
+        if not ranked:
+            misses = sorted(reference.misses, key=lambda fit: (fit.role, fit.unexplained, entities[fit.row].id))
+            return tuple(
+                Candidate(entities[fit.row].id, 0.0, fit.tier, (f"ruled out: {fit.conflict}",))
+                for fit in misses[:_CANDIDATES_SHOWN]
+            )
+        shown = ranked[: min(max(_CANDIDATES_SHOWN, len(chosen)), _MOST_CANDIDATES)]
+        shown.sort(key=lambda item: (-item.score, item.fit.row not in chosen, item.fit.row))
+        return tuple(
+            Candidate(
+                entities[item.fit.row].id, _round_down(item.probability), item.fit.tier, item.reasons(self.weights)
+            )
+            for item in shown
+        )
+
+    def read_syntax(self, reference: Reference) -> tuple[str, tuple[str, ...]]:
+        """The head and modifiers as they were written. Hyphenated words stay whole."""
+        segments = split_segments(reference.words, self.world.language)
+        spans: list[tuple[int, int]] = []
+        for word in (word for tie, segment in segments if tie in ("", "of", "the", "and") for word in segment):
+            start = spans.pop()[0] if spans and word.joined and self.text[word.start - 1] in "-‐‑" else word.start
+            spans.append((start, word.end))
+        if reference.phrase.comparison is not None:
+            spans.append((reference.phrase.comparison[0].start, reference.phrase.comparison[0].end))
+        noun = reference.head or (reference.phrase.comparison[0] if reference.phrase.comparison else None)
+        assert noun is not None
+        head = next((span for span in spans if span[0] <= noun.start < span[1]), None)
+        modifiers = tuple(self.text[slice(*span)] for span in sorted(spans + reference.attributes) if span != head)
+        return noun.text if head is None or noun.possessive else self.text[slice(*head)], modifiers
+
+
+def _round_down(probability: float) -> float:
+    """So that the sum never passes 1."""
+    return int(probability * 1e6) / 1e6

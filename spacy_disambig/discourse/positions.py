@@ -1,0 +1,42 @@
+"""Read places in a list of options: "2", "the last", "the former", "the first two", "1 and 3"."""
+
+from collections.abc import Sequence
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word
+
+
+def read_positions(words: Sequence[Word], count: int, language: Language) -> list[int] | None:
+    """From 0; they may lie outside the list. None where the words give no position."""
+    positions: list[int] = []
+    before: Word | None = None
+    for word in words:
+        number = language.reply_positions.get(word.lex.form, word.lex.number)
+        if word.lex.form in language.replies["middle"] and count % 2:
+            number = count // 2 + 1
+        if number is not None and not _is_no_position(word, before):
+            position = count + number if number < 0 else number - 1
+            follows_position = bool(positions) and before is not None and before.lex.role not in ("and", "definite")
+            if follows_position and before is not None and _is_end_of_list(before, language) and not word.lex.ordinal:
+                start = positions.pop()  # "the first two", "the last two"
+                size = min(number, count + 1)
+                positions += range(start, start + size) if start == 0 else range(start - size + 1, start + 1)
+            elif number == -1 and before is not None and before.lex.role == "link" and positions:
+                positions[-1] = count - 1 - positions[-1]  # "second to last"
+            else:
+                positions.append(position)
+        before = word
+    return list(dict.fromkeys(positions)) or None
+
+
+def _is_no_position(word: Word, before: Word | None) -> bool:
+    """ "A second" is a moment, and "one" is a number only where no word leans on it."""
+    if before is None:
+        return False
+    if word.lex.role == "proform":
+        return before.lex.role not in ("and", "filler", "subject") and before.lex.tags[:1] != "v"
+    return before.lex.role == "indefinite"
+
+
+def _is_end_of_list(word: Word, language: Language) -> bool:
+    return (word.lex.ordinal and word.lex.number == 1) or word.lex.form in language.reply_positions

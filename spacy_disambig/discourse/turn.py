@@ -1,0 +1,109 @@
+"""Take one turn: an answer to the speaker's open question, a correction of their last request, or a new request."""
+
+from dataclasses import dataclass, replace
+
+from spacy_disambig.discourse.answers import Answering
+from spacy_disambig.discourse.context import lasting_context
+from spacy_disambig.discourse.corrections import correct
+from spacy_disambig.discourse.exchange import completed_request, offer, pending_question, with_next_question
+from spacy_disambig.discourse.resolver import Preferences, Resolver
+from spacy_disambig.discourse.state import Exchange, Slot, State
+from spacy_disambig.matching.fit import Reference
+from spacy_disambig.matching.matcher import Setting, match_phrases
+from spacy_disambig.phrases.chunker import Chunked, find_phrases
+from spacy_disambig.phrases.phrase import ParseHints
+from spacy_disambig.ranking.situation import Situation
+from spacy_disambig.types import Json, Mention, Question, Request
+from spacy_disambig.world.world import World
+
+_MOST_SPEAKERS = 50  # whose last requests are kept
+
+
+@dataclass(frozen=True, slots=True)
+class Matched:
+    """A turn as the matcher leaves it."""
+
+    chunked: Chunked
+    references: list[Reference]
+    context: Json
+    setting: Setting
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    mentions: list[Mention]
+    question: Question | None
+    request: Request | None
+    state: State
+
+
+def take_turn(turn: Matched, state: State, world: World, preferences: Preferences) -> Outcome:
+    preferences = replace(preferences, policy=turn.context.get("policy", preferences.policy))
+    speaker = turn.setting.speaker or ""
+    earlier = state.exchanges.get(speaker)
+    if (turn.context.get("pending") or {}).get("options"):
+        earlier = _given_question(turn, earlier, state, world, preferences)
+    resolver = _make_resolver(turn, state, world, preferences)
+    answering = Answering(turn.chunked, resolver, turn.setting)
+    settled = (answering.answer(earlier) or correct(answering, earlier)) if earlier else None
+    if settled is not None:
+        mentions, exchange = settled[0], with_next_question(settled[1], world)
+    else:
+        slots = answering.slots()
+        mentions = [slot.mention for slot in slots]
+        exchange = _start_exchange(turn.chunked, slots, state, world) if slots else None
+    exchanges = {other: kept for other, kept in state.exchanges.items() if other != speaker}
+    # A remark that names nothing drops a question, but leaves a finished request open to correction.
+    if kept := exchange or (earlier if earlier and not earlier.asking else None):
+        exchanges[speaker] = kept
+    if len(exchanges) > _MOST_SPEAKERS:
+        del exchanges[min(exchanges, key=lambda other: (exchanges[other].asking, exchanges[other].turn))]
+    speakers = (*(other for other in state.speakers if other != speaker), speaker)[-2:]
+    return Outcome(
+        mentions,
+        pending_question(exchange) if exchange else None,
+        completed_request(exchange, world) if settled and exchange else None,
+        State(lasting_context(turn.context), resolver.history, state.turns + 1, speakers, exchanges),
+    )
+
+
+def _make_resolver(turn: Matched, state: State, world: World, preferences: Preferences) -> Resolver:
+    situation = Situation(world, turn.context, state.history.copy(), turn.chunked.clauses, turn.references)
+    return Resolver(turn.chunked.text, situation, turn.setting, preferences)
+
+
+def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, world: World) -> Exchange:
+    exchange = Exchange(
+        chunked.text, chunked.verb, state.turns, state.history.time + 1, tuple(slots), len(slots) - 1, False
+    )
+    return with_next_question(exchange, world)
+
+
+def _given_question(
+    turn: Matched, ours: Exchange | None, state: State, world: World, preferences: Preferences
+) -> Exchange:
+    """The caller says what was asked. It may be our own question, reworded or reordered, or one about another request."""
+    pending = turn.context["pending"]
+    options, query = list(dict.fromkeys(pending["options"])), pending.get("original_query")
+    exchange = ours if ours and query in (None, ours.text) and _slot_offering(ours, options) is not None else None
+    if exchange is None:
+        chunked = find_phrases(query or "", world.vocabulary, world.language, ParseHints())
+        asked = replace(turn, chunked=chunked, references=match_phrases(chunked, world, turn.setting))
+        slots = _make_resolver(asked, state, world, preferences).resolve_all()
+        exchange = Exchange(
+            chunked.text, chunked.verb, max(state.turns - 1, 0), state.history.time, tuple(slots), 0, True
+        )
+    index = _slot_offering(exchange, options)
+    slots = list(exchange.slots)
+    if index is None:  # none of its phrases fits the options, so the answer has no place in its text
+        index, end = len(slots), len(exchange.text)
+        slots.append(Slot(Mention(end, end, "", "", (), "ambiguous", (), ()), "", (), False))
+    slots[index] = replace(slots[index], mention=offer(options, slots[index].mention, world), rivals=tuple(options))
+    return replace(exchange, slots=tuple(slots), latest=index, asking=True)
+
+
+def _slot_offering(exchange: Exchange, options: list[str]) -> int | None:
+    merits = [
+        (len(set(slot.rivals).intersection(options)), slot.mention.status == "ambiguous") for slot in exchange.slots
+    ]
+    return merits.index(max(merits)) if merits and max(merits)[0] else None
