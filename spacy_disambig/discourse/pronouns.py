@@ -39,6 +39,7 @@ class Pronouns:
             reference.fits = self.participant(kind)
             return
         may_be_bound = head.lex.form in language.reflexives or head.lex.role in ("their", "subject")
+        may_be_bound = may_be_bound or (kind in ("it", "there") and not reference.phrase.clause.imperative)
         excluded = {self.setting.speaker, self.setting.addressee} | (set() if may_be_bound else in_clause)
         traces = [trace for trace in self.situation.history.traces if self.is_within_reach(trace, reference)]
         if kind == "they" and (group := self.last_group(traces, excluded, reference.phrase.quantifier == "both")):
@@ -126,8 +127,9 @@ def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | Non
         return 0 if is_plural else 0.5 if profile.proper or profile.person or world.is_place(row) else None
     if kind == "it":
         return None if profile.person or (is_plural and not profile.proper) else 0
-    is_someone = any("P" in lexeme(head, world.language).tags for head in profile.heads)
-    return 0.5 if profile.person else 1 if entity.type is None and (is_someone or profile.proper) else None
+    nouns = profile.kinds - world.language.generic_types or profile.heads
+    is_someone = profile.person or any("P" in lexeme(noun, world.language).tags for noun in nouns)
+    return 0.5 if is_someone else 1 if entity.type is None and profile.proper else None
 
 
 def stands_for_nothing(reference: Reference, language: Language) -> bool:

@@ -112,7 +112,7 @@ class ReplyReader:
         words = next(iter(corrected_readings(words, self.world, prose=len(words) > 3)), words)
         fits = [Fit(row, "reply") for row in self.rows(self.pool)]
         for start in range(0, len(words), LONGEST_PHRASE):
-            said = Said(words[start : start + LONGEST_PHRASE], self.world)
+            said = Said(words[start : start + LONGEST_PHRASE], self.world, is_name=len(words) <= 3)
             for fit in fits:
                 # In a reply, the description has the last word: "the first of the trilogy".
                 known = self.world.description(fit.row)
@@ -141,7 +141,7 @@ class ReplyReader:
                 return Reply(wanted, [])
             entities = [entity for position in positions for entity in self.options[position].entities]
             return Reply(wanted, self.chosen(entities, "its place in the list"), many=len(positions) > 1)
-        if self.has("all", wanted):
+        if self.has("all", wanted) and not any(word.lex.role in ("be", "subject") for word in wanted):  # "that's all"
             is_miscounted = any(word.lex.role == "both" for word in wanted) and len(self.pool) > 2
             return Reply(wanted, self.chosen(self.pool, "all"), many=not is_miscounted)
         points = any(word.lex.role == "demonstrative" for word in wanted)
@@ -170,7 +170,10 @@ class ReplyReader:
             word.lex.role == "definite" for word in wanted
         )
         contradicts = not fits and bool(trials) and len(strays) == 1 and strays[0].key in self.world.language.contrasts
-        if not (explained or looks_like_reply or contradicts or pointed is not None):
+        # "Book the hotel for Friday" has a word that is true of every hotel, but says nothing about which.
+        tells_apart = len({_merit(fit)[0] for fit in trials}) > 1 and len(strays) <= 2 * len(explained)
+        is_about_them = bool(explained) and (tells_apart or not strays or any(fit.described for fit in fits))
+        if not (is_about_them or looks_like_reply or contradicts or pointed is not None):
             return None
         fits = _best_explained(fits if pointed is None else pointed)
         for fit in fits:
@@ -275,15 +278,15 @@ def _explains(fit: Fit, word: Word) -> bool:
     return word.text in fit.described or any(word.text in text.split() for text in fit.matched)
 
 
+def _merit(fit: Fit) -> tuple[int, int, bool, int]:
+    """How many words are true of it; then how many are on record, whether they are its whole name, and the very words."""
+    on_record = sum(len(text.split()) for text in fit.matched)
+    return on_record + len(fit.described), on_record, fit.whole, -fit.loose
+
+
 def _best_explained(fits: list[Fit]) -> list[Fit]:
-    """Those that the most words are true of; then by what is on record, the very word, and a whole name."""
-
-    def merit(fit: Fit) -> tuple[int, int, bool, int]:
-        on_record = sum(len(text.split()) for text in fit.matched)
-        return on_record + len(fit.described), on_record, fit.whole, -fit.loose
-
-    best = max(map(merit, fits), default=None)
-    return [fit for fit in fits if merit(fit) == best]
+    best = max(map(_merit, fits), default=None)
+    return [fit for fit in fits if _merit(fit) == best]
 
 
 def _terms(fit: Fit, pointed: bool) -> tuple[Term, ...]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from spacy_disambig.discourse.mentions import Writer
 from spacy_disambig.discourse.pronouns import Pronouns, disagreement, pronouns_for_stranger
 from spacy_disambig.discourse.state import Slot
-from spacy_disambig.matching.fit import Fit, Reference, Term
+from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.matcher import Setting, keep_owned
 from spacy_disambig.ranking.ordinary import is_ordinary_miss
 from spacy_disambig.ranking.policy import Decision, decide
@@ -51,6 +51,12 @@ class Resolver:
 
     def resolve(self, reference: Reference) -> Iterator[Slot]:
         owners = list(self.resolve(reference.possessor)) if reference.possessor else []
+        if reference.phrase.determiner == "their":  # "their street" is not a short name for Fleet Street
+            reference.fits = [
+                fit
+                for fit in reference.fits
+                if fit.name or not self.world.profiles[fit.row].proper or self.world.entities[fit.row].part_of
+            ]
         if owners and owners[0].mention.status != "unknown":
             keep_owned(reference, owners[0].mention.entities, self.world)
         self.find_in_history(reference)
@@ -68,7 +74,8 @@ class Resolver:
         mention = replace(mention, qualifiers=inside) if inside else mention
         self.note_mention(reference, mention, ranked, noun)
         rivals = tuple(self.world.entities[item.fit.row].id for item in ranked[:_MOST_RIVALS])
-        is_doubtful = bool(ranked) and ranked[0].may_be_ordinary and reference.phrase.clause.prose
+        is_vague = reference.phrase.determiner == "indefinite" or (bool(ranked) and ranked[0].may_be_ordinary)
+        is_doubtful = is_vague and reference.phrase.clause.prose
         yield Slot(mention, reference.key, () if is_doubtful else rivals, reference.many)
 
     def judge(self, reference: Reference) -> tuple[list[Scored], Decision | None]:
@@ -87,7 +94,7 @@ class Resolver:
                 self.pronouns.fill_other(reference)
             elif phrase.determiner == "demonstrative":
                 phrase.pronoun = "they" if reference.many else "any"
-        elif len(phrase.words) == 1 and phrase.determiner in ("definite", "demonstrative") and not reference.fits:
+        elif len(phrase.words) == 1 and phrase.determiner in ("definite", "demonstrative"):
             self.read_as_pronoun(reference)
         if phrase.pronoun and not self.follow_unsettled(reference):
             self.pronouns.fill(reference, self.in_clause[id(phrase.clause)])
@@ -98,9 +105,11 @@ class Resolver:
         """ "That woman" is as good as "she", and "this place" as "there"."""
         language, word = self.world.language, reference.phrase.words[0]
         is_place = word.key in language.place_types and word.key in language.generic_types
+        if any(fit.role == Role.NAME or not is_place for fit in reference.fits):
+            return
         kind = "there" if is_place else language.gendered.get(word.key)
-        if kind and not (word.lex.plural or reference.unknown or reference.phrase.owner):
-            reference.head, reference.phrase.pronoun = word, kind
+        if kind and not (word.lex.plural or reference.qualifiers or reference.attributes or reference.phrase.owner):
+            reference.head, reference.phrase.pronoun, reference.fits, reference.unknown = word, kind, [], False
 
     def follow_unsettled(self, reference: Reference) -> bool:
         kind = reference.phrase.pronoun
@@ -154,7 +163,12 @@ class Resolver:
         elif self.situation.is_scoped or not ranked[0].may_be_ordinary:
             traces, named = self.history.traces, self.in_clause[id(phrase.clause)]
             is_afterthought = reference is self.situation.references[0] and not phrase.clause.verb  # "And the lamp."
-            listed = phrase.link == "and" and bool(traces) and (is_afterthought or (phrase.attaches and bool(named)))
+            listed = (
+                phrase.link == "and"
+                and not phrase.pronoun
+                and bool(traces)
+                and (is_afterthought or (phrase.attaches and bool(named)))
+            )
             focus = traces[-1].focus if listed else self.take_focus(reference)
             self.history.add(mention.entities, noun, focus, listed)
             named.update(mention.entities)

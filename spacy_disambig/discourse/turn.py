@@ -68,7 +68,13 @@ def take_turn(turn: Matched, state: State, world: World, preferences: Preference
 
 
 def _make_resolver(turn: Matched, state: State, world: World, preferences: Preferences) -> Resolver:
-    situation = Situation(world, turn.context, state.history.copy(), turn.chunked.clauses, turn.references)
+    situation = Situation(
+        world,
+        turn.context | {"policy": preferences.policy},
+        state.history.copy(),
+        turn.chunked.clauses,
+        turn.references,
+    )
     return Resolver(turn.chunked.text, situation, turn.setting, preferences)
 
 

@@ -69,6 +69,7 @@ class Language:
         reference = data["reference"]
         self.reflexives = frozenset(_words(reference["reflexive"]))
         self.object_pronouns = frozenset(_words(reference["also_object"]))
+        self.another = frozenset(_words(reference["another"]))
         self.owning_pronouns = frozenset(_words(reference["owning"]))
         self.gendered = _by_word(reference["gendered"])
         self.empty_it_before = frozenset(_words(reference["empty_it_before"]))

@@ -10,6 +10,9 @@ from spacy_disambig.types import Tier
 from spacy_disambig.world.profile import Name
 
 
+OUT_OF_SCOPE = "outside the scope"
+
+
 class Role(IntEnum):
     """What the phrase's head is to the entity, best first. For "pot of gold", with the adjective "old":"""
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
-from spacy_disambig.matching.fit import Fit, Role, least_unexplained
+from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Role, least_unexplained
 from spacy_disambig.matching.modifiers import Said, Span, apply_modifiers
 from spacy_disambig.types import TIERS, Tier
 from spacy_disambig.world.profile import Name
@@ -44,7 +44,7 @@ def look_up(words: Sequence[Word], head: Word | None, world: World, scope: Scope
             for fit in found.fits:
                 fit.conflict = "the words fit something outside the scope"
             for fit in outside.fits:
-                fit.conflict = "outside the scope"
+                fit.conflict = OUT_OF_SCOPE
             return Found([], found.fits + found.misses or outside.fits)
     return found
 
@@ -53,7 +53,7 @@ def _look_up_id(entity_id: str, world: World, scope: Scope) -> Found:
     fit = Fit(world.rows[entity_id], "exact_id", Role.NAME, whole=True)
     if scope is None or fit.row in scope:
         return Found([fit])
-    fit.conflict = "outside the scope"
+    fit.conflict = OUT_OF_SCOPE
     return Found([], [fit])
 
 
@@ -104,6 +104,8 @@ def _fit(row: int, said: Said, head: Word | None) -> Fit | None:
             fit.role = min(fit.role, Role.HEAD)
     if fit.role == Role.NONE:
         return None
+    if fit.role != Role.NAME and profile.proper and head.key not in profile.kinds and _is_a_value(said):
+        return None  # "Leeds" is a city on record, not a short name for Hotel Leeds
     if _is_its_id(row, said):
         fit.tier, fit.role, fit.whole = "exact_id", Role.NAME, True
     apply_modifiers(fit, said, used)
@@ -112,6 +114,10 @@ def _fit(row: int, said: Said, head: Word | None) -> Fit | None:
     ):
         return None  # "piano" can stand for the piano stool, but "the old piano" is something else
     return fit
+
+
+def _is_a_value(said: Said) -> bool:
+    return said.words[0].capital and bool(said.world.attributes_with(said.spans[0].key))
 
 
 def _are_its_own_words(row: int, said: Said) -> bool:
@@ -128,7 +134,8 @@ def _role(head: Word, row: int, world: World) -> Role:
         return Role.HEAD
     if head.key in profile.second_heads:
         return Role.SECOND_HEAD
-    if head.key in profile.landmarks or head.lex.number is not None:
+    is_shop_name = head.possessive and profile.proper  # "Tanner's", for Tanner's Grill
+    if (head.key in profile.landmarks and not is_shop_name) or head.lex.number is not None:
         return Role.NONE
     words = world.language.synonyms.get(head.key, {head.key})
     is_trait = not words.isdisjoint(profile.adjectives) or (

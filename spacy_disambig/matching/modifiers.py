@@ -22,7 +22,8 @@ class Span(NamedTuple):
 class Said:
     """Some words, and what can be worked out about them once for all the entities."""
 
-    def __init__(self, words: Sequence[Word], world: World) -> None:
+    def __init__(self, words: Sequence[Word], world: World, is_name: bool = True) -> None:
+        self.is_name = is_name  # rather than a remark, in which a number or a strange name may be about anything
         self.words = words
         self.world = world
         self.keys = {word.key for word in words}
@@ -134,7 +135,7 @@ def _conflict(fit: Fit, i: int, said: Said, holders: list[int]) -> str:
         return "is not true of it"
     if word.key in world.language.gendered and entity.pronoun in world.language.gendered.values():
         return "is not true of it"
-    if word.lex.ordinal or (is_label(word) and _has_label([fit.row, *holders], world)):
+    if said.is_name and (word.lex.ordinal or (is_label(word) and _has_label([fit.row, *holders], world))):
         return "is not its number"
     contrasts = world.language.contrasts
     for contrast in sorted(contrasts.get(word.key, ())):
@@ -149,7 +150,12 @@ def _conflict(fit: Fit, i: int, said: Said, holders: list[int]) -> str:
         return "is not its place"
     if i in said.owners and entity.part_of is not None:
         return "is not its owner"
-    if profile.proper and _is_another_name(i, said, profile.person) and not profile.label_words <= said.keys:
+    if (
+        said.is_name
+        and profile.proper
+        and _is_another_name(i, said, profile.person)
+        and not profile.label_words <= said.keys
+    ):
         return "is not its name"
     return ""
 

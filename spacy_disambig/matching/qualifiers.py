@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 
-from spacy_disambig.matching.fit import Fit, Reference, Role, closest, least_unexplained
+from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Reference, Role, closest, least_unexplained
 from spacy_disambig.matching.lookup import Scope, look_up
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
 from spacy_disambig.matching.relations import RELATIONS, Relation, is_in, is_recorded, owns
@@ -108,10 +108,11 @@ class Attacher:
 
     def describe(self, outer: Reference, inner: Reference, only_landmarks: bool = False) -> bool:
         """Read the inner phrase as words about the outer: "with a beard", "on the left", "of many colours"."""
-        if not inner.words or inner.phrase.stand_in or inner.qualifiers:
+        is_apposition = inner.phrase.link == "is" and any(fit.whole for fit in inner.fits)
+        if not inner.words or inner.phrase.stand_in or inner.qualifiers or is_apposition:
             return False
         fits = look_up(inner.words, None, self.world, self.scope).fits if outer.open else outer.fits
-        said = Said(inner.phrase.words, self.world)
+        said = Said(inner.phrase.words, self.world, is_name=False)
         trials = [apply_modifiers(Fit(fit.row), said) for fit in fits]
         if only_landmarks:
             trials = [trial if self.has_landmark(trial.row, said) else Fit(trial.row) for trial in trials]
@@ -119,6 +120,9 @@ class Attacher:
             trials = [_negated(trial, trials) for trial in trials]
         fits_some = any((trial.matched or trial.described) and not trial.conflict for trial in trials)
         contradicts_all = bool(trials) and all(trial.conflict for trial in trials)
+        is_named = bool(fits) and all(self.world.profiles[fit.row].proper and fit.whole for fit in closest(fits))
+        if is_named and inner.phrase.link == "in" and len(closest(fits)) == 1:
+            return False  # "see Hamlet in Leeds": a name needs no telling apart
         if not fits_some and (not contradicts_all or outer.open or inner.names_something):
             return False
         kept = [
@@ -173,6 +177,7 @@ class Attacher:
         if outer.phrase.owner is None:
             return []
         *apart, owner = read_phrase(outer.phrase.owner, self.world, self.scope)
+        owner.fits = [fit for fit in owner.fits if fit.role <= Role.SECOND_HEAD or not outer.names_something]
         apart += self.attach_owner(owner)
         outer.start = owner.start
         if not outer.names_something:
@@ -203,7 +208,12 @@ def _possible_outers(references: list[Reference], i: int) -> Iterator[Reference]
     """The phrases that this one may qualify, nearest first: in "the man with a hat on the left", hat and then man."""
     for j in range(i - 1, max(i - 1 - DEEPEST_NESTING, -1), -1):
         reference = references[j]
-        if reference.names_something and not (reference.head and reference.head.lex.role == "here"):
+        is_faint = not reference.fits and all(fit.conflict == OUT_OF_SCOPE and not fit.name for fit in reference.misses)
+        if (
+            reference.names_something
+            and not (is_faint and reference.unknown)
+            and not (reference.head and reference.head.lex.role == "here")
+        ):
             yield reference
         link = reference.phrase.link
         if (

@@ -7,7 +7,7 @@ stool" says nothing of the piano.
 from dataclasses import replace
 
 from spacy_disambig.lang.shape import find_head, is_label, split_segments
-from spacy_disambig.lang.words import Word
+from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.matching.fit import Reference, Role, closest
 from spacy_disambig.matching.lookup import Found, Scope, look_up
 from spacy_disambig.matching.typos import corrected_readings
@@ -84,8 +84,10 @@ class _Run:
             position = next(i for i, word in enumerate(said) if word is head)
             if position and not found.fits and (surnamed := self.find_with_surname(said, position)):
                 return surnamed
-            if not position or not self.can_drop(head, said[position - 1]):
+            if not position or not (self.can_drop(head, said[position - 1]) or self.is_full_name(said[:position])):
                 break
+            if head.marked_as_name and said[position - 1].capital and not self.ends_in_name(said[:position]):
+                break  # "San Carlos" is not some other San
             said = said[:position]
         return fallback or self.reference(words, None, Found())
 
@@ -110,6 +112,17 @@ class _Run:
         is_proper = before.capital and not before.text.isupper() and not last.capital
         return (before.lex.plural and not before.possessive) or (
             is_proper and (not before.lex.tags or self.is_person(before))
+        )
+
+    def is_full_name(self, words: list[Word]) -> bool:
+        """Whatever follows "Rolls Royce Phantom" says what it is."""
+        ends = (words[start:] for start in range(len(words) - 1))
+        return any(end[0].capital and end[-1].capital and self.world.named(name_key(end)) for end in ends)
+
+    def ends_in_name(self, words: list[Word]) -> bool:
+        return any(
+            self.world.named(name_key(words[start:])) or words[-1].key in self.world.vocabulary.heads
+            for start in range(len(words))
         )
 
     def is_person(self, word: Word) -> bool:

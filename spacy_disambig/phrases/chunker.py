@@ -106,7 +106,8 @@ class _Chunker:
 
     def read_content(self, token: Token, after: Token | None) -> None:
         word = token.first
-        if self.open.stand_in or len(self.open.words) >= LONGEST_PHRASE or (token.role == "code" and self.has_words):
+        is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == "code"
+        if self.open.stand_in or (is_full and self.has_words):
             self.close()
         if self.before == "demonstrative" and self.open.clause.prose and word.marked_as_name:  # "I know that Elena ..."
             self.open.start, self.open.determiner = -1, ""
@@ -153,7 +154,7 @@ class _Chunker:
         self.attaches = False
 
     def read_stand_in(self, token: Token, next_role: str) -> None:
-        if token.role == "proform" and not self.has_words and (next_role == NOUN or not self.open.determiner):
+        if token.role == "proform" and not self.has_words and not (self.open.determiner or self.open.other):
             self.extend(token)  # "one key", "one of the keys"
             self.open.count = 1
             return
@@ -184,7 +185,7 @@ class _Chunker:
         if token.role == "other":
             self.open.other = True
         elif token.role in DETERMINERS:
-            self.open.determiner = token.role
+            self.open.determiner, self.open.other = token.role, token.form in self.language.another
             self.open.possessor = token.first if token.form in self.language.pronouns else None
         else:
             self.open.quantifier = token.role

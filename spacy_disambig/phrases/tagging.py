@@ -66,12 +66,15 @@ class Tagger:
             return True  # "bedroom one", "switch a"
         if word.key not in self.vocabulary.words or token.role in ("proform", "degree", "other"):
             return False
+        if word.capital and word.text in self.vocabulary.acronyms:
+            return True  # "the IT desk"
         is_name = word.key in self.vocabulary.names
         after_article = bool(before.words) and is_article(before.first)
         if token.role == "filler" and is_name and before.role == "link" and after.role in _BOUNDARIES:
             return "T" in word.lex.tags  # "put torch in well"
         if token.role != "modal":
-            return token.role != "all" and (after_article or (is_name and word.marked_as_name and len(word.text) > 1))
+            is_capitalised = len(word.text) > 1 and is_name and word.marked_as_name
+            return token.role != "all" and (after_article or is_capitalised)
         if word.marked_as_name or after_article or before.role in ("link", "my", "your", "their"):
             return True
         if before.role in ("subject", "pronoun", "question", "relative", "demonstrative"):
@@ -143,6 +146,8 @@ class Tagger:
             return "B" in tags and (takes_object or (tags[0] == "v" and (not known or after.role == NOUN)))
         if before.role in ("link", "verb", "question", "pronoun"):
             return takes_object and (tags[0] == "v" or "G" in tags) and token.first.key not in self.vocabulary.heads
+        if before.role == "proform" and not self.has_verb:  # "that one sounds good"
+            return "S" in tags or "D" in tags
         if before.role == "demonstrative":  # "the ball that sits on it"
             return tags[0] == "v" and "B" not in tags and not known
         if before.role not in (NOUN, "code") or before.words[-1].possessive or self.continues_name(token.first):

@@ -11,6 +11,7 @@ from spacy_disambig.world.vocabulary import Vocabulary
 NOUN = ""  # the role of a content word, until it turns out to be a verb
 _CHUNK = re.compile(r"""[(\["'“‘`<{]*(\S+)""")
 _AFTER_CODE = re.compile(r"""(?:['’]s|[)\]"'”’`>}.,;:!?])$""")
+_LONGEST_NAME = 40  # words and marks
 _MARKS_IN_NAMES = frozenset("-–—:()")
 
 
@@ -32,7 +33,10 @@ class Token:
 
 
 def read_tokens(text: str, vocabulary: Vocabulary, language: Language) -> list[Token]:
-    words = _close_compounds(_mark_codes(split_words(text, language), text, vocabulary), text, vocabulary, language)
+    words = _mark_codes(split_words(text, language), text, vocabulary)
+    words = _close_compounds(
+        [part for word in words for part in _split_label(word, vocabulary, language)], text, vocabulary, language
+    )
     tokens = []
     i = 0
     while i < len(words):
@@ -85,6 +89,18 @@ def _mark_codes(words: list[Word], text: str, vocabulary: Vocabulary) -> list[Wo
     return marked + words[i:]
 
 
+def _split_label(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """Read "pump2" as "pump 2", unless the world spells it so."""
+    stem = word.text.rstrip("0123456789")
+    if stem == word.text or len(stem) < 2 or word.lex.role or word.key in vocabulary.words:
+        return [word]
+    noun, digits, middle = lexeme(stem, language), word.text[len(stem) :], word.start + len(stem)
+    if not stem.isalpha() or noun.key not in vocabulary.words:
+        return [word]
+    label = Word(digits, middle, word.end, lexeme(digits, language), word.possessive)
+    return [replace(word, text=stem, end=middle, lex=noun, possessive=False), label]
+
+
 def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
     """Read "wi-fi" and "book shelf" as one word where the world spells them so."""
     closed: list[Word] = []
@@ -119,28 +135,21 @@ def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
     first = words[start]
     if first.key not in vocabulary.prefixes or is_mark(first):
         return 0
-    if first.lex.role not in (NOUN, "my", "your") and not _may_open_name(words, start):
-        return 0
-    longest = 0
-    for end in range(start + 2, len(words) + 1):
+    may_open = first.lex.role in (NOUN, "my", "your", "proform") or _may_open_name(words, start)
+    longest, is_punctuated = 0, False
+    for end in range(start + 2, min(start + _LONGEST_NAME, len(words)) + 1):
         last = words[end - 1]
-        if is_mark(last) and last.text not in _MARKS_IN_NAMES and not (last.text == "," and _is_capital(words, end)):
-            break
+        if is_mark(last):
+            is_punctuated = is_punctuated or last.text not in _MARKS_IN_NAMES
+            continue
         key = name_key(words[start:end])
-        if key in vocabulary.names and not is_mark(last) and " " in key and _may_close_name(words, end):
-            longest = end - start
-        elif (key not in vocabulary.names and key not in vocabulary.prefixes) or end - start > 2 * len(key):
+        if key not in vocabulary.names and key not in vocabulary.prefixes:
             break
-    return longest if _is_one_name(words[start : start + longest]) else 0
-
-
-def _is_capital(words: list[Word], i: int) -> bool:
-    return i < len(words) and words[i].capital
-
-
-def _is_one_name(words: list[Word]) -> bool:
-    """A comma stands inside a title ("Aldric, Lord of Hale"), but between the items of a list ("Mary, Ann")."""
-    return not any(word.text == "," for word in words) or any(word.lex.role == "link" for word in words)
+        # "Mary, Ann" is a list, unless the name was written so. A long name is no accident, however it begins.
+        is_whole = key in vocabulary.names and " " in key and (not is_punctuated or key in vocabulary.punctuated)
+        if is_whole and (may_open or key.count(" ") > 2) and _may_close_name(words, end):
+            longest = end - start
+    return longest
 
 
 def _may_open_name(words: list[Word], start: int) -> bool:

@@ -138,6 +138,10 @@ def known(reference: Reference, situation: Situation) -> Findings:
 
 @evidence(singles_out=True)
 def recent(reference: Reference, situation: Situation) -> Findings:
+    if reference.phrase.determiner == "indefinite" and all(
+        situation.world.profiles[fit.row].proper and not fit.name for fit in reference.fits
+    ):
+        return  # "a hotel" is not the one that was just named
     saliences = [situation.history.salience(situation.world.entities[fit.row].id) for fit in reference.fits]
     latest = max(saliences)
     for i, salience in enumerate(saliences):
@@ -149,8 +153,11 @@ def recent(reference: Reference, situation: Situation) -> Findings:
 def remembered(reference: Reference, situation: Situation) -> Findings:
     """The same words were asked about before, and this was the answer."""
     answer = situation.history.answers.get(reference.key, ()) if len(reference.fits) > 1 else ()
-    for i, fit in enumerate(reference.fits):
-        if len(answer) == 1 and situation.world.entities[fit.row].id in answer:
+    ids = [situation.world.entities[fit.row].id for fit in reference.fits] if len(answer) == 1 else []
+    for i, entity_id in enumerate(ids):
+        # The talk may since have turned to a rival. Strict lets no such context choose.
+        salience = situation.history.salience
+        if entity_id in answer and (situation.is_strict or salience(entity_id) == max(map(salience, ids))):
             yield i, 1, "the answer when this was asked before"
 
 

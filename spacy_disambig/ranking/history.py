@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-_LONGEST = 40  # mentions
-_DECAY = 0.95  # a sentence
-_FORGOTTEN = 40  # sentences
+_LONGEST = 60  # mentions
+_DECAY = 0.97  # a sentence
+_FORGOTTEN = 80  # sentences
 _MOST_ANSWERS = 500
 
 

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
-from spacy_disambig.matching.fit import Fit, Reference, Role
+from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Reference, Role
 from spacy_disambig.ranking.situation import Situation
 from spacy_disambig.world.profile import Profile
 
@@ -35,6 +35,20 @@ class Use(NamedTuple):
         return is_plain and reference.phrase.determiner in _POINTING
 
     @property
+    def is_at_hand(self) -> bool:
+        """The caller's scope holds it, and the word is used as a noun: "the dryer", "dryer on", but not "perfect"."""
+        phrase = self.reference.phrase
+        if (
+            not self.situation.is_scoped
+            or self.fit.conflict == OUT_OF_SCOPE
+            and self.profile.proper
+            and not self.is_commanded
+        ):
+            return False
+        is_noun = self.head.lex.tags[0] == "n" or "T" in self.head.lex.tags or phrase.clause.imperative
+        return phrase.determiner not in ("", "their") or bool(phrase.quantifier) or (is_noun and self.is_commanded)
+
+    @property
     def is_commanded(self) -> bool:
         """It is a thing that a terse command acts on: "pause TV", "all fans off", "open my list"."""
         phrase = self.reference.phrase
@@ -45,19 +59,37 @@ def find_use(fit: Fit, reference: Reference, situation: Situation) -> Use | None
     head = reference.head
     if head is None or not head.lex.tags or head.lex.role in ("here", "code", "proform") or fit.role == Role.NONE:
         return None
+    profile = situation.world.profiles[fit.row]
+    if _introduces(reference) and profile.proper and fit.role != Role.NAME and not head.marked_as_name:
+        return Use(head, fit, profile, reference, situation)  # "a nice Thai restaurant", whatever else is true of it
     if fit.role == Role.NAME:
-        is_name = (fit.name is not None and fit.name.length > 1) or (head.capital and fit.whole and not head.lex.plural)
-    else:
-        is_name = (
-            head.marked_as_name and fit.role == Role.HEAD and head.lex.form in situation.world.profiles[fit.row].written
+        is_name = (fit.name is not None and fit.name.length > 1) or (
+            fit.whole and _has_own_capital(head, fit, situation)
         )
+    else:
+        is_name = head.marked_as_name and fit.role == Role.HEAD and head.lex.form in profile.written
     if (
         is_name
         or any(map(is_label, reference.words[1:]))
         or (fit.matched and (fit.role <= Role.HEAD or not reference.phrase.clause.prose or head.marked_as_name))
     ):
         return None
-    return Use(head, fit, situation.world.profiles[fit.row], reference, situation)
+    return Use(head, fit, profile, reference, situation)
+
+
+def _introduces(reference: Reference) -> bool:
+    """ "A hotel", "ten hotels"."""
+    phrase = reference.phrase
+    is_counted = phrase.count is not None or (
+        bool(reference.words) and reference.words[0].lex.number is not None and reference.many
+    )
+    return phrase.determiner == "indefinite" or (is_counted and not (phrase.determiner or phrase.quantifier))
+
+
+def _has_own_capital(head: Word, fit: Fit, situation: Situation) -> bool:
+    """At the start of a sentence, a capital makes a name only of a person, or of a noun in the singular."""
+    is_likely = situation.world.profiles[fit.row].person or head.lex.tags[0] == "n"
+    return head.marked_as_name or (head.capital and is_likely and not head.lex.plural)
 
 
 def ordinary_part(use: Use) -> float:
@@ -67,8 +99,18 @@ def ordinary_part(use: Use) -> float:
     if fit.role == Role.NAME:
         return 0
     is_its_noun = head.key in profile.heads or head.key in profile.second_heads
-    if not is_its_noun and head.key in situation.world.language.generic_types:
+    language = situation.world.language
+    is_no_such_place = profile.proper and head.key in language.place_types and not situation.world.is_place(fit.row)
+    if is_no_such_place and not head.marked_as_name:
+        return ORDINARY  # "the area" is not the Harbour Area Hotel
+    if not is_its_noun and head.key in language.generic_types:
         return DOUBTFUL if use.points and not head.lex.plural else ORDINARY
+    if profile.proper and _introduces(reference) and not head.marked_as_name:
+        return 0 if phrase.clause.imperative and situation.is_terse and not reference.many else ORDINARY
+    if profile.proper and head.marked_as_name and fit.role > Role.HEAD:
+        return 0 if situation.is_scoped else DOUBTFUL  # "a table at Lotus"
+    if not is_its_noun and fit.role == Role.HEAD and use.is_at_hand:
+        return 0
     if fit.role > Role.HEAD and (profile.proper or not is_its_noun):
         # "Throw red at black" names two spheres; "go back" does not name the back door.
         is_adverb = "r" in head.lex.tags and head.lex.tags.removeprefix("a")[0] in "rv"
@@ -76,11 +118,11 @@ def ordinary_part(use: Use) -> float:
             situation.world.language.contrasts.get(head.key, ())
         )
         describes = not is_adverb or bool(phrase.determiner or phrase.link)
-        narrowed = situation.is_scoped or not profile.proper
+        narrowed = situation.is_scoped and (phrase.clause.imperative or use.is_at_hand) or not profile.proper
         return 0 if use.is_commanded and describes and narrowed and not fit.unrecorded else ORDINARY
     if not profile.proper and is_its_noun:
         return 0 if phrase.determiner or phrase.quantifier or not phrase.clause.prose else ORDINARY
-    if not phrase.clause.prose and (situation.is_scoped or not is_its_noun or _is_short_name(use)):
+    if not phrase.clause.prose and (use.is_at_hand or not is_its_noun or _is_short_name(use)):
         return 0
     if not use.points or (is_its_noun and head.lex.form not in profile.written):
         return ORDINARY
@@ -111,8 +153,10 @@ def ordinary_name(use: Use) -> float:
     if profile.person and fit.name.text[0].isupper() and not fit.name.has_article:
         uncapitalised = phrase.clause.prose and situation.uses_capitals
         return ORDINARY if phrase.determiner or fit.unrecorded or head.lex.plural or uncapitalised else 0
-    if situation.is_scoped:
+    if use.is_at_hand:
         return 0
+    if not phrase.determiner and head.lex.tags[0] != "n" and "T" not in head.lex.tags and not phrase.clause.imperative:
+        return DOUBTFUL + UNCERTAIN if head.capital else ORDINARY  # "Perfect."
     is_nickname = head.key not in profile.label_words
     if (
         head.lex.plural

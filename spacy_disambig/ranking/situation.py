@@ -63,6 +63,10 @@ class Situation:
         return sum(not is_mark(word) for clause in self.clauses for word in clause.words)
 
     @property
+    def is_strict(self) -> bool:
+        return self.context.get("policy") == "strict"
+
+    @property
     def is_scoped(self) -> bool:
         """The caller has said what is at hand, so an everyday word is likelier to mean one of those things."""
         return "scope" in self.context

@@ -3,6 +3,7 @@
 "Señor Ibáñez's Wi-Fi extender" also answers to "wifi extenders" and "extender".
 """
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from typing import NamedTuple
@@ -14,6 +15,8 @@ from spacy_disambig.types import Tier
 from spacy_disambig.world.entity import Entity, Value
 
 PLACE_LABEL = " location"  # the attribute under which a free label for a place is kept; no real key has a space first
+
+_SUBTITLE = re.compile(r", |: | \(")
 
 
 class Name(NamedTuple):
@@ -57,7 +60,8 @@ def build_profile(entity: Entity, language: Language) -> Profile:
     label = [word for word in split_words(entity.label, language) if not is_mark(word) and not is_article(word)]
     profile.label_words = {word.key for word in label if not word.lex.role}
     # "Aldric's wedding" has only its owner's capital; "Journey's End" has its own.
-    deciding = label[-1:] if any(word.possessive for word in label) else label[:1]
+    lettered = [word for word in label if word.text[0].isalpha()]
+    deciding = lettered[-1:] if any(word.possessive for word in label) else lettered[:1]
     profile.proper = any(word.text[0].isupper() for word in deciding)
     profile.person = entity.pronoun in ("he", "she") or (entity.type or "").lower() in language.person_types
     for text, tier in _listed_names(entity):
@@ -91,21 +95,26 @@ def _listed_names(entity: Entity) -> Iterator[tuple[str, Tier | None]]:
 
 
 def add_name(profile: Profile, text: str, tier: Tier | None, language: Language) -> None:
-    for spelling in _spellings(text, language):
+    for spelling, spelling_tier in _spellings(text, tier, language).items():
         words = [word for word in split_words(spelling, language) if not is_mark(word)]
         if words:
             head = _add_name_words(profile, words, language)
             has_article = len(words) > 1 and is_article(words[0])
-            name = Name(text, tier, head.key, head.lex.plural, has_article, len(words) - has_article)
+            name = Name(text, spelling_tier, head.key, head.lex.plural, has_article, len(words) - has_article)
             profile.names.setdefault(name_key(words), []).append(name)
 
 
-def _spellings(text: str, language: Language) -> set[str]:
-    """The name as written, with its hyphenated words closed up, and without a remark in brackets."""
-    spellings = {text, text.partition(" (")[0]}
+def _spellings(text: str, tier: Tier | None, language: Language) -> dict[str, Tier | None]:
+    """The name as written and with its hyphenated words closed up; and what stands before a subtitle or a remark."""
+    spellings = {text: tier}
     words = split_words(text, language)
     if any(word.joined and not is_label(word) for word in words) and "_" not in text:
-        spellings.add("".join(("" if word.joined else " ") + text[word.start : word.end] for word in words))
+        spellings.setdefault(
+            "".join(("" if word.joined else " ") + text[word.start : word.end] for word in words), tier
+        )
+    first_part = _SUBTITLE.split(text)[0]
+    if " " in first_part.strip():  # a single word is found as a part anyway
+        spellings.setdefault(first_part, "partial_name")
     return spellings
 
 

@@ -18,6 +18,8 @@ class Vocabulary:
         self.prefixes: set[str] = set()  # the beginnings of names of several words
         self.pairs: set[tuple[str, str]] = set()  # words that are neighbours in a name
         self.codes: set[str] = set()
+        self.punctuated: set[str] = set()  # names with a comma or a full stop inside
+        self.acronyms: set[str] = set()
         self.longest_word = 0
 
     def add(self, entity_id: str, profile: Profile) -> None:
@@ -27,6 +29,10 @@ class Vocabulary:
         self.heads |= profile.heads
         self.names.update(profile.names)
         for name in profile.names:
+            if any(mark in listed.text[:-1] for listed in profile.names[name] for mark in ",.!?"):
+                self.punctuated.add(name)
+            texts = (listed.text for listed in profile.names[name] if not listed.text.isupper() or listed.length == 1)
+            self.acronyms.update(word for text in texts for word in text.split() if len(word) > 1 and word.isupper())
             parts = name.split()
             self.prefixes.update(accumulate(parts[:-1], "{} {}".format))
             self.pairs.update(pairwise(parts))
