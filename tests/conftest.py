@@ -32,6 +32,12 @@ def say(nlp, text, **context):
     return spacy_disambig.Dialogue(nlp, **context)(text)
 
 
+def with_world(nlp, world):
+    """Making a pipeline takes far longer than giving one another world, which matters to property tests."""
+    nlp.get_pipe("disambig_matcher").initialize(world=world)
+    return nlp
+
+
 def run_python(*args, **options):
     return subprocess.run([sys.executable, *map(str, args)], capture_output=True, text=True, check=False, **options)
 
@@ -45,6 +51,11 @@ def load_model():
 @pytest.fixture(scope="session")
 def town():
     return spacy_disambig.build(TOWN)
+
+
+@pytest.fixture(scope="session")
+def spares():
+    return spacy_disambig.build({}), spacy_disambig.build({})
 
 
 @pytest.fixture(scope="session")

@@ -1,3 +1,4 @@
+import io
 import json
 import os
 import signal
@@ -178,3 +179,42 @@ def test_a_broken_world_prints_no_traceback(tmp_path):
         "c.prior",
         "a.part_of",
     ]
+
+
+def test_a_pipe_gets_each_answer_at_once():
+    args = [*COMMAND, "annotate", TOWN, "-", "-o", "-"]
+    with subprocess.Popen(args, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+
+        def say(text):
+            print(json.dumps({"dialogue": "d", "text": text}), file=process.stdin, flush=True)
+            return json.loads(process.stdout.readline())
+
+        label = say("pay the smith")["pending_question"]["options"][1]["label"]
+        assert say(label)["completed_request"]["filled"] == "pay Elena"
+        process.stdin.close()
+        assert process.wait(timeout=60) == 0
+
+
+def test_chat(cli, monkeypatch):
+    lines = {
+        "find the smith": 'ambiguous alias "smith" (+3.8)',
+        "the woman": "Understood: find Elena",
+        "/reset": "forgotten",
+        "/location the foundry": "location: foundry",
+        "find the blacksmith": "nearby, in Forge Quarter",
+        "no, the other one": 'in place of "the blacksmith"',
+        "/scope rope, flor": "scope: rope, flour",
+        "/scope": "  location: foundry\n",
+        "/known nobody": '"nobody" is not in the world',
+        "/speaker Osric": "speaker: osric",
+        "/policy stirct": 'Did you mean "strict"?',
+        "/entities pier": "south_pier: south pier, in harbour",
+        "/locaton": 'Did you mean "location"?',
+        "/help": "/addressee",
+    }
+    monkeypatch.setattr(sys, "stdin", io.StringIO("\n".join([*lines, "/quit", "take the rope"])))
+    status, printed = cli("chat", TOWN)
+    assert status == 0 and "take the rope" not in printed
+    for line, expected in lines.items():
+        position = printed.index(f"> {line}\n")
+        assert expected in printed[position:].split("\n> ")[0] + "\n", line

@@ -179,8 +179,8 @@ def test_a_parser_does_not_spoil_terse_commands(town, parsed_town, text):
 
 
 def test_the_parse_finds_a_verb_that_looks_like_a_name():
-    world = {"smith_1": {"display": "smith"}, "hammer_1": {"display": "hammer"}, "nail_1": {"display": "nail"}}
-    assert outcome(build(world, load_model())("The smith hammers iron nails all day.")) == ["smith_1", "nail_1"]
+    world = {"guard_1": {"display": "guard"}, "watch_1": {"display": "watch"}}
+    assert outcome(build(world, load_model())("The guard watches to see who comes.")) == ["guard_1"]
 
 
 def test_the_parse_settles_an_attachment(parsed_town):

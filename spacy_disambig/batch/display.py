@@ -22,22 +22,31 @@ def format_readable(result: Result) -> str:
     speaker = f"{fields['speaker']}: " if fields.get("speaker") else ""
     lines = [speaker + fields["text"]]
     for record in result.mentions:
-        lines += _describe(Mention.from_dict(record), "    ")
+        lines += describe_mention(Mention.from_dict(record), "    ")
+    if result.completed_request:
+        lines.append(f"    understood: {result.completed_request['filled']}")
+    if result.pending_question:
+        lines.append(f"    asks: {result.pending_question['text']}")
     return "\n".join(map(printable, lines))
 
 
-def _describe(mention: Mention, indent: str) -> Iterator[str]:
-    shown = ", ".join(mention.entities[:_MOST_SHOWN]) + (", ..." if len(mention.entities) > _MOST_SHOWN else "")
-    if mention.status == "ambiguous":
-        outcome = f"?? {mention.question}"
-    elif mention.status == "unknown":
-        outcome = "!! nothing in the world fits"
-    elif mention.basis == "any":
-        outcome = f"-> {shown}  (any would do)"
-    elif len(mention.entities) == 1:
-        outcome = f"-> {shown}  ({mention.candidates[0].probability:.0%}, by {mention.basis})"
-    else:
-        outcome = f"-> {shown}"
-    yield f"{indent}[{mention.text}] {outcome}"
+def describe_mention(mention: Mention, indent: str, with_reasons: bool = False) -> Iterator[str]:
+    replaced = f', in place of "{mention.replaces.text}"' if mention.replaces else ""
+    yield f"{indent}[{mention.text}] {_outcome(mention)}{replaced}"
+    shown = mention.candidates[:_MOST_SHOWN] if with_reasons else ()
+    width = max((len(candidate.id) for candidate in shown), default=0)
+    for candidate in shown:
+        yield f"{indent}  {candidate.probability:4.0%}  {candidate.id:{width}}  {'; '.join(candidate.reasons)}"
     for qualifier in mention.qualifiers:
-        yield from _describe(qualifier, indent + "  ")
+        yield from describe_mention(qualifier, indent + "  ", with_reasons)
+
+
+def _outcome(mention: Mention) -> str:
+    shown = ", ".join(mention.entities[:_MOST_SHOWN]) + (", ..." if len(mention.entities) > _MOST_SHOWN else "")
+    if mention.status != "resolved":
+        return f"ambiguous: {shown}" if mention.entities else "unknown: nothing in the world fits"
+    if mention.basis == "any":
+        return f"-> {shown} (any would do)"
+    return f"-> {shown}" + (
+        f" ({mention.candidates[0].probability:.0%}, by {mention.basis})" if len(mention.entities) == 1 else ""
+    )

@@ -10,6 +10,7 @@ import typer
 from spacy_disambig.batch.display import printable
 from spacy_disambig.cli.annotate import annotate
 from spacy_disambig.cli.build import build
+from spacy_disambig.cli.chat import chat
 from spacy_disambig.errors import DisambigError
 
 app = typer.Typer(
@@ -21,6 +22,7 @@ app = typer.Typer(
 )
 app.command()(annotate)
 app.command()(build)
+app.command()(chat)
 
 
 def _format_warning(message: Warning | str, *_: object, **__: object) -> str:

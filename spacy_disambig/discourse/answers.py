@@ -1,12 +1,15 @@
-"""Decide whether a turn answers the open question or starts afresh. "Drop" may pick the drop cloth; "drop rope" doesn't."""
+"""Decide whether a turn answers the open question: "drop" may pick the drop cloth, but "drop rope" starts afresh."""
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import dropwhile
 
 from spacy_disambig.discourse.exchange import settle
-from spacy_disambig.discourse.replies import Reply, ReplyReader
+from spacy_disambig.discourse.replies.offer import Offer, Reply
+from spacy_disambig.discourse.replies.reader import read_label, read_reply
 from spacy_disambig.discourse.resolver import Resolver
 from spacy_disambig.discourse.state import Exchange, Slot
+from spacy_disambig.lang.words import is_mark
 from spacy_disambig.matching.fit import Reference, Role, Term
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.phrases.chunker import Chunked
@@ -37,7 +40,7 @@ class Answering:
         if not exchange.asking:
             return None
         slot = exchange.slots[exchange.latest]
-        reply = self.read_reply(slot.mention.options, slot.mention.entities)
+        reply = self.read_reply(slot.mention.options, slot.mention.entities, exchange.verb)
         if reply is None:
             return self.restate(exchange, slot)
         self.resolver.history.tick()
@@ -45,6 +48,16 @@ class Answering:
         if mention.status == "unknown" and any(entity in self.world.rows for entity in slot.mention.entities):
             return [mention], exchange  # not one of the options, so the question stands
         return [mention], self.record(exchange, exchange.latest, mention)
+
+    def is_failed_reply(self) -> bool:
+        """ "The tall guy" and "blonde" try to answer, so the question stands. "Never mind" and "look" don't."""
+        words = [word for word in self.chunked.words if not is_mark(word)]
+        if self.chunked.verb or any(word.lex.role not in ("", "definite", "filler") for word in words):
+            return False
+        replies = self.world.language.replies
+        content = [word for word in words if not word.lex.role and word.lex.form not in replies["cancelling"]]
+        is_described = len(content) == 1 and content[0].lex.tags[:1] in ("a", "n") and "B" not in content[0].lex.tags
+        return bool(content) and (words[0].lex.role == "definite" or is_described)
 
     def record(self, exchange: Exchange, index: int, mention: Mention) -> Exchange:
         slot, history = exchange.slots[index], self.resolver.history
@@ -55,34 +68,35 @@ class Answering:
                 history.remember(slot.key, mention.entities)
         return settle(exchange, index, mention, self.world)
 
-    def read_reply(self, options: Sequence[Option], pool: Sequence[str]) -> Reply | None:
-        reply = ReplyReader(self.chunked, options, pool, self.world, self.setting).read()
+    def read_reply(self, options: Sequence[Option], pool: Sequence[str], verb: str) -> Reply | None:
+        offer = Offer(options, pool, verb, self.world, self.setting)
+        if label := read_label(self.chunked, offer):
+            return label
+        reply = read_reply(self.chunked, offer)
         if reply is None:
             return None
         start, end = reply.words[0].start, reply.words[-1].end
         clauses = [clause for clause in self.chunked.clauses if any(start <= word.start < end for word in clause.words)]
         references = [reference for reference in self.references if reference.start < end and start < reference.end]
-        is_new = any(self.is_own_request(clause, reply) for clause in clauses)
+        is_new = any(self.is_own_request(clause, reply, verb) for clause in clauses)
         return None if is_new or any(self.names_another(reference, reply, pool) for reference in references) else reply
 
-    def is_own_request(self, clause: Clause, reply: Reply) -> bool:
+    def is_own_request(self, clause: Clause, reply: Reply, verb: str) -> bool:
         """A command, a question or a remark about oneself, rather than a description."""
-        words, language = [word for word in clause.words if word.lex.role != "filler"], self.world.language
-        if all(word.start in reply.explained for word in words if word.lex.role != "stop") or not words:
+        language = self.world.language
+        words = [word for word in clause.words if word.lex.role not in ("filler", "and", "but") and not is_mark(word)]
+        words = list(dropwhile(lambda word: word.lex.form in language.replies["objecting"], words))
+        if all(word.start in reply.explained for word in words):
             return False
-        opener = next((word for word in words if word.lex.role not in ("comma", "and", "but", "indefinite")), words[0])
-        if opener.lex.role == "question" and not any(word.lex.root == "about" for word in words[1:2]):
-            return True
-        is_framed = clause.verb in language.replies["framing"] or not clause.verb
-        if clause.imperative:
-            is_option_word = opener.start in reply.explained and not any(
-                word.lex.role == "definite" for word in words[1:2]
-            )
-            picks_by_position = bool(reply.fits) and not reply.explained
-            return not (
-                is_option_word or picks_by_position or opener.lex.form in language.replies["objecting"] and is_framed
-            )
+        opener, second_role = words[0], words[1].lex.role if len(words) > 1 else ""
+        if opener.lex.role == "question":
+            return second_role != "link"  # "what about the red one?"
+        if clause.imperative and clause.verb not in language.replies["objecting"]:
+            is_option_word = opener.start in reply.explained and second_role != "definite"  # "drop", "wash cloth"
+            picks_from_list = not reply.explained and clause.verb in (verb, *language.replies["choosing"])
+            return not (is_option_word or picks_from_list)
         is_personal = language.pronouns.get(opener.lex.form) in ("speaker", "addressee") and opener.lex.role != "my"
+        is_framed = clause.verb in ("", *language.replies["framing"], *language.replies["choosing"]) or reply.any
         return (is_personal or opener.lex.role in ("modal", "auxiliary")) and not is_framed
 
     def names_another(self, reference: Reference, reply: Reply, pool: Sequence[str]) -> bool:
@@ -136,7 +150,9 @@ class Answering:
             return None
         reference.fits = [fit for fit in reference.fits if entities[fit.row].id in pool]
         same_verb = (
-            self.chunked.verb in (exchange.verb, "", *self.world.language.replies["framing"]) or not exchange.verb
+            self.chunked.verb
+            in (exchange.verb, "", *self.world.language.replies["wishing"], *self.world.language.replies["choosing"])
+            or not exchange.verb
         )
         mentions = [found.mention for found in self.slots()]
         answer = next((mention for mention in mentions if mention.start == reference.start), None)

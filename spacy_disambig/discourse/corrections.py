@@ -3,18 +3,18 @@
 from dataclasses import replace
 
 from spacy_disambig.discourse.answers import Answering, Settled
-from spacy_disambig.discourse.replies import Reply
+from spacy_disambig.discourse.replies.offer import Reply
 from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.matching.fit import Fit, Term
-from spacy_disambig.types import Mention, Option, Replaced
+from spacy_disambig.types import Mention, Replaced
 from spacy_disambig.world.world import World
 
 _LONGEST_CORRECTION = 20  # words
 
 
 def correct(answering: Answering, exchange: Exchange) -> Settled | None:
-    words = [word for clause in answering.chunked.clauses for word in clause.words if not is_mark(word)]
+    words = [word for word in answering.chunked.words if not is_mark(word)]
     if not words or len(words) > _LONGEST_CORRECTION:
         return None
     world, replies = answering.world, answering.world.language.replies
@@ -23,12 +23,19 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     named = [i for i in order if not rejected.isdisjoint(exchange.slots[i].mention.entities)]
     is_explicit = bool(named) or any(clause.verb in replies["correcting"] for clause in answering.chunked.clauses)
     objects = words[0].lex.form in replies["objecting"] or words[0].lex.role == "not"
-    if not (is_explicit or objects) or not _is_only_a_phrase(answering, exchange):
+    if not _is_only_a_phrase(answering):
         return None
+    if not (is_explicit or objects):
+        # Straight after a guess, a bare "the rusty one" needs no "no". "And the rusty one" adds to the request.
+        follows_on = any(word.lex.form in replies["adding"] for word in words) or "?" in answering.chunked.text
+        is_prompt = exchange.is_fresh and not follows_on
+        order = [i for i in order if is_prompt and exchange.slots[i].mention.basis in ("context", "memory")]
     for i in named or order:
         if mention := _pick_rival(answering, exchange.slots[i], words):
             answering.resolver.history.tick()
             return _replace(answering, exchange, i, mention, [])
+    if not (is_explicit or objects):
+        return None
     mentions = [slot.mention for slot in answering.slots()]
     new = [
         mention
@@ -45,25 +52,15 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     return _replace(answering, exchange, index, mention, [other for other in mentions if other is not new[0]])
 
 
-def _is_only_a_phrase(answering: Answering, exchange: Exchange) -> bool:
+def _is_only_a_phrase(answering: Answering) -> bool:
     """ "No, take the rope" is a new command, and "I mean, Elena is late" is a remark."""
-    replies = answering.world.language.replies
-    clauses = answering.chunked.clauses
-    has_verb = any(
-        clause.verb not in ("", *replies["correcting"], *replies["objecting"], *replies["wishing"])
-        for clause in clauses
-    )
-    meant = max(
-        (word.start for clause in clauses for word in clause.words if word.lex.root in replies["correcting"]),
-        default=-1,
-    )
-    tells = (
-        word.lex.role in ("be", "auxiliary", "question") and word.start > meant
-        for clause in clauses
-        for word in clause.words
-    )
-    has_relative = any(word.lex.role in ("relative", "proform") for clause in clauses for word in clause.words)
-    return not has_verb and (has_relative or not any(tells))
+    replies, words = answering.world.language.replies, answering.chunked.words
+    framing = {"", *replies["correcting"], *replies["objecting"], *replies["wishing"]}
+    if any(word.lex.role == "relative" for word in words):  # "the one who shoes horses" has a verb of its own
+        return answering.chunked.verb in framing or not answering.chunked.clauses[0].imperative
+    meant = max((word.start for word in words if word.lex.root in framing), default=-1)
+    tells = any(word.lex.role in ("be", "auxiliary", "question") and word.start > meant for word in words)
+    return not tells and all(clause.verb in framing for clause in answering.chunked.clauses)
 
 
 def _pick_rival(answering: Answering, slot: Slot, words: list[Word]) -> Mention | None:
@@ -72,12 +69,10 @@ def _pick_rival(answering: Answering, slot: Slot, words: list[Word]) -> Mention 
     others = [entity for entity in slot.rivals if entity not in current and entity in world.rows]
     if slot.mention.status != "resolved" or not others or slot.many:
         return None
-    options = slot.mention.options or tuple(Option(entity, (entity,)) for entity in slot.rivals)
-    has_position = any(word.lex.ordinal or word.lex.form.isdigit() for word in words)
-    reply = answering.read_reply(options if slot.mention.basis == "answer" or not has_position else (), slot.rivals)
+    reply = answering.read_reply(slot.offered, slot.rivals, "")
     roles = {word.lex.role for word in words}
     if reply is None and roles >= {"not", "demonstrative"}:  # "not that one"
-        reply = Reply(words, [Fit(world.rows[entity], "reply") for entity in others])
+        reply = Reply([Fit(world.rows[entity], "reply") for entity in others], words=words)
     if reply is None:
         return None
     reply.fits = [fit for fit in reply.fits if reply.many or world.entities[fit.row].id in others]
@@ -89,7 +84,7 @@ def _pick_rival(answering: Answering, slot: Slot, words: list[Word]) -> Mention 
 
 
 def _likeness(slot: Slot, mention: Mention, world: World) -> int:
-    """How well the new mention could stand in the old one's place: 2 for a shared noun, 1 for the same sort of thing."""
+    """How well the new mention could replace the old: 2 for a shared noun, 1 for the same sort of thing."""
     old, new = (
         [world.profiles[world.rows[e]] for e in side if e in world.rows]
         for side in (slot.mention.entities, mention.entities)

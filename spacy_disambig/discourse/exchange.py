@@ -17,7 +17,9 @@ def with_next_question(exchange: Exchange, world: World) -> Exchange:
         if slot.mention.status == "ambiguous" and slot.rivals:
             if all(entity in world.rows for entity in slot.mention.entities):
                 return replace(exchange, latest=i, asking=True)
-            return with_next_question(_put(exchange, i, _narrowed(slot.mention, slot.mention.entities, world)), world)
+            # Some are gone. Even if one is left, it may not be the one that was meant.
+            remaining = _narrowed(slot.mention, slot.mention.entities, world, settles=False)
+            return with_next_question(_put(exchange, i, remaining), world)
     return replace(exchange, asking=False)
 
 
@@ -45,11 +47,12 @@ def settle(exchange: Exchange, index: int, answer: Mention, world: World) -> Exc
 
 def _put(exchange: Exchange, index: int, mention: Mention) -> Exchange:
     slots = list(exchange.slots)
-    slots[index] = replace(slots[index], mention=mention)
+    slot = slots[index]
+    slots[index] = replace(slot, mention=mention, offered=mention.options or slot.mention.options or slot.offered)
     return replace(exchange, slots=tuple(slots))
 
 
-def _narrowed(mention: Mention, entities: Sequence[str], world: World) -> Mention:
+def _narrowed(mention: Mention, entities: Sequence[str], world: World, settles: bool = True) -> Mention:
     kept = tuple(entity for entity in mention.entities if entity in entities and entity in world.rows)
     candidates = [candidate for candidate in mention.candidates if candidate.id in kept]
     share = (
@@ -61,8 +64,10 @@ def _narrowed(mention: Mention, entities: Sequence[str], world: World) -> Mentio
         replace(candidate, probability=int(candidate.probability / share * 1e6) / 1e6) for candidate in candidates
     )
     mention = replace(mention, entities=kept, candidates=scaled, question=None, options=())
-    if len(kept) < 2:
-        return replace(mention, status="resolved", basis="context") if kept else replace(mention, status="unknown")
+    if not kept:
+        return replace(mention, status="unknown", basis=None)
+    if settles and (len(kept) == 1 or mention.status == "resolved"):
+        return replace(mention, status="resolved", basis=mention.basis or "context")
     question, options = ask([world.rows[entity] for entity in kept], world)
     return replace(mention, question=question, options=options)
 
@@ -104,10 +109,16 @@ def completed_request(exchange: Exchange, world: World) -> Request | None:
         return None
     pieces, position = [], 0
     for slot in exchange.slots:
-        if slot.mention.start >= position and (name := _name(slot, world)):
+        if slot.mention.text and slot.mention.start >= position and (name := _name(slot, world)):
             pieces += [exchange.text[position : slot.mention.start], name]
             position = slot.mention.end
-    mentions = tuple(slot.mention for slot in exchange.slots)
+    mentions = tuple(
+        mention
+        if all(entity in world.rows for entity in mention.entities)
+        else _narrowed(mention, mention.entities, world)
+        for mention in (slot.mention for slot in exchange.slots)
+        if mention.text
+    )
     return Request(exchange.text, mentions, "".join([*pieces, exchange.text[position:]]))
 
 
@@ -120,7 +131,10 @@ def _name(slot: Slot, world: World) -> str:
         return ""
     if language.pronouns.get(words[0].lex.form) in ("speaker", "addressee", "there") or words[0].lex.role == "here":
         return "" if len(words) == 1 else called(entities[0], world)
-    rivals = [entity for entity in slot.rivals[:MOST_OPTIONS] if entity in world.rows and entity not in entities]
+    namesakes = sorted(
+        world.entities[row].id for row in world.named(world.key_of(world.entities[world.rows[entities[0]]].label))
+    )
+    rivals = [entity for entity in (*slot.rivals[:MOST_OPTIONS], *namesakes[:MOST_OPTIONS]) if entity in world.rows]
     distinct = {world.appearance(world.rows[entity]): world.rows[entity] for entity in (*entities, *rivals)}
     labels = dict(zip(distinct, label_entities(list(distinct.values()), world), strict=True))
     name = join_labels(

@@ -46,6 +46,8 @@ class Pronouns:
             reference.many, reference.uncertain_set = True, reference.phrase.count not in (None, len(group))
             reference.fits = [self.fit(row, trace, reference, 0) for row, trace in group.items()]
             return
+        if reference.phrase.quantifier:
+            return
         latest = {row: trace for trace in traces for row in self.rows(trace, excluded)}
         doubts = {row: disagreement(kind, row, self.world, self.situation.is_scoped) for row in latest}
         reference.fits = [
@@ -96,8 +98,14 @@ class Pronouns:
         stranger = history.strangers.get(phrase.pronoun, -1)
         is_overtaken = stranger > trace.time or (stranger == trace.time and not trace.focus)
         # With a scope, the caller has said what can be meant; other nouns are mostly its address or its price.
+        # "He" and "she" keep to the few people about. The others could be anything.
+        is_overtaken = is_overtaken or (
+            self.situation.is_open_ended and phrase.pronoun not in ("he", "she") and not reference.many
+        )
         if is_overtaken and (phrase.clause.imperative or not self.situation.is_scoped):
             terms.append(Term("overtaken", 1.4, "something that is not in the world came up since"))
+        elif doubt and self.situation.is_open_ended and trace.time < history.time:
+            terms.append(Term("overtaken", 1.1, "the talk may have moved on to someone else"))
         elif doubt and phrase.clause.prose and not self.situation.is_scoped:
             terms.append(Term("overtaken", 0.75, "a story may have moved on to someone else"))
         return Fit(row, "pronoun", terms=tuple(terms))
@@ -124,7 +132,8 @@ def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | Non
         return 0 if entity.pronoun == kind else 1 if is_business else None
     is_plural = any(name.plural for names in profile.names.values() for name in names if name.text == entity.label)
     if kind == "they":  # things in the plural; or one person, shop or guild
-        return 0 if is_plural else 0.5 if profile.proper or profile.person or world.is_place(row) else None
+        may_be = profile.person or world.is_place(row) or (profile.proper and bool(profile.kinds))
+        return 0 if is_plural else 0.5 if may_be else None
     if kind == "it":
         return None if profile.person or (is_plural and not profile.proper) else 0
     nouns = profile.kinds - world.language.generic_types or profile.heads

@@ -75,7 +75,7 @@ class Resolver:
         self.note_mention(reference, mention, ranked, noun)
         rivals = tuple(self.world.entities[item.fit.row].id for item in ranked[:_MOST_RIVALS])
         is_vague = reference.phrase.determiner == "indefinite" or (bool(ranked) and ranked[0].may_be_ordinary)
-        is_doubtful = is_vague and reference.phrase.clause.prose
+        is_doubtful = is_vague and (reference.phrase.clause.prose or self.situation.is_open_ended)
         yield Slot(mention, reference.key, () if is_doubtful else rivals, reference.many)
 
     def judge(self, reference: Reference) -> tuple[list[Scored], Decision | None]:
@@ -146,9 +146,10 @@ class Resolver:
         self.has_focus.add(clause)
         return True
 
-    def note_stranger(self, reference: Reference) -> None:
+    def note_stranger(self, reference: Reference, is_in_world: bool = False) -> None:
         if pronouns := pronouns_for_stranger(reference):
             self.take_focus(reference)
+            self.history.count_noun(is_in_world=is_in_world)
             self.history.strangers.update(dict.fromkeys(pronouns, self.history.time))
 
     def note_mention(self, reference: Reference, mention: Mention, ranked: list[Scored], noun: str) -> None:
@@ -158,7 +159,7 @@ class Resolver:
         if not (reference.absorbed or phrase.pronoun):
             self.unsettled = mention if mention.status == "ambiguous" and not ranked[0].may_be_ordinary else None
         if mention.status != "resolved":
-            self.note_stranger(reference)
+            self.note_stranger(reference, is_in_world=mention.status == "ambiguous")
         # A link that only recency made must not keep itself recent for ever.
         elif self.situation.is_scoped or not ranked[0].may_be_ordinary:
             traces, named = self.history.traces, self.in_clause[id(phrase.clause)]
@@ -172,3 +173,5 @@ class Resolver:
             focus = traces[-1].focus if listed else self.take_focus(reference)
             self.history.add(mention.entities, noun, focus, listed)
             named.update(mention.entities)
+            if not phrase.pronoun:
+                self.history.count_noun(is_in_world=True)

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from spacy_disambig.discourse.context import read_context
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.ranking.history import History
-from spacy_disambig.types import Json, Mention
+from spacy_disambig.types import Json, Mention, Option
 
 VERSION = 1
 
@@ -23,6 +23,7 @@ class Slot:
     key: str  # see Reference.key
     rivals: tuple[str, ...]  # all that it might have meant, for "no, the other one"
     many: bool
+    offered: tuple[Option, ...] = ()  # when it was last asked about, for "no, the second"
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,6 +37,7 @@ class Exchange:
     slots: tuple[Slot, ...]
     latest: int  # the slot that is being asked about, or else was settled last
     asking: bool
+    is_fresh: bool = True  # its speaker has said nothing else since
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,15 +46,18 @@ def take_turn(turn: Matched, state: State, world: World, preferences: Preference
     resolver = _make_resolver(turn, state, world, preferences)
     answering = Answering(turn.chunked, resolver, turn.setting)
     settled = (answering.answer(earlier) or correct(answering, earlier)) if earlier else None
+    exchange: Exchange | None
     if settled is not None:
         mentions, exchange = settled[0], with_next_question(settled[1], world)
     else:
         slots = answering.slots()
         mentions = [slot.mention for slot in slots]
         exchange = _start_exchange(turn.chunked, slots, state, world) if slots else None
+        if earlier and earlier.asking and not slots and answering.is_failed_reply():
+            exchange = with_next_question(earlier, world)
     exchanges = {other: kept for other, kept in state.exchanges.items() if other != speaker}
     # A remark that names nothing drops a question, but leaves a finished request open to correction.
-    if kept := exchange or (earlier if earlier and not earlier.asking else None):
+    if kept := exchange or (replace(earlier, is_fresh=False) if earlier and not earlier.asking else None):
         exchanges[speaker] = kept
     if len(exchanges) > _MOST_SPEAKERS:
         del exchanges[min(exchanges, key=lambda other: (exchanges[other].asking, exchanges[other].turn))]
@@ -88,7 +91,7 @@ def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, world: Wo
 def _given_question(
     turn: Matched, ours: Exchange | None, state: State, world: World, preferences: Preferences
 ) -> Exchange:
-    """The caller says what was asked. It may be our own question, reworded or reordered, or one about another request."""
+    """The caller says what was asked: our own question, perhaps reordered, or one about another request."""
     pending = turn.context["pending"]
     options, query = list(dict.fromkeys(pending["options"])), pending.get("original_query")
     exchange = ours if ours and query in (None, ours.text) and _slot_offering(ours, options) is not None else None

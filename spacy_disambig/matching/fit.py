@@ -9,7 +9,6 @@ from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.types import Tier
 from spacy_disambig.world.profile import Name
 
-
 OUT_OF_SCOPE = "outside the scope"
 
 

@@ -1,7 +1,8 @@
 """Find the entities that a head and its modifiers allow, each once, at its best tier."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
+from itertools import islice
 
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
@@ -12,6 +13,7 @@ from spacy_disambig.world.profile import Name
 from spacy_disambig.world.world import World
 
 Scope = Set[int] | None  # None: the whole world
+_MOST_OUTSIDE = 10  # near misses from outside the scope
 
 
 @dataclass(slots=True)
@@ -39,14 +41,23 @@ def look_up(words: Sequence[Word], head: Word | None, world: World, scope: Scope
     found = _sift(_fit(row, said, head) for row in (rows if scope is None else rows & scope))
     if scope is not None and head is not None and not found.explains_all:
         # "The cue ball" is no name for the golden ball if there is a cue ball somewhere else.
-        outside = _sift(_fit(row, said, head) for row in rows - scope)
-        if outside.explains_all and outside.best_role <= max(Role.HEAD, min(found.best_role, Role.SECOND_HEAD)):
+        weakest = max(Role.HEAD, min(found.best_role, Role.SECOND_HEAD))
+        if outside := list(islice(_fitting_every_word(rows - scope, said, head, weakest), _MOST_OUTSIDE)):
             for fit in found.fits:
                 fit.conflict = "the words fit something outside the scope"
-            for fit in outside.fits:
-                fit.conflict = OUT_OF_SCOPE
-            return Found([], found.fits + found.misses or outside.fits)
+            return Found([], found.fits + found.misses or outside)
     return found
+
+
+def _fitting_every_word(rows: Set[int], said: Said, head: Word, weakest: Role) -> Iterator[Fit]:
+    world = said.world
+    keys = (said.words[i].key for i in said.content)
+    if all(key in world.vocabulary.words or key in world.language.synonyms for key in keys):
+        for row in sorted(rows, key=lambda row: world.entities[row].id):
+            fit = _fit(row, said, head)
+            if fit is not None and fit.role <= weakest and not (fit.unexplained or fit.conflict):
+                fit.conflict = OUT_OF_SCOPE
+                yield fit
 
 
 def _look_up_id(entity_id: str, world: World, scope: Scope) -> Found:

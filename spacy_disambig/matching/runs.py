@@ -61,7 +61,23 @@ class _Run:
             self.phrase = replace(self.phrase, start=words[1].start, maybe_verb=False)
             words = words[1:]
             reference = self.find(words)
-        return self.split(reference) or [reference]
+        return self.split(reference) or [self.without_verb(reference)]
+
+    def without_verb(self, reference: Reference) -> Reference:
+        """A verb that was missed shows once a proper name follows it: "to guard Harrowmere", "that ends Elena's turn"."""
+        words = reference.words
+        name = next((i for i, word in enumerate(words) if word.marked_as_name), 0)
+        if not name or self.phrase.determiner not in ("", "demonstrative") or not reference.fits:
+            return reference
+        before = words[name - 1]
+        if (
+            before.lex.tags[:1] == "a"
+            or "v" not in before.lex.tags
+            or any(before.text not in fit.unrecorded for fit in reference.fits)
+        ):
+            return reference
+        self.phrase = replace(self.phrase, start=words[name].start, determiner="")
+        return self.find(words[name:])
 
     def reference(self, words: list[Word], head: Word | None, found: Found) -> Reference:
         end = self.phrase.end if self.phrase.stand_in else words[-1].end

@@ -39,7 +39,7 @@ def settle_number(reference: Reference, world: World) -> None:
     if plural and not reference.many:
         reference.fits = _as_written(reference, world)
     reference.fits = closest(reference.fits, reference.many)
-    compare(reference, world)
+    _compare(reference, world)
     if reference.many and len(reference.fits) > 1 and reference.fits[0].unexplained:
         # A word that is not on record never widens into a set: "the garage fans" is not all the fans.
         described = [fit for fit in reference.fits if not fit.unrecorded]
@@ -74,19 +74,26 @@ def _is_plural_name(reference: Reference, world: World) -> bool:
     return bool(fits) and not each_is_also_singular
 
 
-def compare(reference: Reference, world: World) -> None:
+def _compare(reference: Reference, world: World) -> None:
     if reference.phrase.comparison is None or not reference.fits:
         return
     word, lowers = reference.phrase.comparison
-    for scale in (scale for scale in world.language.scales if word.lex.root in scale.ranks):
-        if sizes := _measure(reference.fits, scale, world):
-            extreme = (max if (scale.ranks[word.lex.root] > 0) != lowers else min)(sizes.values())
-            reference.fits = [fit for fit in reference.fits if sizes.get(fit.row) == extreme]
-            for fit in reference.fits:
-                fit.matched += (word.text,)
-            return
+    extremes = at_the_extreme(reference.fits, word.lex.root, lowers, world)
+    reference.fits = extremes or reference.fits
     for fit in reference.fits:
-        fit.unrecorded += (word.text,)
+        if extremes:
+            fit.matched += (word.text,)
+        else:
+            fit.unrecorded += (word.text,)
+
+
+def at_the_extreme(fits: list[Fit], adjective: str, lowers: bool, world: World) -> list[Fit]:
+    """Those that are the most so, or with `lowers` the least. None, if the world gives no way to measure them."""
+    for scale in world.language.scales:
+        if adjective in scale.ranks and (sizes := _measure(fits, scale, world)):
+            extreme = (max if (scale.ranks[adjective] > 0) != lowers else min)(sizes.values())
+            return [fit for fit in fits if sizes.get(fit.row) == extreme]
+    return []
 
 
 def _measure(fits: list[Fit], scale: Scale, world: World) -> dict[int, float]:

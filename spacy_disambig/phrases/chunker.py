@@ -20,6 +20,10 @@ class Chunked:
     clauses: list[Clause]
 
     @property
+    def words(self) -> list[Word]:
+        return [word for clause in self.clauses for word in clause.words]
+
+    @property
     def verb(self) -> str:
         return next((clause.verb for clause in self.clauses if clause.verb), "")
 

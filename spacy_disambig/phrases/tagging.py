@@ -129,9 +129,9 @@ class Tagger:
         if after.role in (NOUN, "modal"):
             token.maybe_verb = known or tags[0] == "a"
             return not token.maybe_verb and (fresh or mainly_verb)
-        return (
-            not known if not mainly_verb else fresh and (after.role == "link" or lex.key not in self.vocabulary.names)
-        )
+        if mainly_verb:
+            return fresh and (after.role == "link" or lex.key not in self.vocabulary.names)
+        return not known and tags[0] != "a"
 
     def is_inner_verb(self, token: Token, after: Token) -> bool:
         tags, before, known = token.tags, self.before, self.is_known(token)
@@ -179,7 +179,7 @@ class Tagger:
             self.clause.asks_whether = role == "be" and at_start
         elif is_verb or role in HELPERS:
             self.note_verb(token, is_verb)
-        elif not self.has_verb and role in (NOUN, "code", "subject", "pronoun", "demonstrative"):
+        elif not self.has_verb and role in (NOUN, "code", "subject", "pronoun", "demonstrative", "proform"):
             self.has_subject = self.has_subject or self.before.role != "link"
 
     def note_verb(self, token: Token, is_main: bool) -> None:

@@ -1,7 +1,7 @@
 """The world as a spaCy KnowledgeBase, which the stock `entity_linker` can use too."""
 
-import json
 from collections.abc import Callable, Iterable
+from copy import deepcopy
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,13 @@ from spacy_disambig.pipeline.storage import pack, read_bytes, unpack
 from spacy_disambig.ranking.history import History
 from spacy_disambig.ranking.scoring import default_weights, rank
 from spacy_disambig.ranking.situation import Situation
+from spacy_disambig.types import Json
+from spacy_disambig.world import editing
 from spacy_disambig.world.world import World, WorldSource
 
 
 class WorldKB(KnowledgeBase):  # type: ignore[misc]
-    """A world, given as the path of a file or as a dict.
+    """A world, given as the path of a file or as a dict. It can be changed between turns, without a rebuild.
 
     It has no entity vectors: give the stock `entity_linker` the setting `incl_context=False`.
     """
@@ -34,10 +36,45 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         self.world = World.load({} if world is None else world, load_language(lang or vocab.lang or "en"))
 
     def __len__(self) -> int:
-        return len(self.world.entities)
+        return len(self.world.rows)
+
+    def __contains__(self, entity_id: object) -> bool:
+        return entity_id in self.world.rows
+
+    def get(self, entity_id: str) -> Json:
+        """A copy of an entity's fields."""
+        return deepcopy(editing.fields_of(self.world, entity_id))
+
+    def add(self, entity_id: str, /, **fields: Any) -> None:
+        """Add an entity, with the fields of a world file. Every change takes effect whole, or raises WorldError."""
+        with self.world.lock:
+            editing.add(self.world, entity_id, fields)
+
+    def update(self, entity_id: str, /, **fields: Any) -> None:
+        """Replace these fields and keep the rest. None removes a field."""
+        with self.world.lock:
+            editing.update(self.world, entity_id, fields)
+
+    def move(self, entity_id: str, location: str | None) -> None:
+        self.update(entity_id, location=location)
+
+    def rename(self, entity_id: str, display: str) -> None:
+        """Give it a new display name, and drop the old one from its aliases. Its id stays."""
+        with self.world.lock:
+            editing.rename(self.world, entity_id, display)
+
+    def remove(self, entity_id: str) -> None:
+        """Remove it with the facts whose subject it is. What it held or owned is left in its place."""
+        with self.world.lock:
+            editing.remove(self.world, entity_id)
+
+    def add_fact(self, fact_id: str, subject: str, text: str, object: str | None = None) -> None:
+        fields = {"id": fact_id, "subject": subject, "text": text} | ({} if object is None else {"object": object})
+        with self.world.lock:
+            editing.add_fact(self.world, fields)
 
     def is_empty(self) -> bool:
-        return not self.world.entities
+        return not self.world.rows
 
     def get_entity_strings(self) -> list[str]:
         return list(self.world.rows)
@@ -65,7 +102,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         return [0.0] * int(self.entity_vector_length)
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        return pack({"lang": self.world.language.code, "world": json.loads(self.world.json)})
+        return pack({"lang": self.world.language.code, "world": self.world.data})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "WorldKB":
         return self._restore(bytes_data, "saved world")
@@ -83,7 +120,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return WorldKB, (self.vocab, json.loads(self.world.json), self.world.language.code, self.entity_vector_length)
+        return WorldKB, (self.vocab, self.world.data, self.world.language.code, self.entity_vector_length)
 
 
 def world_from_file(path: str | Path | None) -> Callable[[Vocab], WorldKB]:

@@ -10,8 +10,8 @@ from typing import Any
 from spacy.tokens import Doc
 
 from spacy_disambig.discourse.state import State
-from spacy_disambig.errors import DisambigError
 from spacy_disambig.discourse.turn import Matched
+from spacy_disambig.errors import DisambigError
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.types import Json
 

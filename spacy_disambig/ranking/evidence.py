@@ -143,6 +143,8 @@ def recent(reference: Reference, situation: Situation) -> Findings:
     ):
         return  # "a hotel" is not the one that was just named
     saliences = [situation.history.salience(situation.world.entities[fit.row].id) for fit in reference.fits]
+    if reference.phrase.determiner == "indefinite" and reference.phrase.clause.imperative:
+        saliences = [salience * _RUNNER_UP for salience in saliences]  # "buy a pie" may well want a different one
     latest = max(saliences)
     for i, salience in enumerate(saliences):
         if salience:
@@ -152,7 +154,11 @@ def recent(reference: Reference, situation: Situation) -> Findings:
 @evidence(singles_out=True)
 def remembered(reference: Reference, situation: Situation) -> Findings:
     """The same words were asked about before, and this was the answer."""
-    answer = situation.history.answers.get(reference.key, ()) if len(reference.fits) > 1 else ()
+    answer = (
+        situation.history.answers.get(reference.key, ())
+        if len(reference.fits) > 1 and reference.phrase.determiner != "indefinite"
+        else ()
+    )
     ids = [situation.world.entities[fit.row].id for fit in reference.fits] if len(answer) == 1 else []
     for i, entity_id in enumerate(ids):
         # The talk may since have turned to a rival. Strict lets no such context choose.
@@ -175,11 +181,17 @@ def same_kind(reference: Reference, situation: Situation) -> Findings:
 
 @evidence(singles_out=True)
 def topic(reference: Reference, situation: Situation) -> Findings:
-    """A recent subject is its type, its subtype, or something that it is related to."""
+    """A recent subject is its type, its subtype, its place, its owner, or something that it is related to."""
     world = situation.world
     for i, fit in enumerate(reference.fits):
         entity = world.entities[fit.row]
         subjects = {other: situation.history.salience(other) for other in entity.associations}
+        if len(reference.fits) > 1 and not reference.phrase.pronoun:
+            subjects |= {
+                holder: situation.history.salience(holder) * 0.8
+                for holder in (entity.location, entity.part_of)
+                if holder
+            }
         for words in filter(None, situation.topics):
             subjects |= {other: 1 for other in entity.associations if words <= world.words_for(other)}
             if words <= world.profiles[fit.row].kinds:

@@ -7,6 +7,7 @@ _LONGEST = 60  # mentions
 _DECAY = 0.97  # a sentence
 _FORGOTTEN = 80  # sentences
 _MOST_ANSWERS = 500
+_COVERAGE_STEP = 0.05
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,13 +25,14 @@ class History:
     traces: list[Trace]
     strangers: dict[str, int]  # pronoun -> when something that it could mean, but that has no id, last came up
     answers: dict[str, tuple[str, ...]]  # a phrase's key -> what it turned out to mean
+    coverage: float  # the share of recent noun phrases that named something in the world
 
     @classmethod
     def start(cls) -> "History":
-        return cls(0, [], {}, {})
+        return cls(0, [], {}, {}, 1.0)
 
     def copy(self) -> "History":
-        return History(self.time, list(self.traces), dict(self.strangers), self.answers)
+        return History(self.time, list(self.traces), dict(self.strangers), self.answers, self.coverage)
 
     def tick(self, sentences: int = 1) -> None:
         self.time += sentences
@@ -42,6 +44,9 @@ class History:
         if 0 < len(entities) <= _LONGEST:
             self.traces.append(Trace(tuple(sorted(entities)), self.time, noun, focus, listed))
             del self.traces[:-_LONGEST]
+
+    def count_noun(self, is_in_world: bool) -> None:
+        self.coverage = round(self.coverage + (is_in_world - self.coverage) * _COVERAGE_STEP, 4)
 
     def take_back(self, entities: Sequence[str], since: int) -> None:
         """Forget a mention that was misunderstood, and the later ones that followed it."""

@@ -6,8 +6,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from spacy_disambig.matching.fit import Fit, Reference, Term
+from spacy_disambig.ranking import ordinary
 from spacy_disambig.ranking.evidence import EVIDENCE
-from spacy_disambig.ranking.ordinary import ORDINARY, TESTS, find_use
 from spacy_disambig.ranking.situation import Situation
 from spacy_disambig.resources import read_toml
 from spacy_disambig.types import TIERS
@@ -16,7 +16,15 @@ from spacy_disambig.world.world import World
 Weights = Mapping[str, float]
 
 _FROM_DISCOURSE = ("participant", "focus", "disagrees", "overtaken", "answers")  # these arrive on the Fit
-FEATURES = (*TIERS, *TESTS, *(evidence.name for evidence in EVIDENCE), *_FROM_DISCOURSE, "generic", "specific", "crowd")
+FEATURES = (
+    *TIERS,
+    *ordinary.FEATURES,
+    *(evidence.name for evidence in EVIDENCE),
+    *_FROM_DISCOURSE,
+    "generic",
+    "specific",
+    "crowd",
+)
 _SUPPORT = ("recent", "topic", "linked", "cue", "known", "here")  # what can make a concept's name mean its child
 
 
@@ -32,7 +40,7 @@ class Scored:
 
     @property
     def may_be_ordinary(self) -> bool:
-        return any(term.feature in TESTS or term.feature in ("no_noun", "overtaken") for term in self.terms)
+        return any(term.feature in ordinary.FEATURES or term.feature in ("no_noun", "overtaken") for term in self.terms)
 
     def reasons(self, weights: Weights) -> tuple[str, ...]:
         return tuple(f"{term.reason} ({weights[term.feature] * term.strength:+.1f})" for term in self.terms)
@@ -64,13 +72,12 @@ def add_up(scored: list[Scored], world: World, weights: Weights) -> list[Scored]
 
 
 def _gather(reference: Reference, situation: Situation) -> list[Scored]:
-    scored = [Scored(fit, [Term(fit.tier, 1, _describe_match(fit)), *fit.terms]) for fit in reference.fits]
-    for item in scored:
-        if use := find_use(item.fit, reference, situation):
-            doubts = ((name, test(use), reason) for name, (test, reason) in TESTS.items())
-            item.terms += (Term(name, value, reason.format(use.head.text)) for name, value, reason in doubts if value)
+    scored = [
+        Scored(fit, [Term(fit.tier, 1, _describe_match(fit)), *fit.terms, *ordinary.doubts(fit, reference, situation)])
+        for fit in reference.fits
+    ]
     # What no context could make a reference is no rival to the rest.
-    scored = [item for item in scored if all(term.strength < ORDINARY for term in item.terms)] or scored
+    scored = [item for item in scored if all(term.strength < ordinary.ORDINARY for term in item.terms)] or scored
     reference = replace(reference, fits=[item.fit for item in scored])
     for name, measure, _ in EVIDENCE:
         for i, strength, reason in measure(reference, situation):

@@ -12,6 +12,7 @@ from spacy_disambig.types import Json
 from spacy_disambig.world.world import Cue, World
 
 _TERSE = 5  # words
+_LOW_COVERAGE = 0.4
 
 
 class Situation:
@@ -55,8 +56,13 @@ class Situation:
         return self._length <= _TERSE
 
     @property
-    def is_long(self) -> bool:
-        return self._length > LONGEST_REQUEST
+    def is_open_ended(self) -> bool:
+        """Most of the talk has been about things that the world doesn't have, so "it" and "the blade" may be too."""
+        return self.history.coverage < _LOW_COVERAGE and not self.is_scoped
+
+    @property
+    def is_story(self) -> bool:
+        return self._length > LONGEST_REQUEST or self.is_open_ended
 
     @cached_property
     def _length(self) -> int:

@@ -50,6 +50,9 @@ class Profile:
     proper: bool = False  # its label is capitalised
     person: bool = False
 
+    def words(self) -> set[str]:
+        return self.name_words | self.kinds | self.traits()
+
     def traits(self) -> set[str]:
         """Everything that is true of it, other than its names."""
         return self.adjectives.union(*self.attributes.values(), (flag for flag, true in self.flags.items() if true))

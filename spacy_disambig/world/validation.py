@@ -4,7 +4,7 @@ town.json: wedding_guests.parent_concept: no entity "guest". Did you mean "guest
 """
 
 import warnings
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
@@ -20,14 +20,42 @@ _MOST_SUGGESTIONS = 50  # each one scans every id
 def validate(data: Any, source: str) -> Content:
     validator = _Validator(source)
     content = validator.read(data)
-    if validator.problems:
-        raise WorldError(validator.problems)
+    validator.finish()
     return content
 
 
+def validate_entity(
+    key: str, fields: Any, look_up: Callable[[str], Entity], ids: Collection[str], source: str
+) -> Entity:
+    """Check one entity against a sound world, at a cost that does not grow with the world."""
+    validator = _Validator(source, ids)
+    for entity_id, given in validator.items({key: fields}, "", "", ""):
+        validator.read_entity(entity_id, given)
+    validator.finish()
+    reached = list(validator.entities.values())
+    for entity in reached:  # a new cycle must pass through it, so only what lies above it can be in one
+        above = {entity.location, entity.part_of, entity.parent_concept} - validator.entities.keys()
+        found = {other: look_up(other) for other in above if other is not None and other in ids}
+        validator.entities |= found
+        reached += found.values()
+    validator.check_links()
+    validator.finish()
+    return reached[0]
+
+
+def validate_fact(fields: Any, ids: Collection[str], facts: Collection[str], source: str) -> Fact:
+    validator = _Validator(source, ids)
+    found = validator.read_facts([fields])
+    if found and found[0].id in facts:
+        validator.report(found[0].id, "there is such a fact already. Choose another id.")
+    validator.finish()
+    return found[0]
+
+
 class _Validator:
-    def __init__(self, source: str) -> None:
+    def __init__(self, source: str, other_ids: Collection[str] = ()) -> None:
         self.source = source
+        self.other_ids = other_ids
         self.problems: list[str] = []
         self.entities: dict[str, Entity] = {}
 
@@ -35,13 +63,15 @@ class _Validator:
         line = f"{self.source}: {place}: {problem}"
         self.problems.append(line.encode("utf-8", "backslashreplace").decode())
 
+    def finish(self) -> None:
+        if self.problems:
+            raise WorldError(self.problems)
+
     def read(self, data: Any) -> Content:
         sections = self.read_sections(data)
         for key, fields in self.items(sections.get("entities", {}), "entities", '{"lamp": {"display": "lamp"}}', ""):
             self.read_entity(key, fields)
-        self.check_references()
-        self.check_cycles("location", "part_of")
-        self.check_cycles("parent_concept")
+        self.check_links()
         cues, facts = self.read_cues(sections.get("cues") or {}), self.read_facts(sections.get("facts") or [])
         return Content(tuple(self.entities.values()), cues, facts)
 
@@ -100,15 +130,19 @@ class _Validator:
         self.entities[key] = Entity(key, **fields)
 
     def check_id(self, place: str, target: str | None) -> None:
-        if target is not None and target not in self.entities:
-            suggestion = did_you_mean(target, self.entities) if len(self.problems) < _MOST_SUGGESTIONS else ""
+        if target is not None and target not in self.entities and target not in self.other_ids:
+            suggestion = (
+                did_you_mean(target, self.other_ids or self.entities) if len(self.problems) < _MOST_SUGGESTIONS else ""
+            )
             self.report(place, f'no entity "{target}". {suggestion or "Add it, or remove the reference."}')
 
-    def check_references(self) -> None:
+    def check_links(self) -> None:
         """`location`, `related` and `event` may be free labels, so only these two can dangle."""
         for entity in self.entities.values():
             self.check_id(f"{entity.id}.part_of", entity.part_of)
             self.check_id(f"{entity.id}.parent_concept", entity.parent_concept)
+        self.check_cycles("location", "part_of")
+        self.check_cycles("parent_concept")
 
     def check_cycles(self, *fields: str) -> None:
         graph = {

@@ -1,8 +1,12 @@
 """What the chunker may know of a world: its words, but not what they stand for."""
 
+from collections.abc import Hashable, Iterable
 from itertools import accumulate, pairwise
+from typing import TypeVar
 
 from spacy_disambig.world.profile import Profile
+
+Item = TypeVar("Item", bound=Hashable)
 
 
 def is_code(entity_id: str) -> bool:
@@ -11,30 +15,40 @@ def is_code(entity_id: str) -> bool:
 
 
 class Vocabulary:
+    """Each table counts its items' uses, so that a word goes when the last entity that has it does."""
+
     def __init__(self) -> None:
-        self.words: set[str] = set()
-        self.heads: set[str] = set()
-        self.names: set[str] = set()
-        self.prefixes: set[str] = set()  # the beginnings of names of several words
-        self.pairs: set[tuple[str, str]] = set()  # words that are neighbours in a name
-        self.codes: set[str] = set()
-        self.punctuated: set[str] = set()  # names with a comma or a full stop inside
-        self.acronyms: set[str] = set()
+        self.words: dict[str, int] = {}
+        self.heads: dict[str, int] = {}
+        self.names: dict[str, int] = {}
+        self.prefixes: dict[str, int] = {}  # the beginnings of names of several words
+        self.pairs: dict[tuple[str, str], int] = {}  # words that are neighbours in a name
+        self.punctuated: dict[str, int] = {}  # names with a comma or a full stop inside
+        self.acronyms: dict[str, int] = {}
+        self.codes: dict[str, int] = {}
         self.longest_word = 0
 
-    def add(self, entity_id: str, profile: Profile) -> None:
-        words = profile.name_words | profile.kinds | profile.traits() | profile.flags.keys()
-        self.words |= words
+    def count(self, entity_id: str, profile: Profile, change: int) -> None:
+        """`change` is 1 for an entity that is added, and -1 for one that is taken away."""
+        words = profile.words() | profile.flags.keys()
         self.longest_word = max((self.longest_word, *map(len, words)))
-        self.heads |= profile.heads
-        self.names.update(profile.names)
-        for name in profile.names:
-            if any(mark in listed.text[:-1] for listed in profile.names[name] for mark in ",.!?"):
-                self.punctuated.add(name)
-            texts = (listed.text for listed in profile.names[name] if not listed.text.isupper() or listed.length == 1)
-            self.acronyms.update(word for text in texts for word in text.split() if len(word) > 1 and word.isupper())
-            parts = name.split()
-            self.prefixes.update(accumulate(parts[:-1], "{} {}".format))
-            self.pairs.update(pairwise(parts))
-        if is_code(entity_id):
-            self.codes.add(entity_id)
+        _count(self.words, words, change)
+        _count(self.heads, profile.heads, change)
+        _count(self.names, profile.names, change)
+        _count(self.codes, filter(is_code, [entity_id]), change)
+        for key, names in profile.names.items():
+            parts = key.split()
+            _count(self.prefixes, accumulate(parts[:-1], "{} {}".format), change)
+            _count(self.pairs, pairwise(parts), change)
+            _count(self.punctuated, (key for name in names if not set(name.text[:-1]).isdisjoint(",.!?")), change)
+            cased = (
+                word for name in names if not name.text.isupper() or name.length == 1 for word in name.text.split()
+            )
+            _count(self.acronyms, (word for word in cased if len(word) > 1 and word.isupper()), change)
+
+
+def _count(table: dict[Item, int], items: Iterable[Item], change: int) -> None:
+    for item in items:
+        table[item] = table.get(item, 0) + change
+        if not table[item]:
+            del table[item]

@@ -1,7 +1,7 @@
 """The indexed world. An entity is a row number here; ids appear only at the edges."""
 
 import json
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Set
 from pathlib import Path
 from threading import RLock
@@ -10,50 +10,55 @@ from typing import Any
 from spacy_disambig.errors import WorldError
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import content_words, is_mark, name_key, split_words
-from spacy_disambig.types import Tier
-from spacy_disambig.world.profile import PLACE_LABEL, Name, add_attribute, add_name, build_profile
+from spacy_disambig.types import Json, Tier
+from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
 from spacy_disambig.world.reading import read_world_file
 from spacy_disambig.world.validation import validate
 from spacy_disambig.world.vocabulary import Vocabulary, is_code
 
 WorldSource = str | Path | Mapping[str, Any]
 Cue = tuple[str, ...]  # the roots of a cue's words
+Index = dict[str, set[int]]
 
 _NO_ROWS: frozenset[int] = frozenset()
 _CACHED_SCOPES = 256
 
 
+def plain_copy(data: Any, source: str) -> Any:
+    try:
+        return json.loads(json.dumps(data))
+    except (TypeError, ValueError) as error:
+        raise WorldError([f"{source}: {error}. Use only what JSON can hold."]) from None
+
+
 class World:
     def __init__(self, data: Mapping[str, Any], language: Language, source: str = "world") -> None:
         content = validate(data, source)
-        try:
-            self.json = json.dumps(data)  # what is saved: the author's own fields survive
-        except (TypeError, ValueError) as error:
-            raise WorldError([f"{source}: {error}. Use only what JSON can hold."]) from None
+        # What is saved, so that the author's own fields survive.
+        self.data: Json = plain_copy(data if "entities" in data else {"entities": data}, source)
         self.language = language
         self.lock = RLock()
-        self.removed: set[str] = set()
-        self.entities = content.entities
         self.facts = {fact.id: fact for fact in content.facts}
-        self.rows = {entity.id: row for row, entity in enumerate(self.entities)}
-        self.profiles = [build_profile(entity, language) for entity in self.entities]
+        self.kind_cues = content.cues
+        self.rows = {entity.id: row for row, entity in enumerate(content.entities)}
+        # A row is never reused. Those of removed entities stay in these two lists, but in no index.
+        self.entities = list(content.entities)
+        self.profiles = list(map(self._build_profile, self.entities))
+        self.removed: set[str] = set()
         self.vocabulary = Vocabulary()
-        self._kind_cues = content.cues
-        self._by_name: dict[str, set[int]] = defaultdict(set)
-        self._by_word: dict[str, set[int]] = defaultdict(set)
-        self._by_value: dict[str, set[str]] = defaultdict(set)
-        self._located: dict[str, list[int]] = defaultdict(list)
-        self._parts: dict[str, list[int]] = defaultdict(list)
-        self._children: dict[str, list[int]] = defaultdict(list)
+        self._by_name: Index = {}
+        self._by_word: Index = {}
+        self._located: Index = {}
+        self._parts: Index = {}
+        self._children: Index = {}
+        self._associated: Index = {}
+        self._by_value: dict[str, Counter[str]] = defaultdict(Counter)
         self._scopes: dict[tuple[str, ...], frozenset[int]] = {}
         self._cues: dict[int, dict[Cue, str]] = {}
         self._descriptions: dict[int, frozenset[str]] = {}
         for row in range(len(self.entities)):
-            self._index_relations(row)
-            self._index_words(row)
-        for row in [row for row in range(len(self.entities)) if self._needs_id_as_name(row)]:
-            add_name(self.profiles[row], self.entities[row].id, None, language)
-            self._index_words(row)
+            self._index(row, 1)
 
     @classmethod
     def load(cls, source: WorldSource, language: Language) -> "World":
@@ -61,33 +66,59 @@ class World:
             return cls(read_world_file(Path(source)), language, str(source))
         return cls(source, language)
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return World, (json.loads(self.json), self.language)
-
-    def _index_relations(self, row: int) -> None:
-        entity = self.entities[row]
-        relations = ((self._located, entity.location), (self._parts, entity.part_of))
-        for index, target in (*relations, (self._children, entity.parent_concept)):
-            if target is not None:
-                index[target].append(row)
+    def _build_profile(self, entity: Entity) -> Profile:
+        profile = build_profile(entity, self.language)
         if entity.location is not None and entity.location not in self.rows:
-            add_attribute(self.profiles[row], PLACE_LABEL, entity.location, self.language)
+            add_attribute(profile, PLACE_LABEL, entity.location, self.language)
+        # An id in plain words names its entity, even where the author's names don't include it.
+        if not is_code(entity.id) and not profile.name_words.issuperset(self.key_of(entity.id).split()):
+            add_name(profile, entity.id, None, self.language)
+        return profile
 
-    def _index_words(self, row: int) -> None:
-        profile = self.profiles[row]
-        for key in profile.names:
-            self._by_name[key].add(row)
-        for word in profile.name_words | profile.kinds | profile.traits():
-            self._by_word[word].add(row)
+    def _index(self, row: int, change: int) -> None:
+        """Enter a row in every index (1), or take it out of them (-1)."""
+        entity, profile = self.entities[row], self.profiles[row]
+        postings: tuple[tuple[Index, Iterable[str | None]], ...] = (
+            (self._by_name, profile.names),
+            (self._by_word, profile.words()),
+            (self._located, [entity.location]),
+            (self._parts, [entity.part_of]),
+            (self._children, [entity.parent_concept]),
+            (self._associated, set(entity.associations)),
+        )
+        for index, keys in postings:
+            for key in filter(None, keys):
+                if change > 0:
+                    index.setdefault(key, set()).add(row)
+                elif len(index[key]) > 1:
+                    index[key].remove(row)
+                else:
+                    del index[key]
         for attribute, values in profile.values.items():
             for value in values:
-                self._by_value[value].add(attribute)
-        self.vocabulary.add(self.entities[row].id, profile)
+                self._by_value[value] = self._by_value[value] + Counter({attribute: change})
+        self.vocabulary.count(entity.id, profile, change)
+        self._scopes.clear()
+        self._cues.pop(row, None)
+        self._descriptions.pop(row, None)
 
-    def _needs_id_as_name(self, row: int) -> bool:
-        """An id that is a plain word names its entity, even where the author's names don't include it."""
-        entity_id = self.entities[row].id
-        return not is_code(entity_id) and not self.profiles[row].name_words.issuperset(self.key_of(entity_id).split())
+    def put(self, entity: Entity) -> None:
+        """Add an entity, or replace the one with its id."""
+        is_new = entity.id not in self.rows
+        row = self.rows.setdefault(entity.id, len(self.entities))
+        if not is_new:
+            self._index(row, -1)
+        self.entities[row : row + 1], self.profiles[row : row + 1] = [entity], [self._build_profile(entity)]
+        self._index(row, 1)
+        for other in list(self._located.get(entity.id, ())) if is_new else ():
+            self.put(self.entities[other])  # its place was only a label until now
+
+    def drop(self, entity_id: str) -> None:
+        self._index(self.rows.pop(entity_id), -1)
+
+    def referring_to(self, entity_id: str) -> set[int]:
+        indexes = (self._located, self._parts, self._children, self._associated)
+        return set().union(*(index.get(entity_id, ()) for index in indexes))
 
     def key_of(self, text: str) -> str:
         return name_key(split_words(text, self.language))
@@ -107,7 +138,7 @@ class World:
         return {word.key for word in content_words(id_or_label, self.language)}
 
     def attributes_with(self, value: str) -> Set[str]:
-        return self._by_value.get(value, frozenset())
+        return self._by_value[value].keys() if value in self._by_value else frozenset()
 
     def tier(self, row: int, key: str, name: Name) -> Tier:
         """A plain alias is ambiguous if it is shared, qualified if it narrows a shared noun, and else primary."""
@@ -167,8 +198,8 @@ class World:
         facts = (values, profile.flags.items(), profile.measures.items(), entity.associations)
         return entity.label, entity.location, entity.part_of, entity.pronoun, *map(frozenset, (*words, *facts))
 
-    def children(self, row: int) -> list[int]:
-        return self._children.get(self.entities[row].id, [])
+    def children(self, row: int) -> Set[int]:
+        return self._children.get(self.entities[row].id, _NO_ROWS)
 
     def holds_things(self, id_or_label: str) -> bool:
         return id_or_label in self._located
@@ -185,7 +216,7 @@ class World:
         if row not in self._cues:
             entity = self.entities[row]
             shared = (
-                text for key in (entity.id, entity.type, entity.subtype) for text in self._kind_cues.get(key or "", ())
+                text for key in (entity.id, entity.type, entity.subtype) for text in self.kind_cues.get(key or "", ())
             )
             self._cues[row] = {
                 tuple(word.lex.root for word in split_words(text, self.language) if not is_mark(word)): text

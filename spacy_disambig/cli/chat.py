@@ -1,0 +1,158 @@
+"""`spacy-disambig chat`."""
+
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+from spacy.language import Language
+
+from spacy_disambig.batch.display import describe_mention, printable
+from spacy_disambig.cli.options import (
+    LangOption,
+    ModelOption,
+    PolicyOption,
+    ThresholdOption,
+    WorldArgument,
+    load_pipeline,
+)
+from spacy_disambig.discourse.context import read_context
+from spacy_disambig.errors import DisambigError, did_you_mean
+from spacy_disambig.pipeline.dialogue import Dialogue
+from spacy_disambig.types import Json
+
+_HELP = """\
+Type what a player or user would say, or a command:
+  /location PLACE    where the conversation is     /known A, B    entities or facts that the listener knows
+  /speaker WHO       who is talking                /scope A, B    all that can be meant
+  /addressee WHO     who "you" is                  /recent A, B   subjects just discussed, for the next turn
+  /policy P          guess, balanced or strict     /context       show these settings
+  /entities [WORD]   list the world                /reasons       show or hide candidates and reasons
+  /reset             forget the conversation       /help, /quit
+Give an entity by its id or its name. A setting with nothing after it is cleared."""
+_MOST_LISTED = 100
+
+
+def chat(
+    world: WorldArgument,
+    location: Annotated[str | None, typer.Option(help="Where the conversation starts.")] = None,
+    policy: PolicyOption = None,
+    threshold: ThresholdOption = None,
+    model: ModelOption = None,
+    lang: LangOption = None,
+) -> None:
+    """Talk to a world, and see how each phrase is understood.
+
+    Example: spacy-disambig chat corpus/town/world.json --location castle
+    """
+    session = _Session(load_pipeline(world, policy, threshold, model, lang))
+    typer.echo(f"{len(session.dialogue.kb):,} entities. /help lists the commands; /quit or Ctrl-D leaves.")
+    if location is not None:
+        session.respond(f"/location {location}")
+    for line in _read_input():
+        if line.split()[:1] in (["/quit"], ["/exit"]):
+            break
+        session.respond(line)
+
+
+def _read_input() -> Iterator[str]:
+    if sys.stdin.isatty():
+        with suppress(ImportError):
+            import readline  # noqa: F401  (importing it gives input() its line editing)
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            line = input("> ").strip()
+            if not sys.stdin.isatty():
+                typer.echo(printable(line))
+            if line:
+                yield line
+    typer.echo()
+
+
+class _Session:
+    def __init__(self, nlp: Language) -> None:
+        self.dialogue = Dialogue(nlp)
+        self.world = self.dialogue.kb.world
+        self.context: Json = {}
+        self.speaker: str | None = None
+        self.shows_reasons = True
+
+    def respond(self, line: str) -> None:
+        try:
+            lines = list(self.command(*line[1:].partition(" ")[::2]) if line.startswith("/") else self.say(line))
+        except DisambigError as error:
+            lines = [str(error)]
+        for text in lines:
+            typer.echo(printable(text))
+
+    def say(self, text: str) -> Iterator[str]:
+        doc = self.dialogue(text, self.speaker, **self.context)
+        self.context.pop("recent", None)
+        for mention in doc._.mentions:
+            yield from describe_mention(mention, "  ", self.shows_reasons)
+        if not doc._.mentions:
+            yield "  (nothing in the world was mentioned)"
+        if doc._.completed_request:
+            yield f"Understood: {doc._.completed_request.filled}"
+        if doc._.pending_question:
+            yield doc._.pending_question.text
+
+    def command(self, name: str, argument: str) -> list[str]:
+        actions: dict[str, Callable[[], list[str]]] = {
+            "help": _HELP.splitlines,
+            "context": self.show_context,
+            "entities": lambda: self.list_entities(argument.strip()),
+            "reasons": self.toggle_reasons,
+            "reset": self.reset,
+        }
+        settings = ("location", "speaker", "addressee", "policy", "known", "scope", "recent")
+        if name in actions:
+            return actions[name]()
+        if name not in settings:
+            advice = did_you_mean(name, [*actions, *settings, "quit"]) or "/help lists the commands."
+            raise DisambigError(f"There is no command /{name}. {advice}")
+        return [*self.set(name, argument.strip()), *self.show_context()]
+
+    def set(self, name: str, argument: str) -> list[str]:
+        """Returns a note on each value that is no entity, since that is usually a slip."""
+        is_list = name in ("known", "scope", "recent")
+        given = [part.strip() for part in (argument.split(",") if is_list else [argument]) if part.strip()]
+        values = given if name == "policy" else list(map(self.find_id, given))
+        strange = [value for value in values if not self.is_id(value) and name not in ("policy", "recent")]
+        notes = [f'"{value}" is not in the world. {did_you_mean(value, self.world.rows)}'.strip() for value in strange]
+        if notes and is_list:
+            raise DisambigError(notes[0])
+        if name == "speaker":
+            self.speaker = values[0] if values else None
+        else:
+            self.context |= read_context({name: (values if is_list else values[0]) if values else None})
+        return notes
+
+    def is_id(self, value: str) -> bool:
+        return value in self.world.rows or value in self.world.facts or self.world.holds_things(value)
+
+    def find_id(self, value: str) -> str:
+        mentions = [] if self.is_id(value) else list(self.dialogue.nlp(value)._.mentions)
+        is_clear = len(mentions) == 1 and mentions[0].status == "resolved" and len(mentions[0].entities) == 1
+        return str(mentions[0].entities[0]) if is_clear else value
+
+    def show_context(self) -> list[str]:
+        settings = {key: value for key, value in ({"speaker": self.speaker} | self.context).items() if value}
+        shown = (f"{key}: {value if isinstance(value, str) else ', '.join(value)}" for key, value in settings.items())
+        return ["  " + ("; ".join(shown) or "no context is set")]
+
+    def list_entities(self, word: str) -> list[str]:
+        entities = (self.world.entities[row] for row in self.world.rows.values())
+        lines = (f"  {e.id}: {e.label}" + (f", in {e.location}" if e.location else "") for e in entities)
+        found = [line for line in lines if word.lower() in line.lower()] or ["  none"]
+        more = [f"  and {len(found) - _MOST_LISTED:,} more; add a word to narrow the list"]
+        return found if len(found) <= _MOST_LISTED else found[:_MOST_LISTED] + more
+
+    def toggle_reasons(self) -> list[str]:
+        self.shows_reasons = not self.shows_reasons
+        return [f"  reasons are {'shown' if self.shows_reasons else 'hidden'}"]
+
+    def reset(self) -> list[str]:
+        self.dialogue = Dialogue(self.dialogue.nlp)
+        return ["  the conversation is forgotten; the context stays"]

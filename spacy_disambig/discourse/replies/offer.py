@@ -1,0 +1,98 @@
+"""What was offered, and how a reply's words bear on it. They go through the same test as a phrase's modifiers."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from spacy_disambig.lang.words import Word, is_mark, name_key
+from spacy_disambig.matching.fit import Fit, Term
+from spacy_disambig.matching.matcher import Setting
+from spacy_disambig.matching.modifiers import Said, apply_modifiers
+from spacy_disambig.matching.typos import corrected_readings
+from spacy_disambig.phrases.chunker import LONGEST_PHRASE
+from spacy_disambig.types import Option
+from spacy_disambig.world.world import World
+
+_LONGEST_NAME = 3  # words; a longer reply is a description, in which a strange name or a number rules nothing out
+
+
+@dataclass(slots=True)
+class Reply:
+    fits: list[Fit]  # none where it asks for something that was not offered; no terms where it picks nothing yet
+    many: bool = False  # all of them are meant
+    any: bool = False  # any of them will do
+    words: list[Word] = field(default_factory=list)
+    explained: set[int] = field(default_factory=set)  # the offsets of the words that are true of some option
+
+
+@dataclass(frozen=True, slots=True)
+class Offer:
+    options: Sequence[Option]
+    pool: Sequence[str]  # every entity in question, which may be more than the options list
+    verb: str  # of the request; a reply may say it again
+    world: World
+    setting: Setting
+
+    def rows(self, entities: Sequence[str] | None = None) -> list[int]:
+        """The pool, or these of its entities, less any that have left the world."""
+        pool, rows = set(self.pool), self.world.rows
+        return [
+            rows[entity]
+            for entity in (self.pool if entities is None else entities)
+            if entity in pool and entity in rows
+        ]
+
+    def pick(self, how: str, entities: Sequence[str] | None = None) -> list[Fit]:
+        return [Fit(row, "reply", terms=(Term("answers", 1, f"picked by {how}"),)) for row in self.rows(entities)]
+
+    def says(self, kind: str, words: Sequence[Word]) -> bool:
+        """Whether the words hold one of the language's phrases of this kind."""
+        said = f" {' '.join(word.lex.form for word in words)} "
+        return any(f" {phrase} " in said for phrase in self.world.language.replies[kind])
+
+    def is_framing(self, word: Word) -> bool:
+        replies = self.world.language.replies
+        is_verb = word.lex.root in (self.verb, *replies["framing"], *replies["choosing"])
+        return is_verb or word.lex.form in replies["objecting"] or word.lex.form in replies["agreeing"]
+
+    def content(self, words: Sequence[Word]) -> list[Word]:
+        """The words that may say something about an option. A function word counts where one has it as a name."""
+        rows = set(self.rows())
+
+        def is_name(word: Word) -> bool:
+            return not is_mark(word) and any(
+                word.key in self.world.profiles[row].heads for row in self.world.having(word.key) & rows
+            )
+
+        return [word for word in words if not word.lex.role or is_name(word)]
+
+    def try_words(self, words: list[Word]) -> list[Fit]:
+        """How the words fit each entity of the pool."""
+        is_name = len(words) <= _LONGEST_NAME
+        words = next(iter(corrected_readings(words, self.world, prose=not is_name)), words)
+        fits = [Fit(row, "reply", whole=name_key(words) in self.world.profiles[row].names) for row in self.rows()]
+        for start in range(0, len(words), LONGEST_PHRASE):
+            said = Said(words[start : start + LONGEST_PHRASE], self.world, is_name)
+            for fit in fits:
+                apply_modifiers(fit, said)
+        framing = {word.text for word in words if self.is_framing(word)}
+        for fit in fits:
+            fit.described = tuple(text for text in fit.described if text not in framing)
+        return fits
+
+
+def explains(fit: Fit, word: Word) -> bool:
+    return word.text in fit.described or any(word.text in text.split() for text in fit.matched)
+
+
+def words_explained(fit: Fit) -> int:
+    return sum(len(text.split()) for text in fit.matched) + len(fit.described)
+
+
+def best_explained(fits: list[Fit]) -> list[Fit]:
+    """Those that the most words are true of; then by what is on record, by a whole name, and by the very word."""
+
+    def merit(fit: Fit) -> tuple[int, int, bool, int]:
+        return words_explained(fit), -len(fit.described), fit.whole, -fit.loose
+
+    best = max(map(merit, fits), default=None)
+    return [fit for fit in fits if merit(fit) == best]

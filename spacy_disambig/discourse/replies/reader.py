@@ -1,0 +1,169 @@
+"""Read a turn as a reply: find the sentence that picks, set aside what it denies, and see what the rest is true of."""
+
+from dataclasses import replace
+from itertools import groupby
+
+from spacy_disambig.discourse.labels import label_key
+from spacy_disambig.discourse.replies.choices import read_choice, several
+from spacy_disambig.discourse.replies.offer import Offer, Reply, best_explained, explains, words_explained
+from spacy_disambig.discourse.replies.pointers import follow_pointers
+from spacy_disambig.discourse.replies.positions import read_positions
+from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.matching.fit import Fit, Term
+from spacy_disambig.phrases.chunker import Chunked
+
+_LONGEST_REPLY = 60  # words
+
+
+def read_label(chunked: Chunked, offer: Offer) -> Reply | None:
+    """An option's own label picks it, whatever else its words could mean."""
+    language, words = offer.world.language, chunked.words
+    key = label_key(chunked.text, language)
+    option = next((option for option in offer.options if label_key(option.label, language) == key), None)
+    if option is None or not words:
+        return None
+    said = [word for word in words if not is_mark(word)] or words
+    return Reply(offer.pick("its label", option.entities), words=said, explained={word.start for word in words})
+
+
+def read_reply(chunked: Chunked, offer: Offer) -> Reply | None:
+    """None where the turn picks nothing. Of several sentences, the last that picks counts."""
+    words = chunked.words
+    sentences = _split(words, "stop") if len(words) <= _LONGEST_REPLY else []
+    return next(filter(None, (_read_sentence(sentence, offer) for sentence in reversed(sentences))), None)
+
+
+def _split(words: list[Word], role: str) -> list[list[Word]]:
+    return [list(part) for is_divider, part in groupby(words, lambda word: word.lex.role == role) if not is_divider]
+
+
+def _read_sentence(sentence: list[Word], offer: Offer) -> Reply | None:
+    words = [word for word in sentence if not is_mark(word)]
+    if not words or offer.says("cancelling", words):
+        return None
+    wanted, unwanted = _split_negation(sentence, offer)
+    remaining = _rule_out(unwanted, offer)
+    if offer.says("indifferent", words):
+        reply: Reply | None = Reply(offer.pick("any"), any=True)
+    elif remaining is None:
+        reply = _read_wanted(wanted, offer)
+    else:
+        reply = _read_wanted(wanted, remaining) or Reply(remaining.pick("ruling out the rest"))
+        for fit in reply.fits:
+            fit.terms = fit.terms or remaining.pick("ruling out the rest")[0].terms
+        reply.explained |= {word.start for word in unwanted}
+    if reply is not None:
+        reply.words = _without_padding(words, reply, offer)
+    return reply
+
+
+def _split_negation(sentence: list[Word], offer: Offer) -> tuple[list[Word], list[Word]]:
+    """ "Not Gregor, Elena" and "the one without a beard" each have a part that must be false."""
+    wanted: list[Word] = []
+    unwanted: list[Word] = []
+    is_denied = False
+    for i, word in enumerate(sentence):
+        role, rest = word.lex.role, sentence[i + 1 :]
+        if _denies(word, rest, wanted, offer):
+            is_denied = True
+        elif is_mark(word) or role == "but":
+            is_denied = False
+        elif offer.says("objecting", [word]) and offer.content(rest):
+            wanted.clear()  # "the red one, no wait, the green"
+        else:
+            (unwanted if is_denied else wanted).append(word)
+    return wanted, unwanted
+
+
+def _denies(word: Word, rest: list[Word], before: list[Word], offer: Offer) -> bool:
+    role = word.lex.role
+    if role in ("not", "except") or (role == "but" and (offer.says("all", before) or offer.says("any", before))):
+        return True
+    if not (rest and offer.says("negating", [word])) or is_mark(rest[0]):
+        return False
+    # "The one with no beard" denies; "no the red one" only objects.
+    return role != "indefinite" or (bool(before) and not rest[0].lex.role and not offer.is_framing(rest[0]))
+
+
+def _rule_out(unwanted: list[Word], offer: Offer) -> Offer | None:
+    """What is left on offer, if the denied words are true of some options and not of others."""
+    everything = set(offer.rows())
+    excluded: set[int] = set()
+    for part in _split(unwanted, "and"):
+        content = offer.content(part)
+        described = {fit.row for fit in best_explained(offer.try_words(content)) if words_explained(fit)}
+        positions = read_positions(part, len(offer.options), offer.world.language) if len(content) <= 2 else None
+        listed = (offer.options[i].entities for i in positions or () if 0 <= i < len(offer.options))
+        excluded |= (
+            described
+            if set() < described < everything
+            else {row for entities in listed for row in offer.rows(entities)}
+        )
+    if not excluded or excluded == everything:
+        return None
+    return replace(offer, pool=[offer.world.entities[row].id for row in offer.rows() if row not in excluded])
+
+
+def _read_wanted(words: list[Word], offer: Offer) -> Reply | None:
+    content = offer.content(words)
+    trials = offer.try_words(content)
+    explained = {word.start for word in content if any(explains(fit, word) for fit in trials)}
+    strays = [word for word in content if word.start not in explained and not offer.is_framing(word)]
+    tells_apart = len({(fit.matched, fit.described) for fit in trials}) > 1
+    if not tells_apart and (choice := read_choice(words, strays, offer)):
+        return choice
+    fits = [fit for fit in trials if not fit.conflict] or [fit for fit in trials if fit.described]
+    reply = _read_list(words, fits, offer)
+    if reply is None:
+        pointed = follow_pointers(words, strays, fits, offer)
+        # "Book the hotel for Friday" has a word that is true of every hotel, but says nothing about which.
+        is_about_them = bool(explained) and (not strays or (tells_apart and len(strays) <= 2 * len(explained)))
+        if not (
+            pointed or is_about_them or any(fit.described for fit in fits) or _is_shaped_as_reply(words, strays, offer)
+        ):
+            return None
+        fits = best_explained(pointed or fits)
+        for fit in fits:
+            fit.terms = _terms(fit, bool(pointed))
+        is_plural = any(word.lex.role == "proform" and word.lex.number is None for word in words)
+        reply = Reply(fits, many=is_plural or offer.says("all", words))
+    reply.explained = explained
+    return reply
+
+
+def _is_shaped_as_reply(words: list[Word], strays: list[Word], offer: Offer) -> bool:
+    """ "The one with the hat" and "purple" are replies, even if no option has a hat or is purple."""
+    is_contrast = len(strays) == 1 and strays[0].key in offer.world.language.contrasts and len(words) <= 3
+    return is_contrast or {"definite", "proform"} <= {word.lex.role for word in words}
+
+
+def _read_list(words: list[Word], fits: list[Fit], offer: Offer) -> Reply | None:
+    """ "Red and blue", where no one option is both."""
+    parts = _split(words, "and")
+    if len(parts) < 2 or any(not fit.unrecorded for fit in fits):
+        return None
+    trials = (offer.try_words(offer.content(part)) for part in parts)
+    picks = [best_explained([fit for fit in trial if fit.matched and not fit.conflict]) for trial in trials]
+    if any(len(pick) != 1 for pick in picks):
+        return None
+    entities = list(dict.fromkeys(offer.world.entities[pick[0].row].id for pick in picks))
+    return several(offer.pick("its name", entities), len(entities), words, offer)
+
+
+def _terms(fit: Fit, is_pointed_at: bool) -> tuple[Term, ...]:
+    quoted = ", ".join(f'"{text}"' for text in fit.matched or fit.described)
+    if fit.matched or is_pointed_at:
+        return (Term("answers", 1, f"picked by {quoted or 'what the reply points at'}"),)
+    if fit.described:
+        return (Term("described", min(len(fit.described), 3) / 3, f"its description has {quoted}"),)
+    return ()
+
+
+def _without_padding(words: list[Word], reply: Reply, offer: Offer) -> list[Word]:
+    """Leave out "sorry, I meant" and "please"."""
+    padding = ("filler", "subject", "be", "auxiliary", "pronoun")
+    counts = [
+        word.start in reply.explained or not (word.lex.role in padding or offer.is_framing(word)) for word in words
+    ]
+    kept = [i for i, is_kept in enumerate(counts) if is_kept]
+    return words[kept[0] : kept[-1] + 1] if kept else words
