@@ -47,7 +47,7 @@ def _reread(reference: Reference, words: list[Word], stand_in: Word | None, worl
     """The same stretch of text, read as if it had these words."""
     phrase = replace(reference.phrase, words=words, stand_in=stand_in)
     reread = read_phrase(phrase, world, scope)[-1]
-    reread.end = reference.end
+    reread.start, reread.end = reference.start, reference.end
     return reread
 
 
