@@ -20,6 +20,10 @@ FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 SENSE_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 # WordNet's categories animal, artifact, body, food, object, plant and substance; location; and person.
 NOUN_TAGS = dict.fromkeys(("05", "06", "08", "13", "17", "20", "27"), "T") | {"15": "L", "18": "TP"}
+QUALITIES = ("07", "23", "24", "26", "28")  # attribute, quantity, relation, state and time
+# The parts of a house and its grounds.
+ROOM_SENSES = {"room": 1, "area": 5, "porch": 1, "balcony": 2, "corridor": 1, "floor": 2, "outbuilding": 1}
+ROOM_SENSES |= {"yard": 2, "garden": 1, "office": 1}
 ENDINGS = {
     "n": "s: ses:s xes:x zes:z ches:ch shes:sh oes:o men:man ies:y",
     "v": "s: ies:y es: ed:e ed: ing:e ing:",
@@ -43,10 +47,22 @@ class WordNet:
             part: {row[0]: row[1:] for row in rows(folder / f"{name}.exc")} for part, name in FILES.items()
         }
         self.noun_tags = {row[0]: NOUN_TAGS.get(row[1], "") for row in rows(folder / "data.noun")}
+        self.qualities = {row[0] for row in rows(folder / "data.noun") if row[1] in QUALITIES}
+        self.rooms = self.kinds_of(folder, ROOM_SENSES)
         self.uses: Counter[tuple[str, str]] = Counter()
         for sense, _, count in rows(folder / "cntlist.rev"):
             lemma, kind = sense.split("%")
             self.uses[lemma, SENSE_TYPES[kind[0]]] += int(count)
+
+    def kinds_of(self, folder: Path, senses: dict[str, int]) -> set[str]:
+        """These senses of these nouns, and all their hyponyms."""
+        below = {
+            row[0]: [row[i + 1] for i, field in enumerate(row) if field == "~"] for row in rows(folder / "data.noun")
+        }
+        found = [self.senses["n"][noun][sense - 1] for noun, sense in senses.items()]
+        for synset in found:
+            found += below[synset]
+        return set(found)
 
     def uninflected(self, word: str, part: str) -> str | None:
         """The commonest lemma of which the word is an inflected form."""
@@ -73,6 +89,8 @@ class WordNet:
         tags = "".join(parts) or "x"
         if "n" in lemmas:
             tags += "".join(sorted(set("".join(self.noun_tags[sense] for sense in self.senses["n"][lemmas["n"]][:2]))))
+            tags += "Q" if self.senses["n"][lemmas["n"]][0] in self.qualities else ""
+            tags += "R" if self.senses["n"][lemmas["n"]][0] in self.rooms else ""
         if bases["v"]:
             tags += "G" if word.endswith("ing") else "S" if word.endswith("s") else "D"
         if word in self.senses["v"]:

@@ -46,6 +46,12 @@ def test_a_fact_is_about_its_object_too_and_not_about_who_is_asked(town):
     assert facts(answer) == [("elena_lock", 0.8)]
 
 
+def test_only_a_question_about_the_listener_gets_facts_about_them(town):
+    chat = Dialogue(town, addressee="gregor")
+    assert chat.ask("Have you seen the dragon?", BOTH_SMITHS).status == "not_found"
+    assert facts(chat.ask("Where do you work?", BOTH_SMITHS)) == [("gregor_where", 0.9)]
+
+
 def test_beliefs_hold_for_one_turn(town):
     chat = Dialogue(town)
     chat.ask("Hello.", {"gregor_where": 1})

@@ -147,6 +147,7 @@ def test_several_ambiguities_are_asked_in_order_and_the_request_comes_back(town)
         (["give the rope to Osric", "no, I meant the flour"], "give the sack of flour to Osric"),
         (["give the rope to Osric", "sorry, I meant Wren"], "give the coil of rope to Wren"),
         (["pull the blue lever", "oops, the red lever"], "pull the red lever"),
+        (["pull lever", "the red one and take the rope"], "pull the red lever"),
         (["pull lever", "I meant the rope"], "pull the coil of rope"),
     ],
 )
@@ -159,6 +160,8 @@ def test_the_filled_request(town, turns, filled):
     [
         ["pull lever", "kick the red lever"],
         ["put the key in the box", "put the iron key in the fountain"],
+        ["find the smith", "Elena is away, I fear."],
+        ["Where is the smith?", "Is Elena tall?"],
         ["take the rope", "no, take the lantern"],
         ["take the rope", "I mean, Elena is late."],
         ["find the smith in the market", "And Gregor?"],

@@ -52,6 +52,7 @@ def test_a_new_fact(chat):
 
 
 def test_history_that_names_a_removed_entity(chat):
+    chat("take the flour")
     chat("take the rope", scope=["rope", "flour"])
     chat.kb.remove("rope")
     assert outcome(chat("drop it")) == [] and outcome(chat("take all", scope=["rope", "flour"])) == ["flour"]

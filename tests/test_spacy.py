@@ -10,7 +10,7 @@ from conftest import ROOT, TOWN, load_model, outcome, run_python
 from spacy.kb import KnowledgeBase
 from spacy.tokens import Doc, DocBin, Span
 
-from spacy_disambig import DisambigError, WorldError, WorldKB, build
+from spacy_disambig import Dialogue, DisambigError, WorldError, WorldKB, build
 
 TEXT = "Give the key in the box to the blacksmith"
 LOAD_AND_RUN = """
@@ -166,6 +166,12 @@ def test_a_broken_world_leaves_the_pipeline_as_it_was():
     with pytest.raises(WorldError):
         build({"a": {"part_of": "b"}}, nlp)
     assert nlp.pipe_names == []
+
+
+@pytest.mark.parametrize("mistake", [lambda: build(None), lambda: build(TOWN, "en"), lambda: Dialogue(TOWN)])
+def test_wrong_arguments(mistake):
+    with pytest.raises(DisambigError, match=r"world|pipeline"):
+        mistake()
 
 
 def test_an_unsupported_language():

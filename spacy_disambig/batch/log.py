@@ -2,6 +2,7 @@
 
 import io
 import json
+import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -78,4 +79,5 @@ def _read_label(fields: Json, key: str) -> str | None:
     value = fields.get(key)
     if isinstance(value, dict | list | bool):
         raise DisambigError(f"{key}: expected text or a number, found {describe_value(value)}.")
-    return None if value is None or value == "" else str(value)
+    # However an editor spaced or composed it, it is the same label.
+    return None if value is None else unicodedata.normalize("NFC", str(value)).strip() or None

@@ -1,24 +1,27 @@
-"""Decide whether a turn answers the open question: "drop" may pick the drop cloth, but "drop rope" starts afresh."""
+"""Apply a turn to the speaker's open question, as a reply or as the request said again."""
 
-from collections.abc import Sequence
-from dataclasses import replace
-from itertools import dropwhile
+from dataclasses import dataclass, field, replace
 
 from spacy_disambig.discourse.exchange import settle
+from spacy_disambig.discourse.replies.intent import find_reply
 from spacy_disambig.discourse.replies.offer import Offer, Reply
-from spacy_disambig.discourse.replies.reader import read_label, read_reply
 from spacy_disambig.discourse.resolver import Resolver
 from spacy_disambig.discourse.state import Exchange, Slot
-from spacy_disambig.lang.words import is_mark
-from spacy_disambig.matching.fit import Reference, Role, Term
+from spacy_disambig.lang.words import split_words
+from spacy_disambig.matching.fit import Reference, Term
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.phrases.chunker import Chunked
-from spacy_disambig.phrases.phrase import Clause, Phrase
+from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.ranking.policy import Decision
 from spacy_disambig.ranking.scoring import Scored, add_up
 from spacy_disambig.types import Mention, Option
 
-Settled = tuple[list[Mention], Exchange]  # this turn's mentions, and the earlier request as it now stands
+
+@dataclass(frozen=True, slots=True)
+class Settled:
+    mentions: list[Mention]  # of this turn, that answer or correct
+    exchange: Exchange  # the earlier request, as it now stands
+    rest: list[Slot] = field(default_factory=list)  # what else this turn asks for: "the red one, and open the door"
 
 
 class Answering:
@@ -33,152 +36,100 @@ class Answering:
     def slots(self) -> list[Slot]:
         """The turn read as a request of its own. That feeds the history, so it happens once at the most."""
         if self._slots is None:
-            self._slots = self.resolver.resolve_all()
+            self._slots = self.resolver.resolve_all(self.references)
         return self._slots
 
     def answer(self, exchange: Exchange) -> Settled | None:
         if not exchange.asking:
             return None
-        slot = exchange.slots[exchange.latest]
-        reply = self.read_reply(slot.mention.options, slot.mention.entities, exchange.verb)
-        if reply is None:
-            return self.restate(exchange, slot)
+        # People do answer the next question before it is asked.
+        later = (i for i, slot in enumerate(exchange.slots) if i > exchange.latest and slot.mention.options)
+        for i in (exchange.latest, *later):
+            slot = exchange.slots[i]
+            options = slot.mention.options if i == exchange.latest else ()
+            reply = self.read_reply(options, slot.mention.entities, exchange.verb)
+            if reply is not None and (i == exchange.latest or (reply.explained and reply.fits)):
+                return self.apply(reply, exchange, i)
+        return self.restate(exchange)
+
+    def read_reply(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str) -> Reply | None:
+        return find_reply(self.chunked, self.references, Offer(options, pool, verb, self.world, self.setting))
+
+    def apply(self, reply: Reply, exchange: Exchange, index: int) -> Settled:
+        slot = exchange.slots[index]
         self.resolver.history.tick()
         mention = self.write(reply, slot)
-        if mention.status == "unknown" and any(entity in self.world.rows for entity in slot.mention.entities):
-            return [mention], exchange  # not one of the options, so the question stands
-        return [mention], self.record(exchange, exchange.latest, mention)
-
-    def is_failed_reply(self) -> bool:
-        """ "The tall guy" and "blonde" try to answer, so the question stands. "Never mind" and "look" don't."""
-        words = [word for word in self.chunked.words if not is_mark(word)]
-        if self.chunked.verb or any(word.lex.role not in ("", "definite", "filler") for word in words):
-            return False
-        replies = self.world.language.replies
-        content = [word for word in words if not word.lex.role and word.lex.form not in replies["cancelling"]]
-        is_described = len(content) == 1 and content[0].lex.tags[:1] in ("a", "n") and "B" not in content[0].lex.tags
-        return bool(content) and (words[0].lex.role == "definite" or is_described)
+        # What was not offered leaves the question standing.
+        if mention.status != "unknown" or not any(entity in self.world.rows for entity in slot.mention.entities):
+            exchange = self.record(exchange, index, mention)
+        others = [found for found in self.references if found.phrase.clause.words[0].start >= mention.end]
+        return Settled([mention], exchange, self.resolver.resolve_all(others) if others else [])
 
     def record(self, exchange: Exchange, index: int, mention: Mention) -> Exchange:
         slot, history = exchange.slots[index], self.resolver.history
         if mention.status == "resolved":
-            history.add(mention.entities, _noun(slot), focus=True)
+            history.add(mention.entities, slot.noun, focus=True)
             history.strangers.clear()
             if mention.basis == "answer":
                 history.remember(slot.key, mention.entities)
         return settle(exchange, index, mention, self.world)
 
-    def read_reply(self, options: Sequence[Option], pool: Sequence[str], verb: str) -> Reply | None:
-        offer = Offer(options, pool, verb, self.world, self.setting)
-        if label := read_label(self.chunked, offer):
-            return label
-        reply = read_reply(self.chunked, offer)
-        if reply is None:
-            return None
-        start, end = reply.words[0].start, reply.words[-1].end
-        clauses = [clause for clause in self.chunked.clauses if any(start <= word.start < end for word in clause.words)]
-        references = [reference for reference in self.references if reference.start < end and start < reference.end]
-        is_new = any(self.is_own_request(clause, reply, verb) for clause in clauses)
-        return None if is_new or any(self.names_another(reference, reply, pool) for reference in references) else reply
-
-    def is_own_request(self, clause: Clause, reply: Reply, verb: str) -> bool:
-        """A command, a question or a remark about oneself, rather than a description."""
-        language = self.world.language
-        words = [word for word in clause.words if word.lex.role not in ("filler", "and", "but") and not is_mark(word)]
-        words = list(dropwhile(lambda word: word.lex.form in language.replies["objecting"], words))
-        if all(word.start in reply.explained for word in words):
-            return False
-        opener, second_role = words[0], words[1].lex.role if len(words) > 1 else ""
-        if opener.lex.role == "question":
-            return second_role != "link"  # "what about the red one?"
-        if clause.imperative and clause.verb not in language.replies["objecting"]:
-            is_option_word = opener.start in reply.explained and second_role != "definite"  # "drop", "wash cloth"
-            picks_from_list = not reply.explained and clause.verb in (verb, *language.replies["choosing"])
-            return not (is_option_word or picks_from_list)
-        is_personal = language.pronouns.get(opener.lex.form) in ("speaker", "addressee") and opener.lex.role != "my"
-        is_framed = clause.verb in ("", *language.replies["framing"], *language.replies["choosing"]) or reply.any
-        return (is_personal or opener.lex.role in ("modal", "auxiliary")) and not is_framed
-
-    def names_another(self, reference: Reference, reply: Reply, pool: Sequence[str]) -> bool:
-        """ "The red ball" is no answer about buttons, though one of them is red."""
-        head, entities = reference.head, self.world.entities
-        if head is None or not reference.fits or reference.rejected or head.start in reply.explained or head.lex.role:
-            return False
-        if any(fit.described for fit in reply.fits) or head.lex.number is not None:
-            return False
-        return all(fit.role <= Role.HEAD and entities[fit.row].id not in pool for fit in reference.fits)
-
     def write(self, reply: Reply, slot: Slot) -> Mention:
-        words, resolver = reply.words, self.resolver
+        words, writer, asked = reply.words, self.resolver.writer, slot.mention
         content = [word for word in words if word.lex.role in ("", "proform")] or words
         head = next((word for word in content if word.lex.role == "proform"), content[-1])
-        phrase = Phrase(self.chunked.clauses[0])
-        modifiers = [word for word in content if word.end <= head.end]
-        reference = Reference(phrase, words[0].start, words[-1].end, modifiers, head, reply.fits)
-        if not reply.fits:
-            return resolver.writer.write(reference, [], Decision("unknown"))
+        said = [word for word in content if word.end <= head.end]
+        reference = Reference(Phrase(self.chunked.clauses[0]), words[0].start, words[-1].end, said, head, reply.fits)
+        if len(reply.fits) < (slot.count or 1):
+            return writer.write(reference, [], Decision("unknown"))
         scored = [Scored(fit, [Term("reply", 1, "was offered"), *fit.terms]) for fit in reply.fits]
-        ranked = add_up(scored, self.world, resolver.preferences.weights)
-        mention = resolver.writer.write(reference, ranked, self.decide(reply, ranked, slot), _noun(slot))
-        is_same_question = mention.status == "ambiguous" and set(mention.entities) == set(slot.mention.entities)
-        if (
-            is_same_question
-            and slot.mention.options
-            and all(entity in self.world.rows for entity in slot.mention.entities)
-        ):
-            return replace(mention, question=slot.mention.question, options=slot.mention.options)
+        ranked = add_up(scored, self.world, self.resolver.preferences.weights)
+        mention = writer.write(reference, ranked, self.decide(reply, ranked, slot), slot.noun)
+        if mention.status == "ambiguous" and asked.options and set(mention.entities) == set(asked.entities):
+            return replace(mention, question=asked.question, options=asked.options)  # the same numbers as before
         return mention
 
     def decide(self, reply: Reply, ranked: list[Scored], slot: Slot) -> Decision:
-        is_narrowed = len(ranked) < len(slot.mention.entities)
         if not any(item.fit.terms for item in ranked):
             return Decision("ambiguous", ranked)
-        if reply.many or len(ranked) == 1 or (slot.many and is_narrowed and not reply.any):
+        wanted, policy = slot.count or 1, self.resolver.preferences.policy
+        is_the_set = slot.many and not slot.count and len(ranked) < len(slot.mention.entities) and not reply.any
+        if reply.many or is_the_set or len(ranked) == wanted:
             return Decision("resolved", ranked, "answer")
         are_identical = len({self.world.appearance(item.fit.row) for item in ranked}) == 1
-        policy = self.resolver.preferences.policy
         if reply.any or policy == "guess" or (are_identical and policy != "strict"):
-            return Decision("resolved", ranked[:1], "any")
+            return Decision("resolved", ranked[:wanted], "any")
         return Decision("ambiguous", ranked)
 
-    def restate(self, exchange: Exchange, slot: Slot) -> Settled | None:
-        """The request again, with a better phrase. With another verb or other things, it is a new request after all."""
-        pool, entities = set(slot.mention.entities), self.world.entities
+    def restate(self, exchange: Exchange) -> Settled | None:
+        """The request again, with a better phrase. Even in a new request, a phrase that fits an option means that."""
+        pool, entities = set(exchange.slots[exchange.latest].mention.entities), self.world.entities
         offered = (r for r in self.references if not r.rejected and any(entities[fit.row].id in pool for fit in r.fits))
         reference = min(offered, key=lambda found: len(found.fits), default=None)
         if reference is None or reference.many:
             return None
         reference.fits = [fit for fit in reference.fits if entities[fit.row].id in pool]
-        same_verb = (
-            self.chunked.verb
-            in (exchange.verb, "", *self.world.language.replies["wishing"], *self.world.language.replies["choosing"])
-            or not exchange.verb
-        )
-        mentions = [found.mention for found in self.slots()]
+        mentions = [slot.mention for slot in self.slots()]
         answer = next((mention for mention in mentions if mention.start == reference.start), None)
-        if answer is None or not same_verb:
+        others = [mention for mention in mentions if mention is not answer]
+        if answer is None or not self.says_nothing_new(exchange, mentions, others):
             return None
-        earlier = {entity for found in exchange.slots for entity in found.mention.entities} | {
-            self.setting.speaker,
-            self.setting.addressee,
-        }
-        if not all(
-            mention.status == "resolved" and earlier.issuperset(mention.entities)
-            for mention in mentions
-            if mention is not answer
-        ):
-            return None
-        if answer.status == "resolved":
-            mentions[mentions.index(answer)] = answer = replace(answer, basis="answer")
-        for mention in mentions:  # it may settle the later questions too
-            for i, other in enumerate(exchange.slots):
-                is_open = other.mention.status == "ambiguous" and i != exchange.latest and mention is not answer
-                if is_open and set(mention.entities) <= set(other.mention.entities):
-                    exchange = replace(
-                        self.record(exchange, i, replace(mention, basis="answer")), latest=exchange.latest
-                    )
-        return mentions, self.record(exchange, exchange.latest, answer)
+        index = exchange.latest
+        for mention in others:  # it may settle the later questions too
+            for i, slot in enumerate(exchange.slots):
+                if i != index and slot.mention.options and set(mention.entities) <= set(slot.mention.entities):
+                    exchange = self.record(exchange, i, replace(mention, basis="answer"))
+        answer = replace(answer, basis="answer") if answer.status == "resolved" else answer
+        return Settled([answer, *others], self.record(exchange, index, answer))
 
-
-def _noun(slot: Slot) -> str:
-    return slot.key.rpartition(" ")[2]
+    def says_nothing_new(self, exchange: Exchange, mentions: list[Mention], others: list[Mention]) -> bool:
+        """With another verb or other things, it is a request of its own."""
+        language = self.world.language
+        earlier = {entity for slot in exchange.slots for entity in slot.mention.entities}
+        earlier |= {self.setting.speaker or "", self.setting.addressee or ""}
+        if not all(mention.status == "resolved" and earlier.issuperset(mention.entities) for mention in others):
+            return False
+        said = {word.lex.root for word in split_words(exchange.text, language)}
+        said |= language.replies["wishing"] | language.replies["choosing"]
+        outside = (word for word in self.chunked.words if not any(m.start <= word.start < m.end for m in mentions))
+        return not exchange.text or all(word.lex.root in said for word in outside if word.lex.role in ("", "question"))

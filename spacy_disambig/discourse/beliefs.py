@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
+from spacy_disambig.lang.words import is_article, split_words
 from spacy_disambig.types import Json, Mention, Option, Question
 from spacy_disambig.world.world import World
 
@@ -72,9 +73,11 @@ def recall(query: str, mentions: Sequence[Mention], beliefs: Mapping[str, float]
         for m in mentions
         if pronouns.get(m.text.lower()) not in ("speaker", "addressee") and roles.get(m.text.lower()) != "here"
     ]
-    entities = tuple(
-        dict.fromkeys(e for mention in asked or mentions if mention.status == "resolved" for e in mention.entities)
-    )
+    # But "have you seen the dragon?" is not about you, though the world has no dragon.
+    words = split_words(query, world.language)
+    names_another = any(is_article(word) or (word.marked_as_name and not word.lex.role) for word in words)
+    asked = asked or ([] if names_another else list(mentions))
+    entities = tuple(dict.fromkeys(e for mention in asked if mention.status == "resolved" for e in mention.entities))
     facts = [Belief(**asdict(world.facts[fact]), confidence=confidence) for fact, confidence in beliefs.items()]
     relevance = {fact.id: len({fact.subject, fact.object}.intersection(entities)) for fact in facts}
     found = sorted(

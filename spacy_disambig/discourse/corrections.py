@@ -15,41 +15,24 @@ _LONGEST_CORRECTION = 20  # words
 
 def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     words = [word for word in answering.chunked.words if not is_mark(word)]
-    if not words or len(words) > _LONGEST_CORRECTION:
+    if not words or len(words) > _LONGEST_CORRECTION or not _is_only_a_phrase(answering):
         return None
-    world, replies = answering.world, answering.world.language.replies
+    world, replies, slots = answering.world, answering.world.language.replies, exchange.slots
     rejected = {world.entities[fit.row].id for found in answering.references if found.rejected for fit in found.fits}
-    order = sorted(range(len(exchange.slots)), key=lambda i: (i != exchange.latest, -i))
-    named = [i for i in order if not rejected.isdisjoint(exchange.slots[i].mention.entities)]
+    order = sorted(range(len(slots)), key=lambda i: (i != exchange.latest, -i))
+    named = [i for i in order if not rejected.isdisjoint(slots[i].mention.entities)]
     is_explicit = bool(named) or any(clause.verb in replies["correcting"] for clause in answering.chunked.clauses)
-    objects = words[0].lex.form in replies["objecting"] or words[0].lex.role == "not"
-    if not _is_only_a_phrase(answering):
-        return None
-    if not (is_explicit or objects):
+    if not (is_explicit or words[0].lex.form in replies["objecting"] or words[0].lex.role == "not"):
         # Straight after a guess, a bare "the rusty one" needs no "no". "And the rusty one" adds to the request.
-        follows_on = any(word.lex.form in replies["adding"] for word in words) or "?" in answering.chunked.text
-        is_prompt = exchange.is_fresh and not follows_on
-        order = [i for i in order if is_prompt and exchange.slots[i].mention.basis in ("context", "memory")]
-    for i in named or order:
-        if mention := _pick_rival(answering, exchange.slots[i], words):
-            answering.resolver.history.tick()
-            return _replace(answering, exchange, i, mention, [])
-    if not (is_explicit or objects):
-        return None
-    mentions = [slot.mention for slot in answering.slots()]
-    new = [
-        mention
-        for mention in mentions
-        if not {answering.setting.speaker, answering.setting.addressee} & set(mention.entities)
-    ]
-    if len(new) != 1 or any(set(slot.mention.entities) == set(new[0].entities) for slot in exchange.slots):
-        return None
-    likeness = {i: _likeness(exchange.slots[i], new[0], world) for i in named or order}
-    index = max(likeness, key=likeness.__getitem__)
-    if not (is_explicit or likeness[index] > 1):
-        return None  # "No, Elena" may only be calling her
-    mention = replace(new[0], basis="answer") if new[0].status == "resolved" else new[0]
-    return _replace(answering, exchange, index, mention, [other for other in mentions if other is not new[0]])
+        follows_on = "?" in answering.chunked.text or any(word.lex.form in replies["adding"] for word in words)
+        guesses = [i for i in order if slots[i].mention.basis in ("context", "memory")]
+        pools = [(i, slots[i].rivals) for i in guesses if exchange.is_fresh and not follows_on]
+        return _correct_from_pools(answering, exchange, pools, words)
+    order = named or order
+    pools = [(i, slots[i].rivals) for i in order] + [(i, _namesakes(slots[i], answering)) for i in order]
+    return _correct_from_pools(answering, exchange, pools, words) or _correct_by_name(
+        answering, exchange, order, is_explicit or exchange.asking
+    )
 
 
 def _is_only_a_phrase(answering: Answering) -> bool:
@@ -63,54 +46,88 @@ def _is_only_a_phrase(answering: Answering) -> bool:
     return not tells and all(clause.verb in framing for clause in answering.chunked.clauses)
 
 
-def _pick_rival(answering: Answering, slot: Slot, words: list[Word]) -> Mention | None:
-    """Read the turn as a reply to the question that could have been asked."""
-    world, current = answering.world, slot.mention.entities
-    others = [entity for entity in slot.rivals if entity not in current and entity in world.rows]
-    if slot.mention.status != "resolved" or not others or slot.many:
-        return None
-    reply = answering.read_reply(slot.offered, slot.rivals, "")
+def _namesakes(slot: Slot, answering: Answering) -> tuple[str, ...]:
+    """What shares a noun with the referent: after "the kitchen light", "I meant the hall" is about lights."""
+    world, scope = answering.world, answering.setting.scope
+    nouns = {
+        noun
+        for entity in slot.mention.entities
+        if entity in world.rows
+        for noun in world.profiles[world.rows[entity]].heads
+    }
+    rows = {
+        row
+        for noun in nouns
+        for row in world.having(noun)
+        if noun in world.profiles[row].heads | world.profiles[row].kinds
+    }
+    return tuple(world.entities[row].id for row in sorted(rows) if scope is None or row in scope)
+
+
+def _correct_from_pools(
+    answering: Answering, exchange: Exchange, pools: list[tuple[int, tuple[str, ...]]], words: list[Word]
+) -> Settled | None:
+    """Read the turn as a reply to a question that could have been asked."""
+    world = answering.world
     roles = {word.lex.role for word in words}
-    if reply is None and roles >= {"not", "demonstrative"}:  # "not that one"
-        reply = Reply([Fit(world.rows[entity], "reply") for entity in others], words=words)
-    if reply is None:
-        return None
-    reply.fits = [fit for fit in reply.fits if reply.many or world.entities[fit.row].id in others]
-    for fit in reply.fits if roles & {"other", "not"} else ():
-        fit.terms = fit.terms or (Term("answers", 1, "not the one that was taken back"),)
-    if not any(fit.terms for fit in reply.fits):
-        return None
-    return answering.write(reply, replace(slot, mention=replace(slot.mention, entities=slot.rivals, options=())))
-
-
-def _likeness(slot: Slot, mention: Mention, world: World) -> int:
-    """How well the new mention could replace the old: 2 for a shared noun, 1 for the same sort of thing."""
-    old, new = (
-        [world.profiles[world.rows[e]] for e in side if e in world.rows]
-        for side in (slot.mention.entities, mention.entities)
+    wants_other = bool(roles & {"other", "not"}) or any(
+        word.lex.form in world.language.replies["wrong"] for word in words
     )
-    if slot.mention.status == "unknown":
+    points = "demonstrative" in roles or "proform" in roles
+    for index, pool in pools:
+        slot = exchange.slots[index]
+        others = {world.rows[entity] for entity in pool if entity in world.rows and entity not in slot.mention.entities}
+        if slot.mention.status != "resolved" or slot.many or not others:
+            continue
+        reply = answering.read_reply(slot.offered, pool, "")
+        if reply is None and wants_other and points and not any(found.fits for found in answering.references):
+            reply = Reply([Fit(row, "reply") for row in others], words=words)  # "not that one", "wrong one"
+        if reply is None or (len(reply.fits) == len(pool) and not (wants_other or reply.many)):
+            continue
+        reply.fits = [fit for fit in reply.fits if reply.many or fit.row in others]
+        for fit in reply.fits if wants_other else ():
+            fit.terms = fit.terms or (Term("answers", 1, "not the one that was taken back"),)
+        if any(fit.terms for fit in reply.fits):
+            answering.resolver.history.tick()
+            mention = answering.write(reply, replace(slot, mention=replace(slot.mention, entities=pool, options=())))
+            return _replace(answering, exchange, index, mention, [])
+    return None
+
+
+def _correct_by_name(answering: Answering, exchange: Exchange, order: list[int], is_explicit: bool) -> Settled | None:
+    """The turn names one new thing, which replaces the mention that it is most like."""
+    mentions = [slot.mention for slot in answering.slots()]
+    speakers = {answering.setting.speaker, answering.setting.addressee}
+    new = [mention for mention in mentions if speakers.isdisjoint(mention.entities)]
+    if len(new) != 1 or any(set(slot.mention.entities) == set(new[0].entities) for slot in exchange.slots):
+        return None
+    likeness = {i: _likeness(exchange.slots[i].mention, new[0], answering.world) for i in order}
+    index = max(likeness, key=likeness.__getitem__)
+    if not (is_explicit or likeness[index] > 1):
+        return None  # "No, Elena" may only be calling her
+    mention = replace(new[0], basis="answer") if new[0].status == "resolved" else new[0]
+    return _replace(answering, exchange, index, mention, [other for other in mentions if other is not new[0]])
+
+
+def _likeness(old: Mention, new: Mention, world: World) -> int:
+    """2 for a shared noun, 1 for the same sort of thing."""
+    if old.status == "unknown":
         return 2
+    olds, news = ([world.profiles[world.rows[e]] for e in side.entities[:10] if e in world.rows] for side in (old, new))
+    pairs = ((a, b) for a in olds for b in news)
     return max(
-        (2 if a.heads & b.heads else int(a.person == b.person and a.kinds == b.kinds) for a in old for b in new),
-        default=0,
+        (2 if a.heads & b.heads else int((a.person, a.kinds) == (b.person, b.kinds)) for a, b in pairs), default=0
     )
 
 
 def _replace(answering: Answering, exchange: Exchange, index: int, mention: Mention, others: list[Mention]) -> Settled:
-    slot = exchange.slots[index]
+    slot, slots = exchange.slots[index], list(exchange.slots)
     old = slot.mention
     taken_back = old.entities if old.status == "resolved" else ()
     answering.resolver.history.take_back(taken_back, exchange.time)
     mention = replace(mention, replaces=Replaced(exchange.turn, old.start, old.end, old.text, taken_back))
     # "The piano" does not come to mean the stool; "the smith" does come to mean Elena.
     key = slot.key if set(mention.entities) <= set(slot.rivals) else ""
-    slots = list(exchange.slots)
-    slots[index] = replace(
-        slot,
-        key=key,
-        rivals=tuple(dict.fromkeys((*slot.rivals, *mention.entities))),
-        mention=replace(old, qualifiers=()),
-    )
-    exchange = answering.record(replace(exchange, slots=tuple(slots)), index, mention)
-    return sorted([*others, mention], key=lambda found: found.start), exchange
+    rivals = tuple(dict.fromkeys((*slot.rivals, *mention.entities)))
+    slots[index] = replace(slot, key=key, rivals=rivals, mention=replace(old, qualifiers=()))
+    return Settled([mention, *others], answering.record(replace(exchange, slots=tuple(slots)), index, mention))

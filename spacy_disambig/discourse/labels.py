@@ -2,8 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from itertools import product
 
 from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import content_words, is_article, is_mark, split_words
 from spacy_disambig.world.world import World
 
@@ -28,10 +30,13 @@ def label_entities(rows: Sequence[int], world: World, noun: str = "") -> list[st
     )
     if noun and all(strange) and len(places) > 1:
         labels = [_by_place(label, row, [], world) for label, row in zip(labels, rows, strict=True)]
-    for distinguish in _DISTINGUISHERS:
+    # First by anything that tells them all apart, and only then by what tells some.
+    for must_split_all, distinguish in product((True, False), _DISTINGUISHERS):
         for alike in _read_the_same(labels, world):
             longer = [distinguish(labels[i], rows[i], [rows[j] for j in alike], world) for i in alike]
-            if len({label_key(label, world.language) for label in longer}) > 1:
+            distinct = {label_key(label, world.language) for label in longer}
+            splits_all = len(distinct) == len(alike) and label_key(labels[alike[0]], world.language) not in distinct
+            if splits_all or (len(distinct) > 1 and not must_split_all):
                 for i, label in zip(alike, longer, strict=True):
                     labels[i] = label
     return number_repeats([with_article(label, row, world) for label, row in zip(labels, rows, strict=True)], world)
@@ -68,6 +73,7 @@ def with_article(label: str, row: int, world: World) -> str:
     is_name = world.profiles[row].proper and label[0].isupper()
     # "The Forge Quarter" is a description; "Harrowmere" is not.
     describes_place = world.is_place(row) and len(words) > 1 and all(word.lex.tags for word in words[:2])
+    describes_place = describes_place and not any(map(is_label, words[:3]))
     has_owner = any(word.possessive for word in words[:3]) and label[0].isupper()
     return (
         label

@@ -37,11 +37,7 @@ class Writer:
         )
         if decision.status != "ambiguous":
             return mention
-        by_group = (
-            reference.many
-            and bool(reference.qualifiers)
-            and not (reference.phrase.count or reference.phrase.quantifier == "both")
-        )
+        by_group = reference.many and bool(reference.qualifiers) and not reference.phrase.number
         question, options = ask(rows, self.world, noun, by_group)
         return replace(mention, question=question, options=options)
 

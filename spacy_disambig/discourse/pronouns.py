@@ -42,6 +42,8 @@ class Pronouns:
         may_be_bound = may_be_bound or (kind in ("it", "there") and not reference.phrase.clause.imperative)
         excluded = {self.setting.speaker, self.setting.addressee} | (set() if may_be_bound else in_clause)
         traces = [trace for trace in self.situation.history.traces if self.is_within_reach(trace, reference)]
+        if traces and not self.rows(traces[-1], set()):
+            return  # what it would stand for has left the world or the scope
         if kind == "they" and (group := self.last_group(traces, excluded, reference.phrase.quantifier == "both")):
             reference.many, reference.uncertain_set = True, reference.phrase.count not in (None, len(group))
             reference.fits = [self.fit(row, trace, reference, 0) for row, trace in group.items()]
@@ -155,7 +157,10 @@ def stands_for_nothing(reference: Reference, language: Language) -> bool:
         return bool(before) and all(
             word.lex.role in HELPERS or word.key in language.empty_it_after for word in before[:2]
         )
-    if is_subject and (content[0].lex.root in language.empty_it_before or content[0].lex.number is not None):
+    topic = next((word for word in content if word.lex.root not in language.empty_it_leading), None)
+    if is_subject and (
+        (topic is not None and topic.lex.root in language.empty_it_before) or content[0].lex.number is not None
+    ):
         return True
     if is_subject and content[0].lex.tags[:1] == "a" and len(content) > 2:
         return content[1].lex.form == language.infinitive or content[1].lex.role in ("demonstrative", "break")

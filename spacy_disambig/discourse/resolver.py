@@ -38,10 +38,10 @@ class Resolver:
         self.has_focus: set[int] = set()
         self.unsettled: Mention | None = None  # the last mention, if it is ambiguous: "take the key and drop *it*"
 
-    def resolve_all(self) -> list[Slot]:
+    def resolve_all(self, references: list[Reference]) -> list[Slot]:
         slots: list[Slot] = []
         sentence = -1
-        for reference in self.situation.references:
+        for reference in references:
             self.history.tick(reference.phrase.clause.sentence - sentence)
             sentence = reference.phrase.clause.sentence
             if not reference.rejected:
@@ -76,7 +76,7 @@ class Resolver:
         rivals = tuple(self.world.entities[item.fit.row].id for item in ranked[:_MOST_RIVALS])
         is_vague = reference.phrase.determiner == "indefinite" or (bool(ranked) and ranked[0].may_be_ordinary)
         is_doubtful = is_vague and (reference.phrase.clause.prose or self.situation.is_open_ended)
-        yield Slot(mention, reference.key, () if is_doubtful else rivals, reference.many)
+        yield Slot(mention, reference.key, () if is_doubtful else rivals, reference.many, reference.phrase.number)
 
     def judge(self, reference: Reference) -> tuple[list[Scored], Decision | None]:
         if not reference.fits:
@@ -128,6 +128,8 @@ class Resolver:
     def leave_out_last_mentioned(self, reference: Reference) -> None:
         saliences = [self.history.salience(self.world.entities[fit.row].id) for fit in reference.fits]
         if latest := max(saliences, default=0):
+            if reference.phrase.determiner == "indefinite" and not all(saliences):
+                latest = min(filter(None, saliences))  # "another" is none of those so far
             others = [fit for fit, salience in zip(reference.fits, saliences, strict=True) if salience < latest]
             if others or len(saliences) == 1:
                 reference.narrow(others, "it is the one just mentioned")

@@ -23,7 +23,12 @@ class Slot:
     key: str  # see Reference.key
     rivals: tuple[str, ...]  # all that it might have meant, for "no, the other one"
     many: bool
+    count: int | None = None  # how many were asked for
     offered: tuple[Option, ...] = ()  # when it was last asked about, for "no, the second"
+
+    @property
+    def noun(self) -> str:
+        return self.key.rpartition(" ")[2]
 
 
 @dataclass(frozen=True, slots=True)

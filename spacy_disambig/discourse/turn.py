@@ -6,6 +6,7 @@ from spacy_disambig.discourse.answers import Answering
 from spacy_disambig.discourse.context import lasting_context
 from spacy_disambig.discourse.corrections import correct
 from spacy_disambig.discourse.exchange import completed_request, offer, pending_question, with_next_question
+from spacy_disambig.discourse.replies.intent import leaves_question_open
 from spacy_disambig.discourse.resolver import Preferences, Resolver
 from spacy_disambig.discourse.state import Exchange, Slot, State
 from spacy_disambig.matching.fit import Reference
@@ -46,15 +47,16 @@ def take_turn(turn: Matched, state: State, world: World, preferences: Preference
     resolver = _make_resolver(turn, state, world, preferences)
     answering = Answering(turn.chunked, resolver, turn.setting)
     settled = (answering.answer(earlier) or correct(answering, earlier)) if earlier else None
-    exchange: Exchange | None
-    if settled is not None:
-        mentions, exchange = settled[0], with_next_question(settled[1], world)
-    else:
-        slots = answering.slots()
-        mentions = [slot.mention for slot in slots]
-        exchange = _start_exchange(turn.chunked, slots, state, world) if slots else None
-        if earlier and earlier.asking and not slots and answering.is_failed_reply():
-            exchange = with_next_question(earlier, world)
+    slots = settled.rest if settled else answering.slots()
+    mentions = sorted([*(settled.mentions if settled else ()), *(slot.mention for slot in slots)], key=_start)
+    exchange = _start_exchange(turn.chunked, slots, state, world) if slots else None
+    request = None
+    if settled:
+        answered = with_next_question(settled.exchange, world)
+        request = completed_request(answered, world)
+        exchange = answered if answered.asking else exchange or answered
+    elif earlier and earlier.asking and not slots and leaves_question_open(turn.chunked, world.language):
+        exchange = with_next_question(earlier, world)
     exchanges = {other: kept for other, kept in state.exchanges.items() if other != speaker}
     # A remark that names nothing drops a question, but leaves a finished request open to correction.
     if kept := exchange or (replace(earlier, is_fresh=False) if earlier and not earlier.asking else None):
@@ -65,9 +67,13 @@ def take_turn(turn: Matched, state: State, world: World, preferences: Preference
     return Outcome(
         mentions,
         pending_question(exchange) if exchange else None,
-        completed_request(exchange, world) if settled and exchange else None,
+        request,
         State(lasting_context(turn.context), resolver.history, state.turns + 1, speakers, exchanges),
     )
+
+
+def _start(mention: Mention) -> int:
+    return mention.start
 
 
 def _make_resolver(turn: Matched, state: State, world: World, preferences: Preferences) -> Resolver:
@@ -98,7 +104,7 @@ def _given_question(
     if exchange is None:
         chunked = find_phrases(query or "", world.vocabulary, world.language, ParseHints())
         asked = replace(turn, chunked=chunked, references=match_phrases(chunked, world, turn.setting))
-        slots = _make_resolver(asked, state, world, preferences).resolve_all()
+        slots = _make_resolver(asked, state, world, preferences).resolve_all(asked.references)
         exchange = Exchange(
             chunked.text, chunked.verb, max(state.turns - 1, 0), state.history.time, tuple(slots), 0, True
         )

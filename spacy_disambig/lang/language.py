@@ -63,16 +63,21 @@ class Language:
         self.shifting_verbs = frozenset(_words(verbs["shifting"]))
         self.giving_verbs = frozenset(_words(verbs["giving"]))
         self.wanting_verbs = frozenset(_words(verbs["wanting"]))
+        self.having_verbs = frozenset(_words(verbs["having"]))
         self.infinitive: str = verbs["infinitive"]
 
+        self.negating_links = frozenset(_words(data["negation"]["links"]))
+        self.negating_helpers = frozenset(_words(data["negation"]["helpers"]))
         self.pronouns = _by_word(data["pronouns"])
         reference = data["reference"]
         self.reflexives = frozenset(_words(reference["reflexive"]))
         self.object_pronouns = frozenset(_words(reference["also_object"]))
+        self.selecting = frozenset(_words(reference["selecting"]))
         self.another = frozenset(_words(reference["another"]))
         self.owning_pronouns = frozenset(_words(reference["owning"]))
         self.gendered = _by_word(reference["gendered"])
         self.empty_it_before = frozenset(_words(reference["empty_it_before"]))
+        self.empty_it_leading = frozenset(_words(reference["empty_it_leading"]))
         self.empty_it_after = frozenset(_words(reference["empty_it_after"]))
         replies = dict(data["replies"])
         self.reply_positions: dict[str, int] = replies.pop("positions")
@@ -83,6 +88,8 @@ class Language:
         self.person_types = frozenset(_words(data["types"]["person"]))
         self.place_types = frozenset(_words(data["types"]["place"]))
 
+        self.whole_places = frozenset(_words(data["types"]["whole"]))
+        self.place_adverbs = frozenset(_words(data["types"]["elsewhere"]))
         self.generic_types = self.person_types | frozenset(_words(data["types"]["generic"]))
 
         self.positions = frozenset(_words(data["names"]["trailing"]))

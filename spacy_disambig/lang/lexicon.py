@@ -7,6 +7,8 @@ its line is real but rare, or a personal or place name.
     T         as a noun, a physical thing ("stool", but not "brightness")
     L         as a noun, a place or position
     P         as a noun, a person
+    Q         as a noun, a quality or quantity ("brightness", but not "report")
+    R         as a noun, a room, outbuilding or yard
     B S D G   a verb's base form, third person, past or participle, gerund
     C         a comparative or superlative
 """

@@ -7,7 +7,7 @@ spaCy's tokens are not used: they split "id" and "wed", and keep "orders.total" 
 import re
 import unicodedata
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from spacy_disambig.lang.language import Language
@@ -162,7 +162,17 @@ def split_words(text: str, language: Language) -> list[Word]:
         elif token not in "#_":
             words.append(_mark(token, start, "comma" if token == "," else "pause"))
             opening = opening or token in ":;"
+    for word, after in zip(words, [*words[1:], None], strict=False):
+        if len(word.text) == 1 and is_article(word) and _is_letter(word, after):
+            word.lex = replace(word.lex, role="")
     return words
+
+
+def _is_letter(word: Word, after: Word | None) -> bool:
+    """The "A" of "room A" is no article, since no noun can follow it; that of "a very big room" is one."""
+    if after is None or after.lex.role in ("stop", "comma", "link", "and", "be"):
+        return True
+    return word.capital and after.lex.role == "filler" and after.lex.tags[:1] != "r"
 
 
 def _is_abbreviation(word: Word, language: Language) -> bool:

@@ -80,16 +80,28 @@ class Reference:
         return bool(self.fits) or self.unknown or self.open
 
     @property
+    def is_named_outright(self) -> bool:
+        return any(fit.role <= Role.HEAD and not fit.unexplained for fit in self.fits)
+
+    @property
+    def link_start(self) -> int:
+        return self.phrase.link_start if self.phrase.link else self.start
+
+    def quote(self, text: str) -> str:
+        """Its words, with the preposition before them."""
+        return text[self.link_start : self.end]
+
+    @property
     def key(self) -> str:
         """Under what an answer about it is remembered. Nothing, where it has no noun of its own."""
         return "" if self.phrase.stand_in else name_key(self.words)
 
     @property
     def is_property(self) -> bool:
-        """An abstract word that is nobody's whole name: "volume", where there is a "Water tank volume" sensor."""
+        """A quality that is nobody's whole name: "volume", where there is a "Water tank volume" sensor."""
         tags = self.head.lex.tags if self.head else ""
         fits = self.fits or self.misses
-        return tags[:1] == "n" and "T" not in tags and all(fit.role != Role.NAME and not fit.matched for fit in fits)
+        return "Q" in tags and "T" not in tags and all(fit.role != Role.NAME and not fit.matched for fit in fits)
 
     def narrow(self, kept: list[Fit], why: str) -> None:
         """Keep only these fits. If there are none, the others remain as near misses."""

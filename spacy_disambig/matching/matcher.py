@@ -116,6 +116,7 @@ def _settle(references: list[Reference], world: World, setting: Setting) -> None
             narrow_set(reference, holders, world, setting.location)
             last_set = reference
         else:
+            last_set = reference if phrase.determiner == "indefinite" else last_set  # "any potion but the red one"
             _add_children(reference, world, setting.scope)
 
 
@@ -138,6 +139,8 @@ def _holders_named(references: list[Reference], world: World) -> set[tuple[str, 
         fits = closest(reference.fits)
         if len(fits) == 1 and fits[0].role <= Role.HEAD and reference.phrase.link not in ("except", "not", "to"):
             holder, is_owner = world.entities[fits[0].row].id, world.is_owner(fits[0].row)
+            if reference.phrase.link == "in" and reference.phrase.clause.words[0].lex.role == "question":
+                found[holder] = (holder, -1, is_owner)  # "which lights are on in the hall?"
             found.setdefault(holder, (holder, reference.start, is_owner))
         if reference.phrase.link == "and":  # "the lights and fans in the kitchen"
             for row in (row for qualifier in reference.qualifiers for row in qualifier.holds):

@@ -34,8 +34,13 @@ class Said:
 
     @cached_property
     def places(self) -> set[int]:
-        """The positions of the words that name a place."""
-        return self._naming(lambda row: self.world.is_place(row) and not self.world.profiles[row].person)
+        """The positions of the words that name a place: one in the world, or a room of any house."""
+        named = self._naming(lambda row: self.world.is_place(row) and not self.world.profiles[row].person)
+        language = self.world.language
+        rooms = {word.key for word in self.words if "R" in word.lex.tags} - language.place_types
+        return named | {
+            i for i, word in enumerate(self.words) if self.is_name and word.key in rooms | language.place_adverbs
+        }
 
     @cached_property
     def owners(self) -> set[int]:
@@ -105,6 +110,12 @@ def _is_true_of(fit: Fit, word: Word, said: Said, holders: list[int]) -> bool:
         return True
     if world.language.gendered.get(key, "") == world.entities[fit.row].pronoun:
         return True
+    if (
+        profile.person
+        and len(key) == 1
+        and any(name.startswith(key) and name not in said.keys for name in profile.label_words)
+    ):
+        return True  # an initial
     if word.lex.ordinal and str(word.lex.number) in profile.label_words:
         return True  # "the second sluice" is Sluice 2
     if any(key in world.profiles[holder].name_words for holder in holders):
@@ -171,11 +182,11 @@ def _has_label(rows: list[int], world: World) -> bool:
 def _is_another_name(i: int, said: Said, of_person: bool) -> bool:
     """ "Falkenby" in "Ingrid Falkenby", "Juniper" in "Juniper Holdings"; not "grumpy" or "Doctor"."""
     word = said.words[i]
-    is_title = word.lex.form in said.world.language.titles or (of_person and i == 0 and bool(word.lex.tags))
+    tags = word.lex.tags
+    is_title = word.lex.form in said.world.language.titles or (
+        of_person and i == 0 < len(said.words) - 1 and bool(tags)
+    )
     if is_title or word.lex.number is not None:
         return False
-    return (
-        word.marked_as_name
-        or not word.lex.tags
-        or (word.capital and word.lex.tags[0] == "n" and said.words[-1].capital)
-    )
+    opens_name = word.capital and tags[:1] == "n" and said.words[-1].capital
+    return word.marked_as_name or opens_name or not tags

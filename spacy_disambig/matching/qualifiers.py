@@ -1,23 +1,23 @@
 """Attach qualifiers. "Take the key in the box" names one thing; "put the key in the box" names two."""
 
-from collections.abc import Callable, Iterator
-from dataclasses import replace
+from collections.abc import Iterator
+from dataclasses import dataclass
 
-from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Reference, Role, closest, least_unexplained
+from spacy_disambig.matching.attributes import describe, is_named
+from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Reference, Role, closest
 from spacy_disambig.matching.lookup import Scope, look_up
-from spacy_disambig.matching.modifiers import Said, apply_modifiers
 from spacy_disambig.matching.relations import RELATIONS, Relation, is_in, is_recorded, owns
 from spacy_disambig.matching.runs import read_phrase
 from spacy_disambig.phrases.chunker import DEEPEST_NESTING
 from spacy_disambig.world.world import World
 
 
+@dataclass(frozen=True, slots=True)
 class Attacher:
-    def __init__(self, world: World, scope: Scope, text: str, location: str | None) -> None:
-        self.world = world
-        self.scope = scope
-        self.text = text
-        self.location = location
+    world: World
+    scope: Scope
+    text: str
+    location: str | None
 
     def attach_all(self, references: list[Reference]) -> None:
         """From the right, so that "the box on the table" is settled before it qualifies the key."""
@@ -25,56 +25,52 @@ class Attacher:
             inner = references[i]
             if inner.phrase.link not in RELATIONS or not inner.phrase.attaches or _depth(inner) >= DEEPEST_NESTING:
                 continue
-            outers = list(_possible_outers(references, i))
-            following = references[i + 1] if i + 1 < len(references) else None
+            outers, following = list(_possible_outers(references, i)), references[i + 1 : i + DEEPEST_NESTING]
             if outers and not self.is_apart(outers[0], inner, following):
-                places = [inner, *self.listed_places(references, i)]
+                places = [inner, *self.listed_places(inner, following)]
                 if not any(self.qualify(outer, places) for outer in outers):
                     self.fail(outers[0], inner)
 
-    def is_apart(self, outer: Reference, inner: Reference, following: Reference | None) -> bool:
+    def is_apart(self, outer: Reference, inner: Reference, following: list[Reference]) -> bool:
         """Whether the phrase says where the thing goes, or asks where it is."""
         phrase = inner.phrase
-        if phrase.link not in ("in", "near") or not inner.names_something:
+        if phrase.link not in ("in", "near") or phrase.negated or not inner.names_something:
             return False
-        goes_further = (
-            following is not None and following.phrase.link in ("in", "near", "to") and following.phrase.attaches
-        )
         if phrase.clause.verb in self.world.language.placing_verbs:
-            return not (goes_further and following is not None and not following.absorbed)
+            return not any(
+                later.phrase.link in ("in", "near", "to") and later.phrase.attaches and not later.absorbed
+                for later in following[:1]
+            )
         ends_question = phrase.predicate and inner.end >= phrase.end
         return ends_question and self.text[outer.end : phrase.link_start].isspace() and not outer.phrase.link
 
-    def listed_places(self, references: list[Reference], i: int) -> Iterator[Reference]:
+    def listed_places(self, inner: Reference, following: list[Reference]) -> Iterator[Reference]:
         """The hall, in "the lights in the kitchen and the hall"."""
-        if references[i].phrase.link == "in" and self.is_place(references[i]):
-            for reference in references[i + 1 : i + DEEPEST_NESTING]:
-                if not (reference.phrase.link == "and" and reference.phrase.attaches and self.is_place(reference)):
-                    break
-                yield reference
+        for later in following if inner.phrase.link == "in" and self.is_place(inner) else ():
+            if not (later.phrase.link == "and" and later.phrase.attaches and self.is_place(later)):
+                break
+            yield later
 
     def is_place(self, reference: Reference) -> bool:
         return bool(reference.fits) and all(self.world.is_place(fit.row) for fit in closest(reference.fits))
 
     def qualify(self, outer: Reference, inners: list[Reference]) -> bool:
         """Narrow the outer phrase, if the inner one is true of any of its entities."""
-        inner = inners[0]
-        link = inner.phrase.link
+        inner, before = inners[0], len(outer.fits)
+        link, relation = inner.phrase.link, RELATIONS[inner.phrase.link]
         if not (outer.head and (outer.head.lex.plural or outer.phrase.quantifier)):
             inners = inners[:1]
-        before = len(outer.fits)
-        if self.relate(outer, inners, RELATIONS[link]):
+        if self.relate_not(outer, inners, relation) if inner.phrase.negated else self.relate(outer, inners, relation):
             # "Take the key from the box" is two mentions, though the box tells which key.
-            if link != "from" and (link != "with" or len(outer.fits) != before):
+            if inner.phrase.negated or (link != "from" and (link != "with" or len(outer.fits) != before)):
                 for qualifier in inners:
                     _absorb(outer, qualifier)
             return True
-        names_another = any(fit.role <= Role.HEAD and not fit.unexplained for fit in inner.fits)
-        return link != "from" and self.describe(
-            outer, inner, only_landmarks=names_another and link in ("in", "near", "with")
-        )
+        names_another = link in ("in", "near", "with") and not inner.phrase.negated and inner.is_named_outright
+        return link != "from" and describe(outer, inner, self.text, self.world, self.scope, names_another)
 
     def holders_named(self, inner: Reference) -> list[tuple[Fit | None, str]]:
+        """Each place or owner that the phrase may mean: its fit, if it is an entity, and its id or label."""
         if inner.head is not None and inner.head.lex.role == "here":
             return [(inner.fits[0] if inner.fits else None, self.location)] if self.location else []
         fits = inner.fits
@@ -91,7 +87,7 @@ class Attacher:
             rows = self.world.inside(holder for holders in named for _, holder in holders)
             fits = [Fit(row) for row in rows if self.scope is None or row in self.scope]
         holds = [
-            {holder: {f.row for f in fits if relation(self.world, f.row, holder)} for _, holder in holders}
+            {holder: {fit.row for fit in fits if relation(self.world, fit.row, holder)} for _, holder in holders}
             for holders in named
         ]
         if not any(holds[0].values()):
@@ -99,76 +95,66 @@ class Attacher:
         kept = set().union(*(rows for by_holder in holds for rows in by_holder.values()))
         outer.fits, outer.open = [fit for fit in fits if fit.row in kept], False
         for fit in outer.fits:
-            fit.matched += (self.quote(inners[0]),)
+            fit.matched += (inners[0].quote(self.text),)
         for inner, holders, by_holder in zip(inners, named, holds, strict=True):
             inner.holds = {fit.row: by_holder[holder] for fit, holder in holders if fit and by_holder[holder]}
             inner.fits = [fit for fit, _ in holders if fit and (fit.row in inner.holds or not inner.holds)]
             inner.open = False
         return True
 
-    def describe(self, outer: Reference, inner: Reference, only_landmarks: bool = False) -> bool:
-        """Read the inner phrase as words about the outer: "with a beard", "on the left", "of many colours"."""
-        is_apposition = inner.phrase.link == "is" and any(fit.whole for fit in inner.fits)
-        if not inner.words or inner.phrase.stand_in or inner.qualifiers or is_apposition:
+    def relate_not(self, outer: Reference, inners: list[Reference], relation: Relation) -> bool:
+        """ "The lights that are not in the kitchen"."""
+        holders = [holder for inner in inners for _, holder in self.holders_named(inner)]
+        kept = [fit for fit in outer.fits if not any(relation(self.world, fit.row, holder) for holder in holders)]
+        if not holders or (len(kept) == len(outer.fits) and not self.is_place(inners[0])):
             return False
-        fits = look_up(inner.words, None, self.world, self.scope).fits if outer.open else outer.fits
-        said = Said(inner.phrase.words, self.world, is_name=False)
-        trials = [apply_modifiers(Fit(fit.row), said) for fit in fits]
-        if only_landmarks:
-            trials = [trial if self.has_landmark(trial.row, said) else Fit(trial.row) for trial in trials]
-        if inner.phrase.link == "without":
-            trials = [_negated(trial, trials) for trial in trials]
-        fits_some = any((trial.matched or trial.described) and not trial.conflict for trial in trials)
-        contradicts_all = bool(trials) and all(trial.conflict for trial in trials)
-        is_named = bool(fits) and all(self.world.profiles[fit.row].proper and fit.whole for fit in closest(fits))
-        if is_named and inner.phrase.link == "in" and len(closest(fits)) == 1:
-            return False  # "see Hamlet in Leeds": a name needs no telling apart
-        if not fits_some and (not contradicts_all or outer.open or inner.names_something):
-            return False
-        kept = [
-            _combine(Fit(fit.row) if outer.open else fit, trial)
-            for fit, trial in zip(fits, trials, strict=True)
-            if not trial.conflict
-        ]
-        outer.narrow(least_unexplained(kept), f'"{self.quote(inner)}" is not true of it')
-        outer.open, inner.absorbed = False, True
-        outer.start, outer.end = min(outer.start, inner.start), max(outer.end, inner.phrase.end)
-        outer.attributes.append((_link_start(inner), inner.phrase.end))
+        for fit in kept:
+            fit.matched += (inners[0].quote(self.text),)
+        outer.narrow(kept, f'"{inners[0].quote(self.text)}" is not true of it')
         return True
-
-    def has_landmark(self, row: int, said: Said) -> bool:
-        profile = self.world.profiles[row]
-        return not said.keys.isdisjoint(profile.landmarks.union(profile.flags, *profile.attributes.values()))
 
     def fail(self, outer: Reference, inner: Reference) -> None:
         """The inner phrase is true of none of the outer's entities."""
-        link, clause, world = inner.phrase.link, inner.phrase.clause, self.world
+        phrase, world = inner.phrase, self.world
+        link = phrase.link
         outer.of_another = link == "of"
-        if link in ("from", "with", "without", "is") or clause.verb in world.language.shifting_verbs or outer.open:
+        if phrase.negated:
+            _note_unrecorded(outer, inner.quote(self.text))
+        may_be_apart = link in ("from", "with", "is", "named") or phrase.clause.verb in world.language.shifting_verbs
+        if may_be_apart or phrase.negated or outer.open:
             outer.open = outer.open and link not in ("in", "of", "from", "near")
             return
         holders = [holder for _, holder in self.holders_named(inner)]
-        if outer.is_property and holders and not self.is_place(inner):
-            return  # "the volume on the TV"
         if not holders:
-            # "The fans in the garage", with no garage on record, are not all the fans.
-            if link == "in" and inner.phrase.determiner and inner.words and {"T", "L"} & set(inner.words[-1].lex.tags):
-                for fit in outer.fits:
-                    fit.unrecorded += (self.quote(inner),)
+            self.fail_unheard_of(outer, inner)
             return
-        if link == "near" and not all(
+        is_landmark_placed = all(
             holder in world.rows and is_recorded(world, world.rows[holder], link) for holder in holders
+        )
+        if (
+            (outer.is_property and not self.is_place(inner))  # "the volume on the TV"
+            or (link == "near" and not is_landmark_placed)
+            or (phrase.clause.prose and is_named(outer, world))  # a story may move people about
         ):
             return
-        if clause.prose and all(fit.whole and world.profiles[fit.row].proper for fit in closest(outer.fits)):
-            return  # "I saw Gregor in the market": a story may move people about
-        self.keep_unrecorded(outer, inner, lambda row: is_recorded(world, row, link))
+        self.keep_unrecorded(outer, inner, link)
 
-    def keep_unrecorded(self, outer: Reference, inner: Reference, is_on_record: Callable[[int], bool]) -> None:
+    def fail_unheard_of(self, outer: Reference, inner: Reference) -> None:
+        """ "The fans in the garage", with no garage on record, are not all the fans, nor is one of them the nearest."""
+        if inner.phrase.link != "in" or not inner.words or is_named(outer, self.world):
+            return
+        noun = inner.words[-1].lex
+        if noun.key in self.world.language.whole_places:
+            return  # "all the lights in the house"
+        if "R" in noun.tags and (len(inner.words) > 1 or noun.key not in self.world.language.place_types):
+            self.keep_unrecorded(outer, inner, "in")
+        if inner.phrase.determiner and {"T", "L"} & set(noun.tags):
+            _note_unrecorded(outer, inner.quote(self.text))
+
+    def keep_unrecorded(self, outer: Reference, inner: Reference, link: str) -> None:
         """Only an entity with no recorded place or owner can still be meant."""
-        outer.narrow(
-            [fit for fit in outer.fits if not is_on_record(fit.row)], f'"{self.quote(inner)}" is not true of it'
-        )
+        kept = [fit for fit in outer.fits if not is_recorded(self.world, fit.row, link)]
+        outer.narrow(kept, f'"{inner.quote(self.text)}" is not true of it')
         if not outer.fits and inner.names_something:
             _absorb(outer, inner)
 
@@ -183,37 +169,24 @@ class Attacher:
         if not outer.names_something:
             return [*apart, owner]
         if not self.relate(outer, [owner], owns) and not self.relate(outer, [owner], is_in):
-            if self.describe(outer, owner, only_landmarks=bool(owner.fits)):
+            if describe(outer, owner, self.text, self.world, self.scope, names_another=bool(owner.fits)):
                 return apart
-            if outer.is_property or (all(fit.role > Role.HEAD for fit in outer.fits) and outer.fits):
+            if outer.is_property or (outer.fits and all(fit.role > Role.HEAD for fit in outer.fits)):
                 outer.fits, outer.unknown = [], False
                 return [*apart, owner]
-            link = "in" if self.is_place(owner) else "of"
-            self.keep_unrecorded(outer, owner, lambda row: is_recorded(self.world, row, link))
-            for fit in outer.fits:
-                fit.unrecorded += (self.quote(owner),)
+            self.keep_unrecorded(outer, owner, "in" if self.is_place(owner) else "of")
+            _note_unrecorded(outer, owner.quote(self.text))
         if not owner.absorbed:
             _absorb(outer, owner)
         return apart
 
-    def quote(self, reference: Reference) -> str:
-        return self.text[_link_start(reference) : reference.end]
-
-
-def _link_start(reference: Reference) -> int:
-    return reference.phrase.link_start if reference.phrase.link else reference.start
-
 
 def _possible_outers(references: list[Reference], i: int) -> Iterator[Reference]:
     """The phrases that this one may qualify, nearest first: in "the man with a hat on the left", hat and then man."""
-    for j in range(i - 1, max(i - 1 - DEEPEST_NESTING, -1), -1):
-        reference = references[j]
-        is_faint = not reference.fits and all(fit.conflict == OUT_OF_SCOPE and not fit.name for fit in reference.misses)
-        if (
-            reference.names_something
-            and not (is_faint and reference.unknown)
-            and not (reference.head and reference.head.lex.role == "here")
-        ):
+    for reference in reversed(references[max(i - DEEPEST_NESTING, 0) : i]):
+        # A word that is only part of some name outside the scope must not swallow what follows it.
+        is_faint = reference.unknown and all(fit.conflict == OUT_OF_SCOPE and not fit.name for fit in reference.misses)
+        if reference.names_something and not is_faint and not (reference.head and reference.head.lex.role == "here"):
             yield reference
         link = reference.phrase.link
         if (
@@ -234,18 +207,6 @@ def _absorb(outer: Reference, inner: Reference) -> None:
     outer.start, outer.end = min(outer.start, inner.start), max(outer.end, inner.end)
 
 
-def _negated(trial: Fit, trials: list[Fit]) -> Fit:
-    if trial.matched and not (trial.unexplained or trial.conflict):
-        return Fit(trial.row, conflict="has it")
-    is_on_record = trial.conflict or any(other.matched for other in trials)
-    return Fit(trial.row, matched=("without it",) if is_on_record else ())
-
-
-def _combine(fit: Fit, trial: Fit) -> Fit:
-    return replace(
-        fit,
-        loose=fit.loose + trial.loose,
-        matched=fit.matched + trial.matched,
-        described=fit.described + trial.described,
-        unrecorded=fit.unrecorded + trial.unrecorded,
-    )
+def _note_unrecorded(reference: Reference, words: str) -> None:
+    for fit in reference.fits:
+        fit.unrecorded += (words,)

@@ -45,8 +45,8 @@ def _has(world: World, row: int, other: str) -> bool:
     return other in world.rows and world.entities[row].id in world.holders(world.rows[other])
 
 
-def _never(world: World, row: int, other: str) -> bool:
-    return False
+def _is(world: World, row: int, other: str) -> bool:
+    return world.entities[row].id == other
 
 
 RELATIONS: dict[str, Relation] = {
@@ -55,8 +55,8 @@ RELATIONS: dict[str, Relation] = {
     "near": _is_near,
     "of": _belongs,
     "with": _has,
-    "without": _never,
-    "is": _never,
+    "is": _is,
+    "named": _is,
 }
 
 

@@ -64,7 +64,7 @@ class _Run:
         return self.split(reference) or [self.without_verb(reference)]
 
     def without_verb(self, reference: Reference) -> Reference:
-        """A verb that was missed shows once a proper name follows it: "to guard Harrowmere", "that ends Elena's turn"."""
+        """A missed verb shows once a proper name follows it: "to guard Harrowmere", "that ends Elena's turn"."""
         words = reference.words
         name = next((i for i, word in enumerate(words) if word.marked_as_name), 0)
         if not name or self.phrase.determiner not in ("", "demonstrative") or not reference.fits:
@@ -108,14 +108,26 @@ class _Run:
         return fallback or self.reference(words, None, Found())
 
     def find_with_surname(self, words: list[Word], position: int) -> Reference | None:
-        """In "Ingrid Falkenby" the last word is no noun that Ingrid modifies: it is a claim about her name."""
+        """In "Ingrid Falkenby" the last word is no noun that Ingrid modifies: it is a claim about her.
+
+        So it is in "the lights outside".
+        """
         last, before = words[position], words[position - 1]
-        if before.possessive or (last.lex.tags and not (last.marked_as_name and before.capital)):
+        is_claim = (
+            not last.lex.tags
+            or last.key in self.world.language.place_adverbs
+            or (last.marked_as_name and before.capital)
+        )
+        if before.possessive or not is_claim:
             return None
         found = look_up(words, before, self.world, self.scope)
         if found.best_role > Role.HEAD:
             return None
-        if "T" in last.lex.tags and not any(self.world.profiles[fit.row].person for fit in found.fits + found.misses):
+        if (
+            "T" in last.lex.tags
+            and last.marked_as_name
+            and not any(self.world.profiles[fit.row].person for fit in found.fits + found.misses)
+        ):
             return None
         return self.reference(words, before, found)
 
@@ -168,13 +180,13 @@ class _Run:
     def split(self, whole: Reference) -> list[Reference] | None:
         """Two references with nothing between them: "give troll sword", "all the lights upstairs"."""
         words = whole.words
-        if _is_named_outright(whole) or any(word.lex.role for word in words):
+        if whole.is_named_outright or any(word.lex.role for word in words):
             return None
         for cut in range(1, len(words)):
             if words[cut].joined or words[cut - 1].key not in self.world.vocabulary.heads:
                 continue
             left, right = self.find(words[:cut]), self.find(words[cut:])
-            if not (_is_named_outright(left) and _is_named_outright(right) and len(left.words) == cut):
+            if not (left.is_named_outright and right.is_named_outright and len(left.words) == cut):
                 continue
             in_place = all(self.world.is_place(fit.row) for fit in closest(right.fits)) and not any(
                 self.world.is_place(fit.row) for fit in closest(left.fits)
@@ -201,8 +213,5 @@ def _is_good_head(head: Word, found: Found) -> bool:
         return True
     if found.fits and found.best_role == Role.NAME:
         return True
-    return found.best_role <= Role.HEAD and "T" in head.lex.tags and head.lex.tags[0] != "a"
-
-
-def _is_named_outright(reference: Reference) -> bool:
-    return any(fit.role <= Role.HEAD and not fit.unexplained for fit in reference.fits)
+    is_thing = not head.lex.tags or ("T" in head.lex.tags and head.lex.tags[0] != "a")
+    return found.best_role <= Role.HEAD and is_thing

@@ -112,7 +112,7 @@ def _measure(fits: list[Fit], scale: Scale, world: World) -> dict[int, float]:
 def narrow_set(reference: Reference, holders: Set[str], world: World, location: str | None) -> None:
     """A plural means those of the owners and places that the turn names; a bare one means those that are here."""
     phrase = reference.phrase
-    count = 2 if phrase.quantifier == "both" else phrase.count
+    count = phrase.number
     qualified = any(fit.matched for fit in reference.fits)
     if not reference.qualifiers and not _keep_inside(reference, holders, world):
         too_many = count is not None and len(reference.fits) > count

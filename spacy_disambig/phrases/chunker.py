@@ -11,6 +11,7 @@ from spacy_disambig.world.vocabulary import Vocabulary
 
 LONGEST_PHRASE = 16  # words; a longer run is cut, which keeps the cost of a turn linear in its length
 DEEPEST_NESTING = 8
+_RELATING = ("in", "near", "from", "of", "with")
 
 
 @dataclass(slots=True)
@@ -50,6 +51,7 @@ class _Chunker:
         self.described: Phrase | None = None  # the phrase whose relative clause is being read
         self.degree: Token | None = None
         self.owners = 0
+        self.denies_what_follows = False
 
     def read(self, token: Token, after: Token | None, clause: Clause) -> None:
         if clause is not self.open.clause:
@@ -204,11 +206,15 @@ class _Chunker:
             phrase.words = []
             return
         if link == "not" and (self.before in HELPERS or self.before == "subject"):
-            phrase.link = "without" if phrase.link == "is" else phrase.link
+            phrase.negated = phrase.link in ("is", "with")
             return
-        if phrase.link in ("except", "not") and not self.has_words and link in ("in", "near", "from", "of"):
+        is_denied = self.before == "not" and phrase.link == "not" and self.denies_what_follows
+        if phrase.link in ("except", "not") and not self.has_words and link in _RELATING and not is_denied:
             return  # "except in the study" is still an exception
+        negated = token.form in self.language.negating_links or (not self.has_words and (is_denied or phrase.negated))
+        self.denies_what_follows = link == "not" and self.has_words  # "the lights not in the hall"
         self.close()
+        self.open.negated = negated and link in _RELATING
         if link == "but":
             link = "except" if self.attaches and self.follows_a_set() else "apart"
         if link in ("and", "comma"):
@@ -225,14 +231,17 @@ class _Chunker:
 
     def follows_a_set(self) -> bool:
         recent = (phrase for phrase in self.phrases[-DEEPEST_NESTING:] if phrase.clause is self.open.clause)
-        return any(phrase.quantifier or (phrase.words and phrase.words[-1].lex.plural) for phrase in recent)
+        return any(
+            phrase.quantifier or phrase.determiner == "indefinite" or (phrase.words and phrase.words[-1].lex.plural)
+            for phrase in recent
+        )
 
     def read_separator(self, token: Token) -> None:
         if token.role == "filler" and not self.has_words:
             return  # "the very big ball", "and also the lamp"
         if token.role == "stop" and self.has_words:
             self.end_clause()
-        follows_noun = self.has_words
+        follows_noun, was_negated = self.has_words, self.open.negated and not self.has_words
         self.close()
         if (
             token.role == "verb"
@@ -241,8 +250,10 @@ class _Chunker:
         ):
             self.described = self.phrases[-1]  # "the ball lying on the table"
             self.described.details += token.words
-        elif token.role == "be" and self.described is not None:  # "the lever that is red"
-            self.open.link, self.open.link_start, self.open.attaches = "is", self.described.end + 1, True
+        elif self.described is not None and not follows_noun and token.role in HELPERS:  # "the lever that is red"
+            link = "with" if token.form in self.language.having_verbs else "is"
+            self.open.link, self.open.link_start, self.open.attaches = link, self.described.end + 1, True
+            self.open.negated = was_negated or token.form in self.language.negating_helpers
         elif token.role not in ("filler", "measure") and self.described is None:
             self.attaches = False
 

@@ -37,10 +37,16 @@ class Phrase:
     pronoun: str = ""  # which kind the stand-in is: speaker, addressee, he, she, it, they, there; or any: "that one"
     possessor: Word | None = None  # "my", "her"
     link: str = ""  # the word before: a kind of preposition, or and, except, not
+    negated: bool = False  # "without a beard", "that isn't in the hall"
     link_start: int = -1
     attaches: bool = False  # no verb parts it from the phrase before, so it may qualify that one
     predicate: bool = False  # it is what a question asks: "is the key *in the box*?"
     details: list[Word] = field(default_factory=list)  # a relative clause: "the smith *who shoes horses*"
+
+    @property
+    def number(self) -> int | None:
+        """How many it asks for, if it says."""
+        return 2 if self.quantifier == "both" else self.count
 
     @property
     def is_empty(self) -> bool:

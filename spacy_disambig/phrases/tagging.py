@@ -39,6 +39,8 @@ class Tagger:
             after = self.tokens[i + 1] if i + 1 < len(self.tokens) else _EDGE
             if token.role != NOUN and self.is_used_as_noun(token, after):
                 token.role = NOUN
+            elif token.form in self.language.selecting and not self.has_subject and not self.has_verb:
+                token.role = "question"
             elif token.role == NOUN:
                 token.role = self.content_role(token, after)
             self.follow_clause(token)
@@ -61,9 +63,10 @@ class Tagger:
             return False
         if word.joined or (after.words and after.first.joined):
             return True
-        may_be_label = token.role == "proform" or (is_article(word) and after.role in _BOUNDARIES)
-        if may_be_label and self.continues_name(word):
-            return True  # "bedroom one", "switch a"
+        if token.role == "proform" and self.continues_name(word):
+            return True  # "bedroom one"
+        if word.key in self.language.place_adverbs and before.role == NOUN and after.role in (*_BOUNDARIES, "filler"):
+            return True  # "the lights outside"
         if word.key not in self.vocabulary.words or token.role in ("proform", "degree", "other"):
             return False
         if word.capital and word.text in self.vocabulary.acronyms:
@@ -96,7 +99,8 @@ class Tagger:
             return NOUN
         if word.start in self.hints.subjects or (word.marked_as_name and self.before.role not in _BOUNDARIES):
             return NOUN
-        if tags[:1] == "r" and not self.is_known(token) and self.before.role not in DETERMINERS:
+        is_adverb = tags[:1] == "r" and word.key not in self.language.place_adverbs
+        if is_adverb and not self.is_known(token) and self.before.role not in DETERMINERS:
             return "filler"
         if self.before.role in _BOUNDARIES:
             return "verb" if self.opens_with_verb(token, after) else NOUN
@@ -170,7 +174,7 @@ class Tagger:
             if token.form == "?":
                 self.requests.add(sentence)
             self.start_clause(sentence + 1)
-        elif role == "break" or (self.has_verb and (role == "subject" or (at_start and (is_verb or role in HELPERS)))):
+        elif role == "break" or self.begins_clause(token, is_verb):
             self.start_clause(sentence)
         if role == "question" and not self.has_subject:
             self.requests.add(sentence)
@@ -181,6 +185,17 @@ class Tagger:
             self.note_verb(token, is_verb)
         elif not self.has_verb and role in (NOUN, "code", "subject", "pronoun", "demonstrative", "proform"):
             self.has_subject = self.has_subject or self.before.role != "link"
+
+    def begins_clause(self, token: Token, is_verb: bool) -> bool:
+        at_start = self.before.role in _BOUNDARIES
+        if not self.has_verb:  # "the brass one, and open the chest"
+            return (
+                self.has_subject
+                and token.role == "verb"
+                and self.before.role in ("and", "comma")
+                and "B" in token.first.lex.tags
+            )
+        return token.role == "subject" or (at_start and (is_verb or token.role in HELPERS))
 
     def note_verb(self, token: Token, is_main: bool) -> None:
         root = token.first.lex.root if len(token.words) == 1 else token.form

@@ -4,7 +4,7 @@ import spacy
 from spacy.language import Language
 
 from spacy_disambig.discourse.context import read_policy
-from spacy_disambig.errors import DisambigError
+from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.pipeline.factories import COMPONENTS
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import Matcher
@@ -28,6 +28,10 @@ def build(
     """
     settings = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
     nlp = spacy.blank("en") if nlp is None else nlp
+    if not isinstance(nlp, Language):
+        raise DisambigError(f"nlp: expected a pipeline, found {describe_value(nlp)}. Load it with spacy.load().")
+    if world is None:
+        raise DisambigError("No world was given. Pass the path of a world file, or a dict.")
     if not set(COMPONENTS).isdisjoint(nlp.component_names):
         raise DisambigError("This pipeline already resolves references. Pass one without the disambig components.")
     # Read the world first, so that a broken one leaves the caller's pipeline as it was.

@@ -10,7 +10,7 @@ from spacy.tokens import Doc
 from spacy_disambig.discourse.context import check_ids, make_setting, merge_context, read_context
 from spacy_disambig.discourse.state import State
 from spacy_disambig.discourse.turn import Matched
-from spacy_disambig.errors import DisambigError
+from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.matching.matcher import match_phrases
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.record import out_of_order, read_notes, read_record
@@ -62,6 +62,8 @@ class Matcher:
 
 def find_kb(nlp: Language) -> WorldKB:
     """The world of a pipeline's matcher, which the other two components read."""
+    if not isinstance(nlp, Language):
+        raise DisambigError(f"Expected a pipeline from build() or spacy.load(), found {describe_value(nlp)}.")
     for _, component in nlp.components:
         if isinstance(component, Matcher):
             return component.kb

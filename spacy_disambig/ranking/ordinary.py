@@ -21,12 +21,12 @@ ORDINARY = 4.0  # no context can lift it
 
 def doubts(fit: Fit, reference: Reference, situation: Situation) -> Iterator[Term]:
     use = find_use(fit, reference, situation)
-    if use is None:
+    if use is None or (fit.tier == "exact_id" and fit.name is None and use.is_commanded and not use.introduces):
         return
     word = f'"{use.head.text}"'
-    if fit.role != Role.NAME and (strength := _as_part(use)):
+    if fit.name is None and (strength := _as_part(use)):
         yield Term("ordinary_part", strength, f"{word} is an ordinary word, and not its whole name")
-    if fit.role == Role.NAME and use.profile.proper and (strength := _as_proper_name(use)):
+    if fit.name is not None and use.profile.proper and (strength := _as_proper_name(use)):
         yield Term("ordinary_name", strength, f"{word} is used as an ordinary word")
     if use.in_prose and use.determiner == "indefinite":
         yield Term("indefinite", DOUBTFUL, f"{word} is introduced as something new")
@@ -40,20 +40,26 @@ def is_ordinary_miss(reference: Reference, situation: Situation) -> bool:
 def _as_part(use: Use) -> float:
     head, fit, profile, reference, _ = use
     is_its_noun = head.key in profile.heads or head.key in profile.second_heads
+    is_personal_name = profile.person and profile.proper and is_its_noun and "P" not in head.lex.tags
+    if is_personal_name and use.determiner and not head.marked_as_name:
+        return ORDINARY  # "the price" is not Mark Price
     if profile.proper and use.introduces and not head.marked_as_name:
         return ORDINARY if use.in_prose or reference.many or (is_its_noun and not use.is_commanded) else REFERS
-    if fit.role == Role.HEAD and not is_its_noun:
+    if fit.role <= Role.HEAD and not is_its_noun:
         return _as_kind(use)
     if is_its_noun and not profile.proper:  # "the gate" is the iron gate, even in prose
         return REFERS if use.determiner or not use.in_prose else ORDINARY
-    return _as_short_name(use) if fit.role == Role.HEAD else _as_modifier(use)
+    return _as_short_name(use) if fit.role <= Role.HEAD else _as_modifier(use)
 
 
 def _as_kind(use: Use) -> float:
     """Its type or subtype: "the restaurant"."""
     if use.head.key in use.situation.world.language.generic_types:
+        if use.reference.phrase.quantifier and use.is_commanded:
+            return REFERS  # "take all the items"
         return DOUBTFUL if use.points and not use.head.lex.plural else ORDINARY
-    if use.is_at_hand or not use.in_prose:
+    is_quality = "Q" in use.head.lex.tags and "T" not in use.head.lex.tags  # "the date" is no sensor of that subtype
+    if not is_quality and (use.is_at_hand or not use.in_prose):
         return REFERS
     return DOUBTFUL if use.points else ORDINARY
 
@@ -84,7 +90,12 @@ def _as_modifier(use: Use) -> float:
     head, fit, profile, reference, situation = use
     if profile.proper and head.marked_as_name:
         return REFERS if situation.is_scoped else DOUBTFUL  # "a table at Lotus"
-    if not use.is_commanded or fit.unrecorded or (profile.proper and not use.is_at_hand):
+    if (
+        not use.is_commanded
+        or fit.unrecorded
+        or (use.is_about_another and not use.is_noun)
+        or (profile.proper and not use.is_at_hand)
+    ):
         return ORDINARY
     language, tags = situation.world.language, head.lex.tags
     is_direction = not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
@@ -95,8 +106,7 @@ def _as_modifier(use: Use) -> float:
 def _as_proper_name(use: Use) -> float:
     """A whole name without its capital: "a whisper" and Whisper, "no hope" and Hope."""
     head, fit, profile, reference, situation = use
-    if fit.name is None:
-        return REFERS
+    assert fit.name is not None
     if profile.person and fit.name.text[0].isupper() and not fit.name.has_article:
         lacks_capital = use.in_prose and situation.uses_capitals
         return ORDINARY if use.determiner or fit.unrecorded or head.lex.plural or lacks_capital else REFERS

@@ -45,6 +45,8 @@ def decide(
     options = [item for item in ranked if item.probability >= floor]
     if len(options) == 1 and len(members) > 1 and ranked[1].probability > 1 - sum(item.probability for item in ranked):
         options = [item for item in members if item.probability >= ranked[1].probability * _WORTH_ASKING]
+    if len(options) > wanted and len({world.appearance(item.fit.row) for item in options}) == 1:
+        return Decision("resolved", options[:wanted], "any")  # no answer could tell them apart
     return Decision("ambiguous", options)
 
 
@@ -73,7 +75,7 @@ def _basis(reference: Reference, ranked: list[Scored], wanted: int) -> Basis:
 def _number_wanted(reference: Reference, ranked: list[Scored]) -> int:
     if not reference.many:
         return 1
-    count = 2 if reference.phrase.quantifier == "both" else reference.phrase.count
+    count = reference.phrase.number
     if count is None:  # "the lights in the bedroom", with two bedrooms: those of the likelier one
         best = ranked[0].fit.row
         groups = (rows for qualifier in reference.qualifiers for rows in qualifier.holds.values() if best in rows)

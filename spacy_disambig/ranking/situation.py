@@ -86,8 +86,11 @@ class Situation:
     @cached_property
     def named(self) -> dict[int, set[str]]:
         """By sentence, the entities that it names beyond doubt."""
-        named = defaultdict(set)
+        named: dict[int, set[str]] = defaultdict(set)
         for reference in self.references:
+            if reference.phrase.link == "and":  # "the lamp and the fan in the hall"
+                rows = (row for qualifier in reference.qualifiers for row in qualifier.holds)
+                named[reference.phrase.clause.sentence].update(self.world.entities[row].id for row in rows)
             fits = closest(reference.fits)
             is_goal = reference.phrase.link and reference.phrase.clause.verb in self.world.language.placing_verbs
             if len(fits) == 1 and fits[0].role <= Role.HEAD and not (is_goal or reference.rejected):

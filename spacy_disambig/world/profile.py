@@ -61,7 +61,7 @@ class Profile:
 def build_profile(entity: Entity, language: Language) -> Profile:
     profile = Profile()
     label = [word for word in split_words(entity.label, language) if not is_mark(word) and not is_article(word)]
-    profile.label_words = {word.key for word in label if not word.lex.role}
+    profile.label_words = {word.key for word in label if word.lex.role in ("", "modal")}
     # "Aldric's wedding" has only its owner's capital; "Journey's End" has its own.
     lettered = [word for word in label if word.text[0].isalpha()]
     deciding = lettered[-1:] if any(word.possessive for word in label) else lettered[:1]
@@ -147,7 +147,9 @@ def _add_name_words(profile: Profile, words: list[Word], language: Language) -> 
 
 
 def _is_personal_name(word: Word, language: Language) -> bool:
-    return word.capital and not word.possessive and word.lex.form not in language.titles and not word.lex.role
+    return (
+        word.capital and not word.possessive and word.lex.form not in language.titles and word.lex.role in ("", "modal")
+    )
 
 
 def add_attribute(profile: Profile, attribute: str, value: Value, language: Language) -> None:

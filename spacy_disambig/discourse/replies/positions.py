@@ -16,7 +16,9 @@ def read_positions(words: Sequence[Word], count: int, language: Language) -> lis
             number = count // 2 + 1
         if number is not None and not _is_no_position(word, before):
             position = count + number if number < 0 else number - 1
-            follows_position = bool(positions) and before is not None and before.lex.role not in ("and", "definite")
+            follows_position = (
+                bool(positions) and before is not None and before.lex.role not in ("and", "comma", "definite")
+            )
             if follows_position and before is not None and _is_end_of_list(before, language) and not word.lex.ordinal:
                 start = positions.pop()  # "the first two", "the last two"
                 size = min(number, count + 1)
@@ -34,7 +36,7 @@ def _is_no_position(word: Word, before: Word | None) -> bool:
     if before is None:
         return False
     if word.lex.role == "proform":
-        return before.lex.role not in ("and", "filler", "subject") and before.lex.tags[:1] != "v"
+        return before.lex.role not in ("and", "comma", "filler", "subject") and before.lex.tags[:1] != "v"
     return before.lex.role == "indefinite"
 
 

@@ -1,4 +1,4 @@
-"""Read a turn as a reply: find the sentence that picks, set aside what it denies, and see what the rest is true of."""
+"""Read a sentence as a reply: set aside what it takes back or denies, and see what the rest is true of."""
 
 from dataclasses import replace
 from itertools import groupby
@@ -12,8 +12,6 @@ from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.matching.fit import Fit, Term
 from spacy_disambig.phrases.chunker import Chunked
 
-_LONGEST_REPLY = 60  # words
-
 
 def read_label(chunked: Chunked, offer: Offer) -> Reply | None:
     """An option's own label picks it, whatever else its words could mean."""
@@ -26,18 +24,17 @@ def read_label(chunked: Chunked, offer: Offer) -> Reply | None:
     return Reply(offer.pick("its label", option.entities), words=said, explained={word.start for word in words})
 
 
-def read_reply(chunked: Chunked, offer: Offer) -> Reply | None:
-    """None where the turn picks nothing. Of several sentences, the last that picks counts."""
-    words = chunked.words
-    sentences = _split(words, "stop") if len(words) <= _LONGEST_REPLY else []
-    return next(filter(None, (_read_sentence(sentence, offer) for sentence in reversed(sentences))), None)
+def _list_items(words: list[Word]) -> list[list[Word]]:
+    return [
+        list(part)
+        for is_divider, part in groupby(words, lambda word: word.lex.role in ("and", "comma", "break"))
+        if not is_divider
+    ]
 
 
-def _split(words: list[Word], role: str) -> list[list[Word]]:
-    return [list(part) for is_divider, part in groupby(words, lambda word: word.lex.role == role) if not is_divider]
-
-
-def _read_sentence(sentence: list[Word], offer: Offer) -> Reply | None:
+def read_reply(sentence: list[Word], offer: Offer) -> Reply | None:
+    """None where these words pick nothing."""
+    sentence = _last_thought(sentence, offer)
     words = [word for word in sentence if not is_mark(word)]
     if not words or offer.says("cancelling", words):
         return None
@@ -57,6 +54,22 @@ def _read_sentence(sentence: list[Word], offer: Offer) -> Reply | None:
     return reply
 
 
+def _last_thought(sentence: list[Word], offer: Offer) -> list[Word]:
+    """Leave out what "no wait" takes back, and a closing ", right?"."""
+    words = [word for word in sentence if word.lex.role != "stop"]
+    if len(words) > 2 and offer.world.language.roles.get(f"{words[0].lex.form} {words[1].lex.form}") == "filler":
+        words = words[2:]  # "all right, ..."
+    if len(words) > 2 and words[-2].lex.role == "comma" and offer.says("agreeing", words[-1:]):
+        words = words[:-2]
+    restarts = (
+        i for i, word in enumerate(words) if offer.says("objecting", [word]) and not offer.says("wrong", [word])
+    )
+    fresh = [
+        i for i in restarts if offer.content(words[i + 1 :]) and not _denies(words[i], words[i + 1 :], words[:i], offer)
+    ]
+    return words[fresh[-1] + 1 :] if fresh else words
+
+
 def _split_negation(sentence: list[Word], offer: Offer) -> tuple[list[Word], list[Word]]:
     """ "Not Gregor, Elena" and "the one without a beard" each have a part that must be false."""
     wanted: list[Word] = []
@@ -68,8 +81,7 @@ def _split_negation(sentence: list[Word], offer: Offer) -> tuple[list[Word], lis
             is_denied = True
         elif is_mark(word) or role == "but":
             is_denied = False
-        elif offer.says("objecting", [word]) and offer.content(rest):
-            wanted.clear()  # "the red one, no wait, the green"
+            wanted += [word] if role == "comma" and wanted else []
         else:
             (unwanted if is_denied else wanted).append(word)
     return wanted, unwanted
@@ -89,7 +101,7 @@ def _rule_out(unwanted: list[Word], offer: Offer) -> Offer | None:
     """What is left on offer, if the denied words are true of some options and not of others."""
     everything = set(offer.rows())
     excluded: set[int] = set()
-    for part in _split(unwanted, "and"):
+    for part in _list_items(unwanted):
         content = offer.content(part)
         described = {fit.row for fit in best_explained(offer.try_words(content)) if words_explained(fit)}
         positions = read_positions(part, len(offer.options), offer.world.language) if len(content) <= 2 else None
@@ -122,7 +134,8 @@ def _read_wanted(words: list[Word], offer: Offer) -> Reply | None:
             pointed or is_about_them or any(fit.described for fit in fits) or _is_shaped_as_reply(words, strays, offer)
         ):
             return None
-        fits = best_explained(pointed or fits)
+        fits = pointed or [fit for fit in fits if words_explained(fit) or not explained]
+        fits = best_explained(fits)
         for fit in fits:
             fit.terms = _terms(fit, bool(pointed))
         is_plural = any(word.lex.role == "proform" and word.lex.number is None for word in words)
@@ -139,7 +152,7 @@ def _is_shaped_as_reply(words: list[Word], strays: list[Word], offer: Offer) -> 
 
 def _read_list(words: list[Word], fits: list[Fit], offer: Offer) -> Reply | None:
     """ "Red and blue", where no one option is both."""
-    parts = _split(words, "and")
+    parts = [part for part in _list_items(words) if offer.content(part)]
     if len(parts) < 2 or any(not fit.unrecorded for fit in fits):
         return None
     trials = (offer.try_words(offer.content(part)) for part in parts)
@@ -161,7 +174,7 @@ def _terms(fit: Fit, is_pointed_at: bool) -> tuple[Term, ...]:
 
 def _without_padding(words: list[Word], reply: Reply, offer: Offer) -> list[Word]:
     """Leave out "sorry, I meant" and "please"."""
-    padding = ("filler", "subject", "be", "auxiliary", "pronoun")
+    padding = ("and", "break", "filler", "subject", "be", "auxiliary", "pronoun")
     counts = [
         word.start in reply.explained or not (word.lex.role in padding or offer.is_framing(word)) for word in words
     ]

@@ -1,0 +1,110 @@
+"""Tell a reply from a turn that merely shares a word with an option: "I'll be right back" picks no back door."""
+
+from collections.abc import Iterator
+from itertools import dropwhile
+
+from spacy_disambig.discourse.replies.offer import Offer, Reply
+from spacy_disambig.discourse.replies.reader import read_label, read_reply
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.matching.fit import Reference, Role
+from spacy_disambig.phrases.chunker import Chunked
+from spacy_disambig.phrases.phrase import Clause
+
+_LONGEST_REPLY = 60  # words
+
+
+def find_reply(chunked: Chunked, references: list[Reference], offer: Offer) -> Reply | None:
+    """None where the turn picks nothing. Of several sentences or commands, the last that picks counts."""
+    if label := read_label(chunked, offer):
+        return label
+    parts = list(_parts(chunked, offer)) if len(chunked.words) <= _LONGEST_REPLY else []
+    for clauses in reversed(parts):
+        reply = read_reply([word for clause in clauses for word in clause.words], offer)
+        if reply is None or (clauses is not parts[-1] and _is_signpost(reply, clauses)):
+            continue
+        start, end = reply.words[0].start, reply.words[-1].end
+        inside = [reference for reference in references if reference.start < end and start < reference.end]
+        is_new = any(_is_own_request(clause, reply, offer) for clause in clauses)
+        if not is_new and not any(_names_another(reference, reply, offer) for reference in inside):
+            return reply
+    return None
+
+
+def _parts(chunked: Chunked, offer: Offer) -> Iterator[list[Clause]]:
+    """A sentence is a part, and so is a command within it: "the brass one | and open the chest"."""
+    part: list[Clause] = []
+    for clause in chunked.clauses:
+        commands = clause.imperative and clause.verb not in offer.world.language.replies["objecting"]
+        if part and (clause.sentence != part[-1].sentence or commands):
+            yield part
+            part = []
+        part.append(clause)
+    yield part
+
+
+def _is_signpost(reply: Reply, clauses: list[Clause]) -> bool:
+    """ "First, open the chest"."""
+    return len(reply.words) == 1 and reply.words[0].lex.ordinal and clauses[-1].words[-1].lex.role == "comma"
+
+
+def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
+    """A command, a question or a remark, rather than a description."""
+    language = offer.world.language
+    words = [word for word in clause.words if word.lex.role not in ("filler", "and", "but") and not is_mark(word)]
+    words = list(dropwhile(lambda word: word.lex.form in language.replies["objecting"], words))
+    if reply.any or all(word.start in reply.explained for word in words):
+        return False
+    opener, second = words[0], words[min(1, len(words) - 1)]
+    if opener.lex.role == "question":
+        return second.lex.role != "link"  # "what about the red one?"
+    if clause.imperative and clause.verb not in language.replies["objecting"]:
+        is_option_word = opener.start in reply.explained and second.lex.role != "definite"  # "drop", "wash cloth"
+        picks_from_list = not reply.explained and clause.verb in (offer.verb, *language.replies["choosing"])
+        return not (is_option_word or picks_from_list)
+    is_framed = clause.verb in (*language.replies["framing"], *language.replies["choosing"])
+    if _is_about_the_speakers(opener, language) or opener.lex.role in ("modal", "auxiliary"):
+        return not is_framed
+    if opener.lex.role == "be":
+        return second.lex.role not in ("pronoun", "demonstrative") or second.lex.form in language.replies["anyone"]
+    # "It's the red one" says nothing else; "the red one is broken" does.
+    says_more = any(
+        not word.lex.role and word.start not in reply.explained and not offer.is_framing(word) for word in words
+    )
+    tells = clause.prose and says_more and not any(word.lex.role == "proform" for word in words[2:] if clause.verb)
+    return tells and not is_framed and bool(reply.explained) and not any(fit.described for fit in reply.fits)
+
+
+def _is_about_the_speakers(word: Word, language: Language) -> bool:
+    return (
+        language.pronouns.get(word.lex.form) in ("speaker", "addressee")
+        and word.lex.role in ("subject", "pronoun")
+        and word.lex.form not in language.owning_pronouns
+    )
+
+
+def _names_another(reference: Reference, reply: Reply, offer: Offer) -> bool:
+    """ "The red ball" is no answer about buttons, though one of them is red."""
+    head = reference.head
+    if head is None or head.lex.role or head.lex.number is not None or head.start in reply.explained:
+        return False
+    if not reference.fits or reference.rejected or any(fit.described for fit in reply.fits):
+        return False
+    pool = set(offer.rows())
+    return all(fit.role <= Role.HEAD and fit.row not in pool for fit in reference.fits)
+
+
+def leaves_question_open(chunked: Chunked, language: Language) -> bool:
+    """For a turn that picks and names nothing. "Hmm" and "the tall guy" keep the question; "never mind" doesn't."""
+    words = [word for word in chunked.words if not is_mark(word)]
+    said, replies = f" {' '.join(word.lex.form for word in words)} ", language.replies
+    declines = len(words) <= 2 and any(word.lex.form in replies["declining"] for word in words)
+    if declines or any(f" {phrase} " in said for phrase in replies["cancelling"]):
+        return False
+    hesitating = replies["hesitating"] | replies["agreeing"] | replies["correcting"]
+    content = [word for word in words if not word.lex.role and hesitating.isdisjoint((word.lex.root, word.lex.form))]
+    if not content:
+        return not (len(words) == 1 and words[0].lex.role == "subject")  # a game's one-letter command
+    is_fragment = not chunked.verb and not any(clause.prose for clause in chunked.clauses)
+    is_one_word = len(content) == 1 and "B" not in content[0].lex.tags and len(words) <= 2
+    return is_fragment and (words[0].lex.role == "definite" or is_one_word)

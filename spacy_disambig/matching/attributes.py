@@ -1,0 +1,64 @@
+"""Read one phrase as words about another: "with a beard", "on the left", "of many colours", "that isn't red"."""
+
+from dataclasses import replace
+
+from spacy_disambig.matching.fit import Fit, Reference, closest, least_unexplained
+from spacy_disambig.matching.lookup import Scope, look_up
+from spacy_disambig.matching.modifiers import Said, apply_modifiers
+from spacy_disambig.world.world import World
+
+
+def describe(outer: Reference, inner: Reference, text: str, world: World, scope: Scope, names_another: bool) -> bool:
+    """Narrow the outer phrase, if the inner one's words bear on its entities.
+
+    Where those words name another thing, they count only for an entity that is on record as being with it: "the wall
+    with engravings" is one thing, but "unlock chest with key" is two, even if the chest answers to "lock".
+    """
+    phrase = inner.phrase
+    if not inner.words or phrase.stand_in or inner.qualifiers or (phrase.link == "in" and is_named(outer, world)):
+        return False
+    fits = [Fit(fit.row) for fit in look_up(inner.words, None, world, scope).fits] if outer.open else outer.fits
+    said = Said(phrase.words, world, is_name=phrase.link == "named")
+    trials = [
+        Fit(fit.row) if names_another and not _has_landmark(fit.row, said) else apply_modifiers(Fit(fit.row), said)
+        for fit in fits
+    ]
+    if phrase.negated:
+        is_on_record = any(trial.matched or trial.described or trial.conflict for trial in trials)
+        trials = [_negated(trial, inner.quote(text)) for trial in trials] if is_on_record else []
+    fits_some = any((trial.matched or trial.described) and not trial.conflict for trial in trials)
+    contradicts_all = bool(trials) and all(trial.conflict for trial in trials)
+    if not fits_some and (not contradicts_all or outer.open or (inner.names_something and not phrase.negated)):
+        return False
+    kept = [_combine(fit, trial) for fit, trial in zip(fits, trials, strict=True) if not trial.conflict]
+    outer.narrow(least_unexplained(kept), f'"{inner.quote(text)}" is not true of it')
+    outer.open, inner.absorbed = False, True
+    outer.start, outer.end = min(outer.start, inner.start), max(outer.end, phrase.end)
+    outer.attributes.append((inner.link_start, phrase.end))
+    return True
+
+
+def is_named(reference: Reference, world: World) -> bool:
+    """A proper name needs no telling apart: "see Hamlet in Leeds"."""
+    fits = closest(reference.fits)
+    return len(fits) == 1 and fits[0].whole and world.profiles[fits[0].row].proper
+
+
+def _has_landmark(row: int, said: Said) -> bool:
+    profile = said.world.profiles[row]
+    return not said.keys.isdisjoint(profile.landmarks.union(profile.flags, *profile.attributes.values()))
+
+
+def _negated(trial: Fit, quote: str) -> Fit:
+    has_it = (trial.matched or trial.described) and not (trial.unrecorded or trial.conflict)
+    return Fit(trial.row, conflict="has it") if has_it else Fit(trial.row, matched=(quote,))
+
+
+def _combine(fit: Fit, trial: Fit) -> Fit:
+    return replace(
+        fit,
+        loose=fit.loose + trial.loose,
+        matched=fit.matched + trial.matched,
+        described=fit.described + trial.described,
+        unrecorded=fit.unrecorded + trial.unrecorded,
+    )
