@@ -139,7 +139,7 @@ def _holders_named(references: list[Reference], world: World) -> set[tuple[str, 
         fits = closest(reference.fits)
         if len(fits) == 1 and fits[0].role <= Role.HEAD and reference.phrase.link not in ("except", "not", "to"):
             holder, is_owner = world.entities[fits[0].row].id, world.is_owner(fits[0].row)
-            if reference.phrase.link == "in" and reference.phrase.clause.words[0].lex.role == "question":
+            if reference.phrase.link == "in" and reference.phrase.clause.asks_which:
                 found[holder] = (holder, -1, is_owner)  # "which lights are on in the hall?"
             found.setdefault(holder, (holder, reference.start, is_owner))
         if reference.phrase.link == "and":  # "the lights and fans in the kitchen"

@@ -11,6 +11,7 @@ class Clause:
     prose: bool = False  # part of a story or statement, not of a command, question or fragment
     verb: str = ""  # the root of the main verb
     imperative: bool = False
+    asks_which: bool = False  # it opens with a question word
     asks_whether: bool = False  # "is the key in the box?"
     words: list[Word] = field(default_factory=list)
 

@@ -177,6 +177,7 @@ class Tagger:
         elif role == "break" or self.begins_clause(token, is_verb):
             self.start_clause(sentence)
         if role == "question" and not self.has_subject:
+            self.clause.asks_which = True
             self.requests.add(sentence)
         elif role in HELPERS and not self.has_subject and not self.has_verb:
             self.inverted = True

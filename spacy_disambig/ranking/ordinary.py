@@ -128,7 +128,7 @@ def _as_nickname(use: Use) -> float:
     if use.is_about_another or (use.in_prose and use.determiner not in POINTING):
         return ORDINARY
     if not use.in_prose:
-        return REFERS if use.determiner or use.is_commanded else UNCERTAIN
+        return REFERS if use.determiner or use.is_commanded or use.reference.many else UNCERTAIN
     # A long tale is full of blades. Unless its author said that the word is a name, the context must show it.
     is_unsorted = use.fit.name is not None and use.fit.name.tier is None and use.fit.tier == "primary_alias"
     return UNCERTAIN if is_unsorted and use.situation.is_story else REFERS
