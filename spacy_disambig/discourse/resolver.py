@@ -156,8 +156,8 @@ class Resolver:
 
     def note_mention(self, reference: Reference, mention: Mention, ranked: list[Scored], noun: str) -> None:
         phrase = reference.phrase
-        if phrase.pronoun in ("speaker", "addressee"):
-            return
+        if phrase.pronoun in ("speaker", "addressee") or (reference.head and reference.head.lex.role == "here"):
+            return  # "I" and "here" are never later called "he" or "there"
         if not (reference.absorbed or phrase.pronoun):
             self.unsettled = mention if mention.status == "ambiguous" and not ranked[0].may_be_ordinary else None
         if mention.status != "resolved":

@@ -52,7 +52,7 @@ class Offer:
     def is_framing(self, word: Word) -> bool:
         replies = self.world.language.replies
         is_verb = word.lex.root in (self.verb, *replies["framing"], *replies["choosing"])
-        return is_verb or word.lex.form in replies["objecting"] or word.lex.form in replies["agreeing"]
+        return is_verb or any(word.lex.form in replies[kind] for kind in ("objecting", "agreeing", "any"))
 
     def content(self, words: Sequence[Word]) -> list[Word]:
         """The words that may say something about an option. A function word counts where one has it as a name."""
