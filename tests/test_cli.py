@@ -2,6 +2,7 @@ import io
 import json
 import os
 import signal
+import struct
 import subprocess
 import sys
 
@@ -146,10 +147,9 @@ def test_an_interrupted_run_leaves_no_output(tmp_path, stop):
 
 
 def test_a_terminal_gets_a_progress_bar(tmp_path):
-    pty, termios = pytest.importorskip("pty"), pytest.importorskip("termios")
+    pty, termios, fcntl = map(pytest.importorskip, ("pty", "termios", "fcntl"))
     ours, theirs = pty.openpty()
-    if hasattr(termios, "tcsetwinsize"):
-        termios.tcsetwinsize(theirs, (24, 80))
+    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
     subprocess.run([*COMMAND, "annotate", TOWN, TOWN_LOG, "-o", tmp_path / "out"], stderr=theirs, check=True)
     assert b"0%" in os.read(ours, 4096)
 
