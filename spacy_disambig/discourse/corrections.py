@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from spacy_disambig.discourse.answers import Answering, Settled
-from spacy_disambig.discourse.replies.offer import Reply
+from spacy_disambig.discourse.replies.offer import Reply, says
 from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.matching.fit import Fit, Term
@@ -24,7 +24,7 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     is_explicit = bool(named) or any(clause.verb in replies["correcting"] for clause in answering.chunked.clauses)
     if not (is_explicit or words[0].lex.form in replies["objecting"] or words[0].lex.role == "not"):
         # Straight after a guess, a bare "the rusty one" needs no "no". "And the rusty one" adds to the request.
-        follows_on = "?" in answering.chunked.text or any(word.lex.form in replies["adding"] for word in words)
+        follows_on = "?" in answering.chunked.text or says("adding", words, world.language)
         guesses = [i for i in order if slots[i].mention.basis in ("context", "memory")]
         pools = [(i, slots[i].rivals) for i in guesses if exchange.is_fresh and not follows_on]
         return _correct_from_pools(answering, exchange, pools, words)
@@ -70,9 +70,7 @@ def _correct_from_pools(
     """Read the turn as a reply to a question that could have been asked."""
     world = answering.world
     roles = {word.lex.role for word in words}
-    wants_other = bool(roles & {"other", "not"}) or any(
-        word.lex.form in world.language.replies["wrong"] for word in words
-    )
+    wants_other = bool(roles & {"other", "not"}) or says("wrong", words, world.language)
     points = "demonstrative" in roles or "proform" in roles
     for index, pool in pools:
         slot = exchange.slots[index]

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from spacy_disambig.discourse.labels import called, label_entities
+from spacy_disambig.discourse.mentions import round_down
 from spacy_disambig.discourse.questions import MOST_OPTIONS, ask, join_labels, word_question
 from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.lang.words import split_words
@@ -61,7 +62,7 @@ def _narrowed(mention: Mention, entities: Sequence[str], world: World, settles: 
         else 1
     )
     scaled = tuple(
-        replace(candidate, probability=int(candidate.probability / share * 1e6) / 1e6) for candidate in candidates
+        replace(candidate, probability=round_down(candidate.probability / share)) for candidate in candidates
     )
     mention = replace(mention, entities=kept, candidates=scaled, question=None, options=())
     if not kept:
@@ -78,7 +79,7 @@ def _holders(entities: Sequence[str], world: World) -> set[str]:
 
 def _holding(qualifier: Mention, answer: Mention, world: World) -> Mention:
     """Once "the smith's hammer" is settled, so is the smith."""
-    holders = [entity for entity in qualifier.entities if entity in _holders(answer.entities, world)]
+    holders = list(_holders(answer.entities, world).intersection(qualifier.entities))
     return _narrowed(qualifier, holders, world) if holders and qualifier.status == "ambiguous" else qualifier
 
 

@@ -53,7 +53,7 @@ class Writer:
         shown.sort(key=lambda item: (-item.score, item.fit.row not in chosen, item.fit.row))
         return tuple(
             Candidate(
-                entities[item.fit.row].id, _round_down(item.probability), item.fit.tier, item.reasons(self.weights)
+                entities[item.fit.row].id, round_down(item.probability), item.fit.tier, item.reasons(self.weights)
             )
             for item in shown
         )
@@ -74,6 +74,6 @@ class Writer:
         return noun.text if head is None or noun.possessive else self.text[slice(*head)], modifiers
 
 
-def _round_down(probability: float) -> float:
+def round_down(probability: float) -> float:
     """So that the sum never passes 1."""
     return int(probability * 1e6) / 1e6

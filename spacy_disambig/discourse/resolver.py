@@ -27,7 +27,6 @@ class Preferences:
 
 class Resolver:
     def __init__(self, text: str, situation: Situation, setting: Setting, preferences: Preferences) -> None:
-        self.text = text
         self.situation = situation
         self.world = situation.world
         self.history = situation.history
@@ -117,9 +116,7 @@ class Resolver:
             return False
         rows = [self.world.rows[entity] for entity in self.unsettled.entities]
         doubts = [disagreement(kind, row, self.world, self.situation.is_scoped) for row in rows]
-        if all(doubt is None for doubt in doubts) or (
-            kind == "they" and not all(doubt is not None for doubt in doubts)
-        ):
+        if all(doubt is None for doubt in doubts) or (kind == "they" and None in doubts):
             return False
         term = Term("participant", 1, f'stands for "{self.unsettled.text}"')
         reference.fits = [Fit(row, "pronoun", terms=(term,)) for row in rows]

@@ -1,6 +1,7 @@
 """Take one turn: an answer to the speaker's open question, a correction of their last request, or a new request."""
 
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from spacy_disambig.discourse.answers import Answering
 from spacy_disambig.discourse.context import lasting_context
@@ -48,7 +49,9 @@ def take_turn(turn: Matched, state: State, world: World, preferences: Preference
     answering = Answering(turn.chunked, resolver, turn.setting)
     settled = (answering.answer(earlier) or correct(answering, earlier)) if earlier else None
     slots = settled.rest if settled else answering.slots()
-    mentions = sorted([*(settled.mentions if settled else ()), *(slot.mention for slot in slots)], key=_start)
+    mentions = sorted(
+        [*(settled.mentions if settled else ()), *(slot.mention for slot in slots)], key=attrgetter("start")
+    )
     exchange = _start_exchange(turn.chunked, slots, state, world) if slots else None
     request = None
     if settled:
@@ -70,10 +73,6 @@ def take_turn(turn: Matched, state: State, world: World, preferences: Preference
         request,
         State(lasting_context(turn.context), resolver.history, state.turns + 1, speakers, exchanges),
     )
-
-
-def _start(mention: Mention) -> int:
-    return mention.start
 
 
 def _make_resolver(turn: Matched, state: State, world: World, preferences: Preferences) -> Resolver:

@@ -1,6 +1,6 @@
 """Split text into words and normalise them, the same way for names and for input.
 
-"Señor Ibáñez", "senor ibanez" and "SENOR IBANEZ" give the same keys; so do "twelve knives" and "12 knife".
+"José Muñoz", "jose munoz" and "JOSE MUNOZ" give the same keys; so do "twelve knives" and "12 knife".
 spaCy's tokens are not used: they split "id" and "wed", and keep "orders.total" whole.
 """
 
@@ -106,7 +106,7 @@ def _mark(text: str, start: int, role: str) -> Word:
 
 
 def _split_clitic(match: re.Match[str], language: Language) -> Iterator[Word]:
-    """ "Gregor's" is a possessive; "it's" and "we'll" are two words; "Vax'ildan" is one."""
+    """ "Gregor's" is a possessive; "it's" and "we'll" are two words; "Zhe'tuun" is one."""
     text, (start, end) = match["word"], match.span()
     parts = None if text.isalnum() else _CLITIC.fullmatch(text)
     if parts is None or (clitic := parts[2].lower()) not in language.verb_clitics:

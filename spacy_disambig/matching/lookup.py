@@ -101,7 +101,7 @@ def _fit(row: int, said: Said, head: Word | None) -> Fit | None:
     fit, used = Fit(row, role=_role(head, row, world)), {position}
     spans = [span for span in said.names if span.key in profile.names]
     around_head = [span for span in spans if position in span.positions]
-    # In "the Halcyon tavern", the head only says what kind of thing the name belongs to.
+    # In "the Kingfisher tavern", the head only says what kind of thing the name belongs to.
     for span in (*around_head[:1], *(spans[:1] if fit.role == Role.HEAD or around_head else ())):
         name, tier = _best_name(row, span, said)
         if name is not None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from operator import attrgetter
 
 from spacy_disambig.matching.fit import Fit, Reference, Role, closest
 from spacy_disambig.matching.lists import share_heads
@@ -34,14 +35,12 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
     for reference in references:
         _read_pointers(reference, world, setting)
     attacher.attach_all(references)
-    standing = sorted((reference for reference in references + owners if not reference.absorbed), key=_position)
+    standing = sorted(
+        (reference for reference in references + owners if not reference.absorbed), key=attrgetter("start")
+    )
     _drop_properties(standing, world)
     _settle(standing, world, setting)
-    return [reference for reference in standing if not reference.absorbed]
-
-
-def _position(reference: Reference) -> int:
-    return reference.start
+    return standing
 
 
 def _read_pointers(reference: Reference, world: World, setting: Setting) -> None:

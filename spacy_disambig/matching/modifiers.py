@@ -180,7 +180,7 @@ def _has_label(rows: list[int], world: World) -> bool:
 
 
 def _is_another_name(i: int, said: Said, of_person: bool) -> bool:
-    """ "Falkenby" in "Ingrid Falkenby", "Juniper" in "Juniper Holdings"; not "grumpy" or "Doctor"."""
+    """ "Smithers" in "Maren Smithers", "Acme" in "Acme Holdings"; not "grumpy" or "Doctor"."""
     word = said.words[i]
     tags = word.lex.tags
     is_title = word.lex.form in said.world.language.titles or (

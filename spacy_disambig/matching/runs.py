@@ -103,12 +103,12 @@ class _Run:
             if not position or not (self.can_drop(head, said[position - 1]) or self.is_full_name(said[:position])):
                 break
             if head.marked_as_name and said[position - 1].capital and not self.ends_in_name(said[:position]):
-                break  # "San Carlos" is not some other San
+                break  # "San Remo" is not some other San
             said = said[:position]
         return fallback or self.reference(words, None, Found())
 
     def find_with_surname(self, words: list[Word], position: int) -> Reference | None:
-        """In "Ingrid Falkenby" the last word is no noun that Ingrid modifies: it is a claim about her.
+        """In "Maren Smithers" the last word is no noun that Maren modifies: it is a claim about her.
 
         So it is in "the lights outside".
         """
@@ -132,7 +132,7 @@ class _Run:
         return self.reference(words, before, found)
 
     def can_drop(self, last: Word, before: Word) -> bool:
-        """A property or an adjective can go. A thing can't, unless a proper name stands before it: "Emon guards"."""
+        """A property or an adjective can go. A thing can only after a proper name: "Harrowmere guards"."""
         if last.joined:
             return False
         if "T" not in last.lex.tags or last.lex.tags[0] != "n":
@@ -148,10 +148,8 @@ class _Run:
         return any(end[0].capital and end[-1].capital and self.world.named(name_key(end)) for end in ends)
 
     def ends_in_name(self, words: list[Word]) -> bool:
-        return any(
-            self.world.named(name_key(words[start:])) or words[-1].key in self.world.vocabulary.heads
-            for start in range(len(words))
-        )
+        keys = (name_key(words[start:]) for start in range(len(words)))
+        return words[-1].key in self.world.vocabulary.heads or any(map(self.world.named, keys))
 
     def is_person(self, word: Word) -> bool:
         return any(self.world.profiles[row].person for row in self.world.named(word.key))

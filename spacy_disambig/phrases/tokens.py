@@ -1,4 +1,4 @@
-"""Group the words that act as one: an id, a name ("Fox and Fiddle"), a preposition ("on top of"), an amount."""
+"""Group the words that act as one: an id, a name ("Heron and Hound"), a preposition ("on top of"), an amount."""
 
 import re
 from collections.abc import Iterator

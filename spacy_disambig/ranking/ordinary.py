@@ -1,6 +1,6 @@
 """Evidence that a phrase is ordinary language and no reference at all.
 
-In a world with a Sun Tree and a dagger called Whisper, "we sit under a tree" and "he whispers" name neither. There is a
+In a world with a Moon Tree and a dagger called Murmur, "we sit under a tree" and "he murmurs" name neither. There is a
 rule for each thing that an everyday word can be to an entity, and each gives one of the strengths below.
 """
 
@@ -89,7 +89,7 @@ def _as_modifier(use: Use) -> float:
     """Any other word of its name, or an adjective: "throw red at black" names two spheres; "go back" names no door."""
     head, fit, profile, reference, situation = use
     if profile.proper and head.marked_as_name:
-        return REFERS if situation.is_scoped else DOUBTFUL  # "a table at Lotus"
+        return REFERS if situation.is_scoped else DOUBTFUL  # "a table at Saffron"
     if (
         not use.is_commanded
         or fit.unrecorded
@@ -104,7 +104,7 @@ def _as_modifier(use: Use) -> float:
 
 
 def _as_proper_name(use: Use) -> float:
-    """A whole name without its capital: "a whisper" and Whisper, "no hope" and Hope."""
+    """A whole name without its capital: "a murmur" and Murmur, "no hope" and Hope."""
     head, fit, profile, reference, situation = use
     assert fit.name is not None
     if profile.person and fit.name.text[0].isupper() and not fit.name.has_article:

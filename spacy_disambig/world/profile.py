@@ -1,6 +1,6 @@
 """Derive every way to call an entity from the few that its author listed.
 
-"Señor Ibáñez's Wi-Fi extender" also answers to "wifi extenders" and "extender".
+"José Muñoz's Wi-Fi extender" also answers to "wifi extenders" and "extender".
 """
 
 import re
@@ -62,7 +62,7 @@ def build_profile(entity: Entity, language: Language) -> Profile:
     profile = Profile()
     label = [word for word in split_words(entity.label, language) if not is_mark(word) and not is_article(word)]
     profile.label_words = {word.key for word in label if word.lex.role in ("", "modal")}
-    # "Aldric's wedding" has only its owner's capital; "Journey's End" has its own.
+    # "Aldric's wedding" has only its owner's capital; "Traveller's Rest" has its own.
     lettered = [word for word in label if word.text[0].isalpha()]
     deciding = lettered[-1:] if any(word.possessive for word in label) else lettered[:1]
     profile.proper = any(word.text[0].isupper() for word in deciding)

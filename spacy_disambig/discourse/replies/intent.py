@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from spacy_disambig.discourse.replies.offer import Offer, Reply
+from spacy_disambig.discourse.replies.offer import Offer, Reply, says
 from spacy_disambig.discourse.replies.reader import read_label, read_reply
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
@@ -97,9 +97,8 @@ def _names_another(reference: Reference, reply: Reply, offer: Offer) -> bool:
 def leaves_question_open(chunked: Chunked, language: Language) -> bool:
     """For a turn that picks and names nothing. "Hmm" and "the tall guy" keep the question; "never mind" doesn't."""
     words = [word for word in chunked.words if not is_mark(word)]
-    said, replies = f" {' '.join(word.lex.form for word in words)} ", language.replies
-    declines = len(words) <= 2 and any(word.lex.form in replies["declining"] for word in words)
-    if declines or any(f" {phrase} " in said for phrase in replies["cancelling"]):
+    replies = language.replies
+    if says("cancelling", words, language) or (len(words) <= 2 and says("declining", words, language)):
         return False
     hesitating = replies["hesitating"] | replies["agreeing"] | replies["correcting"]
     content = [word for word in words if not word.lex.role and hesitating.isdisjoint((word.lex.root, word.lex.form))]

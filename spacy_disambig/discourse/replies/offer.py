@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark, name_key
 from spacy_disambig.matching.fit import Fit, Term
 from spacy_disambig.matching.matcher import Setting
@@ -45,9 +46,7 @@ class Offer:
         return [Fit(row, "reply", terms=(Term("answers", 1, f"picked by {how}"),)) for row in self.rows(entities)]
 
     def says(self, kind: str, words: Sequence[Word]) -> bool:
-        """Whether the words hold one of the language's phrases of this kind."""
-        said = f" {' '.join(word.lex.form for word in words)} "
-        return any(f" {phrase} " in said for phrase in self.world.language.replies[kind])
+        return says(kind, words, self.world.language)
 
     def is_framing(self, word: Word) -> bool:
         replies = self.world.language.replies
@@ -78,6 +77,12 @@ class Offer:
         for fit in fits:
             fit.described = tuple(text for text in fit.described if text not in framing)
         return fits
+
+
+def says(kind: str, words: Sequence[Word], language: Language) -> bool:
+    """Whether the words hold one of the language's phrases of this kind."""
+    said = f" {' '.join(word.lex.form for word in words)} "
+    return any(f" {phrase} " in said for phrase in language.replies[kind])
 
 
 def explains(fit: Fit, word: Word) -> bool:

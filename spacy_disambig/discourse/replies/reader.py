@@ -46,8 +46,9 @@ def read_reply(sentence: list[Word], offer: Offer) -> Reply | None:
         reply = _read_wanted(wanted, offer)
     else:
         reply = _read_wanted(wanted, remaining) or Reply(remaining.pick("ruling out the rest"))
+        terms = remaining.pick("ruling out the rest")[0].terms
         for fit in reply.fits:
-            fit.terms = fit.terms or remaining.pick("ruling out the rest")[0].terms
+            fit.terms = fit.terms or terms
         reply.explained |= {word.start for word in unwanted}
     if reply is not None:
         reply.words = _without_padding(words, reply, offer)
