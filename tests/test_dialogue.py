@@ -173,6 +173,15 @@ def test_a_new_request_completes_and_corrects_nothing(town, turns):
     assert all(mention.replaces is None for mention in doc._.mentions)
 
 
+def test_every_member_of_the_speakers_own_set_is_filled_in():
+    keys = {f"{colour}_1": {"display": f"{colour} key", "part_of": "ann"} for colour in ("red", "blue")}
+    chat = Dialogue(
+        build({"ann": {"type": "person"}, "b1": {"display": "oak box"}, "b2": {"display": "tin box"}} | keys)
+    )
+    chat("put my keys in the box", "ann")
+    assert chat("oak", "ann")._.completed_request.filled == "put the red key and the blue key in the oak box"
+
+
 def test_the_callers_own_question_completes_its_request(town):
     pending = {"options": ["elena", "gregor"], "original_query": "give the rope to the smith"}
     assert Dialogue(town)("1", pending=pending)._.completed_request.filled == "give the coil of rope to Elena"

@@ -62,7 +62,13 @@ class Answering:
         # What was not offered leaves the question standing.
         if mention.status != "unknown" or not any(entity in self.world.rows for entity in slot.mention.entities):
             exchange = self.record(exchange, index, mention)
-        others = [found for found in self.references if found.phrase.clause.words[0].start >= mention.end]
+        # Before the reply, only a command counts: a bare phrase there is a first thought, which the reply takes back.
+        others = [
+            found
+            for found in self.references
+            if (clause := found.phrase.clause).words[0].start >= mention.end
+            or (clause.imperative and clause.words[-1].start < mention.start)
+        ]
         return Settled([mention], exchange, self.resolver.resolve_all(others) if others else [])
 
     def record(self, exchange: Exchange, index: int, mention: Mention) -> Exchange:

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from spacy_disambig.discourse.labels import called, label_entities
+from spacy_disambig.discourse.labels import label_entities
 from spacy_disambig.discourse.mentions import round_down
 from spacy_disambig.discourse.questions import MOST_OPTIONS, ask, join_labels, word_question
 from spacy_disambig.discourse.state import Exchange, Slot
@@ -130,8 +130,11 @@ def _name(slot: Slot, world: World) -> str:
     entities = [entity for entity in mention.entities if entity in world.rows]
     if mention.status != "resolved" or not entities or not words:
         return ""
-    if language.pronouns.get(words[0].lex.form) in ("speaker", "addressee", "there") or words[0].lex.role == "here":
-        return "" if len(words) == 1 else called(entities[0], world)
+    points = (
+        language.pronouns.get(words[0].lex.form) in ("speaker", "addressee", "there") or words[0].lex.role == "here"
+    )
+    if points and len(words) == 1:
+        return ""
     namesakes = sorted(
         world.entities[row].id for row in world.named(world.key_of(world.entities[world.rows[entities[0]]].label))
     )
