@@ -2,8 +2,8 @@ import ast
 
 from conftest import ROOT
 
-LAYERS = ["errors", "types", "encoding", "resources", "lang", "world", "phrases", "matching", "ranking"]
-LAYERS += ["discourse", "pipeline", "batch", "cli"]
+LAYERS = ["errors", "types", "encoding", "resources", "lang", "semantic", "world", "phrases", "matching", "catalog"]
+LAYERS += ["ranking", "discourse", "pipeline", "prompts", "database", "batch", "training", "authoring", "cli"]
 
 
 def test_each_layer_imports_only_from_those_before_it():

@@ -89,7 +89,7 @@ class Answering:
         if len(reply.fits) < (slot.count or 1):
             return writer.write(reference, [], Decision("unknown"))
         scored = [Scored(fit, [Term("reply", 1, "was offered"), *fit.terms]) for fit in reply.fits]
-        ranked = add_up(scored, self.world, self.resolver.preferences.weights)
+        ranked = add_up(scored, self.world, self.resolver.tuning.weights)
         mention = writer.write(reference, ranked, self.decide(reply, ranked, slot), slot.noun)
         if mention.status == "ambiguous" and asked.options and set(mention.entities) == set(asked.entities):
             return replace(mention, question=asked.question, options=asked.options)  # the same numbers as before
@@ -98,7 +98,7 @@ class Answering:
     def decide(self, reply: Reply, ranked: list[Scored], slot: Slot) -> Decision:
         if not any(item.fit.terms for item in ranked):
             return Decision("ambiguous", ranked)
-        wanted, policy = slot.count or 1, self.resolver.preferences.policy
+        wanted, policy = slot.count or 1, self.resolver.tuning.policy
         is_the_set = slot.many and not slot.count and len(ranked) < len(slot.mention.entities) and not reply.any
         if reply.many or is_the_set or len(ranked) == wanted:
             return Decision("resolved", ranked, "answer")

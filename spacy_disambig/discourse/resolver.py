@@ -19,20 +19,20 @@ _MOST_RIVALS = 100
 
 
 @dataclass(frozen=True, slots=True)
-class Preferences:
+class Tuning:
     weights: Weights
     policy: Policy
     threshold: float
 
 
 class Resolver:
-    def __init__(self, text: str, situation: Situation, setting: Setting, preferences: Preferences) -> None:
+    def __init__(self, text: str, situation: Situation, setting: Setting, tuning: Tuning) -> None:
         self.situation = situation
         self.world = situation.world
         self.history = situation.history
-        self.preferences = preferences
+        self.tuning = tuning
         self.pronouns = Pronouns(situation, setting)
-        self.writer = Writer(text, self.world, preferences.weights)
+        self.writer = Writer(text, self.world, tuning.weights)
         self.in_clause: dict[int, set[str]] = defaultdict(set)  # by the clause's `id`
         self.has_focus: set[int] = set()
         self.unsettled: Mention | None = None  # the last mention, if it is ambiguous: "take the key and drop *it*"
@@ -81,8 +81,8 @@ class Resolver:
         if not reference.fits:
             is_missing = reference.unknown and not is_ordinary_miss(reference, self.situation)
             return [], Decision("unknown") if is_missing else None
-        ranked = rank(reference, self.situation, self.preferences.weights)
-        decision = decide(reference, ranked, self.world, self.preferences.policy, self.preferences.threshold)
+        ranked = rank(reference, self.situation, self.tuning.weights)
+        decision = decide(reference, ranked, self.world, self.tuning.policy, self.tuning.threshold)
         return ranked, None if decision and decision.status == "unknown" and reference.phrase.pronoun else decision
 
     def find_in_history(self, reference: Reference) -> None:

@@ -8,7 +8,7 @@ from spacy_disambig.discourse.context import lasting_context
 from spacy_disambig.discourse.corrections import correct
 from spacy_disambig.discourse.exchange import completed_request, offer, pending_question, with_next_question
 from spacy_disambig.discourse.replies.intent import leaves_question_open
-from spacy_disambig.discourse.resolver import Preferences, Resolver
+from spacy_disambig.discourse.resolver import Resolver, Tuning
 from spacy_disambig.discourse.state import Exchange, Slot, State
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.matching.matcher import Setting, match_phrases
@@ -39,13 +39,13 @@ class Outcome:
     state: State
 
 
-def take_turn(turn: Matched, state: State, world: World, preferences: Preferences) -> Outcome:
-    preferences = replace(preferences, policy=turn.context.get("policy", preferences.policy))
+def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outcome:
+    tuning = replace(tuning, policy=turn.context.get("policy", tuning.policy))
     speaker = turn.setting.speaker or ""
     earlier = state.exchanges.get(speaker)
     if (turn.context.get("pending") or {}).get("options"):
-        earlier = _given_question(turn, earlier, state, world, preferences)
-    resolver = _make_resolver(turn, state, world, preferences)
+        earlier = _given_question(turn, earlier, state, world, tuning)
+    resolver = _make_resolver(turn, state, world, tuning)
     answering = Answering(turn.chunked, resolver, turn.setting)
     settled = (answering.answer(earlier) or correct(answering, earlier)) if earlier else None
     slots = settled.rest if settled else answering.slots()
@@ -75,15 +75,15 @@ def take_turn(turn: Matched, state: State, world: World, preferences: Preference
     )
 
 
-def _make_resolver(turn: Matched, state: State, world: World, preferences: Preferences) -> Resolver:
+def _make_resolver(turn: Matched, state: State, world: World, tuning: Tuning) -> Resolver:
     situation = Situation(
         world,
-        turn.context | {"policy": preferences.policy},
+        turn.context | {"policy": tuning.policy},
         state.history.copy(),
         turn.chunked.clauses,
         turn.references,
     )
-    return Resolver(turn.chunked.text, situation, turn.setting, preferences)
+    return Resolver(turn.chunked.text, situation, turn.setting, tuning)
 
 
 def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, world: World) -> Exchange:
@@ -93,9 +93,7 @@ def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, world: Wo
     return with_next_question(exchange, world)
 
 
-def _given_question(
-    turn: Matched, ours: Exchange | None, state: State, world: World, preferences: Preferences
-) -> Exchange:
+def _given_question(turn: Matched, ours: Exchange | None, state: State, world: World, tuning: Tuning) -> Exchange:
     """The caller says what was asked: our own question, perhaps reordered, or one about another request."""
     pending = turn.context["pending"]
     options, query = list(dict.fromkeys(pending["options"])), pending.get("original_query")
@@ -103,7 +101,7 @@ def _given_question(
     if exchange is None:
         chunked = find_phrases(query or "", world.vocabulary, world.language, ParseHints())
         asked = replace(turn, chunked=chunked, references=match_phrases(chunked, world, turn.setting))
-        slots = _make_resolver(asked, state, world, preferences).resolve_all(asked.references)
+        slots = _make_resolver(asked, state, world, tuning).resolve_all(asked.references)
         exchange = Exchange(
             chunked.text, chunked.verb, max(state.turns - 1, 0), state.history.time, tuple(slots), 0, True
         )

@@ -11,7 +11,7 @@ from thinc.api import Linear, Model
 from thinc.types import Floats2d
 
 from spacy_disambig.discourse.context import read_policy
-from spacy_disambig.discourse.resolver import Preferences
+from spacy_disambig.discourse.resolver import Tuning
 from spacy_disambig.discourse.state import State
 from spacy_disambig.discourse.turn import Outcome, take_turn
 from spacy_disambig.errors import DisambigError
@@ -68,12 +68,12 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
 
     def predict(self, docs: Sequence[Doc]) -> list[Outcome]:
         world = find_kb(self.nlp).world
-        preferences = Preferences(self.weights, self.cfg["policy"], self.cfg["threshold"])
+        tuning = Tuning(self.weights, self.cfg["policy"], self.cfg["threshold"])
         outcomes = []
         for notes in map(read_notes, docs):
             if notes.matched is None:
                 raise out_of_order()
-            outcomes.append(take_turn(notes.matched, notes.state or State.start(), world, preferences))
+            outcomes.append(take_turn(notes.matched, notes.state or State.start(), world, tuning))
         return outcomes
 
     def set_annotations(self, docs: Sequence[Doc], scores: Sequence[Outcome]) -> None:
