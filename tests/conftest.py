@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 import spacy
 from hypothesis import settings
+from postgres_server import run_postgres
 
 import spacy_disambig
 
@@ -51,6 +52,12 @@ def load_model():
 @pytest.fixture(scope="session")
 def town():
     return spacy_disambig.build(TOWN)
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    with run_postgres() as server:
+        yield server
 
 
 @pytest.fixture(scope="session")
