@@ -1,0 +1,1 @@
+"""Labelled logs: reading, generating, scoring and learning from them."""
