@@ -10,6 +10,7 @@ from hypothesis import settings
 from postgres_server import run_postgres
 
 import spacy_disambig
+from spacy_disambig.semantic.onnx import DEFAULT_MODEL, load_sentence_model
 
 ROOT = Path(__file__).resolve().parents[1]
 TOWN = ROOT / "corpus/town/world.json"
@@ -47,6 +48,17 @@ def load_model():
     if not spacy.util.is_package("en_core_web_sm") and not os.environ.get("REQUIRE_MODEL"):
         pytest.skip("needs en_core_web_sm")
     return spacy.load("en_core_web_sm")
+
+
+def build_semantic(world, **options):
+    """With the default sentence model, which CI must have wherever its libraries can be installed."""
+    try:
+        load_sentence_model(DEFAULT_MODEL)
+    except spacy_disambig.DisambigError as error:
+        if os.environ.get("REQUIRE_MODEL") and sys.version_info >= (3, 11):
+            raise
+        pytest.skip(str(error))
+    return spacy_disambig.build(world, semantic=True, **options)
 
 
 @pytest.fixture(scope="session")

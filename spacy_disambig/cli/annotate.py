@@ -19,6 +19,8 @@ from spacy_disambig.cli.options import (
     LangOption,
     ModelOption,
     PolicyOption,
+    SemanticModelOption,
+    SemanticOption,
     ThresholdOption,
     WorldArgument,
     load_pipeline,
@@ -39,6 +41,8 @@ def annotate(
     threshold: ThresholdOption = None,
     model: ModelOption = None,
     lang: LangOption = None,
+    semantic: SemanticOption = False,
+    semantic_model: SemanticModelOption = None,
 ) -> None:
     """Add the mentions to each turn of a log.
 
@@ -55,7 +59,7 @@ def annotate(
             stream = (
                 cast(io.BufferedReader, sys.stdin.buffer) if log == _STANDARD else stack.enter_context(log.open("rb"))
             )
-        nlp = load_pipeline(world, policy, threshold, model, lang)
+        nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model)
         with naming_errors(file or "stdout", "written"), open_output(file) as out:
             shows_results = file is None and sys.stdout.isatty()
             lines = _with_progress(stream, source, sys.stderr.isatty() and not shows_results)

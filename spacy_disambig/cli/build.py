@@ -12,6 +12,8 @@ from spacy_disambig.cli.options import (
     LangOption,
     ModelOption,
     PolicyOption,
+    SemanticModelOption,
+    SemanticOption,
     ThresholdOption,
     WorldArgument,
     is_saved_pipeline,
@@ -31,13 +33,15 @@ def build(
     threshold: ThresholdOption = None,
     model: ModelOption = None,
     lang: LangOption = None,
+    semantic: SemanticOption = False,
+    semantic_model: SemanticModelOption = None,
 ) -> None:
     """Check a world and save it as a pipeline for spacy.load.
 
     Example: spacy-disambig build corpus/town/world.json -o town
     """
     refuse_to_overwrite(output, world)
-    nlp = load_pipeline(world, policy, threshold, model, lang)
+    nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model)
     with naming_errors(output, "written"):
         _check_replaceable(output, nlp)
         _save_whole(nlp, output.resolve())

@@ -13,6 +13,8 @@ from spacy_disambig.cli.options import (
     LangOption,
     ModelOption,
     PolicyOption,
+    SemanticModelOption,
+    SemanticOption,
     ThresholdOption,
     WorldArgument,
     load_pipeline,
@@ -41,12 +43,14 @@ def chat(
     threshold: ThresholdOption = None,
     model: ModelOption = None,
     lang: LangOption = None,
+    semantic: SemanticOption = False,
+    semantic_model: SemanticModelOption = None,
 ) -> None:
     """Talk to a world, and see how each phrase is understood.
 
     Example: spacy-disambig chat corpus/town/world.json --location castle
     """
-    session = _Session(load_pipeline(world, policy, threshold, model, lang))
+    session = _Session(load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model))
     typer.echo(f"{len(session.dialogue.kb):,} entities. /help lists the commands; /quit or Ctrl-D leaves.")
     if location is not None:
         session.respond(f"/location {location}")

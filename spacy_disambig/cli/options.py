@@ -13,6 +13,8 @@ from spacy_disambig.discourse.context import read_policy
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.language import load_language
 from spacy_disambig.pipeline.build import build
+from spacy_disambig.pipeline.kb import set_semantic
+from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.ranker import Ranker, check_threshold
 from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
 
@@ -24,21 +26,40 @@ ThresholdOption = Annotated[
 ]
 ModelOption = Annotated[str | None, typer.Option(help="A spaCy pipeline to run first, such as en_core_web_sm.")]
 LangOption = Annotated[str | None, typer.Option(help="The language of the text (en by default).")]
+SemanticOption = Annotated[
+    bool, typer.Option("--semantic", help="Weigh what words mean, with a sentence model. Needs the semantic extra.")
+]
+SemanticModelOption = Annotated[
+    str | None,
+    typer.Option(
+        metavar="NAME", help="Another ONNX model for --semantic: a folder, or a name on the Hugging Face hub."
+    ),
+]
 
 
 def load_pipeline(
-    world: Path, policy: str | None, threshold: float | None, model: str | None, lang: str | None
+    world: Path,
+    policy: str | None,
+    threshold: float | None,
+    model: str | None,
+    lang: str | None,
+    semantic: bool = False,
+    semantic_model: str | None = None,
 ) -> Language:
     chosen_policy = read_policy(policy or "balanced")
     chosen_threshold = check_threshold(DEFAULT_THRESHOLD if threshold is None else threshold)
+    chosen_semantic = (semantic or None) if semantic_model is None else semantic_model
     if world.is_dir():
         if model is not None:
             raise DisambigError(f"{world} is a saved pipeline, which has its model already. Leave out --model.")
         given = ({"policy": chosen_policy} if policy else {}) | ({} if threshold is None else {"threshold": threshold})
         nlp = _load_saved(world, given)
+        meanings = find_kb(nlp).world.meanings
+        if semantic_model is not None or (semantic and not (meanings and meanings.encoder.model)):
+            set_semantic(find_kb(nlp), chosen_semantic, nlp.vocab)
     else:
         nlp = _load_model(model) if model else spacy.blank(load_language(lang or "en").code)
-        nlp = build(world, nlp, policy=chosen_policy, threshold=chosen_threshold)
+        nlp = build(world, nlp, policy=chosen_policy, threshold=chosen_threshold, semantic=chosen_semantic)
     if lang is not None and lang != nlp.lang:
         raise DisambigError(f'--lang is "{lang}", but the pipeline is for "{nlp.lang}". Leave out --lang.')
     return nlp

@@ -6,10 +6,11 @@ from spacy.language import Language
 from spacy_disambig.discourse.context import read_policy
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.pipeline.factories import COMPONENTS
-from spacy_disambig.pipeline.kb import WorldKB
+from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.ranker import check_threshold
 from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
+from spacy_disambig.semantic.encoders import Semantic
 from spacy_disambig.types import Policy
 from spacy_disambig.world.world import WorldSource
 
@@ -20,11 +21,15 @@ def build(
     *,
     policy: Policy = "balanced",
     threshold: float = DEFAULT_THRESHOLD,
+    semantic: Semantic = None,
 ) -> Language:
     """A pipeline that resolves references to a world, given as the path of a file, a dict or a WorldKB.
 
     The three components are added to the end of `nlp`, or of a blank English pipeline. Under the "balanced" policy it
     asks when the best candidate's probability is below `threshold`. Raises WorldError if the world is broken.
+
+    `semantic` adds meaning as evidence: True for the default sentence model, or the name or folder of another. Without
+    it, the word vectors of `nlp` serve, if it has any. False uses neither.
     """
     settings = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
     nlp = spacy.blank("en") if nlp is None else nlp
@@ -36,6 +41,7 @@ def build(
         raise DisambigError("This pipeline already resolves references. Pass one without the disambig components.")
     # Read the world first, so that a broken one leaves the caller's pipeline as it was.
     kb = world if isinstance(world, WorldKB) else WorldKB(nlp.vocab, world, nlp.lang)
+    set_semantic(kb, semantic, nlp.vocab)
     nlp.add_pipe("disambig_phrases")
     matcher = nlp.add_pipe("disambig_matcher")
     assert isinstance(matcher, Matcher)

@@ -14,10 +14,13 @@ from spacy_disambig.lang.language import load_language
 from spacy_disambig.matching.matcher import Setting, match_phrases
 from spacy_disambig.phrases.chunker import find_phrases
 from spacy_disambig.phrases.phrase import ParseHints
-from spacy_disambig.pipeline.storage import pack, read_bytes, unpack
+from spacy_disambig.pipeline.storage import damaged, pack, read_bytes, unpack
 from spacy_disambig.ranking.history import History
 from spacy_disambig.ranking.scoring import default_weights, rank
 from spacy_disambig.ranking.situation import Situation
+from spacy_disambig.semantic.encoders import Semantic, WordVectors, choose_encoder
+from spacy_disambig.semantic.meanings import Meanings
+from spacy_disambig.semantic.onnx import load_sentence_model
 from spacy_disambig.types import Json
 from spacy_disambig.world import editing
 from spacy_disambig.world.world import World, WorldSource
@@ -26,7 +29,7 @@ from spacy_disambig.world.world import World, WorldSource
 class WorldKB(KnowledgeBase):  # type: ignore[misc]
     """A world, given as the path of a file or as a dict. It can be changed between turns, without a rebuild.
 
-    It has no entity vectors: give the stock `entity_linker` the setting `incl_context=False`.
+    It offers the stock `entity_linker` no entity vectors: give that the setting `incl_context=False`.
     """
 
     def __init__(
@@ -102,7 +105,9 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         return [0.0] * int(self.entity_vector_length)
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        return pack({"lang": self.world.language.code, "world": self.world.data})
+        world = self.world
+        vectors = {} if world.meanings is None else {"meanings": world.meanings.to_dict()}
+        return pack({"lang": world.language.code, "world": world.data, **vectors})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "WorldKB":
         return self._restore(bytes_data, "saved world")
@@ -116,11 +121,39 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
 
     def _restore(self, data: bytes, source: str) -> "WorldKB":
         saved = unpack(data, source, "lang", "world")
-        self.world = World(saved["world"], load_language(saved["lang"]), source)
+        world = World(saved["world"], load_language(saved["lang"]), source)
+        if "meanings" in saved:
+            world.use_meanings(_read_meanings(saved["meanings"], self.vocab, source))
+        self.world = world
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return WorldKB, (self.vocab, self.world.data, self.world.language.code, self.entity_vector_length)
+        return WorldKB, (self.vocab, None, self.world.language.code, self.entity_vector_length), self.to_bytes()
+
+    def __setstate__(self, state: bytes) -> None:
+        self.from_bytes(state)
+
+
+def set_semantic(kb: WorldKB, semantic: Semantic, vocab: Vocab) -> None:
+    """Compute the vectors that `semantic` asks for, unless the world has them. None keeps any that it has."""
+    world = kb.world
+    if semantic is None and world.meanings is not None:
+        return
+    encoder = choose_encoder(semantic, vocab)
+    if encoder is None or world.meanings is None or encoder.model != world.meanings.encoder.model:
+        with world.lock:
+            world.use_meanings(None if encoder is None else Meanings(encoder))
+
+
+def _read_meanings(saved: Json, vocab: Vocab, source: str) -> Meanings | None:
+    try:
+        if saved["model"] is not None:
+            return Meanings.from_dict(saved, load_sentence_model(saved["model"]))
+        return Meanings.from_dict(saved, WordVectors(vocab)) if vocab.vectors_length else None
+    except DisambigError as error:
+        raise DisambigError(f"{source}: the pipeline was built with a sentence model. {error}") from None
+    except (KeyError, TypeError, ValueError, AttributeError):
+        raise damaged(source) from None
 
 
 def world_from_file(path: str | Path | None) -> Callable[[Vocab], WorldKB]:

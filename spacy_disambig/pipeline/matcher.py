@@ -12,7 +12,7 @@ from spacy_disambig.discourse.state import State
 from spacy_disambig.discourse.turn import Matched
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.matching.matcher import match_phrases
-from spacy_disambig.pipeline.kb import WorldKB
+from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.record import out_of_order, read_notes, read_record
 
 
@@ -22,9 +22,17 @@ class Matcher:
         self.kb = WorldKB(nlp.vocab, lang=nlp.lang)
 
     def initialize(
-        self, get_examples: Callable[[], Any] | None = None, *, nlp: Language | None = None, world: Any = None
+        self,
+        get_examples: Callable[[], Any] | None = None,
+        *,
+        nlp: Language | None = None,
+        world: Any = None,
+        semantic: Any = None,
     ) -> None:
-        """`world` is a path, a dict or a WorldKB. Without one, the world that is already there stays."""
+        """`world` is a path, a dict or a WorldKB. Without one, the world that is already there stays.
+
+        `semantic` is as for `build`.
+        """
         if world is not None:
             self.kb = (
                 world if isinstance(world, WorldKB) else WorldKB(self.kb.vocab, world, self.kb.world.language.code)
@@ -33,6 +41,7 @@ class Matcher:
             raise DisambigError(
                 f"{self.name} has no world. Set `world` in [initialize.components.{self.name}] to the path of one."
             )
+        set_semantic(self.kb, semantic, self.kb.vocab)
 
     def __call__(self, doc: Doc) -> Doc:
         notes, world = read_notes(doc), self.kb.world

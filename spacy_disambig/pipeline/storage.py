@@ -14,15 +14,18 @@ def pack(content: Json) -> bytes:
 
 
 def unpack(data: bytes, source: str, *keys: str) -> Json:
+    """All that was saved, which must include these keys."""
     try:
         saved: Json = json.loads(data)
         if saved["version"] <= _VERSION:
-            return {key: saved[key] for key in keys}
+            return saved | {key: saved[key] for key in keys}
     except (ValueError, KeyError, TypeError):
-        raise DisambigError(
-            f"{source}: this part of the saved pipeline is damaged. Build the pipeline again."
-        ) from None
+        raise damaged(source) from None
     raise DisambigError(f"{source}: saved by a later version of spacy_disambig. Upgrade to load it.")
+
+
+def damaged(source: str) -> DisambigError:
+    return DisambigError(f"{source}: this part of the saved pipeline is damaged. Build the pipeline again.")
 
 
 def read_bytes(path: Path) -> bytes:

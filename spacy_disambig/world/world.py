@@ -10,8 +10,10 @@ from typing import Any
 from spacy_disambig.errors import WorldError
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import content_words, is_mark, name_key, split_words
+from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.types import Json, Tier
 from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.passages import passages_about
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
 from spacy_disambig.world.reading import read_world_file
 from spacy_disambig.world.validation import validate
@@ -47,6 +49,7 @@ class World:
         self.profiles = list(map(self._build_profile, self.entities))
         self.removed: set[str] = set()
         self.vocabulary = Vocabulary()
+        self.meanings: Meanings | None = None
         self._by_name: Index = {}
         self._by_word: Index = {}
         self._located: Index = {}
@@ -110,11 +113,26 @@ class World:
             self._index(row, -1)
         self.entities[row : row + 1], self.profiles[row : row + 1] = [entity], [self._build_profile(entity)]
         self._index(row, 1)
+        self._embed(row)
         for other in list(self._located.get(entity.id, ())) if is_new else ():
             self.put(self.entities[other])  # its place was only a label until now
 
     def drop(self, entity_id: str) -> None:
-        self._index(self.rows.pop(entity_id), -1)
+        row = self.rows.pop(entity_id)
+        self._index(row, -1)
+        if self.meanings is not None:
+            self.meanings.drop(row)
+
+    def use_meanings(self, meanings: Meanings | None) -> None:
+        """Give every entity its vectors, now and whenever it changes."""
+        self.meanings = meanings
+        for row in self.rows.values() if meanings is not None else ():
+            self._embed(row)
+
+    def _embed(self, row: int) -> None:
+        if self.meanings is not None:
+            profile = self.profiles[row]
+            self.meanings.put(row, passages_about(self.entities[row]), profile.words() | profile.flags.keys())
 
     def referring_to(self, entity_id: str) -> set[int]:
         indexes = (self._located, self._parts, self._children, self._associated)
