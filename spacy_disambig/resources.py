@@ -1,4 +1,4 @@
-"""Read the TOML files that ship inside the package."""
+"""Read TOML, such as the files that ship inside the package."""
 
 import sys
 from importlib.resources import files
@@ -9,7 +9,13 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
+TomlError = tomllib.TOMLDecodeError
+
+
+def parse_toml(text: str) -> dict[str, Any]:
+    data: dict[str, Any] = tomllib.loads(text)
+    return data
+
 
 def read_toml(package: str, name: str) -> dict[str, Any]:
-    data: dict[str, Any] = tomllib.loads(files(package).joinpath(name).read_text(encoding="utf-8"))
-    return data
+    return parse_toml(files(package).joinpath(name).read_text(encoding="utf-8"))

@@ -108,8 +108,16 @@ def test_settings_are_saved_and_can_be_overridden(tmp_path):
     assert spacy.load(tmp_path, config=override)("find the smith")._.is_ambiguous
 
 
-@pytest.mark.parametrize(("content", "message"), [("{", "damaged"), ('{"version": 99}', "later version")])
-@pytest.mark.parametrize("part", ["disambig_matcher/world.json", "disambig_ranker/weights.json"])
+@pytest.mark.parametrize(
+    ("part", "content", "message"),
+    [
+        ("disambig_matcher/world.json", "{", "damaged"),
+        ("disambig_matcher/world.json", '{"version": 99}', "later version"),
+        ("disambig_ranker/weights.toml", "{", "weights.toml: not valid TOML"),
+        ("disambig_ranker/weights.toml", "", "weights.toml: holds no weights"),
+        ("disambig_ranker/weights.toml", "version = 99", "later version"),
+    ],
+)
 def test_a_saved_pipeline_that_cannot_be_read(tmp_path, part, content, message):
     build({}).to_disk(tmp_path)
     (tmp_path / part).write_text(content)

@@ -22,6 +22,7 @@ from spacy_disambig.cli.options import (
     SemanticModelOption,
     SemanticOption,
     ThresholdOption,
+    WeightsOption,
     WorldArgument,
     load_pipeline,
     naming_errors,
@@ -39,6 +40,7 @@ def annotate(
     ] = None,
     policy: PolicyOption = None,
     threshold: ThresholdOption = None,
+    weights: WeightsOption = None,
     model: ModelOption = None,
     lang: LangOption = None,
     semantic: SemanticOption = False,
@@ -59,7 +61,7 @@ def annotate(
             stream = (
                 cast(io.BufferedReader, sys.stdin.buffer) if log == _STANDARD else stack.enter_context(log.open("rb"))
             )
-        nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model)
+        nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights)
         with naming_errors(file or "stdout", "written"), open_output(file) as out:
             shows_results = file is None and sys.stdout.isatty()
             lines = _with_progress(stream, source, sys.stderr.isatty() and not shows_results)

@@ -15,6 +15,7 @@ from spacy_disambig.cli.options import (
     SemanticModelOption,
     SemanticOption,
     ThresholdOption,
+    WeightsOption,
     WorldArgument,
     is_saved_pipeline,
     load_pipeline,
@@ -31,6 +32,7 @@ def build(
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to save the pipeline in.")],
     policy: PolicyOption = None,
     threshold: ThresholdOption = None,
+    weights: WeightsOption = None,
     model: ModelOption = None,
     lang: LangOption = None,
     semantic: SemanticOption = False,
@@ -41,7 +43,7 @@ def build(
     Example: spacy-disambig build corpus/town/world.json -o town
     """
     refuse_to_overwrite(output, world)
-    nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model)
+    nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights)
     with naming_errors(output, "written"):
         _check_replaceable(output, nlp)
         _save_whole(nlp, output.resolve())

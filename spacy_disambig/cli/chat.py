@@ -16,6 +16,7 @@ from spacy_disambig.cli.options import (
     SemanticModelOption,
     SemanticOption,
     ThresholdOption,
+    WeightsOption,
     WorldArgument,
     load_pipeline,
 )
@@ -41,6 +42,7 @@ def chat(
     location: Annotated[str | None, typer.Option(help="Where the conversation starts.")] = None,
     policy: PolicyOption = None,
     threshold: ThresholdOption = None,
+    weights: WeightsOption = None,
     model: ModelOption = None,
     lang: LangOption = None,
     semantic: SemanticOption = False,
@@ -50,7 +52,7 @@ def chat(
 
     Example: spacy-disambig chat corpus/town/world.json --location castle
     """
-    session = _Session(load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model))
+    session = _Session(load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights))
     typer.echo(f"{len(session.dialogue.kb):,} entities. /help lists the commands; /quit or Ctrl-D leaves.")
     if location is not None:
         session.respond(f"/location {location}")

@@ -15,14 +15,18 @@ from spacy_disambig.lang.language import load_language
 from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.kb import set_semantic
 from spacy_disambig.pipeline.matcher import find_kb
-from spacy_disambig.pipeline.ranker import Ranker, check_threshold
+from spacy_disambig.pipeline.ranker import Ranker, check_threshold, find_ranker
 from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
+from spacy_disambig.ranking.weights import load_weights
 
 WorldArgument = Annotated[Path, typer.Argument(metavar="WORLD", help="A world file, or a saved pipeline.")]
 PolicyOption = Annotated[str | None, typer.Option(metavar="P", help="guess, balanced (the default) or strict.")]
 ThresholdOption = Annotated[
     float | None,
     typer.Option(help=f"Under balanced, ask when the best probability is below this ({DEFAULT_THRESHOLD} by default)."),
+]
+WeightsOption = Annotated[
+    str | None, typer.Option(metavar="W", help="default, points, or a TOML file of weights that you edited or trained.")
 ]
 ModelOption = Annotated[str | None, typer.Option(help="A spaCy pipeline to run first, such as en_core_web_sm.")]
 LangOption = Annotated[str | None, typer.Option(help="The language of the text (en by default).")]
@@ -45,9 +49,11 @@ def load_pipeline(
     lang: str | None,
     semantic: bool = False,
     semantic_model: str | None = None,
+    weights: str | None = None,
 ) -> Language:
     chosen_policy = read_policy(policy or "balanced")
-    chosen_threshold = check_threshold(DEFAULT_THRESHOLD if threshold is None else threshold)
+    chosen_threshold = check_threshold(threshold)
+    chosen_weights = None if weights is None else load_weights(weights)
     chosen_semantic = (semantic or None) if semantic_model is None else semantic_model
     if world.is_dir():
         if model is not None:
@@ -60,6 +66,8 @@ def load_pipeline(
     else:
         nlp = _load_model(model) if model else spacy.blank(load_language(lang or "en").code)
         nlp = build(world, nlp, policy=chosen_policy, threshold=chosen_threshold, semantic=chosen_semantic)
+    if chosen_weights is not None:
+        find_ranker(nlp).start_from(chosen_weights)
     if lang is not None and lang != nlp.lang:
         raise DisambigError(f'--lang is "{lang}", but the pipeline is for "{nlp.lang}". Leave out --lang.')
     return nlp

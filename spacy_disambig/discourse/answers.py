@@ -13,7 +13,7 @@ from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.ranking.policy import Decision
-from spacy_disambig.ranking.scoring import Scored, add_up
+from spacy_disambig.ranking.scoring import Ranking, Scored, add_up
 from spacy_disambig.types import Mention, Option
 
 
@@ -90,6 +90,7 @@ class Answering:
             return writer.write(reference, [], Decision("unknown"))
         scored = [Scored(fit, [Term("reply", 1, "was offered"), *fit.terms]) for fit in reply.fits]
         ranked = add_up(scored, self.world, self.resolver.tuning.weights)
+        self.resolver.rankings.append(Ranking(reference, ranked))
         mention = writer.write(reference, ranked, self.decide(reply, ranked, slot), slot.noun)
         if mention.status == "ambiguous" and asked.options and set(mention.entities) == set(asked.entities):
             return replace(mention, question=asked.question, options=asked.options)  # the same numbers as before

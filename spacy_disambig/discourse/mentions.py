@@ -6,7 +6,8 @@ from spacy_disambig.discourse.questions import ask
 from spacy_disambig.lang.shape import split_segments
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.ranking.policy import Decision
-from spacy_disambig.ranking.scoring import Scored, Weights
+from spacy_disambig.ranking.scoring import Scored
+from spacy_disambig.ranking.weights import Weights
 from spacy_disambig.types import Candidate, Mention
 from spacy_disambig.world.world import World
 

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from spacy_disambig.discourse.mentions import Writer
 from spacy_disambig.discourse.pronouns import Pronouns, disagreement, pronouns_for_stranger
@@ -10,19 +10,12 @@ from spacy_disambig.discourse.state import Slot
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.matcher import Setting, keep_owned
 from spacy_disambig.ranking.ordinary import is_ordinary_miss
-from spacy_disambig.ranking.policy import Decision, decide
-from spacy_disambig.ranking.scoring import Scored, Weights, rank
+from spacy_disambig.ranking.policy import Decision, Tuning, decide
+from spacy_disambig.ranking.scoring import Ranking, Scored, rank
 from spacy_disambig.ranking.situation import Situation
-from spacy_disambig.types import Mention, Policy
+from spacy_disambig.types import Mention
 
 _MOST_RIVALS = 100
-
-
-@dataclass(frozen=True, slots=True)
-class Tuning:
-    weights: Weights
-    policy: Policy
-    threshold: float
 
 
 class Resolver:
@@ -35,6 +28,7 @@ class Resolver:
         self.writer = Writer(text, self.world, tuning.weights)
         self.in_clause: dict[int, set[str]] = defaultdict(set)  # by the clause's `id`
         self.has_focus: set[int] = set()
+        self.rankings: list[Ranking] = []
         self.unsettled: Mention | None = None  # the last mention, if it is ambiguous: "take the key and drop *it*"
 
     def resolve_all(self, references: list[Reference]) -> list[Slot]:
@@ -82,7 +76,8 @@ class Resolver:
             is_missing = reference.unknown and not is_ordinary_miss(reference, self.situation)
             return [], Decision("unknown") if is_missing else None
         ranked = rank(reference, self.situation, self.tuning.weights)
-        decision = decide(reference, ranked, self.world, self.tuning.policy, self.tuning.threshold)
+        self.rankings.append(Ranking(reference, ranked, not self.situation.is_strict))
+        decision = decide(reference, ranked, self.world, self.tuning)
         return ranked, None if decision and decision.status == "unknown" and reference.phrase.pronoun else decision
 
     def find_in_history(self, reference: Reference) -> None:

@@ -8,12 +8,14 @@ from spacy_disambig.discourse.context import lasting_context
 from spacy_disambig.discourse.corrections import correct
 from spacy_disambig.discourse.exchange import completed_request, offer, pending_question, with_next_question
 from spacy_disambig.discourse.replies.intent import leaves_question_open
-from spacy_disambig.discourse.resolver import Resolver, Tuning
+from spacy_disambig.discourse.resolver import Resolver
 from spacy_disambig.discourse.state import Exchange, Slot, State
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.matching.matcher import Setting, match_phrases
 from spacy_disambig.phrases.chunker import Chunked, find_phrases
 from spacy_disambig.phrases.phrase import ParseHints
+from spacy_disambig.ranking.policy import Tuning
+from spacy_disambig.ranking.scoring import Ranking
 from spacy_disambig.ranking.situation import Situation
 from spacy_disambig.types import Json, Mention, Question, Request
 from spacy_disambig.world.world import World
@@ -37,6 +39,7 @@ class Outcome:
     question: Question | None
     request: Request | None
     state: State
+    rankings: list[Ranking]
 
 
 def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outcome:
@@ -72,6 +75,7 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
         pending_question(exchange) if exchange else None,
         request,
         State(lasting_context(turn.context), resolver.history, state.turns + 1, speakers, exchanges),
+        resolver.rankings,
     )
 
 

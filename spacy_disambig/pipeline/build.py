@@ -8,8 +8,8 @@ from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.pipeline.factories import COMPONENTS
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.matcher import Matcher
-from spacy_disambig.pipeline.ranker import check_threshold
-from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
+from spacy_disambig.pipeline.ranker import Ranker, check_threshold
+from spacy_disambig.ranking.weights import WeightsSource, load_weights
 from spacy_disambig.semantic.encoders import Semantic
 from spacy_disambig.types import Policy
 from spacy_disambig.world.world import WorldSource
@@ -20,18 +20,21 @@ def build(
     nlp: Language | None = None,
     *,
     policy: Policy = "balanced",
-    threshold: float = DEFAULT_THRESHOLD,
+    threshold: float | None = None,
+    weights: WeightsSource = "default",
     semantic: Semantic = None,
 ) -> Language:
     """A pipeline that resolves references to a world, given as the path of a file, a dict or a WorldKB.
 
     The three components are added to the end of `nlp`, or of a blank English pipeline. Under the "balanced" policy it
-    asks when the best candidate's probability is below `threshold`. Raises WorldError if the world is broken.
+    asks when the best candidate's probability is below `threshold`, 0.8 by default. `weights` is "default", "points",
+    the path of a file of weights, or a dict of them. Raises WorldError if the world is broken.
 
     `semantic` adds meaning as evidence: True for the default sentence model, or the name or folder of another. Without
     it, the word vectors of `nlp` serve, if it has any. False uses neither.
     """
     settings = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
+    chosen_weights = load_weights(weights)
     nlp = spacy.blank("en") if nlp is None else nlp
     if not isinstance(nlp, Language):
         raise DisambigError(f"nlp: expected a pipeline, found {describe_value(nlp)}. Load it with spacy.load().")
@@ -46,5 +49,7 @@ def build(
     matcher = nlp.add_pipe("disambig_matcher")
     assert isinstance(matcher, Matcher)
     matcher.kb = kb
-    nlp.add_pipe("disambig_ranker", config=settings)
+    ranker = nlp.add_pipe("disambig_ranker", config=settings)
+    assert isinstance(ranker, Ranker)
+    ranker.start_from(chosen_weights)
     return nlp

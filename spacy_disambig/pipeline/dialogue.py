@@ -11,10 +11,11 @@ from spacy.tokens import Doc
 from spacy_disambig.discourse.beliefs import Answer, ask_back, read_beliefs, recall
 from spacy_disambig.discourse.context import CONTEXT_KEYS, check_ids, merge_context, read_context
 from spacy_disambig.discourse.state import State
+from spacy_disambig.discourse.turn import Outcome
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import find_kb
-from spacy_disambig.pipeline.record import Notes, put_notes, take_state, write_record
+from spacy_disambig.pipeline.record import Notes, put_notes, take_outcome, write_record
 from spacy_disambig.types import Json
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -22,6 +23,11 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 
 def run_turn(nlp: Language, text: str, speaker: str | None, context: Any, state: State) -> tuple[Doc, State]:
     """The annotated turn and the next state. The given state is not changed."""
+    doc, outcome = play_turn(nlp, text, speaker, context, state)
+    return doc, outcome.state
+
+
+def play_turn(nlp: Language, text: str, speaker: str | None, context: Any, state: State) -> tuple[Doc, Outcome]:
     if len(text) > nlp.max_length:
         raise DisambigError(f"text: longer than {nlp.max_length:,} characters. Split it into several turns.")
     with find_kb(nlp).world.lock:  # so that another thread can't change the world halfway through the turn
@@ -29,7 +35,7 @@ def run_turn(nlp: Language, text: str, speaker: str | None, context: Any, state:
         write_record(doc, context=read_context(context))
         put_notes(doc, Notes(state, speaker))
         doc = nlp(doc)
-    return doc, take_state(doc)
+    return doc, take_outcome(doc)
 
 
 class Dialogue:

@@ -5,10 +5,10 @@ from spacy.util import registry
 
 from spacy_disambig.pipeline.extensions import register_extensions
 from spacy_disambig.pipeline.kb import empty_world, world_from_file
+from spacy_disambig.pipeline.learner import RankerModel, build_linear_ranker
 from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.phrases import Phrases
-from spacy_disambig.pipeline.ranker import Ranker, RankerModel, build_linear_ranker
-from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
+from spacy_disambig.pipeline.ranker import Ranker
 
 COMPONENTS = ("disambig_phrases", "disambig_matcher", "disambig_ranker")
 
@@ -34,8 +34,9 @@ def make_matcher(nlp: Language, name: str) -> Matcher:
     default_config={
         "model": {"@architectures": "spacy_disambig.LinearRanker.v1"},
         "policy": "balanced",
-        "threshold": DEFAULT_THRESHOLD,
+        "threshold": None,
     },
+    default_score_weights={"disambig_accuracy": 0.0, "disambig_likelihood": 1.0},
 )
-def make_ranker(nlp: Language, name: str, model: RankerModel, policy: str, threshold: float) -> Ranker:
+def make_ranker(nlp: Language, name: str, model: RankerModel, policy: str, threshold: float | None) -> Ranker:
     return Ranker(nlp, name, model, policy, threshold)

@@ -16,8 +16,9 @@ from spacy_disambig.phrases.chunker import find_phrases
 from spacy_disambig.phrases.phrase import ParseHints
 from spacy_disambig.pipeline.storage import damaged, pack, read_bytes, unpack
 from spacy_disambig.ranking.history import History
-from spacy_disambig.ranking.scoring import default_weights, rank
+from spacy_disambig.ranking.scoring import rank
 from spacy_disambig.ranking.situation import Situation
+from spacy_disambig.ranking.weights import preset
 from spacy_disambig.semantic.encoders import Semantic, WordVectors, choose_encoder
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.semantic.onnx import load_sentence_model
@@ -89,9 +90,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         references = [found for found in match_phrases(chunked, world, Setting()) if found.names_something][:1]
         if not references or not references[0].fits:
             return []
-        ranked = rank(
-            references[0], Situation(world, {}, History.start(), chunked.clauses, references), default_weights()
-        )
+        ranked = rank(references[0], Situation(world, {}, History.start(), chunked.clauses, references), preset())
         strings = self.vocab.strings
         entities = [(world.entities[item.fit.row], item.probability) for item in ranked]
         return [

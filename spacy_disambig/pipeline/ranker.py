@@ -1,74 +1,65 @@
 """`disambig_ranker`: candidates to ranked, decided mentions. State arrives on the Doc and leaves on it."""
 
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
-from typing import Any, cast
+from typing import Any
 
+import numpy as np
 from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
-from thinc.api import Linear, Model
-from thinc.types import Floats2d
+from spacy.training import Example
+from thinc.api import Optimizer
 
 from spacy_disambig.discourse.context import read_policy
-from spacy_disambig.discourse.resolver import Tuning
 from spacy_disambig.discourse.state import State
 from spacy_disambig.discourse.turn import Outcome, take_turn
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.extensions import write_outcome
+from spacy_disambig.pipeline.learner import Learner, RankerModel, gather, to_vector
 from spacy_disambig.pipeline.matcher import find_kb
-from spacy_disambig.pipeline.record import leave_state, out_of_order, read_notes
-from spacy_disambig.pipeline.storage import pack, read_bytes, unpack
-from spacy_disambig.ranking.scoring import FEATURES, Weights, default_weights
+from spacy_disambig.pipeline.record import leave_outcome, out_of_order, read_notes
+from spacy_disambig.pipeline.storage import read_bytes
+from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD, Tuning
+from spacy_disambig.ranking.weights import Weights, WeightsSource, load_weights, parse_weights, preset
 from spacy_disambig.types import Json
 
-RankerModel = Model[Floats2d, Floats2d]
+_WEIGHTS_FILE = "weights.toml"
 
 
-def build_linear_ranker() -> RankerModel:
-    """One weight a feature, starting from the default weights, so that it works untrained."""
-    model = Linear(nO=1, nI=len(FEATURES))
-    model.set_param("b", model.ops.alloc1f(1))
-    _set_weights(model, default_weights())
-    return model
-
-
-def _set_weights(model: RankerModel, weights: Weights) -> None:
-    model.set_param("W", model.ops.asarray2f([[weights[name] for name in FEATURES]]))
-
-
-def check_threshold(threshold: float) -> float:
+def check_threshold(threshold: float | None) -> float | None:
+    if threshold is None:
+        return None
     if isinstance(threshold, bool) or not isinstance(threshold, int | float) or not 0 <= threshold <= 1:
         raise DisambigError(f"The threshold is a probability from 0 to 1, not {threshold!r}.")
     return float(threshold)
 
 
 class Ranker(TrainablePipe):  # type: ignore[misc]
-    def __init__(self, nlp: Language, name: str, model: RankerModel, policy: str, threshold: float) -> None:
+    def __init__(self, nlp: Language, name: str, model: RankerModel, policy: str, threshold: float | None) -> None:
         self.nlp = nlp
         self.vocab = nlp.vocab
         self.name = name
         self.model = model
         self.cfg: Json = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
         self.scorer = None
+        self.start_from(preset())
+
+    def start_from(self, weights: Weights) -> None:
+        # Scoring reads these plain numbers: a call into thinc would cost more than the sum itself.
+        self.weights = weights
+        self.learner = Learner(self.model, weights)
 
     @property
-    def is_trainable(self) -> bool:
-        """It has no `update`, so `spacy train` runs it as it is while other components learn."""
-        return False
-
-    @property
-    def weights(self) -> dict[str, float]:
-        """Scoring reads the model's raw weights: a call into thinc would cost more than the sum itself."""
-        values = cast(Any, self.model.get_param("W"))[0].tolist()
-        return {name: round(value, 5) for name, value in zip(FEATURES, values, strict=True)}
-
-    def initialize(self, get_examples: Callable[[], Any] | None = None, *, nlp: Language | None = None) -> None:
-        """The model is ready from the start."""
+    def tuning(self) -> Tuning:
+        """A threshold that the user has set takes the place of the weights' own `lead`."""
+        if self.cfg["threshold"] is None:
+            return Tuning(self.weights, self.cfg["policy"], DEFAULT_THRESHOLD)
+        return Tuning(replace(self.weights, lead=None), self.cfg["policy"], self.cfg["threshold"])
 
     def predict(self, docs: Sequence[Doc]) -> list[Outcome]:
-        world = find_kb(self.nlp).world
-        tuning = Tuning(self.weights, self.cfg["policy"], self.cfg["threshold"])
+        world, tuning = find_kb(self.nlp).world, self.tuning
         outcomes = []
         for notes in map(read_notes, docs):
             if notes.matched is None:
@@ -79,23 +70,69 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
     def set_annotations(self, docs: Sequence[Doc], scores: Sequence[Outcome]) -> None:
         for doc, outcome in zip(docs, scores, strict=True):
             write_outcome(doc, outcome)
-            leave_state(doc, outcome.state)
+            leave_outcome(doc, outcome)
 
-    # Weights are saved by name, so a pipeline saved before a feature existed loads with that feature's default.
+    def initialize(
+        self,
+        get_examples: Callable[[], Iterable[Example]] | None = None,
+        *,
+        nlp: Language | None = None,
+        weights: Any = None,
+    ) -> None:
+        """`weights` is a preset's name, a path or a dict. Without it, training starts from those that are there."""
+        source: WeightsSource | None = weights
+        self.start_from(self.weights if source is None else load_weights(source))
+        self.learner.prepare(list(get_examples()) if get_examples else [])
+
+    def update(
+        self,
+        examples: Iterable[Example],
+        *,
+        drop: float = 0.0,
+        sgd: Optimizer | None = None,
+        losses: dict[str, float] | None = None,
+    ) -> dict[str, float]:
+        """Examples that are not from a labelled log teach it nothing, so other components may learn beside it."""
+        losses = {} if losses is None else losses
+        losses[self.name] = losses.get(self.name, 0.0) + self.learner.learn(list(examples))
+        if sgd is not None:
+            self.finish_update(sgd)
+        return losses
+
+    def finish_update(self, sgd: Optimizer) -> None:
+        if self.model.has_grad("W"):
+            self.model.finish_update(sgd)
+            self.weights = self.learner.calibrated_weights()
+
+    def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
+        """How often the likeliest candidate is right, and the geometric mean of the probability given to the truth."""
+        choices = gather(examples)
+        if choices is None:
+            return {"disambig_accuracy": None, "disambig_likelihood": None}
+        scores = choices.evidence @ to_vector(self.weights)
+        likelihood = float(np.exp(-choices.losses(scores).mean()))
+        return {"disambig_accuracy": choices.accuracy(scores), "disambig_likelihood": likelihood}
+
     # The policy and threshold are in the pipeline's config, where `spacy.load(config=...)` can override them.
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return pack({"weights": self.weights})
+        return self.weights.to_toml().encode()
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "Ranker":
-        return self._restore(bytes_data, "saved ranker")
+        self.start_from(parse_weights(bytes_data, "saved ranker"))
+        return self
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        Path(path, "weights.json").write_bytes(self.to_bytes())
+        Path(path, _WEIGHTS_FILE).write_bytes(self.to_bytes())
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Ranker":
-        return self._restore(read_bytes(Path(path, "weights.json")), str(Path(path, "weights.json")))
-
-    def _restore(self, data: bytes, source: str) -> "Ranker":
-        _set_weights(self.model, default_weights() | unpack(data, source, "weights")["weights"])
+        file = Path(path, _WEIGHTS_FILE)
+        self.start_from(parse_weights(read_bytes(file), str(file)))
         return self
+
+
+def find_ranker(nlp: Language) -> Ranker:
+    for _, component in nlp.components:
+        if isinstance(component, Ranker):
+            return component
+    raise out_of_order()

@@ -10,7 +10,7 @@ from typing import Any
 from spacy.tokens import Doc
 
 from spacy_disambig.discourse.state import State
-from spacy_disambig.discourse.turn import Matched
+from spacy_disambig.discourse.turn import Matched, Outcome
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.types import Json
@@ -37,13 +37,14 @@ def write_record(doc: Doc, **fields: Any) -> None:
 class Notes(dict[str, Any]):
     """What one component passes to the next. Serialisers see an empty dict, so it is never part of a stored format.
 
-    A dialogue puts its state here, and takes the next one away. A Doc on its own has none.
+    A dialogue puts its state here, and takes the outcome, with the next state, away. A Doc on its own has none.
     """
 
     state: State | None = None
     speaker: str | None = None
     chunked: Chunked | None = None
     matched: Matched | None = None
+    outcome: Outcome | None = None
 
 
 def put_notes(doc: Doc, notes: Notes) -> None:
@@ -57,16 +58,16 @@ def read_notes(doc: Doc) -> Notes:
     return notes
 
 
-def leave_state(doc: Doc, state: State) -> None:
+def leave_outcome(doc: Doc, outcome: Outcome) -> None:
     if doc.user_data.pop(_NOTES_KEY).state is not None:
-        put_notes(doc, Notes(state))
+        put_notes(doc, Notes(outcome=outcome))
 
 
-def take_state(doc: Doc) -> State:
+def take_outcome(doc: Doc) -> Outcome:
     notes: Notes = doc.user_data.pop(_NOTES_KEY)
-    if notes.state is None or notes.chunked is not None:
+    if notes.outcome is None:
         raise out_of_order()
-    return notes.state
+    return notes.outcome
 
 
 def out_of_order() -> DisambigError:

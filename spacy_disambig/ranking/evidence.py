@@ -15,7 +15,7 @@ from spacy_disambig.ranking.situation import Situation
 Findings = Iterator[tuple[int, float, str]]
 Measure = Callable[[Reference, Situation], Findings]
 
-_RUNNER_UP = 0.35  # what is left of nearness or recency where a rival is nearer or more recent
+_RUNNER_UP = 0.35  # what is left of a piece of evidence where a rival has a better claim to it
 
 
 class Evidence(NamedTuple):
@@ -48,8 +48,13 @@ def _label(entity_id: str, situation: Situation) -> str:
 def modifiers(reference: Reference, situation: Situation) -> Findings:
     for i, fit in enumerate(reference.fits):
         if fit.matched:
-            yield i, 1, f"fits {_quoted(fit.matched)}"
-        elif fit.name is not None and fit.name.length > 1:
+            yield i, len(fit.matched), f"fits {_quoted(fit.matched)}"
+
+
+@evidence()
+def long_name(reference: Reference, situation: Situation) -> Findings:
+    for i, fit in enumerate(reference.fits):
+        if fit.name is not None and fit.name.length > 1 and not fit.matched:
             yield i, 1, "fits every word of that name"
 
 
@@ -101,6 +106,13 @@ def _steps_out(row: int, situation: Situation) -> int | None:
 
 
 @evidence(singles_out=True)
+def same_place(reference: Reference, situation: Situation) -> Findings:
+    for i, fit in enumerate(reference.fits if situation.places else ()):
+        if _steps_out(fit.row, situation) == 0:
+            yield i, 1, f"in the same place, {_label(situation.context['location'], situation)}"
+
+
+@evidence(singles_out=True)
 def near(reference: Reference, situation: Situation) -> Findings:
     if not situation.places:
         return
@@ -110,13 +122,9 @@ def near(reference: Reference, situation: Situation) -> Findings:
     unplaced = any(situation.world.place_of(fit.row) is None for fit in reference.fits)
     places = list(situation.places)
     for i, count in enumerate(steps):
-        if count is not None:
-            strength = 1.0 if count == 0 else 0.3 if unplaced else 0.8
-            yield (
-                i,
-                strength * (1 if count == nearest else _RUNNER_UP),
-                f"nearby, in {_label(places[count], situation)}",
-            )
+        if count:
+            strength = (_RUNNER_UP if unplaced else 1) * (1 if count == nearest else _RUNNER_UP)
+            yield i, strength, f"nearby, in {_label(places[count], situation)}"
 
 
 @evidence(singles_out=True)
@@ -136,19 +144,31 @@ def known(reference: Reference, situation: Situation) -> Findings:
                 yield i, 1, "the listener knows of it"
 
 
-@evidence(singles_out=True)
-def recent(reference: Reference, situation: Situation) -> Findings:
+def _saliences(reference: Reference, situation: Situation) -> list[float]:
     if reference.phrase.determiner == "indefinite" and all(
         situation.world.profiles[fit.row].proper and not fit.name for fit in reference.fits
     ):
-        return  # "a hotel" is not the one that was just named
+        return [0.0] * len(reference.fits)  # "a hotel" is not the one that was just named
     saliences = [situation.history.salience(situation.world.entities[fit.row].id) for fit in reference.fits]
     if reference.phrase.determiner == "indefinite" and reference.phrase.clause.imperative:
-        saliences = [salience * _RUNNER_UP for salience in saliences]  # "buy a pie" may well want a different one
-    latest = max(saliences)
-    for i, salience in enumerate(saliences):
+        return [salience * _RUNNER_UP for salience in saliences]  # "buy a pie" may well want a different one
+    return saliences
+
+
+@evidence(singles_out=True)
+def recent(reference: Reference, situation: Situation) -> Findings:
+    for i, salience in enumerate(_saliences(reference, situation)):
         if salience:
-            yield i, salience * (1 if salience == latest else _RUNNER_UP), "mentioned recently"
+            yield i, salience, "mentioned recently"
+
+
+@evidence(singles_out=True)
+def latest(reference: Reference, situation: Situation) -> Findings:
+    saliences = _saliences(reference, situation)
+    highest = max(saliences)
+    for i, salience in enumerate(saliences):
+        if salience and salience == highest:
+            yield i, salience, "no rival has come up since"
 
 
 @evidence(singles_out=True)

@@ -4,11 +4,28 @@ from dataclasses import dataclass, field
 
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.ranking.scoring import Scored
+from spacy_disambig.ranking.weights import Weights
 from spacy_disambig.types import Basis, Policy, Status
 from spacy_disambig.world.world import World
 
 DEFAULT_THRESHOLD = 0.8
 _WORTH_ASKING = 0.2  # an option's probability, as a share of the best one's
+
+
+@dataclass(frozen=True, slots=True)
+class Tuning:
+    weights: Weights
+    policy: Policy
+    threshold: float
+
+    def is_sure_of(self, best: list[Scored], ranked: list[Scored]) -> bool:
+        """Whether to link these, the first of the ranking, without asking."""
+        if self.policy == "guess":
+            return True
+        if self.weights.lead is None:
+            return sum(item.probability for item in best) >= self.threshold
+        rival = max(ranked[len(best)].score, 0) if len(ranked) > len(best) else 0
+        return best[-1].score - rival >= self.weights.lead
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,28 +35,25 @@ class Decision:
     basis: Basis | None = None
 
 
-def decide(
-    reference: Reference, ranked: list[Scored], world: World, policy: Policy, threshold: float
-) -> Decision | None:
+def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tuning) -> Decision | None:
     """None where the words turn out to be no reference at all."""
     if sum(item.probability for item in ranked) < 0.5 and ranked[0].score < 0:
         return None if any(item.may_be_ordinary for item in ranked) else Decision("unknown")
-    if policy == "strict":
+    if tuning.policy == "strict":
         return _decide_strictly(reference, ranked)
-    members = [item for item in ranked if item.score >= 0]
+    members = [item for item in ranked if item.score >= 0] or ranked[:1]
     if reference.many and not reference.uncertain_set:
-        sure = policy == "guess" or sum(item.probability for item in ranked) >= threshold
         return (
             Decision("resolved", members, _basis(reference, members, len(members)))
-            if sure
+            if tuning.is_sure_of(members, ranked)
             else Decision("ambiguous", members)
         )
     twins = _twins(ranked, world) if len(ranked) > 1 else ranked
     wanted = _number_wanted(reference, ranked)
-    if len(twins) > wanted and (policy == "guess" or sum(item.probability for item in twins) >= threshold):
+    if len(twins) > wanted and tuning.is_sure_of(twins, ranked):
         return Decision("resolved", twins[:wanted], "any")
     best = ranked[:wanted]
-    if policy == "guess" or (sum(item.probability for item in best) >= threshold and _is_clear_cut(ranked, wanted)):
+    if tuning.policy == "guess" or (tuning.is_sure_of(best, ranked) and _is_clear_cut(ranked, wanted)):
         return Decision("resolved", best, _basis(reference, ranked, wanted))
     floor = ranked[min(wanted, len(ranked) - 1) if wanted > 1 else 0].probability * _WORTH_ASKING
     options = [item for item in ranked if item.probability >= floor]

@@ -2,18 +2,16 @@
 
 import math
 from bisect import bisect_left
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.ranking import ordinary
 from spacy_disambig.ranking.evidence import EVIDENCE
 from spacy_disambig.ranking.situation import Situation
-from spacy_disambig.resources import read_toml
+from spacy_disambig.ranking.weights import Weights
 from spacy_disambig.types import TIERS
 from spacy_disambig.world.world import World
-
-Weights = Mapping[str, float]
 
 _FROM_DISCOURSE = ("participant", "focus", "disagrees", "overtaken", "answers")  # these arrive on the Fit
 FEATURES = (
@@ -43,11 +41,16 @@ class Scored:
         return any(term.feature in ordinary.FEATURES or term.feature in ("no_noun", "overtaken") for term in self.terms)
 
     def reasons(self, weights: Weights) -> tuple[str, ...]:
-        return tuple(f"{term.reason} ({weights[term.feature] * term.strength:+.1f})" for term in self.terms)
+        values = ((term.reason, weights[term.feature] * term.strength) for term in self.terms)
+        return tuple(f"{reason} ({value:+.{1 if weights.graded else 0}f})" for reason, value in values if value)
 
 
-def default_weights() -> dict[str, float]:
-    return read_toml(__package__, "weights.toml")
+class Ranking(NamedTuple):
+    """The candidates for one phrase as they were scored, whether or not it became a mention. Training reads these."""
+
+    reference: Reference
+    ranked: list[Scored]
+    teaches: bool = True  # under strict, labels say what the words allow, not what was likely
 
 
 def rank(reference: Reference, situation: Situation, weights: Weights) -> list[Scored]:
@@ -60,14 +63,17 @@ def rank(reference: Reference, situation: Situation, weights: Weights) -> list[S
 
 def add_up(scored: list[Scored], world: World, weights: Weights) -> list[Scored]:
     for item in scored:
+        if not weights.graded:
+            item.terms = [term._replace(strength=round(term.strength)) for term in item.terms]
         item.score = round(math.fsum(weights[term.feature] * term.strength for term in item.terms), 9)
     scored.sort(key=lambda item: (-item.score, world.entities[item.fit.row].id))
     # "None of these" grows with the crowd too: many poor matches are no likelier to hold the right one.
-    none = math.log(len(scored))
-    top = max(scored[0].score, none)
-    total = math.fsum([math.exp(none - top), *(math.exp(item.score - top) for item in scored)])
-    for item in scored:
-        item.probability = math.exp(item.score - top) / total
+    scores = [*(item.score for item in scored), weights["crowd"] * math.log(len(scored))]
+    top = max(scores[0], scores[-1])
+    odds = [math.exp((score - top) / weights.temperature) for score in scores]
+    total = math.fsum(odds)
+    for item, share in zip(scored, odds, strict=False):
+        item.probability = share / total
     return scored
 
 

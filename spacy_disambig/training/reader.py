@@ -1,0 +1,89 @@
+"""The corpus reader for `spacy train`. It replays a labelled log through the pipeline itself.
+
+spaCy shuffles examples, so each carries the evidence as it stood at that point of its dialogue. That evidence comes
+from the same code as at run time, with a history of the pipeline's own links, right and wrong.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path
+
+from spacy.language import Language
+from spacy.tokens import Doc
+from spacy.training import Example
+
+from spacy_disambig.discourse.state import State
+from spacy_disambig.discourse.turn import Outcome
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.pipeline.dialogue import play_turn
+from spacy_disambig.pipeline.learner import LESSON_KEY, Lesson
+from spacy_disambig.pipeline.matcher import find_kb
+from spacy_disambig.ranking.learning import Choice
+from spacy_disambig.ranking.scoring import Ranking
+from spacy_disambig.training.gold import Gold, flatten, pair_labels, read_labelled_log
+from spacy_disambig.types import Candidate, Mention
+from spacy_disambig.world.world import World
+
+_CALIBRATING = 5  # one dialogue in this many
+
+
+def labelled_log(path: str | Path | None, partial: bool = False) -> Callable[[Language], Iterator[Example]]:
+    """With `partial`, a phrase that has no label teaches nothing. Otherwise it teaches "none of these"."""
+    if path is None:
+        raise DisambigError("No labelled log was given. Pass --paths.train and --paths.dev.")
+    return lambda nlp: _read_examples(nlp, Path(path), partial)
+
+
+def _read_examples(nlp: Language, path: Path, partial: bool) -> Iterator[Example]:
+    world = find_kb(nlp).world
+    dialogues: dict[str | int, int] = {}
+    for dialogue, doc, outcome, labels in replay(nlp, path):
+        if choices := find_choices(labels, outcome, world, partial):
+            number = dialogues.setdefault(dialogue, len(dialogues) + 1)
+            reference = nlp.make_doc(doc.text)
+            reference.user_data[LESSON_KEY] = Lesson(choices, calibrates=number % _CALIBRATING == 0)
+            yield Example(nlp.make_doc(doc.text), reference)
+    if not dialogues:
+        raise DisambigError(
+            f'{path}: nothing to learn from. No turn has both "gold" labels and a phrase that the world has words for.'
+        )
+
+
+def replay(nlp: Language, path: Path) -> Iterator[tuple[str | int, Doc, Outcome, tuple[Gold, ...]]]:
+    """The labelled turns, each with its dialogue or, if it stands alone, its line number."""
+    states: dict[str | None, State] = {}
+    for line, turn, labels in read_labelled_log(path, find_kb(nlp).world):
+        try:
+            state = states.get(turn.dialogue) or State.start()
+            doc, outcome = play_turn(nlp, turn.text, turn.speaker, turn.context, state)
+        except DisambigError as error:
+            raise DisambigError(f"{path}:{line.number}: {error}") from None
+        if turn.dialogue is not None:
+            states[turn.dialogue] = outcome.state
+        if labels is not None:
+            yield turn.dialogue or line.number, doc, outcome, labels
+
+
+def find_choices(labels: Sequence[Gold], outcome: Outcome, world: World, partial: bool) -> list[Choice]:
+    """Set each label against the ranking of its phrase, even one that was passed over as an ordinary word."""
+    rankings = {(found.reference.start, found.reference.end): found for found in outcome.rankings}
+    written = {(mention.start, mention.end) for mention in flatten(outcome.mentions)}
+    passed_over = [_as_mention(found, world) for span, found in rankings.items() if span not in written]
+    mentions = [*outcome.mentions, *passed_over]
+    truths = {id(mention): label for label, mention in pair_labels(labels, mentions, partial) if label}
+    choices = []
+    for mention in flatten(mentions):
+        label, ranking = truths.get(id(mention)), rankings.get((mention.start, mention.end))
+        if ranking is None or not ranking.teaches:
+            continue
+        if label is not None:
+            choices.append(Choice.of(ranking.ranked, {world.rows[entity] for entity in label.entities}))
+        elif not (partial and labels) and any(mention is outer for outer in mentions):
+            choices.append(Choice.of(ranking.ranked, ()))
+    return choices
+
+
+def _as_mention(ranking: Ranking, world: World) -> Mention:
+    candidates = tuple(
+        Candidate(world.entities[item.fit.row].id, item.probability, item.fit.tier, ()) for item in ranking.ranked
+    )
+    return Mention(ranking.reference.start, ranking.reference.end, "", "", (), "unknown", (), candidates)
