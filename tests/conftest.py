@@ -1,7 +1,9 @@
 import json
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
@@ -10,6 +12,7 @@ from hypothesis import settings
 from postgres_server import run_postgres
 
 import spacy_disambig
+from spacy_disambig.cli import main
 from spacy_disambig.semantic.onnx import DEFAULT_MODEL, load_sentence_model
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -44,6 +47,14 @@ def run_python(*args, **options):
     return subprocess.run([sys.executable, *map(str, args)], capture_output=True, text=True, check=False, **options)
 
 
+def make_sqlite(path, script):
+    """Returns the URL of a new database, in which the script has run."""
+    path.unlink(missing_ok=True)
+    with closing(sqlite3.connect(path)) as connection:
+        connection.executescript(script)
+    return f"sqlite:///{path}"
+
+
 def load_model():
     if not spacy.util.is_package("en_core_web_sm") and not os.environ.get("REQUIRE_MODEL"):
         pytest.skip("needs en_core_web_sm")
@@ -59,6 +70,21 @@ def build_semantic(world, **options):
             raise
         pytest.skip(str(error))
     return spacy_disambig.build(world, semantic=True, **options)
+
+
+@pytest.fixture
+def cli(monkeypatch, capsys, tmp_path):
+    """Runs the command in this process, in an empty folder. Returns its exit status and all that it printed."""
+
+    def run(*args):
+        monkeypatch.chdir(tmp_path)
+        monkeypatch.setattr(sys, "argv", ["spacy-disambig", *map(str, args)])
+        with pytest.raises(SystemExit) as stopped:
+            main()
+        printed, code = "".join(capsys.readouterr()), stopped.value.code
+        return (1, printed + code) if isinstance(code, str) else (code, printed)
+
+    return run
 
 
 @pytest.fixture(scope="session")

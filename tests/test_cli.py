@@ -10,24 +10,8 @@ import pytest
 from conftest import TOWN, TOWN_LOG, read_jsonl, run_python
 
 from spacy_disambig import Mention
-from spacy_disambig.cli import main
 
 COMMAND = [sys.executable, "-m", "spacy_disambig"]
-
-
-@pytest.fixture
-def cli(monkeypatch, capsys, tmp_path):
-    """Runs the command in this process, in an empty folder. Returns its exit status and all that it printed."""
-
-    def run(*args):
-        monkeypatch.chdir(tmp_path)
-        monkeypatch.setattr(sys, "argv", ["spacy-disambig", *map(str, args)])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        printed, code = "".join(capsys.readouterr()), stopped.value.code
-        return (1, printed + code) if isinstance(code, str) else (code, printed)
-
-    return run
 
 
 @pytest.fixture

@@ -11,9 +11,13 @@ from spacy_disambig.batch.display import printable
 from spacy_disambig.cli.annotate import annotate
 from spacy_disambig.cli.build import build
 from spacy_disambig.cli.chat import chat
+from spacy_disambig.cli.import_database import import_database
+from spacy_disambig.cli.masking import MaskingGroup
+from spacy_disambig.database.passwords import mask_urls
 from spacy_disambig.errors import DisambigError
 
 app = typer.Typer(
+    cls=MaskingGroup,
     help="Link what people say to the entities of your own world.",
     no_args_is_help=True,
     add_completion=False,
@@ -23,6 +27,7 @@ app = typer.Typer(
 app.command()(annotate)
 app.command()(build)
 app.command()(chat)
+app.command("import", context_settings={"allow_extra_args": True})(import_database)
 
 
 def _format_warning(message: Warning | str, *_: object, **__: object) -> str:
@@ -37,7 +42,7 @@ def main() -> None:
     try:
         app(prog_name="spacy-disambig")
     except DisambigError as error:
-        sys.exit("\n".join(map(printable, str(error).split("\n"))))
+        sys.exit("\n".join(map(printable, mask_urls(str(error)).split("\n"))))
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

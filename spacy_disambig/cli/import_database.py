@@ -1,0 +1,74 @@
+"""`spacy-disambig import`."""
+
+import json
+import warnings
+from collections import Counter
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite
+from spacy_disambig.cli.options import naming_errors
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.types import Json
+
+_SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal")  # the latest changes are in files beside the database
+
+
+def import_database(
+    context: typer.Context,
+    url: Annotated[
+        str,
+        typer.Argument(
+            metavar="DATABASE_URL", envvar="DATABASE_URL", help="postgresql://user@host/shop, or sqlite:///shop.db"
+        ),
+    ],
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="The world file to write (standard output by default).")
+    ] = None,
+    schema: Annotated[
+        list[str] | None, typer.Option(metavar="NAME", help="Read only this schema. Repeat it for several.")
+    ] = None,
+) -> None:
+    """Make a world from a database's tables, columns and functions.
+
+    It only reads. To keep a password out of the shell's history, set the variable DATABASE_URL and give no URL here.
+
+    Example: spacy-disambig import sqlite:///shop.db -o world.json
+    """
+    if context.args:  # Typer would quote them, and they may be the rest of a password with a space in it
+        context.fail("Got more than one URL. Put the URL in quotes, and -o before the name of the world file.")
+    if not find_spec("sqlalchemy"):
+        raise DisambigError(
+            "Importing needs SQLAlchemy. Try: pip install 'spacy-disambig[database]', "
+            "or 'spacy-disambig[postgresql]' for a PostgreSQL driver too."
+        )
+    from spacy_disambig.database.connection import find_file, read_url
+    from spacy_disambig.database.importer import import_world
+
+    output = None if output == Path("-") else output
+    with naming_errors(output or "standard output", "written"):
+        if output and (source := find_file(read_url(url))):
+            files = (Path(f"{source.resolve()}{suffix}") for suffix in _SQLITE_SUFFIXES)
+            refuse_to_overwrite(output, *(file for file in files if file.is_file()))
+        with open_output(output) as stream:
+            entities = import_world(url, schema or ())["entities"]
+            stream.write(encode_line(_format_world(entities)))
+    _report(entities)
+
+
+def _format_world(entities: Json) -> str:
+    """One entity a line, so that a diff of two imports shows what changed in the database."""
+    lines = (f"  {json.dumps({key: entity}, ensure_ascii=False)[1:-1]}" for key, entity in entities.items())
+    return '{"entities": {\n' + ",\n".join(lines) + "\n}}"
+
+
+def _report(entities: Json) -> None:
+    counts = Counter(entity["type"] for entity in entities.values())
+    if counts.keys() <= {"database", "schema"}:
+        warnings.warn("found no tables. Is this the right database?", stacklevel=1)
+    kinds = ("schema", "table", "view", "column", "function")
+    parts = (f"{counts[kind]:,} {kind}{'' if counts[kind] == 1 else 's'}" for kind in kinds)
+    typer.echo(f"Imported {', '.join(parts)}", err=True)
