@@ -11,8 +11,10 @@ from spacy_disambig.batch.display import printable
 from spacy_disambig.cli.annotate import annotate
 from spacy_disambig.cli.build import build
 from spacy_disambig.cli.chat import chat
+from spacy_disambig.cli.check import check, schema
 from spacy_disambig.cli.import_database import import_database
 from spacy_disambig.cli.masking import MaskingGroup
+from spacy_disambig.cli.migrate import migrate
 from spacy_disambig.database.passwords import mask_urls
 from spacy_disambig.errors import DisambigError
 
@@ -28,6 +30,9 @@ app.command()(annotate)
 app.command()(build)
 app.command()(chat)
 app.command("import", context_settings={"allow_extra_args": True})(import_database)
+app.command()(check)
+app.command()(migrate)
+app.command()(schema)
 
 
 def _format_warning(message: Warning | str, *_: object, **__: object) -> str:

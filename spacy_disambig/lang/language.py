@@ -105,6 +105,7 @@ class Language:
                 self.synonyms[word].update(*(self.synonyms[kind] for kind in _words(covered)))
         self.scales = [_scale(table) for table in data["scales"].values()]
         self.lowering_degrees = frozenset(_words(data["degrees"]["lowering"]))
+        self.probes: dict[str, str] = data["probes"]
         self.questions: dict[str, str] = data["questions"]
 
     @cached_property

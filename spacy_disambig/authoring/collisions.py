@@ -1,0 +1,163 @@
+"""Names that several entities answer to. Most lead to a good question; these rules find those that don't."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator
+from functools import partial
+from itertools import chain
+
+from spacy_disambig.authoring.findings import Edit, Finding, Level, Mend, listing, quote
+from spacy_disambig.authoring.naming import renamings
+from spacy_disambig.authoring.probe import Listed, Probe, Thing
+from spacy_disambig.authoring.wording import is_numbered, narrowed, own_phrase
+from spacy_disambig.types import Mention
+
+_MOST_EXPLAINED = 3  # of the entities that share a name, those whose own phrase is looked for
+
+
+def check_sharing(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
+    """`names` are the places where one name is listed."""
+    mention = probe.hear(names[0].text, {name.entity for name in names})
+    if mention is None or len(probe.things_among([*(name.entity for name in names), *mention.entities])) < 2:
+        return
+    yield from _same_options(probe, names, mention)
+    faults = [*_shared_primary(probe, names), *_shadowed(probe, names, mention), *_seized(probe, names, mention)]
+    yield from faults or _collision(probe, names, mention)
+
+
+def _ids(names: Iterable[Listed]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(name.entity for name in names))
+
+
+def _declare_shared(names: Iterable[Listed]) -> tuple[Edit, ...]:
+    edits = []
+    for name in names:
+        if name.field != "ambiguous_aliases":
+            edits += [name.replaced(None)] if name.is_alias else []
+            edits.append(Edit.of(name.entity, "ambiguous_aliases", new=name.text))
+    return tuple(dict.fromkeys(edits))
+
+
+def _are_namespaced(probe: Probe, things: list[Thing]) -> bool:
+    """Each is a part of something else, like the `id` of every table. Such names are shared by design."""
+    owners = [probe.entity(thing[0]).part_of for thing in things]
+    rows = probe.world.rows
+    return len(set(owners)) == len(owners) and all(o and not probe.world.profiles[rows[o]].person for o in owners)
+
+
+def _shared_primary(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
+    primary = [name for name in names if name.field == "primary_aliases"]
+    things = probe.things_among(_ids(primary))
+    if len(things) > 1 and not _are_namespaced(probe, things):
+        text = primary[0].text
+        message = f"{quote(text)} should identify one entity, but is a primary alias of {listing(_ids(primary))}."
+        advice = "Move it to ambiguous_aliases in each, or in all but the one that it should always mean."
+        mend = Mend(advice, _declare_shared(primary))
+        yield Finding("shared_primary", "error", primary[0].place, message, mend, _ids(primary), phrase=text)
+
+
+def _numbered(probe: Probe, mention: Mention | None) -> list[str]:
+    options = enumerate(mention.options if mention else ())
+    return [key for i, option in options if is_numbered(option.label, i, probe.world) for key in option.entities]
+
+
+def _meeting(probe: Probe, ids: Iterable[str]) -> list[Thing]:
+    """Those that have a namesake within their own realm, other than by design."""
+    realms: dict[str | None, list[Thing]] = defaultdict(list)
+    for thing in probe.things_among(ids):
+        realms[probe.realm_of(thing[0])].append(thing)
+    groups = (things for things in realms.values() if len(things) > 1 and not _are_namespaced(probe, things))
+    return [thing for things in groups for thing in things]
+
+
+def _same_options(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Finding]:
+    text, ids = names[0].text, tuple(_numbered(probe, mention))
+    if not ids:
+        return
+
+    def is_cured() -> bool:
+        return set(ids).isdisjoint(_numbered(probe, probe.hear(text, ids)))
+
+    mends = chain(_respelling(probe, ids), renamings(probe, probe.things_among(ids)))
+    mend = probe.first_cure(mends, is_cured, "Give each a display name of its own, or give its place one.")
+    message = f"{quote(text)} asks {quote(mention.question or '')} Only a number tells {listing(ids)} apart."
+    level: Level = "warning" if _meeting(probe, ids) else "note"
+    yield Finding("same_options", level, ids[0], message, mend, ids, phrase=text)
+
+
+def _respelling(probe: Probe, ids: Iterable[str]) -> Iterator[Mend]:
+    """A question may offer "the Guest Room" and "the Guest room", as names or as places."""
+    entities = [probe.entity(entity_id) for entity_id in ids]
+    places = [probe.entity(entity.location) for entity in entities if entity.location and entity.location in probe.kb]
+    for group in (entities, places):
+        labels = Counter(entity.label for entity in group)
+        if len(labels) > 1 and len(set(map(str.lower, labels))) == 1:
+            usual = labels.most_common(1)[0][0]
+            odd = {entity.id: entity.display for entity in group if entity.label != usual}
+            edits = tuple(Edit.of(entity_id, "display", display, usual) for entity_id, display in odd.items())
+            yield Mend(f"Write {quote(usual)} in {listing(odd)} too.", edits)
+
+
+def _shadowed(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Finding]:
+    """Its display name is what a user reads and says back, and that links to something else with no question."""
+    winners = probe.things_among(mention.entities)
+    if mention.status != "resolved" or len(winners) > 1:
+        return
+    text = names[0].text
+    lost = [name for name in names if not name.is_alias and name.entity not in winners[0]]
+    lost = [
+        name for name in lost if name.text.lower() == text.lower() and own_phrase(probe, probe.thing_of[name.entity])
+    ]
+    if not lost:
+        return  # what no phrase singles out has a finding of its own
+    winning = [name for name in names if name.entity in winners[0] and name.is_alias]
+    weakened = Mend(f"Move it to the ambiguous_aliases of {winners[0][0]}.", _declare_shared(winning))
+    things = probe.things_among(_ids(lost))
+    mend = probe.first_cure([weakened], partial(_are_offered, probe, text, things), "Give it a name of its own.")
+    mend = mend if mend.edits else next(renamings(probe, things), mend)
+    message = f"{quote(text)} is the name of {listing(_ids(lost))}, but links to {winners[0][0]} with no question."
+    yield Finding("shadowed", "warning", lost[0].place, message, mend, _ids(lost), winners[0], text)
+
+
+def _are_offered(probe: Probe, text: str, things: list[Thing]) -> bool:
+    mention = probe.hear(text, things[0])
+    return mention is not None and all(not set(thing).isdisjoint(mention.entities) for thing in things)
+
+
+def _seized(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Finding]:
+    """A noun that the author declared shared is all of one entity's name: a sensor called "Light" takes "the light"."""
+    winners = probe.things_among(mention.entities)
+    if mention.status != "resolved" or len(winners) > 1:
+        return
+    own = [name for name in names if name.entity in winners[0]]
+    shown = [name for name in own if not name.is_alias]
+    if not shown or any(name.field == "primary_aliases" for name in own):
+        return
+    sharing = [name for name in names if name.field == "ambiguous_aliases" and name not in own]
+    ids = _ids(name for name in sharing if probe.entity(name.entity).parent_concept not in winners[0])
+    if ids:
+        text = shown[0].text
+        message = f"{quote(text)} is a shared noun of {listing(ids)}, but links to {winners[0][0]} with no question."
+        mend = next(renamings(probe, winners), Mend("Give it a longer name."))
+        mend = Mend(f"{mend.text} If it should win, make {quote(text)} its primary alias.", mend.edits)
+        yield Finding("shadowed", "warning", shown[0].place, message, mend, winners[0], ids, text)
+
+
+def _collision(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Finding]:
+    declared = {name.entity for name in names if name.field == "ambiguous_aliases"}
+    things = _meeting(probe, _ids(names))
+    ids = dict.fromkeys(entity_id for thing in things for entity_id in thing)
+    undeclared = [name for name in names if name.entity in ids and name.entity not in declared]
+    winners = probe.things_among(mention.entities) if mention.status == "resolved" else []
+    if len(winners) == 1:  # that it wins is no news if its author made this its primary alias
+        undeclared = [name for name in undeclared if name.field != "primary_aliases" or name.entity not in winners[0]]
+    if not undeclared:
+        return
+    text = undeclared[0].text
+    outcome = f"links to {winners[0][0]}" if len(winners) == 1 else "covers several" if winners else "needs a question"
+    message = f"{quote(text)} is a name of {listing(ids)}, and {outcome}."
+    phrases = (narrowed(probe, thing, text) for thing in things[:_MOST_EXPLAINED] if [thing] != winners)
+    if separating := [quote(phrase) for phrase in phrases if phrase]:
+        message += f" To single one out, say {' or '.join(separating)}."
+    advice = "If that is meant, list it in the ambiguous_aliases of each. If not, leave it to one of them."
+    mend = Mend(advice, _declare_shared(undeclared))
+    yield Finding("collision", "note", undeclared[0].place, message, mend, tuple(ids), phrase=text)

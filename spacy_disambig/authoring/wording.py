@@ -1,0 +1,114 @@
+"""Find a phrase that singles a thing out, among those that someone might use for it."""
+
+from collections.abc import Iterator
+from itertools import islice
+
+from spacy_disambig.authoring.probe import Probe, Thing, listed_names
+from spacy_disambig.discourse.labels import called, label_entities
+from spacy_disambig.lang.words import content_words
+from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.world import World
+
+_MOST_NOUNS = 3  # of an entity's names, those that are tried with every adjective and place
+_MOST_TRAITS = 12
+_MOST_RIVALS = 5
+_MOST_DETAILS = 8  # words of a description
+
+
+def own_phrase(probe: Probe, thing: Thing) -> str | None:
+    """The plainest phrase that links to it and to nothing else."""
+    return next((phrase for phrase in _phrases(probe, thing) if probe.singles_out(phrase, thing)), None)
+
+
+def narrowed(probe: Probe, thing: Thing, name: str) -> str | None:
+    """A phrase that singles it out from the others with this name: the name with something added, or its label."""
+    entity = probe.entity(thing[0])
+    phrases = [entity.label, *_narrowings(name, entity, probe.world)]
+    return next((phrase for phrase in phrases if probe.singles_out(phrase, thing)), None)
+
+
+def names_of(entity: Entity) -> list[str]:
+    return list(dict.fromkeys([entity.label, *(name.text for name in listed_names(entity))]))
+
+
+def _phrases(probe: Probe, thing: Thing) -> Iterator[str]:
+    world, entity = probe.world, probe.entity(thing[0])
+    names = names_of(entity)
+    yield from names
+    for name in names[:_MOST_NOUNS]:
+        yield from _narrowings(name, entity, world)
+    if entity.part_of is not None and entity.id.startswith(f"{entity.part_of}."):
+        yield entity.id  # a path such as orders.total, unlike other ids, is something that people type
+    yield from _as_an_option(probe, thing)
+    # The last resorts: all that is true of it at once, and what its description says.
+    whole = modified(" ".join(_traits(entity)), entity.label, world).strip()
+    yield from (whole, *_placed(whole, entity, world))
+    yield from (modified(detail, entity.label, world) for detail in _details(entity, world))
+
+
+def _narrowings(name: str, entity: Entity, world: World) -> Iterator[str]:
+    said = set(world.key_of(name).split())
+    for trait in _traits(entity):
+        if not said.issuperset(world.key_of(trait).split()):
+            yield modified(trait, name, world)
+    yield from _placed(name, entity, world)
+    for kind in kinds_of(entity):
+        if not said.issuperset(world.key_of(kind).split()):
+            yield from (modified(name, kind, world), modified(kind, name, world))
+
+
+def modified(word: str, name: str, world: World) -> str:
+    article = world.language.questions["definite"].format(name="")
+    bare = name[len(article) :] if name.lower().startswith(article) else name
+    return world.language.questions["adjective"].format(adjective=word, name=bare)
+
+
+def _traits(entity: Entity) -> list[str]:
+    values = (value for values in entity.attributes.values() for value in values if not isinstance(value, bool))
+    return [*(adjective.rpartition(":")[2] for adjective in entity.adjectives), *map(str, values)][:_MOST_TRAITS]
+
+
+def kinds_of(entity: Entity) -> list[str]:
+    return [kind.replace("_", " ") for kind in (entity.subtype, entity.type) if kind]
+
+
+def _details(entity: Entity, world: World) -> list[str]:
+    associates = (world.entities[world.rows[key]].label if key in world.rows else key for key in entity.associations)
+    words = (word.text for word in content_words(entity.description or "", world.language))
+    return list(islice((*associates, *words), _MOST_DETAILS))
+
+
+def _placed(name: str, entity: Entity, world: World) -> Iterator[str]:
+    """ "Gregor's hammer", "lamp in the hall", "lamp in the inn", "lamp in the hall in the inn"."""
+    templates, nested = world.language.questions, name
+    if entity.part_of is not None and world.profiles[world.rows[entity.part_of]].person:
+        yield templates["owner"].format(owner=called(entity.part_of, world), name=name)
+    holders = [called(holder, world) for holder in world.holders(world.rows[entity.id])]
+    yield from (templates["place"].format(name=name, place=holder) for holder in holders)
+    for holder in holders:
+        yield (nested := templates["place"].format(name=nested, place=holder))
+    if len(holders) > 2:
+        yield templates["place"].format(name=templates["place"].format(name=name, place=holders[0]), place=holders[-1])
+
+
+def _as_an_option(probe: Probe, thing: Thing) -> Iterator[str]:
+    """How a question would put it: "the guard with beard"."""
+    if rivals := rivals_of(probe, thing)[:_MOST_RIVALS]:
+        label = label_entities([probe.world.rows[other[0]] for other in (thing, *rivals)], probe.world)[0]
+        if not is_numbered(label, 0, probe.world):
+            yield label
+
+
+def is_numbered(label: str, position: int, world: World) -> bool:
+    """Whether a question had nothing but its place in the list to tell this option by."""
+    return label.endswith(world.language.questions["kind"].format(name="", kind=position + 1))
+
+
+def rivals_of(probe: Probe, thing: Thing) -> list[Thing]:
+    """What its label is taken for, or asked about with; and what else has that name."""
+    world, label = probe.world, probe.entity(thing[0]).label
+    namesakes = [world.entities[row].id for row in sorted(world.named(world.key_of(label)))]
+    mention = probe.hear(label, {*thing, *namesakes})
+    return [
+        other for other in probe.things_among([*(mention.entities if mention else ()), *namesakes]) if other != thing
+    ]

@@ -1,0 +1,88 @@
+"""`spacy-disambig check` and `spacy-disambig schema`."""
+
+import sys
+import warnings
+from importlib.resources import files
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from spacy.language import Language
+from tqdm import tqdm
+
+from spacy_disambig.authoring.check import check_world, faults_of
+from spacy_disambig.authoring.display import as_json, as_text, tally
+from spacy_disambig.authoring.findings import LEVELS, Finding, counted
+from spacy_disambig.authoring.probe import Probe
+from spacy_disambig.authoring.usage import Usage
+from spacy_disambig.batch.display import printable
+from spacy_disambig.batch.log import read_lines
+from spacy_disambig.batch.output import encode_line
+from spacy_disambig.cli.options import (
+    LangOption,
+    ModelOption,
+    PolicyOption,
+    ThresholdOption,
+    WeightsOption,
+    WorldArgument,
+    load_pipeline,
+    naming_errors,
+)
+from spacy_disambig.errors import WorldError
+
+
+def check(
+    world: WorldArgument,
+    log: Annotated[
+        Path | None, typer.Option(help="A log, to add the phrases that most often end unknown or ambiguous.")
+    ] = None,
+    in_json: Annotated[bool, typer.Option("--json", help="Print every finding as JSON, with its edits.")] = False,
+    shows_all: Annotated[
+        bool, typer.Option("--all", help="List every finding, not the first few of each kind.")
+    ] = False,
+    fail_on: Annotated[
+        str, typer.Option(metavar="LEVEL", help="Exit with 1 at this level or a graver one: error, warning or note.")
+    ] = "error",
+    policy: PolicyOption = None,
+    threshold: ThresholdOption = None,
+    weights: WeightsOption = None,
+    model: ModelOption = None,
+    lang: LangOption = None,
+) -> None:
+    """Find the names in a world that will go wrong, and how to mend them.
+
+    Example: spacy-disambig check corpus/town/world.json --log corpus/town/log.jsonl
+    """
+    if fail_on not in LEVELS:
+        raise typer.BadParameter(f"use one of {', '.join(LEVELS)}.", param_hint="--fail-on")
+    try:
+        with warnings.catch_warnings():
+            warnings.filterwarnings("ignore", ".*is its own location")  # it is a finding here
+            findings, extent = _examine(load_pipeline(world, policy, threshold, model, lang, weights=weights), log)
+    except WorldError as error:
+        findings, extent = faults_of(error, str(world)), "not loaded"
+    passed = all(LEVELS.index(finding.level) > LEVELS.index(fail_on) for finding in findings)
+    lines = [*as_text(findings, shows_all), f"{world} ({extent}): {tally(findings)}"]
+    sys.stdout.buffer.write(encode_line(as_json(findings, passed) if in_json else "\n".join(map(printable, lines))))
+    sys.stdout.flush()
+    raise typer.Exit(0 if passed else 1)
+
+
+def _examine(nlp: Language, log: Path | None) -> tuple[list[Finding], str]:
+    """The findings, and how much was looked at."""
+    probe, shows_progress = Probe(nlp), sys.stderr.isatty()
+    extent = counted(len(probe.kb), "entity", "entities")
+    if log is None:
+        return check_world(probe, None, shows_progress), extent
+    usage = Usage(probe)
+    with naming_errors(log, "read"), log.open("rb") as stream:
+        usage.read(tqdm(read_lines(stream), unit=" turns", disable=not shows_progress, leave=False), str(log))
+    return check_world(probe, usage, shows_progress), f"{extent}, {counted(usage.turns, 'turn')}"
+
+
+def schema() -> None:
+    """Print the JSON Schema of a world file, for an editor.
+
+    Example: spacy-disambig schema > world.schema.json
+    """
+    typer.echo(files("spacy_disambig.authoring").joinpath("world.schema.json").read_text(encoding="utf-8"), nl=False)
