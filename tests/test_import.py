@@ -9,6 +9,7 @@ from conftest import make_sqlite, outcome, run_python
 from sqlalchemy import Engine, event
 
 import spacy_disambig
+from spacy_disambig.database import importer
 from spacy_disambig.database.importer import import_world
 
 SHOP = """
@@ -65,12 +66,12 @@ def test_sqlite(imported, tmp_path):
         ("main", {"type": "schema", "display": "main"}),
         ("main.customers", {"type": "table", "display": "customers", "part_of": "main"}),
         column("customers", "id", "INTEGER"),
-        column("customers", "region", "VARCHAR(20)"),
+        column("customers", "region", "varchar(20)"),
         ("main.orders", {"type": "table", "display": "orders", "part_of": "main"}),
         column("orders", "id", "INTEGER"),
         column("orders", "customer_id", "INTEGER", related=["main.customers.id"]),
         ("main.regions", {"type": "view", "display": "regions", "part_of": "main"}),
-        column("regions", "region", "VARCHAR(20)"),
+        column("regions", "region", "varchar(20)"),
     ]
 
 
@@ -105,10 +106,12 @@ def test_odd_names_survive(create, imported, tmp_path):
 def test_a_key_of_two_columns_pairs_them(create, imported):
     url, schema = create("""
         CREATE TABLE shelf (aisle int, place int, PRIMARY KEY (place, aisle));
-        CREATE TABLE box (x int, y int, FOREIGN KEY (x, y) REFERENCES SHELF (PLACE, AISLE))""")
+        CREATE TABLE box (x int, y int, FOREIGN KEY (X, Y) REFERENCES SHELF (PLACE, AISLE));
+        CREATE TABLE bag (x int, y int, FOREIGN KEY (x, y) REFERENCES shelf)""")
     entities = imported(url)
-    assert entities[f"{schema}.box.x"]["related"] == [f"{schema}.shelf.place"]
-    assert entities[f"{schema}.box.y"]["related"] == [f"{schema}.shelf.aisle"]
+    for table in ("box", "bag"):
+        assert entities[f"{schema}.{table}.x"]["related"] == [f"{schema}.shelf.place"]
+        assert entities[f"{schema}.{table}.y"]["related"] == [f"{schema}.shelf.aisle"]
 
 
 def test_the_order_of_creation_makes_no_difference(create, cli):
@@ -133,6 +136,28 @@ def test_sqlite_that_is_partly_broken(imported, tmp_path):
         "main.stale",
     ]
     assert "related" not in entities["main.notes.owner"]
+
+
+def test_sqlite_types_stay_as_declared(imported, tmp_path):
+    script = "CREATE TABLE t (a uuid, b varchar(10, 2), c, d money AS (a + 1)); CREATE VIRTUAL TABLE f USING fts5(body)"
+    entities = imported(make_sqlite(tmp_path / "shop.db", script))
+    types = [entities[f"main.t.{name}"].get("attributes", {}).get("data_type") for name in "abcd"]
+    assert types == ["uuid", "varchar(10, 2)", None, "money"]
+    assert [key for key in entities if key.startswith("main.f.")] == ["main.f.body"]
+
+
+def test_the_reader_for_other_databases_finds_the_same(create, monkeypatch):
+    def outline(world):
+        return [
+            (key.removeprefix("shop."), entity["type"], [to.removeprefix("shop.") for to in entity.get("related", [])])
+            for key, entity in world["entities"].items()
+            if entity["type"] != "database"
+        ]
+
+    url, _ = create(SHOP)
+    expected = outline(import_world(url))
+    monkeypatch.setattr(importer, "_READERS", {})
+    assert outline(import_world(url)) == expected
 
 
 def test_an_empty_database_is_remarked_on(create, imported):

@@ -47,7 +47,7 @@ def test_sqlite_refuses_writes(tmp_path, form):
 
 
 def test_the_command_reads_through_that_connection(postgres, cli, monkeypatch):
-    monkeypatch.setattr(importer, "read_postgresql", lambda connection, _: connection.exec_driver_sql(TABLE))
+    monkeypatch.setitem(importer._READERS, "postgresql", lambda connection, _: connection.exec_driver_sql(TABLE))
     status, printed = cli("import", postgres.create_database())
     assert status == 1 and "read-only transaction" in printed
 

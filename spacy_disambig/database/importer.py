@@ -8,9 +8,12 @@ from spacy_disambig.database.connection import connect_read_only, find_file, rea
 from spacy_disambig.database.passwords import mask_passwords
 from spacy_disambig.database.postgresql import read_postgresql
 from spacy_disambig.database.reflection import reflect
+from spacy_disambig.database.sqlite import read_sqlite
 from spacy_disambig.database.structure import make_world
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.types import Json
+
+_READERS = {"postgresql": read_postgresql, "sqlite": read_sqlite}
 
 
 def import_world(url: str, schemas: Sequence[str] = ()) -> Json:
@@ -18,7 +21,7 @@ def import_world(url: str, schemas: Sequence[str] = ()) -> Json:
     place = find_file(address) or "The database"
     try:
         with connect_read_only(address) as connection:
-            read = read_postgresql if connection.dialect.name == "postgresql" else reflect
+            read = _READERS.get(connection.dialect.name, reflect)
             database = read(connection, schemas)
     except DisambigError:
         raise
