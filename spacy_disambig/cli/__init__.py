@@ -12,6 +12,7 @@ from spacy_disambig.cli.annotate import annotate
 from spacy_disambig.cli.build import build
 from spacy_disambig.cli.chat import chat
 from spacy_disambig.cli.check import check, schema
+from spacy_disambig.cli.evaluate import evaluate
 from spacy_disambig.cli.import_database import import_database
 from spacy_disambig.cli.masking import MaskingGroup
 from spacy_disambig.cli.migrate import migrate
@@ -33,6 +34,7 @@ app.command("import", context_settings={"allow_extra_args": True})(import_databa
 app.command()(check)
 app.command()(migrate)
 app.command()(schema)
+app.command()(evaluate)
 
 
 def _format_warning(message: Warning | str, *_: object, **__: object) -> str:

@@ -11,7 +11,7 @@ from spacy_disambig.types import Json, Mention, Status
 from spacy_disambig.world.fields import FieldError, read_text, read_texts
 from spacy_disambig.world.world import World
 
-_KEYS = ("status", "entities", "start", "end", "head", "modifiers")
+_KEYS = ("status", "entities", "start", "end", "head", "modifiers", "kind")
 _EXAMPLE = '[{"entities": ["lamp"]}]'
 _MOST_PROBLEMS = 20
 
@@ -26,6 +26,7 @@ class Gold:
     end: int | None = None
     head: str | None = None
     modifiers: tuple[str, ...] | None = None
+    kind: str | None = None  # the row that it counts towards in a breakdown
 
     def to_dict(self) -> Json:
         values = {key: getattr(self, key) for key in _KEYS}
@@ -100,9 +101,9 @@ def _read_label(entry: Any, text: str, world: World) -> Gold:
         raise FieldError('the status is "unknown", so "entities" must be empty.')
     if status != "unknown" and not entities:
         raise FieldError('no "entities". List the ids, or write "status": "unknown".')
-    head = None if entry.get("head") is None else read_text(entry["head"])
+    head, kind = (None if entry.get(key) is None else read_text(entry[key]) for key in ("head", "kind"))
     modifiers = None if entry.get("modifiers") is None else read_texts(entry["modifiers"])
-    return Gold(status, entities, *_read_offsets(entry.get("start"), entry.get("end"), text), head, modifiers)
+    return Gold(status, entities, *_read_offsets(entry.get("start"), entry.get("end"), text), head, modifiers, kind)
 
 
 def _read_status(value: Any) -> Status:

@@ -1,0 +1,98 @@
+"""`spacy-disambig evaluate`."""
+
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+from tqdm import tqdm
+
+from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite
+from spacy_disambig.cli.options import (
+    LangOption,
+    ModelOption,
+    PolicyOption,
+    SemanticModelOption,
+    SemanticOption,
+    ThresholdOption,
+    WorldArgument,
+    load_pipeline,
+    naming_errors,
+)
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.pipeline.matcher import find_kb
+from spacy_disambig.training.gold import read_labelled_log
+from spacy_disambig.training.scorecard import Scorecard
+from spacy_disambig.training.thresholds import (
+    FINE_THRESHOLDS,
+    USUAL_THRESHOLDS,
+    Replay,
+    find_ranker,
+    labelled_dialogues,
+)
+
+
+def evaluate(
+    world: WorldArgument,
+    log: Annotated[Path, typer.Argument(metavar="LOG", help="JSON Lines, with `gold` on the turns to judge.")],
+    output: Annotated[Path | None, typer.Option("--output", "-o", help="Also write the JSON to this file.")] = None,
+    as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
+    partial: Annotated[
+        bool, typer.Option("--partial", help="Only some phrases of a turn are labelled, so ignore other links.")
+    ] = False,
+    max_wrong: Annotated[
+        float | None, typer.Option(metavar="RATE", help="Find the threshold for this share of wrong links, as 0.02.")
+    ] = None,
+    trade: Annotated[bool, typer.Option(help="Run at other thresholds too, which takes a few times as long.")] = True,
+    misses: Annotated[int, typer.Option(min=0, metavar="N", help="How many misses to show.")] = 10,
+    policy: PolicyOption = None,
+    threshold: ThresholdOption = None,
+    model: ModelOption = None,
+    lang: LangOption = None,
+    semantic: SemanticOption = False,
+    semantic_model: SemanticModelOption = None,
+) -> None:
+    """Measure the links against a labelled log.
+
+    Example: spacy-disambig evaluate corpus/town/world.json corpus/town/log.jsonl
+    """
+    if output == Path("-"):
+        output, as_json = None, True
+    if output is not None:
+        refuse_to_overwrite(output, world, log)
+    nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model)
+    settings = find_ranker(nlp).cfg
+    thresholds = {settings["threshold"], *_other_thresholds(settings["policy"], trade, max_wrong)}
+    dialogues = labelled_dialogues(read_labelled_log(log, find_kb(nlp).world))
+    if not dialogues:
+        raise DisambigError(
+            f'{log}: no turn has labels. Add some, as "gold": [{{"entities": ["lamp"]}}], '
+            "or make a labelled log with spacy-disambig generate."
+        )
+    with tqdm(dialogues, unit=" dialogues", disable=None, leave=False) as progress:
+        runs = Replay(nlp, str(log), partial).cases(progress, thresholds)
+    card = Scorecard(runs, settings["policy"], settings["threshold"], max_wrong)
+    record = json.dumps(card.to_dict(), ensure_ascii=False, indent=2)
+    _write(record if as_json else card.to_text(misses), None)
+    if output is not None:
+        _write(record, output)
+
+
+def _other_thresholds(policy: str, trade: bool, max_wrong: float | None) -> tuple[float, ...]:
+    if max_wrong is None:
+        return USUAL_THRESHOLDS if trade and policy == "balanced" else ()
+    if not 1e-9 < max_wrong < 1:
+        raise DisambigError(f"--max-wrong is a share above 0 and below 1, not {max_wrong:g}. For 2%, write 0.02.")
+    if policy != "balanced":
+        raise DisambigError(
+            f'--max-wrong finds a threshold, and the "{policy}" policy has none. Use --policy balanced.'
+        )
+    if not trade:
+        raise DisambigError("--max-wrong has to run at other thresholds. Leave out --no-trade.")
+    return FINE_THRESHOLDS
+
+
+def _write(text: str, path: Path | None) -> None:
+    with naming_errors(path or "stdout", "written"), open_output(path) as stream:
+        stream.write(encode_line(text))
+        stream.flush()
