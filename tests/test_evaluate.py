@@ -106,6 +106,13 @@ def test_no_threshold_is_advised_without_grounds(evaluate, turns, finding, said)
     assert "use --threshold" not in printed
 
 
+def test_weights_that_ask_by_a_lead_are_judged_by_it(evaluate):
+    scores, printed = evaluate([RASH], "--weights", "points")
+    assert (scores["threshold"], scores["wrong"]) == (None, 1)
+    assert "by the weights' lead" in printed
+    assert scores["trade"][-1] == evaluate([RASH], "--weights", "points", "--threshold", 0.99)[0]["trade"][-1]
+
+
 def test_json_can_be_printed(evaluate):
     scores, printed = evaluate([RIGHT, WRONG], "--json", "--policy", "strict")
     assert json.loads(printed) == scores

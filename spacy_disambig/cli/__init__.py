@@ -13,6 +13,7 @@ from spacy_disambig.cli.build import build
 from spacy_disambig.cli.chat import chat
 from spacy_disambig.cli.check import check, schema
 from spacy_disambig.cli.evaluate import evaluate
+from spacy_disambig.cli.generate import generate
 from spacy_disambig.cli.import_database import import_database
 from spacy_disambig.cli.masking import MaskingGroup
 from spacy_disambig.cli.migrate import migrate
@@ -35,6 +36,7 @@ app.command()(check)
 app.command()(migrate)
 app.command()(schema)
 app.command()(evaluate)
+app.command()(generate)
 
 
 def _format_warning(message: Warning | str, *_: object, **__: object) -> str:

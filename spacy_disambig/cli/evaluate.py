@@ -15,20 +15,22 @@ from spacy_disambig.cli.options import (
     SemanticModelOption,
     SemanticOption,
     ThresholdOption,
+    WeightsOption,
     WorldArgument,
     load_pipeline,
     naming_errors,
 )
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.matcher import find_kb
+from spacy_disambig.pipeline.ranker import find_ranker
 from spacy_disambig.training.gold import read_labelled_log
 from spacy_disambig.training.scorecard import Scorecard
 from spacy_disambig.training.thresholds import (
     FINE_THRESHOLDS,
     USUAL_THRESHOLDS,
     Replay,
-    find_ranker,
     labelled_dialogues,
+    threshold_in_use,
 )
 
 
@@ -47,6 +49,7 @@ def evaluate(
     misses: Annotated[int, typer.Option(min=0, metavar="N", help="How many misses to show.")] = 10,
     policy: PolicyOption = None,
     threshold: ThresholdOption = None,
+    weights: WeightsOption = None,
     model: ModelOption = None,
     lang: LangOption = None,
     semantic: SemanticOption = False,
@@ -60,9 +63,9 @@ def evaluate(
         output, as_json = None, True
     if output is not None:
         refuse_to_overwrite(output, world, log)
-    nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model)
-    settings = find_ranker(nlp).cfg
-    thresholds = {settings["threshold"], *_other_thresholds(settings["policy"], trade, max_wrong)}
+    nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights)
+    policy, threshold = find_ranker(nlp).tuning.policy, threshold_in_use(nlp)
+    thresholds = {threshold, *_other_thresholds(policy, trade, max_wrong)}
     dialogues = labelled_dialogues(read_labelled_log(log, find_kb(nlp).world))
     if not dialogues:
         raise DisambigError(
@@ -71,7 +74,7 @@ def evaluate(
         )
     with tqdm(dialogues, unit=" dialogues", disable=None, leave=False) as progress:
         runs = Replay(nlp, str(log), partial).cases(progress, thresholds)
-    card = Scorecard(runs, settings["policy"], settings["threshold"], max_wrong)
+    card = Scorecard(runs, policy, threshold, max_wrong)
     record = json.dumps(card.to_dict(), ensure_ascii=False, indent=2)
     _write(record if as_json else card.to_text(misses), None)
     if output is not None:

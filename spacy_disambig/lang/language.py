@@ -107,6 +107,7 @@ class Language:
         self.lowering_degrees = frozenset(_words(data["degrees"]["lowering"]))
         self.probes: dict[str, str] = data["probes"]
         self.questions: dict[str, str] = data["questions"]
+        self.generator: dict[str, Any] = data["generator"]
 
     @cached_property
     def lexicon(self) -> Lexicon:

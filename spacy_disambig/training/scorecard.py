@@ -24,13 +24,17 @@ _TRADED = ("accuracy", "asked", "wrong")
 
 class Scorecard:
     def __init__(
-        self, runs: Mapping[float, Sequence[Case]], policy: str, threshold: float, max_wrong: float | None = None
+        self,
+        runs: Mapping[float | None, Sequence[Case]],
+        policy: str,
+        threshold: float | None,
+        max_wrong: float | None = None,
     ) -> None:
         """`runs` has the cases at each threshold that was tried. All but the trade is about the one at `threshold`."""
         cases = runs[threshold]
         self.policy, self.threshold = policy, threshold
-        self.trade = {tried: score(found) for tried, found in runs.items()}
-        self.scores = self.trade[threshold]
+        self.trade = {tried: score(found) for tried, found in runs.items() if tried is not None}
+        self.scores = score(cases)
         self.kinds = score_kinds(cases)
         self.bins = calibration_bins(cases)
         self.advice = None if max_wrong is None else find_threshold(self.trade, max_wrong)
@@ -56,8 +60,8 @@ class Scorecard:
         return "\n\n".join(filter(None, texts))
 
     def _summary(self) -> Iterator[str]:
-        threshold = f", threshold {self.threshold:g}" if self.policy == "balanced" else ""
-        yield f"Cases: {self.scores.cases:,}. Policy: {self.policy}{threshold}."
+        rule = ", by the weights' lead" if self.threshold is None else f", threshold {self.threshold:g}"
+        yield f"Cases: {self.scores.cases:,}. Policy: {self.policy}{rule if self.policy == 'balanced' else ''}."
         for name, meaning in _SHARES.items():
             yield f"{name:9}{_percent(getattr(self.scores, name)):>7}  {meaning}"
         if (error := calibration_error(self.bins)) is not None:

@@ -5,7 +5,7 @@ the next turn a reply, so the threshold changes the probabilities of later turns
 """
 
 import math
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Set
 from dataclasses import dataclass
 from typing import Literal
 
@@ -13,7 +13,7 @@ from spacy.language import Language
 
 from spacy_disambig.batch.annotate import Result, annotate_lines
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.pipeline.ranker import Ranker
+from spacy_disambig.pipeline.ranker import find_ranker
 from spacy_disambig.training.gold import LabelledTurn, pair_labels
 from spacy_disambig.training.scorer import Case, Scores
 from spacy_disambig.types import Mention
@@ -24,8 +24,10 @@ FINE_THRESHOLDS = (*USUAL_THRESHOLDS, 0.3, 0.4, 0.55, 0.65, 0.75, 0.85, 0.925, 0
 _Z = 1.645  # one-sided, for 95%
 
 
-def find_ranker(nlp: Language) -> Ranker:
-    return next(component for _, component in nlp.pipeline if isinstance(component, Ranker))
+def threshold_in_use(nlp: Language) -> float | None:
+    """None where the weights ask by a lead in points."""
+    tuning = find_ranker(nlp).tuning
+    return tuning.threshold if tuning.weights.lead is None else None
 
 
 def labelled_dialogues(turns: Iterable[LabelledTurn]) -> list[list[LabelledTurn]]:
@@ -42,19 +44,24 @@ class Replay:
     source: str  # the log's name, for errors
     partial: bool = False
 
-    def cases(self, dialogues: Iterable[list[LabelledTurn]], thresholds: Iterable[float]) -> dict[float, list[Case]]:
-        """The cases at each threshold, from the lowest."""
-        cases: dict[float, list[Case]] = {threshold: [] for threshold in sorted(thresholds)}
+    def cases(
+        self, dialogues: Iterable[list[LabelledTurn]], thresholds: Set[float | None]
+    ) -> dict[float | None, list[Case]]:
+        """The cases at each threshold, from the lowest. None leaves it to the weights."""
+        numbers = sorted(threshold for threshold in thresholds if threshold is not None)
+        unset = [None] if None in thresholds else []
+        cases: dict[float | None, list[Case]] = {threshold: [] for threshold in (*numbers, *unset)}
         for dialogue in dialogues:
-            results, judged = None, []
-            for threshold, run in zip(cases, self._run_at_each(dialogue, list(cases)), strict=True):
-                if run is not results:
-                    results, judged = run, self._judge(dialogue, run)
-                cases[threshold] += judged
+            runs = [*self._run_at_each(dialogue, numbers), *(self._run(dialogue, None) for _ in unset)]
+            judged = {id(run): self._judge(dialogue, run) for run in {id(run): run for run in runs}.values()}
+            for found, run in zip(cases.values(), runs, strict=True):
+                found += judged[id(run)]
         return cases
 
     def _run_at_each(self, dialogue: list[LabelledTurn], thresholds: list[float]) -> list[list[Result]]:
         """A dialogue that goes the same way at two thresholds goes that way between them, which saves most runs."""
+        if not thresholds:
+            return []
         runs = {index: self._run(dialogue, thresholds[index]) for index in {0, len(thresholds) - 1}}
         gaps = [(0, len(thresholds) - 1)]
         for low, high in gaps:
@@ -66,7 +73,7 @@ class Replay:
                 gaps += [(low, middle), (middle, high)]
         return [runs[index] for index in range(len(thresholds))]
 
-    def _run(self, dialogue: list[LabelledTurn], threshold: float) -> list[Result]:
+    def _run(self, dialogue: list[LabelledTurn], threshold: float | None) -> list[Result]:
         settings = find_ranker(self.nlp).cfg
         usual, settings["threshold"] = settings["threshold"], threshold
         try:

@@ -1,0 +1,171 @@
+"""Phrases whose meaning is beyond doubt among the entities in view.
+
+A phrase is made from what the world says of one entity, and kept only if no other could fit it even loosely. Where the
+answer would be a matter of taste, there is no phrase.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spacy_disambig.lang.words import content_words
+from spacy_disambig.training.generator import wording
+from spacy_disambig.types import TIERS, Status
+from spacy_disambig.world.world import World
+
+MOST_OPTIONS = 5
+_MOST_RIVALS = 200
+
+
+class Said(NamedTuple):
+    """A phrase with its label."""
+
+    text: str
+    kind: str
+    rows: tuple[int, ...]
+    status: Status = "resolved"
+
+
+@dataclass(frozen=True, slots=True)
+class Noun:
+    text: str
+    key: str
+    sure: tuple[int, ...]  # the entities that are called this
+    near: tuple[int, ...]  # those, and any other that has the word at all
+
+
+class Scene:
+    def __init__(self, world: World, scope: tuple[str, ...] = ()) -> None:
+        self.world = world
+        self.scope = scope
+        self._visible = world.scope(scope) if scope else None
+        self._templates: dict[str, str] = world.language.generator["phrases"]
+
+    def sees(self, row: int) -> bool:
+        return self._visible is None or row in self._visible
+
+    def seen(self, rows: Iterable[int]) -> tuple[int, ...]:
+        return tuple(sorted(filter(self.sees, rows)))
+
+    def names(self, row: int) -> list[Said]:
+        """Its whole names that nothing else bears. A concept's name may mean its child, so it has none."""
+        world = self.world
+        own = [] if world.children(row) else [name for name in wording.names(row, world) if self._is_own(name, row)]
+        return [Said(wording.as_phrase(name, row, world), "name", (row,)) for name in own]
+
+    def _is_own(self, name: str, row: int) -> bool:
+        world = self.world
+        key = world.key_of(name)
+        if self.seen(world.named(key)) != (row,):
+            return False
+        others = [world.profiles[other] for other in self.seen(world.having(key)) if other != row]
+        is_said_to_be_shared = name in world.entities[row].ambiguous_aliases
+        return not any(key in other.kinds or (is_said_to_be_shared and key in other.heads) for other in others)
+
+    def nouns(self, row: int) -> Iterator[Noun]:
+        for key, text in wording.nouns(row, self.world).items():
+            near = self.seen(self.world.having(key))
+            if len(near) <= _MOST_RIVALS and not any(map(self.world.children, near)):
+                yield Noun(text, key, tuple(other for other in near if key in wording.nouns(other, self.world)), near)
+
+    def _is_clear(self, noun: Noun) -> bool:
+        """Each entity either is called this, or has the word only as a modifier."""
+        profiles = (self.world.profiles[row] for row in noun.near if row not in noun.sure)
+        return not any(noun.key in p.heads | p.second_heads | p.kinds or noun.key in p.names for p in profiles)
+
+    def bare(self, noun: Noun) -> Said | None:
+        """The noun alone, with no context: its one bearer, or a few that nothing in the world sets apart in rank."""
+        world = self.world
+        rows = self.seen(world.named(noun.key)) or noun.sure
+        if not rows or len(rows) > MOST_OPTIONS or not self._is_clear(noun):
+            return None
+        text = wording.as_phrase(noun.text, rows[0], world)
+        if len(rows) == 1:
+            return Said(text, "part of a name", rows) if noun.near == rows and not world.named(noun.key) else None
+        ranks = {(world.entities[row].prior, self._best_tier(row, noun.key)) for row in rows}
+        are_distinct = len(set(map(world.appearance, rows))) == len(rows)
+        return Said(text, "shared name", rows, "ambiguous") if len(ranks) == 1 and are_distinct else None
+
+    def _best_tier(self, row: int, key: str) -> int | None:
+        names = self.world.profiles[row].names.get(key, ())
+        return min((TIERS.index(self.world.tier(row, key, name)) for name in names), default=None)
+
+    def every(self, noun: Noun) -> list[Said]:
+        """All that are called this."""
+        plural = wording.plural(noun.text, self.world.language) if noun.text.islower() else None
+        bearers = self.seen(self.world.named(noun.key))
+        is_a_name = any(name.plural for row in bearers for name in self.world.profiles[row].names[noun.key])
+        if not plural or is_a_name or bearers not in ((), noun.sure) or len(noun.sure) < 2 or not self._is_clear(noun):
+            return []
+        templates = ("all", "both") if len(noun.sure) == 2 else ("all",)
+        return [Said(self.word(template, noun=plural), "set", noun.sure) for template in templates]
+
+    def narrowed(self, row: int, noun: Noun, said_as: str = "") -> Iterator[Said]:
+        """The noun, or "one" in its place, with a trait, place or owner that only this entity has."""
+        rivals, text = [other for other in noun.near if other != row], said_as or noun.text
+        for trait in wording.traits(row, self.world):
+            if not self._could_fit(trait.words, rivals) and noun.key not in self.world.key_of(trait.words).split():
+                phrase = self.word(trait.template, noun=text, words=trait.words, attribute=trait.attribute)
+                yield Said(phrase, "modifier", (row,))
+        for template, name in self._holders(row):
+            if not self._could_fit(name, rivals) and not (said_as and template == "owner"):
+                yield Said(self.word(template, noun=text, words=name), "qualifier", (row,))
+
+    def _holders(self, row: int) -> Iterator[tuple[str, str]]:
+        world, entity = self.world, self.world.entities[row]
+        if entity.location is not None:
+            yield from (("place", name) for name in self._place_names(entity.location))
+        if entity.part_of is not None:
+            owner = world.rows[entity.part_of]
+            yield from (("owner" if world.profiles[owner].person else "part", s.text) for s in self.names(owner))
+
+    def _place_names(self, place: str) -> list[str]:
+        world = self.world
+        if place in world.rows:
+            return [] if world.profiles[world.rows[place]].person else [s.text for s in self.names(world.rows[place])]
+        label = place.replace("_", " ")
+        is_sayable = wording.is_plain(label, world.language) and not world.named(world.key_of(label))
+        return [world.language.questions["definite"].format(name=label)] if is_sayable else []
+
+    def contradicted(self, noun: Noun) -> Iterator[Said]:
+        """The noun with another colour or material than all its bearers have."""
+        world, language = self.world, self.world.language
+        for contrast in language.generator["contradicting"] if noun.text.islower() else ():
+            words = [word for word, classes in language.contrasts.items() if contrast in classes]
+            if all(wording.adjectives(row, world).intersection(words) for row in noun.near):
+                for word in (word for word in words if not self._could_fit(word, noun.near)):
+                    yield Said(self.word("adjective", noun=noun.text, words=word), "absent", (), "unknown")
+
+    def misplaced(self, noun: Noun, place: int) -> list[Said]:
+        """The noun in a place where none of its bearers is."""
+        world, place_id = self.world, self.world.entities[place].id
+        around = {place_id, *world.holders(place)}
+        is_elsewhere = all(world.place_of(row) not in (None, *around) for row in noun.near)
+        if not (is_elsewhere and noun.text.islower() and world.is_place(place)) or place in noun.near:
+            return []
+        names = [name for name in self._place_names(place_id) if not self._could_fit(name, noun.near)]
+        return [Said(self.word("place", noun=noun.text, words=name), "absent", (), "unknown") for name in names]
+
+    def out_of_view(self, row: int) -> list[Said]:
+        """The names of an entity outside the scope, where nothing inside has any of their words."""
+        world = self.world
+        return [
+            Said(wording.as_phrase(name, row, world), "absent", (), "unknown")
+            for name in wording.names(row, world)
+            if not any(self.seen(world.having(word.key)) for word in content_words(name, world.language))
+        ]
+
+    def _could_fit(self, text: str, rows: Iterable[int]) -> bool:
+        """Whether each word, or one that means the same, is anywhere on the record of one of these or its holders."""
+        world, language = self.world, self.world.language
+        words = content_words(text, language)
+        meanings = [{word.key, word.lex.root, *language.synonyms.get(word.key, ())} for word in words]
+        for row in rows:
+            around = map(world.words_for, (*world.holders(row), *world.entities[row].associations))
+            record = world.profiles[row].words().union(world.description(row), *around)
+            if all(meaning & record for meaning in meanings):
+                return True
+        return False
+
+    def word(self, template: str, **parts: str) -> str:
+        return self._templates[template].format(**parts)
