@@ -1,9 +1,12 @@
 """Find what a pronoun can stand for: the people in the conversation, or something mentioned that agrees with it."""
 
+import math
 from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import takewhile
 
+from spacy_disambig.discourse.participants import Participants
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark, lexeme
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
@@ -16,6 +19,8 @@ from spacy_disambig.world.world import World
 
 # How many sentences back a pronoun reaches, unless it is the object of a command or the caller has set a scope.
 _REACH_IN_PROSE, _REACH_IN_REQUESTS = 1, 4
+_REACH_AMONG_PEOPLE = 30  # for "he" and "she", where those who talk are in the world, and so is who they talk about
+_PERSONAL = ("he", "she")
 _NEIGHBOURS = 6  # words on each side that can show a pronoun to be empty
 
 
@@ -23,6 +28,7 @@ _NEIGHBOURS = 6  # words on each side that can show a pronoun to be empty
 class Pronouns:
     situation: Situation
     setting: Setting
+    participants: Participants
 
     @property
     def world(self) -> World:
@@ -33,14 +39,14 @@ class Pronouns:
         kind, head = reference.phrase.pronoun, reference.head
         assert head is not None
         language = self.world.language
-        if head.lex.form in language.owning_pronouns or stands_for_nothing(reference, language):
+        if head.lex.form in language.owning_pronouns:
             return
         if kind in ("speaker", "addressee"):
-            reference.fits = self.participant(kind)
+            reference.fits = self.participants.fits(reference)
             return
         may_be_bound = head.lex.form in language.reflexives or head.lex.role in ("their", "subject")
         may_be_bound = may_be_bound or (kind in ("it", "there") and not reference.phrase.clause.imperative)
-        excluded = {self.setting.speaker, self.setting.addressee} | (set() if may_be_bound else in_clause)
+        excluded = self.first_and_second_persons(kind) | (set() if may_be_bound else in_clause)
         traces = [trace for trace in self.situation.history.traces if self.is_within_reach(trace, reference)]
         if traces and not self.rows(traces[-1], set()):
             return  # what it would stand for has left the world or the scope
@@ -55,25 +61,42 @@ class Pronouns:
         reference.fits = [
             self.fit(row, latest[row], reference, doubt) for row, doubt in doubts.items() if doubt is not None
         ]
+        if kind in _PERSONAL:
+            reference.fits += self.bystanders(kind, excluded.union(self.world.entities[row].id for row in latest))
 
-    def participant(self, kind: str) -> list[Fit]:
-        entity_id = self.setting.speaker if kind == "speaker" else self.setting.addressee
-        if entity_id is None or entity_id not in self.world.rows:
-            return []
-        is_given = kind == "speaker" or "addressee" in self.situation.context
-        term = Term("participant", 1, f"is the {kind}") if is_given else Term("participant", 0.3, "spoke last")
-        return [Fit(self.world.rows[entity_id], "pronoun", terms=(term,))]
+    def first_and_second_persons(self, kind: str) -> set[str | None]:
+        """Among three or more, the last to speak is only probably the one spoken to."""
+        others = self.situation.history.present - {self.setting.speaker}
+        is_sure = "addressee" in self.situation.context or len(others) < 2 or kind not in _PERSONAL
+        called = (entity for entity, _ in self.participants.vocatives if self.situation.history.voices)
+        return {self.setting.speaker, self.setting.addressee if is_sure else None, *called}
+
+    def bystanders(self, kind: str, excluded: set[str | None]) -> list[Fit]:
+        """Among three or more, "she" may be someone who has spoken, though nobody has named her."""
+        fits = []
+        for entity in sorted(self.situation.history.present - excluded - {self.setting.addressee}):
+            row, scope = self.world.rows.get(entity), self.setting.scope
+            if row is not None and (scope is None or row in scope):
+                doubt = disagreement(kind, row, self.world, self.situation.is_scoped)
+                if doubt is not None:
+                    terms = (Term("only_present", 1, "is present, but has not been mentioned"), *_disagreeing(doubt))
+                    fits.append(Fit(row, "pronoun", terms=terms))
+        return fits
 
     def rows(self, trace: Trace, excluded: set[str | None]) -> list[int]:
         rows, scope = self.world.rows, self.setting.scope
         found = (rows[entity] for entity in trace.entities if entity in rows and entity not in excluded)
         return [row for row in found if scope is None or row in scope]
 
+    def reaches_all(self, reference: Reference) -> bool:
+        return self.situation.is_scoped or (reference.phrase.clause.imperative and self.situation.is_terse)
+
     def is_within_reach(self, trace: Trace, reference: Reference) -> bool:
-        clause = reference.phrase.clause
-        if self.situation.is_scoped or (clause.imperative and self.situation.is_terse):
-            return True
-        return self.situation.history.time - trace.time <= (_REACH_IN_PROSE if clause.prose else _REACH_IN_REQUESTS)
+        history, phrase = self.situation.history, reference.phrase
+        reach = _REACH_IN_PROSE if phrase.clause.prose else _REACH_IN_REQUESTS
+        if phrase.pronoun in _PERSONAL and history.voices:
+            reach = _REACH_AMONG_PEOPLE
+        return history.time - trace.time <= reach or self.reaches_all(reference)
 
     def last_group(self, traces: list[Trace], excluded: set[str | None], both: bool) -> dict[int, Trace]:
         """What "them" gathers: the last plural or list, or the last two things, if "both" asks for them."""
@@ -91,26 +114,43 @@ class Pronouns:
         return {}
 
     def fit(self, row: int, trace: Trace, reference: Reference, doubt: float) -> Fit:
-        terms = []
-        history, phrase = self.situation.history, reference.phrase
+        terms = (*self.support(row, trace, reference), *_disagreeing(doubt), *self.doubts(trace, reference, doubt))
+        return Fit(row, "pronoun", terms=terms)
+
+    def support(self, row: int, trace: Trace, reference: Reference) -> Iterator[Term]:
+        history, kind = self.situation.history, reference.phrase.pronoun
         if trace.focus and trace.time == history.traces[-1].time:
-            terms.append(Term("focus", 1, "what the talk was last about"))
-        if doubt:
-            terms.append(Term("disagrees", doubt, "its own pronoun is not on record"))
+            yield Term("focus", 1, "what the talk was last about")
+        if self.situation.is_scoped:
+            yield Term("scoped", 1, "is in the scope")
+        if kind in _PERSONAL:
+            yield Term("person", 1, "is a person")
+            if trace.way in _PERSONAL:
+                yield Term("same_pronoun", 1 if trace.way == kind else -1, f'was last called "{trace.way}"')
+            if self.world.entities[row].id == self.setting.addressee:
+                yield Term("listening", 1, "is probably the one spoken to")
+
+    def doubts(self, trace: Trace, reference: Reference, doubt: float) -> Iterator[Term]:
+        situation, phrase = self.situation, reference.phrase
+        history, is_personal = situation.history, phrase.pronoun in _PERSONAL
+        gap = history.time - trace.time
+        if is_personal and gap > _REACH_IN_PROSE and not self.reaches_all(reference):
+            yield Term("distance", math.log(gap), f"was mentioned {gap} sentences ago")
         stranger = history.strangers.get(phrase.pronoun, -1)
         is_overtaken = stranger > trace.time or (stranger == trace.time and not trace.focus)
-        # With a scope, the caller has said what can be meant; other nouns are mostly its address or its price.
         # "He" and "she" keep to the few people about. The others could be anything.
-        is_overtaken = is_overtaken or (
-            self.situation.is_open_ended and phrase.pronoun not in ("he", "she") and not reference.many
-        )
-        if is_overtaken and (phrase.clause.imperative or not self.situation.is_scoped):
-            terms.append(Term("overtaken", 1.4, "something that is not in the world came up since"))
-        elif doubt and self.situation.is_open_ended and trace.time < history.time:
-            terms.append(Term("overtaken", 1.1, "the talk may have moved on to someone else"))
-        elif doubt and phrase.clause.prose and not self.situation.is_scoped:
-            terms.append(Term("overtaken", 0.75, "a story may have moved on to someone else"))
-        return Fit(row, "pronoun", terms=tuple(terms))
+        is_overtaken = is_overtaken or (situation.is_open_ended and not is_personal and not reference.many)
+        # With a scope, the caller has said what can be meant; other nouns are mostly its address or its price.
+        is_object = phrase.clause.imperative and reference.head is not None and reference.head.lex.role != "their"
+        if is_overtaken and (is_object or not situation.is_scoped):
+            # Among people who talk to each other, another noun is often another word for the same person.
+            feature = "moved_on" if is_personal and history.voices else "overtaken"
+            yield Term(feature, 1, "something that is not in the world came up since")
+        elif doubt and phrase.clause.prose and not (situation.is_scoped or history.voices):
+            strength = 0.8 if situation.is_open_ended and gap else 0.55
+            yield Term("overtaken", strength, "a story may have moved on to someone else")
+        elif doubt and situation.is_open_ended and gap and not history.voices:
+            yield Term("overtaken", 0.8, "the talk may have moved on to someone else")
 
     def fill_other(self, reference: Reference) -> None:
         """ "The other one": the rest of what goes by a noun that was used lately."""
@@ -120,6 +160,10 @@ class Pronouns:
             if len(fits) > 1:
                 reference.fits = [Fit(fit.row) for fit in fits]
                 return
+
+
+def _disagreeing(doubt: float) -> list[Term]:
+    return [Term("disagrees", doubt, "its own pronoun is not on record")] if doubt else []
 
 
 def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | None:
@@ -138,6 +182,12 @@ def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | Non
         return 0 if is_plural else 0.5 if may_be else None
     if kind == "it":
         return None if profile.person or (is_plural and not profile.proper) else 0
+    shown = {
+        world.language.gendered.get(word) or world.language.kin.get(word)
+        for word in profile.label_words - profile.landmarks
+    }
+    if profile.person and len(shown - {None}) == 1:  # "Mrs. Pike", "Elena's brother"
+        return 0 if kind in shown else None
     nouns = profile.kinds - world.language.generic_types or profile.heads
     is_someone = profile.person or any("P" in lexeme(noun, world.language).tags for noun in nouns)
     return 0.5 if is_someone else 1 if entity.type is None and profile.proper else None

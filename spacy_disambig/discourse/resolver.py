@@ -5,7 +5,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from spacy_disambig.discourse.mentions import Writer
-from spacy_disambig.discourse.pronouns import Pronouns, disagreement, pronouns_for_stranger
+from spacy_disambig.discourse.participants import Participants
+from spacy_disambig.discourse.pronouns import Pronouns, disagreement, pronouns_for_stranger, stands_for_nothing
 from spacy_disambig.discourse.state import Slot
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.matcher import Setting, keep_owned
@@ -24,7 +25,8 @@ class Resolver:
         self.world = situation.world
         self.history = situation.history
         self.tuning = tuning
-        self.pronouns = Pronouns(situation, setting)
+        self.participants = Participants(situation, setting)
+        self.pronouns = Pronouns(situation, setting, self.participants)
         self.writer = Writer(text, self.world, tuning.weights)
         self.in_clause: dict[int, set[str]] = defaultdict(set)  # by the clause's `id`
         self.has_focus: set[int] = set()
@@ -35,12 +37,22 @@ class Resolver:
         slots: list[Slot] = []
         sentence = -1
         for reference in references:
+            self.participants.read_nickname(reference)
+            self.participants.read_form_of_address(reference)
+        for reference in references:
             self.history.tick(reference.phrase.clause.sentence - sentence)
             sentence = reference.phrase.clause.sentence
             if not reference.rejected:
                 slots += self.resolve(reference)
         self.history.tick(1 if sentence < 0 else 0)
         return slots
+
+    def end_turn(self) -> None:
+        speaker, participants = self.situation.speaker, self.participants
+        if speaker is not None and speaker in self.world.rows:
+            self.history.hear(
+                speaker, participants.vocatives[-1][0] if participants.vocatives else participants.addressed
+            )
 
     def resolve(self, reference: Reference) -> Iterator[Slot]:
         owners = list(self.resolve(reference.possessor)) if reference.possessor else []
@@ -67,9 +79,16 @@ class Resolver:
         mention = replace(mention, qualifiers=inside) if inside else mention
         self.note_mention(reference, mention, ranked, noun)
         rivals = tuple(self.world.entities[item.fit.row].id for item in ranked[:_MOST_RIVALS])
-        is_vague = reference.phrase.determiner == "indefinite" or (bool(ranked) and ranked[0].may_be_ordinary)
-        is_doubtful = is_vague and (reference.phrase.clause.prose or self.situation.is_open_ended)
+        is_doubtful = self.is_idle_doubt(reference, ranked)
         yield Slot(mention, reference.key, () if is_doubtful else rivals, reference.many, reference.phrase.number)
+
+    def is_idle_doubt(self, reference: Reference, ranked: list[Scored]) -> bool:
+        """Not worth holding the talk up for: it may be no reference at all, or those present know who is meant."""
+        phrase = reference.phrase
+        if phrase.pronoun in ("he", "she", "addressee") and self.history.present - {self.situation.speaker}:
+            return len(self.history.present | {self.situation.speaker}) > 2 or phrase.clause.prose
+        is_vague = phrase.determiner == "indefinite" or (bool(ranked) and ranked[0].may_be_ordinary)
+        return is_vague and (phrase.clause.prose or self.situation.is_open_ended)
 
     def judge(self, reference: Reference) -> tuple[list[Scored], Decision | None]:
         if not reference.fits:
@@ -90,7 +109,11 @@ class Resolver:
                 phrase.pronoun = "they" if reference.many else "any"
         elif len(phrase.words) == 1 and phrase.determiner in ("definite", "demonstrative"):
             self.read_as_pronoun(reference)
-        if phrase.pronoun and not self.follow_unsettled(reference):
+        if (
+            phrase.pronoun
+            and not stands_for_nothing(reference, self.world.language)
+            and not self.follow_unsettled(reference)
+        ):
             self.pronouns.fill(reference, self.in_clause[id(phrase.clause)])
         if phrase.other:
             self.leave_out_last_mentioned(reference)
@@ -148,6 +171,8 @@ class Resolver:
 
     def note_mention(self, reference: Reference, mention: Mention, ranked: list[Scored], noun: str) -> None:
         phrase = reference.phrase
+        if phrase.pronoun == "addressee" and mention.entities:
+            self.participants.addressed = mention.entities[0]
         if phrase.pronoun in ("speaker", "addressee") or (reference.head and reference.head.lex.role == "here"):
             return  # "I" and "here" are never later called "he" or "there"
         if not (reference.absorbed or phrase.pronoun):
@@ -165,7 +190,8 @@ class Resolver:
                 and (is_afterthought or (phrase.attaches and bool(named)))
             )
             focus = traces[-1].focus if listed else self.take_focus(reference)
-            self.history.add(mention.entities, noun, focus, listed)
+            way = phrase.pronoun or ("name" if ranked[0].fit.name and mention.basis == "words" else "")
+            self.history.add(mention.entities, noun, focus, listed, way)
             named.update(mention.entities)
             if not phrase.pronoun:
                 self.history.count_noun(is_in_world=True)

@@ -10,6 +10,7 @@ from spacy_disambig.discourse.exchange import completed_request, offer, pending_
 from spacy_disambig.discourse.replies.intent import leaves_question_open
 from spacy_disambig.discourse.resolver import Resolver
 from spacy_disambig.discourse.state import Exchange, Slot, State
+from spacy_disambig.lang.words import split_words
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.matching.matcher import Setting, match_phrases
 from spacy_disambig.phrases.chunker import Chunked, find_phrases
@@ -63,7 +64,10 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
         exchange = answered if answered.asking else exchange or answered
     elif earlier and earlier.asking and not slots and leaves_question_open(turn.chunked, world.language):
         exchange = with_next_question(earlier, world)
-    exchanges = {other: kept for other, kept in state.exchanges.items() if other != speaker}
+    resolver.end_turn()
+    exchanges = {
+        other: _after_interruption(kept, mentions, world) for other, kept in state.exchanges.items() if other != speaker
+    }
     # A remark that names nothing drops a question, but leaves a finished request open to correction.
     if kept := exchange or (replace(earlier, is_fresh=False) if earlier and not earlier.asking else None):
         exchanges[speaker] = kept
@@ -79,6 +83,18 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
     )
 
 
+def _after_interruption(exchange: Exchange, mentions: list[Mention], world: World) -> Exchange:
+    """Who asked for "a hotel", or said a stray "it", owes no answer once someone else has named one thing."""
+    if not exchange.asking:
+        return exchange
+    named = {entity for mention in mentions if mention.basis == "words" for entity in mention.entities}
+    slot = exchange.slots[exchange.latest]
+    opener = split_words(slot.mention.text, world.language)[:1]
+    is_vague = any(word.lex.role == "indefinite" for word in opener) or len(slot.mention.entities) == 1
+    is_put_again = named.issuperset(slot.mention.entities) or len(named.intersection(slot.mention.entities)) > 1
+    return replace(exchange, asking=False) if named and is_vague and not is_put_again else exchange
+
+
 def _make_resolver(turn: Matched, state: State, world: World, tuning: Tuning) -> Resolver:
     situation = Situation(
         world,
@@ -86,6 +102,7 @@ def _make_resolver(turn: Matched, state: State, world: World, tuning: Tuning) ->
         state.history.copy(),
         turn.chunked.clauses,
         turn.references,
+        turn.setting.speaker,
     )
     return Resolver(turn.chunked.text, situation, turn.setting, tuning)
 

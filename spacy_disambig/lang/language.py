@@ -36,6 +36,7 @@ class Language:
         self.code = code
         self._lexicon_file: str = data["lexicon"]
         self.letters: str = data["letters"]
+        self.vowels: str = data["vowels"]
         self.ampersand: str = data["ampersand"]
         self.possessive_clitic: str = data["clitics"]["possessive"]
         self.verb_clitics: dict[str, str] = data["clitics"]["verbs"]
@@ -76,6 +77,9 @@ class Language:
         self.another = frozenset(_words(reference["another"]))
         self.owning_pronouns = frozenset(_words(reference["owning"]))
         self.gendered = _by_word(reference["gendered"])
+        self.kin = _by_word(reference["kin"])
+        self.forms_of_address = frozenset(_words(reference["forms_of_address"]))
+        self.hailing = frozenset(_words(reference["hailing"]))
         self.empty_it_before = frozenset(_words(reference["empty_it_before"]))
         self.empty_it_leading = frozenset(_words(reference["empty_it_leading"]))
         self.empty_it_after = frozenset(_words(reference["empty_it_after"]))
@@ -85,6 +89,7 @@ class Language:
 
         self.titles = frozenset(_words(data["names"]["titles"]))
         self.abbreviations = frozenset(_words(data["names"]["abbreviations"]))
+        self.pet_endings = _words(data["names"]["pet_endings"])
         self.person_types = frozenset(_words(data["types"]["person"]))
         self.place_types = frozenset(_words(data["types"]["place"]))
 

@@ -142,6 +142,9 @@ def split_words(text: str, language: Language) -> list[Word]:
             words.append(_mark(token, start, "measure"))
         elif match["word"]:
             for word in _split_clitic(match, language):
+                if joined and _starts_again(word, words):
+                    words.append(_mark(text[start - 1], start - 1, "pause"))
+                    joined = False
                 word.joined, word.opening, word.capital = joined, opening, cased and word.text[0].isupper()
                 if words and word.lex.number is not None and words[-1].lex.form in language.number_signs:
                     words.pop()
@@ -166,6 +169,12 @@ def split_words(text: str, language: Language) -> list[Word]:
         if len(word.text) == 1 and is_article(word) and _is_letter(word, after):
             word.lex = replace(word.lex, role="")
     return words
+
+
+def _starts_again(word: Word, before: list[Word]) -> bool:
+    """The hyphen of "I-I think" and "it was-we left" is a break in speech."""
+    is_repeat = bool(word.lex.role) and any(earlier.lex.form == word.lex.form for earlier in before[-2:])
+    return (is_repeat and word.lex.number is None) or word.lex.role == "subject"
 
 
 def _is_letter(word: Word, after: Word | None) -> bool:

@@ -172,6 +172,38 @@ def latest(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(singles_out=True)
+def named_last(reference: Reference, situation: Situation) -> Findings:
+    """A name is firmer ground than a guess that followed it."""
+    positions = {situation.world.entities[fit.row].id: i for i, fit in enumerate(reference.fits)}
+    if len(positions) > 1 and reference.phrase.determiner != "indefinite":
+        for trace in reversed(situation.history.traces):
+            if trace.way == "name" and (named := [entity for entity in trace.entities if entity in positions]):
+                yield from ((positions[e], situation.history.salience(e), "was the last to be named") for e in named)
+                return
+
+
+@evidence(singles_out=True)
+def present(reference: Reference, situation: Situation) -> Findings:
+    if not reference.phrase.pronoun and (speakers := situation.history.present):
+        for i, fit in enumerate(reference.fits):
+            if fit.name is not None and situation.world.entities[fit.row].id in speakers:
+                yield i, 1, "takes part in the conversation"
+
+
+@evidence()
+def owner_absent(reference: Reference, situation: Situation) -> Findings:
+    """Everyone has a sister, so "my sister" is not "Elena's sister" unless Elena speaks or has come up."""
+    world, history = situation.world, situation.history
+    for i, fit in enumerate(reference.fits):
+        profile = world.profiles[fit.row]
+        is_bare = fit.name is None and not fit.matched and fit.tier != "pronoun"
+        if is_bare and profile.person and profile.landmarks and not history.salience(world.entities[fit.row].id):
+            about = {situation.speaker, *(entity for trace in history.traces[-3:] for entity in trace.entities)}
+            if all(profile.landmarks.isdisjoint(world.words_for(entity)) for entity in about if entity):
+                yield i, 1, "its name ties it to someone who has not come up"
+
+
+@evidence(singles_out=True)
 def remembered(reference: Reference, situation: Situation) -> Findings:
     """The same words were asked about before, and this was the answer."""
     answer = (
@@ -252,6 +284,8 @@ def cue(reference: Reference, situation: Situation) -> Findings:
 
 @evidence()
 def prior(reference: Reference, situation: Situation) -> Findings:
+    if reference.phrase.pronoun:
+        return  # what is named most often is no likelier to be the "it" of this sentence
     priors = [situation.world.entities[fit.row].prior for fit in reference.fits]
     highest = max(priors)
     for i, value in enumerate(priors):

@@ -1,12 +1,13 @@
 """What the dialogue has mentioned: a bounded list whose entries fade sentence by sentence, and the answers given."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 _LONGEST = 60  # mentions
 _DECAY = 0.97  # a sentence
 _FORGOTTEN = 80  # sentences
 _MOST_ANSWERS = 500
+_MOST_VOICES = 12  # turns
 _COVERAGE_STEP = 0.05
 
 
@@ -17,6 +18,15 @@ class Trace:
     noun: str
     focus: bool  # what its clause was about: a subject, or the object of a command
     listed: bool  # joined to the trace before by "and"
+    way: str = ""  # "name", the kind of a pronoun, or nothing for a description
+
+
+@dataclass(frozen=True, slots=True)
+class Voice:
+    """A turn by someone who is in the world, and who it was understood to speak to, if it showed."""
+
+    speaker: str
+    addressee: str | None
 
 
 @dataclass(slots=True)
@@ -26,24 +36,34 @@ class History:
     strangers: dict[str, int]  # pronoun -> when something that it could mean, but that has no id, last came up
     answers: dict[str, tuple[str, ...]]  # a phrase's key -> what it turned out to mean
     coverage: float  # the share of recent noun phrases that named something in the world
+    voices: list[Voice] = field(default_factory=list)
 
     @classmethod
     def start(cls) -> "History":
         return cls(0, [], {}, {}, 1.0)
 
     def copy(self) -> "History":
-        return History(self.time, list(self.traces), dict(self.strangers), self.answers, self.coverage)
+        return History(self.time, list(self.traces), dict(self.strangers), self.answers, self.coverage, self.voices)
 
     def tick(self, sentences: int = 1) -> None:
         self.time += sentences
         if self.traces and self.time - self.traces[0].time > _FORGOTTEN:
             self.traces = [trace for trace in self.traces if self.time - trace.time <= _FORGOTTEN]
 
-    def add(self, entities: Sequence[str], noun: str = "", focus: bool = False, listed: bool = False) -> None:
+    def add(
+        self, entities: Sequence[str], noun: str = "", focus: bool = False, listed: bool = False, way: str = ""
+    ) -> None:
         """A set of more than the history could hold singles nothing out."""
         if 0 < len(entities) <= _LONGEST:
-            self.traces.append(Trace(tuple(sorted(entities)), self.time, noun, focus, listed))
+            self.traces.append(Trace(tuple(sorted(entities)), self.time, noun, focus, listed, way))
             del self.traces[:-_LONGEST]
+
+    def hear(self, speaker: str, addressee: str | None) -> None:
+        self.voices = [*self.voices, Voice(speaker, addressee)][-_MOST_VOICES:]  # a new list, since copies share it
+
+    @property
+    def present(self) -> set[str]:
+        return {voice.speaker for voice in self.voices}
 
     def count_noun(self, is_in_world: bool) -> None:
         self.coverage = round(self.coverage + (is_in_world - self.coverage) * _COVERAGE_STEP, 4)

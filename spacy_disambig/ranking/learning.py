@@ -69,7 +69,7 @@ class Choices:
         return self.total(self.truth * (np.log(np.maximum(self.truth, 1e-12)) - self.log_probabilities(scores)))
 
     def gradient(self, scores: Floats) -> Floats:
-        return np.subtract(np.exp(self.log_probabilities(scores)), self.truth)
+        return np.asarray(np.exp(self.log_probabilities(scores)) - self.truth)
 
     def accuracy(self, scores: Floats) -> float:
         """The share of choices in which nothing wrong is as likely as the best that is right."""

@@ -9,7 +9,7 @@ from spacy_disambig.types import Basis, Policy, Status
 from spacy_disambig.world.world import World
 
 DEFAULT_THRESHOLD = 0.8
-_WORTH_ASKING = 0.2  # an option's probability, as a share of the best one's
+WORTH_ASKING = 0.2  # an option's probability, as a share of the best one's
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,10 +55,10 @@ def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tun
     best = ranked[:wanted]
     if tuning.policy == "guess" or (tuning.is_sure_of(best, ranked) and _is_clear_cut(ranked, wanted)):
         return Decision("resolved", best, _basis(reference, ranked, wanted))
-    floor = ranked[min(wanted, len(ranked) - 1) if wanted > 1 else 0].probability * _WORTH_ASKING
+    floor = ranked[min(wanted, len(ranked) - 1) if wanted > 1 else 0].probability * WORTH_ASKING
     options = [item for item in ranked if item.probability >= floor]
     if len(options) == 1 and len(members) > 1 and ranked[1].probability > 1 - sum(item.probability for item in ranked):
-        options = [item for item in members if item.probability >= ranked[1].probability * _WORTH_ASKING]
+        options = [item for item in members if item.probability >= ranked[1].probability * WORTH_ASKING]
     if len(options) > wanted and len({world.appearance(item.fit.row) for item in options}) == 1:
         return Decision("resolved", options[:wanted], "any")  # no answer could tell them apart
     return Decision("ambiguous", options)

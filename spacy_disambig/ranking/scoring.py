@@ -13,7 +13,11 @@ from spacy_disambig.ranking.weights import Weights
 from spacy_disambig.types import TIERS
 from spacy_disambig.world.world import World
 
-_FROM_DISCOURSE = ("participant", "focus", "disagrees", "overtaken", "answers")  # these arrive on the Fit
+_FROM_DISCOURSE = (  # these arrive on the Fit
+    *("participant", "called", "spoke_last", "spoke_lately", "replying", "addressed", "spoken_of", "nickname"),
+    *("person", "scoped", "focus", "distance", "disagrees", "same_pronoun", "listening", "only_present"),
+    *("overtaken", "moved_on", "answers"),
+)
 FEATURES = (
     *TIERS,
     *ordinary.FEATURES,
@@ -23,6 +27,7 @@ FEATURES = (
     "specific",
     "crowd",
 )
+_DOUBTS = ("no_noun", "overtaken", "moved_on", "only_present", "owner_absent")
 _SUPPORT = ("recent", "topic", "linked", "cue", "known", "here")  # what can make a concept's name mean its child
 
 
@@ -38,7 +43,7 @@ class Scored:
 
     @property
     def may_be_ordinary(self) -> bool:
-        return any(term.feature in ordinary.FEATURES or term.feature in ("no_noun", "overtaken") for term in self.terms)
+        return any(term.feature in ordinary.FEATURES or term.feature in _DOUBTS for term in self.terms)
 
     def reasons(self, weights: Weights) -> tuple[str, ...]:
         values = ((term.reason, weights[term.feature] * term.strength) for term in self.terms)
@@ -84,6 +89,8 @@ def _gather(reference: Reference, situation: Situation) -> list[Scored]:
     ]
     # What no context could make a reference is no rival to the rest.
     scored = [item for item in scored if all(term.strength < ordinary.ORDINARY for term in item.terms)] or scored
+    if reference.phrase.pronoun in ("speaker", "addressee"):
+        return scored  # being near or talked about doesn't make someone "you"
     reference = replace(reference, fits=[item.fit for item in scored])
     for name, measure, _ in EVIDENCE:
         for i, strength, reason in measure(reference, situation):

@@ -1,9 +1,10 @@
 """What is known when a mention is ranked: the turn's context, the dialogue so far, and the words around it."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from functools import cached_property
 
-from spacy_disambig.lang.words import content_words, is_mark
+from spacy_disambig.lang.words import Word, content_words, is_mark
 from spacy_disambig.matching.fit import Reference, Role, closest
 from spacy_disambig.phrases.phrase import Clause
 from spacy_disambig.phrases.tagging import LONGEST_REQUEST
@@ -17,13 +18,20 @@ _LOW_COVERAGE = 0.4
 
 class Situation:
     def __init__(
-        self, world: World, context: Json, history: History, clauses: list[Clause], references: list[Reference]
+        self,
+        world: World,
+        context: Json,
+        history: History,
+        clauses: list[Clause],
+        references: list[Reference],
+        speaker: str | None = None,
     ) -> None:
         self.world = world
         self.context = context
         self.history = history
         self.clauses = clauses
         self.references = references
+        self.speaker = speaker
         self.topics: list[set[str]] = []
         self._cue_places: dict[Cue, dict[int, list[int]]] = {}
         for subject in context.get("recent", ()):
@@ -66,7 +74,16 @@ class Situation:
 
     @cached_property
     def _length(self) -> int:
-        return sum(not is_mark(word) for clause in self.clauses for word in clause.words)
+        return sum(not is_mark(word) for word in self._words)
+
+    @cached_property
+    def _words(self) -> list[Word]:
+        return [word for clause in self.clauses for word in clause.words]
+
+    def around(self, start: int, end: int, count: int) -> tuple[list[Word], list[Word]]:
+        """So many words and marks before a span, nearest first, and after it."""
+        first, last = (bisect_left(self._words, offset, key=lambda word: word.start) for offset in (start, end))
+        return self._words[max(first - count, 0) : first][::-1], self._words[last : last + count]
 
     @property
     def is_strict(self) -> bool:
