@@ -176,10 +176,12 @@ def named_last(reference: Reference, situation: Situation) -> Findings:
     """A name is firmer ground than a guess that followed it."""
     positions = {situation.world.entities[fit.row].id: i for i, fit in enumerate(reference.fits)}
     if len(positions) > 1 and reference.phrase.determiner != "indefinite":
-        for trace in reversed(situation.history.traces):
-            if trace.way == "name" and (named := [entity for entity in trace.entities if entity in positions]):
-                yield from ((positions[e], situation.history.salience(e), "was the last to be named") for e in named)
-                return
+        names = (trace for trace in situation.history.traces if trace.way == "name")
+        times = {entity: trace.time for trace in names for entity in trace.entities if entity in positions}
+        last = max(times.values(), default=0)
+        for entity, time in times.items():
+            if time == last:
+                yield positions[entity], situation.history.salience(entity), "is among the last to be named"
 
 
 @evidence(singles_out=True)
