@@ -11,6 +11,7 @@ from spacy_disambig.types import Mention, Replaced
 from spacy_disambig.world.world import World
 
 _LONGEST_CORRECTION = 20  # words
+_LONGEST_BARE_PHRASE = 8
 
 
 def correct(answering: Answering, exchange: Exchange) -> Settled | None:
@@ -24,7 +25,9 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     is_explicit = bool(named) or any(clause.verb in replies["correcting"] for clause in answering.chunked.clauses)
     if not (is_explicit or words[0].lex.form in replies["objecting"] or words[0].lex.role == "not"):
         # Straight after a guess, a bare "the rusty one" needs no "no". "And the rusty one" adds to the request.
-        follows_on = "?" in answering.chunked.text or says("adding", words, world.language)
+        follows_on = (
+            "?" in answering.chunked.text or len(words) > _LONGEST_BARE_PHRASE or says("adding", words, world.language)
+        )
         guesses = [i for i in order if slots[i].mention.basis in ("context", "memory")]
         pools = [(i, slots[i].rivals) for i in guesses if exchange.is_fresh and not follows_on]
         return _correct_from_pools(answering, exchange, pools, words)

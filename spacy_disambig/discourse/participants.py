@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import groupby, takewhile
+from itertools import groupby
 
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.lang.words import Word, up_to_mark
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.ranking.situation import Situation
@@ -91,7 +91,7 @@ class Participants:
             return False
         language = self.world.language
         before, after = self.situation.around(reference.start, reference.end, _LOOK_AROUND)
-        lead, tail = (list(takewhile(lambda word: not is_mark(word), side)) for side in (before, after))
+        lead, tail = up_to_mark(before), up_to_mark(after)
         is_set_off = not lead or lead[0].lex.role == "filler" or lead[0].lex.form in language.hailing
         follows_you = bool(lead) and language.pronouns.get(lead[0].lex.form) == "addressee" and not tail
         goes_on = not tail or language.pronouns.get(tail[0].lex.form) in ("speaker", "addressee")

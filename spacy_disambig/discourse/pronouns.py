@@ -1,14 +1,11 @@
 """Find what a pronoun can stand for: the people in the conversation, or something mentioned that agrees with it."""
 
 import math
-from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import takewhile
 
 from spacy_disambig.discourse.participants import Participants
-from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.words import Word, is_mark, lexeme
+from spacy_disambig.lang.words import Word, lexeme, up_to_mark
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.lookup import look_up
 from spacy_disambig.matching.matcher import Setting
@@ -193,11 +190,12 @@ def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | Non
     return 0.5 if is_someone else 1 if entity.type is None and profile.proper else None
 
 
-def stands_for_nothing(reference: Reference, language: Language) -> bool:
+def stands_for_nothing(reference: Reference, situation: Situation) -> bool:
     """ "It's raining", "it is hard to say", "there is a lamp"."""
     if reference.phrase.pronoun not in ("it", "there") or reference.head is None or reference.head.lex.role == "their":
         return False
-    before, after = _neighbours(reference.head, reference.phrase.clause.words)
+    language = situation.world.language
+    before, after = map(up_to_mark, situation.around(reference.head.start, reference.head.end, _NEIGHBOURS))
     if reference.phrase.pronoun == "there":
         opens = not before or before[0].lex.role in (*HELPERS, "and", "break", "but")
         return opens or any(word.lex.role in HELPERS for word in after[:1])
@@ -215,14 +213,6 @@ def stands_for_nothing(reference: Reference, language: Language) -> bool:
     if is_subject and content[0].lex.tags[:1] == "a" and len(content) > 2:
         return content[1].lex.form == language.infinitive or content[1].lex.role in ("demonstrative", "break")
     return not is_subject and not after and before[0].lex.form in language.empty_it_after
-
-
-def _neighbours(word: Word, words: list[Word]) -> tuple[list[Word], list[Word]]:
-    """The words before it, nearest first, and after it, up to any punctuation."""
-    i = bisect_left(words, word.start, key=lambda other: other.start)
-    sides = (reversed(words[max(i - _NEIGHBOURS, 0) : i]), iter(words[i + 1 : i + 1 + _NEIGHBOURS]))
-    before, after = (list(takewhile(lambda other: not is_mark(other), side)) for side in sides)
-    return before, after
 
 
 def pronouns_for_stranger(reference: Reference) -> tuple[str, ...]:

@@ -111,7 +111,7 @@ class Resolver:
             self.read_as_pronoun(reference)
         if (
             phrase.pronoun
-            and not stands_for_nothing(reference, self.world.language)
+            and not stands_for_nothing(reference, self.situation)
             and not self.follow_unsettled(reference)
         ):
             self.pronouns.fill(reference, self.in_clause[id(phrase.clause)])

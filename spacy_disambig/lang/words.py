@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
+from itertools import takewhile
 
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.lexicon import Entry
@@ -190,6 +191,10 @@ def _is_abbreviation(word: Word, language: Language) -> bool:
 
 def is_mark(word: Word) -> bool:
     return word.lex.role in ("stop", "comma", "pause")
+
+
+def up_to_mark(words: Sequence[Word]) -> list[Word]:
+    return list(takewhile(lambda word: not is_mark(word), words))
 
 
 def is_article(word: Word) -> bool:

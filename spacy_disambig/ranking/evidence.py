@@ -185,6 +185,13 @@ def named_last(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(singles_out=True)
+def equated(reference: Reference, situation: Situation) -> Findings:
+    """ "The inn that I like is the Heron"."""
+    if len(reference.fits) > 1 and (row := situation.complement_of(reference)) is not None:
+        yield from ((i, 1, "the sentence says which it is") for i, fit in enumerate(reference.fits) if fit.row == row)
+
+
+@evidence(singles_out=True)
 def present(reference: Reference, situation: Situation) -> Findings:
     if not reference.phrase.pronoun and (speakers := situation.history.present):
         for i, fit in enumerate(reference.fits):

@@ -112,6 +112,8 @@ def _as_proper_name(use: Use) -> float:
         return ORDINARY if use.determiner or fit.unrecorded or head.lex.plural or lacks_capital else REFERS
     if use.is_at_hand:
         return REFERS
+    if head.capital and use.is_subject and situation.is_scoped:
+        return REFERS  # "Frozen is showing at six"
     if not (use.determiner or use.is_noun):
         return UNLIKELY if head.capital else ORDINARY  # "Perfect."
     is_unique = len(situation.world.named(head.key)) == 1

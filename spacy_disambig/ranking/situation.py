@@ -114,6 +114,21 @@ class Situation:
                 named[reference.phrase.clause.sentence].add(self.world.entities[fits[0].row].id)
         return named
 
+    def complement_of(self, reference: Reference) -> int | None:
+        """The entity that is named straight after "is", later in the sentence of a subject."""
+        start, row = self._complements.get(reference.phrase.clause.sentence, (-1, None))
+        return row if reference.end <= start and not reference.phrase.link else None
+
+    @cached_property
+    def _complements(self) -> dict[int, tuple[int, int]]:
+        found, negating = {}, self.world.language.negating_helpers
+        for reference in self.references:
+            fits, before = closest(reference.fits), self.around(reference.start, reference.end, 1)[0]
+            affirms = any(word.lex.role == "be" and word.lex.form not in negating for word in before)
+            if len(fits) == 1 and fits[0].name and affirms and not reference.phrase.clause.asks_whether:
+                found[reference.phrase.clause.sentence] = reference.start, fits[0].row
+        return found
+
     @cached_property
     def roots(self) -> dict[int, set[str]]:
         """By sentence, the roots of its content words."""

@@ -56,6 +56,12 @@ class Use(NamedTuple):
         return tags[0] == "n" or "T" in tags or self.reference.phrase.clause.imperative
 
     @property
+    def is_subject(self) -> bool:
+        """A verb in the third person follows it."""
+        after = self.situation.around(self.head.start, self.head.end, 1)[1]
+        return any(word.lex.role == "be" or "S" in word.lex.tags for word in after)
+
+    @property
     def is_at_hand(self) -> bool:
         """The caller's scope holds it, and the word is used as a noun: "the dryer", "dryer on", but not "perfect"."""
         is_elsewhere = self.fit.conflict == OUT_OF_SCOPE and self.profile.proper and not self.is_commanded
