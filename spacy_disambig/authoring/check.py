@@ -1,12 +1,12 @@
 """Check a world by saying each of its names to the resolver, and gather the findings, gravest first."""
 
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from tqdm import tqdm
 
 from spacy_disambig.authoring.collisions import check_sharing
+from spacy_disambig.authoring.company import Company
 from spacy_disambig.authoring.findings import LEVELS, TITLES, Finding, Mend
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.reach import check_reach, check_twins
@@ -19,6 +19,8 @@ _CONFUSIONS = ("shared_primary", "duplicate", "same_options", "unreachable", "sh
 
 
 def check_world(probe: Probe, usage: Usage | None = None, shows_progress: bool = False) -> list[Finding]:
+    if usage is not None and None not in usage.scopes:
+        probe.company = Company(probe.world, list(filter(None, usage.scopes)))
     findings = list(check_references(probe))
     for names in tqdm(probe.names.values(), unit=" names", disable=not shows_progress, leave=False):
         findings += [*check_words(probe, names), *check_sharing(probe, names)]
@@ -26,9 +28,7 @@ def check_world(probe: Probe, usage: Usage | None = None, shows_progress: bool =
     things = [thing for thing in probe.things if explained.isdisjoint(thing)]
     findings += check_reach(probe, tqdm(things, unit=" entities", disable=not shows_progress, leave=False))
     findings += [finding for thing in probe.things for finding in check_twins(probe, thing)]
-    findings = list(_without_repeats(findings))
-    if usage is not None:
-        findings = [*_within_scopes(findings, probe, usage), *usage.findings()]
+    findings = [*_within_scopes(_without_repeats(findings), probe), *(usage.findings() if usage else ())]
     return sorted(findings, key=_importance)
 
 
@@ -48,26 +48,21 @@ def _without_repeats(findings: Iterable[Finding]) -> Iterator[Finding]:
             told.add(ids)
 
 
-def _within_scopes(findings: Iterable[Finding], probe: Probe, usage: Usage) -> Iterator[Finding]:
+def _within_scopes(findings: Iterable[Finding], probe: Probe) -> Iterator[Finding]:
     """A program that gives every turn a scope can't confuse two entities that it never offers together."""
-    if not usage.scopes or None in usage.scopes:
-        yield from findings
-        return
-    scopes_of: dict[str, set[int]] = defaultdict(set)
-    for number, scope in enumerate(filter(None, usage.scopes)):
-        for row in probe.world.scope(scope):
-            scopes_of[probe.world.entities[row].id].add(number)
     for finding in findings:
-        if finding.kind not in _CONFUSIONS or _meet(finding, scopes_of):
+        if finding.kind not in _CONFUSIONS or _may_happen(finding, probe):
             yield finding
         elif finding.level != "note":
             yield replace(finding, level="note", message=f"{finding.message} No scope in the log holds them together.")
 
 
-def _meet(finding: Finding, scopes_of: dict[str, set[int]]) -> bool:
-    ids = (*finding.entities, *finding.rivals)
-    pairs = ((one, other) for one in finding.entities if scopes_of[one] for other in ids if other != one)
-    return len(ids) < 2 or any(not scopes_of[one].isdisjoint(scopes_of[other]) for one, other in pairs)
+def _may_happen(finding: Finding, probe: Probe) -> bool:
+    is_about_twins = finding.kind in ("duplicate", "identical")
+    things = [(key,) for key in finding.entities] if is_about_twins else probe.things_among(finding.entities)
+    if len(things) == 1 and not finding.rivals:
+        return True
+    return bool(probe.company.met(finding.entities, finding.rivals) or probe.company.in_one_scope(things))
 
 
 def _importance(finding: Finding) -> tuple[int, int, int]:

@@ -1,13 +1,14 @@
 """Names that several entities answer to. Most lead to a good question; these rules find those that don't."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
+from spacy_disambig.authoring.company import Thing
 from spacy_disambig.authoring.findings import Edit, Finding, Level, Mend, listing, quote
 from spacy_disambig.authoring.naming import renamings
-from spacy_disambig.authoring.probe import Listed, Probe, Thing
+from spacy_disambig.authoring.probe import Listed, Probe
 from spacy_disambig.authoring.wording import is_numbered, narrowed, own_phrase
 from spacy_disambig.types import Mention
 
@@ -37,17 +38,10 @@ def _declare_shared(names: Iterable[Listed]) -> tuple[Edit, ...]:
     return tuple(dict.fromkeys(edits))
 
 
-def _are_namespaced(probe: Probe, things: list[Thing]) -> bool:
-    """Each is a part of something else, like the `id` of every table. Such names are shared by design."""
-    owners = [probe.entity(thing[0]).part_of for thing in things]
-    rows = probe.world.rows
-    return len(set(owners)) == len(owners) and all(o and not probe.world.profiles[rows[o]].person for o in owners)
-
-
 def _shared_primary(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
     primary = [name for name in names if name.field == "primary_aliases"]
     things = probe.things_among(_ids(primary))
-    if len(things) > 1 and not _are_namespaced(probe, things):
+    if len(things) > 1 and not probe.company.are_namespaced(things):
         text = primary[0].text
         message = f"{quote(text)} should identify one entity, but is a primary alias of {listing(_ids(primary))}."
         advice = "Move it to ambiguous_aliases in each, or in all but the one that it should always mean."
@@ -58,15 +52,6 @@ def _shared_primary(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
 def _numbered(probe: Probe, mention: Mention | None) -> list[str]:
     options = enumerate(mention.options if mention else ())
     return [key for i, option in options if is_numbered(option.label, i, probe.world) for key in option.entities]
-
-
-def _meeting(probe: Probe, ids: Iterable[str]) -> list[Thing]:
-    """Those that have a namesake within their own realm, other than by design."""
-    realms: dict[str | None, list[Thing]] = defaultdict(list)
-    for thing in probe.things_among(ids):
-        realms[probe.realm_of(thing[0])].append(thing)
-    groups = (things for things in realms.values() if len(things) > 1 and not _are_namespaced(probe, things))
-    return [thing for things in groups for thing in things]
 
 
 def _same_options(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Finding]:
@@ -80,7 +65,7 @@ def _same_options(probe: Probe, names: list[Listed], mention: Mention) -> Iterat
     mends = chain(_respelling(probe, ids), renamings(probe, probe.things_among(ids)))
     mend = probe.first_cure(mends, is_cured, "Give each a display name of its own, or give its place one.")
     message = f"{quote(text)} asks {quote(mention.question or '')} Only a number tells {listing(ids)} apart."
-    level: Level = "warning" if _meeting(probe, ids) else "note"
+    level: Level = "warning" if probe.company.neighbours(probe.things_among(ids)) else "note"
     yield Finding("same_options", level, ids[0], message, mend, ids, phrase=text)
 
 
@@ -144,7 +129,7 @@ def _seized(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Fin
 
 def _collision(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Finding]:
     declared = {name.entity for name in names if name.field == "ambiguous_aliases"}
-    things = _meeting(probe, _ids(names))
+    things = probe.company.neighbours(probe.things_among(_ids(names)))
     ids = dict.fromkeys(entity_id for thing in things for entity_id in thing)
     undeclared = [name for name in names if name.entity in ids and name.entity not in declared]
     winners = probe.things_among(mention.entities) if mention.status == "resolved" else []
@@ -153,8 +138,11 @@ def _collision(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[
     if not undeclared:
         return
     text = undeclared[0].text
-    outcome = f"links to {winners[0][0]}" if len(winners) == 1 else "covers several" if winners else "needs a question"
-    message = f"{quote(text)} is a name of {listing(ids)}, and {outcome}."
+    winners = winners if ids.keys() >= set(mention.entities) else []  # a stranger to these won
+    outcome = (
+        f", and links to {winners[0][0]}" if len(winners) == 1 else ", and needs a question" if mention.question else ""
+    )
+    message = f"{quote(text)} is a name of {listing(ids)}{outcome}."
     phrases = (narrowed(probe, thing, text) for thing in things[:_MOST_EXPLAINED] if [thing] != winners)
     if separating := [quote(phrase) for phrase in phrases if phrase]:
         message += f" To single one out, say {' or '.join(separating)}."

@@ -6,13 +6,17 @@ An alias that would act differently once sorted stays where it is.
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from typing import Any, NamedTuple
 
+from spacy_disambig.authoring.naming import words_in_id
+from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import split_segments
-from spacy_disambig.lang.words import split_words
+from spacy_disambig.lang.words import Word, split_words
 from spacy_disambig.types import Json
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.fields import read_texts
+from spacy_disambig.world.profile import Name
 from spacy_disambig.world.world import World
 
 TIER_FIELDS = {
@@ -96,7 +100,8 @@ def _as_list(value: Any) -> list[Any]:
 
 def _rewritten(fields: Mapping[str, Any], homes: Mapping[str, str]) -> Json:
     """New tiers stand where `aliases` stood, and the author's own stay where they are."""
-    lists = {name: _as_list(fields.get(name)) for name in TIER_FIELDS.values()} | {"aliases": []}
+    lists = {name: _as_list(fields.get(name)) for name in TIER_FIELDS.values()}
+    lists["aliases"] = []
     changed = {*homes.values(), "aliases"}
     for value in _as_list(fields["aliases"]):
         for alias in read_texts(value):
@@ -113,15 +118,24 @@ def _rewritten(fields: Mapping[str, Any], homes: Mapping[str, str]) -> Json:
 
 
 def _adjectives(row: int, world: World) -> Iterator[str]:
-    """The words that describe a shared noun in its names: "rusty" in "rusty key", where there are other keys."""
+    """What describes a shared noun: "rusty" in the name "rusty key", or "red" in the id red_lever."""
     profile, language = world.profiles[row], world.language
-    known = profile.traits()
-    for name in (name for names in profile.names.values() for name in names if not profile.person):
-        if world.is_shared_word(row, name.head):
-            for word in split_segments(split_words(name.text, language), language)[0].words:
-                if word.key == name.head:
-                    break
-                is_plain = not (word.lex.role or word.possessive or word.joined or word.lex.number is not None)
-                is_tied = name.text[word.end : word.end + 1] == "-"  # "well-worn"
-                if word.lex.tags.startswith("a") and is_plain and not is_tied and word.key not in known:
-                    yield word.text.lower()
+    shared = [name for names in profile.names.values() for name in names if world.is_shared_word(row, name.head)]
+    if profile.person or not shared:
+        return
+    in_names = [word for name in shared for word in _before_head(name, language)]
+    # In a proper name or an id, only a colour, a size or the like is sure to be true of it.
+    sure = (word for word in (*in_names, *words_in_id(world.entities[row], world)) if word.key in language.contrasts)
+    words = [*(() if profile.proper else in_names), *sure]
+    known = profile.traits() | profile.heads | profile.landmarks | profile.second_heads
+    yield from (word.text.lower() for word in words if word.key not in known)
+
+
+def _before_head(name: Name, language: Language) -> Iterator[Word]:
+    words = split_segments(split_words(name.text, language), language)[0].words
+    for word, following in pairwise(words):
+        if word.key == name.head:
+            return
+        is_part = word.joined or following.joined or word.possessive  # "well-worn"
+        if word.lex.tags.startswith("a") and not (is_part or word.lex.role or word.lex.number is not None):
+            yield word

@@ -5,10 +5,11 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count, islice
 
+from spacy_disambig.authoring.company import Thing
 from spacy_disambig.authoring.findings import Edit, Mend, listing, quote
-from spacy_disambig.authoring.probe import Probe, Thing, listed_names
+from spacy_disambig.authoring.probe import Probe, listed_names
 from spacy_disambig.authoring.wording import kinds_of, modified
-from spacy_disambig.lang.words import content_words
+from spacy_disambig.lang.words import Word, content_words
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.world import World
 
@@ -56,11 +57,16 @@ def _new_names(entity: Entity, world: World, taken: set[str]) -> Iterator[str]:
     yield from islice(filter(is_free, (f"{entity.label} {number}" for number in count(1))), _NUMBERS_TRIED)
 
 
+def words_in_id(entity: Entity, world: World) -> list[Word]:
+    """An id often holds what the names leave out: red_lever, orrin_village. One with a serial number seldom does."""
+    last_part = "" if any(map(str.isdigit, entity.id)) else re.split(r"[/.:]", entity.id)[-1]
+    return content_words(last_part.replace("_", " "), world.language)
+
+
 def _from_id(entity: Entity, said: set[str], world: World) -> Iterator[str]:
-    """An id often holds what the names leave out: red_lever, orrin_village. One with a serial number does not."""
-    words = content_words(re.split(r"[/.:]", entity.id)[-1].replace("_", " "), world.language)
+    words = words_in_id(entity, world)
     extra = [word for word in words if word.key not in said and word.lex.tags]
-    if extra and not any(map(str.isdigit, entity.id)):
+    if extra:
         text = " ".join(word.text for word in extra)
         follows = extra[-1] is words[-1] and extra[-1].lex.tags[0] == "n"
         yield modified(entity.label, text, world) if follows else modified(text, entity.label, world)

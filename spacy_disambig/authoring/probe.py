@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from spacy.language import Language
 
+from spacy_disambig.authoring.company import Company, Thing
 from spacy_disambig.authoring.findings import Edit, Mend
 from spacy_disambig.errors import WorldError
 from spacy_disambig.lang.words import is_article, split_words
@@ -15,8 +16,6 @@ from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.ranker import find_ranker
 from spacy_disambig.types import Json, Mention
 from spacy_disambig.world.entity import Entity
-
-Thing = tuple[str, ...]  # an entity's id, with those of all that are identical to it
 
 
 class Listed(NamedTuple):
@@ -68,12 +67,7 @@ class Probe:
                 self.names[self.world.key_of(name.text)].append(name)
         self.things: list[Thing] = list(map(tuple, alike.values()))
         self.thing_of = {entity_id: thing for thing in self.things for entity_id in thing}
-        # The outermost places and owners that have others within them: each house of a street, each database.
-        self.realms = {holders[-1] for holders in map(self.world.holders, self.world.rows.values()) if len(holders) > 1}
-
-    def realm_of(self, entity_id: str) -> str | None:
-        outermost = [entity_id, *self.world.holders(self.world.rows[entity_id])][-1]
-        return outermost if outermost in self.realms else None
+        self.company = Company(self.world)
 
     def entity(self, entity_id: str) -> Entity:
         return self.world.entities[self.world.rows[entity_id]]

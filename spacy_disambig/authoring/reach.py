@@ -2,41 +2,65 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
+from itertools import chain
+from typing import NamedTuple
 
+from spacy_disambig.authoring.company import Thing
 from spacy_disambig.authoring.findings import Finding, Level, Mend, listing, quote
 from spacy_disambig.authoring.naming import new_aliases, renamings
-from spacy_disambig.authoring.probe import Probe, Thing
-from spacy_disambig.authoring.wording import names_of, own_phrase, rivals_of
+from spacy_disambig.authoring.probe import Probe
+from spacy_disambig.authoring.wording import own_phrase, phrases_for, rivals_of
 
 _MOST_RENAMED = 50  # more identical things than this are surely meant, and trying a name for each is slow
 
 
+class _Attempt(NamedTuple):
+    """The phrase that comes nearest to singling a thing out."""
+
+    phrase: str
+    rivals: list[Thing]
+    is_offered: bool
+
+
 def check_reach(probe: Probe, things: Iterable[Thing]) -> Iterator[Finding]:
-    namesakes: dict[tuple[str, bool], list[Thing]] = defaultdict(list)
+    """Namesakes that fare alike make one finding."""
+    namesakes: dict[Hashable, dict[Thing, _Attempt]] = defaultdict(dict)
     for thing in things:
         if own_phrase(probe, thing) is None:
-            namesakes[probe.world.key_of(probe.entity(thing[0]).label), _is_offered(probe, thing)].append(thing)
-    for (_, is_offered), lost in namesakes.items():
-        yield _unreachable(probe, lost, is_offered)
+            best = _best_attempt(probe, thing)
+            meets_a_rival = bool(probe.company.met(thing, chain(*best.rivals)))
+            namesakes[probe.world.key_of(probe.entity(thing[0]).label), best.is_offered, meets_a_rival][thing] = best
+    return (_unreachable(probe, lost) for lost in namesakes.values())
 
 
-def _is_offered(probe: Probe, thing: Thing) -> bool:
-    mentions = (probe.hear(name, thing) for name in names_of(probe.entity(thing[0])))
-    return any(mention is not None and not set(thing).isdisjoint(mention.entities) for mention in mentions)
+def _best_attempt(probe: Probe, thing: Thing) -> _Attempt:
+    """One whose rivals it never meets, if there is one; or else the one with the fewest, and those close at hand."""
+    attempts = []
+    for phrase in phrases_for(probe, thing):
+        mention = probe.hear(phrase, thing)
+        if mention is not None and mention.status == "ambiguous" and not set(thing).isdisjoint(mention.entities):
+            attempts.append(_Attempt(phrase, [t for t in probe.things_among(mention.entities) if t != thing], True))
+
+    def distance(attempt: _Attempt) -> tuple[bool, bool, int]:
+        are_strangers = thing not in probe.company.neighbours([thing, *attempt.rivals])
+        return bool(probe.company.met(thing, chain(*attempt.rivals))), are_strangers, len(attempt.rivals)
+
+    return min(attempts, key=distance, default=_Attempt(probe.entity(thing[0]).label, rivals_of(probe, thing), False))
 
 
-def _unreachable(probe: Probe, lost: list[Thing], is_offered: bool) -> Finding:
-    label, ids = probe.entity(lost[0][0]).label, tuple(entity_id for thing in lost for entity_id in thing)
-    rivals = tuple(entity_id for thing in rivals_of(probe, lost[0]) if thing not in lost for entity_id in thing)
-    apart = f" from {listing(rivals)}" if rivals else " apart" if len(lost) > 1 else " from the rest"
-    message = f"No words tell {listing(ids)} ({quote(label)}){apart}"
-    level: Level = "warning" if is_offered else "error"
-    message += ", so it takes a question." if is_offered else ", and no question offers it."
-    mend = next(new_aliases(probe, lost), Mend("Give it an adjective, a place or a primary alias of its own."))
-    if rivals and probe.world.profiles[probe.world.rows[ids[0]]].person:
+def _unreachable(probe: Probe, lost: dict[Thing, _Attempt]) -> Finding:
+    ids, first = tuple(chain(*lost)), next(iter(lost.values()))
+    others = dict.fromkeys(key for attempt in lost.values() for key in chain(*attempt.rivals) if key not in ids)
+    rivals = probe.company.met(ids, others) or tuple(others)
+    apart = f"from {listing(rivals)}" if rivals else "apart" if len(lost) > 1 else "from ordinary talk"
+    outcome = "needs a question" if first.is_offered else "never offers it"
+    message = f"No words tell {listing(ids)} {apart}: {quote(first.phrase)} {outcome}."
+    level: Level = "warning" if first.is_offered else "error"
+    mend = next(new_aliases(probe, list(lost)), Mend("Give it an adjective, a place or a primary alias of its own."))
+    if rivals and any(probe.world.profiles[probe.world.rows[key]].person for key in (*ids, *rivals)):
         mend = _unless("If they are one, merge them", mend)
-    return Finding("unreachable", level, ids[0], message, mend, ids, rivals, label)
+    return Finding("unreachable", level, ids[0], message, mend, ids, rivals, first.phrase)
 
 
 def check_twins(probe: Probe, thing: Thing) -> Iterator[Finding]:

@@ -24,6 +24,7 @@ class _Example(NamedTuple):
     place: str
     turn: Turn
     state: State
+    scope: tuple[str, ...] | None
     mention: Mention
     name: str  # its words, from the first that carries meaning
 
@@ -54,15 +55,21 @@ class Usage:
             if turn.dialogue is not None:
                 states[turn.dialogue] = after
             self.turns += 1
-            self.scopes.add(tuple(after.context["scope"]) if "scope" in after.context else None)
+            scope = tuple(after.context["scope"]) if "scope" in after.context else None
+            self.scopes.add(scope)
             for mention in doc._.mentions:
-                self._count(_Example(place, turn, before, mention, self._name_in(mention)))
+                self._count(_Example(place, turn, before, scope, mention, self._name_in(mention)))
 
     def _name_in(self, mention: Mention) -> str:
-        """Nothing, for "it" or "that one": no name in the world would help those."""
-        words = split_words(mention.text, self.probe.world.language)
-        first = next((word for word in words if word.lex.role in ("", "modal")), None)
-        return "" if first is None or any(word.lex.role == "proform" for word in words) else mention.text[first.start :]
+        """Nothing, for "it", "that one" or "the man": no name in the world would help those."""
+        world, language = self.probe.world, self.probe.world.language
+        words = split_words(mention.text, language)
+        content = [word for word in words if word.lex.role in ("", "modal")]
+        if not content or any(word.lex.role == "proform" for word in words):
+            return ""
+        name = mention.text[content[0].start :]
+        key = world.key_of(name)
+        return "" if not world.named(key) and (key in language.generic_types or key in language.gendered) else name
 
     def _count(self, example: _Example) -> None:
         status = example.mention.status
@@ -88,31 +95,42 @@ class Usage:
         misses = sorted(example.mention.candidates, key=lambda miss: -self._linked[miss.id])
         ids = tuple(miss.id for miss in misses)
         detail = f"Nearest is {ids[0]} ({'; '.join(misses[0].reasons)})." if misses else ""
-        if misses and OUT_OF_SCOPE in misses[0].reasons[0]:
-            return ids, detail, Mend(f"If {ids[0]} should have been at hand, add it to the turn's scope.")
-        new_id = self.probe.world.key_of(example.name).replace(" ", "_")
-        mends = [self._alias(example, key, "If it is something else, add an entity.") for key in ids[:1]]
-        if new_id not in self.probe.kb:
-            advice = "If it should exist, add an entity. If it is another name for one, add the alias."
-            added = Mend(advice, (Edit.of(new_id, "display", new=example.name),))
-            is_contradicted = misses and not misses[0].probability  # a blue lever is hardly the red one
-            mends.insert(0 if is_contradicted else len(mends), added)
-        advice = "If it should exist, add an entity or an alias for it."
-        return ids, detail, self.probe.first_cure(mends, partial(self._is_resolved, example), advice)
+        if misses and misses[0].reasons[0].endswith(OUT_OF_SCOPE):
+            return ids, detail, Mend("If such a thing should have been at hand, add it to the turn's scope.")
+        # A blue lever is hardly the red one, so an alias is proposed only where no word contradicts.
+        mends = [_as_alias(example, miss.id, "If not, add an entity.") for miss in misses[:1] if miss.probability]
+        advice = "If it should exist, add an entity. If it is another name for one, add the alias."
+        if edits := self._new_entity(example):
+            mends.append(Mend(advice, edits))
+        return ids, detail, self.probe.first_cure(mends, partial(self._is_settled, example), advice)
+
+    def _new_entity(self, example: _Example) -> tuple[Edit, ...]:
+        """It is put where the phrase says that it is, or else within the turn's scope."""
+        world, mention = self.probe.world, example.mention
+        new_id = world.key_of(example.name).replace(" ", "_")
+        name = " ".join((*mention.modifiers, mention.head)) if mention.qualifiers else example.name
+        places = [key for qualifier in mention.qualifiers for key in qualifier.entities]
+        places += filter(world.holds_things, example.scope or ())
+        edits = (Edit.of(new_id, "display", new=name), *(Edit.of(new_id, "location", new=key) for key in places[:1]))
+        return () if new_id in self.probe.kb else edits
 
     def _ambiguous(self, example: _Example) -> tuple[tuple[str, ...], str, Mend]:
         ids = tuple(sorted(example.mention.entities, key=lambda key: -self._linked[key]))
         detail = f"It could be {listing(ids)}." if len(ids) > 1 else f"It is not surely {ids[0]}."
-        mends = [self._alias(example, key, "If not, the question is right.") for key in ids[:1]]
+        mends = [_as_alias(example, ids[0], "If not, the question is right.")]
+        aliases = [name for name in self.probe.names.get(self.probe.world.key_of(example.name), ()) if name.is_alias]
+        if len(ids) == 1 and aliases:  # the doubt is whether it refers at all
+            advice = "If it mostly means something else, remove that alias. If not, move it to primary_aliases."
+            mends.insert(0, Mend(advice, tuple(name.replaced(None) for name in aliases if name.entity in ids)))
         advice = "Give such turns a location or a scope, or give the entities cues."
-        return ids, detail, self.probe.first_cure(mends, partial(self._is_resolved, example), advice)
+        return ids, detail, self.probe.first_cure(mends, partial(self._is_settled, example), advice)
 
-    def _alias(self, example: _Example, entity_id: str, otherwise: str) -> Mend:
-        advice = f"If it always means {entity_id}, add it to that entity's primary_aliases. {otherwise}"
-        return Mend(advice, (Edit.of(entity_id, "primary_aliases", new=example.name),))
+    def _is_settled(self, example: _Example) -> bool:
+        turn, was = example.turn, example.mention
+        doc, _ = run_turn(self.probe.nlp, turn.text, turn.speaker, turn.context, example.state)
+        return all(now.status == "resolved" for now in doc._.mentions if now.start < was.end and was.start < now.end)
 
-    def _is_resolved(self, example: _Example) -> bool:
-        _, turn, state, was, _ = example
-        doc, _ = run_turn(self.probe.nlp, turn.text, turn.speaker, turn.context, state)
-        statuses = {now.status for now in doc._.mentions if now.start < was.end and was.start < now.end}
-        return statuses == {"resolved"}
+
+def _as_alias(example: _Example, entity_id: str, otherwise: str) -> Mend:
+    advice = f"If it always means one entity, such as {entity_id}, make it a primary alias of that one. {otherwise}"
+    return Mend(advice, (Edit.of(entity_id, "primary_aliases", new=example.name),))

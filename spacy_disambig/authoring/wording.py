@@ -3,7 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from spacy_disambig.authoring.probe import Probe, Thing, listed_names
+from spacy_disambig.authoring.company import Thing
+from spacy_disambig.authoring.probe import Probe, listed_names
 from spacy_disambig.discourse.labels import called, label_entities
 from spacy_disambig.lang.words import content_words
 from spacy_disambig.world.entity import Entity
@@ -17,7 +18,7 @@ _MOST_DETAILS = 8  # words of a description
 
 def own_phrase(probe: Probe, thing: Thing) -> str | None:
     """The plainest phrase that links to it and to nothing else."""
-    return next((phrase for phrase in _phrases(probe, thing) if probe.singles_out(phrase, thing)), None)
+    return next((phrase for phrase in phrases_for(probe, thing) if probe.singles_out(phrase, thing)), None)
 
 
 def narrowed(probe: Probe, thing: Thing, name: str) -> str | None:
@@ -27,13 +28,13 @@ def narrowed(probe: Probe, thing: Thing, name: str) -> str | None:
     return next((phrase for phrase in phrases if probe.singles_out(phrase, thing)), None)
 
 
-def names_of(entity: Entity) -> list[str]:
+def _names_of(entity: Entity) -> list[str]:
     return list(dict.fromkeys([entity.label, *(name.text for name in listed_names(entity))]))
 
 
-def _phrases(probe: Probe, thing: Thing) -> Iterator[str]:
+def phrases_for(probe: Probe, thing: Thing) -> Iterator[str]:
     world, entity = probe.world, probe.entity(thing[0])
-    names = names_of(entity)
+    names = _names_of(entity)
     yield from names
     for name in names[:_MOST_NOUNS]:
         yield from _narrowings(name, entity, world)
