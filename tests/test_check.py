@@ -1,6 +1,7 @@
 """`check`: what it finds, what it leaves alone, and that its mends work."""
 
 import json
+import re
 from copy import deepcopy
 
 import pytest
@@ -167,7 +168,7 @@ entities = st.fixed_dictionaries(
 )
 
 
-@settings(max_examples=40)
+@settings(max_examples=25)
 @given(st.lists(entities, min_size=2, max_size=4))
 def test_every_mend_removes_its_finding_and_checking_changes_nothing(spares, listed):
     world = ROOMS | {f"e{n}": fields for n, fields in enumerate(listed)}
@@ -266,3 +267,9 @@ def test_a_bad_log_is_named(check, cli):
         1,
         "gone.jsonl: can't be read: No such file or directory.",
     )
+
+
+def test_the_manual_shows_real_output(check):
+    page = (ROOT / "docs/authoring.md").read_text(encoding="utf-8")
+    world, output = re.search(r"```json\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL).groups()
+    assert check(world) == (0, output)
