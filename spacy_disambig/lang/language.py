@@ -113,6 +113,9 @@ class Language:
         self.probes: dict[str, str] = data["probes"]
         self.questions: dict[str, str] = data["questions"]
         self.generator: dict[str, Any] = data["generator"]
+        self.catalog_kinds = _by_word(data["catalog"]["kinds"])
+        self.catalog_words = {name: frozenset(_words(words)) for name, words in data["catalog"]["words"].items()}
+        self.catalog_questions: dict[str, str] = data["catalog"]["questions"]
 
     @cached_property
     def lexicon(self) -> Lexicon:

@@ -37,16 +37,16 @@ def _corrections(word: Word, world: World, prose: bool) -> list[list[Word]]:
                 ]
             ]
     ending = form.removeprefix(word.key) if form.startswith(word.key) else ""
-    found = {edit for edit in _edits(form, language.letters) if edit in known or edit in language.contrasts}
+    found = {edit for edit in edits(form, language.letters) if edit in known or edit in language.contrasts}
     if not found and word.lex.plural:
-        found = {edit + ending for edit in _edits(word.key, language.letters) if edit in known}
+        found = {edit + ending for edit in edits(word.key, language.letters) if edit in known}
     if prose:  # full of names that the world doesn't have, so the bar is higher
         found = {edit for edit in found if min(len(edit), len(form)) > _SHORTEST and edit[0] == form[0]}
     mended = (lexeme(edit, language) for edit in sorted(found) if len(edit) >= _SHORTEST - 1)
     return [[replace(word, lex=lex)] for lex in mended if not lex.role and lex.number is None]
 
 
-def _edits(form: str, letters: str) -> Iterator[str]:
+def edits(form: str, letters: str) -> Iterator[str]:
     for i in range(len(form) + 1):
         left, right = form[:i], form[i:]
         yield left + right[1:]

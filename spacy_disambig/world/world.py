@@ -12,6 +12,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import content_words, is_mark, name_key, split_words
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.types import Json, Tier
+from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.passages import passages_about
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
@@ -49,6 +50,7 @@ class World:
         self.profiles = list(map(self._build_profile, self.entities))
         self.removed: set[str] = set()
         self.vocabulary = Vocabulary()
+        self.catalog = Catalog(self.entities, self.rows, language)
         self.meanings: Meanings | None = None
         self._by_name: Index = {}
         self._by_word: Index = {}
@@ -101,6 +103,7 @@ class World:
             for value in values:
                 self._by_value[value] = self._by_value[value] + Counter({attribute: change})
         self.vocabulary.count(entity.id, profile, change)
+        self.catalog.index(row, change)
         self._scopes.clear()
         self._cues.pop(row, None)
         self._descriptions.pop(row, None)

@@ -1,0 +1,1 @@
+"""Read statements about a data catalog, in SQL or in plain words."""

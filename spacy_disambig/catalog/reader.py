@@ -1,0 +1,362 @@
+"""Find the names in a statement, and the aliases that it gives them: `from Orders as o show o.total`."""
+
+from collections.abc import Iterator, Set
+from dataclasses import replace
+
+from spacy_disambig.catalog.calls import read_call
+from spacy_disambig.catalog.layout import RESERVED, lay_out
+from spacy_disambig.catalog.names import Matches, find_near, find_partial, find_path, suggest_for_path
+from spacy_disambig.catalog.qualifiers import Qualifiers, kind_at
+from spacy_disambig.catalog.statement import Naming, Opaque, Output, Statement
+from spacy_disambig.catalog.tokens import Part, Token, Tokens, read_tokens, split_quoted
+from spacy_disambig.matching.fit import OUT_OF_SCOPE
+from spacy_disambig.matching.lookup import Scope
+from spacy_disambig.world.catalog import RELATIONS, Level, identifier_words, spell
+from spacy_disambig.world.world import World
+
+_LONGEST_NAME = 6  # words
+_BEFORE_ITEM = ("select", "distinct", "by", ",")
+_AFTER_ITEM = ("", ",", ")", ";", "from", "asc", "desc", "nulls", "limit", "offset")
+_OPENS_REQUEST = ("filler", "modal", "auxiliary", "pronoun", "subject", "and")  # "now could you ..."
+
+
+def read_statement(text: str, world: World, scope: Scope, is_reply: bool = False) -> Statement:
+    """A reply has no verb, so its first word may be a name or a kind: "View Customers"."""
+    tokens = read_tokens(text, world.catalog)
+    reader = _Reader(text, tokens, world, scope, is_reply, frozenset())
+    reader.read()
+    if reader.aliases:  # an alias may be used before it is given
+        reader = _Reader(text, tokens, world, scope, is_reply, frozenset(reader.aliases))
+        reader.read()
+    statement = reader.statement
+    Qualifiers(statement, tokens, world, reader.taken).attach()
+    statement.unread = [token for i, token in enumerate(tokens) if i not in reader.taken]
+    return statement
+
+
+class _Reader:
+    def __init__(self, text: str, tokens: Tokens, world: World, scope: Scope, is_reply: bool, aliases: Set[str]) -> None:
+        self.tokens = tokens
+        self.world = world
+        self.catalog = world.catalog
+        self.language = world.language
+        self.words = world.language.catalog_words
+        self.scope = scope
+        self.is_reply = is_reply
+        self.layout = lay_out(tokens)
+        self.is_sql = self.layout.is_sql
+        self.statement = Statement(text, self.is_sql)
+        self.aliases = set(aliases)
+        self.prefixes = {token.parts[0].text.casefold() for token in tokens if len(token.parts) > 1}
+        self.queries: dict[str, frozenset[str] | None] = {}  # those of WITH, with their words
+        self.opening = {end: start for start, end in self.layout.closing.items()}
+        self.taken: set[int] = set()
+
+    def read(self) -> None:
+        for i, token in enumerate(self.tokens):
+            if i in self.taken or self.read_opaque(i):
+                continue
+            if not self.is_reply and self.is_opening_verb(i):
+                self.statement.verb = self.statement.verb or token.word
+                self.taken.add(i)
+            elif token.word == ")" or token.kind == "literal" or token.word == "end":
+                self.read_output(i)
+            if i not in self.taken and (naming := self.read_name(i)):
+                self.add(naming)
+
+    def is_opening_verb(self, i: int) -> bool:
+        token, after = self.tokens[i], self.tokens.at(i + 1)
+        if not token.is_word or token.lex.role or after.word in ("(", ".", "?", ",") or not after.text:
+            return False
+        start = i
+        while i - start < _LONGEST_NAME and self.tokens.at(start - 1).lex.role in _OPENS_REQUEST:
+            start -= 1
+        opens = start == 0 or self.tokens[start - 1].word in (".", ";", "?", "!", "then")
+        if not opens or (self.is_sql and token.word not in RESERVED):
+            return False
+        if token.word in self.words["commands"]:
+            return True
+        is_name = any(level <= Level.WORDS for found in self.whole_names(i) for level in found.matches.values())
+        return "B" in token.lex.tags and not (is_name or kind_at(self.tokens, i, self.language))
+
+    def read_name(self, i: int) -> Naming | None:
+        token, expects = self.tokens[i], self.layout.places[i].expects
+        if token.kind == "literal":
+            return self.read_quoted_value(i)
+        if token.kind != "name" or expects == "other" or (self.is_sql and token.word in RESERVED):
+            return None
+        if token.parts[-1] == Part("*") or expects == "new":
+            return self.read_prefix(i)
+        if self.tokens.at(i + 1).word == "(" and self.is_call(i):
+            return read_call(self.naming(i, i), self.tokens, self.layout.closing[i + 1], self.catalog)
+        whole = next(self.whole_names(i), None)
+        if len(token.parts) == 1 and token.parts[0].text.casefold() in self.aliases and not token.lex.role:
+            return whole or self.naming(i, i)
+        longer = self.read_longer(i, whole)
+        return longer or whole or self.read_id(i) or self.read_partial(i) or self.read_unknown(i)
+
+    def naming(self, first: int, last: int, parts: tuple[Part, ...] | None = None) -> Naming:
+        """With whatever has that whole name."""
+        token, end = self.tokens[first], self.tokens[last].end
+        if parts is None:
+            rest = self.statement.text[token.end : end]
+            parts = (*token.parts[:-1], token.parts[-1]._replace(text=token.parts[-1].text + rest))
+        words = identifier_words(self.statement.text[token.start : end], self.language, token.start)
+        place = self.layout.places[first]
+        return Naming(first, last, token.start, end, parts, words, place, find_path(parts, self.catalog))
+
+    def runs(self, i: int) -> Iterator[int]:
+        """The last token of each run of words from here, longest first."""
+        last = i
+        while last - i + 1 < _LONGEST_NAME and self.runs_on(last):
+            last += 1
+        return iter(range(last, i - 1, -1))
+
+    def runs_on(self, i: int) -> bool:
+        token, after = self.tokens[i], self.tokens.at(i + 1)
+        is_word = (after.is_word or after.text.isdigit()) and not (self.is_sql and after.word in RESERVED)
+        is_open = not (token.possessive_end or (token.parts and token.parts[-1].is_quoted))
+        return is_word and is_open and i + 1 not in self.taken and self.tokens.at(i + 2).word != "("
+
+    def whole_names(self, i: int) -> Iterator[Naming]:
+        for last in self.runs(i):
+            naming = self.naming(i, last)
+            naming.matches = {row: level for row, level in naming.matches.items() if self.may_name(naming, row, level)}
+            if naming.matches:
+                yield naming
+
+    def may_name(self, naming: Naming, row: int, level: Level) -> bool:
+        first, last = self.tokens[naming.first], self.tokens[naming.last]
+        if naming.first < naming.last:
+            if self.is_sql and (last.word in self.prefixes or level > Level.SPELLING and self.is_spelt(naming.first)):
+                return False  # a name and its alias
+            # "A mount" is no amount.
+            keys = spell(naming.parts[-1].text, self.language).keys
+            has_glue = first.lex.role or last.lex.role
+            return not has_glue or any(name.keys == keys for name in self.catalog.spellings[row])
+        if not first.word or naming.place.expects == "table":
+            return True
+        if self.is_arranging(naming.first) or (first.lex.role and not self.is_sql and not self.follows_kind(naming.first)):
+            return False
+        return level <= Level.SPELLING or not self.is_glue(first) or self.is_after_determiner(naming.first)
+
+    def is_spelt(self, i: int) -> bool:
+        """A single word that SQL would take for a whole name in its place."""
+        matches, is_table = find_path(self.tokens[i].parts, self.catalog), self.layout.places[i].expects == "table"
+        rows = self.catalog.of_kind(matches, *(RELATIONS if is_table else ["column"]))
+        return any(matches[row] <= Level.SPELLING for row in rows)
+
+    def is_glue(self, token: Token) -> bool:
+        return token.word in self.words["commands"] or token.word in self.words["glue"]
+
+    def is_after_determiner(self, i: int) -> bool:
+        """ "Each order" is a noun."""
+        is_verb = self.tokens[i].word in self.words["commands"]
+        return is_verb and self.tokens.at(i - 1).lex.role in ("definite", "indefinite", "all", "demonstrative")
+
+    def is_arranging(self, i: int) -> bool:
+        before, after = self.tokens.at(i - 1).word, self.tokens.at(i + 1).word
+        is_set_phrase = after in self.words["by"] or before in self.words["directions"]
+        return is_set_phrase and self.tokens[i].word in self.words["arranging"]
+
+    def follows_kind(self, i: int) -> bool:
+        return bool(kind_at(self.tokens, i - 1, self.language)) and not self.tokens.at(i - 1).lex.plural
+
+    def wants_name(self, i: int) -> bool:
+        """The words before leave no doubt that a name comes here."""
+        before = self.tokens.at(i - 1)
+        is_source = self.language.links.get(before.word) == "from" or before.word in self.words["before_table"]
+        is_object = i == 0 or (before.word == self.statement.verb and i - 1 in self.taken)
+        return is_source or is_object or self.follows_kind(i)
+
+    def read_quoted_value(self, i: int) -> Naming | None:
+        """`describe 'Sales'` has a name in it; `where kind = 'Sales'` has none."""
+        text = self.tokens[i].text
+        may_be_name = self.layout.places[i].expects == "table" if self.is_sql else self.wants_name(i)
+        if text[0] not in "'‘" or len(text) < 3 or not may_be_name:
+            return None
+        naming = self.naming(i, i, tuple(split_quoted(text[1:-1], self.catalog)))
+        return naming if naming.matches else None
+
+    def read_prefix(self, i: int) -> Naming | None:
+        """The `CRM` of `CRM.*`, and of `CREATE TABLE CRM.Leads`."""
+        token = self.tokens[i]
+        if len(token.parts) == 1:
+            return None
+        naming = self.naming(i, i, token.parts[:-1])
+        naming.tail = token.parts[-1].text
+        naming.suggestions = [] if naming.matches else suggest_for_path(naming.parts, self.catalog)
+        return naming
+
+    def is_call(self, i: int) -> bool:
+        """Not `INSERT INTO Orders (total)`, nor "Sales (table)"."""
+        token, place = self.tokens[i], self.layout.places[i]
+        if self.is_sql:
+            return place.expects != "table" or place.clause == "from"
+        rows = find_path(token.parts, self.catalog)
+        is_tight = token.end == self.tokens[i + 1].start
+        is_labelled = kind_at(self.tokens, i + 2, self.language) and not is_tight
+        return not is_labelled and (is_tight or bool(self.catalog.of_kind(rows, "function")))
+
+    def read_longer(self, i: int, whole: Naming | None) -> Naming | None:
+        """ "Order itmes" and "order line" are not about Orders, where there are OrderItems and OrderLineItems."""
+        for last in self.runs(i) if self.tokens[i].is_word and not self.is_sql else ():
+            run = self.tokens[i : last + 1]
+            if last <= (whole.last if whole else i):
+                break
+            if any(token.lex.role or kind_at(self.tokens, j, self.language) for j, token in enumerate(run, i)):
+                continue
+            loose = [token for token in run if not find_path(token.parts or [Part(token.text)], self.catalog)]
+            naming = self.naming(i, last)
+            said = spell(naming.parts[-1].text, self.language)
+            if loose and not any(map(self.is_glue, loose)) and (matches := find_partial(said, self.catalog)):
+                return replace(naming, matches=matches)
+            if any(not token.lex.real for token in loose) and (near := find_near(said, self.catalog, loosely=False)):
+                is_whole_without = any(token.word in self.aliases or len(token.text) == 1 for token in loose)
+                return None if is_whole_without else replace(naming, suggestions=near)
+        return None
+
+    def read_id(self, i: int) -> Naming | None:
+        row = self.world.rows.get(self.tokens[i].text)
+        is_id = row in self.catalog.kinds and not self.tokens[i].text.isalpha()
+        return replace(self.naming(i, i), matches={row: Level.SPELLING}) if row is not None and is_id else None
+
+    def read_partial(self, i: int) -> Naming | None:
+        token = self.tokens[i]
+        is_noun = token.lex.tags[:1] in ("", "n", "x") or ("n" in token.lex.tags and self.wants_name(i))
+        if self.is_sql or not token.is_word or not is_noun or self.is_plain_word(i) or self.is_new_name(i):
+            return None
+        matches: Matches = find_partial(spell(token.text, self.language), self.catalog)
+        return replace(self.naming(i, i), matches=matches) if matches else None
+
+    def is_plain_word(self, i: int) -> bool:
+        token = self.tokens[i]
+        is_kind = kind_at(self.tokens, i, self.language) or kind_at(self.tokens, i - 1, self.language)[1:] == (2,)
+        return bool(token.lex.role or self.is_glue(token) or token.lex.number is not None or is_kind)
+
+    def is_new_name(self, i: int) -> bool:
+        """ "... into OrderSummary", "create a table called Leads"."""
+        before = [token.word for token in self.tokens[max(i - 4, 0) : i]]
+        is_made = not self.words["creating"].isdisjoint(before) and (
+            self.follows_kind(i) or self.language.links.get(before[-1]) == "named"
+        )
+        is_compound = len(spell(self.tokens[i].text, self.language).keys) > 1
+        return is_made or (is_compound and not self.words["before_new_name"].isdisjoint(before[-2:]))
+
+    def read_unknown(self, i: int) -> Naming | None:
+        """A name that nothing has. Most such words are just words."""
+        token, naming = self.tokens[i], self.naming(i, i)
+        if len(token.parts) > 1:
+            naming.suggestions = suggest_for_path(token.parts, self.catalog)
+            is_known = any(find_path([part], self.catalog) for part in token.parts)
+            is_aliased = token.parts[0].text.casefold() in self.aliases
+            return naming if is_known or is_aliased or self.is_sql else None
+        if self.is_plain_word(i) and not (naming.place.expects == "table" and token.word not in ("the", "table")):
+            return None
+        said, is_new = spell(token.parts[0].text, self.language), not self.is_sql and self.is_new_name(i)
+        is_marked = not token.word or len(said.keys) > 1 or (i > 0 and token.text[0].isupper() and not self.is_sql)
+        if self.is_sql or is_marked or not token.lex.real:
+            is_value = self.tokens.at(i - 1).word in ("=", ">", "<") and not self.is_sql and len(said.keys) == 1
+            is_loose = not (is_new or is_value or token.lex.real and token.word and not self.is_sql)
+            naming.suggestions = [] if is_value and token.lex.real else find_near(said, self.catalog, is_loose)
+        if self.is_sql:
+            naming.suggestions = naming.suggestions or list(find_partial(said, self.catalog))
+            is_sure = naming.place.expects == "table" or is_marked
+        else:
+            is_sure = self.follows_kind(i) and (is_marked or not token.lex.real) and not is_new
+        if is_new and self.follows_kind(i):
+            self.taken.add(i - 1)
+            return None
+        return naming if naming.suggestions or is_sure else None
+
+    def add(self, naming: Naming) -> None:
+        if self.scope is not None:
+            naming.narrow([row for row in naming.matches if row in self.scope], OUT_OF_SCOPE)
+            naming.suggestions = [row for row in naming.suggestions if row in self.scope]
+        self.statement.namings.append(naming)
+        self.taken.update(range(naming.first, naming.last + 1))
+        before, after = self.tokens.at(naming.first - 1), self.tokens.at(naming.last + 1)
+        naming.is_item = before.word in _BEFORE_ITEM and after.word in _AFTER_ITEM and not naming.place.is_nested
+        kind = kind_at(self.tokens, naming.last + 1, self.language)
+        if not naming.is_called:
+            naming.alias = self.read_alias(naming.last + (kind[1] if kind else 0))
+
+    def read_alias(self, last: int) -> Token | None:
+        """The alias that follows this token, with or without "as"."""
+        i = last + 1
+        while i < last + 3 and self.tokens.at(i).word in self.words["aliasing"]:
+            i += 1
+        token, is_explicit = self.tokens.at(i), i > last + 1
+        name = token.parts[0].text.casefold() if len(token.parts) == 1 else ""
+        if not name or (self.tokens.at(i + 1).word == "(" and not self.is_sql):
+            return None
+        if self.is_sql and token.word in RESERVED:
+            return None
+        if is_explicit:
+            after = self.tokens.at(i + 1)  # "as a view" and "as well as" give no alias
+            is_wording = token.lex.role and (len(name) > 1 or (after.is_word and not self.is_plain_word(i + 1)))
+            is_alias = self.is_sql or name in self.prefixes or not is_wording
+        else:
+            is_alias = self.is_implicit_alias(i, name)
+        if not is_alias:
+            return None
+        self.taken.update(range(last + 1, i + 1))
+        if self.layout.places[i].is_in_call:  # CAST(total AS text)
+            return None
+        self.aliases.add(name)
+        return token
+
+    def is_implicit_alias(self, i: int, name: str) -> bool:
+        token, after, place = self.tokens[i], self.tokens.at(i + 1), self.layout.places[i]
+        if not self.is_sql:
+            return name in self.prefixes and not find_path(token.parts, self.catalog)
+        if place.clause not in ("select", "from", "target") or place.is_nested:
+            return False
+        ends_item = after.word in ("", ",", ")", ";", *RESERVED) and (after.kind == "mark" or after.is_word)
+        is_plain = self.is_plain_word(i) and len(name) > 1
+        return (name in self.prefixes and place.clause != "select") or (ends_item and not is_plain)
+
+    def read_output(self, last: int) -> None:
+        if alias := self.read_alias(last):
+            first = self.opening.get(last, last)
+            inside = [naming for naming in self.statement.namings[-_LONGEST_NAME:] if naming.first > first]
+            self.statement.outputs.append(Output(alias, self.layout.places[last + 1], inside))
+
+    def read_opaque(self, i: int) -> bool:
+        """Note a source of rows that the catalog lacks. True where this token needs no more reading."""
+        token, place, after = self.tokens[i], self.layout.places[i], self.tokens.at(i + 1)
+        name = token.parts[0].text.casefold() if len(token.parts) == 1 else ""
+        if name and place.clause == "with" and not place.is_nested and token.word not in RESERVED:
+            return self.read_with_query(i, name)
+        if place.expects != "table" or token.word in RESERVED:
+            return False
+        if token.word == "(" and after.word in ("select", "with", "values"):
+            last, words = self.layout.closing[i], self.words_within(i)
+        elif token.parts and after.word == "(" and place.clause == "from":
+            last, words = self.layout.closing[i + 1], None
+        elif name in self.queries:
+            last, words = i, self.queries[name]
+        else:
+            return False
+        alias = self.read_alias(last)
+        name = alias.parts[0].text.casefold() if alias else name
+        self.statement.opaque.append(Opaque(place, token.start, name, words))
+        return last == i
+
+    def read_with_query(self, i: int, name: str) -> bool:
+        last = self.layout.closing.get(i + 1, i)  # past the names of its columns
+        if self.tokens.at(last + 1).word != "as":
+            return False
+        opening = next((j for j in range(last + 2, last + 5) if j in self.layout.closing), None)
+        self.queries[name] = self.words_within(opening) if opening is not None and last == i else None
+        self.taken.update(range(i, last + 2))
+        return True
+
+    def words_within(self, opening: int) -> frozenset[str] | None:
+        words = set()
+        for i in range(opening, self.layout.closing[opening]):
+            token = self.tokens[i]
+            if token.text.endswith("*") and (token.parts or self.tokens[i - 1].word in ("select", "distinct", ",")):
+                return None
+            words.update(part.text.casefold() for part in token.parts[-1:])
+        return frozenset(words)

@@ -1,0 +1,124 @@
+"""Cut a statement into names, literals and marks. `"CRM".[Order Items].total` is one name, of three parts."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal, NamedTuple
+
+from spacy_disambig.lang.words import Lexeme, lexeme
+from spacy_disambig.world.catalog import Catalog, spell
+
+_BARE = r"\w[\w$\u0300-\u036f]*"
+_QUOTED = r"""
+    "(?:[^"]|""){1,256}" | “[^”]{1,256}” | `(?:[^`]|``){1,256}` | (?<![\w)\]])\[(?:[^\]]|\]\]){1,256}\]
+"""
+_PART = re.compile(rf"{_QUOTED} | {_BARE} | (?<=\.)\*", re.VERBOSE)
+_HYPHENATED = re.compile(r"\w{1,64}(?:-\w{1,64}){1,8}")
+_LITERAL = re.compile(
+    r"""
+      (?<!\w)[eE]'(?:[^'\\]|\\.|'')*' | (?<!\w)[nNxXbB]?'(?:[^']|'')*' | ‘[^’]{0,256}’ | \$(\w{0,64})\$.*?\$\1\$
+    | \d+(?:\.\d+)?(?!\w)
+    | ::\s*\w+ | (?<![\w:])[:@$]\w+ | %\(\w+\)s | %s\b | \{\w+\}   # casts and parameters
+    | \w{2,10}://\S+ | [\w.+-]{1,64}@\w[\w.-]*
+    """,
+    re.VERBOSE | re.DOTALL,
+)
+_FILE = re.compile(r"[\w./\\~-]{1,200}\.(csv|tsv|jsonl?|parquet|avro|xlsx?|xml|txt|sql|pdf|gz|zip)\b", re.IGNORECASE)
+_GAP = re.compile(r"(?:\s|--[^\n]*|/\*.*?\*/)*", re.DOTALL)
+_CLITIC = re.compile(r"['’](\w{1,2})\b|(?<=[sS])['’](?![\w'])")
+_LONGEST_PATH = 8
+
+
+class Part(NamedTuple):
+    text: str
+    is_quoted: bool = False
+
+
+@dataclass(slots=True)
+class Token:
+    kind: Literal["name", "literal", "mark"]
+    text: str
+    start: int
+    end: int
+    lex: Lexeme
+    parts: tuple[Part, ...] = ()
+    possessive_end: int = 0  # where its "'s" ends, if it has one
+
+    @property
+    def word(self) -> str:
+        """In lower case, if it is one unquoted word or a mark, which is all that can be a keyword."""
+        is_bare = len(self.parts) == 1 and not self.parts[0].is_quoted
+        return self.text.lower() if is_bare or self.kind == "mark" else ""
+
+    @property
+    def is_word(self) -> bool:
+        return self.kind == "name" and bool(self.word)
+
+
+_NO_WORD = Lexeme("", "", "", "")
+NOTHING = Token("mark", "", 0, 0, _NO_WORD)
+
+
+class Tokens(list[Token]):
+    def at(self, i: int) -> Token:
+        """An empty mark beyond either end."""
+        return self[i] if 0 <= i < len(self) else NOTHING
+
+
+def read_tokens(text: str, catalog: Catalog) -> Tokens:
+    tokens = Tokens()
+    position = 0
+    while (gap := _GAP.match(text, position)) and (position := gap.end()) < len(text):
+        file = _FILE.match(text, position)
+        is_file = file is not None and not catalog.named(spell(file[1], catalog.language))
+        if literal := (file if is_file else _LITERAL.match(text, position)):
+            token = Token("literal", literal[0], *literal.span(), _NO_WORD)
+        else:
+            token = _read_name(text, position, catalog) or Token(
+                "mark", text[position], position, position + 1, _NO_WORD
+            )
+        position = token.end
+        if token.kind == "name" and (clitic := _CLITIC.match(text, position)):
+            position = clitic.end()
+            if (clitic[1] or "").lower() in ("", catalog.language.possessive_clitic):
+                token.possessive_end = position
+            else:
+                token.lex = lexeme(text[token.start : position], catalog.language)
+        tokens.append(token)
+    return tokens
+
+
+def _read_name(text: str, start: int, catalog: Catalog) -> Token | None:
+    parts: list[Part] = []
+    position = end = start
+    while len(parts) < _LONGEST_PATH and (found := _match_part(text, position, catalog)):
+        parts += _unquote(found[0], catalog)
+        end = found.end()
+        if text[end : end + 1] != ".":
+            break
+        position = end + 1
+    if not parts:
+        return None
+    is_bare = len(parts) == 1 and not parts[0].is_quoted
+    lex = lexeme(parts[0].text, catalog.language) if is_bare else _NO_WORD
+    return Token("name", text[start:end], start, end, lex, tuple(parts))
+
+
+def _match_part(text: str, position: int, catalog: Catalog) -> re.Match[str] | None:
+    """A hyphen is a minus sign, unless the catalog has the name."""
+    hyphenated = _HYPHENATED.match(text, position)
+    if hyphenated and catalog.closed_up(hyphenated[0].casefold()):
+        return hyphenated
+    return _PART.match(text, position)
+
+
+def _unquote(written: str, catalog: Catalog) -> list[Part]:
+    if written[0] not in '"“`[':
+        return [Part(written)]
+    return split_quoted(written[1:-1].replace(written[-1] * 2, written[-1]), catalog)
+
+
+def split_quoted(text: str, catalog: Catalog) -> list[Part]:
+    """Some dialects, and most people, put one pair of quotes around a whole path."""
+    pieces = text.split(".")
+    is_one_name = not all(pieces) or len(pieces) > _LONGEST_PATH or catalog.closed_up(text.casefold())
+    return [Part(piece, True) for piece in ([text] if is_one_name else pieces)]

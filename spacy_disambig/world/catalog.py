@@ -1,0 +1,229 @@
+"""The databases, schemas, tables, columns and functions of a world, indexed as identifiers.
+
+`OrderItems`, `order_items` and "order item" are one name, more or less closely spelt. A type alone makes no catalog:
+a world has one where a column is part of a table, or a table of a schema, which is not so of an inn's furniture.
+"""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from enum import IntEnum
+from functools import lru_cache
+from itertools import pairwise
+from typing import NamedTuple
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word, lexeme
+from spacy_disambig.world.entity import Entity
+
+DEPTHS = {"database": 0, "schema": 1, "table": 2, "view": 2, "function": 2, "column": 3}
+RELATIONS = ("table", "view")
+
+_RUN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
+_SIGNATURE = re.compile(r"([^(]+)\((.*)\)")
+_TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
+_CACHED_SCOPES = 256
+
+
+class Level(IntEnum):
+    """How closely a name was said, best first. For `OrderItems`:"""
+
+    QUOTED = 0  # "OrderItems"
+    SPELLING = 1  # orderitems
+    WORDS = 2  # order items
+    NUMBER = 3  # order item
+    PART = 4  # items
+
+
+class Spelling(NamedTuple):
+    text: str
+    closed: str  # its words run together
+    keys: tuple[str, ...]  # its words, each in the singular
+
+    @property
+    def singular(self) -> str:
+        return "".join(self.keys)
+
+
+def identifier_words(text: str, language: Language, offset: int = 0) -> list[Word]:
+    """The words of a name in snake_case, CamelCase or plain writing."""
+    words = []
+    for run in _RUN.finditer(text):
+        cuts = [i for i in range(1, len(run[0])) if _starts_word(run[0], i)]
+        for start, end in pairwise([0, *cuts, len(run[0])]):
+            piece, shift = run[0][start:end], offset + run.start()
+            words.append(Word(piece, shift + start, shift + end, lexeme(piece, language)))
+    return words
+
+
+def _starts_word(run: str, i: int) -> bool:
+    before, char, rest = run[i - 1], run[i], run[i + 1 : i + 3]
+    ends_acronym = len(rest) == 2 and rest.islower() and rest.isalpha()  # "XMLFile", but not "IDs"
+    return before.isdigit() != char.isdigit() or (char.isupper() and (before.islower() or ends_acronym))
+
+
+def singular(word: Word, language: Language) -> str:
+    """Short plurals such as "ids" are in no dictionary."""
+    lex = word.lex
+    if lex.number is not None:
+        return lex.form
+    ending = language.plural_endings[-1][0]
+    is_short_plural = len(lex.form) == 2 + len(ending) and not lex.role and lex.tags in ("", "x")
+    return lex.form.removesuffix(ending) if is_short_plural else lex.key
+
+
+@lru_cache(maxsize=50_000)
+def spell(text: str, language: Language) -> Spelling:
+    words = identifier_words(text, language)
+    closed = "".join(word.lex.form for word in words)
+    return Spelling(text, closed, tuple(singular(word, language) for word in words))
+
+
+def closeness(said: Spelling, is_quoted: bool, name: Spelling) -> Level | None:
+    if said.text.casefold() == name.text.casefold():
+        return Level.QUOTED if is_quoted and said.text == name.text else Level.SPELLING
+    if not said.closed:
+        return None
+    return Level.WORDS if said.closed == name.closed else Level.NUMBER if said.singular == name.singular else None
+
+
+def kind_of_word(text: str, language: Language) -> str | None:
+    return language.catalog_kinds.get(" ".join(spell(text, language).keys))
+
+
+class Catalog:
+    def __init__(self, entities: Sequence[Entity], rows: Mapping[str, int], language: Language) -> None:
+        self._entities = entities
+        self._rows = rows
+        self.language = language
+        self.spellings: dict[int, tuple[Spelling, ...]] = {}
+        self._typed: dict[int, str] = {}
+        self._kinds: dict[int, str] | None = None
+        self._by_name: dict[str, set[int]] = {}
+        self._by_word: dict[str, set[int]] = {}
+        self._by_opening: dict[str, set[int]] = {}
+        self._members: dict[str, set[int]] = {}
+        self._scopes: dict[frozenset[int], bool] = {}
+
+    def index(self, row: int, change: int) -> None:
+        """Enter a row (1), or take it out (-1)."""
+        entity = self._entities[row]
+        kind = kind_of_word(entity.type or "", self.language)
+        if kind is None:
+            return
+        self._typed[row] = kind
+        aliases = (*entity.primary_aliases, *entity.qualified_aliases, *entity.aliases, *entity.ambiguous_aliases)
+        texts = dict.fromkeys(filter(None, (self.name(row), entity.name, *aliases)))
+        names = self.spellings[row] = tuple(spell(text, self.language) for text in texts)
+        postings = (
+            (self._by_name, {key for name in names for key in _name_keys(name)}),
+            (self._by_word, {key for name in names for key in name.keys}),
+            (self._by_opening, {name.closed[:2] for name in names}),
+            (self._members, {entity.part_of or ""}),
+        )
+        for index, keys in postings:
+            for key in keys:
+                index.setdefault(key, set()).add(row) if change > 0 else index[key].remove(row)
+        if change < 0:
+            del self._typed[row], self.spellings[row]
+        self._kinds = None
+        self._scopes.clear()
+
+    @property
+    def kinds(self) -> dict[int, str]:
+        """The kind of each row that is in the catalog. A row may come before its holder, so this waits to be asked."""
+        if self._kinds is None:
+            nested = {end for row in self._typed if (up := self.parent(row)) is not None for end in (row, up)}
+            self._kinds = {
+                row: kind
+                for row, kind in self._typed.items()
+                if row in nested or (nested and self._entities[row].location is None)
+            }
+        return self._kinds
+
+    def is_within(self, scope: Set[int] | None) -> bool:
+        """Whether anything in the catalog can be meant."""
+        if scope is None or not self.kinds:
+            return bool(self.kinds)
+        key = frozenset(scope)
+        if key not in self._scopes:
+            if len(self._scopes) >= _CACHED_SCOPES:
+                self._scopes.clear()
+            self._scopes[key] = not self.kinds.keys().isdisjoint(key)
+        return self._scopes[key]
+
+    def has_all(self, entities: Iterable[str]) -> bool:
+        rows = [self._rows[entity] for entity in entities if entity in self._rows]
+        return bool(rows) and all(row in self.kinds for row in rows)
+
+    def of_kind(self, rows: Iterable[int], *kinds: str) -> list[int]:
+        return [row for row in rows if self.kinds.get(row) in kinds]
+
+    def parent(self, row: int) -> int | None:
+        holder = self._rows.get(self._entities[row].part_of or "")
+        if holder is None or holder not in self._typed:
+            return None
+        kinds = self._typed[holder], self._typed[row]
+        # Namespaces may nest, and so may the fields of a record.
+        is_nested = kinds[0] == kinds[1] and kinds[0] in ("schema", "column")
+        return holder if is_nested or DEPTHS[kinds[0]] < DEPTHS[kinds[1]] else None
+
+    def path(self, row: int) -> list[int]:
+        """The row and all that holds it, outermost first."""
+        rows = [row]
+        while (holder := self.parent(rows[0])) is not None:
+            rows.insert(0, holder)
+        return rows
+
+    def members(self, row: int) -> Set[int]:
+        return self._members.get(self._entities[row].id, frozenset())
+
+    def name(self, row: int) -> str:
+        """As the database spells it."""
+        entity = self._entities[row]
+        is_unnamed = entity.label == entity.id.replace("_", " ") and not (entity.display or entity.name)
+        label = entity.id.removeprefix(f"{entity.part_of}.") if is_unnamed else entity.label
+        called = _SIGNATURE.fullmatch(label) if self._typed[row] == "function" else None
+        return called[1] if called else label
+
+    def signature(self, row: int) -> tuple[str, ...] | None:
+        """The types of a function's arguments, if they are on record."""
+        entity = self._entities[row]
+        written = (found[2] for text in (entity.label, entity.id) if (found := _SIGNATURE.fullmatch(text)))
+        given = entity.attributes.get("signature")
+        text = next(written, None) if given is None else ",".join(map(str, given))
+        if text is None or self._typed[row] != "function":
+            return None
+        return tuple(filter(None, map(str.strip, _TOP_LEVEL_COMMA.split(text))))
+
+    def takes(self, row: int, count: int) -> bool:
+        """Whether a function can be called with so many arguments."""
+        signature, attributes = self.signature(row), self._entities[row].attributes
+        if signature is None:
+            return True
+        optional = sum(value for value in attributes.get("optional_arguments", ()) if not isinstance(value, str))
+        return len(signature) - optional <= count and (count <= len(signature) or any(attributes.get("variadic", ())))
+
+    def named(self, said: Spelling, is_quoted: bool = False) -> dict[int, Level]:
+        """The rows of which this is a whole name."""
+        rows = {row for key in _name_keys(said) for row in self._by_name.get(key, ()) if row in self.kinds}
+        levels = ((row, self.level(row, said, is_quoted)) for row in sorted(rows))
+        return {row: level for row, level in levels if level is not None}
+
+    def level(self, row: int, said: Spelling, is_quoted: bool = False) -> Level | None:
+        levels = (closeness(said, is_quoted, name) for name in self.spellings[row])
+        return min((level for level in levels if level is not None), default=None)
+
+    def having(self, key: str) -> set[int]:
+        """The rows that have this word in a name."""
+        return self._by_word.get(key, set()) & self.kinds.keys()
+
+    def opening_like(self, said: Spelling) -> Iterator[int]:
+        return (row for row in self._by_opening.get(said.closed[:2], ()) if row in self.kinds)
+
+    def closed_up(self, letters: str) -> list[int]:
+        """The rows with a name that is these letters, in lower case or with its words run together."""
+        return [row for row in self._by_name.get(letters, ()) if row in self.kinds]
+
+
+def _name_keys(name: Spelling) -> set[str]:
+    return {name.text.casefold(), name.closed, name.singular} - {""}
