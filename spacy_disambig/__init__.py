@@ -1,6 +1,8 @@
 """Link what people say to the entities of your own world, and ask when guessing would be wrong."""
 
 from spacy_disambig.discourse.beliefs import Answer, Belief
+from spacy_disambig.discourse.doubt import AmbiguousReference, UnknownReference, Unresolved
+from spacy_disambig.discourse.preferences import Preferences
 from spacy_disambig.errors import DisambigError, WorldError
 from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.dialogue import Dialogue
@@ -8,6 +10,7 @@ from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.types import Candidate, Mention, Option, Question, Replaced, Request
 
 __all__ = [
+    "AmbiguousReference",
     "Answer",
     "Belief",
     "Candidate",
@@ -15,9 +18,12 @@ __all__ = [
     "DisambigError",
     "Mention",
     "Option",
+    "Preferences",
     "Question",
     "Replaced",
     "Request",
+    "UnknownReference",
+    "Unresolved",
     "WorldError",
     "WorldKB",
     "build",

@@ -8,6 +8,7 @@ Json = dict[str, Any]
 Status = Literal["resolved", "ambiguous", "unknown"]
 Basis = Literal["words", "context", "answer", "memory", "any"]
 Policy = Literal["guess", "balanced", "strict"]
+Ambiguity = Literal["type", "path", "column", "alias", "function"]
 Tier = Literal[
     "exact_id", "primary_alias", "qualified_alias", "display_name", "ambiguous_alias", "partial_name", "typo",
     "pronoun", "reply",
@@ -59,18 +60,31 @@ class Option:
 
 @dataclass(frozen=True, slots=True)
 class Question:
-    """What to ask next, in words and as data. `about` is the phrase that is in doubt."""
+    """What to ask next, in words and as data. `about` is the phrase that is in doubt.
+
+    A question about a catalog names its kind of `ambiguity`. It holds every option, and its text shows one `page`.
+    """
 
     text: str
     options: tuple[Option, ...]
     about: str
+    ambiguity: Ambiguity | None = None
+    page: int = 1
+    pages: int = 1
 
     def to_dict(self) -> Json:
-        return {"text": self.text, "options": [option.to_dict() for option in self.options], "about": self.about}
+        record: Json = {
+            "text": self.text,
+            "options": [option.to_dict() for option in self.options],
+            "about": self.about,
+        }
+        record |= {"ambiguity": self.ambiguity} if self.ambiguity else {}
+        return record | ({"page": self.page, "pages": self.pages} if self.pages > 1 else {})
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Question":
-        return cls(record["text"], tuple(map(Option.from_dict, record["options"])), record["about"])
+        optional = {key: record[key] for key in ("ambiguity", "page", "pages") if key in record}
+        return cls(record["text"], tuple(map(Option.from_dict, record["options"])), record["about"], **optional)
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +128,7 @@ class Mention:
     qualifiers: tuple["Mention", ...] = ()
     options: tuple[Option, ...] = ()
     replaces: Replaced | None = None
+    ambiguity: Ambiguity | None = None  # in a catalog
 
     def to_dict(self) -> Json:
         """The mention as it appears in an annotated log."""
@@ -129,6 +144,7 @@ class Mention:
         }
         optional = {
             "basis": self.basis,
+            "ambiguity": self.ambiguity,
             "question": self.question,
             "options": [option.to_dict() for option in self.options],
             "replaces": self.replaces and self.replaces.to_dict(),
@@ -153,12 +169,16 @@ class Mention:
             qualifiers=tuple(map(cls.from_dict, record.get("qualifiers", ()))),
             options=tuple(map(Option.from_dict, record.get("options", ()))),
             replaces=Replaced.from_dict(record["replaces"]) if "replaces" in record else None,
+            ambiguity=record.get("ambiguity"),
         )
 
 
 @dataclass(frozen=True, slots=True)
 class Request:
-    """An earlier turn, once answers and corrections have settled it. `filled` is its text with names put in."""
+    """An earlier turn, once answers and corrections have settled it. `filled` is its text with names put in.
+
+    A statement about a catalog is a request as soon as nothing in it is in doubt, and its names are fully qualified.
+    """
 
     text: str
     mentions: tuple[Mention, ...]

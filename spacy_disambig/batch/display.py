@@ -26,7 +26,8 @@ def format_readable(result: Result) -> str:
     if result.completed_request:
         lines.append(f"    understood: {result.completed_request['filled']}")
     if result.pending_question:
-        lines.append(f"    asks: {result.pending_question['text']}")
+        first, *rest = result.pending_question["text"].split("\n")
+        lines += [f"    asks: {first}", *(f"          {line}" for line in rest)]
     return "\n".join(map(printable, lines))
 
 

@@ -8,10 +8,10 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
-from spacy_disambig.catalog.layout import Block
+from spacy_disambig.catalog.layout import Block, Place
 from spacy_disambig.catalog.names import Matches, closest, find_path, only, suggest_for_path
 from spacy_disambig.catalog.statement import Naming, Output, Statement
-from spacy_disambig.catalog.tokens import Token
+from spacy_disambig.catalog.tokens import Part, Token
 from spacy_disambig.world.catalog import RELATIONS, Catalog, Level
 
 _NOT_NAMED = "is in no table that the statement names"
@@ -46,9 +46,8 @@ class Binder:
     def __init__(self, statement: Statement, catalog: Catalog) -> None:
         self.statement = statement
         self.catalog = catalog
-        self.aliases = {_name(naming.alias) for naming in statement.namings} | {
-            _name(output.alias) for output in statement.outputs
-        }
+        self.aliases = {_name(naming.alias) for naming in statement.namings if naming.alias}
+        self.aliases.update(_name(output.alias) for output in statement.outputs)
         self.blocks: dict[Block, list[Naming]] = {}
         for naming in statement.namings:
             self.blocks.setdefault(naming.place.block, []).append(naming)
@@ -96,6 +95,20 @@ class Binder:
             naming.matches = {target.row: naming.matches.get(target.row, Level.SPELLING) for target in targets}
         if self.catalog.of_kind(naming.matches, *RELATIONS):
             self._sources.clear()
+
+    def add_source(self, start: int, tables: Matches) -> None:
+        """Tables that the statement refers to without a name."""
+        before = [naming for naming in self.statement.namings if naming.start < start] or self.statement.namings[:1]
+        for place in (naming.place for naming in before[-1:]):
+            self.blocks[place.block].append(Naming(0, 0, start, start, (Part(""),), [], Place(place.block), tables))
+        self._sources.clear()
+
+    def alias_of(self, naming: Naming, table: int) -> str:
+        """The alias through which `o.*` or `Orders.*` reaches its table."""
+        sources = (source for _, sources in self.visible(naming) for source in sources if table in source.rows)
+        aliases = [source.alias for source in sources if source.alias]
+        own = [alias for alias in aliases if _name(alias) == naming.parts[0].text.casefold()]
+        return next((alias.text for alias in own or aliases), "")
 
     def tables(self, naming: Naming) -> list[int]:
         return self.catalog.of_kind(naming.rows, *RELATIONS)
@@ -248,7 +261,9 @@ class Binder:
         if len(naming.parts) > 1 or naming.alias or place.clause not in _SEE_OUTPUTS:
             return []
         beside = [other for other in self.blocks[place.block] if other is not naming]
-        given = [Output(other.alias, other.place, [other]) for other in beside if other.alias and not self.tables(other)]
+        given = [
+            Output(other.alias, other.place, [other]) for other in beside if other.alias and not self.tables(other)
+        ]
         return [
             output
             for output in (*given, *self.statement.outputs)

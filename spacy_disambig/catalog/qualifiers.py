@@ -74,7 +74,8 @@ class Qualifiers:
             is_bracketed = (self.tokens.at(i - 1).word, self.tokens.at(after).word) == ("(", ")")
             is_linked = self.language.links.get(self.tokens.at(after).word) == "named"
             beside = (starts.get(after + is_linked), ends.get(i - 1 - is_bracketed))
-            free = [naming for naming in beside if naming is not None and not naming.kind and naming in namings]
+            free = [naming for naming in beside if naming is not None and not (naming.kind or naming.tail)]
+            free = [naming for naming in free if naming in namings]
             fitting = [naming for naming in free if of_said_kind(naming.matches, said, self.world)]
             # "CRM tables" and "the Orders columns" are about what these hold.
             is_about_members = own is not None or self.tokens[after - 1].lex.plural

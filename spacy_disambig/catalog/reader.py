@@ -35,7 +35,9 @@ def read_statement(text: str, world: World, scope: Scope, is_reply: bool = False
 
 
 class _Reader:
-    def __init__(self, text: str, tokens: Tokens, world: World, scope: Scope, is_reply: bool, aliases: Set[str]) -> None:
+    def __init__(
+        self, text: str, tokens: Tokens, world: World, scope: Scope, is_reply: bool, aliases: Set[str]
+    ) -> None:
         self.tokens = tokens
         self.world = world
         self.catalog = world.catalog
@@ -128,7 +130,7 @@ class _Reader:
     def may_name(self, naming: Naming, row: int, level: Level) -> bool:
         first, last = self.tokens[naming.first], self.tokens[naming.last]
         if naming.first < naming.last:
-            if self.is_sql and (last.word in self.prefixes or level > Level.SPELLING and self.is_spelt(naming.first)):
+            if self.is_sql and (last.word in self.prefixes or (level > Level.SPELLING and self.is_spelt(naming.first))):
                 return False  # a name and its alias
             # "A mount" is no amount.
             keys = spell(naming.parts[-1].text, self.language).keys
@@ -136,7 +138,9 @@ class _Reader:
             return not has_glue or any(name.keys == keys for name in self.catalog.spellings[row])
         if not first.word or naming.place.expects == "table":
             return True
-        if self.is_arranging(naming.first) or (first.lex.role and not self.is_sql and not self.follows_kind(naming.first)):
+        if self.is_arranging(naming.first) or (
+            first.lex.role and not self.is_sql and not self.follows_kind(naming.first)
+        ):
             return False
         return level <= Level.SPELLING or not self.is_glue(first) or self.is_after_determiner(naming.first)
 
@@ -184,7 +188,7 @@ class _Reader:
         if len(token.parts) == 1:
             return None
         naming = self.naming(i, i, token.parts[:-1])
-        naming.tail = token.parts[-1].text
+        naming.tail = token.text[token.last_part :]
         naming.suggestions = [] if naming.matches else suggest_for_path(naming.parts, self.catalog)
         return naming
 
@@ -257,7 +261,7 @@ class _Reader:
         is_marked = not token.word or len(said.keys) > 1 or (i > 0 and token.text[0].isupper() and not self.is_sql)
         if self.is_sql or is_marked or not token.lex.real:
             is_value = self.tokens.at(i - 1).word in ("=", ">", "<") and not self.is_sql and len(said.keys) == 1
-            is_loose = not (is_new or is_value or token.lex.real and token.word and not self.is_sql)
+            is_loose = not (is_new or is_value or (token.lex.real and token.word and not self.is_sql))
             naming.suggestions = [] if is_value and token.lex.real else find_near(said, self.catalog, is_loose)
         if self.is_sql:
             naming.suggestions = naming.suggestions or list(find_partial(said, self.catalog))
@@ -353,7 +357,7 @@ class _Reader:
         return True
 
     def words_within(self, opening: int) -> frozenset[str] | None:
-        words = set()
+        words: set[str] = set()
         for i in range(opening, self.layout.closing[opening]):
             token = self.tokens[i]
             if token.text.endswith("*") and (token.parts or self.tokens[i - 1].word in ("select", "distinct", ",")):

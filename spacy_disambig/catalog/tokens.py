@@ -41,6 +41,7 @@ class Token:
     end: int
     lex: Lexeme
     parts: tuple[Part, ...] = ()
+    last_part: int = 0  # where in its text that begins
     possessive_end: int = 0  # where its "'s" ends, if it has one
 
     @property
@@ -89,10 +90,10 @@ def read_tokens(text: str, catalog: Catalog) -> Tokens:
 
 def _read_name(text: str, start: int, catalog: Catalog) -> Token | None:
     parts: list[Part] = []
-    position = end = start
+    position = end = last = start
     while len(parts) < _LONGEST_PATH and (found := _match_part(text, position, catalog)):
         parts += _unquote(found[0], catalog)
-        end = found.end()
+        last, end = found.span()
         if text[end : end + 1] != ".":
             break
         position = end + 1
@@ -100,7 +101,7 @@ def _read_name(text: str, start: int, catalog: Catalog) -> Token | None:
         return None
     is_bare = len(parts) == 1 and not parts[0].is_quoted
     lex = lexeme(parts[0].text, catalog.language) if is_bare else _NO_WORD
-    return Token("name", text[start:end], start, end, lex, tuple(parts))
+    return Token("name", text[start:end], start, end, lex, tuple(parts), last - start)
 
 
 def _match_part(text: str, position: int, catalog: Catalog) -> re.Match[str] | None:

@@ -9,7 +9,7 @@ from spacy_disambig.catalog.tokens import Part
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.world import World
 
-QUOTES = {"double": '""', "backticks": "``", "brackets": "[]"}
+QUOTES = {"double": ('"', '"'), "backticks": ("`", "`"), "brackets": ("[", "]")}
 _PLAIN = re.compile(r"[^\W\d]\w*")
 
 
@@ -34,7 +34,7 @@ def _arguments(row: int, catalog: Catalog) -> str:
 
 
 def shortest_name(row: int, catalog: Catalog) -> str:
-    """The shortest end of its path that nothing else has; or all of it, as for a database that a table is named after."""
+    """The shortest end of its path that nothing else has. A database may share all of its path with a table."""
     names = [catalog.name(holder) for holder in catalog.path(row)]
     plain = [Part(name, not _PLAIN.fullmatch(name)) for name in names]
     # Quotes tell `Orders` from `orders`.

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -21,6 +22,7 @@ from spacy_disambig.cli.options import (
     load_pipeline,
 )
 from spacy_disambig.discourse.context import read_context
+from spacy_disambig.discourse.preferences import Preferences
 from spacy_disambig.errors import DisambigError, did_you_mean
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.types import Json
@@ -32,6 +34,8 @@ Type what a player or user would say, or a command:
   /addressee WHO     who "you" is                  /recent A, B   subjects just discussed, for the next turn
   /policy P          guess, balanced or strict     /context       show these settings
   /entities [WORD]   list the world                /reasons       show or hide candidates and reasons
+  /forget [PHRASE]   drop one answer, or all       /answers       list the remembered answers
+  /remember on|off   whether answers are kept      /quotes STYLE  double, backticks or brackets
   /reset             forget the conversation       /help, /quit
 Give an entity by its id or its name. A setting with nothing after it is cleared."""
 _MOST_LISTED = 100
@@ -40,6 +44,9 @@ _MOST_LISTED = 100
 def chat(
     world: WorldArgument,
     location: Annotated[str | None, typer.Option(help="Where the conversation starts.")] = None,
+    preferences: Annotated[
+        Path | None, typer.Option(help="A file that keeps your answers between chats, to list them first.")
+    ] = None,
     policy: PolicyOption = None,
     threshold: ThresholdOption = None,
     weights: WeightsOption = None,
@@ -52,7 +59,8 @@ def chat(
 
     Example: spacy-disambig chat corpus/town/world.json --location castle
     """
-    session = _Session(load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights))
+    kept = None if preferences is None else Preferences(preferences)
+    session = _Session(load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights), kept)
     typer.echo(f"{len(session.dialogue.kb):,} entities. /help lists the commands; /quit or Ctrl-D leaves.")
     if location is not None:
         session.respond(f"/location {location}")
@@ -77,8 +85,8 @@ def _read_input() -> Iterator[str]:
 
 
 class _Session:
-    def __init__(self, nlp: Language) -> None:
-        self.dialogue = Dialogue(nlp)
+    def __init__(self, nlp: Language, preferences: Preferences | None) -> None:
+        self.dialogue = Dialogue(nlp, preferences=preferences)
         self.world = self.dialogue.kb.world
         self.context: Json = {}
         self.speaker: str | None = None
@@ -97,12 +105,12 @@ class _Session:
         self.context.pop("recent", None)
         for mention in doc._.mentions:
             yield from describe_mention(mention, "  ", self.shows_reasons)
-        if not doc._.mentions:
+        if not (doc._.mentions or doc._.pending_question):
             yield "  (nothing in the world was mentioned)"
         if doc._.completed_request:
             yield f"Understood: {doc._.completed_request.filled}"
         if doc._.pending_question:
-            yield doc._.pending_question.text
+            yield from doc._.pending_question.text.split("\n")
 
     def command(self, name: str, argument: str) -> list[str]:
         actions: dict[str, Callable[[], list[str]]] = {
@@ -111,8 +119,11 @@ class _Session:
             "entities": lambda: self.list_entities(argument.strip()),
             "reasons": self.toggle_reasons,
             "reset": self.reset,
+            "answers": self.list_answers,
+            "forget": lambda: self.forget(argument.strip()),
+            "remember": lambda: self.remember(argument.strip()),
         }
-        settings = ("location", "speaker", "addressee", "policy", "known", "scope", "recent")
+        settings = ("location", "speaker", "addressee", "policy", "quotes", "known", "scope", "recent")
         if name in actions:
             return actions[name]()
         if name not in settings:
@@ -124,8 +135,8 @@ class _Session:
         """Returns a note on each value that is no entity, since that is usually a slip."""
         is_list = name in ("known", "scope", "recent")
         given = [part.strip() for part in (argument.split(",") if is_list else [argument]) if part.strip()]
-        values = given if name == "policy" else list(map(self.find_id, given))
-        strange = [value for value in values if not self.is_id(value) and name not in ("policy", "recent")]
+        values = given if name in ("policy", "quotes") else list(map(self.find_id, given))
+        strange = [value for value in values if not self.is_id(value) and name not in ("policy", "quotes", "recent")]
         notes = [f'"{value}" is not in the world. {did_you_mean(value, self.world.rows)}'.strip() for value in strange]
         if notes and is_list:
             raise DisambigError(notes[0])
@@ -145,6 +156,7 @@ class _Session:
 
     def show_context(self) -> list[str]:
         settings = {key: value for key, value in ({"speaker": self.speaker} | self.context).items() if value}
+        settings.pop("remember", None)
         shown = (f"{key}: {value if isinstance(value, str) else ', '.join(value)}" for key, value in settings.items())
         return ["  " + ("; ".join(shown) or "no context is set")]
 
@@ -155,10 +167,24 @@ class _Session:
         more = [f"  and {len(found) - _MOST_LISTED:,} more; add a word to narrow the list"]
         return found if len(found) <= _MOST_LISTED else found[:_MOST_LISTED] + more
 
+    def list_answers(self) -> list[str]:
+        lines = [f"  {phrase}: {', '.join(entities)}" for phrase, entities in self.dialogue.answers.items()]
+        return lines or ["  no answers are remembered"]
+
+    def forget(self, phrase: str) -> list[str]:
+        self.dialogue.forget(phrase or None)
+        return self.list_answers()
+
+    def remember(self, switch: str) -> list[str]:
+        if switch not in ("on", "off"):
+            raise DisambigError("Type /remember on or /remember off.")
+        self.context["remember"] = switch == "on"
+        return [f"  answers are {'remembered' if switch == 'on' else 'neither kept nor used'}"]
+
     def toggle_reasons(self) -> list[str]:
         self.shows_reasons = not self.shows_reasons
         return [f"  reasons are {'shown' if self.shows_reasons else 'hidden'}"]
 
     def reset(self) -> list[str]:
-        self.dialogue = Dialogue(self.dialogue.nlp)
+        self.dialogue = Dialogue(self.dialogue.nlp, preferences=self.dialogue.preferences)
         return ["  the conversation is forgotten; the context stays"]

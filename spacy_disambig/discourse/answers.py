@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
-from spacy_disambig.discourse.exchange import settle
+from spacy_disambig.discourse.catalog_replies import Pick, is_new_statement, read_catalog_reply, turn_page
+from spacy_disambig.discourse.exchange import outcome_of, pages_of, settle
 from spacy_disambig.discourse.replies.intent import find_reply
 from spacy_disambig.discourse.replies.offer import Offer, Reply
 from spacy_disambig.discourse.resolver import Resolver
 from spacy_disambig.discourse.state import Exchange, Slot
+from spacy_disambig.discourse.statements import bind_again, resolve_request
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.matching.fit import Reference, Term
 from spacy_disambig.matching.matcher import Setting
@@ -36,32 +38,52 @@ class Answering:
     def slots(self) -> list[Slot]:
         """The turn read as a request of its own. That feeds the history, so it happens once at the most."""
         if self._slots is None:
-            self._slots = self.resolver.resolve_all(self.references)
+            self._slots = resolve_request(self.chunked, self.resolver)
         return self._slots
 
     def answer(self, exchange: Exchange) -> Settled | None:
         if not exchange.asking:
             return None
         # People do answer the next question before it is asked.
-        later = (i for i, slot in enumerate(exchange.slots) if i > exchange.latest and slot.mention.options)
-        for i in (exchange.latest, *later):
-            slot = exchange.slots[i]
-            options = slot.mention.options if i == exchange.latest else ()
-            reply = self.read_reply(options, slot.mention.entities, exchange.verb)
-            if reply is not None and (i == exchange.latest or (reply.explained and reply.fits)):
-                return self.apply(reply, exchange, i)
-        return self.restate(exchange)
+        asked = exchange.slots[exchange.latest]
+        if self.world.catalog.has_all(asked.pool):
+            pages = pages_of(asked.mention, self.world)
+            if page := turn_page(self.chunked.words, exchange.page, pages, self.world.language):
+                return Settled([], replace(exchange, page=page))
+        reply = self.read_reply(asked.mention.options, asked.pool, exchange.verb)
+        is_elsewhere = reply is None or (exchange.is_statement and not self.is_among(reply, asked))
+        for i, slot in enumerate(exchange.slots) if is_elsewhere else ():
+            if slot.mention.options and (i > exchange.latest or (slot.is_bound and i != exchange.latest)):
+                early = self.read_reply((), slot.pool, exchange.verb)
+                if early is not None and early.explained and self.is_among(early, slot):
+                    return self.apply(early, exchange, i)
+        if reply is not None:
+            return self.apply(reply, exchange, exchange.latest)
+        return None if self.world.catalog.has_all(asked.pool) else self.restate(exchange)
+
+    def is_among(self, reply: Reply, slot: Slot) -> bool:
+        return any(self.world.entities[fit.row].id in slot.pool for fit in reply.fits)
 
     def read_reply(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str) -> Reply | None:
-        return find_reply(self.chunked, self.references, Offer(options, pool, verb, self.world, self.setting))
+        offer = Offer(options, pool, verb, self.world, self.setting)
+        if self.world.catalog.has_all(pool):
+            reply = read_catalog_reply(self.chunked, offer)
+            if reply is not None or is_new_statement(self.chunked, offer):
+                return reply
+        return find_reply(self.chunked, self.references, offer)
 
     def apply(self, reply: Reply, exchange: Exchange, index: int) -> Settled:
         slot = exchange.slots[index]
         self.resolver.history.tick()
         mention = self.write(reply, slot)
         # What was not offered leaves the question standing.
-        if mention.status != "unknown" or not any(entity in self.world.rows for entity in slot.mention.entities):
-            exchange = self.record(exchange, index, mention)
+        if mention.status != "unknown" or not any(entity in self.world.rows for entity in slot.pool):
+            answered = self.record(exchange, index, mention, reply.options if isinstance(reply, Pick) else ())
+            if slot.written is not None:  # the statement has the last word: a column must be in one of its tables
+                mention = replace(mention, **outcome_of(answered.slots[answered.latest].mention))
+            is_refused = mention.status == "unknown" and any(entity in self.world.rows for entity in slot.pool)
+            mention = replace(mention, question=None, options=()) if is_refused else mention
+            exchange = exchange if is_refused else answered
         # Before the reply, only a command counts: a bare phrase there is a first thought, which the reply takes back.
         others = [
             found
@@ -71,14 +93,20 @@ class Answering:
         ]
         return Settled([mention], exchange, self.resolver.resolve_all(others) if others else [])
 
-    def record(self, exchange: Exchange, index: int, mention: Mention) -> Exchange:
+    def record(self, exchange: Exchange, index: int, mention: Mention, picked: tuple[Option, ...] = ()) -> Exchange:
         slot, history = exchange.slots[index], self.resolver.history
+        exchange = settle(exchange, index, mention, self.world)
+        if exchange.is_statement:
+            exchange = bind_again(exchange, slot, picked, self.resolver)
+            mention = exchange.slots[exchange.latest].mention
         if mention.status == "resolved":
             history.add(mention.entities, slot.noun, focus=True)
             history.strangers.clear()
-            if mention.basis == "answer":
-                history.remember(slot.key, mention.entities)
-        return settle(exchange, index, mention, self.world)
+            # A name that was not offered stands in for this once.
+            is_stand_in = slot.written is not None and not set(mention.entities) <= set(slot.rivals)
+            if mention.basis == "answer" and not is_stand_in and slot.mention.status != "unknown":
+                history.remember(slot.key, mention.entities, slot.mention.text)
+        return exchange
 
     def write(self, reply: Reply, slot: Slot) -> Mention:
         words, writer, asked = reply.words, self.resolver.writer, slot.mention
@@ -92,8 +120,9 @@ class Answering:
         ranked = add_up(scored, self.world, self.resolver.tuning.weights)
         self.resolver.rankings.append(Ranking(reference, ranked))
         mention = writer.write(reference, ranked, self.decide(reply, ranked, slot), slot.noun)
+        # Where nothing was ruled out, the numbers stay the same.
         if mention.status == "ambiguous" and asked.options and set(mention.entities) == set(asked.entities):
-            return replace(mention, question=asked.question, options=asked.options)  # the same numbers as before
+            return replace(mention, question=asked.question, options=asked.options, ambiguity=asked.ambiguity)
         return mention
 
     def decide(self, reply: Reply, ranked: list[Scored], slot: Slot) -> Decision:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Set
 from typing import Any
 
+from spacy_disambig.catalog.writing import QUOTES
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean, misspelt_key
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.types import POLICIES, Json, Policy
@@ -31,6 +32,18 @@ def _read_pending(value: Any) -> Json:
     return {"options": _read_ids(value["options"])} | ({} if query is None else {"original_query": read_text(query)})
 
 
+def _read_switch(value: Any) -> bool:
+    if not isinstance(value, bool):
+        raise FieldError(f"expected true or false, found {describe_value(value)}.")
+    return value
+
+
+def _read_quotes(value: Any) -> str:
+    if not isinstance(value, str) or value not in QUOTES:
+        raise FieldError(f"expected one of {', '.join(QUOTES)}, found {describe_value(value)}.")
+    return value
+
+
 _READERS: Readers = {
     "location": read_text,
     "known": _read_ids,
@@ -39,6 +52,8 @@ _READERS: Readers = {
     "addressee": read_text,
     "pending": _read_pending,
     "policy": read_policy,
+    "remember": _read_switch,
+    "quotes": _read_quotes,
 }
 CONTEXT_KEYS = tuple(_READERS)
 

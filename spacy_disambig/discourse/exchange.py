@@ -2,10 +2,14 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import Any
 
+from spacy_disambig.catalog.binding import Target
+from spacy_disambig.catalog.writing import qualified_name
+from spacy_disambig.discourse.catalog_questions import count_pages, word_page
 from spacy_disambig.discourse.labels import label_entities
 from spacy_disambig.discourse.mentions import round_down
-from spacy_disambig.discourse.questions import MOST_OPTIONS, ask, join_labels, word_question
+from spacy_disambig.discourse.questions import MOST_OPTIONS, join_labels, with_question, word_question
 from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.types import Mention, Option, Question, Request
@@ -14,43 +18,57 @@ from spacy_disambig.world.world import World
 
 def with_next_question(exchange: Exchange, world: World) -> Exchange:
     """Ask about the first mention that is still in doubt. One that may be no reference at all is not worth asking."""
-    for i, slot in enumerate(exchange.slots):
-        if slot.mention.status == "ambiguous" and slot.rivals:
-            if all(entity in world.rows for entity in slot.mention.entities):
-                return replace(exchange, latest=i, asking=True)
+    # A table's answer may settle its columns.
+    for i, slot in sorted(enumerate(exchange.slots), key=lambda item: item[1].is_bound):
+        if slot.mention.options and slot.rivals:
+            if all(entity in world.rows for entity in slot.pool):
+                return replace(exchange, latest=i, asking=True, page=exchange.page if i == exchange.latest else 1)
             # Some are gone. Even if one is left, it may not be the one that was meant.
             remaining = _narrowed(slot.mention, slot.mention.entities, world, settles=False)
             return with_next_question(_put(exchange, i, remaining), world)
-    return replace(exchange, asking=False)
+    return replace(exchange, asking=False, page=1)
 
 
-def pending_question(exchange: Exchange) -> Question | None:
-    mention = exchange.slots[exchange.latest].mention
-    return Question(mention.question or "", mention.options, mention.text) if exchange.asking else None
+def pending_question(exchange: Exchange, world: World) -> Question | None:
+    if not exchange.asking:
+        return None
+    mention, page = exchange.slots[exchange.latest].mention, exchange.page
+    text = word_page(mention, page, world) if page > 1 else mention.question or ""
+    return Question(text, mention.options, mention.text, mention.ambiguity, page, pages_of(mention, world))
+
+
+def pages_of(mention: Mention, world: World) -> int:
+    is_paged = world.catalog.has_all(entity for option in mention.options for entity in option.entities)
+    return count_pages(mention) if is_paged else 1
 
 
 def settle(exchange: Exchange, index: int, answer: Mention, world: World) -> Exchange:
     """Put an answer, whole or partial, in the place of a mention and of those that stand or fall with it."""
     asked = exchange.slots[index]
-    outcome = {
-        name: getattr(answer, name) for name in ("status", "entities", "candidates", "basis", "question", "options")
-    }
+    outcome = outcome_of(answer)
     for i, slot in enumerate(exchange.slots):
         mention = slot.mention
         is_echo = i > index and slot.key in ("", asked.key) and set(mention.entities) == set(asked.mention.entities)
-        if i == index or (is_echo and mention.entities):
+        # A statement's other names are bound afresh. "Copy Customers to Customers" is about two tables.
+        if i == index or (is_echo and mention.entities and slot.written is None):
             qualifiers = tuple(_holding(qualifier, answer, world) for qualifier in mention.qualifiers)
             exchange = _put(exchange, i, replace(mention, qualifiers=qualifiers, **outcome))
-        elif answer.status == "resolved" and mention.status == "ambiguous":
+        elif answer.status == "resolved" and mention.status == "ambiguous" and slot.written is None:
             exchange = _put(exchange, i, _owned_by(mention, asked.mention, answer, world))
     return replace(exchange, latest=index)
+
+
+def outcome_of(mention: Mention) -> dict[str, Any]:
+    """What became of it, apart from its words."""
+    names = ("status", "entities", "candidates", "basis", "question", "options", "ambiguity")
+    return {name: getattr(mention, name) for name in names}
 
 
 def _put(exchange: Exchange, index: int, mention: Mention) -> Exchange:
     slots = list(exchange.slots)
     slot = slots[index]
     slots[index] = replace(slot, mention=mention, offered=mention.options or slot.mention.options or slot.offered)
-    return replace(exchange, slots=tuple(slots))
+    return replace(exchange, slots=tuple(slots), page=1)
 
 
 def _narrowed(mention: Mention, entities: Sequence[str], world: World, settles: bool = True) -> Mention:
@@ -64,13 +82,12 @@ def _narrowed(mention: Mention, entities: Sequence[str], world: World, settles: 
     scaled = tuple(
         replace(candidate, probability=round_down(candidate.probability / share)) for candidate in candidates
     )
-    mention = replace(mention, entities=kept, candidates=scaled, question=None, options=())
+    mention = replace(mention, entities=kept, candidates=scaled, question=None, options=(), ambiguity=None)
     if not kept:
         return replace(mention, status="unknown", basis=None)
     if settles and (len(kept) == 1 or mention.status == "resolved"):
         return replace(mention, status="resolved", basis=mention.basis or "context")
-    question, options = ask([world.rows[entity] for entity in kept], world)
-    return replace(mention, question=question, options=options)
+    return with_question(mention, [world.rows[entity] for entity in kept], world)
 
 
 def _holders(entities: Sequence[str], world: World) -> set[str]:
@@ -97,6 +114,9 @@ def _owned_by(mention: Mention, asked: Mention, answer: Mention, world: World) -
 def offer(entities: Sequence[str], mention: Mention, world: World) -> Mention:
     """The mention as it would stand had we asked about just these entities, in this order."""
     known = [entity for entity in entities if entity in world.rows]
+    if len(known) == len(entities) and world.catalog.has_all(known):
+        mention = replace(mention, status="ambiguous", basis=None, entities=tuple(entities))
+        return with_question(mention, [world.rows[entity] for entity in known], world)
     labels = dict(zip(known, label_entities([world.rows[entity] for entity in known], world), strict=True))
     options = tuple(Option(labels.get(entity, entity), (entity,)) for entity in entities)
     question = word_question([option.label for option in options[:MOST_OPTIONS]], len(options), world)
@@ -105,12 +125,18 @@ def offer(entities: Sequence[str], mention: Mention, world: World) -> Mention:
     )
 
 
-def completed_request(exchange: Exchange, world: World) -> Request | None:
+def completed_request(exchange: Exchange, world: World, quotes: str) -> Request | None:
     if exchange.asking or not exchange.text:
         return None
+    if exchange.is_statement and any(slot.mention.status != "resolved" for slot in exchange.slots):
+        return None  # nobody should run it
     pieces, position = [], 0
     for slot in exchange.slots:
-        if slot.mention.text and slot.mention.start >= position and (name := _name(slot, world)):
+        if (
+            slot.mention.text
+            and slot.mention.start >= position
+            and (name := slot.written or _name(slot, world, quotes))
+        ):
             pieces += [exchange.text[position : slot.mention.start], name]
             position = slot.mention.end
     mentions = tuple(
@@ -123,7 +149,7 @@ def completed_request(exchange: Exchange, world: World) -> Request | None:
     return Request(exchange.text, mentions, "".join([*pieces, exchange.text[position:]]))
 
 
-def _name(slot: Slot, world: World) -> str:
+def _name(slot: Slot, world: World, quotes: str) -> str:
     """What to write for a mention: enough to tell it from its rivals. Nothing where its own words should stay."""
     mention, language = slot.mention, world.language
     words = split_words(mention.text, language)
@@ -135,6 +161,8 @@ def _name(slot: Slot, world: World) -> str:
     )
     if points and len(words) == 1:
         return ""
+    if world.catalog.has_all(entities):
+        return ", ".join(qualified_name(Target(world.rows[entity]), world.catalog, quotes) for entity in entities)
     namesakes = sorted(
         world.entities[row].id for row in world.named(world.key_of(world.entities[world.rows[entities[0]]].label))
     )

@@ -1,8 +1,9 @@
 """Write a reference and the decision about it as the Mention that users see."""
 
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 
-from spacy_disambig.discourse.questions import ask
+from spacy_disambig.discourse.questions import with_question
 from spacy_disambig.lang.shape import split_segments
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.ranking.policy import Decision
@@ -20,10 +21,13 @@ class Writer:
     text: str
     world: World
     weights: Weights
+    preferred: Mapping[str, int]  # how often each entity was the answer in other dialogues
 
     def write(self, reference: Reference, ranked: list[Scored], decision: Decision, noun: str = "") -> Mention:
         # Equals are shown in the world's order. That order has no part in any choice.
         rows = [item.fit.row for item in sorted(decision.chosen, key=lambda item: (-item.score, item.fit.row))]
+        if decision.status == "ambiguous":
+            rows.sort(key=lambda row: -self.preferred.get(self.world.entities[row].id, 0))
         head, modifiers = self.read_syntax(reference)
         mention = Mention(
             start=reference.start,
@@ -39,8 +43,7 @@ class Writer:
         if decision.status != "ambiguous":
             return mention
         by_group = reference.many and bool(reference.qualifiers) and not reference.phrase.number
-        question, options = ask(rows, self.world, noun, by_group)
-        return replace(mention, question=question, options=options)
+        return with_question(mention, rows, self.world, noun, by_group)
 
     def candidates(self, reference: Reference, ranked: list[Scored], chosen: set[int]) -> tuple[Candidate, ...]:
         entities = self.world.entities

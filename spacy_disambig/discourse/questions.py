@@ -2,13 +2,25 @@
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
 
+from spacy_disambig.catalog.binding import Target
+from spacy_disambig.discourse.catalog_questions import offer_targets
 from spacy_disambig.discourse.labels import called, label_entities, number_repeats
-from spacy_disambig.types import Option
+from spacy_disambig.types import Mention, Option
 from spacy_disambig.world.world import World
 
 MOST_OPTIONS = 6
 Split = dict[str, list[int]]  # a label -> the rows that it covers
+
+
+def with_question(
+    mention: Mention, rows: Sequence[int], world: World, noun: str = "", by_group: bool = False
+) -> Mention:
+    if not by_group and all(row in world.catalog.kinds for row in rows):
+        return offer_targets(mention, list(map(Target, rows)), world)
+    question, options = ask(rows, world, noun, by_group)
+    return replace(mention, question=question, options=options)
 
 
 def ask(rows: Sequence[int], world: World, noun: str = "", by_group: bool = False) -> tuple[str, tuple[Option, ...]]:

@@ -1,7 +1,7 @@
 """Resolve a turn's references in order, each in the light of those before it."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import replace
 
 from spacy_disambig.discourse.mentions import Writer
@@ -20,20 +20,25 @@ _MOST_RIVALS = 100
 
 
 class Resolver:
-    def __init__(self, text: str, situation: Situation, setting: Setting, tuning: Tuning) -> None:
+    def __init__(
+        self, text: str, situation: Situation, setting: Setting, tuning: Tuning, preferred: Mapping[str, int]
+    ) -> None:
+        self.setting = setting
         self.situation = situation
         self.world = situation.world
         self.history = situation.history
         self.tuning = tuning
         self.participants = Participants(situation, setting)
         self.pronouns = Pronouns(situation, setting, self.participants)
-        self.writer = Writer(text, self.world, tuning.weights)
+        self.writer = Writer(text, self.world, tuning.weights, preferred)
         self.in_clause: dict[int, set[str]] = defaultdict(set)  # by the clause's `id`
         self.has_focus: set[int] = set()
         self.rankings: list[Ranking] = []
         self.unsettled: Mention | None = None  # the last mention, if it is ambiguous: "take the key and drop *it*"
 
-    def resolve_all(self, references: list[Reference]) -> list[Slot]:
+    def resolve_all(
+        self, references: list[Reference], resolve: Callable[[Reference], Iterator[Slot]] | None = None
+    ) -> list[Slot]:
         slots: list[Slot] = []
         sentence = -1
         for reference in references:
@@ -43,7 +48,7 @@ class Resolver:
             self.history.tick(reference.phrase.clause.sentence - sentence)
             sentence = reference.phrase.clause.sentence
             if not reference.rejected:
-                slots += self.resolve(reference)
+                slots += (resolve or self.resolve)(reference)
         self.history.tick(1 if sentence < 0 else 0)
         return slots
 
@@ -115,6 +120,10 @@ class Resolver:
             and not self.follow_unsettled(reference)
         ):
             self.pronouns.fill(reference, self.in_clause[id(phrase.clause)])
+            if reference.many and self.situation.is_strict:  # the last group is only the likeliest
+                group = {self.world.entities[fit.row].id for fit in reference.fits}
+                others = (trace for trace in self.history.traces if trace.listed or len(trace.entities) > 1)
+                reference.uncertain_set |= not all(group.issuperset(trace.entities) for trace in others)
         if phrase.other:
             self.leave_out_last_mentioned(reference)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
+from spacy_disambig.discourse.catalog_questions import count_pages
 from spacy_disambig.discourse.context import read_context
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.ranking.history import History
@@ -25,6 +26,14 @@ class Slot:
     many: bool
     count: int | None = None  # how many were asked for
     offered: tuple[Option, ...] = ()  # when it was last asked about, for "no, the second"
+    written: str | None = None  # for a name in a statement about a catalog: what to put in its place, once it is known
+    is_bound: bool = False  # it hangs on the statement's tables, so it is asked about after them
+    picked: tuple[Option, ...] = ()  # what replies have left of such a name's options
+
+    @property
+    def pool(self) -> tuple[str, ...]:
+        """What its question is about. That of an unknown name is about what may have been meant."""
+        return self.mention.entities or tuple(entity for option in self.mention.options for entity in option.entities)
 
     @property
     def noun(self) -> str:
@@ -43,6 +52,11 @@ class Exchange:
     latest: int  # the slot that is being asked about, or else was settled last
     asking: bool
     is_fresh: bool = True  # its speaker has said nothing else since
+    page: int = 1  # of the question
+
+    @property
+    def is_statement(self) -> bool:
+        return any(slot.written is not None for slot in self.slots)
 
 
 @dataclass(frozen=True, slots=True)
@@ -103,5 +117,7 @@ def _check_consistent(state: State) -> None:
     for speaker, exchange in state.exchanges.items():
         if not 0 <= exchange.latest < len(exchange.slots):
             raise _damaged(f"exchanges.{speaker}.latest: there is no such slot")
+        if not 1 <= exchange.page <= count_pages(exchange.slots[exchange.latest].mention):
+            raise _damaged(f"exchanges.{speaker}.page: there is no such page")
         if exchange.asking and not exchange.slots[exchange.latest].mention.options:
             raise _damaged(f"exchanges.{speaker}: a question has no options")

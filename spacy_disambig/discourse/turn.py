@@ -1,5 +1,6 @@
 """Take one turn: an answer to the speaker's open question, a correction of their last request, or a new request."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
@@ -10,6 +11,7 @@ from spacy_disambig.discourse.exchange import completed_request, offer, pending_
 from spacy_disambig.discourse.replies.intent import leaves_question_open
 from spacy_disambig.discourse.resolver import Resolver
 from spacy_disambig.discourse.state import Exchange, Slot, State
+from spacy_disambig.discourse.statements import resolve_request
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.matching.matcher import Setting, match_phrases
@@ -32,6 +34,7 @@ class Matched:
     references: list[Reference]
     context: Json
     setting: Setting
+    preferred: Mapping[str, int]  # see Preferences
 
 
 @dataclass(frozen=True, slots=True)
@@ -57,10 +60,11 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
         [*(settled.mentions if settled else ()), *(slot.mention for slot in slots)], key=attrgetter("start")
     )
     exchange = _start_exchange(turn.chunked, slots, state, world) if slots else None
-    request = None
+    quotes = turn.context.get("quotes", "double")
+    request = completed_request(exchange, world, quotes) if exchange and exchange.is_statement else None
     if settled:
         answered = with_next_question(settled.exchange, world)
-        request = completed_request(answered, world)
+        request = completed_request(answered, world, quotes)
         exchange = answered if answered.asking else exchange or answered
     elif earlier and earlier.asking and not slots and leaves_question_open(turn.chunked, world.language):
         exchange = with_next_question(earlier, world)
@@ -74,9 +78,11 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
     if len(exchanges) > _MOST_SPEAKERS:
         del exchanges[min(exchanges, key=lambda other: (exchanges[other].asking, exchanges[other].turn))]
     speakers = (*(other for other in state.speakers if other != speaker), speaker)[-2:]
+    if not turn.context.get("remember", True):
+        resolver.history.answers, resolver.history.phrases = state.history.answers, state.history.phrases
     return Outcome(
         mentions,
-        pending_question(exchange) if exchange else None,
+        pending_question(exchange, world) if exchange else None,
         request,
         State(lasting_context(turn.context), resolver.history, state.turns + 1, speakers, exchanges),
         resolver.rankings,
@@ -104,7 +110,9 @@ def _make_resolver(turn: Matched, state: State, world: World, tuning: Tuning) ->
         turn.references,
         turn.setting.speaker,
     )
-    return Resolver(turn.chunked.text, situation, turn.setting, tuning)
+    if not turn.context.get("remember", True):
+        situation.history.answers = {}
+    return Resolver(turn.chunked.text, situation, turn.setting, tuning, turn.preferred)
 
 
 def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, world: World) -> Exchange:
@@ -122,7 +130,7 @@ def _given_question(turn: Matched, ours: Exchange | None, state: State, world: W
     if exchange is None:
         chunked = find_phrases(query or "", world.vocabulary, world.language, ParseHints())
         asked = replace(turn, chunked=chunked, references=match_phrases(chunked, world, turn.setting))
-        slots = _make_resolver(asked, state, world, tuning).resolve_all(asked.references)
+        slots = resolve_request(chunked, _make_resolver(asked, state, world, tuning))
         exchange = Exchange(
             chunked.text, chunked.verb, max(state.turns - 1, 0), state.history.time, tuple(slots), 0, True
         )
@@ -132,7 +140,7 @@ def _given_question(turn: Matched, ours: Exchange | None, state: State, world: W
         index, end = len(slots), len(exchange.text)
         slots.append(Slot(Mention(end, end, "", "", (), "ambiguous", (), ()), "", (), False))
     slots[index] = replace(slots[index], mention=offer(options, slots[index].mention, world), rivals=tuple(options))
-    return replace(exchange, slots=tuple(slots), latest=index, asking=True)
+    return replace(exchange, slots=tuple(slots), latest=index, asking=True, page=1)
 
 
 def _slot_offering(exchange: Exchange, options: list[str]) -> int | None:

@@ -10,13 +10,16 @@ from spacy.tokens import Doc
 
 from spacy_disambig.discourse.beliefs import Answer, ask_back, read_beliefs, recall
 from spacy_disambig.discourse.context import CONTEXT_KEYS, check_ids, merge_context, read_context
+from spacy_disambig.discourse.doubt import AmbiguousReference, UnknownReference
+from spacy_disambig.discourse.exchange import completed_request
+from spacy_disambig.discourse.preferences import Preferences
 from spacy_disambig.discourse.state import State
 from spacy_disambig.discourse.turn import Outcome
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.record import Notes, put_notes, take_outcome, write_record
-from spacy_disambig.types import Json
+from spacy_disambig.types import Json, Request
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
@@ -27,13 +30,20 @@ def run_turn(nlp: Language, text: str, speaker: str | None, context: Any, state:
     return doc, outcome.state
 
 
-def play_turn(nlp: Language, text: str, speaker: str | None, context: Any, state: State) -> tuple[Doc, Outcome]:
+def play_turn(
+    nlp: Language,
+    text: str,
+    speaker: str | None,
+    context: Any,
+    state: State,
+    preferred: Mapping[str, int] | None = None,
+) -> tuple[Doc, Outcome]:
     if len(text) > nlp.max_length:
         raise DisambigError(f"text: longer than {nlp.max_length:,} characters. Split it into several turns.")
     with find_kb(nlp).world.lock:  # so that another thread can't change the world halfway through the turn
         doc = nlp.make_doc(_SURROGATE.sub("\ufffd", text))  # spaCy refuses half a character; offsets stay the same
         write_record(doc, context=read_context(context))
-        put_notes(doc, Notes(state, speaker))
+        put_notes(doc, Notes(state, speaker, preferred or {}))
         doc = nlp(doc)
     return doc, take_outcome(doc)
 
@@ -42,10 +52,14 @@ class Dialogue:
     """One conversation over a pipeline, which any number of them can share.
 
     Context keys are keywords, here or on a turn. Each holds until it is given again; None clears it.
+    `preferences` learns from this dialogue's answers, and orders the options of its questions.
     """
 
-    def __init__(self, nlp: Language, **context: Any) -> None:
+    def __init__(self, nlp: Language, *, preferences: Preferences | None = None, **context: Any) -> None:
+        if not isinstance(preferences, Preferences | None):
+            raise DisambigError(f"preferences: expected Preferences(path), found {describe_value(preferences)}.")
         self.nlp = nlp
+        self.preferences = preferences
         given = read_context(_check_keywords(context))
         check_ids(given, self.kb.world)
         self._state = State.start(merge_context({}, given))
@@ -61,8 +75,53 @@ class Dialogue:
             raise DisambigError(
                 f"A turn and its speaker are texts, not {describe_value(speaker if isinstance(text, str) else text)}."
             )
-        doc, self._state = run_turn(self.nlp, text, speaker, _check_keywords(context), self._state)
+        preferred = self.preferences.chosen if self.preferences else None
+        doc, outcome = play_turn(self.nlp, text, speaker, _check_keywords(context), self._state, preferred)
+        answers = [entity for mention in outcome.mentions if mention.basis == "answer" for entity in mention.entities]
+        if self.preferences and answers and outcome.state.context.get("remember", True):
+            self.preferences.add(answers)
+        self._state = outcome.state
         return doc
+
+    def resolve(self, text: str, speaker: str | None = None, **context: Any) -> Request:
+        """Take a turn, and return the finished request, or stop at the first doubt.
+
+        Raises AmbiguousReference or UnknownReference. Ask its `question`, and pass the reply to this method.
+        """
+        doc = self(text, speaker, **context)
+        exchange = self._state.exchanges.get(speaker or "")
+        is_open = exchange is not None and (exchange.asking or (exchange.is_fresh and bool(doc._.mentions)))
+        if exchange is None or not is_open:
+            return doc._.completed_request or Request(text, (), text)
+        question = doc._.pending_question
+        asked = [exchange.slots[exchange.latest]] if question else []
+        for mention in (slot.mention for slot in (*asked, *exchange.slots)):
+            if mention.status != "resolved":
+                raise (UnknownReference if mention.status == "unknown" else AmbiguousReference)(mention, question)
+        quotes = self._state.context.get("quotes", "double")
+        request: Request | None = doc._.completed_request or completed_request(exchange, self.kb.world, quotes)
+        return request or Request(text, doc._.mentions, text)
+
+    @property
+    def answers(self) -> dict[str, tuple[str, ...]]:
+        """The phrases that were asked about, oldest first, each with the entities that it now stands for."""
+        history = self._state.history
+        return {history.phrases.get(key, key): entities for key, entities in history.answers.items()}
+
+    def forget(self, phrase: str | None = None) -> None:
+        """Ask about this phrase again the next time that it comes up; with no phrase, about all of them."""
+        history, world = self._state.history.copy(), self.kb.world
+        if not isinstance(phrase, str | None):
+            raise DisambigError(f"forget: expected a phrase, found {describe_value(phrase)}.")
+        said = {key: {key, world.key_of(history.phrases.get(key, key))} for key in history.answers}
+        gone = {key for key in said if phrase is None or world.key_of(phrase) in said[key]}
+        if phrase is not None and not gone:
+            raise DisambigError(
+                f'No answer about "{phrase}" is remembered. {did_you_mean(phrase, self.answers)}'.strip()
+            )
+        history.answers = {key: entities for key, entities in history.answers.items() if key not in gone}
+        history.phrases = {key: text for key, text in history.phrases.items() if key not in gone}
+        self._state = replace(self._state, history=history)
 
     def ask(self, text: str, beliefs: Mapping[str, float], speaker: str | None = None, **context: Any) -> Answer:
         """Put a question, or the reply to its question, to a character who believes these facts with these confidences.
@@ -85,9 +144,11 @@ class Dialogue:
         return self._state.to_dict()
 
     @classmethod
-    def from_dict(cls, nlp: Language, state: Mapping[str, Any]) -> "Dialogue":
+    def from_dict(
+        cls, nlp: Language, state: Mapping[str, Any], *, preferences: Preferences | None = None
+    ) -> "Dialogue":
         """Carry on from `to_dict`. Raises DisambigError if the state is damaged, or from a later version."""
-        dialogue = cls(nlp)
+        dialogue = cls(nlp, preferences=preferences)
         dialogue._state = State.from_dict(state)
         return dialogue
 

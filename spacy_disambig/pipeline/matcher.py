@@ -51,7 +51,8 @@ class Matcher:
         check_ids(given, world)
         context = merge_context(state.context, given)
         setting = make_setting(context, notes.speaker, state.last_other_speaker(notes.speaker or ""), world)
-        notes.matched = Matched(notes.chunked, match_phrases(notes.chunked, world, setting), context, setting)
+        references = match_phrases(notes.chunked, world, setting)
+        notes.matched = Matched(notes.chunked, references, context, setting, notes.preferred)
         return doc
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -4,7 +4,8 @@ Everything that lasts is plain JSON under one key of `doc.user_data`, because Do
 nothing else. They also swap lists and tuples, so readers accept both.
 """
 
-from dataclasses import dataclass
+from collections.abc import Mapping
+from dataclasses import dataclass, field
 from typing import Any
 
 from spacy.tokens import Doc
@@ -42,6 +43,7 @@ class Notes(dict[str, Any]):
 
     state: State | None = None
     speaker: str | None = None
+    preferred: Mapping[str, int] = field(default_factory=dict)
     chunked: Chunked | None = None
     matched: Matched | None = None
     outcome: Outcome | None = None

@@ -1,7 +1,7 @@
 """What the dialogue has mentioned: a bounded list whose entries fade sentence by sentence, and the answers given."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 _LONGEST = 60  # mentions
 _DECAY = 0.97  # a sentence
@@ -37,13 +37,14 @@ class History:
     answers: dict[str, tuple[str, ...]]  # a phrase's key -> what it turned out to mean
     coverage: float  # the share of recent noun phrases that named something in the world
     voices: list[Voice] = field(default_factory=list)
+    phrases: dict[str, str] = field(default_factory=dict)  # an answer's key -> the words that were asked about
 
     @classmethod
     def start(cls) -> "History":
         return cls(0, [], {}, {}, 1.0)
 
     def copy(self) -> "History":
-        return History(self.time, list(self.traces), dict(self.strangers), self.answers, self.coverage, self.voices)
+        return replace(self, traces=list(self.traces), strangers=dict(self.strangers))
 
     def tick(self, sentences: int = 1) -> None:
         self.time += sentences
@@ -73,10 +74,11 @@ class History:
         wrong = tuple(sorted(entities))
         self.traces = [trace for trace in self.traces if trace.time < since or trace.entities != wrong]
 
-    def remember(self, key: str, entities: Sequence[str]) -> None:
+    def remember(self, key: str, entities: Sequence[str], phrase: str) -> None:
         if key:  # a new dict, since copies share the old one
             earlier = [item for item in self.answers.items() if item[0] != key]
             self.answers = dict([*earlier, (key, tuple(entities))][-_MOST_ANSWERS:])
+            self.phrases = {kept: self.phrases.get(kept, kept) for kept in self.answers} | {key: phrase}
 
     def salience(self, entity_id: str) -> float:
         """1 in the sentence that mentions it, falling to 0."""

@@ -1,0 +1,48 @@
+"""Share a turn out between the statement reader and the ordinary rules.
+
+Those keep pronouns, whatever is not in the catalog, and phrases that name only a kind: "all the tables in CRM".
+"""
+
+from spacy_disambig.catalog.reader import read_statement
+from spacy_disambig.catalog.statement import Naming, Statement
+from spacy_disambig.matching.fit import Reference, Role
+from spacy_disambig.matching.lookup import Scope
+from spacy_disambig.phrases.chunker import Chunked
+from spacy_disambig.world.catalog import kind_of_word
+from spacy_disambig.world.world import World
+
+
+def read_request(
+    chunked: Chunked, references: list[Reference], world: World, scope: Scope, is_strict: bool
+) -> tuple[Statement, list[Reference]] | None:
+    """The statement, and the references that stay beside it. None where no catalog is in reach."""
+    if not world.catalog.is_within(scope):
+        return None
+    statement = read_statement(chunked.text, world, scope)
+    if statement.is_sql:
+        return (statement, []) if statement.namings else None
+    if not is_strict:
+        return None
+    kept = [reference for reference in references if _stays(reference, statement, world)]
+    statement.namings = [naming for naming in statement.namings if not any(_overlap(naming, other) for other in kept)]
+    return statement, kept
+
+
+def _overlap(naming: Naming, reference: Reference) -> bool:
+    return naming.start < reference.end and reference.start < naming.end
+
+
+def _stays(reference: Reference, statement: Statement, world: World) -> bool:
+    head, kinds = reference.head, world.catalog.kinds
+    beneath = [naming for naming in statement.namings if _overlap(naming, reference)]
+    if reference.phrase.pronoun:
+        return not beneath
+    if head is None or not (found := reference.fits or reference.misses):
+        return not beneath and not reference.unknown
+    if any(fit.row not in kinds and fit.role <= Role.HEAD for fit in found):
+        is_identifier = any(len(naming.parts) > 1 or naming.parts[0].is_quoted or naming.kind for naming in beneath)
+        return not is_identifier and (bool(reference.fits) or not beneath)
+    is_unread = any(token.start == head.start for token in statement.unread)
+    if not is_unread or any(naming.start <= head.start < naming.end for naming in beneath):
+        return False
+    return bool(kind_of_word(head.text, world.language) or head.lex.role) or not any(fit.row in kinds for fit in found)
