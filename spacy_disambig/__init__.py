@@ -7,6 +7,7 @@ from spacy_disambig.errors import DisambigError, WorldError
 from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.kb import WorldKB
+from spacy_disambig.prompts.names import Names, to_names
 from spacy_disambig.types import Candidate, Mention, Option, Question, Replaced, Request
 
 __all__ = [
@@ -17,6 +18,7 @@ __all__ = [
     "Dialogue",
     "DisambigError",
     "Mention",
+    "Names",
     "Option",
     "Preferences",
     "Question",
@@ -27,4 +29,5 @@ __all__ = [
     "WorldError",
     "WorldKB",
     "build",
+    "to_names",
 ]

@@ -173,6 +173,10 @@ def _by_description(label: str, row: int, alike: list[int], world: World) -> str
     return world.language.questions["kind"].format(kind=own, name=label) if own else label
 
 
+# Those whose words the resolver understands outside a question too, for the labels in prompts.
+BY_TRAIT: tuple[Distinguisher, ...] = (_by_adjective, _by_adjective, _by_feature)
+BY_HOLDER: tuple[Distinguisher, ...] = (_by_owner, _by_place, _by_wider_place)
+
 _DISTINGUISHERS: tuple[Distinguisher, ...] = (
     *(_by_adjective, _by_owner, _by_place, _by_adjective, _by_feature),
     *(_by_wider_place, _by_kind, _by_description, _by_kind),

@@ -116,6 +116,7 @@ class Language:
         self.catalog_kinds = _by_word(data["catalog"]["kinds"])
         self.catalog_words = {name: frozenset(_words(words)) for name, words in data["catalog"]["words"].items()}
         self.catalog_questions: dict[str, str] = data["catalog"]["questions"]
+        self.prompts: dict[str, str] = data["prompts"]
 
     @cached_property
     def lexicon(self) -> Lexicon:

@@ -2,7 +2,8 @@
 
 import json
 from collections import Counter, defaultdict
-from collections.abc import Hashable, Iterable, Mapping, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
+from itertools import chain
 from pathlib import Path
 from threading import RLock
 from typing import Any
@@ -194,14 +195,18 @@ class World:
 
     def inside(self, holders: Iterable[str]) -> set[int]:
         """Everything that is located in, or part of, any of these, however deep."""
+        return set(self.walk_inside(holders))
+
+    def walk_inside(self, holders: Iterable[str]) -> Iterator[int]:
+        """The same, one at a time, for a caller that may stop early."""
         found: set[int] = set()
         waiting = list(holders)
         for holder in waiting:
-            for row in (*self._located.get(holder, ()), *self._parts.get(holder, ())):
+            for row in chain(self._located.get(holder, ()), self._parts.get(holder, ())):
                 if row not in found:
                     found.add(row)
                     waiting.append(self.entities[row].id)
-        return found
+                    yield row
 
     def scope(self, ids: tuple[str, ...]) -> frozenset[int]:
         rows = self._scopes.get(ids)

@@ -1,0 +1,71 @@
+"""Find the labels in a model's reply: from the left, and the longest first."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import lexeme
+from spacy_disambig.prompts.ids import Id
+from spacy_disambig.prompts.ledger import Ledger
+from spacy_disambig.prompts.tags import TAG
+from spacy_disambig.prompts.tokens import Key, Token, tokenise
+
+_DETERMINERS = ("definite", "indefinite", "demonstrative", "my", "your", "their")
+
+
+class Found(NamedTuple):
+    start: int
+    end: int
+    id: Id
+
+
+def find_labels(text: str, written: Ledger, unwritten: Sequence[Ledger], language: Language) -> Iterator[Found]:
+    """Where two ledgers have the same label, the earlier one holds."""
+    reply = _Reply(text, tokenise(text), language)
+    i = 0
+    while i < len(reply.tokens):
+        matches = ((ledger, key) for ledger in (written, *unwritten) for key in reply.labels_at(i, ledger))
+        ledger, key = max(matches, key=lambda match: len(match[1]), default=(written, ()))
+        if key:
+            label, entity_id = ledger.labels[key]
+            is_meant = len(key) > 1 or reply.is_used_as_name(i, label, was_written=ledger is written)
+            if entity_id is not None and is_meant and not reply.is_tag_at(i + len(key)):
+                yield Found(reply.tokens[i].start, reply.tokens[i + len(key) - 1].end, entity_id)
+        i += len(key) or 1
+
+
+@dataclass(frozen=True, slots=True)
+class _Reply:
+    text: str
+    tokens: list[Token]
+    language: Language
+
+    def labels_at(self, start: int, ledger: Ledger) -> Iterator[Key]:
+        key: Key = ()
+        for i in range(start, len(self.tokens)):
+            key += (self.tokens[i].key,)
+            if key not in ledger.beginnings:
+                return
+            if key in ledger.labels:
+                yield key
+
+    def is_tag_at(self, i: int) -> bool:
+        """With a tag that nothing has, "apple #b1b1" is not the apple."""
+        following = self.tokens[i : i + 2]
+        return len(following) == 2 and not following[0].is_word and TAG.fullmatch(following[1].key) is not None
+
+    def is_used_as_name(self, i: int, label: str, was_written: bool) -> bool:
+        """A label of one word may be an everyday word too: "Will you guard the door?" names no Will and no guard."""
+        token = self.tokens[i]
+        word = lexeme(token.key, self.language)
+        if len(self.tokens) == 1 or not (word.tags or word.role):
+            return True
+        if label[0].isupper():
+            asks = word.role == "modal" and self._role_at(i + 1) in ("subject", "pronoun")
+            return self.text[token.start].isupper() and not asks and (was_written or word.role in ("", "modal"))
+        is_only_a_noun = "v" not in word.tags and not word.role and word.number is None
+        return was_written or is_only_a_noun or self._role_at(i - 1) in _DETERMINERS
+
+    def _role_at(self, i: int) -> str:
+        return lexeme(self.tokens[i].key, self.language).role if 0 <= i < len(self.tokens) else ""
