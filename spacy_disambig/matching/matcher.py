@@ -11,6 +11,7 @@ from spacy_disambig.matching.qualifiers import Attacher
 from spacy_disambig.matching.relations import owns
 from spacy_disambig.matching.runs import read_phrase
 from spacy_disambig.matching.sets import exclude, fill_everything, narrow_set, settle_number
+from spacy_disambig.matching.tags import keep_tagged, require_tags
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.world.world import World
@@ -34,10 +35,13 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
     owners = [owner for reference in references for owner in attacher.attach_owner(reference)]
     for reference in references:
         _read_pointers(reference, world, setting)
+        keep_tagged(reference, chunked.text, world)
     attacher.attach_all(references)
     standing = sorted(
         (reference for reference in references + owners if not reference.absorbed), key=attrgetter("start")
     )
+    for reference in standing:
+        require_tags(reference, chunked.text, world)
     _drop_properties(standing, world)
     _settle(standing, world, setting)
     return standing

@@ -12,7 +12,8 @@ from spacy_disambig.prompts.ledger import Ledger, wording
 from spacy_disambig.prompts.markers import mark, notes_on, possible_notes
 from spacy_disambig.prompts.namesakes import CROWD, Describer, rows_known_by
 from spacy_disambig.prompts.sources import Named
-from spacy_disambig.prompts.tags import LONG, SHORT, TAG, make_tag, rows_tagged, tagged_labels
+from spacy_disambig.prompts.tags import rows_tagged, tagged_labels
+from spacy_disambig.world.tags import LONG, SHORT, TAG, make_tag
 from spacy_disambig.world.world import World
 
 _LIKELY_LABELS = 3  # the description, and it with a short and a long tag
@@ -25,7 +26,7 @@ def label_by_name(entities: Collection[Named], ledger: Ledger, language: Languag
     for entity_id, name in entities:
         if uses[wording(name)] > 1:
             ledger.withhold(name)
-        choices = chain([name], tagged_labels(name, entity_id, language.prompts["tagged"]))
+        choices = chain([name], tagged_labels(name, entity_id, language))
         labels[entity_id] = next(label for label in choices if ledger.is_free(label, entity_id))
         ledger.enter(labels[entity_id], entity_id)
     return labels
@@ -58,7 +59,7 @@ def _choices(row: int, describer: Describer) -> Iterator[str]:
     if twins == [] and wording(text):
         yield text
     may_clash = twins is None or make_tag(entity_id) in {make_tag(world.entities[twin].id) for twin in twins}
-    for label in tagged_labels(text, entity_id, world.language.prompts["tagged"], LONG if may_clash else SHORT):
+    for label in tagged_labels(text, entity_id, world.language, LONG if may_clash else SHORT):
         if not describer.is_name_of_another(label, row):
             yield label
 
@@ -66,7 +67,8 @@ def _choices(row: int, describer: Describer) -> Iterator[str]:
 def present_labels(text: str, world: World) -> tuple[Ledger, Ledger]:
     """The labels, plain and marked, that the entities which this text names would be given now."""
     describer, plain, marked = Describer(world), Ledger(), Ledger()
-    for row in _rows_named_in(html.unescape(text), world):
+    spellings = {text, html.unescape(text)}
+    for row in {row for spelling in spellings for row in _rows_named_in(spelling, world)}:
         entity_id = world.entities[row].id
         for label in islice(_choices(row, describer), _LIKELY_LABELS):
             plain.enter(label, entity_id)

@@ -8,8 +8,8 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import lexeme
 from spacy_disambig.prompts.ids import Id
 from spacy_disambig.prompts.ledger import Ledger
-from spacy_disambig.prompts.tags import TAG
 from spacy_disambig.prompts.tokens import Key, Token, tokenise
+from spacy_disambig.world.tags import TAG
 
 _DETERMINERS = ("definite", "indefinite", "demonstrative", "my", "your", "their")
 
@@ -52,8 +52,7 @@ class _Reply:
 
     def is_tag_at(self, i: int) -> bool:
         """With a tag that nothing has, "apple #b1b1" is not the apple."""
-        following = self.tokens[i : i + 2]
-        return len(following) == 2 and not following[0].is_word and TAG.fullmatch(following[1].key) is not None
+        return i < len(self.tokens) and TAG.match(self.text, self.tokens[i].start) is not None
 
     def is_used_as_name(self, i: int, label: str, was_written: bool) -> bool:
         """A label of one word may be an everyday word too: "Will you guard the door?" names no Will and no guard."""

@@ -1,33 +1,20 @@
-"""Tell apart what no words do: "apple #k4m2".
+"""Write tagged labels, and find the entities that a tag may stand for."""
 
-A tag is made from the id alone. A running number would pass to another apple when the first is eaten.
-"""
-
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from hashlib import shake_128
 from itertools import count
 from weakref import WeakKeyDictionary
 
+from spacy_disambig.lang.language import Language
 from spacy_disambig.prompts.ids import Id
+from spacy_disambig.world.tags import SHORT, SIGN, make_tag
 from spacy_disambig.world.world import World
 
-SHORT, LONG = 4, 8
-# By turns, so that a tag is never a word or a number.
-_ALPHABETS = ("bcdfghjkmnpqrstvwxz", "0123456789")
-TAG = re.compile(r"(?:[{}][{}]){{2,}}".format(*_ALPHABETS), re.IGNORECASE)
 
-
-def make_tag(entity_id: Id, length: int = SHORT) -> str:
-    """A longer tag begins with the shorter one."""
-    digest = shake_128(str(entity_id).encode(errors="replace")).digest(length)
-    return "".join(_ALPHABETS[i % 2][byte % len(_ALPHABETS[i % 2])] for i, byte in enumerate(digest))
-
-
-def tagged_labels(name: str, entity_id: Id, template: str, shortest: int = SHORT) -> Iterator[str]:
+def tagged_labels(name: str, entity_id: Id, language: Language, shortest: int = SHORT) -> Iterator[str]:
     """Ever longer tags, for as long as the shorter ones are taken."""
-    return (template.format(name=name, tag=make_tag(entity_id, length)).strip() for length in count(shortest, SHORT))
+    for length in count(shortest, SHORT):
+        yield language.prompts["tagged"].format(name=name, tag=SIGN + make_tag(str(entity_id), length)).strip()
 
 
 class _TagIndex:
