@@ -275,6 +275,24 @@ def test_reading_a_reply_needs_only_the_world(nlp, reply, expected):
     assert Names(nlp).ids_in(reply) == expected
 
 
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("open {chest_2}", ["chest_2"]),
+        ("take the coin in {chest_2}", ["coin_2"]),
+        ("take {coin_1}", ["coin_1"]),
+        ("polish {chest_2}'s coin", ["coin_2"]),
+        ("open chest #b1b1", ["!"]),
+        ("open droid #r2d2", ["droid_1"]),
+    ],
+)
+def test_the_pipeline_reads_tags(spares, text, expected):
+    world = {f"chest_{i}": {"display": "chest"} for i in (1, 2)} | {"droid_1": {"display": "Droid R2D2"}}
+    world |= {f"coin_{i}": {"display": "coin", "location": f"chest_{i}"} for i in (1, 2)}
+    nlp = with_world(spares[0], world)
+    assert outcome(nlp(text.format_map({key: to_names(key, nlp) for key in world}))) == expected
+
+
 def test_a_tool_call_gets_ids_of_the_type_that_the_source_has():
     names = Names({UUID(BOB): "Bob", 7: "Eve"})
     names.to_names([BOB, 7])
@@ -310,4 +328,4 @@ def test_a_bigger_world_makes_no_more_work(spares):
         counts.append(count_calls(round_trip))
     assert counts[1] < counts[0] * 1.1
     assert to_names("door_7", nlp) == "door in Room 7"
-    assert outcome(nlp("door in Room 7")) == ["door_7"]
+    assert [outcome(nlp(to_names(key, nlp))) for key in ids] == [[key] for key in ids]

@@ -8,6 +8,7 @@ from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Reference, Role, clos
 from spacy_disambig.matching.lookup import Scope, look_up
 from spacy_disambig.matching.relations import RELATIONS, Relation, is_in, is_recorded, owns
 from spacy_disambig.matching.runs import read_phrase
+from spacy_disambig.matching.tags import keep_tagged
 from spacy_disambig.phrases.chunker import DEEPEST_NESTING
 from spacy_disambig.world.world import World
 
@@ -164,6 +165,7 @@ class Attacher:
             return []
         *apart, owner = read_phrase(outer.phrase.owner, self.world, self.scope)
         owner.fits = [fit for fit in owner.fits if fit.role <= Role.SECOND_HEAD or not outer.names_something]
+        keep_tagged(owner, self.text, self.world)
         apart += self.attach_owner(owner)
         outer.start = owner.start
         if not outer.names_something:

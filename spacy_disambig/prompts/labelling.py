@@ -87,7 +87,9 @@ def _rows_named_in(text: str, world: World) -> set[int]:
         else:
             rows.update(namesakes)
     for key in {word.key for word in words} if crowds else ():
-        rows.update(row for row in rows_known_by(key, world) or () if any(row in crowd for crowd in crowds))
+        known = rows_known_by(key, world) or set()
+        for few in ([row for row in known if row in crowd] for crowd in crowds):
+            rows.update(few if len(few) <= CROWD else ())
     return rows
 
 
