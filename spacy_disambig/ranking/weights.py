@@ -77,8 +77,8 @@ def load_weights(source: WeightsSource) -> Weights:
 
 def parse_weights(data: bytes, source: str) -> Weights:
     try:
-        text = "\n".join(decode(data).splitlines())
-        given = parse_toml(text.translate(_TYPOGRAPHY).rstrip("\x1a"))
+        lines = decode(data).translate(_TYPOGRAPHY).rstrip("\x1a").splitlines()
+        given = parse_toml("".join(f"{line}\n" for line in lines))
     except UnicodeDecodeError:
         raise DisambigError(f"{source}: not text in a known encoding. Save it as UTF-8.") from None
     except TomlError as error:
