@@ -2,6 +2,7 @@ import copy
 import sys
 from collections import defaultdict, namedtuple
 from dataclasses import dataclass
+from enum import Enum
 from uuid import UUID
 
 import jinja2
@@ -89,6 +90,20 @@ def test_nested_data_is_copied(nlp):
     assert named == {"Bob": [("Dave", None), {"Dave"}, ("Bob", b"x"), {"giver": "Dave"}], ("Bob", "Dave"): 1}
     assert named["Bob"][2].left == "Bob"
     assert data == before
+
+
+def test_an_enum_of_ids(nlp):
+    Cast = Enum("Cast", {"HERO": BOB, "MOOD": "calm"}, type=str)
+    assert to_names(list(Cast), nlp) == ["Bob", Cast.MOOD]
+
+
+def test_a_pattern_takes_a_uuid_in_any_case():
+    assert to_names([BOB.upper(), "mood"], lambda key: PEOPLE.get(key, "?"), pattern="[0-9a-f-]{36}") == ["Bob", "mood"]
+
+
+def test_a_location_must_be_an_id(nlp):
+    with pytest.raises(DisambigError, match="location: expected the id"):
+        to_names(BOB, nlp, markers="nearby", location=[MILL])
 
 
 def test_a_mapping_is_not_changed():

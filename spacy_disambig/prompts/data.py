@@ -1,7 +1,8 @@
 """Copy nested data with its texts and ids rewritten. The original is never changed."""
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MappingView, Sequence, Set
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, MappingView, MutableSequence, Set
 from dataclasses import dataclass, fields, is_dataclass
+from enum import Enum
 from itertools import count
 from typing import Any
 
@@ -22,8 +23,11 @@ class Rewriter:
             raise DisambigError("The data contains itself, or is nested too deeply. Pass a part of it.") from None
 
     def _copy(self, value: Any, place: str) -> Any:
-        if isinstance(value, bool | bytes | bytearray | range):
+        if isinstance(value, bool | bytearray):
             return value
+        if isinstance(value, Enum):  # its `str` is its name, and the id is its value
+            new = self._copy(value.value, place) if isinstance(value.value, str) else value.value
+            return value if new == value.value else new
         if isinstance(value, Id):
             return self.rewrite(value, place)
         if isinstance(value, Mapping):
@@ -33,7 +37,9 @@ class Rewriter:
             return {field.name: self._field(field.name, getattr(value, field.name), place) for field in fields(value)}
         if isinstance(value, tuple) and (names := getattr(value, "_fields", None)):
             return type(value)(*(self._field(name, item, place) for name, item in zip(names, value, strict=True)))
-        if isinstance(value, Sequence | MappingView | Iterator):  # Jinja's `map` and `select` give iterators
+        if isinstance(
+            value, tuple | MutableSequence | MappingView | Iterator
+        ):  # Jinja's `map` and `select` give iterators
             items = [self._copy(item, f"{place}[{i}]") for i, item in enumerate(value)]  # type: ignore[arg-type]
             return tuple(items) if isinstance(value, tuple) else items
         if isinstance(value, Set):

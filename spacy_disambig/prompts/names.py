@@ -75,7 +75,7 @@ class Names:
         self._on_unknown = on_unknown
         self._placeholder = placeholder
         self._pattern = _compile(pattern)
-        self._keep = frozenset([keep] if isinstance(keep, str) else keep)
+        self._keep = frozenset([keep] if isinstance(keep, str) else keep or ())
         self._unknown: dict[str, None] = {}
         self._ledger = Ledger()
         self._lock = RLock()
@@ -155,6 +155,8 @@ class Names:
             location = self._source.to_dict()["context"].get("location")
         if location is None:
             return None
+        if not isinstance(location, Id):
+            raise DisambigError(f"location: expected the id of a place or person, found {describe_value(location)}.")
         named = look_up(location, self._source, world)
         return str(location if named is None else named.id)
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from spacy_disambig.lang.language import Language
-from spacy_disambig.prompts.ids import UUID_SHAPE, Id, is_ordinary, replace_chunks, stands_for
+from spacy_disambig.prompts.ids import UUID_SHAPE, Id, is_ordinary, replace_chunks, spellings, stands_for
 from spacy_disambig.prompts.sources import Named, Source, look_up
 from spacy_disambig.world.world import World
 
@@ -45,7 +45,7 @@ class Writer:
 
     def _label(self, candidate: Id, place: str, in_prose: bool) -> str | None:
         text = str(candidate)
-        if (in_prose and is_ordinary(text, self.language)) or (self.pattern and not self.pattern.fullmatch(text)):
+        if (in_prose and is_ordinary(text, self.language)) or not self._fits_pattern(candidate):
             return None
         if candidate not in self._answers:
             self._answers[candidate] = look_up(candidate, self.source, self.world)
@@ -59,6 +59,9 @@ class Writer:
             return None
         self.found[named] = None
         return self.labels.get(named.id, text)
+
+    def _fits_pattern(self, candidate: Id) -> bool:
+        return self.pattern is None or any(self.pattern.fullmatch(str(form)) for form in spellings(candidate))
 
     def _is_surely_an_id(self, text: str) -> bool:
         """Without a pattern, nothing says that "hit_points" is an id rather than the name of a field."""
