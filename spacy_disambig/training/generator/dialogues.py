@@ -2,9 +2,10 @@
 
 import json
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cache, partial
 from random import Random
 
 from spacy_disambig.training.generator import wording
@@ -30,12 +31,13 @@ def generate_dialogues(world: World, seed: int = 0) -> Iterator[Generated]:
     """Dialogues that all differ, until the world has no more to give."""
     random, rows, sentences = Random(seed), sorted(world.rows.values()), neutral_sentences(world)
     scripts = dict(SCRIPTS) if rows else {}
+    nouns_of = cache(partial(wording.nouns, world=world))
     written: set[str] = set()
 
     def write_new(script: Script) -> Generated | None:
         for _ in range(_PATIENCE):
             row = random.choice(rows)
-            scene = Scene(world, _choose_scope(row, rows, world, random))
+            scene = Scene(world, _choose_scope(row, nouns_of(row), rows, world, random), nouns_of)
             with suppress(Unfit):
                 drafts = script(Writer(scene, sentences, rows, random), row)
                 if (content := json.dumps([_write_turn(draft, world) for draft in drafts])) not in written:
@@ -51,7 +53,7 @@ def generate_dialogues(world: World, seed: int = 0) -> Iterator[Generated]:
             del scripts[script]
 
 
-def _choose_scope(row: int, rows: list[int], world: World, random: Random) -> tuple[str, ...]:
+def _choose_scope(row: int, nouns: Iterable[str], rows: list[int], world: World, random: Random) -> tuple[str, ...]:
     """None, or what the entity is in, or a handful of things. Only a scope cuts a crowd down to a question."""
     holders = [holder for holder in world.holders(row) if holder in world.rows]
     way = random.random()
@@ -59,7 +61,7 @@ def _choose_scope(row: int, rows: list[int], world: World, random: Random) -> tu
         return ()
     if way < 0.8 and holders:
         return (random.choice(holders),)
-    rivals = sorted({other for noun in wording.nouns(row, world) for other in world.having(noun)})
+    rivals = sorted(set[int]().union(*map(world.having, nouns)))
     few = random.sample(rivals, min(len(rivals), random.randrange(MOST_OPTIONS)))
     return tuple(world.entities[other].id for other in sorted({row, *few, *random.choices(rows, k=_BYSTANDERS)}))
 

@@ -4,11 +4,11 @@ A phrase is made from what the world says of one entity, and kept only if no oth
 answer would be a matter of taste, there is no phrase.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spacy_disambig.lang.words import content_words
+from spacy_disambig.lang.words import Word, content_words
 from spacy_disambig.training.generator import wording
 from spacy_disambig.types import TIERS, Status
 from spacy_disambig.world.world import World
@@ -35,17 +35,15 @@ class Noun:
 
 
 class Scene:
-    def __init__(self, world: World, scope: tuple[str, ...] = ()) -> None:
+    def __init__(self, world: World, scope: tuple[str, ...], nouns_of: Callable[[int], dict[str, str]]) -> None:
         self.world = world
+        self._nouns_of = nouns_of
         self.scope = scope
         self._visible = world.scope(scope) if scope else None
         self._templates: dict[str, str] = world.language.generator["phrases"]
 
-    def sees(self, row: int) -> bool:
-        return self._visible is None or row in self._visible
-
-    def seen(self, rows: Iterable[int]) -> tuple[int, ...]:
-        return tuple(sorted(filter(self.sees, rows)))
+    def seen(self, rows: Set[int]) -> tuple[int, ...]:
+        return tuple(sorted(rows if self._visible is None else self._visible & rows))
 
     def names(self, row: int) -> list[Said]:
         """Its whole names that nothing else bears. A concept's name may mean its child, so it has none."""
@@ -58,15 +56,19 @@ class Scene:
         key = world.key_of(name)
         if self.seen(world.named(key)) != (row,):
             return False
+        # "The red ball" is also a way to say any "ball" that is red.
+        last_word = key.rpartition(" ")[2]
+        if last_word != key and self._could_fit(name, self.seen(world.named(last_word) - {row})):
+            return False
         others = [world.profiles[other] for other in self.seen(world.having(key)) if other != row]
         is_said_to_be_shared = name in world.entities[row].ambiguous_aliases
         return not any(key in other.kinds or (is_said_to_be_shared and key in other.heads) for other in others)
 
     def nouns(self, row: int) -> Iterator[Noun]:
-        for key, text in wording.nouns(row, self.world).items():
+        for key, text in self._nouns_of(row).items():
             near = self.seen(self.world.having(key))
             if len(near) <= _MOST_RIVALS and not any(map(self.world.children, near)):
-                yield Noun(text, key, tuple(other for other in near if key in wording.nouns(other, self.world)), near)
+                yield Noun(text, key, tuple(other for other in near if key in self._nouns_of(other)), near)
 
     def _is_clear(self, noun: Noun) -> bool:
         """Each entity either is called this, or has the word only as a modifier."""
@@ -133,8 +135,9 @@ class Scene:
         for contrast in language.generator["contradicting"] if noun.text.islower() else ():
             words = [word for word, classes in language.contrasts.items() if contrast in classes]
             if all(wording.adjectives(row, world).intersection(words) for row in noun.near):
-                for word in (word for word in words if not self._could_fit(word, noun.near)):
-                    yield Said(self.word("adjective", noun=noun.text, words=word), "absent", (), "unknown")
+                for word in words:
+                    if not (self.seen(world.named(word)) or self._could_fit(word, noun.near)):
+                        yield Said(self.word("adjective", noun=noun.text, words=word), "absent", (), "unknown")
 
     def misplaced(self, noun: Noun, place: int) -> list[Said]:
         """The noun in a place where none of its bearers is."""
@@ -148,12 +151,16 @@ class Scene:
 
     def out_of_view(self, row: int) -> list[Said]:
         """The names of an entity outside the scope, where nothing inside has any of their words."""
-        world = self.world
-        return [
-            Said(wording.as_phrase(name, row, world), "absent", (), "unknown")
-            for name in wording.names(row, world)
-            if not any(self.seen(world.having(word.key)) for word in content_words(name, world.language))
-        ]
+        world, language = self.world, self.world.language
+
+        def may_be_in_view(word: Word) -> bool:
+            is_broad = word.key in language.gendered or word.key in language.generic_types  # "the man", "the thing"
+            return is_broad or bool(self.seen(world.having(word.key)))
+
+        names = (
+            name for name in wording.names(row, world) if not any(map(may_be_in_view, content_words(name, language)))
+        )
+        return [Said(wording.as_phrase(name, row, world), "absent", (), "unknown") for name in names]
 
     def _could_fit(self, text: str, rows: Iterable[int]) -> bool:
         """Whether each word, or one that means the same, is anywhere on the record of one of these or its holders."""

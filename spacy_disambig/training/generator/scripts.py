@@ -55,8 +55,8 @@ class Writer:
         return self.pick(self.scene.names(row))
 
     def another(self, row: int) -> int:
-        other = self.pick(self.scene.seen(self.random.choices(self.rows, k=20)))
-        return self.pick({other} - {row})
+        in_view = self.scene.world.scope(self.scene.scope) or set(self.random.choices(self.rows, k=5))
+        return self.pick(sorted(in_view - {row}))
 
     def shared_noun(self, row: int) -> tuple[Noun, Said]:
         said = ((noun, self.scene.bare(noun)) for noun in self.scene.nouns(row))
@@ -94,7 +94,11 @@ def by_noun(writer: Writer, row: int) -> list[Draft]:
 
 
 def two_names(writer: Writer, row: int) -> list[Draft]:
-    return [writer.say("pair", writer.name(row), writer.name(writer.another(row)))]
+    """The second must have an article, or be one word: "the Hall and Porch Light" may be two lights."""
+    language = writer.scene.world.language
+    names = writer.scene.names(writer.another(row))
+    second = writer.pick(s for s in names if " " not in s.text or wording.without_article(s.text, language) != s.text)
+    return [writer.say("pair", writer.name(row), second)]
 
 
 def _narrowed(writer: Writer, row: int, kind: str) -> list[Draft]:
@@ -139,7 +143,7 @@ def question_and_reply(writer: Writer, row: int) -> list[Draft]:
 def reply_by_position(writer: Writer, row: int) -> list[Draft]:
     """The log gives the order of the options. Where they have numbers of their own, "the second" has two readings."""
     world, (_, shared) = writer.scene.world, writer.shared_noun(row)
-    if any(word[0].isdigit() for option in shared.rows for word in world.profiles[option].name_words):
+    if any(word[0].isdigit() for option in shared.rows for word in world.profiles[option].words()):
         raise Unfit
     options = writer.random.sample(shared.rows, len(shared.rows))
     ordinal = writer.pick(word for word, place in world.language.ordinals.items() if place == options.index(row) + 1)

@@ -38,18 +38,22 @@ def nouns(row: int, world: World) -> dict[str, str]:
     for name in names(row, world):
         words = _bare_words(name, world.language)
         head = find_head(split_segments(words, world.language)[0].words)
-        if len(words) == 1 or head.text.islower() or head.key in profile.kinds:
+        is_remark = "(" in name[: head.start]
+        if len(words) == 1 or (head.text.islower() and not is_remark) or head.key in profile.kinds:
             usable = [head]
         else:
             usable = [word for word in words if profile.person and word.capital and word.key in profile.heads]
         for word in usable:
-            if word.text.isalpha() and len(word.text) > 2 and _is_noun(word) and not word.lex.plural:
+            if word.text.isalpha() and len(word.text) > 2 and _is_count_noun(word, world.language):
                 found.setdefault(word.key, word.text.lower() if word.key in profile.kinds else word.text)
     return found
 
 
-def _is_noun(word: Word) -> bool:
-    return not word.lex.role and word.lex.number is None and ("n" in word.lex.tags or not word.lex.tags)
+def _is_count_noun(word: Word, language: Language) -> bool:
+    """In the singular. One made from a verb may be a mass noun: "the lighting" is no single lamp."""
+    lex = word.lex
+    is_other = lex.role or lex.number is not None or word.possessive or lex.key in language.contrasts
+    return not is_other and lex.form == lex.root and ("n" in lex.tags or not lex.tags)
 
 
 def _bare_words(text: str, language: Language) -> list[Word]:
