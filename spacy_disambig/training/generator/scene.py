@@ -46,10 +46,12 @@ class Scene:
         return tuple(sorted(rows if self._visible is None else self._visible & rows))
 
     def names(self, row: int) -> list[Said]:
-        """Its whole names that nothing else bears. A concept's name may mean its child, so it has none."""
-        world = self.world
-        own = [] if world.children(row) else [name for name in wording.names(row, world) if self._is_own(name, row)]
-        return [Said(wording.as_phrase(name, row, world), "name", (row,)) for name in own]
+        """The whole names that mean it in any context. A concept has none, since its name may mean its child."""
+        return [] if self.world.children(row) else self.own_names(row)
+
+    def own_names(self, row: int) -> list[Said]:
+        own = (name for name in wording.names(row, self.world) if self._is_own(name, row))
+        return [Said(wording.as_phrase(name, row, self.world), "name", (row,)) for name in own]
 
     def _is_own(self, name: str, row: int) -> bool:
         world = self.world

@@ -173,6 +173,22 @@ def by_recency(writer: Writer, row: int) -> list[Draft]:
     return [writer.request(first), writer.request(again)]
 
 
+def by_concept(writer: Writer, row: int) -> list[Draft]:
+    """A concept's name means the concept; after something that goes with just one of its children, that child."""
+    scene, world = writer.scene, writer.scene.world
+    concept = world.rows[writer.pick(filter(None, [world.entities[row].parent_concept]))]
+    name = writer.pick(scene.own_names(concept))
+    if not scene.scope and writer.random.random() < 0.5:
+        return [writer.request(_meaning(concept, name, "concept"))]
+    shared = {
+        link for other in {concept, *world.children(concept)} - {row} for link in world.entities[other].associations
+    }
+    subject = writer.pick(
+        link for link in world.entities[row].associations if link in world.rows and link not in shared
+    )
+    return [writer.request(writer.name(world.rows[subject])), writer.request(_meaning(row, name, "concept"))]
+
+
 def contradicted(writer: Writer, row: int) -> list[Draft]:
     return [writer.request(writer.pick(writer.scene.contradicted(writer.pick(writer.scene.nouns(row)))))]
 
@@ -196,5 +212,6 @@ Script = Callable[[Writer, int], list[Draft]]
 SCRIPTS: dict[Script, int] = {
     **{by_name: 3, by_noun: 2, two_names: 1, by_modifier: 3, by_qualifier: 3, whole_set: 1},
     **{by_pronoun: 2, by_pronoun_past_another: 1, question_and_reply: 3, reply_by_position: 1},
-    **{by_location: 2, by_recency: 2, contradicted: 1, misplaced: 1, out_of_scope: 1, after_small_talk: 1},
+    **{by_location: 2, by_recency: 2, by_concept: 1, contradicted: 1},
+    **{misplaced: 1, out_of_scope: 1, after_small_talk: 1},
 }
