@@ -39,6 +39,7 @@ class Language:
         self.vowels: str = data["vowels"]
         self.ampersand: str = data["ampersand"]
         self.possessive_clitic: str = data["clitics"]["possessive"]
+        self.having_endings = _words(data["clitics"]["having"])
         self.verb_clitics: dict[str, str] = data["clitics"]["verbs"]
         self.plural_endings: list[list[str]] = data["plurals"]["endings"]
         self.irregular_plurals: dict[str, str] = data["plurals"]["irregular"]
@@ -59,15 +60,20 @@ class Language:
             | dict.fromkeys(_words(verbs["phrasal"]), "verb")
         )
         self.role_openers = {phrase.split()[0] for phrase in self.roles if " " in phrase}
+        openings = (phrase.split()[:2] for phrase in self.links if " " in phrase)
+        self.run_together = {first + second: len(first) for first, second in openings}  # "ontop" -> where to cut it
         self.longest_role = max(len(phrase.split()) for phrase in self.roles)
         self.placing_verbs = frozenset(_words(verbs["placing"]))
         self.shifting_verbs = frozenset(_words(verbs["shifting"]))
         self.giving_verbs = frozenset(_words(verbs["giving"]))
         self.wanting_verbs = frozenset(_words(verbs["wanting"]))
+        self.picking_verbs = frozenset(_words(verbs["picking"])) | self.wanting_verbs
         self.having_verbs = frozenset(_words(verbs["having"]))
         self.infinitive: str = verbs["infinitive"]
 
         self.negating_links = frozenset(_words(data["negation"]["links"]))
+        self.negating_determiners = frozenset(_words(data["negation"]["determiners"]))
+        self.negation_carriers = frozenset(_words(data["negation"]["carried_by"]))
         self.negating_helpers = frozenset(_words(data["negation"]["helpers"]))
         self.pronouns = _by_word(data["pronouns"])
         reference = data["reference"]
@@ -96,6 +102,7 @@ class Language:
         self.whole_places = frozenset(_words(data["types"]["whole"]))
         self.place_adverbs = frozenset(_words(data["types"]["elsewhere"]))
         self.generic_types = self.person_types | frozenset(_words(data["types"]["generic"]))
+        self.vague_nouns = frozenset(_words(data["types"]["vague"])) | (self.gendered.keys() - self.titles)
 
         self.positions = frozenset(_words(data["names"]["trailing"]))
         self.contrasts: dict[str, set[str]] = {}  # word -> the classes that it is in
@@ -117,6 +124,32 @@ class Language:
         self.catalog_words = {name: frozenset(_words(words)) for name, words in data["catalog"]["words"].items()}
         self.catalog_questions: dict[str, str] = data["catalog"]["questions"]
         self.prompts: dict[str, str] = data["prompts"]
+
+        self.shades = {shade: set(_words(colours)) for shade, colours in data["shades"].items()}
+        self.shades |= {colour: {shade} for colour, shade in _by_word(data["shades"]).items()}
+        self._read_positions(data["positions"])
+        self._read_facing(data["facing"])
+
+    def _read_positions(self, table: dict[str, Any]) -> None:
+        self._position_contrasts = frozenset(_words(table["contrasts"]))
+        self.position_nouns = frozenset(_words(table["nouns"]))
+        self.frames = frozenset(_words(table["frames"]))
+        self.axes = {  # position -> each attribute that measures it, and the sign that makes further greater
+            position: [(attribute, sign) for attribute in _words(attributes)]
+            for end, sign in (("low", -1), ("high", 1))
+            for position, attributes in table[end].items()
+        }
+
+    def _read_facing(self, table: dict[str, Any]) -> None:
+        self.facing_attributes = _words(table["attributes"])
+        self.facing_verbs = frozenset(_words(table["verbs"]))
+        self.facing_suffixes = frozenset(_words(table["suffixes"]))
+        self.facing_glue = frozenset(_words(table["glue"]))
+        self.viewers = frozenset(_words(table["viewers"]))
+        self.directions = _by_word(table["directions"]) | dict.fromkeys(self.viewers, table["towards_viewer"])
+
+    def is_position(self, key: str) -> bool:
+        return not self._position_contrasts.isdisjoint(self.contrasts.get(key, ()))
 
     @cached_property
     def lexicon(self) -> Lexicon:

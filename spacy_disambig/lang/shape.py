@@ -36,3 +36,10 @@ def is_label(word: Word) -> bool:
 def find_head(words: Sequence[Word]) -> Word:
     """The last word of a segment that is not a label."""
     return next((word for word in reversed(words) if not is_label(word)), words[-1])
+
+
+def is_position(words: Sequence[Word], language: Language) -> bool:
+    """They say only whereabouts something is: "top left-hand corner"."""
+    return any(language.is_position(word.key) for word in words) and all(
+        language.is_position(word.key) or word.key in language.position_nouns for word in words
+    )

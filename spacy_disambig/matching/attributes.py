@@ -5,10 +5,19 @@ from dataclasses import replace
 from spacy_disambig.matching.fit import Fit, Reference, closest, least_unexplained
 from spacy_disambig.matching.lookup import Scope, look_up
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
+from spacy_disambig.matching.typos import corrected_readings
 from spacy_disambig.world.world import World
 
 
-def describe(outer: Reference, inner: Reference, text: str, world: World, scope: Scope, names_another: bool) -> bool:
+def describe(
+    outer: Reference,
+    inner: Reference,
+    text: str,
+    world: World,
+    scope: Scope,
+    names_another: bool = False,
+    may_rule_out: bool = True,
+) -> bool:
     """Narrow the outer phrase, if the inner one's words bear on its entities.
 
     Where those words name another thing, they count only for an entity that is on record as being with it: "the wall
@@ -17,25 +26,51 @@ def describe(outer: Reference, inner: Reference, text: str, world: World, scope:
     phrase = inner.phrase
     if not inner.words or phrase.stand_in or inner.qualifiers or (phrase.link == "in" and is_named(outer, world)):
         return False
-    fits = [Fit(fit.row) for fit in look_up(inner.words, None, world, scope).fits] if outer.open else outer.fits
-    said = Said(phrase.words, world, is_name=phrase.link == "named")
+    fits = _pool(inner, world, scope) if outer.open else outer.fits
+    readings = corrected_readings(phrase.words, world, phrase.clause.prose)
+    words = readings[0] if len(readings) == 1 and phrase.link != "named" else phrase.words
+    mended = {word.text for word in words if word not in phrase.words}
+    said = Said(words, world, is_name=phrase.link == "named")
     trials = [
         Fit(fit.row) if names_another and not _has_landmark(fit.row, said) else apply_modifiers(Fit(fit.row), said)
         for fit in fits
     ]
+    if _is_about_another_thing(inner, trials, world):
+        return False
     if phrase.negated:
         is_on_record = any(trial.matched or trial.described or trial.conflict for trial in trials)
         trials = [_negated(trial, inner.quote(text)) for trial in trials] if is_on_record else []
     fits_some = any((trial.matched or trial.described) and not trial.conflict for trial in trials)
-    contradicts_all = bool(trials) and all(trial.conflict for trial in trials)
+    contradicts_all = may_rule_out and bool(trials) and all(trial.conflict for trial in trials)
     if not fits_some and (not contradicts_all or outer.open or (inner.names_something and not phrase.negated)):
         return False
-    kept = [_combine(fit, trial) for fit, trial in zip(fits, trials, strict=True) if not trial.conflict]
+    kept = [_combine(fit, trial, mended) for fit, trial in zip(fits, trials, strict=True) if not trial.conflict]
     outer.narrow(least_unexplained(kept), f'"{inner.quote(text)}" is not true of it')
     outer.open, inner.absorbed = False, True
     outer.start, outer.end = min(outer.start, inner.start), max(outer.end, phrase.end)
     outer.attributes.append((inner.link_start, phrase.end))
+    outer.remarks.append(inner)
     return True
+
+
+def _pool(inner: Reference, world: World, scope: Scope) -> list[Fit]:
+    """What "the one" may be, given the phrase after it."""
+    if inner.phrase.negated and scope is not None:
+        return [Fit(row) for row in scope]
+    return [Fit(fit.row) for fit in look_up(inner.phrase.words, None, world, scope).fits]
+
+
+def _is_about_another_thing(inner: Reference, trials: list[Fit], world: World) -> bool:
+    """In "the ball on the big plinth", it is not the ball that is big."""
+    phrase, (*modifiers, noun) = inner.phrase, inner.phrase.words
+    if any(noun.text in trial.matched + trial.described for trial in trials):
+        return False
+    if phrase.link == "near" and not any(word.marked_as_name for word in phrase.words):
+        return True
+    tags = noun.lex.tags
+    is_thing = "T" in tags or ("n" in tags and "L" not in tags and phrase.link == "in" and bool(phrase.determiner))
+    is_strange = "R" not in tags and all(noun.text in trial.unrecorded for trial in trials)
+    return is_thing and is_strange and all(word.lex.tags[:1] == "a" for word in modifiers)
 
 
 def is_named(reference: Reference, world: World) -> bool:
@@ -54,9 +89,10 @@ def _negated(trial: Fit, quote: str) -> Fit:
     return Fit(trial.row, conflict="has it") if has_it else Fit(trial.row, matched=(quote,))
 
 
-def _combine(fit: Fit, trial: Fit) -> Fit:
+def _combine(fit: Fit, trial: Fit, mended: set[str]) -> Fit:
     return replace(
         fit,
+        tier="typo" if mended.difference(trial.unrecorded) else fit.tier,
         loose=fit.loose + trial.loose,
         matched=fit.matched + trial.matched,
         described=fit.described + trial.described,

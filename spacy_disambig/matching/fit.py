@@ -44,7 +44,9 @@ class Fit:
     unrecorded: tuple[str, ...] = ()
     conflict: str = ""  # why it is ruled out
     concept: int | None = None  # the row through which it matched, if it is that concept's child
-    terms: tuple[Term, ...] = ()  # what was learnt in finding it, for a pronoun or a reply
+    terms: tuple[Term, ...] = ()  # what was learnt in finding it, for a pronoun, a reply or a hint
+    guess: float = 0.0  # where the noun is none of its own: how near in meaning it is to one
+    needs_asking: bool = False  # too far a guess to link, however it ranks
 
     @property
     def unexplained(self) -> int:
@@ -69,6 +71,8 @@ class Reference:
     modifies_another: bool = False  # a word after it was set aside: "TV volume"
     of_another: bool = False  # it is part of something that is not on record: "the edge of the cliff"
     attributes: list[tuple[int, int]] = field(default_factory=list)  # where "with a beard" stands in the text
+    remarks: list["Reference"] = field(default_factory=list)  # those phrases, and landmarks that are not on record
+    vague_noun: Word | None = None  # "guy", "thing"
     qualifiers: list["Reference"] = field(default_factory=list)
     holds: dict[int, set[int]] = field(default_factory=dict)  # as a qualifier: its row -> the outer rows it fits
     absorbed: bool = False  # it belongs to another reference
@@ -78,6 +82,11 @@ class Reference:
     @property
     def names_something(self) -> bool:
         return bool(self.fits) or self.unknown or self.open
+
+    @property
+    def names_a_thing(self) -> bool:
+        """By a noun, rather than by a word that only describes."""
+        return any(fit.role <= Role.SECOND_HEAD for fit in self.fits or self.misses)
 
     @property
     def is_named_outright(self) -> bool:

@@ -6,6 +6,7 @@ from itertools import islice
 
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
+from spacy_disambig.matching.aspects import plain_traits, stems
 from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Role, least_unexplained
 from spacy_disambig.matching.modifiers import Said, Span, apply_modifiers
 from spacy_disambig.types import TIERS, Tier
@@ -76,7 +77,10 @@ def _candidate_rows(said: Said, head: Word | None) -> set[int]:
     world = said.world
     if head is not None:
         return _rows_with(head, world).union(*(world.named(span.key) for span in said.names[:1]))
-    rows = set().union(*(_rows_with(said.words[i], world) for i in said.content))
+    words = [said.words[i] for i in said.content]
+    rows = set().union(*(_rows_with(word, world) for word in words))
+    for word in words:  # "the bearded one", "with black hair"
+        rows.update(*map(world.having, stems(word, world.language) | world.language.shades.get(word.key, set())))
     holders = (world.entities[row] for row in rows if world.is_place(row) or world.is_owner(row))
     return rows | world.inside(holder.id for holder in holders)  # "the yard one"
 
@@ -150,7 +154,7 @@ def _role(head: Word, row: int, world: World) -> Role:
         return Role.NONE
     words = world.language.synonyms.get(head.key, {head.key})
     is_trait = not words.isdisjoint(profile.adjectives) or (
-        head.key in world.language.contrasts and not words.isdisjoint(profile.traits())
+        head.key in world.language.contrasts and not words.isdisjoint(plain_traits(profile, world.language))
     )
     return Role.MODIFIER if is_trait or not words.isdisjoint(profile.name_words) else Role.NONE
 

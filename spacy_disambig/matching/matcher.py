@@ -4,16 +4,21 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from spacy_disambig.matching.details import gather_details
 from spacy_disambig.matching.fit import Fit, Reference, Role, closest
+from spacy_disambig.matching.hints import add_hints
 from spacy_disambig.matching.lists import share_heads
 from spacy_disambig.matching.lookup import Scope
+from spacy_disambig.matching.nounless import read_bare_details, read_vague_noun, settle_vague_noun
 from spacy_disambig.matching.qualifiers import Attacher
 from spacy_disambig.matching.relations import owns
 from spacy_disambig.matching.runs import read_phrase
 from spacy_disambig.matching.sets import exclude, fill_everything, narrow_set, settle_number
+from spacy_disambig.matching.synonyms import guess_nouns, settle_guess
 from spacy_disambig.matching.tags import keep_tagged, require_tags
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.phrases.phrase import Phrase
+from spacy_disambig.phrases.tagging import LONGEST_REQUEST
 from spacy_disambig.world.world import World
 
 
@@ -31,12 +36,21 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
     """The references that stand on their own, in the order of the text, with those that name nothing."""
     references = [found for phrase in chunked.phrases for found in read_phrase(phrase, world, setting.scope)]
     references = share_heads(references, world, setting.scope)
+    is_story = len(chunked.words) > LONGEST_REQUEST
+    references = [read_vague_noun(reference, world, setting.scope, is_story) for reference in references]
+    read_bare_details(references, world, setting.scope)
+    if world.meanings is not None and not is_story:
+        references = guess_nouns(references, world, setting.scope)
     attacher = Attacher(world, setting.scope, chunked.text, setting.location)
     owners = [owner for reference in references for owner in attacher.attach_owner(reference)]
     for reference in references:
         _read_pointers(reference, world, setting)
         keep_tagged(reference, chunked.text, world)
     attacher.attach_all(references)
+    gather_details(references, chunked.text, world, setting.scope)
+    for reference in references:
+        settle_vague_noun(reference, world)
+        settle_guess(reference)
     standing = sorted(
         (reference for reference in references + owners if not reference.absorbed), key=attrgetter("start")
     )
@@ -133,6 +147,8 @@ def _settle_one(reference: Reference, world: World) -> None:
     for qualifier in reference.qualifiers:
         _settle_one(qualifier, world)
     settle_number(reference, world)
+    if not reference.many:
+        add_hints(reference, world)
 
 
 def _holders_named(references: list[Reference], world: World) -> set[tuple[str, int, bool]]:

@@ -8,7 +8,8 @@ from functools import cached_property
 from typing import NamedTuple
 
 from spacy_disambig.lang.shape import is_label
-from spacy_disambig.lang.words import Word, lexeme, name_key
+from spacy_disambig.lang.words import Word, name_key
+from spacy_disambig.matching.aspects import attribute_beside, needs_naming, stems, values_meant
 from spacy_disambig.matching.fit import Fit
 from spacy_disambig.world.profile import Profile
 from spacy_disambig.world.world import World
@@ -56,10 +57,19 @@ class Said:
         return found
 
     def attributes_meant(self, profile: Profile) -> list[str]:
-        """ "Facing left" is about facing; "on the left" is about any attribute that needs no verb to introduce it."""
-        named = [name for name in profile.attributes if self.keys.issuperset(name.split())]
+        """Those that the words name, and any that needs no naming."""
         language = self.world.language
-        return [name for name in profile.attributes if name in named or "G" not in lexeme(name, language).tags]
+        return [
+            name
+            for name in profile.attributes
+            if not needs_naming(name, language)
+            or (self.keys.issuperset(name.split()) and name not in language.facing_attributes)
+        ]
+
+    def is_padding(self, i: int) -> bool:
+        """ "Hand" and "corner", in "the top left-hand corner"."""
+        language = self.world.language
+        return self.words[i].key in language.position_nouns and any(map(language.is_position, self.keys))
 
 
 def _length(span: Span) -> int:
@@ -85,8 +95,12 @@ def apply_modifiers(fit: Fit, said: Said, used: Collection[int] = ()) -> Fit:
             fit.matched += (" ".join(said.words[i].text for i in span.positions),)
     for i in left:
         word = said.words[i]
-        if _is_true_of(fit, word, said, holders):
+        if attribute := attribute_beside(said.words, i, world.profiles[fit.row], world):
+            _apply_value(fit, word, attribute, world)
+        elif _is_true_of(fit, word, said, holders):
             fit.matched += (word.text,)
+        elif said.is_padding(i):
+            continue
         elif conflict := _conflict(fit, i, said, holders):
             fit.conflict = fit.conflict or f'"{word.text}" {conflict}'
         elif word.lex.root in world.description(fit.row):
@@ -94,6 +108,18 @@ def apply_modifiers(fit: Fit, said: Said, used: Collection[int] = ()) -> Fit:
         elif word.lex.form not in world.language.titles:
             fit.unrecorded += (word.text,)
     return fit
+
+
+def _apply_value(fit: Fit, word: Word, attribute: str, world: World) -> None:
+    """A word beside its attribute's name is held against that attribute alone."""
+    values = world.profiles[fit.row].attributes[attribute]
+    if not values.isdisjoint(values_meant(word.key, world.language)):
+        fit.matched += (word.text,)
+        fit.loose += word.key not in values
+    elif word.lex.root in world.description(fit.row):
+        fit.described += (word.text,)
+    else:
+        fit.conflict = fit.conflict or f'"{word.text}" is not its {attribute}'
 
 
 def _traits(profile: Profile, said: Said) -> set[str]:
@@ -104,7 +130,8 @@ def _is_true_of(fit: Fit, word: Word, said: Said, holders: list[int]) -> bool:
     world, key = said.world, word.key
     profile = world.profiles[fit.row]
     traits = _traits(profile, said)
-    if key in traits or profile.flags.get(key) or profile.flags.get(word.lex.root):
+    nouns = stems(word, world.language)
+    if key in traits or any(map(profile.flags.get, nouns)):
         return True
     if word.lex.number is not None and word.lex.number in profile.measures.values():
         return True
@@ -126,7 +153,7 @@ def _is_true_of(fit: Fit, word: Word, said: Said, holders: list[int]) -> bool:
     if key in profile.name_words:
         fit.uses_part = True
         return True
-    if any(key in name.split() for name in (*profile.attributes, *profile.measures)):
+    if any(not nouns.isdisjoint(name.split()) for name in (*profile.attributes, *profile.measures)):
         return True  # "hair" in "white hair"
     similar = world.language.synonyms.get(key, {word.lex.root})
     if not similar.isdisjoint(traits | profile.name_words) or _names_an_associate(fit.row, key, world):
@@ -142,7 +169,7 @@ def _names_an_associate(row: int, key: str, world: World) -> bool:
 def _conflict(fit: Fit, i: int, said: Said, holders: list[int]) -> str:
     world, word = said.world, said.words[i]
     profile, entity = world.profiles[fit.row], world.entities[fit.row]
-    if profile.flags.get(word.key) is False or profile.flags.get(word.lex.root) is False:
+    if any(profile.flags.get(noun) is False for noun in stems(word, world.language)):
         return "is not true of it"
     if word.key in world.language.gendered and entity.pronoun in world.language.gendered.values():
         return "is not true of it"
@@ -153,10 +180,12 @@ def _conflict(fit: Fit, i: int, said: Said, holders: list[int]) -> str:
         if any(contrast in contrasts.get(key, ()) for key in _traits(profile, said) | _own_words(profile)):
             # A description may add a second colour to the one on record.
             return "" if word.lex.root in world.description(fit.row) else f"is not its {contrast}"
-    for span in said.spans:
-        if i in span.positions:
-            for attribute in sorted(world.attributes_with(span.key) & set(said.attributes_meant(profile))):
-                return f"is not its {attribute.strip()}"
+    values = [span.key for span in said.spans if i in span.positions]
+    if world.language.is_position(word.key):  # "upper" is not the middle row, though "middle" is of another contrast
+        values += sorted(world.language.synonyms[word.key])
+    for value in values:
+        for attribute in sorted(world.attributes_with(value) & set(said.attributes_meant(profile))):
+            return f"is not its {attribute.strip()}"
     if i in said.places and world.place_of(fit.row) is not None:
         return "is not its place"
     if i in said.owners and entity.part_of is not None:

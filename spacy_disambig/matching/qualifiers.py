@@ -4,10 +4,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spacy_disambig.matching.attributes import describe, is_named
+from spacy_disambig.matching.details import only_qualifies, says_whereabouts
 from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Reference, Role, closest
 from spacy_disambig.matching.lookup import Scope, look_up
 from spacy_disambig.matching.relations import RELATIONS, Relation, is_in, is_recorded, owns
 from spacy_disambig.matching.runs import read_phrase
+from spacy_disambig.matching.sets import at_the_extreme
 from spacy_disambig.matching.tags import keep_tagged
 from spacy_disambig.phrases.chunker import DEEPEST_NESTING
 from spacy_disambig.world.world import World
@@ -26,7 +28,10 @@ class Attacher:
             inner = references[i]
             if inner.phrase.link not in RELATIONS or not inner.phrase.attaches or _depth(inner) >= DEEPEST_NESTING:
                 continue
-            outers, following = list(_possible_outers(references, i)), references[i + 1 : i + DEEPEST_NESTING]
+            outers, following = (
+                list(_possible_outers(references, i, self.world)),
+                references[i + 1 : i + DEEPEST_NESTING],
+            )
             if outers and not self.is_apart(outers[0], inner, following):
                 places = [inner, *self.listed_places(inner, following)]
                 if not any(self.qualify(outer, places) for outer in outers):
@@ -35,6 +40,8 @@ class Attacher:
     def is_apart(self, outer: Reference, inner: Reference, following: list[Reference]) -> bool:
         """Whether the phrase says where the thing goes, or asks where it is."""
         phrase = inner.phrase
+        if phrase.link == "facing":
+            return phrase.predicate
         if phrase.link not in ("in", "near") or phrase.negated or not inner.names_something:
             return False
         if phrase.clause.verb in self.world.language.placing_verbs:
@@ -67,19 +74,23 @@ class Attacher:
                 for qualifier in inners:
                     _absorb(outer, qualifier)
             return True
-        names_another = link in ("in", "near", "with") and not inner.phrase.negated and inner.is_named_outright
+        names_another = link in ("in", "near", "with") and inner.is_named_outright
         return link != "from" and describe(outer, inner, self.text, self.world, self.scope, names_another)
 
     def holders_named(self, inner: Reference) -> list[tuple[Fit | None, str]]:
         """Each place or owner that the phrase may mean: its fit, if it is an entity, and its id or label."""
         if inner.head is not None and inner.head.lex.role == "here":
             return [(inner.fits[0] if inner.fits else None, self.location)] if self.location else []
-        fits = inner.fits
+        fits = [fit for fit in inner.fits if not fit.guess]  # a guess only hints
         if not fits and inner.head is not None and inner.words and self.scope is not None:
             head = None if inner.phrase.stand_in else inner.head
             fits = look_up(inner.words, head, self.world, None).fits  # a scope need not list the rooms
         plural = inner.head is not None and inner.head.lex.plural
-        return [(fit, self.world.entities[fit.row].id) for fit in closest(fits, plural) if fit.role <= Role.SECOND_HEAD]
+        if inner.phrase.comparison is not None:
+            word, lowers = inner.phrase.comparison
+            fits = at_the_extreme(fits, word.lex.root, lowers, self.world) or fits
+        weakest = Role.NONE if inner.phrase.stand_in or inner.vague_noun else Role.SECOND_HEAD  # "on the green one"
+        return [(fit, self.world.entities[fit.row].id) for fit in closest(fits, plural) if fit.role <= weakest]
 
     def relate(self, outer: Reference, inners: list[Reference], relation: Relation) -> bool:
         named = [self.holders_named(inner) for inner in inners]
@@ -119,9 +130,13 @@ class Attacher:
         phrase, world = inner.phrase, self.world
         link = phrase.link
         outer.of_another = link == "of"
+        if link in ("in", "near", "with") and not self.holders_named(inner) and not says_whereabouts(inner, world):
+            outer.remarks.append(inner)
         if phrase.negated:
             _note_unrecorded(outer, inner.quote(self.text))
-        may_be_apart = link in ("from", "with", "is", "named") or phrase.clause.verb in world.language.shifting_verbs
+        may_be_apart = (
+            link in ("from", "with", "is", "named", "facing") or phrase.clause.verb in world.language.shifting_verbs
+        )
         if may_be_apart or phrase.negated or outer.open:
             outer.open = outer.open and link not in ("in", "of", "from", "near")
             return
@@ -183,12 +198,13 @@ class Attacher:
         return apart
 
 
-def _possible_outers(references: list[Reference], i: int) -> Iterator[Reference]:
+def _possible_outers(references: list[Reference], i: int, world: World) -> Iterator[Reference]:
     """The phrases that this one may qualify, nearest first: in "the man with a hat on the left", hat and then man."""
     for reference in reversed(references[max(i - DEEPEST_NESTING, 0) : i]):
         # A word that is only part of some name outside the scope must not swallow what follows it.
         is_faint = reference.unknown and all(fit.conflict == OUT_OF_SCOPE and not fit.name for fit in reference.misses)
-        if reference.names_something and not is_faint and not (reference.head and reference.head.lex.role == "here"):
+        is_here = reference.head is not None and reference.head.lex.role == "here"
+        if reference.names_something and not (is_faint or is_here or only_qualifies(reference, world)):
             yield reference
         link = reference.phrase.link
         if (

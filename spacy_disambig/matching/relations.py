@@ -57,6 +57,7 @@ RELATIONS: dict[str, Relation] = {
     "with": _has,
     "is": _is,
     "named": _is,
+    "facing": _is,
 }
 
 

@@ -6,7 +6,7 @@ stool" says nothing of the piano.
 
 from dataclasses import replace
 
-from spacy_disambig.lang.shape import find_head, is_label, split_segments
+from spacy_disambig.lang.shape import find_head, is_label, is_position, split_segments
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.matching.fit import Reference, Role, closest
 from spacy_disambig.matching.lookup import Found, Scope, look_up
@@ -86,6 +86,8 @@ class _Run:
 
     def find(self, words: list[Word]) -> Reference:
         """Take the last word for the head, unless it only says something about the words before it."""
+        if placed := self.find_with_position(words):
+            return placed
         fallback = None
         said = words
         while said:
@@ -106,6 +108,15 @@ class _Run:
                 break  # "San Remo" is not some other San
             said = said[:position]
         return fallback or self.reference(words, None, Found())
+
+    def find_with_position(self, words: list[Word]) -> Reference | None:
+        """ "Blue chair top left" is a chair."""
+        for i, noun in enumerate(words[:-1]):
+            if noun.key in self.world.vocabulary.heads and is_position(words[i + 1 :], self.world.language):
+                found = look_up(words, noun, self.world, self.scope)
+                is_noun = found.best_role <= Role.HEAD and words[-1].key not in self.world.vocabulary.heads
+                return self.reference(words, noun, found) if found.explains_all and is_noun else None
+        return None
 
     def find_with_surname(self, words: list[Word], position: int) -> Reference | None:
         """In "Maren Smithers" the last word is no noun that Maren modifies: it is a claim about her.

@@ -29,6 +29,8 @@ def _is_loose_thing(row: int, world: World, reference: Reference) -> bool:
 def settle_number(reference: Reference, world: World) -> None:
     phrase, head = reference.phrase, reference.head
     plural = head is not None and (head.lex.plural or (head.lex.role == "proform" and head.lex.number is None))
+    if phrase.one_of:
+        plural, phrase.count = False, None
     if phrase.quantifier == "both" and not plural and reference.words:
         phrase.quantifier = ""  # "both the lamp and the key"
     reference.many = (

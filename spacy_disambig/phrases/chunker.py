@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 
 from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.phrases.phrase import Clause, ParseHints, Phrase
 from spacy_disambig.phrases.tagging import DETERMINERS, HELPERS, Tagger
@@ -11,7 +12,7 @@ from spacy_disambig.world.vocabulary import Vocabulary
 
 LONGEST_PHRASE = 16  # words; a longer run is cut, which keeps the cost of a turn linear in its length
 DEEPEST_NESTING = 8
-_RELATING = ("in", "near", "from", "of", "with")
+_RELATING = ("in", "near", "from", "of", "with", "facing")
 
 
 @dataclass(slots=True)
@@ -73,6 +74,9 @@ class _Chunker:
             self.read_determiner(token, next_role)
         elif role in ("link", "and", "comma", "but", "except", "not"):
             self.read_link(token)
+        elif role == "facing":
+            self.read_link(token)
+            self.read_content(token, after)
         elif role == "degree":
             self.degree = token
         else:
@@ -113,14 +117,17 @@ class _Chunker:
     def read_content(self, token: Token, after: Token | None) -> None:
         word = token.first
         is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == "code"
-        if self.open.stand_in or (is_full and self.has_words):
+        if self.open.stand_in or self.before == "facing" or (is_full and self.has_words):
             self.close()
         if self.before == "demonstrative" and self.open.clause.prose and word.marked_as_name:  # "I know that Elena ..."
             self.open.start, self.open.determiner = -1, ""
         self.extend(token)
         phrase, single = self.open, len(token.words) == 1
         noun_follows = after is not None and after.role in (NOUN, "proform")
-        if single and self.is_comparative(word) and (noun_follows or (phrase.determiner and not phrase.words)):
+        is_graded = (
+            single and self.is_comparative(word) and not (after and is_position([word, after.first], self.language))
+        )
+        if is_graded and (noun_follows or (phrase.determiner and not phrase.words)):
             lowers = self.degree is not None and self.degree.form in self.language.lowering_degrees
             shown = word if self.degree is None else replace(word, start=self.degree.first.start)
             phrase.comparison, phrase.start = (shown, lowers), min(phrase.start, shown.start)
@@ -183,6 +190,8 @@ class _Chunker:
             if self.phrases and self.phrases[-1].pronoun == "they":  # "take them all"
                 self.phrases[-1].end, self.phrases[-1].quantifier = token.first.end, token.role
             return
+        if self.open.one_of and not self.open.words:
+            return
         if self.has_words or ((self.open.owner or self.open.possessor) and token.role != "other"):
             self.close()
         if self.open.determiner == "demonstrative":  # "I think that the ..."
@@ -192,6 +201,9 @@ class _Chunker:
             self.open.other = True
         elif token.role in DETERMINERS:
             self.open.determiner, self.open.other = token.role, token.form in self.language.another
+            if token.form in self.language.negating_determiners:  # "with a beard and no hat"
+                self.open.stated, self.open.determiner_denies = False, True
+                self.open.negated = self.open.negated or self.open.link in ("and", "apart", "with")
             self.open.possessor = token.first if token.form in self.language.pronouns else None
         else:
             self.open.quantifier = token.role
@@ -201,12 +213,15 @@ class _Chunker:
     def read_link(self, token: Token) -> None:
         link = self.language.links[token.form] if token.role == "link" else token.role
         phrase = self.open
+        if link == "of" and phrase.comparison and not (phrase.words or phrase.one_of):
+            phrase.stand_in, phrase.one_of = None, True
+            return
         if link == "of" and self.is_partitive(phrase):
             phrase.stand_in, phrase.count = None, phrase.words[0].lex.number if phrase.words else phrase.count
             phrase.words = []
             return
         if link == "not" and (self.before in HELPERS or self.before == "subject"):
-            phrase.negated = phrase.link in ("is", "with")
+            phrase.negated, phrase.stated = phrase.link in ("is", "with"), False
             return
         is_denied = self.before == "not" and phrase.link == "not" and self.denies_what_follows
         if phrase.link in ("except", "not") and not self.has_words and link in _RELATING and not is_denied:
@@ -214,7 +229,9 @@ class _Chunker:
         negated = token.form in self.language.negating_links or (not self.has_words and (is_denied or phrase.negated))
         self.denies_what_follows = link == "not" and self.has_words  # "the lights not in the hall"
         self.close()
-        self.open.negated = negated and link in _RELATING
+        is_carried = token.form in self.language.negation_carriers and phrase.negated
+        self.open.negated = is_carried or (negated and link in _RELATING)
+        self.open.determiner_denies = self.open.negated and token.words[-1].key in self.language.negating_determiners
         if link == "but":
             link = "except" if self.attaches and self.follows_a_set() else "apart"
         if link in ("and", "comma"):
@@ -256,6 +273,8 @@ class _Chunker:
             self.open.negated = was_negated or token.form in self.language.negating_helpers
         elif token.role not in ("filler", "measure") and self.described is None:
             self.attaches = False
+            is_copula = token.role == "be" or token.form in self.language.having_verbs
+            self.open.stated = is_copula and token.form not in self.language.negating_helpers
 
 
 def _is_count(word: Word, after: Token) -> bool:

@@ -4,6 +4,7 @@ The lexicon says what a word can be, the world which words are worth keeping, an
 """
 
 from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Word, is_article
 from spacy_disambig.phrases.phrase import Clause, ParseHints
 from spacy_disambig.phrases.tokens import NOUN, Token
@@ -35,6 +36,7 @@ class Tagger:
     def run(self) -> list[Clause]:
         """Returns the clause of each token."""
         clauses = []
+        self.mark_relatives()
         for i, token in enumerate(self.tokens):
             after = self.tokens[i + 1] if i + 1 < len(self.tokens) else _EDGE
             if token.role != NOUN and self.is_used_as_noun(token, after):
@@ -52,6 +54,14 @@ class Tagger:
         for clause in clauses:
             clause.prose = all_prose or (clause.sentence in self.statements and clause.sentence not in self.requests)
         return clauses
+
+    def mark_relatives(self) -> None:
+        """In "ball that sits on a shelf", "that" is no object for a verb "ball"."""
+        for noun, token, verb in zip(self.tokens, self.tokens[1:], self.tokens[2:], strict=False):
+            is_noun = "T" in noun.tags and (noun.tags[0] == "n" or noun.first.key in self.vocabulary.heads)
+            if token.role == "demonstrative" and noun.role == NOUN and is_noun:
+                is_verb = verb.role in ("be", "auxiliary", "facing") or ("S" in verb.tags and self.is_finite(verb))
+                token.role = "relative" if is_verb else token.role
 
     def is_known(self, token: Token) -> bool:
         return len(token.words) > 1 or token.first.key in self.vocabulary.words
@@ -116,6 +126,8 @@ class Tagger:
         tags, lex, known = token.tags, token.first.lex, self.is_known(token)
         fresh = not (self.has_verb or self.has_subject) and self.before.role != "and"
         mainly_verb = tags[:1] == "v"
+        if self.is_plain_adjective(token, after):
+            return False
         if "B" not in tags:
             if "v" in tags:  # "... and walked to the gate"
                 return after.role in OPENS_OBJECT or (mainly_verb and not known and after.role != NOUN)
@@ -136,6 +148,13 @@ class Tagger:
         if mainly_verb:
             return fresh and (after.role == "link" or lex.key not in self.vocabulary.names)
         return not known and tags[0] != "a"
+
+    def is_plain_adjective(self, token: Token, after: Token) -> bool:
+        """ "White" and "top" can be verbs, but not in "white beard" or "top row"."""
+        language, key = self.language, token.first.key
+        if key not in language.contrasts or after.role not in (NOUN, "comma"):
+            return False
+        return token.tags[1:2] == "a" or is_position([token.first, after.first], language)
 
     def is_inner_verb(self, token: Token, after: Token) -> bool:
         tags, before, known = token.tags, self.before, self.is_known(token)
@@ -202,7 +221,7 @@ class Tagger:
         root = token.first.lex.root if len(token.words) == 1 else token.form
         # "TV play the next song" is still a command.
         commands = "B" in token.tags and is_main and self.before.role == NOUN and not self.before.words[-1].lex.plural
-        if self.has_subject and not self.inverted and not commands:
+        if self.has_subject and not (self.inverted or commands or self.only_describes(token)):
             self.statements.add(self.clause.sentence)
         if is_main:
             follows_pronoun = any(word.lex.role == "subject" for word in self.clause.words[:3])
@@ -214,6 +233,17 @@ class Tagger:
             )
             self.clause.asks_whether = False
         self.has_verb = self.has_verb or is_main or token.role == "be"
+
+    def only_describes(self, verb: Token) -> bool:
+        """ "The ball that sits on the shelf" and "the ball sitting on it" state nothing, if they are the whole turn."""
+        words, last = self.clause.words, self.tokens[-1]
+        is_whole_turn = bool(words) and words[0] is self.tokens[0].first and len(self.tokens) <= LONGEST_REQUEST
+        if not is_whole_turn or any(token.role == "stop" for token in self.tokens if token is not last):
+            return False
+        if self.before.role == NOUN:
+            return "G" in verb.tags
+        # In "that is sitting", the helper has already shown whether anything is stated.
+        return self.before.role == "relative" or (self.before.role == "be" and "G" in verb.tags)
 
     def start_clause(self, sentence: int) -> None:
         self.clause = Clause(sentence)

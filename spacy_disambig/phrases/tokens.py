@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import takewhile
 
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, name_key, split_words
+from spacy_disambig.phrases.directions import read_facing
 from spacy_disambig.world.vocabulary import Vocabulary
 
 NOUN = ""  # the role of a content word, until it turns out to be a verb
@@ -34,6 +36,7 @@ class Token:
 
 def read_tokens(text: str, vocabulary: Vocabulary, language: Language) -> list[Token]:
     words = _mark_codes(split_words(text, language), text, vocabulary)
+    words = [part for word in words for part in _split_link(word, vocabulary, language)]
     words = _close_compounds(
         [part for word in words for part in _split_label(word, vocabulary, language)], text, vocabulary, language
     )
@@ -42,6 +45,12 @@ def read_tokens(text: str, vocabulary: Vocabulary, language: Language) -> list[T
     while i < len(words):
         word = words[i]
         name, glue = _name_length(words, i, vocabulary), _function_length(words, i, language)
+        if name <= glue and (facing := read_facing(words, i, vocabulary, language)):
+            tokens.append(Token(facing.words, "facing" if facing.follows_noun else NOUN, word.lex.form))
+            i += facing.length
+            continue
+        if glue > 1 and _is_plain_position(words, i, glue, vocabulary, language):
+            glue = 1
         if name > glue:
             token = Token(words[i : i + name], NOUN, word.lex.form)
         elif word.lex.number is not None and i + 1 < len(words) and words[i + 1].lex.root in language.units:
@@ -94,11 +103,20 @@ def _split_label(word: Word, vocabulary: Vocabulary, language: Language) -> list
     stem = word.text.rstrip("0123456789")
     if stem == word.text or len(stem) < 2 or word.lex.role or word.key in vocabulary.words:
         return [word]
-    noun, digits, middle = lexeme(stem, language), word.text[len(stem) :], word.start + len(stem)
-    if not stem.isalpha() or noun.key not in vocabulary.words:
-        return [word]
-    label = Word(digits, middle, word.end, lexeme(digits, language), word.possessive)
-    return [replace(word, text=stem, end=middle, lex=noun, possessive=False), label]
+    is_known = stem.isalpha() and lexeme(stem, language).key in vocabulary.words
+    return _cut(word, len(stem), language) if is_known else [word]
+
+
+def _split_link(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """Read "ontop" as "on top"."""
+    length = language.run_together.get(word.lex.form)
+    return [word] if length is None or word.lex.real or word.key in vocabulary.words else _cut(word, length, language)
+
+
+def _cut(word: Word, length: int, language: Language) -> list[Word]:
+    left, right, middle = word.text[:length], word.text[length:], word.start + length
+    second = Word(right, middle, word.end, lexeme(right, language), word.possessive)
+    return [replace(word, text=left, end=middle, lex=lexeme(left, language), possessive=False), second]
 
 
 def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
@@ -128,6 +146,22 @@ def _function_length(words: list[Word], start: int, language: Language) -> int:
             if " ".join(word.lex.form for word in words[start : start + length]) in language.roles:
                 return length
     return 1
+
+
+def _is_plain_position(words: list[Word], start: int, length: int, vocabulary: Vocabulary, language: Language) -> bool:
+    """No preposition after all: "on the left of the top row", "the one on the right next to the door"."""
+    link = words[start : start + length]
+    if link[0].lex.form not in language.links and start and is_article(words[start - 1]):
+        return language.is_position(link[0].key)
+    if not any(language.is_position(word.key) for word in link):
+        return False
+    following = (word for word in words[start + length : start + length + 4] if not is_article(word))
+    run = [word.key for word in takewhile(lambda word: not word.lex.role, following)]
+    return bool(run) and all(
+        key not in vocabulary.heads
+        and (language.is_position(key) or key in language.position_nouns or key in language.frames)
+        for key in run
+    )
 
 
 def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:

@@ -42,6 +42,9 @@ def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tun
     if tuning.policy == "strict":
         return _decide_strictly(reference, ranked)
     members = [item for item in ranked if item.score >= 0] or ranked[:1]
+    if ranked[0].fit.needs_asking and tuning.policy != "guess" and not ranked[0].strength("remembered"):
+        floor = ranked[0].probability * WORTH_ASKING
+        return Decision("ambiguous", [item for item in members if item.probability >= floor])
     if reference.many and not reference.uncertain_set:
         return (
             Decision("resolved", members, _basis(reference, members, len(members)))

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from spacy_disambig.matching.fit import Fit, Reference, Term
+from spacy_disambig.matching.hints import HINTS
 from spacy_disambig.ranking import ordinary
 from spacy_disambig.ranking.evidence import EVIDENCE
 from spacy_disambig.ranking.situation import Situation
@@ -23,6 +24,7 @@ FEATURES = (
     *ordinary.FEATURES,
     *(evidence.name for evidence in EVIDENCE),
     *_FROM_DISCOURSE,
+    *HINTS,
     "generic",
     "specific",
     "crowd",
@@ -132,7 +134,7 @@ def _weigh_crowd(scored: list[Scored]) -> None:
     """Fixed bonuses drown in a crowd, so each kind of lead is also worth the log of the number that it is over."""
     columns = [[-float(TIERS.index(item.fit.tier)) for item in scored]]
     present = {term.feature for item in scored for term in item.terms}
-    singling = (*(evidence.name for evidence in EVIDENCE if evidence.singles_out), "generic")
+    singling = (*(evidence.name for evidence in EVIDENCE if evidence.singles_out), *HINTS, "generic")
     columns += ([item.strength(name) for item in scored] for name in singling if name in present)
     behind = [1] * len(scored)
     for column in columns:

@@ -26,6 +26,7 @@ class Vocabulary:
         self.punctuated: dict[str, int] = {}  # names with a comma or a full stop inside
         self.acronyms: dict[str, int] = {}
         self.codes: dict[str, int] = {}
+        self.attributes: dict[str, int] = {}  # the names of those that hold text
         self.longest_word = 0
 
     def count(self, entity_id: str, profile: Profile, change: int) -> None:
@@ -34,6 +35,7 @@ class Vocabulary:
         self.longest_word = max((self.longest_word, *map(len, words)))
         _count(self.words, words, change)
         _count(self.heads, profile.heads, change)
+        _count(self.attributes, profile.attributes, change)
         _count(self.names, profile.names, change)
         _count(self.codes, filter(is_code, [entity_id]), change)
         for key, names in profile.names.items():

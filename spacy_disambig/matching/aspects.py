@@ -1,0 +1,52 @@
+"""Work out which of an entity's attributes a word is about.
+
+A portrait may hang in the middle row, on the left side, and face right. "The middle row" is about its row alone, and
+"on the right" says nothing of the way it faces.
+"""
+
+from collections.abc import Sequence
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word, lexeme
+from spacy_disambig.world.profile import Profile
+from spacy_disambig.world.world import World
+
+
+def stems(word: Word, language: Language) -> set[str]:
+    """The nouns that a word may stand for: "haired" says "hair", and "moustached" says "moustache"."""
+    form = word.lex.form
+    return {word.key, word.lex.root, *(form.removesuffix(end) for end in language.having_endings if len(form) > 3)}
+
+
+def needs_naming(attribute: str, language: Language) -> bool:
+    """Its values mean something else without it: "left" is not "facing left"."""
+    return "G" in lexeme(attribute, language).tags
+
+
+def plain_traits(profile: Profile, language: Language) -> set[str]:
+    """The words that are true of an entity with no attribute named."""
+    plain = (values for name, values in profile.attributes.items() if not needs_naming(name, language))
+    return profile.adjectives.union(*plain)
+
+
+def values_meant(key: str, language: Language) -> set[str]:
+    """The values that a word is true of once its attribute is named: black hair is dark, and dark hair may be black."""
+    return {key}.union(language.synonyms.get(key, ()), language.shades.get(key, ()))
+
+
+def attribute_beside(words: Sequence[Word], i: int, profile: Profile, world: World) -> str | None:
+    """The attribute that a neighbour names, if the word could be a value of it: "top *row*", but not "top *side*"."""
+    language = world.language
+    before = [word.key for word in words[max(i - 1, 0) : i] if word.key in language.facing_attributes]
+    after = sorted(stem for word in words[i + 1 : i + 2] for stem in stems(word, language))
+    for name in (*before, *after):
+        if name in profile.attributes and (before or _could_be_value(words[i].key, name, profile, world)):
+            return name
+    return None
+
+
+def _could_be_value(key: str, attribute: str, profile: Profile, world: World) -> bool:
+    contrasts = world.language.contrasts
+    return any(attribute in world.attributes_with(value) for value in values_meant(key, world.language)) or any(
+        contrasts.get(key, set()) & contrasts.get(value, set()) for value in profile.attributes[attribute]
+    )

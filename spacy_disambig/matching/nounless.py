@@ -1,0 +1,75 @@
+"""Read phrases whose noun says next to nothing, or that have none: "the red thing", "beard, glasses"."""
+
+from dataclasses import replace
+
+from spacy_disambig.lang.words import Word
+from spacy_disambig.matching.aspects import stems
+from spacy_disambig.matching.fit import Fit, Reference
+from spacy_disambig.matching.lookup import Scope, look_up
+from spacy_disambig.world.profile import Profile
+from spacy_disambig.world.world import World
+
+
+def read_vague_noun(reference: Reference, world: World, scope: Scope, is_story: bool) -> Reference:
+    """Such a noun does the work of "one", unless the world has a use for it. A story is too full of them."""
+    phrase, language = reference.phrase, world.language
+    if not phrase.words or phrase.stand_in or phrase.owner or phrase.possessor or phrase.quantifier:
+        return reference
+    *words, noun = phrase.words
+    if noun.key not in language.vague_nouns or noun.lex.plural or noun.marked_as_name or world.having(noun.key):
+        return reference
+    if scope is None and (is_story or phrase.clause.prose or phrase.determiner not in ("definite", "demonstrative")):
+        return reference
+    vague = Reference(phrase, phrase.start, phrase.end, phrase.words, noun, open=not words, vague_noun=noun)
+    if not words:
+        return vague
+    fits = look_up(words, None, world, scope).fits
+    vague.fits = [fit for fit in fits if _suits(noun, fit, world) and len(fit.matched) >= len(fit.unrecorded)]
+    return vague if vague.fits else reference
+
+
+def settle_vague_noun(reference: Reference, world: World) -> None:
+    """ "The guy in the market" is no stall. With nothing said of him, he is left to be read as a pronoun."""
+    if reference.vague_noun is not None:
+        reference.fits = [fit for fit in reference.fits if _suits(reference.vague_noun, fit, world)]
+        reference.open = reference.unknown = False
+
+
+def _suits(noun: Word, fit: Fit, world: World) -> bool:
+    language = world.language
+    if noun.key in language.gendered:
+        return world.entities[fit.row].pronoun == language.gendered[noun.key]
+    return world.profiles[fit.row].person == (noun.key in language.person_types)
+
+
+def _has_feature(profile: Profile, nouns: set[str]) -> bool:
+    return not (nouns.isdisjoint(profile.flags) and nouns.isdisjoint(profile.attributes))
+
+
+def read_bare_details(references: list[Reference], world: World, scope: Scope) -> None:
+    """A turn that only lists what is true of something in scope describes it: "glasses, white beard", "facing left"."""
+    if scope is None or not references:
+        return
+    first = references[0]
+    phrase = first.phrase
+    if (
+        first.names_a_thing
+        or phrase.stand_in
+        or not phrase.words
+        or phrase.clause.verb
+        or phrase.clause.prose
+        or phrase.negated
+    ):
+        return
+    if phrase.clause.asks_which or phrase.clause.asks_whether or phrase.link not in ("", "with", "in", "facing"):
+        return
+    if any(reference.is_named_outright for reference in references):
+        return
+    fits = look_up(phrase.words, None, world, scope).fits
+    if phrase.link != "facing":  # any other value may well be an answer about something else: "in Leeds"
+        nouns = set().union(*(stems(word, world.language) for word in phrase.words))
+        fits = [fit for fit in fits if _has_feature(world.profiles[fit.row], nouns)]
+    adjectives = {word.text for word in phrase.words[:-1] if word.lex.tags[:1] == "a"}
+    if fits := [fit for fit in fits if adjectives.issuperset(fit.unrecorded)]:
+        start = first.link_start
+        references[0] = Reference(replace(phrase, link=""), start, phrase.end, phrase.words, phrase.words[-1], fits)
