@@ -58,6 +58,8 @@ class Binder:
         """Whether its meaning hangs on the statement's tables."""
         if naming.place.expects == "table":
             return False
+        if self.statement.is_soft:
+            return not self.tables(naming)
         if self.uses_alias(naming) or naming.tail == "*":
             return True
         rows = list(naming.matches) if naming.place.expects else naming.rows
@@ -71,7 +73,7 @@ class Binder:
 
     def bind(self, naming: Naming) -> Binding | None:
         """None where it names what the catalog knows nothing of, such as a subquery's column."""
-        if not self.is_dependent(naming) or (self.statement.is_soft and not self.uses_alias(naming)):
+        if not self.is_dependent(naming) or self.statement.is_soft:
             return self.as_said(naming)
         if len(naming.parts) + bool(naming.tail) == 2 and self.is_opaque_prefix(naming):
             return None

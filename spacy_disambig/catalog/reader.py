@@ -47,7 +47,7 @@ class _Reader:
         self.is_reply = is_reply
         self.layout = lay_out(tokens)
         self.is_sql = self.layout.is_sql
-        self.statement = Statement(text, self.is_sql)
+        self.statement = Statement(text, tokens, self.is_sql)
         self.aliases = set(aliases)
         self.prefixes = {token.parts[0].text.casefold() for token in tokens if len(token.parts) > 1}
         self.queries: dict[str, frozenset[str] | None] = {}  # those of WITH, with their words

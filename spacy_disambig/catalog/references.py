@@ -37,8 +37,8 @@ def _words(naming: Naming) -> list[Word]:
 
 def _fit(naming: Naming, row: int, world: World) -> Fit:
     terms = tuple(naming.terms.get(row, ()))
-    if naming.matches.get(row) == Level.PART:
-        return Fit(row, "partial_name", Role.HEAD, terms=terms)
+    if (level := naming.matches.get(row, Level.SPELLING)) >= Level.PART:
+        return Fit(row, "partial_name" if level == Level.PART else "typo", Role.HEAD, terms=terms)
     tier: Tier = "qualified_alias" if naming.is_qualified else "display_name"
     return Fit(row, tier, Role.NAME, Name(world.catalog.name(row), tier, "", False, False, 1), whole=True, terms=terms)
 

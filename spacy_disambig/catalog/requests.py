@@ -3,12 +3,13 @@
 Those keep pronouns, whatever is not in the catalog, and phrases that name only a kind: "all the tables in CRM".
 """
 
+from spacy_disambig.catalog.prose import read_prose
 from spacy_disambig.catalog.reader import read_statement
 from spacy_disambig.catalog.statement import Naming, Statement
 from spacy_disambig.matching.fit import Reference, Role
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.phrases.chunker import Chunked
-from spacy_disambig.world.catalog import kind_of_word
+from spacy_disambig.world.catalog import Level, kind_of_word
 from spacy_disambig.world.world import World
 
 
@@ -21,11 +22,21 @@ def read_request(
     statement = read_statement(chunked.text, world, scope)
     if statement.is_sql:
         return (statement, []) if statement.namings else None
-    if not is_strict:
-        return None
+    if not (is_strict or any(_is_formal(naming, statement, world) for naming in statement.namings)):
+        statement = read_prose(chunked.text, statement.tokens, world, scope)
     kept = [reference for reference in references if _stays(reference, statement, world)]
     statement.namings = [naming for naming in statement.namings if not any(_overlap(naming, other) for other in kept)]
     return statement, kept
+
+
+def _is_formal(naming: Naming, statement: Statement, world: World) -> bool:
+    """Whoever writes a path, a kind, a call or a schema's name knows the catalog, and is taken at their word."""
+    rows = [*naming.rows, *(naming.qualifier.rows if naming.qualifier else ())]
+    is_placed = bool(world.catalog.of_kind(rows, "database", "schema", "function")) and all(
+        naming.matches.get(row, Level.SPELLING) <= Level.SPELLING for row in rows
+    )
+    is_alias = any(other.alias and other.alias.text == naming.parts[0].text for other in statement.namings)
+    return is_placed or is_alias or len(naming.parts) > 1 or bool(naming.kind and naming.matches)
 
 
 def _overlap(naming: Naming, reference: Reference) -> bool:

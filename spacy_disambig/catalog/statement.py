@@ -4,9 +4,24 @@ from dataclasses import dataclass, field
 
 from spacy_disambig.catalog.layout import Place
 from spacy_disambig.catalog.names import Matches, closest
-from spacy_disambig.catalog.tokens import Part, Token
+from spacy_disambig.catalog.tokens import Part, Token, Tokens
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.fit import Term
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """How loosely some words fit a name."""
+
+    unsaid: tuple[str, ...] = ()  # its other words
+    unsaid_share: float = 0.0
+    is_headless: bool = False  # its main word is among them
+    way: str = ""  # in which the least close word fits: derived, similar or typo; nothing for the very word
+    is_inflected: bool = False
+
+    @property
+    def is_whole(self) -> bool:
+        return not (self.unsaid or self.way)
 
 
 @dataclass(eq=False, slots=True)
@@ -31,6 +46,7 @@ class Naming:
     is_item: bool = False  # it is a whole item of a SELECT or ORDER BY list, not part of an expression
     is_compared_to_itself: bool = False  # "id = id"
     tail: str = ""  # the end of a path that names nothing yet, or everything: "*"
+    wordings: dict[int, Wording] = field(default_factory=dict)  # by row, in prose
     terms: dict[int, list[Term]] = field(default_factory=dict)  # soft evidence, by row
 
     @property
@@ -70,6 +86,7 @@ class Output:
 @dataclass(slots=True)
 class Statement:
     text: str
+    tokens: Tokens
     is_sql: bool = False
     is_soft: bool = False  # evidence, and not the tables that it names, tells its columns apart
     verb: str = ""  # that it opens with

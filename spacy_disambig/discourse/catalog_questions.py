@@ -16,7 +16,13 @@ def offer_targets(mention: Mention, targets: Sequence[Target], world: World, col
     """The mention with a question about these. For an unknown mention, they are what it may have been meant for."""
     labels = label_targets(targets, world)
     options = tuple(Option(label, (world.entities[t.row].id,)) for label, t in zip(labels, targets, strict=True))
-    ambiguity = None if mention.status == "unknown" else "alias" if collides else _ambiguity(targets, world)
+    ambiguity = (
+        None
+        if mention.status == "unknown" or len(targets) == 1
+        else "alias"
+        if collides
+        else _ambiguity(targets, world)
+    )
     mention = replace(mention, options=options, ambiguity=ambiguity)
     return replace(mention, question=word_page(mention, 1, world))
 
@@ -57,7 +63,7 @@ def word_page(mention: Mention, page: int, world: World) -> str:
 
 def _problem(mention: Mention, world: World) -> str:
     if mention.ambiguity is None:
-        return "unknown"
+        return "unknown" if mention.status == "unknown" else "unsure"
     rows = (world.rows[entity] for entity in mention.entities if entity in world.rows)
     names = {world.catalog.name(row).casefold() for row in rows if row in world.catalog.kinds}
     return "name" if len(names) > 1 and mention.ambiguity in ("path", "type") else mention.ambiguity

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from spacy_disambig.catalog.binding import Binder, Binding, Target
+from spacy_disambig.catalog.evidence import weigh
 from spacy_disambig.catalog.names import Matches
 from spacy_disambig.catalog.qualifiers import held_by, holding
 from spacy_disambig.catalog.references import holder_key, make_reference, name_key_of
@@ -159,10 +160,14 @@ class _Statement:
             return
         slot = self.earlier.get(naming.start)
         binding.targets = self.left_by_answers(binding.targets, slot)
+        if self.statement.is_soft:
+            naming.terms = weigh(naming, self.statement, self.world)
+            binding.targets = [target for target in binding.targets if target.row in naming.terms]
         reference = self.reference(naming, binding)
         rivals = [self.world.entities[row].id for row in dict.fromkeys(t.row for t in binding.targets)]
         judged = self.judge(naming, binding, reference)
         if judged is None:
+            naming.matches = {}
             return
         ranked, decision = judged
         mention = self.write(naming, reference, ranked, decision)
@@ -200,7 +205,7 @@ class _Statement:
 
     def judge(self, naming: Naming, binding: Binding, reference: Reference) -> tuple[list[Scored], Decision] | None:
         if not reference.fits:
-            return [], Decision("unknown")
+            return None if self.statement.is_soft else ([], Decision("unknown"))
         # What "Customers" was said to mean also holds for `Customers.region`.
         answer = self.resolver.history.answers.get(holder_key(naming, self.world), ()) if not binding.collides else ()
         holders = [self.world.rows[entity] for entity in answer if entity in self.world.rows]
@@ -208,7 +213,8 @@ class _Statement:
         is_narrowed = 0 < len(inside) < len(reference.fits)
         reference.fits = [fit for fit in reference.fits if fit.row in inside or not inside]
         ranked, decision = self.resolver.judge(reference)
-        if decision is None or decision.status == "unknown":
+        is_unlikely = self.statement.is_soft and sum(item.probability for item in ranked) < 0.5
+        if decision is None or decision.status == "unknown" or is_unlikely:
             return None
         is_free_choice = binding.collides or naming.is_compared_to_itself
         if is_free_choice and len(ranked) > 1 and self.resolver.tuning.policy != "guess":

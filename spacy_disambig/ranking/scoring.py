@@ -5,6 +5,7 @@ from bisect import bisect_left
 from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
+from spacy_disambig.catalog import evidence as catalog
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.matching.hints import HINTS
 from spacy_disambig.ranking import ordinary
@@ -25,6 +26,7 @@ FEATURES = (
     *(evidence.name for evidence in EVIDENCE),
     *_FROM_DISCOURSE,
     *HINTS,
+    *catalog.FEATURES,
     "generic",
     "specific",
     "crowd",

@@ -6,6 +6,7 @@ a world has one where a column is part of a table, or a table of a schema, which
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
 from itertools import pairwise
@@ -22,6 +23,7 @@ _RUN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _SIGNATURE = re.compile(r"([^(]+)\((.*)\)")
 _TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
 _CACHED_SCOPES = 256
+_SHORTEST_HALF = 4  # letters
 
 
 class Level(IntEnum):
@@ -32,6 +34,7 @@ class Level(IntEnum):
     WORDS = 2  # order items
     NUMBER = 3  # order item
     PART = 4  # items
+    TYPO = 5  # order itmes
 
 
 class Spelling(NamedTuple):
@@ -75,7 +78,25 @@ def singular(word: Word, language: Language) -> str:
 def spell(text: str, language: Language) -> Spelling:
     words = identifier_words(text, language)
     closed = "".join(word.lex.form for word in words)
-    return Spelling(text, closed, tuple(singular(word, language) for word in words))
+    return Spelling(text, closed, tuple(key for word in words for key in _open_up(word, language)))
+
+
+def _open_up(word: Word, language: Language) -> list[str]:
+    """`countrycode` is two words, since it is not one."""
+    form = word.lex.form
+    for i in range(_SHORTEST_HALF, len(form) - _SHORTEST_HALF + 1) if not word.lex.real and len(form) < 30 else ():
+        halves = [replace(word, lex=lexeme(half, language)) for half in (form[:i], form[i:])]
+        if all("n" in half.lex.tags[:2] and not half.lex.role for half in halves):
+            return [singular(half, language) for half in halves]
+    return [singular(word, language)]
+
+
+@lru_cache(maxsize=50_000)
+def stem(key: str, language: Language) -> str:
+    """What "treated" and "treatment" share."""
+    root = lexeme(key, language).root
+    stems = (root.removesuffix(ending) for ending in language.catalog_words["endings"])
+    return min((short for short in stems if len(short) >= _SHORTEST_HALF), key=len, default=root)
 
 
 def closeness(said: Spelling, is_quoted: bool, name: Spelling) -> Level | None:
@@ -101,6 +122,7 @@ class Catalog:
         self._by_name: dict[str, set[int]] = {}
         self._by_word: dict[str, set[int]] = {}
         self._by_opening: dict[str, set[int]] = {}
+        self._by_stem: dict[str, set[str]] = {}  # words are never taken out: one that no row has finds nothing
         self._members: dict[str, set[int]] = {}
         self._scopes: dict[frozenset[int], bool] = {}
 
@@ -123,6 +145,8 @@ class Catalog:
         for index, keys in postings:
             for key in keys:
                 index.setdefault(key, set()).add(row) if change > 0 else index[key].remove(row)
+        for key in (key for name in names for key in name.keys):
+            self._by_stem.setdefault(stem(key, self.language), set()).add(key)
         if change < 0:
             del self._typed[row], self.spellings[row]
         self._kinds = None
@@ -215,7 +239,23 @@ class Catalog:
 
     def having(self, key: str) -> set[int]:
         """The rows that have this word in a name."""
-        return self._by_word.get(key, set()) & self.kinds.keys()
+        kinds = self.kinds
+        return {row for row in self._by_word.get(key, ()) if row in kinds}
+
+    def words_like(self, stem: str) -> Set[str]:
+        return self._by_stem.get(stem, frozenset())
+
+    def is_clipped(self, key: str) -> bool:
+        """A word of some name that is no ordinary word, and so may be short for one: "num", "dest"."""
+        return key in self._by_word and lexeme(key, self.language).tags in ("", "x")
+
+    def content_of(self, name: Spelling) -> tuple[list[str], str]:
+        """Its words but for "of" and the like, and the main one: "date", in both `birth_date` and `date_of_birth`."""
+        lexemes = [lexeme(key, self.language) for key in name.keys]
+        content = [key for key, lex in zip(name.keys, lexemes, strict=True) if lex.role in ("", "modal")]
+        link = next((i for i, lex in enumerate(lexemes) if i and lex.role == "link"), len(lexemes))
+        nouns = [i for i in range(link) if "D" not in lexemes[i].tags and lexemes[i].number is None]
+        return content, name.keys[nouns[-1] if nouns else 0] if name.keys else ""
 
     def opening_like(self, said: Spelling) -> Iterator[int]:
         return (row for row in self._by_opening.get(said.closed[:2], ()) if row in self.kinds)

@@ -142,6 +142,13 @@ class World:
         indexes = (self._located, self._parts, self._children, self._associated)
         return set().union(*(index.get(entity_id, ()) for index in indexes))
 
+    def joined_to(self, table: int) -> set[int | None]:
+        """The tables that a foreign key leads to from this one, or from which one leads here."""
+        columns = [self.entities[row] for row in self.catalog.members(table)]
+        ends = {self.rows[other] for column in columns for other in column.related if other in self.rows}
+        ends.update(*(self._associated.get(column.id, ()) for column in columns))
+        return {self.catalog.parent(row) for row in self.catalog.of_kind(ends, "column")}
+
     def key_of(self, text: str) -> str:
         return name_key(split_words(text, self.language))
 
