@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from spacy_disambig.discourse.catalog_replies import Pick, is_new_statement, read_catalog_reply, turn_page
 from spacy_disambig.discourse.exchange import outcome_of, pages_of, settle
+from spacy_disambig.discourse.replies.indirect import decide_by_lead, read_indirectly
 from spacy_disambig.discourse.replies.intent import find_reply
 from spacy_disambig.discourse.replies.offer import Offer, Reply
 from spacy_disambig.discourse.resolver import Resolver
@@ -51,6 +52,9 @@ class Answering:
             if page := turn_page(self.chunked.words, exchange.page, pages, self.world.language):
                 return Settled([], replace(exchange, page=page))
         reply = self.read_reply(asked.mention.options, asked.pool, exchange.verb)
+        if not (asked.many or self.world.catalog.has_all(asked.pool)):
+            offer = Offer(asked.mention.options, asked.pool, exchange.verb, self.world, self.setting)
+            reply = read_indirectly(reply, self.chunked, self.references, offer)
         is_elsewhere = reply is None or (exchange.is_statement and not self.is_among(reply, asked))
         for i, slot in enumerate(exchange.slots) if is_elsewhere else ():
             if slot.mention.options and (i > exchange.latest or (slot.is_bound and i != exchange.latest)):
@@ -126,6 +130,8 @@ class Answering:
         return mention
 
     def decide(self, reply: Reply, ranked: list[Scored], slot: Slot) -> Decision:
+        if reply.is_graded:
+            return decide_by_lead(reply, ranked, self.resolver.tuning)
         if not any(item.fit.terms for item in ranked):
             return Decision("ambiguous", ranked)
         wanted, policy = slot.count or 1, self.resolver.tuning.policy

@@ -20,6 +20,8 @@ _FROM_DISCOURSE = (  # these arrive on the Fit
     *("person", "scoped", "focus", "distance", "disagrees", "same_pronoun", "listening", "only_present"),
     *("overtaken", "moved_on", "answers"),
 )
+_FROM_REPLIES = ("rare_word", "stressed_word", "similar_word", "word_pair", "untold")
+_FROM_DATES = ("period", "near_date", "date_order")
 FEATURES = (
     *TIERS,
     *ordinary.FEATURES,
@@ -27,6 +29,9 @@ FEATURES = (
     *_FROM_DISCOURSE,
     *HINTS,
     *catalog.FEATURES,
+    *_FROM_REPLIES,
+    *_FROM_DATES,
+    "meaning",
     "generic",
     "specific",
     "crowd",

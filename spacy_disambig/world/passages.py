@@ -9,13 +9,12 @@ _MOST_SENTENCES = 24
 
 
 def passages_about(entity: Entity) -> list[str]:
-    """What it is called and what it is; its whole description; and each sentence of that."""
+    """What it is called and what it is, then each sentence of its description."""
     names = (entity.label, *entity.primary_aliases, *entity.qualified_aliases, *entity.ambiguous_aliases)
     traits = [adjective.replace(":", " ") for adjective in entity.adjectives]
     for attribute, values in entity.attributes.items():
         traits += (attribute if value is True else f"{attribute} {value}" for value in values if value is not False)
     parts = filter(None, (*names, *entity.aliases, entity.subtype, entity.type, *traits))
-    description = (entity.description or "").strip()
-    passages = [", ".join(dict.fromkeys(parts)).replace("_", " "), description]
-    passages += _SENTENCE_END.split(description)[:_MOST_SENTENCES]
+    sentences = _SENTENCE_END.split((entity.description or "").strip())[:_MOST_SENTENCES]
+    passages = [", ".join(dict.fromkeys(parts)).replace("_", " "), *sentences]
     return list(dict.fromkeys(filter(None, passages))) or [entity.id]

@@ -13,6 +13,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import content_words, is_mark, name_key, split_words
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.types import Json, Tier
+from spacy_disambig.world.accounts import Accounts
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.passages import passages_about
@@ -52,6 +53,7 @@ class World:
         self.removed: set[str] = set()
         self.vocabulary = Vocabulary()
         self.catalog = Catalog(self.entities, self.rows, language)
+        self.accounts = Accounts(language)
         self.meanings: Meanings | None = None
         self._by_name: Index = {}
         self._by_word: Index = {}
@@ -105,6 +107,7 @@ class World:
                 self._by_value[value] = self._by_value[value] + Counter({attribute: change})
         self.vocabulary.count(entity.id, profile, change)
         self.catalog.index(row, change)
+        self.accounts.count(entity, change)
         self._scopes.clear()
         self._cues.pop(row, None)
         self._descriptions.pop(row, None)

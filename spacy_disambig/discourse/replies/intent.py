@@ -11,14 +11,14 @@ from spacy_disambig.matching.fit import Reference, Role
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.phrases.phrase import Clause
 
-_LONGEST_REPLY = 60  # words
+LONGEST_REPLY = 60  # words
 
 
 def find_reply(chunked: Chunked, references: list[Reference], offer: Offer) -> Reply | None:
     """None where the turn picks nothing. Of several sentences or commands, the last that picks counts."""
     if label := read_label(chunked, offer):
         return label
-    parts = list(_parts(chunked, offer)) if len(chunked.words) <= _LONGEST_REPLY else []
+    parts = list(parts_of(chunked, offer)) if len(chunked.words) <= LONGEST_REPLY else []
     for clauses in reversed(parts):
         reply = read_reply([word for clause in clauses for word in clause.words], offer)
         if reply is None or (clauses is not parts[-1] and _is_signpost(reply, clauses)):
@@ -31,7 +31,7 @@ def find_reply(chunked: Chunked, references: list[Reference], offer: Offer) -> R
     return None
 
 
-def _parts(chunked: Chunked, offer: Offer) -> Iterator[list[Clause]]:
+def parts_of(chunked: Chunked, offer: Offer) -> Iterator[list[Clause]]:
     """A sentence is a part, and so is a command within it: "the brass one | and open the chest"."""
     part: list[Clause] = []
     for clause in chunked.clauses:
@@ -63,7 +63,7 @@ def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
         picks_from_list = not reply.explained and clause.verb in (offer.verb, *language.replies["choosing"])
         return not (is_option_word or picks_from_list)
     is_framed = clause.verb in (*language.replies["framing"], *language.replies["choosing"])
-    if _is_about_the_speakers(opener, language) or opener.lex.role in ("modal", "auxiliary"):
+    if is_about_the_speakers(opener, language) or opener.lex.role in ("modal", "auxiliary"):
         return not is_framed
     if opener.lex.role == "be":
         return second.lex.role not in ("pronoun", "demonstrative") or second.lex.form in language.replies["anyone"]
@@ -75,7 +75,7 @@ def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
     return tells and not is_framed and bool(reply.explained) and not any(fit.described for fit in reply.fits)
 
 
-def _is_about_the_speakers(word: Word, language: Language) -> bool:
+def is_about_the_speakers(word: Word, language: Language) -> bool:
     return (
         language.pronouns.get(word.lex.form) in ("speaker", "addressee")
         and word.lex.role in ("subject", "pronoun")

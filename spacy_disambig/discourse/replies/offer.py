@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark, name_key
@@ -11,9 +12,11 @@ from spacy_disambig.matching.modifiers import Said, apply_modifiers
 from spacy_disambig.matching.typos import corrected_readings
 from spacy_disambig.phrases.chunker import LONGEST_PHRASE
 from spacy_disambig.types import Option
+from spacy_disambig.world.accounts import Account
 from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 3  # words; a longer reply is a description, in which a strange name or a number rules nothing out
+_DOCUMENTED = 20  # words of description, on average
 
 
 @dataclass(slots=True)
@@ -23,9 +26,12 @@ class Reply:
     any: bool = False  # any of them will do
     words: list[Word] = field(default_factory=list)
     explained: set[int] = field(default_factory=set)  # the offsets of the words that are true of some option
+    by_record: bool = True  # a position, a name or a recorded trait picks them, rather than words of a description
+    is_graded: bool = False  # every option that it leaves open is among the fits, with the evidence for it
+    may_be_a_remark: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Offer:
     options: Sequence[Option]
     pool: Sequence[str]  # every entity in question, which may be more than the options list
@@ -42,6 +48,22 @@ class Offer:
             if entity in pool and entity in rows
         ]
 
+    @cached_property
+    def accounts(self) -> list[Account]:
+        return [self.world.accounts.of(self.world.entities[row]) for row in self.rows()]
+
+    @cached_property
+    def is_documented(self) -> bool:
+        """So much is written about the options that a reply may be about anything."""
+        lengths = [len((self.world.entities[row].description or "").split()) for row in self.rows()]
+        return sum(lengths) > _DOCUMENTED * len(lengths)
+
+    @cached_property
+    def kinds(self) -> set[str]:
+        """The words for what all of the options are."""
+        kinds = [self.world.profiles[row].kinds for row in self.rows()]
+        return set.intersection(*kinds) if kinds else set()
+
     def pick(self, how: str, entities: Sequence[str] | None = None) -> list[Fit]:
         return [Fit(row, "reply", terms=(Term("answers", 1, f"picked by {how}"),)) for row in self.rows(entities)]
 
@@ -55,7 +77,8 @@ class Offer:
 
     def content(self, words: Sequence[Word]) -> list[Word]:
         """The words that may say something about an option. A function word counts where one has it as a name."""
-        rows = set(self.rows())
+        is_chance = self.is_documented and len(words) > 1  # titles end in "you" and "me" too
+        rows = set() if is_chance else set(self.rows())
 
         def is_name(word: Word) -> bool:
             return not is_mark(word) and any(

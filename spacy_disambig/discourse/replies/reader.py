@@ -8,6 +8,7 @@ from spacy_disambig.discourse.replies.choices import read_choice, several
 from spacy_disambig.discourse.replies.offer import Offer, Reply, best_explained, explains, words_explained
 from spacy_disambig.discourse.replies.pointers import follow_pointers
 from spacy_disambig.discourse.replies.positions import read_positions
+from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.matching.fit import Fit, Term
 from spacy_disambig.phrases.chunker import Chunked
@@ -34,7 +35,7 @@ def _list_items(words: list[Word]) -> list[list[Word]]:
 
 def read_reply(sentence: list[Word], offer: Offer) -> Reply | None:
     """None where these words pick nothing."""
-    sentence = _last_thought(sentence, offer)
+    sentence = last_thought(sentence, offer)
     words = [word for word in sentence if not is_mark(word)]
     if not words or offer.says("cancelling", words):
         return None
@@ -45,17 +46,18 @@ def read_reply(sentence: list[Word], offer: Offer) -> Reply | None:
     elif remaining is None:
         reply = _read_wanted(wanted, offer)
     else:
-        reply = _read_wanted(wanted, remaining) or Reply(remaining.pick("ruling out the rest"))
+        reply = _read_wanted(wanted, remaining) or Reply(remaining.pick("ruling out the rest"), by_record=False)
+        reply.by_record = _is_on_record(unwanted, offer) or (reply.by_record and _is_on_record(wanted, offer))
         terms = remaining.pick("ruling out the rest")[0].terms
         for fit in reply.fits:
             fit.terms = fit.terms or terms
         reply.explained |= {word.start for word in unwanted}
     if reply is not None:
-        reply.words = _without_padding(words, reply, offer)
+        reply.words = without_padding(words, reply, offer)
     return reply
 
 
-def _last_thought(sentence: list[Word], offer: Offer) -> list[Word]:
+def last_thought(sentence: list[Word], offer: Offer) -> list[Word]:
     """Leave out what "no wait" takes back, and a closing ", right?"."""
     words = [word for word in sentence if word.lex.role != "stop"]
     if len(words) > 2 and offer.world.language.roles.get(f"{words[0].lex.form} {words[1].lex.form}") == "filler":
@@ -123,7 +125,17 @@ def _read_wanted(words: list[Word], offer: Offer) -> Reply | None:
     explained = {word.start for word in content if any(explains(fit, word) for fit in trials)}
     strays = [word for word in content if word.start not in explained and not offer.is_framing(word)]
     tells_apart = len({(fit.matched, fit.described) for fit in trials}) > 1
-    if not tells_apart and (choice := read_choice(words, strays, offer)):
+    # "The second" is a place in the list, though one description tells of a second edition.
+    is_bare = all(
+        word.lex.number is not None
+        or word.key in offer.kinds
+        or offer.is_framing(word)
+        or word.lex.form in offer.world.language.reply_positions
+        for word in content
+    )
+    is_only_described = is_bare and len({fit.matched for fit in trials}) == 1
+    if (is_only_described or not tells_apart) and (choice := read_choice(words, strays, offer)):
+        choice.by_record = not _counts_something_else(words, offer)
         return choice
     fits = [fit for fit in trials if not fit.conflict] or [fit for fit in trials if fit.described]
     reply = _read_list(words, fits, offer)
@@ -140,9 +152,30 @@ def _read_wanted(words: list[Word], offer: Offer) -> Reply | None:
         for fit in fits:
             fit.terms = _terms(fit, bool(pointed))
         is_plural = any(word.lex.role == "proform" and word.lex.number is None for word in words)
-        reply = Reply(fits, many=is_plural or offer.says("all", words))
+        reply = Reply(fits, many=is_plural or offer.says("all", words[:2] if offer.is_documented else words))
+        reply.by_record = bool(pointed) or _is_on_record(words, offer)
     reply.explained = explained
     return reply
+
+
+def _counts_something_else(words: list[Word], offer: Offer) -> bool:
+    """ "The one from 1985" and "the one from their second album" give no place in the list."""
+    has_noun = any(word.lex.tags[:1] == "n" and word.key not in offer.kinds for word in offer.content(words))
+    has_link = any(word.lex.role == "link" or word.possessive for word in words)
+    return bool(read_periods(words, offer.world.language)) or (offer.is_documented and has_noun and has_link)
+
+
+def _is_on_record(words: list[Word], offer: Offer) -> bool:
+    """Whether the record tells the options apart. Amid a description, a word of a title may well be there by chance."""
+    content = offer.content(words)
+    if len(content) <= 2 and read_positions(words, len(offer.options), offer.world.language):
+        return not _counts_something_else(words, offer)
+    trials = offer.try_words(content)
+    if offer.is_documented and all(fit.unexplained or fit.conflict for fit in trials):
+        titles = set().union(*(offer.world.profiles[fit.row].name_words for fit in trials))
+        trials = offer.try_words([word for word in content if word.key not in titles])
+        return len({fit.matched for fit in trials}) > 1
+    return len({(fit.matched, fit.whole, bool(fit.conflict)) for fit in trials}) > 1
 
 
 def _is_shaped_as_reply(words: list[Word], strays: list[Word], offer: Offer) -> bool:
@@ -173,7 +206,7 @@ def _terms(fit: Fit, is_pointed_at: bool) -> tuple[Term, ...]:
     return ()
 
 
-def _without_padding(words: list[Word], reply: Reply, offer: Offer) -> list[Word]:
+def without_padding(words: list[Word], reply: Reply, offer: Offer) -> list[Word]:
     """Leave out "sorry, I meant" and "please"."""
     padding = ("and", "break", "filler", "subject", "be", "auxiliary", "pronoun")
     counts = [

@@ -1,0 +1,85 @@
+"""Indirect replies: "the one made with pork", "not the one from the 80s", "it has a dragon in it".
+
+A name, a place in the list or a recorded trait picks outright. Any other words are weighed against the descriptions,
+with every option left in the running, and a weak lead asks again.
+"""
+
+import math
+from bisect import bisect_left
+from dataclasses import replace
+
+from spacy_disambig.discourse.replies.claims import read_claims
+from spacy_disambig.discourse.replies.clues import weigh
+from spacy_disambig.discourse.replies.offer import Offer, Reply
+from spacy_disambig.discourse.replies.reader import last_thought, without_padding
+from spacy_disambig.discourse.replies.remarks import Bearing, describing_parts
+from spacy_disambig.matching.fit import Fit, Reference, Term
+from spacy_disambig.phrases.chunker import Chunked
+from spacy_disambig.ranking.policy import Decision, Tuning
+from spacy_disambig.ranking.scoring import Scored
+
+_EXACT = ("rare_word", "period", "date_order")  # the clues that are so or not so, which strict may count
+_WORTH_ASKING = 0.2  # an option's probability, as a share of the runner-up's
+
+
+def read_indirectly(direct: Reply | None, chunked: Chunked, references: list[Reference], offer: Offer) -> Reply | None:
+    """`direct` is what the turn picks as a name or a choice. It stands where nothing is left to weigh."""
+    is_settled = direct is not None and (direct.many or direct.any or (direct.by_record and len(direct.fits) < 2))
+    if is_settled or not _has_accounts(offer):
+        return direct
+    parts = list(describing_parts(direct, chunked, references, offer))
+    words = last_thought([word for part, _ in parts for word in part], offer)
+    claims = read_claims(words, offer)
+    if not claims:
+        return direct if words or not offer.is_documented else None
+    fits = (
+        [replace(fit) for fit in direct.fits]
+        if direct and direct.by_record
+        else [Fit(row, "reply") for row in offer.rows()]
+    )
+    for claim in claims:
+        for i, term in weigh(claim, chunked.text, [fit.row for fit in fits], offer.world):
+            fits[i].terms += (term,)
+    if direct and not direct.fits and not offer.is_documented and not any(map(_exact_clues, fits)):
+        return direct  # it asks for what was not offered
+    _weigh_crowd(fits)
+    reply = Reply(fits, explained={word.start for claim in claims for word in claim.telling}, is_graded=True)
+    reply.may_be_a_remark = all(bearing < Bearing.SURELY for _, bearing in parts)
+    reply.words = without_padding(words, reply, offer)
+    return reply
+
+
+def _has_accounts(offer: Offer) -> bool:
+    """Whether there are descriptions, dates or vectors to hold a reply against."""
+    world = offer.world
+    is_described = any(world.entities[row].description for row in offer.rows())
+    return is_described or world.meanings is not None or any(account.year for account in offer.accounts)
+
+
+def _exact_clues(fit: Fit) -> set[str]:
+    return {term.reason for term in fit.terms if term.feature in _EXACT}
+
+
+def _weigh_crowd(fits: list[Fit]) -> None:
+    counts = sorted(len(_exact_clues(fit)) for fit in fits)
+    for fit in fits:
+        if (behind := bisect_left(counts, len(_exact_clues(fit)))) > 1:
+            fit.terms += (Term("crowd", math.log(behind), f"stands out from {behind:,} others"),)
+
+
+def decide_by_lead(reply: Reply, ranked: list[Scored], tuning: Tuning) -> Decision:
+    if reply.may_be_a_remark:
+        return Decision("ambiguous", ranked)
+    clues = [_exact_clues(item.fit) for item in ranked]
+    if tuning.policy == "strict":  # only one that has every clue that any has
+        left = [item for item, own in zip(ranked, clues, strict=True) if not any(own < other for other in clues)]
+        return Decision("resolved", left, "answer") if len(left) == 1 else Decision("ambiguous", left)
+    best = ranked[0]
+    if not any(term.feature not in ("untold", "answers") for item in ranked for term in item.fit.terms):
+        return Decision("ambiguous", ranked)
+    if len(ranked) == 1 or (best.score > ranked[1].score and tuning.is_sure_of([best], ranked)):
+        return Decision("resolved", [best], "answer")
+    if tuning.policy == "guess":
+        return Decision("resolved", [best], "any")
+    floor = ranked[1].probability * _WORTH_ASKING if any(clues) else 0
+    return Decision("ambiguous", [item for item in ranked if item.probability >= floor])
