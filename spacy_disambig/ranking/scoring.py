@@ -20,7 +20,7 @@ _FROM_DISCOURSE = (  # these arrive on the Fit
     *("person", "scoped", "focus", "distance", "disagrees", "same_pronoun", "listening", "only_present"),
     *("overtaken", "moved_on", "answers"),
 )
-_FROM_REPLIES = ("rare_word", "stressed_word", "similar_word", "word_pair", "untold")
+_FROM_REPLIES = ("rare_word", "stressed_word", "near_spelling", "word_pair", "untold")
 _FROM_DATES = ("period", "near_date", "date_order")
 FEATURES = (
     *TIERS,

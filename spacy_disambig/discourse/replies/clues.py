@@ -59,7 +59,7 @@ def _words(claim: Claim, accounts: list[Account], world: World) -> Iterator[Clue
         yield Clue("stressed_word", stress, f"{quoted} comes early or often", f"{quoted} is not stressed")
         if not any(places) and len(accounts) <= _MOST_COMPARED:
             alike = [_nearest_spelling(key, account) for account in accounts]
-            yield Clue("similar_word", alike, f"has a word like {quoted}", f"has no word like {quoted}")
+            yield Clue("near_spelling", alike, f"has a word like {quoted}", f"has no word like {quoted}")
         unfound += [] if any(places) else [word]
     if unfound:
         brevity = [-math.log(max(account.length, _SHORTEST_ACCOUNT)) for account in accounts]
