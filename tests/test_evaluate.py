@@ -48,7 +48,7 @@ def test_each_way_to_miss_is_told_apart(evaluate):
     assert (scores["top_1"], scores["top_3"]) == (2 / 6, 4 / 6)
     assert scores["kinds"]["absent"]["accuracy"] == 1
     assert sum(kind["cases"] for kind in scores["kinds"].values()) == 8
-    assert "line 3, wrong link: find the smith" in printed
+    assert ":3, wrong link: find the smith" in printed
     assert "the listener knows of it" in printed
 
 

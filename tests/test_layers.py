@@ -2,7 +2,19 @@ import ast
 
 from conftest import ROOT
 
-LAYERS = ["errors", "types", "encoding", "resources", "lang", "semantic", "world", "phrases", "matching", "catalog"]
+LAYERS = [
+    "errors",
+    "types",
+    "encoding",
+    "resources",
+    "files",
+    "lang",
+    "semantic",
+    "world",
+    "phrases",
+    "matching",
+    "catalog",
+]
 LAYERS += ["ranking", "discourse", "pipeline", "prompts", "database", "batch", "training", "authoring", "cli"]
 
 

@@ -39,10 +39,10 @@ class Usage:
         self._examples: dict[tuple[str, str], _Example] = {}
         self._linked: Counter[str] = Counter()
 
-    def read(self, lines: Iterable[Line], source: str) -> None:
+    def read(self, lines: Iterable[Line]) -> None:
         states: dict[str | None, State] = {}
         for line in lines:
-            place = f"{source}:{line.number}"
+            place = line.place
             try:
                 turn = read_turn(line)
                 before = states.get(turn.dialogue) or State.start()

@@ -37,7 +37,7 @@ def annotate_lines(nlp: Language, lines: Iterable[Line], source: str) -> Iterato
                 nlp, turn.text, turn.speaker, turn.context, states.get(turn.dialogue) or State.start()
             )
         except DisambigError as error:
-            yield Result(line, error=f"{source}:{line.number}: {error}")
+            yield Result(line, error=f"{line.source or source}:{line.number}: {error}")
             continue
         if turn.dialogue is not None:
             states[turn.dialogue] = state

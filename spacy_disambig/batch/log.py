@@ -20,6 +20,11 @@ class Line:
     raw: str
     fields: Json | None = None  # None where the line is not a JSON object
     problem: str = ""
+    source: str = ""  # the name of its file
+
+    @property
+    def place(self) -> str:
+        return f"{self.source}:{self.number}"
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +35,7 @@ class Turn:
     context: Any
 
 
-def read_lines(stream: io.BufferedReader) -> Iterator[Line]:
+def read_lines(stream: io.BufferedReader, source: str = "") -> Iterator[Line]:
     """Blank lines are skipped, but counted."""
     encoding = wide_encoding(stream.peek(4))
     # Latin-1 passes bytes through unchanged, so each line is decoded by itself and damage stays on its own line.
@@ -41,25 +46,31 @@ def read_lines(stream: io.BufferedReader) -> Iterator[Line]:
                 text = (raw if encoding else decode(raw.encode("latin-1"))).lstrip("\ufeff").strip()
             except UnicodeDecodeError:
                 shown = raw.encode("latin-1").decode("utf-8", "backslashreplace").strip()
-                yield Line(number, shown, problem="not text in a known encoding. Save the log as UTF-8.")
+                yield Line(number, shown, problem="not text in a known encoding. Save the log as UTF-8.", source=source)
                 continue
             if text.strip("\x1a"):  # old Windows tools end a file with Ctrl-Z
-                yield _parse(number, text)
+                yield _parse(number, text, source)
     finally:
         if not stream.closed:
             reader.detach()
 
 
-def _parse(number: int, raw: str) -> Line:
+def _parse(number: int, raw: str, source: str) -> Line:
     try:
         fields = json.loads(raw)
     except json.JSONDecodeError as error:
-        return Line(number, raw, problem=f"not valid JSON at column {error.colno} ({error.msg}). {_EXAMPLE}")
+        return Line(
+            number, raw, problem=f"not valid JSON at column {error.colno} ({error.msg}). {_EXAMPLE}", source=source
+        )
     except (RecursionError, ValueError):
-        return Line(number, raw, problem=f"nested too deeply, or holds a number that is too long. {_EXAMPLE}")
+        return Line(
+            number, raw, problem=f"nested too deeply, or holds a number that is too long. {_EXAMPLE}", source=source
+        )
     if not isinstance(fields, dict):
-        return Line(number, raw, problem=f"expected an object, found {describe_value(fields)}. {_EXAMPLE}")
-    return Line(number, raw, fields)
+        return Line(
+            number, raw, problem=f"expected an object, found {describe_value(fields)}. {_EXAMPLE}", source=source
+        )
+    return Line(number, raw, fields, "", source)
 
 
 def read_turn(line: Line) -> Turn:
@@ -68,7 +79,9 @@ def read_turn(line: Line) -> Turn:
         raise DisambigError(line.problem)
     if "text" not in fields:
         near = next((key for key in fields if key != "context" and did_you_mean(key, ["text"])), None)
-        raise DisambigError('no "text". ' + (f'Rename "{near}" to "text".' if near else _EXAMPLE))
+        raise DisambigError(
+            'no "text". ' + (f'Rename "{near}" to "text", or pass --column text={near}.' if near else _EXAMPLE)
+        )
     if not isinstance(fields["text"], str):
         raise DisambigError(f"text: expected text, found {describe_value(fields['text'])}. Put it in double quotes.")
     context = {} if fields.get("context") is None else fields["context"]

@@ -16,25 +16,32 @@ from spacy_disambig.authoring.findings import LEVELS, Finding, counted
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.usage import Usage
 from spacy_disambig.batch.display import printable
-from spacy_disambig.batch.log import read_lines
 from spacy_disambig.batch.output import encode_line
+from spacy_disambig.batch.readers.files import Log
+from spacy_disambig.batch.readers.layout import Layout
 from spacy_disambig.cli.options import (
+    ColumnOption,
+    JoinFilesOption,
     LangOption,
+    LogFormatOption,
     ModelOption,
+    OneDialogueOption,
     PolicyOption,
     ThresholdOption,
     WeightsOption,
     WorldArgument,
     load_pipeline,
-    naming_errors,
 )
 from spacy_disambig.errors import WorldError
 
 
 def check(
     world: WorldArgument,
-    log: Annotated[
-        Path | None, typer.Option(help="A log, to add the phrases that most often end unknown or ambiguous.")
+    logs: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--log", help="A log, to add the phrases that most often end unknown or ambiguous. Repeat it for more."
+        ),
     ] = None,
     in_json: Annotated[bool, typer.Option("--json", help="Print every finding as JSON, with its edits.")] = False,
     shows_all: Annotated[
@@ -43,6 +50,10 @@ def check(
     fail_on: Annotated[
         str, typer.Option(metavar="LEVEL", help="Exit with 1 at this level or a graver one: error, warning or note.")
     ] = "error",
+    log_format: LogFormatOption = None,
+    column: ColumnOption = None,
+    join_files: JoinFilesOption = False,
+    one_dialogue: OneDialogueOption = False,
     policy: PolicyOption = None,
     threshold: ThresholdOption = None,
     weights: WeightsOption = None,
@@ -55,6 +66,7 @@ def check(
     """
     if fail_on not in LEVELS:
         raise typer.BadParameter(f"use one of {', '.join(LEVELS)}.", param_hint="--fail-on")
+    log = Log(logs, Layout.of(log_format, column, join_files, one_dialogue)) if logs else None
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*is its own location")  # it is a finding here
@@ -68,15 +80,14 @@ def check(
     raise typer.Exit(0 if passed else 1)
 
 
-def _examine(nlp: Language, log: Path | None) -> tuple[list[Finding], str]:
+def _examine(nlp: Language, log: Log | None) -> tuple[list[Finding], str]:
     """The findings, and how much was looked at."""
     probe, shows_progress = Probe(nlp), sys.stderr.isatty()
     extent = counted(len(probe.kb), "entity", "entities")
     if log is None:
         return check_world(probe, None, shows_progress), extent
     usage = Usage(probe)
-    with naming_errors(log, "read"), log.open("rb") as stream:
-        usage.read(tqdm(read_lines(stream), unit=" turns", disable=not shows_progress, leave=False), str(log))
+    usage.read(tqdm(log, unit=" turns", disable=not shows_progress, leave=False))
     return check_world(probe, usage, shows_progress), f"{extent}, {counted(usage.turns, 'turn')}"
 
 

@@ -8,9 +8,16 @@ import typer
 from tqdm import tqdm
 
 from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite
+from spacy_disambig.batch.readers.files import Log
+from spacy_disambig.batch.readers.layout import Layout
 from spacy_disambig.cli.options import (
+    ColumnOption,
+    JoinFilesOption,
     LangOption,
+    LogArgument,
+    LogFormatOption,
     ModelOption,
+    OneDialogueOption,
     PolicyOption,
     SemanticModelOption,
     SemanticOption,
@@ -36,7 +43,7 @@ from spacy_disambig.training.thresholds import (
 
 def evaluate(
     world: WorldArgument,
-    log: Annotated[Path, typer.Argument(metavar="LOG", help="JSON Lines, with `gold` on the turns to judge.")],
+    logs: LogArgument,
     output: Annotated[Path | None, typer.Option("--output", "-o", help="Also write the JSON to this file.")] = None,
     as_json: Annotated[bool, typer.Option("--json", help="Print JSON, not tables.")] = False,
     partial: Annotated[
@@ -47,6 +54,10 @@ def evaluate(
     ] = None,
     trade: Annotated[bool, typer.Option(help="Run at other thresholds too, which takes a few times as long.")] = True,
     misses: Annotated[int, typer.Option(min=0, metavar="N", help="How many misses to show.")] = 10,
+    log_format: LogFormatOption = None,
+    column: ColumnOption = None,
+    join_files: JoinFilesOption = False,
+    one_dialogue: OneDialogueOption = False,
     policy: PolicyOption = None,
     threshold: ThresholdOption = None,
     weights: WeightsOption = None,
@@ -55,25 +66,26 @@ def evaluate(
     semantic: SemanticOption = False,
     semantic_model: SemanticModelOption = None,
 ) -> None:
-    """Measure the links against a labelled log.
+    """Measure the links against a log that has `gold` on the turns to judge.
 
     Example: spacy-disambig evaluate corpus/town/world.json corpus/town/log.jsonl
     """
+    log = Log(logs, Layout.of(log_format, column, join_files, one_dialogue))
     if output == Path("-"):
         output, as_json = None, True
     if output is not None:
-        refuse_to_overwrite(output, world, log)
+        refuse_to_overwrite(output, world, *log.inputs)
     nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights)
     policy, threshold = find_ranker(nlp).tuning.policy, threshold_in_use(nlp)
     thresholds = {threshold, *_other_thresholds(policy, trade, max_wrong)}
     dialogues = labelled_dialogues(read_labelled_log(log, find_kb(nlp).world))
     if not dialogues:
         raise DisambigError(
-            f'{log}: no turn has labels. Add some, as "gold": [{{"entities": ["lamp"]}}], '
+            f'{log.name}: no turn has labels. Add some, as "gold": [{{"entities": ["lamp"]}}], '
             "or make a labelled log with spacy-disambig generate."
         )
     with tqdm(dialogues, unit=" dialogues", disable=None, leave=False) as progress:
-        runs = Replay(nlp, str(log), partial).cases(progress, thresholds)
+        runs = Replay(nlp, log.name, partial).cases(progress, thresholds)
     card = Scorecard(runs, policy, threshold, max_wrong)
     record = json.dumps(card.to_dict(), ensure_ascii=False, indent=2)
     _write(record if as_json else card.to_text(misses), None)

@@ -19,7 +19,24 @@ from spacy_disambig.pipeline.ranker import Ranker, check_threshold, find_ranker
 from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
 from spacy_disambig.ranking.weights import load_weights
 
-WorldArgument = Annotated[Path, typer.Argument(metavar="WORLD", help="A world file, or a saved pipeline.")]
+WorldArgument = Annotated[
+    Path, typer.Argument(metavar="WORLD", help="A world file, a folder of them, or a saved pipeline.")
+]
+LogArgument = Annotated[
+    list[Path],
+    typer.Argument(metavar="LOG...", help="JSON Lines, JSON, CSV, TSV, transcripts or a folder; - is standard input."),
+]
+LogFormatOption = Annotated[
+    str | None, typer.Option(metavar="F", help="jsonl, json, csv, tsv or transcript. By default, told from the file.")
+]
+ColumnOption = Annotated[
+    list[str] | None,
+    typer.Option(metavar="FIELD=NAME", help="The log's column or key for text, speaker, dialogue, location and so on."),
+]
+JoinFilesOption = Annotated[bool, typer.Option("--join-files", help="A dialogue may go on in a later file.")]
+OneDialogueOption = Annotated[
+    bool, typer.Option("--one-dialogue", help="A file's turns that name no dialogue are one dialogue.")
+]
 PolicyOption = Annotated[str | None, typer.Option(metavar="P", help="guess, balanced (the default) or strict.")]
 ThresholdOption = Annotated[
     float | None,

@@ -5,7 +5,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, get_args
 
-from spacy_disambig.batch.log import Line, Turn, read_lines, read_turn
+from spacy_disambig.batch.log import Line, Turn, read_turn
+from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean, misspelt_key
 from spacy_disambig.types import Json, Mention, Status
 from spacy_disambig.world.fields import FieldError, read_text, read_texts
@@ -49,22 +50,17 @@ class Pair(NamedTuple):
     mention: Mention | None
 
 
-def read_labelled_log(path: Path, world: World) -> list[LabelledTurn]:
+def read_labelled_log(log: Log | Path, world: World) -> list[LabelledTurn]:
     """Every turn of a log. Raises DisambigError with its faults together, each by file and line."""
     turns, problems = [], []
-    try:
-        with path.open("rb") as stream:
-            for line in read_lines(stream):
-                try:
-                    turn = read_turn(line)
-                    turns.append(LabelledTurn(line, turn, read_gold(line.fields or {}, world)))
-                except DisambigError as error:
-                    problems.append(f"{path}:{line.number}: {error}")
-                if len(problems) == _MOST_PROBLEMS:
-                    problems.append(f"{path}: stopped after {_MOST_PROBLEMS} bad lines.")
-                    break
-    except OSError as error:
-        raise DisambigError(f"{path}: can't be read: {error.strerror or error}.") from None
+    for line in log if isinstance(log, Log) else Log([log]):
+        try:
+            turns.append(LabelledTurn(line, read_turn(line), read_gold(line.fields or {}, world)))
+        except DisambigError as error:
+            problems.append(f"{line.place}: {error}")
+        if len(problems) == _MOST_PROBLEMS:
+            problems.append(f"{line.source}: stopped after {_MOST_PROBLEMS} bad lines.")
+            break
     if problems:
         raise DisambigError("\n".join(problems))
     return turns

@@ -11,6 +11,8 @@ from spacy.language import Language
 from spacy.tokens import Doc
 from spacy.training import Example
 
+from spacy_disambig.batch.readers.files import Log
+from spacy_disambig.batch.readers.layout import Layout
 from spacy_disambig.discourse.state import State
 from spacy_disambig.discourse.turn import Outcome
 from spacy_disambig.errors import DisambigError
@@ -26,17 +28,26 @@ from spacy_disambig.world.world import World
 _CALIBRATING = 5  # one dialogue in this many
 
 
-def labelled_log(path: str | Path | None, partial: bool = False) -> Callable[[Language], Iterator[Example]]:
+def labelled_log(
+    path: str | Path | list[str] | None,
+    partial: bool = False,
+    log_format: str | None = None,
+    columns: dict[str, str] | None = None,
+    join_files: bool = False,
+    one_dialogue: bool = False,
+) -> Callable[[Language], Iterator[Example]]:
     """With `partial`, a phrase that has no label teaches nothing. Otherwise it teaches "none of these"."""
     if path is None:
         raise DisambigError("No labelled log was given. Pass --paths.train and --paths.dev.")
-    return lambda nlp: _read_examples(nlp, Path(path), partial)
+    layout = Layout.of(log_format, map("=".join, (columns or {}).items()), join_files, one_dialogue)
+    paths = list(map(Path, path if isinstance(path, list) else [path]))
+    return lambda nlp: _read_examples(nlp, Log(paths, layout), partial)
 
 
-def _read_examples(nlp: Language, path: Path, partial: bool) -> Iterator[Example]:
+def _read_examples(nlp: Language, log: Log, partial: bool) -> Iterator[Example]:
     world = find_kb(nlp).world
-    dialogues: dict[str | int, int] = {}
-    for dialogue, doc, outcome, labels in replay(nlp, path):
+    dialogues: dict[str, int] = {}
+    for dialogue, doc, outcome, labels in replay(nlp, log):
         if choices := find_choices(labels, outcome, world, partial):
             number = dialogues.setdefault(dialogue, len(dialogues) + 1)
             reference = nlp.make_doc(doc.text)
@@ -44,23 +55,23 @@ def _read_examples(nlp: Language, path: Path, partial: bool) -> Iterator[Example
             yield Example(nlp.make_doc(doc.text), reference)
     if not dialogues:
         raise DisambigError(
-            f'{path}: nothing to learn from. No turn has both "gold" labels and a phrase that the world has words for.'
+            f'{log.name}: nothing to learn from. No turn has both "gold" labels and a phrase that the world knows.'
         )
 
 
-def replay(nlp: Language, path: Path) -> Iterator[tuple[str | int, Doc, Outcome, tuple[Gold, ...]]]:
-    """The labelled turns, each with its dialogue or, if it stands alone, its line number."""
+def replay(nlp: Language, log: Log | Path) -> Iterator[tuple[str, Doc, Outcome, tuple[Gold, ...]]]:
+    """The labelled turns, each with its dialogue or, if it stands alone, its place."""
     states: dict[str | None, State] = {}
-    for line, turn, labels in read_labelled_log(path, find_kb(nlp).world):
+    for line, turn, labels in read_labelled_log(log, find_kb(nlp).world):
         try:
             state = states.get(turn.dialogue) or State.start()
             doc, outcome = play_turn(nlp, turn.text, turn.speaker, turn.context, state)
         except DisambigError as error:
-            raise DisambigError(f"{path}:{line.number}: {error}") from None
+            raise DisambigError(f"{line.place}: {error}") from None
         if turn.dialogue is not None:
             states[turn.dialogue] = outcome.state
         if labels is not None:
-            yield turn.dialogue or line.number, doc, outcome, labels
+            yield turn.dialogue or line.place, doc, outcome, labels
 
 
 def find_choices(labels: Sequence[Gold], outcome: Outcome, world: World, partial: bool) -> list[Choice]:

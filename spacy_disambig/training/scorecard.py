@@ -125,7 +125,7 @@ def _worst_first(case: Case) -> tuple[int, int]:
 
 def _describe_miss(case: Case) -> Iterator[str]:
     gold, text = case.gold, case.turn.turn.text
-    yield f"line {case.turn.line.number}, {case.verdict}: {text}"
+    yield f"{case.turn.line.place}, {case.verdict}: {text}"
     if gold is None:
         yield "    label: none. If the turns are only partly labelled, use --partial."
     else:

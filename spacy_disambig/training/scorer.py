@@ -84,6 +84,7 @@ class Case:
 
     def to_dict(self) -> Json:
         return {
+            "file": self.turn.line.source,
             "line": self.turn.line.number,
             "text": self.turn.turn.text,
             "verdict": self.verdict,

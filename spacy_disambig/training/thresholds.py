@@ -32,9 +32,9 @@ def threshold_in_use(nlp: Language) -> float | None:
 
 def labelled_dialogues(turns: Iterable[LabelledTurn]) -> list[list[LabelledTurn]]:
     """The dialogues that have any labels. A turn that is in none is a dialogue of its own."""
-    dialogues: dict[str | int, list[LabelledTurn]] = {}
+    dialogues: dict[str, list[LabelledTurn]] = {}
     for turn in turns:
-        dialogues.setdefault(turn.turn.dialogue or turn.line.number, []).append(turn)
+        dialogues.setdefault(turn.turn.dialogue or turn.line.place, []).append(turn)
     return [dialogue for dialogue in dialogues.values() if any(turn.gold is not None for turn in dialogue)]
 
 

@@ -1,0 +1,1 @@
+"""Logs in every format, each read as the same stream of lines that JSON Lines gives."""

@@ -1,0 +1,43 @@
+"""What the user says about a log's files, where the files can't say it themselves."""
+
+import json
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+
+from spacy_disambig.batch.log import Line
+from spacy_disambig.discourse.context import CONTEXT_KEYS
+from spacy_disambig.errors import DisambigError, did_you_mean
+from spacy_disambig.types import Json
+
+FORMATS = ("jsonl", "json", "csv", "tsv", "transcript")
+TURN_FIELDS = ("text", "speaker", "dialogue", "context", "gold")
+
+_encode = json.JSONEncoder(ensure_ascii=False).encode
+
+
+@dataclass(frozen=True, slots=True)
+class Layout:
+    format: str | None = None
+    columns: Mapping[str, str] = field(default_factory=dict)  # a turn's field or context key: the user's name for it
+    joins_files: bool = False  # a dialogue may go on in a later file
+    one_dialogue: bool = False  # a file's turns that name no dialogue are one
+
+    @classmethod
+    def of(cls, format: str | None, columns: Iterable[str] | None, joins_files: bool, one_dialogue: bool) -> "Layout":
+        """From the command line."""
+        if format is not None and format.lower() not in FORMATS:
+            raise DisambigError(f'--log-format: "{format}" is no format. Use one of {", ".join(FORMATS)}.')
+        named, known = {}, (*TURN_FIELDS, *CONTEXT_KEYS)
+        for option in columns or ():
+            ours, _, theirs = (part.strip() for part in option.partition("="))
+            if ours not in known or not theirs:
+                advice = did_you_mean(ours, known) if theirs else ""
+                problem = f"write FIELD=NAME, as in text=Utterance. The fields are {', '.join(known)}. {advice}"
+                raise DisambigError(f"--column {option}: {problem}".strip())
+            named[ours] = theirs
+        return cls(format and format.lower(), named, joins_files, one_dialogue)
+
+
+def line_of(number: int, fields: Json, source: str) -> Line:
+    """As if the turn had been written as JSON Lines."""
+    return Line(number, _encode(fields), fields, source=source)

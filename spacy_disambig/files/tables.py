@@ -1,0 +1,110 @@
+"""Read a table as a spreadsheet saves it: any delimiter, a title above the header, empty rows and columns."""
+
+import csv
+import re
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from itertools import chain, islice
+from typing import NamedTuple
+
+from spacy_disambig.files.streams import FileError
+
+DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
+_MOST_TITLE_LINES = 30
+_MOST_LINES_IN_ROW = 1000
+
+Judge = Callable[[list[str]], int]  # how well these cells would do as the header; 0 for not at all
+
+
+class Row(NamedTuple):
+    number: int  # as a spreadsheet counts: a cell with line breaks is still one row
+    cells: list[str]
+    problem: str = ""
+
+
+def plain_name(heading: str) -> str:
+    """ "Primary Aliases", "primary-aliases" and "primaryAliases" are one name."""
+    return re.sub(r"[\s_-]+|(?<=[a-z])(?=[A-Z])", "_", heading.strip().rstrip(":*").strip()).lower()
+
+
+def find_header(lines: list[str], judge: Judge, usual: str = ",") -> tuple[str, int] | None:
+    """The delimiter and the header's row. A title may hold a column's name too, so the best row wins."""
+    best, found = (0, 0), None
+    for delimiter in dict.fromkeys([usual, *DELIMITERS]):
+        for row in split_rows(lines[:_MOST_TITLE_LINES], delimiter):
+            merit = (judge(row.cells), 0 if found and found[0] == delimiter else len(row.cells))
+            if merit[0] and merit > best:
+                best, found = (merit[0], len(row.cells)), (delimiter, row.number)
+    return found
+
+
+class Table:
+    """`advice` says what a header must have."""
+
+    def __init__(self, lines: Iterator[str], judge: Judge, advice: str, usual: str = ",") -> None:
+        start = list(islice(lines, _MOST_TITLE_LINES))
+        found = find_header(start, judge, usual)
+        if found is None:
+            widest = max(start, key=lambda line: bool(re.search(r"\w.*[,;\t].*\w", line)), default="").strip()
+            raise FileError(f'{advice} The table begins "{" ".join(widest.split())[:200]}".')
+        self.delimiter, number = found
+        self.rest = split_rows(chain(start, lines), self.delimiter)
+        *self.titles, self.header = islice(self.rest, number)
+        self.headings = [cell.strip() for cell in self.header.cells]
+
+    def __iter__(self) -> Iterator[Row]:
+        """The rows that hold data, each at least as wide as the header."""
+        return filter(None, map(self.checked, self.rest))
+
+    def checked(self, row: Row) -> Row | None:
+        cells, width = row.cells, len(self.headings)
+        if not "".join(cells).strip() or cells == self.header.cells:  # joined exports repeat their header
+            return None
+        if not row.problem and "".join(cells[width:]).strip():
+            mark = DELIMITERS[self.delimiter]
+            problem = f"{len(cells)} cells, but {width} headings. Put double quotes around a cell that holds a {mark}."
+            return row._replace(problem=problem)
+        return row if len(cells) >= width else row._replace(cells=cells + [""] * (width - len(cells)))
+
+    def refuse_repeats(self, names: Iterable[str]) -> None:
+        """`names` are what the headings mean, in order."""
+        seen: dict[str, int] = {}
+        for column, name in enumerate(names, 1):
+            if name and seen.setdefault(name, column) != column:
+                problem = f'columns {seen[name]} and {column} are both "{name}". Merge them or rename one.'
+                raise FileError(problem, self.header.number)
+
+
+def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
+    """A stray quote spoils its own row only: the lines that it would have swallowed are read again."""
+    source, waiting, number = iter(lines), deque[str](), 0
+
+    def continued(taken: list[str]) -> Iterator[str]:
+        yield taken[0]
+        while len(taken) < _MOST_LINES_IN_ROW and (line := waiting.popleft() if waiting else next(source, None)):
+            taken.append(line)
+            yield line
+
+    while (line := waiting.popleft() if waiting else next(source, None)) is not None:
+        number += 1
+        plain = line.rstrip("\n").split(delimiter)
+        if '"' not in line:
+            yield Row(number, plain)
+            continue
+        taken, problem = [line], "a double quote is not closed where its cell ends. Close it, and double any inside."
+        try:
+            cells = next(csv.reader(continued(taken), delimiter=delimiter, skipinitialspace=True, strict=True))
+            if not _are_rows(taken, delimiter, len(cells)):
+                yield Row(number, cells)
+                continue
+        except csv.Error as error:
+            if "limit" in str(error) and len(taken) == 1:
+                problem = f"a quoted cell is longer than {csv.field_size_limit():,} characters. Split it."
+        waiting.extendleft(reversed(taken[1:]))
+        yield Row(number, plain, "" if delimiter == "\t" else problem)  # many tools quote nothing between tabs
+
+
+def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
+    """Whether two stray quotes have paired up across lines that are each a whole row."""
+    enough = 2 if delimiter == "\t" else 3
+    return len(lines) > 1 and width >= enough and all(line.count(delimiter) == width - 1 for line in lines)
