@@ -38,14 +38,19 @@ def play_turn(
     state: State,
     preferred: Mapping[str, int] | None = None,
 ) -> tuple[Doc, Outcome]:
-    if len(text) > nlp.max_length:
-        raise DisambigError(f"text: longer than {nlp.max_length:,} characters. Split it into several turns.")
     with find_kb(nlp).world.lock:  # so that another thread can't change the world halfway through the turn
-        doc = nlp.make_doc(_SURROGATE.sub("\ufffd", text))  # spaCy refuses half a character; offsets stay the same
-        write_record(doc, context=read_context(context))
+        doc = make_turn_doc(nlp, text, context)
         put_notes(doc, Notes(state, speaker, preferred or {}))
         doc = nlp(doc)
     return doc, take_outcome(doc)
+
+
+def make_turn_doc(nlp: Language, text: str, context: Any) -> Doc:
+    if len(text) > nlp.max_length:
+        raise DisambigError(f"text: longer than {nlp.max_length:,} characters. Split it into several turns.")
+    doc = nlp.make_doc(_SURROGATE.sub("\ufffd", text))  # spaCy refuses half a character; offsets stay the same
+    write_record(doc, context=read_context(context))
+    return doc
 
 
 class Dialogue:

@@ -3,6 +3,7 @@
 import io
 import json
 import re
+import select
 import sys
 import warnings
 from collections.abc import Iterator, Sequence
@@ -53,6 +54,15 @@ class Log:
     def inputs(self) -> list[Path]:
         """What an output must not replace."""
         return [Path("/dev/stdin") if path == STANDARD_INPUT else path for path in self.paths]
+
+    def is_paused(self) -> bool:
+        """Whether reading on might block. A program at the other end of a pipe may be waiting for an answer."""
+        if self.size is not None or self._stream is None:
+            return False
+        try:
+            return not select.select([self._stream], [], [], 0)[0]
+        except (OSError, ValueError):  # Windows can't ask this of a pipe
+            return not self._stream.seekable()
 
     def __iter__(self) -> Iterator[Line]:
         self._finished = 0
