@@ -59,7 +59,9 @@ class Language:
             | dict.fromkeys(self.links, "link")
             | dict.fromkeys(_words(verbs["phrasal"]), "verb")
         )
-        self.role_openers = {phrase.split()[0] for phrase in self.roles if " " in phrase}
+        self.role_openings: dict[str, set[str]] = {}  # the first word of "on top of" -> the second
+        for first, second, *_ in (phrase.split() for phrase in self.roles if " " in phrase):
+            self.role_openings.setdefault(first, set()).add(second)
         openings = (phrase.split()[:2] for phrase in self.links if " " in phrase)
         self.run_together = {first + second: len(first) for first, second in openings}  # "ontop" -> where to cut it
         self.longest_role = max(len(phrase.split()) for phrase in self.roles)

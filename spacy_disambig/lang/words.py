@@ -6,7 +6,7 @@ spaCy's tokens are not used: they split "id" and "wed", and keep "orders.total" 
 
 import re
 import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
@@ -14,10 +14,12 @@ from itertools import takewhile
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.lexicon import Entry
 
+MARKS = frozenset({"stop", "comma", "pause"})  # the roles of punctuation
 _APOSTROPHES = "'’ʼ`´‘"
-_LETTERS = r"[^\W_](?:[^\W_]|[\u0300-\u036f\u00ad\u200b-\u200d]|(?<=\d)\.(?=\d)|(?<=\d),(?=\d{3}\b))*"
+_LETTERS = r"[^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=\d)|,(?=\d{3}\b))[^\W_]+)*"
+# The space before; then a word and its tail ("guards'", "50%"), or else a mark.
 _TOKEN = re.compile(
-    rf"(?P<word>{_LETTERS}(?:[{_APOSTROPHES}]{_LETTERS})*)(?P<tail>(?<=[sS])['’]|(?<=\d) ?[%°])?|\n\s*\n|\S"
+    rf"(\s*?)(?:({_LETTERS}(?:[{_APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))"
 )
 _CLITIC = re.compile(rf"(.+)[{_APOSTROPHES}](\w+)", re.DOTALL)
 _NUMBER = re.compile(r"([0-9]+)([a-z]*)")
@@ -102,24 +104,26 @@ def lexeme(text: str, language: Language) -> Lexeme:
     return Lexeme(form, key, entry.root or key, role, tags, real=bool(found or role), plural=key != form)
 
 
+@lru_cache(maxsize=1000)
+def _mark_lexeme(text: str, role: str) -> Lexeme:
+    return Lexeme(text, text, text, role)
+
+
 def _mark(text: str, start: int, role: str) -> Word:
-    return Word(text, start, start + len(text), Lexeme(text, text, text, role))
+    return Word(text, start, start + len(text), _mark_lexeme(text, role))
 
 
-def _split_clitic(match: re.Match[str], language: Language) -> Iterator[Word]:
+def _split_clitic(text: str, start: int, end: int, language: Language) -> tuple[Word, ...]:
     """ "Gregor's" is a possessive; "it's" and "we'll" are two words; "Zhe'tuun" is one."""
-    text, (start, end) = match["word"], match.span()
     parts = None if text.isalnum() else _CLITIC.fullmatch(text)
     if parts is None or (clitic := parts[2].lower()) not in language.verb_clitics:
-        yield Word(text, start, end, lexeme(text, language), possessive=bool(match["tail"]))
-        return
-    base = lexeme(parts[1], language)
+        return (Word(text, start, end, lexeme(text, language), possessive=end > start + len(text)),)
+    stem = parts[1]
+    base, middle = lexeme(stem, language), start + len(stem)
     if clitic == language.possessive_clitic and base.role in ("", "modal"):
-        yield Word(parts[1], start, end, base, possessive=True)
-        return
-    middle = start + len(parts[1])
-    yield Word(parts[1], start, middle, base)
-    yield Word(text[len(parts[1]) :], middle, end, lexeme(language.verb_clitics[clitic], language))
+        return (Word(stem, start, end, base, possessive=True),)
+    verb = lexeme(language.verb_clitics[clitic], language)
+    return Word(stem, start, middle, base), Word(text[len(stem) :], middle, end, verb)
 
 
 def _add_to_tens(tens: Word, unit: Word, text: str, language: Language) -> bool:
@@ -135,41 +139,54 @@ def split_words(text: str, language: Language) -> list[Word]:
     """The words of a text, with its punctuation as words whose role is "stop", "comma" or "pause"."""
     words: list[Word] = []
     cased = not text.isupper()
-    opening, joined = True, False
-    for match in _TOKEN.finditer(text):
-        token, (start, end) = match[0], match.span()
-        tight_before, tight_after = text[start - 1 : start].isalnum(), text[end : end + 1].isalnum()
-        if match["tail"] and token[-1] in "%°":
-            words.append(_mark(token, start, "measure"))
-        elif match["word"]:
-            for word in _split_clitic(match, language):
-                if joined and _starts_again(word, words):
-                    words.append(_mark(text[start - 1], start - 1, "pause"))
-                    joined = False
+    opening, joined, end = True, False, 0
+    letters = []  # where a lone letter was read as an article
+    for space, spelling, tail, mark in _TOKEN.findall(text.rstrip()):
+        start = end + len(space)
+        end = start + len(spelling + tail or mark)
+        if spelling.isalpha() and not (tail or joined) and (lex := lexeme(spelling, language)).number is None:
+            if end - start == 1:
+                letters.append(len(words))
+            words.append(Word(spelling, start, end, lex, False, False, opening, cased and spelling[0].isupper()))
+            opening = False
+        elif tail and tail[-1] in "%°":
+            words.append(_mark(spelling + tail, start, "measure"))
+        elif spelling:
+            for word in _split_clitic(spelling, start, end, language):
                 word.joined, word.opening, word.capital = joined, opening, cased and word.text[0].isupper()
-                if words and word.lex.number is not None and words[-1].lex.form in language.number_signs:
-                    words.pop()
-                if not (words and _add_to_tens(words[-1], word, text, language)):
-                    words.append(word)
+                _add_word(word, words, text, language)
+                letters.append(len(words) - 1)
                 opening = joined = False
-        elif token == "&":
-            words.append(Word(token, start, end, lexeme(language.ampersand, language)))
-        elif token in _JOINERS and tight_before and tight_after:
+        elif mark == "&":
+            words.append(Word(mark, start, end, lexeme(language.ampersand, language)))
+        elif mark in _JOINERS and text[end : end + 1].isalnum() and text[start - 1 : start].isalnum():
             joined = True
-        elif token in _QUOTES:
-            opening = opening or (tight_after and not tight_before)
-        elif token == "." and tight_before and words and _is_abbreviation(words[-1], language):
-            continue
-        elif token[0] in _SENTENCE_ENDS:
-            words.append(_mark(token, start, "stop"))
-            opening = True
-        elif token not in "#_":
-            words.append(_mark(token, start, "comma" if token == "," else "pause"))
-            opening = opening or token in ":;"
-    for word, after in zip(words, [*words[1:], None], strict=False):
-        if len(word.text) == 1 and is_article(word) and _is_letter(word, after):
+        elif mark in _QUOTES:
+            opening = opening or (text[end : end + 1].isalnum() and not text[start - 1 : start].isalnum())
+        elif mark[0] in _SENTENCE_ENDS:
+            is_abbreviation = mark == "." and words and words[-1].lex.form in language.abbreviations
+            if not (is_abbreviation and text[start - 1 : start].isalnum()):
+                words.append(_mark(mark, start, "stop"))
+                opening = True
+        elif mark not in "#_":
+            words.append(_mark(mark, start, "comma" if mark == "," else "pause"))
+            opening = opening or mark in ":;"
+    for i in letters:
+        word = words[i]
+        if len(word.text) == 1 and is_article(word) and _is_letter(word, words[i + 1] if i + 1 < len(words) else None):
             word.lex = replace(word.lex, role="")
     return words
+
+
+def _add_word(word: Word, words: list[Word], text: str, language: Language) -> None:
+    """A number or a hyphen may change how the word before is read."""
+    if word.joined and _starts_again(word, words):
+        words.append(_mark(text[word.start - 1], word.start - 1, "pause"))
+        word.joined = False
+    if words and word.lex.number is not None and words[-1].lex.form in language.number_signs:
+        words.pop()
+    if not (words and _add_to_tens(words[-1], word, text, language)):
+        words.append(word)
 
 
 def _starts_again(word: Word, before: list[Word]) -> bool:
@@ -185,12 +202,8 @@ def _is_letter(word: Word, after: Word | None) -> bool:
     return word.capital and after.lex.role == "filler" and after.lex.tags[:1] != "r"
 
 
-def _is_abbreviation(word: Word, language: Language) -> bool:
-    return word.lex.form in language.abbreviations
-
-
 def is_mark(word: Word) -> bool:
-    return word.lex.role in ("stop", "comma", "pause")
+    return word.lex.role in MARKS
 
 
 def up_to_mark(words: Sequence[Word]) -> list[Word]:
@@ -209,9 +222,10 @@ def name_key(words: Sequence[Word]) -> str:
     keys = []
     after_content = False
     for word in words:
-        if not is_mark(word) and (after_content or not is_article(word) or len(words) == 1):
-            keys.append(word.key)
-            after_content = word.lex.role not in ("link", "and")
+        lex = word.lex
+        if not lex.role or (lex.role not in MARKS and (after_content or not is_article(word) or len(words) == 1)):
+            keys.append(lex.key)
+            after_content = lex.role not in ("link", "and")
     return " ".join(keys)
 
 

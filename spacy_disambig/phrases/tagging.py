@@ -5,7 +5,7 @@ The lexicon says what a word can be, the world which words are worth keeping, an
 
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
-from spacy_disambig.lang.words import Word, is_article
+from spacy_disambig.lang.words import Lexeme, Word, is_article
 from spacy_disambig.phrases.phrase import Clause, ParseHints
 from spacy_disambig.phrases.tokens import NOUN, Token
 from spacy_disambig.world.vocabulary import Vocabulary
@@ -16,7 +16,7 @@ HELPERS = frozenset({"be", "auxiliary", "modal"})
 _TRANSPARENT = frozenset({"filler", "not"})
 _BOUNDARIES = frozenset({"stop", "pause", "comma", "and", "but", "break"})
 LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose throughout
-_EDGE = Token([], "stop", "")
+_EDGE = Token([], Word("", 0, 0, Lexeme("", "", "", "stop")), "stop", "", "n")
 
 
 class Tagger:

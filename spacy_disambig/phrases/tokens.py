@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from itertools import takewhile
+from itertools import pairwise, takewhile
 
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, name_key, split_words
@@ -12,6 +12,8 @@ from spacy_disambig.world.vocabulary import Vocabulary
 
 NOUN = ""  # the role of a content word, until it turns out to be a verb
 _CHUNK = re.compile(r"""[(\["'“‘`<{]*(\S+)""")
+# An id has a digit, an underscore or a mark that prose doesn't put there.
+_NOT_PROSE = re.compile(r"""[^a-zA-Z\s,.?!'’]|[,.?!][a-zA-Z]|['’](?![a-z]{1,2}\b)""")
 _AFTER_CODE = re.compile(r"""(?:['’]s|[)\]"'”’`>}.,;:!?])$""")
 _LONGEST_NAME = 40  # words and marks
 _MARKS_IN_NAMES = frozenset("-–—:()")
@@ -20,47 +22,63 @@ _MARKS_IN_NAMES = frozenset("-–—:()")
 @dataclass(slots=True)
 class Token:
     words: list[Word]
+    first: Word
     role: str
     form: str
+    tags: str  # a name of several words is a noun, whatever its words are
     maybe_verb: bool = False
-
-    @property
-    def first(self) -> Word:
-        return self.words[0]
-
-    @property
-    def tags(self) -> str:
-        """A name of several words is a noun, whatever its words are."""
-        return self.first.lex.tags if len(self.words) == 1 else "n"
 
 
 def read_tokens(text: str, vocabulary: Vocabulary, language: Language) -> list[Token]:
-    words = _mark_codes(split_words(text, language), text, vocabulary)
-    words = [part for word in words for part in _split_link(word, vocabulary, language)]
-    words = _close_compounds(
-        [part for word in words for part in _split_label(word, vocabulary, language)], text, vocabulary, language
-    )
-    tokens = []
-    i = 0
-    while i < len(words):
-        word = words[i]
-        name, glue = _name_length(words, i, vocabulary), _function_length(words, i, language)
-        if name <= glue and (facing := read_facing(words, i, vocabulary, language)):
-            tokens.append(Token(facing.words, "facing" if facing.follows_noun else NOUN, word.lex.form))
-            i += facing.length
+    words = _respell(split_words(text, language), text, vocabulary, language)
+    prefixes, openings = vocabulary.prefixes, language.role_openings
+    faces = any(name in vocabulary.attributes for name in language.facing_attributes)
+    tokens: list[Token] = []
+    end = 0
+    for i, word in enumerate(words):
+        if i < end:
             continue
-        if glue > 1 and _is_plain_position(words, i, glue, vocabulary, language):
-            glue = 1
-        if name > glue:
-            token = Token(words[i : i + name], NOUN, word.lex.form)
-        elif word.lex.number is not None and i + 1 < len(words) and words[i + 1].lex.root in language.units:
-            token = Token(words[i : i + 2], "measure", word.lex.form)
+        lex = word.lex
+        may_open = lex.key in prefixes or lex.number is not None or faces
+        if i + 1 < len(words) and (may_open or words[i + 1].lex.form in openings.get(lex.form, ())):
+            token, length = _read_group(words, i, vocabulary, language)
+            tokens.append(token)
+            end = i + length
         else:
-            form = " ".join(word.lex.form for word in words[i : i + glue])
-            token = Token(words[i : i + glue], language.roles[form] if glue > 1 else word.lex.role, form)
-        tokens.append(token)
-        i += len(token.words)
+            tokens.append(Token([word], word, lex.role, lex.form, lex.tags))
     return tokens
+
+
+def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Language) -> tuple[Token, int]:
+    """The token that starts here, and how many words it takes up."""
+    lex = words[i].lex
+    name, glue = _name_length(words, i, vocabulary), _function_length(words, i, language)
+    if name <= glue and (facing := read_facing(words, i, vocabulary, language)):
+        return Token(facing.words, facing.words[0], "facing" if facing.follows_noun else NOUN, lex.form, "n"), facing.length
+    if glue > 1 and _is_plain_position(words, i, glue, vocabulary, language):
+        glue = 1
+    if name > glue:
+        length, role, form = name, NOUN, lex.form
+    elif lex.number is not None and words[i + 1].lex.root in language.units:
+        length, role, form = 2, "measure", lex.form
+    elif glue > 1:
+        length, form = glue, " ".join([word.lex.form for word in words[i : i + glue]])
+        role = language.roles[form]
+    else:
+        return Token([words[i]], words[i], lex.role, lex.form, lex.tags), 1
+    return Token(words[i : i + length], words[i], role, form, "n"), length
+
+
+def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """Cut and join the words as the world spells them."""
+    words = _mark_codes(words, text, vocabulary)
+    if not all([word.lex.real for word in words]):  # noqa: C419 (a list is faster here)
+        words = [part for word in words for part in _split_link(word, vocabulary, language)]
+        words = [part for word in words for part in _split_label(word, vocabulary, language)]
+    known = vocabulary.words
+    if [first for first, second in pairwise(words) if first.lex.form + second.lex.key in known]:
+        words = _close_compounds(words, text, vocabulary, language)
+    return words
 
 
 def _find_codes(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
@@ -68,7 +86,7 @@ def _find_codes(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     if whole in vocabulary.codes:
         yield text.index(whole), text.index(whole) + len(whole)
         return
-    for chunk in _CHUNK.finditer(text):
+    for chunk in _CHUNK.finditer(text) if _NOT_PROSE.search(text) else ():
         code = chunk[1]
         for _ in range(4):  # shed closing punctuation, which may also be part of an id: "round(numeric)"
             if code in vocabulary.codes or (code[-1:].isalnum() and "'" not in code and "’" not in code):
@@ -95,7 +113,7 @@ def _mark_codes(words: list[Word], text: str, vocabulary: Vocabulary) -> list[Wo
         else:
             possessive = bool(covered) and covered[-1].possessive
             marked.append(Word(code, start, end, Lexeme(code, code, code, "code"), possessive))
-    return marked + words[i:]
+    return marked + words[i:] if i else words
 
 
 def _split_label(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:
@@ -141,9 +159,10 @@ def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, langu
 
 
 def _function_length(words: list[Word], start: int, language: Language) -> int:
-    if words[start].lex.form in language.role_openers:
-        for length in range(min(language.longest_role, len(words) - start), 1, -1):
-            if " ".join(word.lex.form for word in words[start : start + length]) in language.roles:
+    if words[start + 1].lex.form in language.role_openings.get(words[start].lex.form, ()):
+        forms = [word.lex.form for word in words[start : start + language.longest_role]]
+        for length in range(len(forms), 1, -1):
+            if " ".join(forms[:length]) in language.roles:
                 return length
     return 1
 
@@ -169,7 +188,6 @@ def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
     first = words[start]
     if first.key not in vocabulary.prefixes or is_mark(first):
         return 0
-    may_open = first.lex.role in (NOUN, "my", "your", "proform") or _may_open_name(words, start)
     longest, is_punctuated = 0, False
     for end in range(start + 2, min(start + _LONGEST_NAME, len(words)) + 1):
         last = words[end - 1]
@@ -181,7 +199,7 @@ def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
             break
         # "Mary, Ann" is a list, unless the name was written so. A long name is no accident, however it begins.
         is_whole = key in vocabulary.names and " " in key and (not is_punctuated or key in vocabulary.punctuated)
-        if is_whole and (may_open or key.count(" ") > 2) and _may_close_name(words, end):
+        if is_whole and (key.count(" ") > 2 or _may_open_name(words, start)) and _may_close_name(words, end):
             longest = end - start
     return longest
 
@@ -189,7 +207,7 @@ def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
 def _may_open_name(words: list[Word], start: int) -> bool:
     """ "Go into the woods" does not name the play "Into the Woods", but "the outside light" is a name."""
     first = words[start]
-    if first.capital or (words[start + 1 : start + 2] and words[start + 1].joined):
+    if first.lex.role in (NOUN, "my", "your", "proform") or first.capital or words[start + 1].joined:
         return True
     next_is_content = start + 1 < len(words) and not words[start + 1].lex.role
     return next_is_content and (start == 0 or is_article(words[start - 1]) or first.lex.role in ("link", "modal"))
