@@ -82,6 +82,7 @@ class Language:
         self.reflexives = frozenset(_words(reference["reflexive"]))
         self.object_pronouns = frozenset(_words(reference["also_object"]))
         self.selecting = frozenset(_words(reference["selecting"]))
+        self.personal_relatives = frozenset(_words(reference["personal"]))
         self.another = frozenset(_words(reference["another"]))
         self.owning_pronouns = frozenset(_words(reference["owning"]))
         self.gendered = _by_word(reference["gendered"])

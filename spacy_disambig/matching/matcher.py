@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from spacy_disambig.matching.clauses import read_clause
 from spacy_disambig.matching.details import gather_details
 from spacy_disambig.matching.fit import Fit, Reference, Role, closest
 from spacy_disambig.matching.hints import add_hints
@@ -49,6 +50,8 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
     attacher.attach_all(references)
     gather_details(references, chunked.text, world, setting.scope)
     for reference in references:
+        if reference.phrase.details:
+            read_clause(reference, chunked.text, world, setting.scope)
         settle_vague_noun(reference, world)
         settle_guess(reference)
     standing = sorted(

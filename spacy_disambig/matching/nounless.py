@@ -24,18 +24,18 @@ def read_vague_noun(reference: Reference, world: World, scope: Scope, is_story: 
     if not words:
         return vague
     fits = look_up(words, None, world, scope).fits
-    vague.fits = [fit for fit in fits if _suits(noun, fit, world) and len(fit.matched) >= len(fit.unrecorded)]
+    vague.fits = [fit for fit in fits if suits(noun, fit, world) and len(fit.matched) >= len(fit.unrecorded)]
     return vague if vague.fits else reference
 
 
 def settle_vague_noun(reference: Reference, world: World) -> None:
     """ "The guy in the market" is no stall. With nothing said of him, he is left to be read as a pronoun."""
     if reference.vague_noun is not None:
-        reference.fits = [fit for fit in reference.fits if _suits(reference.vague_noun, fit, world)]
+        reference.fits = [fit for fit in reference.fits if suits(reference.vague_noun, fit, world)]
         reference.open = reference.unknown = False
 
 
-def _suits(noun: Word, fit: Fit, world: World) -> bool:
+def suits(noun: Word, fit: Fit, world: World) -> bool:
     language = world.language
     if noun.key in language.gendered:
         return world.entities[fit.row].pronoun == language.gendered[noun.key]

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterable, Iterator
 from typing import NamedTuple
 
+from spacy_disambig.matching.clauses import is_denied
 from spacy_disambig.matching.fit import Reference, Role
 from spacy_disambig.ranking.situation import Situation
 
@@ -69,6 +70,7 @@ def unrecorded(reference: Reference, situation: Situation) -> Findings:
 def described(reference: Reference, situation: Situation) -> Findings:
     """Words of the phrase, or of a clause about it ("who shoes horses"), that the description has."""
     details = reference.phrase.details
+    details = [] if details and is_denied(reference, situation.world) else details
     for i, fit in enumerate(reference.fits):
         known = situation.world.description(fit.row)
         if words := [*fit.described, *(word.text for word in details if word.lex.root in known)]:

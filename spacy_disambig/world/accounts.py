@@ -2,10 +2,12 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
 from itertools import pairwise
+from zlib import crc32
 
+from spacy_disambig.lang.lacks import lacked
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.periods import YEARS, read_year
 from spacy_disambig.lang.stems import stem
@@ -13,6 +15,7 @@ from spacy_disambig.lang.words import Word, split_words
 from spacy_disambig.world.entity import Entity
 
 _CACHED_ACCOUNTS = 2048
+_LARGEST_SAMPLE = 2000  # entities, for how rare a word is
 _UNSEEN = 20  # entities added to the count, since a word that two of three have may still be a rare one
 _FIELD_LENGTH = 5  # words from the colon to the year, in "Released: May 21, 2009"
 
@@ -21,30 +24,39 @@ _FIELD_LENGTH = 5  # words from the colon to the year, in "Released: May 21, 200
 class Account:
     places: dict[str, list[int]]  # where each stem comes, counted in content words
     pairs: frozenset[tuple[str, str]]  # neighbouring stems
+    lacks: frozenset[str]  # stems that come only as in "no eggs"
     length: int
     years: frozenset[int]
     year: int | None  # the one that it is dated by
 
 
+@dataclass(slots=True)
+class _Sample:
+    """One entity in every `step`. They are picked by id, so the order in which they came decides nothing."""
+
+    step: int
+    size: int = 0
+    having: Counter[str] = field(default_factory=Counter)
+
+    def takes(self, entity_id: str) -> bool:
+        return crc32(entity_id.encode(errors="replace")) % self.step == 0
+
+
 class Accounts:
     """Nothing is worked out until it is asked for. From then on it follows the world's changes."""
 
-    def __init__(self, language: Language) -> None:
+    def __init__(self, entities: Sequence[Entity], rows: Mapping[str, int], language: Language) -> None:
         self.language = language
-        self._entities: dict[str, Entity] = {}
+        self._entities = entities
+        self._rows = rows
         self._accounts: dict[str, Account] = {}
-        self._having: Counter[str] | None = None
+        self._sample: _Sample | None = None
 
     def count(self, entity: Entity, change: int) -> None:
         """`change` is 1 for an entity that is added, and -1 for one that is taken away."""
         self._accounts.pop(entity.id, None)
-        if entity.description:
-            if change > 0:
-                self._entities[entity.id] = entity
-            else:
-                del self._entities[entity.id]
-            if self._having is not None:
-                self._having.update(dict.fromkeys(self._read(entity).places, change))
+        if self._sample is not None and self._sample.takes(entity.id):
+            self._count(self._sample, entity, change)
 
     def of(self, entity: Entity) -> Account:
         if entity.id not in self._accounts:
@@ -55,10 +67,18 @@ class Accounts:
 
     def rarity(self, word_stem: str) -> float:
         """From 0, for a stem that every described entity has, to about 1, for one that a single entity has."""
-        if self._having is None:
-            self._having = Counter(found for entity in self._entities.values() for found in self._read(entity).places)
-        total = len(self._entities) + _UNSEEN
-        return math.log(total / max(self._having[word_stem], 1)) / math.log(total)
+        step = 1 << (len(self._rows) // _LARGEST_SAMPLE).bit_length()
+        if self._sample is None or self._sample.step != step:
+            self._sample = _Sample(step)
+            for entity_id in filter(self._sample.takes, self._rows):
+                self._count(self._sample, self._entities[self._rows[entity_id]], 1)
+        total = self._sample.size + _UNSEEN
+        return math.log(total / max(self._sample.having[word_stem], 1)) / math.log(total)
+
+    def _count(self, sample: _Sample, entity: Entity, change: int) -> None:
+        if entity.description:
+            sample.size += change
+            sample.having.update(dict.fromkeys(self._read(entity).places, change))
 
     def _read(self, entity: Entity) -> Account:
         values = [value for values in entity.attributes.values() for value in values if not isinstance(value, bool)]
@@ -72,7 +92,12 @@ class Accounts:
         years = _years([*record, *prose])
         stated = [value for value in values if isinstance(value, int) and value in YEARS]
         dating = stated or _years(_field_values(prose)) or [year for year, _ in Counter(years).most_common(1)]
-        return Account(places, frozenset(pairwise(stems)), len(stems), frozenset(years), next(iter(dating), None))
+        denied = lacked(prose, self.language)
+        affirmed = {stem(word, self.language) for word in (*record, *(w for w in prose if w.start not in denied))}
+        lacks = frozenset(places.keys() - affirmed)
+        return Account(
+            places, frozenset(pairwise(stems)), lacks, len(stems), frozenset(years), next(iter(dating), None)
+        )
 
 
 def _years(words: Iterable[Word]) -> list[int]:

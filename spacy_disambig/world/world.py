@@ -53,7 +53,7 @@ class World:
         self.removed: set[str] = set()
         self.vocabulary = Vocabulary()
         self.catalog = Catalog(self.entities, self.rows, language)
-        self.accounts = Accounts(language)
+        self.accounts = Accounts(self.entities, self.rows, language)
         self.meanings: Meanings | None = None
         self._by_name: Index = {}
         self._by_word: Index = {}

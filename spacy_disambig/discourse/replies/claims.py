@@ -3,7 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
+from spacy_disambig.discourse.replies.negation import excludes
 from spacy_disambig.discourse.replies.offer import Offer
+from spacy_disambig.lang.lacks import affixed
 from spacy_disambig.lang.stems import stem
 from spacy_disambig.lang.words import Word, is_mark
 
@@ -25,9 +27,14 @@ def read_claims(words: list[Word], offer: Offer) -> list[Claim]:
 
 
 def _split(words: list[Word], offer: Offer) -> Iterator[Claim]:
-    claim = Claim(False)
+    claim, language = Claim(False), offer.world.language
+    tied, affixes = affixed(words, language), language.replies["lacking_before"] | language.replies["lacking_after"]
     for i, word in enumerate(words):
-        if _denies(word, words[i + 1 : i + 3], claim, offer):
+        if word.start in tied:
+            yield Claim(not claim.is_denied, [word])
+        elif word.lex.form in affixes and any(other.start in tied for other in words[max(i - 1, 0) : i + 2]):
+            continue
+        elif _denies(word, words[i + 1 : i + 3], claim, offer):
             yield claim
             claim = Claim(not claim.is_denied)  # "not the one without nuts" has nuts
         elif word.lex.role == "stop" or (claim.is_denied and _ends_denial(word, words[i + 1 : i + 2])):
@@ -41,10 +48,10 @@ def _split(words: list[Word], offer: Offer) -> Iterator[Claim]:
 def _denies(word: Word, after: list[Word], claim: Claim, offer: Offer) -> bool:
     if not after or is_mark(after[0]) or word.marked_as_name:  # "no, the red one"; "the band No Doubt"
         return False
-    if word.lex.role not in ("not", "except") and not offer.says("negating", [word]):
+    if not (excludes(word, claim.words, offer) or offer.says("negating", [word])):
         return False
-    if word.lex.role == "indefinite" and (after[0].lex.role or offer.is_framing(after[0])):
-        return False  # "no the red one" only objects
+    if word.lex.role == "indefinite" and (after[0].lex.role or after[0].lex.number or offer.is_framing(after[0])):
+        return False  # "no the red one" only objects, and "No. 1" is a number
     is_aside = word.lex.role == "not" and after[0].lex.role in ("definite", "indefinite")
     return is_aside or not _is_in_a_story(claim.words, offer)
 

@@ -10,10 +10,11 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from spacy_disambig.discourse.replies.claims import Claim
+from spacy_disambig.lang.lacks import lacked
 from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.stems import likeness, stem
 from spacy_disambig.matching.fit import Term
-from spacy_disambig.ranking.meaning import nearness
+from spacy_disambig.matching.meaning import cosines_with, nearness
 from spacy_disambig.world.accounts import Account
 from spacy_disambig.world.world import World
 
@@ -34,25 +35,34 @@ def weigh(claim: Claim, text: str, rows: Sequence[int], world: World) -> Iterato
     """Each term, with the position of its option."""
     accounts = [world.accounts.of(world.entities[row]) for row in rows]
     said = text[claim.telling[0].start : claim.telling[-1].end]
+    is_lacked = any(stem(word, world.language) in account.lacks for word in claim.telling for account in accounts)
+    near = [] if is_lacked else nearness(cosines_with(said, rows, world))  # to a model, "no eggs" is near "eggs"
     clues = [
         *_words(claim, accounts, world),
         *_phrases(claim, accounts, world),
         *_periods(claim, accounts, world),
         *_order_in_time(claim, accounts, world),
-        Clue("meaning", nearness(said, rows, world), f'nearer in meaning to "{said}"', f'further from "{said}"'),
+        Clue("meaning", near, f'nearer in meaning to "{said}"', f'further in meaning from "{said}"'),
     ]
     for feature, values, reason, denial in clues:
-        base = max(values) if claim.is_denied else min(values)
+        base = max(values, default=0) if claim.is_denied else min(values, default=0)
         for i, value in enumerate(values):
             if value != base:
                 yield i, Term(feature, abs(value - base), denial if claim.is_denied else reason)
 
 
 def _words(claim: Claim, accounts: list[Account], world: World) -> Iterator[Clue]:
-    unfound = []
+    unfound, also_lacked = [], lacked(claim.words, world.language)  # "the one about a man with no name"
     for key, word in {stem(word, world.language): word for word in claim.telling}.items():
-        places = [account.places.get(key, []) for account in accounts]
+        lacks = [key in account.lacks and word.start not in also_lacked for account in accounts]
+        places = [[] if lack else account.places.get(key, []) for account, lack in zip(accounts, lacks, strict=True)]
         quoted, rarity = f'"{word.text}"', world.accounts.rarity(key)
+        if any(lacks) and not any(places):
+            unsaid = [-rarity * lack for lack in lacks]
+            yield Clue(
+                "rare_word", unsaid, f"another's description denies {quoted}", f"its description denies {quoted}"
+            )
+            continue
         has = [rarity * bool(found) for found in places]
         yield Clue("rare_word", has, f"its description has {quoted}", f"its description lacks {quoted}")
         stress = [rarity * _stress(found) for found in places]

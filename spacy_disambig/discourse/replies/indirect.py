@@ -24,8 +24,7 @@ _WORTH_ASKING = 0.2  # an option's probability, as a share of the runner-up's
 
 def read_indirectly(direct: Reply | None, chunked: Chunked, references: list[Reference], offer: Offer) -> Reply | None:
     """`direct` is what the turn picks as a name or a choice. It stands where nothing is left to weigh."""
-    is_settled = direct is not None and (direct.many or direct.any or (direct.by_record and len(direct.fits) < 2))
-    if is_settled or not _has_accounts(offer):
+    if (direct is not None and _is_settled(direct, offer)) or not _has_accounts(offer):
         return direct
     parts = list(describing_parts(direct, chunked, references, offer))
     words = last_thought([word for part, _ in parts for word in part], offer)
@@ -47,6 +46,12 @@ def read_indirectly(direct: Reply | None, chunked: Chunked, references: list[Ref
     reply.may_be_a_remark = all(bearing < Bearing.SURELY for _, bearing in parts)
     reply.words = without_padding(words, reply, offer)
     return reply
+
+
+def _is_settled(direct: Reply, offer: Offer) -> bool:
+    if direct.many and offer.is_documented and not direct.by_record:
+        return not any(word.lex.role in ("link", "their") for word in direct.words)  # "one from their second album"
+    return direct.many or direct.any or (direct.by_record and len(direct.fits) < 2)
 
 
 def _has_accounts(offer: Offer) -> bool:

@@ -43,6 +43,11 @@ def parts_of(chunked: Chunked, offer: Offer) -> Iterator[list[Clause]]:
     yield part
 
 
+def is_asked(words: list[Word], chunked: Chunked) -> bool:
+    """Whether a question mark ends these words."""
+    return bool(words) and chunked.text[words[-1].end :].lstrip().startswith("?")
+
+
 def _is_signpost(reply: Reply, clauses: list[Clause]) -> bool:
     """ "First, open the chest"."""
     return len(reply.words) == 1 and reply.words[0].lex.ordinal and clauses[-1].words[-1].lex.role == "comma"
@@ -58,6 +63,11 @@ def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
     opener, second = words[0], words[min(1, len(words) - 1)]
     if opener.lex.role == "question":
         return second.lex.role != "link"  # "what about the red one?"
+    if opener.lex.form in language.selecting and second.lex.role == "proform":
+        return True  # "which one is red?"
+    is_pointing = any(word.lex.role in ("definite", "proform") for word in words)
+    if opener.lex.role == "pronoun" and words[-1].lex.role == "here" and not is_pointing and offer.is_documented:
+        return True  # "it is cold in here"
     if clause.imperative and clause.verb not in language.replies["objecting"]:
         is_option_word = opener.start in reply.explained and second.lex.role != "definite"  # "drop", "wash cloth"
         picks_from_list = not reply.explained and clause.verb in (offer.verb, *language.replies["choosing"])

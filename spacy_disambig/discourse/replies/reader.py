@@ -5,6 +5,7 @@ from itertools import groupby
 
 from spacy_disambig.discourse.labels import label_key
 from spacy_disambig.discourse.replies.choices import read_choice, several
+from spacy_disambig.discourse.replies.negation import excludes
 from spacy_disambig.discourse.replies.offer import Offer, Reply, best_explained, explains, words_explained
 from spacy_disambig.discourse.replies.pointers import follow_pointers
 from spacy_disambig.discourse.replies.positions import read_positions
@@ -92,12 +93,23 @@ def _split_negation(sentence: list[Word], offer: Offer) -> tuple[list[Word], lis
 
 def _denies(word: Word, rest: list[Word], before: list[Word], offer: Offer) -> bool:
     role = word.lex.role
-    if role in ("not", "except") or (role == "but" and (offer.says("all", before) or offer.says("any", before))):
+    if excludes(word, before, offer) or (role == "but" and (offer.says("all", before) or offer.says("any", before))):
         return True
     if not (rest and offer.says("negating", [word])) or is_mark(rest[0]):
         return False
     # "The one with no beard" denies; "no the red one" only objects.
-    return role != "indefinite" or (bool(before) and not rest[0].lex.role and not offer.is_framing(rest[0]))
+    if role != "indefinite":
+        return True
+    is_content = not (rest[0].lex.role or rest[0].lex.number or offer.is_framing(rest[0]))
+    return is_content and (bool(before) or _is_only_described(rest, offer))
+
+
+def _is_only_described(words: list[Word], offer: Offer) -> bool:
+    """ "No pork, please" denies an ingredient, where "no pork pie" and "no Elena" may only lack a comma."""
+    if any(word.lex.role == "proform" for word in words):
+        return False
+    trials = offer.try_words(offer.content(words))
+    return any(fit.described for fit in trials) and not any(fit.matched for fit in trials)
 
 
 def _rule_out(unwanted: list[Word], offer: Offer) -> Offer | None:
@@ -133,8 +145,8 @@ def _read_wanted(words: list[Word], offer: Offer) -> Reply | None:
         or word.lex.form in offer.world.language.reply_positions
         for word in content
     )
-    is_only_described = is_bare and len({fit.matched for fit in trials}) == 1
-    if (is_only_described or not tells_apart) and (choice := read_choice(words, strays, offer)):
+    is_position = is_bare and len({fit.matched for fit in trials}) == 1
+    if (is_position or not tells_apart) and (choice := read_choice(words, strays, offer)):
         choice.by_record = not _counts_something_else(words, offer)
         return choice
     fits = [fit for fit in trials if not fit.conflict] or [fit for fit in trials if fit.described]
@@ -161,8 +173,10 @@ def _read_wanted(words: list[Word], offer: Offer) -> Reply | None:
 def _counts_something_else(words: list[Word], offer: Offer) -> bool:
     """ "The one from 1985" and "the one from their second album" give no place in the list."""
     has_noun = any(word.lex.tags[:1] == "n" and word.key not in offer.kinds for word in offer.content(words))
-    has_link = any(word.lex.role == "link" or word.possessive for word in words)
-    return bool(read_periods(words, offer.world.language)) or (offer.is_documented and has_noun and has_link)
+    has_link = any(word.lex.role in ("link", "their") or word.possessive for word in words)
+    is_beyond = any((word.lex.number or 0) > len(offer.options) for word in words) and (has_noun or has_link)
+    is_of_another = offer.is_documented and (is_beyond or (has_noun and has_link))
+    return is_of_another or bool(read_periods(words, offer.world.language))
 
 
 def _is_on_record(words: list[Word], offer: Offer) -> bool:
@@ -170,6 +184,8 @@ def _is_on_record(words: list[Word], offer: Offer) -> bool:
     content = offer.content(words)
     if len(content) <= 2 and read_positions(words, len(offer.options), offer.world.language):
         return not _counts_something_else(words, offer)
+    if offer.is_documented and len(content) > 1:  # "the newer song" does not name Song for Anna
+        content = [word for word in content if word.key not in offer.kinds]
     trials = offer.try_words(content)
     if offer.is_documented and all(fit.unexplained or fit.conflict for fit in trials):
         titles = set().union(*(offer.world.profiles[fit.row].name_words for fit in trials))

@@ -1,0 +1,32 @@
+"""Find what a text says that something lacks: "no eggs or milk", "non-alcoholic", "gluten-free"."""
+
+from collections.abc import Sequence
+from itertools import pairwise
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word
+
+
+def lacked(words: Sequence[Word], language: Language) -> set[int]:
+    """The offsets of those words."""
+    found = affixed(words, language)
+    is_open = False
+    for word in words:
+        if word.lex.form in language.replies["lacking"]:
+            is_open = not word.marked_as_name  # "the band No Doubt"
+        elif is_open and not word.lex.role and word.lex.number is None:
+            found.add(word.start)
+        elif word.lex.form not in language.replies["or"] and word.lex.role != "indefinite":
+            is_open = False
+    return found
+
+
+def affixed(words: Sequence[Word], language: Language) -> set[int]:
+    """Those that are denied by what is tied to them."""
+    found = set()
+    for first, second in pairwise(words):
+        if first.lex.form in language.replies["lacking_before"] and not second.lex.role:
+            found.add(second.start)
+        elif second.lex.form in language.replies["lacking_after"] and second.joined:
+            found.add(first.start)
+    return found
