@@ -71,6 +71,9 @@ class Language:
         self.wanting_verbs = frozenset(_words(verbs["wanting"]))
         self.picking_verbs = frozenset(_words(verbs["picking"])) | self.wanting_verbs
         self.having_verbs = frozenset(_words(verbs["having"]))
+        self.wearing_verbs = frozenset(_words(verbs["wearing"]))
+        self.continuing_verbs = frozenset(_words(verbs["continuing"]))
+        self.posed_participles = frozenset(_words(verbs["posed"]))
         self.infinitive: str = verbs["infinitive"]
 
         self.negating_links = frozenset(_words(data["negation"]["links"]))

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from spacy_disambig.lang.shape import is_position
 from spacy_disambig.matching.fit import Fit, Reference, closest, least_unexplained
 from spacy_disambig.matching.lookup import Scope, look_up
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
@@ -42,7 +43,9 @@ def describe(
         trials = [_negated(trial, inner.quote(text)) for trial in trials] if is_on_record else []
     fits_some = any((trial.matched or trial.described) and not trial.conflict for trial in trials)
     contradicts_all = may_rule_out and bool(trials) and all(trial.conflict for trial in trials)
-    if not fits_some and (not contradicts_all or outer.open or (inner.names_something and not phrase.negated)):
+    is_placed = is_position(phrase.words, world.language) and phrase.clause.verb not in world.language.shifting_verbs
+    may_be_another = inner.names_something and not (phrase.negated or (is_placed and not inner.names_a_thing))
+    if not fits_some and (not contradicts_all or outer.open or may_be_another):
         return False
     kept = [_combine(fit, trial, mended) for fit, trial in zip(fits, trials, strict=True) if not trial.conflict]
     outer.narrow(least_unexplained(kept), f'"{inner.quote(text)}" is not true of it')

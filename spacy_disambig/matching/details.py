@@ -21,7 +21,7 @@ def gather_details(references: list[Reference], text: str, world: World, scope: 
             _add_detail(subject, before, reference, text, world, scope)
         if says_whereabouts(reference, world):  # "the button on the left" does not name whatever else is on the left
             reference.fits, reference.unknown = [], False
-        if reference.names_something and not reference.absorbed:
+        if reference.names_something and not (reference.absorbed or (subject and only_qualifies(reference, world))):
             subject = None if reference.phrase.link in ("except", "not") else reference
 
 
@@ -37,7 +37,9 @@ def says_whereabouts(reference: Reference, world: World) -> bool:
 def only_qualifies(reference: Reference, world: World) -> bool:
     """It is no thing for what follows to qualify: "the chair that is *red*, on the left"."""
     phrase = reference.phrase
-    is_tied = phrase.attaches and (phrase.link == "is" or (phrase.link == "and" and not phrase.determiner))
+    is_tied = phrase.stated or (
+        phrase.attaches and (phrase.link == "is" or (phrase.link == "and" and not phrase.determiner))
+    )
     is_adjective = bool(phrase.words) and phrase.words[-1].lex.tags[:1] == "a"
     return (is_tied and is_adjective and not (phrase.stand_in or reference.names_a_thing)) or says_whereabouts(
         reference, world

@@ -72,6 +72,10 @@ class _Chunker:
             self.described = self.phrases[-1] if self.attaches else None
         elif role in DETERMINERS or role in ("all", "both", "other"):
             self.read_determiner(token, next_role)
+        elif role in ("and", "but") and next_role in (*HELPERS, "verb") and self.described is not None:
+            self.close()  # "who has a cap and is old", unless a new clause begins
+        elif role == "pause" and not (clause.verb or clause.prose):  # "the sailor (top row)"
+            self.read_link(replace(token, role="comma"))
         elif role in ("link", "and", "comma", "but", "except", "not"):
             self.read_link(token)
         elif role == "facing":
@@ -223,7 +227,8 @@ class _Chunker:
         if link == "not" and (self.before in HELPERS or self.before == "subject"):
             phrase.negated, phrase.stated = phrase.link in ("is", "with"), False
             return
-        is_denied = self.before == "not" and phrase.link == "not" and self.denies_what_follows
+        is_denied = self.before == "not" and phrase.link == "not"
+        is_denied = is_denied and (self.denies_what_follows or (link in ("with", "facing") and self.attaches))
         if phrase.link in ("except", "not") and not self.has_words and link in _RELATING and not is_denied:
             return  # "except in the study" is still an exception
         negated = token.form in self.language.negating_links or (not self.has_words and (is_denied or phrase.negated))
@@ -275,6 +280,9 @@ class _Chunker:
             self.attaches = False
             is_copula = token.role == "be" or token.form in self.language.having_verbs
             self.open.stated = is_copula and token.form not in self.language.negating_helpers
+        if self.described is not None and token.role == "verb" and token.first.lex.root in self.language.wearing_verbs:
+            self.open.link, self.open.link_start, self.open.attaches = "with", self.described.end + 1, True
+            self.open.negated = was_negated
 
 
 def _is_count(word: Word, after: Token) -> bool:

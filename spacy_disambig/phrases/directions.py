@@ -23,12 +23,19 @@ class Facing(NamedTuple):
 def read_facing(words: list[Word], start: int, vocabulary: Vocabulary, language: Language) -> Facing | None:
     first, following = words[start], words[start + 1 : start + 1 + _LONGEST]
     is_verb = first.lex.form in language.facing_verbs
-    if not (is_verb or (following and following[0].lex.form in language.facing_suffixes)):
+    is_shown = len(following) > 3 and following[0].lex.role == "their" and language.links.get(first.lex.form) == "with"
+    if not (is_verb or is_shown or (following and following[0].lex.form in language.facing_suffixes)):
         return None
     name = next((name for name in language.facing_attributes if name in vocabulary.attributes), None)
     if name is None:
         return None
     attribute = lexeme(name, language)
+    if is_shown:  # "with its back to us"
+        tail = _length_of_tail(following[2:], language)
+        if following[1].key not in language.directions.values() or following[1 + tail].lex.form not in language.viewers:
+            return None
+        shown = replace(following[1], end=following[1 + tail].end)
+        return Facing([replace(first, lex=attribute), shown], 3 + tail, follows_noun=True)
     if not is_verb:
         way = _plain_direction(first, language)
         # In "the chair on the left facing right", the verb has a direction of its own.

@@ -29,7 +29,7 @@ class Tagger:
         self.hints = hints
         self.clause = Clause(sentence=0)
         self.before = _EDGE  # the last token that counts
-        self.has_subject = self.has_verb = self.inverted = False
+        self.has_subject = self.has_verb = self.inverted = self.in_relative = False
         self.statements: set[int] = set()
         self.requests: set[int] = set()
 
@@ -112,11 +112,25 @@ class Tagger:
         is_adverb = tags[:1] == "r" and word.key not in self.language.place_adverbs
         if is_adverb and not self.is_known(token) and self.before.role not in DETERMINERS:
             return "filler"
+        if token.form in self.language.posed_participles and after.role == "link" and self.follows_common_noun():
+            return "filler"
         if self.before.role in _BOUNDARIES:
             return "verb" if self.opens_with_verb(token, after) else NOUN
         if word.start in self.hints.verbs and not self.continues_name(word):
             return "verb"
         return "verb" if "v" in tags and self.is_inner_verb(token, after) else NOUN
+
+    def follows_common_noun(self) -> bool:
+        before = self.before
+        if before.role == NOUN:
+            return not before.first.capital or before.first.text.isupper()
+        return before.role in ("proform", "comma") or (before.role == "be" and self.in_relative)
+
+    def continues_relative(self, token: Token) -> bool:
+        """ "Who has a cap and *is* old", but not "that is lit and *do* not drop it"."""
+        if not (self.in_relative and self.before.role in ("and", "but")):
+            return False
+        return token.role == "be" or token.form in self.language.continuing_verbs or "S" in token.tags
 
     def continues_name(self, word: Word) -> bool:
         return self.before.role == NOUN and (self.before.words[-1].key, word.key) in self.vocabulary.pairs
@@ -195,6 +209,7 @@ class Tagger:
             self.start_clause(sentence + 1)
         elif role == "break" or self.begins_clause(token, is_verb):
             self.start_clause(sentence)
+        self.in_relative = self.in_relative or role == "relative"
         if role == "question" and not self.has_subject:
             self.clause.asks_which = True
             self.requests.add(sentence)
@@ -207,7 +222,7 @@ class Tagger:
             self.has_subject = self.has_subject or self.before.role != "link"
 
     def begins_clause(self, token: Token, is_verb: bool) -> bool:
-        at_start = self.before.role in _BOUNDARIES
+        at_start = self.before.role in _BOUNDARIES and not self.continues_relative(token)
         if not self.has_verb:  # "the brass one, and open the chest"
             return (
                 self.has_subject
@@ -243,8 +258,11 @@ class Tagger:
         if self.before.role == NOUN:
             return "G" in verb.tags
         # In "that is sitting", the helper has already shown whether anything is stated.
-        return self.before.role == "relative" or (self.before.role == "be" and "G" in verb.tags)
+        if self.before.role == "be":
+            return "G" in verb.tags
+        is_helped = self.in_relative and self.before.role == "auxiliary"
+        return self.before.role == "relative" or is_helped or self.continues_relative(verb)
 
     def start_clause(self, sentence: int) -> None:
         self.clause = Clause(sentence)
-        self.has_subject = self.has_verb = self.inverted = False
+        self.has_subject = self.has_verb = self.inverted = self.in_relative = False
