@@ -198,7 +198,8 @@ def test_the_bundled_worlds_pass(cli, world):
 
 def test_a_saved_pipeline_is_checked_like_its_world(cli):
     cli("build", TOWN, "-o", "town", "--policy", "guess")
-    assert cli("check", "town", "--json") == cli("check", TOWN, "--json")
+    saved, written = (json.loads(cli("check", world, "--json")[1])["findings"] for world in ("town", TOWN))
+    assert saved and saved == [finding | {"file": None, "line": None} for finding in written]
     assert cli("check", "town", "--log", TOWN_LOG, "--fail-on", "warning")[0] == 0
 
 
@@ -217,7 +218,7 @@ def test_a_world_that_does_not_load_has_findings_too(check):
         ("invalid", "hat.prior", "The default is 1."),
         ("invalid", "hat.part_of", 'Did you mean "ada"?'),
     ]
-    assert check('{"hat": ', "--json")[1]["findings"][0]["place"] == "line 1, column 9"
+    assert check('{"hat": ', "--json")[1]["findings"][0]["place"] == "world.json:1"
 
 
 def test_its_own_location_is_a_finding(check):

@@ -86,7 +86,7 @@ def test_an_alias_that_would_act_differently_stays(migrate, entity, reason):
 def test_the_input_is_never_replaced_and_a_broken_world_writes_nothing(cli, tmp_path):
     (tmp_path / "old.json").write_text('{"hat": {"part_of": "ada"}}')
     assert "would overwrite" in cli("migrate", "old.json", "-o", "old.json")[1]
-    assert 'old.json: hat.part_of: no entity "ada"' in cli("migrate", "old.json", "-o", "new.json")[1]
+    assert 'old.json:1: hat.part_of: no entity "ada"' in cli("migrate", "old.json", "-o", "new.json")[1]
     assert [path.name for path in tmp_path.iterdir()] == ["old.json"]
 
 

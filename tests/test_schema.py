@@ -8,6 +8,7 @@ from jsonschema import Draft202012Validator
 
 from spacy_disambig import WorldError
 from spacy_disambig.world.fields import ENTITY_FIELDS, FACT_FIELDS
+from spacy_disambig.world.reading import read_world
 from spacy_disambig.world.validation import validate
 
 SCHEMA = json.loads((ROOT / "spacy_disambig/authoring/world.schema.json").read_text(encoding="utf-8"))
@@ -20,7 +21,7 @@ OTHERS = {key: {} for key in ("she", "She/her", " it ", "shed", "7", "0", "-1")}
 
 def is_valid(world):
     try:
-        validate(world, "world")
+        validate(read_world(world), "world")
     except WorldError:
         return False
     return True
@@ -51,6 +52,7 @@ def test_fact_fields(field):
 
 def test_whole_worlds():
     worlds = [*VALUES, {" ": {}}, {"$schema": "world.schema.json", "entities": {}}]
+    worlds += [[{"id": value, "display": "lamp"}] for value in VALUES]
     worlds += [
         {"entities": {}, section: value} for section in ("entities", "cues", "facts", "mine") for value in VALUES
     ]

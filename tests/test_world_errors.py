@@ -25,12 +25,12 @@ def problems(path, content):
     path.write_bytes(content if isinstance(content, bytes) else content.encode())
     with pytest.raises(WorldError) as caught:
         build(path)
-    assert all(problem.startswith(f"{path}: ") for problem in caught.value.problems)
-    return [problem.removeprefix(f"{path}: ") for problem in caught.value.problems]
+    assert all(problem.startswith(f"{path}:") for problem in caught.value.problems)
+    return [problem.removeprefix(f"{path}:").strip() for problem in caught.value.problems]
 
 
 def test_every_problem_is_reported_at_once(tmp_path):
-    found = dict(problem.split(": ", 1) for problem in problems(tmp_path / "w.json", BROKEN))
+    found = dict(problem.split(": ", 2)[1:] for problem in problems(tmp_path / "w.json", BROKEN))
     expected = {
         "wedding_guests.parent_concept": 'no entity "guest". Did you mean "guests"?',
         "lamp": "duplicate key",
@@ -58,13 +58,13 @@ def test_every_problem_is_reported_at_once(tmp_path):
 @pytest.mark.parametrize(
     ("content", "message"),
     [
-        ('{"a": {},\n "b": {} "c": {}}', "line 2, column 10: not valid JSON"),
+        ('{"a": {},\n "b": {} "c": {}}', "2: not valid JSON at column 10"),
         ("  ", "the file is empty"),
-        ("[1]", "expected an object, found a list"),
+        ("[1]", "1: expected an entity, found the number 1"),
         ("[" * 100_000, "nested too deeply"),
         ('{"entites": {"a": {}}}', 'Did you mean "entities"?'),
         ('{"a": {"display": "\\ud83d"}}', "half of a character"),
-        ('{"é": {},\n'.encode() + b'"\xe9": {}}', "line 2: not text in a known encoding"),
+        ('{"é": {},\n'.encode() + b'"\xe9": {}}', "2: not text in a known encoding"),
     ],
     ids=lambda value: repr(value)[:30],
 )

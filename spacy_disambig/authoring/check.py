@@ -1,5 +1,6 @@
 """Check a world by saying each of its names to the resolver, and gather the findings, gravest first."""
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -14,8 +15,11 @@ from spacy_disambig.authoring.references import check_references
 from spacy_disambig.authoring.usage import Usage
 from spacy_disambig.authoring.words import check_words
 from spacy_disambig.errors import WorldError
+from spacy_disambig.files.streams import place
+from spacy_disambig.world.reading import Places
 
 _CONFUSIONS = ("shared_primary", "duplicate", "same_options", "unreachable", "shadowed", "collision", "identical")
+_OF_THE_LOG = ("bad_line", "often_unknown", "often_ambiguous")
 
 
 def check_world(probe: Probe, usage: Usage | None = None, shows_progress: bool = False) -> list[Finding]:
@@ -69,13 +73,29 @@ def _importance(finding: Finding) -> tuple[int, int, int]:
     return LEVELS.index(finding.level), list(TITLES).index(finding.kind), -(finding.count or len(finding.entities))
 
 
+def with_lines(findings: Iterable[Finding], places: Places) -> Iterator[Finding]:
+    for finding in findings:
+        if finding.kind in _OF_THE_LOG:
+            file, _, line = finding.place.rpartition(":")
+            yield replace(finding, file=file, line=int(line))
+        elif origin := next(filter(None, map(places.of, (finding.place, *finding.entities))), None):
+            yield replace(finding, file=str(origin.file.path), line=origin.line)
+        else:
+            yield finding
+
+
 def faults_of(error: WorldError, source: str) -> list[Finding]:
-    """A world that can't be loaded. Its problems read "source: place: what is wrong. What to do."."""
+    """A world that can't be loaded. Its problems read "file:line: place: what is wrong. What to do."."""
+    file_and_line = rf"({re.escape(source)}.*?|.*?)(?::(\d+))?: "
+    shape = re.compile(file_and_line + r"(?:(?!can't be|not valid)((?:(?!\. ).)*?): )?(.*)", re.DOTALL)
     findings = []
     for problem in error.problems:
-        place, colon, rest = problem.removeprefix(f"{source}: ").partition(": ")
-        place, rest = (place, rest) if colon and "can't be read" not in place else (source, place + colon + rest)
+        parts = shape.fullmatch(problem)
+        file, number, inner, rest = parts.groups() if parts else (source, None, None, problem)
         message, stop, advice = rest.rpartition(". ")
         message, advice = (f"{message}.", advice) if stop else (rest, "Correct it, and check again.")
-        findings.append(Finding("invalid", "error", place, message, Mend(advice)))
+        line = int(number) if number else None
+        findings.append(
+            Finding("invalid", "error", inner or place(file, line), message, Mend(advice), file=file, line=line)
+        )
     return findings

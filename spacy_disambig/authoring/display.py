@@ -18,7 +18,7 @@ def as_text(findings: Sequence[Finding], shows_all: bool) -> Iterator[str]:
         most = len(group) if shows_all else _MOST_PHRASES if group[0].count else _MOST_SHOWN[level]
         yield f"{level}: {TITLES[kind]} ({len(group):,})"
         for finding in group[:most]:
-            yield f"  {finding.place}: {finding.message}"
+            yield f"  {finding.whole_place}: {finding.message}"
             yield f"    mend: {finding.mend.text}"
         if len(group) > most:
             yield f"  and {len(group) - most:,} more; --all lists them"

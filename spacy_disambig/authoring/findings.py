@@ -4,6 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict, dataclass
 from typing import Any, Literal, get_args
 
+from spacy_disambig.files.streams import place
 from spacy_disambig.types import Json
 from spacy_disambig.world.fields import read_texts
 
@@ -69,6 +70,13 @@ class Finding:
     rivals: tuple[str, ...] = ()  # the entities that they are confused with
     phrase: str | None = None  # what to say to see it happen
     count: int | None = None  # how often the log has it
+    file: str | None = None
+    line: int | None = None  # in a table, the row
+
+    @property
+    def whole_place(self) -> str:
+        """As editors and CI logs link to it: "items.csv:12: lamp.location"."""
+        return ": ".join(dict.fromkeys(filter(None, [self.file and place(self.file, self.line), self.place])))
 
     def to_dict(self) -> Json:
         return asdict(self) | {"mend": self.mend.text, "edits": list(map(asdict, self.mend.edits))}

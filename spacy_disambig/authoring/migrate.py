@@ -40,6 +40,7 @@ class Unsorted(NamedTuple):
 @dataclass(slots=True)
 class Migration:
     data: Json
+    changed: dict[str, Json] = field(default_factory=dict)  # the new fields of each entity that has any
     moved: Counter[str] = field(default_factory=Counter)  # by the field that they went to
     left: list[Unsorted] = field(default_factory=list)
     adjectives: dict[str, list[str]] = field(default_factory=dict)  # proposed, by entity
@@ -54,12 +55,13 @@ def migrate_world(data: Mapping[str, Any], world: World, adds_adjectives: bool =
         migration.moved.update(homes.values())
         migration.left += left
         if homes:
-            entities[entity_id] = _rewritten(entities[entity_id], homes)
+            entities[entity_id] = migration.changed[entity_id] = _rewritten(entities[entity_id], homes)
         if proposed := list(dict.fromkeys(_adjectives(row, world))):
             migration.adjectives[entity_id] = proposed
             if adds_adjectives:
                 known = _as_list(entities[entity_id].get("adjectives"))
                 entities[entity_id] = entities[entity_id] | {"adjectives": [*known, *proposed]}
+                migration.changed[entity_id] = entities[entity_id]
     return migration
 
 

@@ -10,7 +10,7 @@ import typer
 from spacy.language import Language
 from tqdm import tqdm
 
-from spacy_disambig.authoring.check import check_world, faults_of
+from spacy_disambig.authoring.check import check_world, faults_of, with_lines
 from spacy_disambig.authoring.display import as_json, as_text, tally
 from spacy_disambig.authoring.findings import LEVELS, Finding, counted
 from spacy_disambig.authoring.probe import Probe
@@ -30,9 +30,11 @@ from spacy_disambig.cli.options import (
     ThresholdOption,
     WeightsOption,
     WorldArgument,
+    is_saved_pipeline,
     load_pipeline,
 )
 from spacy_disambig.errors import WorldError
+from spacy_disambig.world.reading import Places
 
 
 def check(
@@ -71,6 +73,7 @@ def check(
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*is its own location")  # it is a finding here
             findings, extent = _examine(load_pipeline(world, policy, threshold, model, lang, weights=weights), log)
+        findings = list(with_lines(findings, Places({} if is_saved_pipeline(world) or not findings else world)))
     except WorldError as error:
         findings, extent = faults_of(error, str(world)), "not loaded"
     passed = all(LEVELS.index(finding.level) > LEVELS.index(fail_on) for finding in findings)

@@ -1,6 +1,7 @@
 """`spacy-disambig migrate`."""
 
-import json
+import gzip
+import shutil
 from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,18 +11,24 @@ import typer
 
 from spacy_disambig.authoring.findings import counted, listing, quote
 from spacy_disambig.authoring.migrate import TIER_FIELDS, Migration, migrate_world
+from spacy_disambig.authoring.rewriting import TABLES, convert, rewrite
 from spacy_disambig.batch.display import printable
-from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite
-from spacy_disambig.cli.options import LangOption, naming_errors
+from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite, scratch_beside
+from spacy_disambig.cli.options import LangOption, is_saved_pipeline, naming_errors
+from spacy_disambig.errors import DisambigError, WorldError
+from spacy_disambig.files.streams import files_in, suffix_of
+from spacy_disambig.files.trees import Steps
 from spacy_disambig.lang.language import load_language
-from spacy_disambig.world.reading import read_world_file
+from spacy_disambig.types import Json
+from spacy_disambig.world.formats import FORMATS
+from spacy_disambig.world.reading import Gathering, naming_lines
 from spacy_disambig.world.world import World
 
 _MOST_PROPOSALS = 20
 
 
 def migrate(
-    world: Annotated[Path, typer.Argument(metavar="WORLD", help="A world file.")],
+    world: Annotated[Path, typer.Argument(metavar="WORLD", help="A world file, or a folder of them.")],
     output: Annotated[Path, typer.Option("--output", "-o", help="Where to write the new world; - is standard output.")],
     adjectives: Annotated[
         bool, typer.Option("--adjectives", help="Write the proposed adjectives too. This can change decisions.")
@@ -35,13 +42,62 @@ def migrate(
     file = None if output == Path("-") else output
     if file is not None:
         refuse_to_overwrite(file, world)
-    data = read_world_file(world)
-    migration = migrate_world(data, World(data, load_language(lang or "en"), str(world)), adjectives)
-    with naming_errors(file or "stdout", "written"), open_output(file) as out:
-        out.write(encode_line(json.dumps(migration.data, ensure_ascii=False, indent=2)))
-        out.flush()
+    if not (world.is_file() or world.is_dir()) and world.exists():
+        raise DisambigError(f"{world}: migrate reads a world twice, so it needs a file. Save it as one.")
+    if is_saved_pipeline(world):
+        raise DisambigError(f"{world}: a saved pipeline. Migrate the world that it was built from.")
+    gathering = Gathering(world)
+    if gathering.problems:
+        raise WorldError(gathering.problems)
+    with naming_lines(world) as name:
+        loaded = World(gathering.data, load_language(lang or "en"), name)
+    migration = migrate_world(gathering.data, loaded, adjectives)
+    with naming_errors(file or "stdout", "written"):
+        _write(world, gathering, migration, file)
     for line in _summary(migration, adjectives):
         typer.echo(printable(line), err=True)
+
+
+def _write(world: Path, gathering: Gathering, migration: Migration, output: Path | None) -> None:
+    """In the format that the output's name asks for, or else as it came."""
+    asked = FORMATS.get(suffix_of(output)) if output else "json" if world.is_dir() else None
+    changes: dict[Path, dict[Steps, Json]] = defaultdict(dict)
+    for entity_id, fields in migration.changed.items():
+        origin = gathering.origins[entity_id]
+        changes[origin.file.path][origin.steps] = fields
+    first = gathering.files[0]
+    if world.is_dir() and output is not None and asked is None:
+        changed = (file for file in gathering.files if file.path in changes)
+        _write_folder(world, {file.path: rewrite(file, changes[file.path], file.format) for file in changed}, output)
+    elif asked is None or (world.is_file() and (asked == first.format or {asked, first.format} <= {*TABLES})):
+        _write_file(rewrite(first, changes[first.path], asked or first.format), output)
+    else:
+        _write_file(convert(migration.data, asked), output)
+
+
+def _write_file(text: str, path: Path | None) -> None:
+    data = encode_line(text.removesuffix("\n"))
+    with open_output(path) as out:
+        out.write(gzip.compress(data, mtime=0) if path and path.suffix.lower() == ".gz" else data)
+        out.flush()
+
+
+def _write_folder(world: Path, texts: dict[Path, str], output: Path) -> None:
+    """A copy of the folder, which appears whole or not at all."""
+    if output.exists() and (not output.is_dir() or any(output.iterdir())):
+        raise DisambigError(f"{output}: exists already. Choose a new or empty folder.")
+    scratch = scratch_beside(output.resolve())
+    try:
+        for path in files_in(world):
+            copy = scratch / path.relative_to(world)
+            copy.parent.mkdir(parents=True, exist_ok=True)
+            if path in texts:
+                _write_file(texts[path], copy)
+            else:
+                shutil.copyfile(path, copy)
+        scratch.replace(output.resolve())
+    finally:
+        shutil.rmtree(scratch, ignore_errors=True)
 
 
 def _summary(migration: Migration, wrote_adjectives: bool) -> Iterator[str]:

@@ -72,7 +72,7 @@ def load_pipeline(
     chosen_threshold = check_threshold(threshold)
     chosen_weights = None if weights is None else load_weights(weights)
     chosen_semantic = (semantic or None) if semantic_model is None else semantic_model
-    if world.is_dir():
+    if is_saved_pipeline(world):
         if model is not None:
             raise DisambigError(f"{world} is a saved pipeline, which has its model already. Leave out --model.")
         given = ({"policy": chosen_policy} if policy else {}) | ({} if threshold is None else {"threshold": threshold})
@@ -95,8 +95,6 @@ def is_saved_pipeline(path: Path) -> bool:
 
 
 def _load_saved(path: Path, settings: Mapping[str, object]) -> Language:
-    if not is_saved_pipeline(path):
-        raise DisambigError(f"{path}: a folder, but not a saved pipeline. Name the world file in it.")
     try:
         nlp = spacy.load(path)
     except DisambigError:

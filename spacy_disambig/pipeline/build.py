@@ -12,7 +12,7 @@ from spacy_disambig.pipeline.ranker import Ranker, check_threshold
 from spacy_disambig.ranking.weights import WeightsSource, load_weights
 from spacy_disambig.semantic.encoders import Semantic
 from spacy_disambig.types import Policy
-from spacy_disambig.world.world import WorldSource
+from spacy_disambig.world.reading import WorldSource
 
 
 def build(
@@ -24,7 +24,7 @@ def build(
     weights: WeightsSource = "default",
     semantic: Semantic = None,
 ) -> Language:
-    """A pipeline that resolves references to a world, given as the path of a file, a dict or a WorldKB.
+    """A pipeline that resolves references to a world: the path of a file or folder, dicts, or a WorldKB.
 
     The three components are added to the end of `nlp`, or of a blank English pipeline. Under the "balanced" policy it
     asks when the best candidate's probability is below `threshold`, 0.8 by default. `weights` is "default", "points",

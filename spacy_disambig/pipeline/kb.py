@@ -24,7 +24,8 @@ from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.semantic.onnx import load_sentence_model
 from spacy_disambig.types import Json
 from spacy_disambig.world import editing
-from spacy_disambig.world.world import World, WorldSource
+from spacy_disambig.world.reading import WorldSource
+from spacy_disambig.world.world import World
 
 
 class WorldKB(KnowledgeBase):  # type: ignore[misc]

@@ -9,9 +9,9 @@ from graphlib import CycleError, TopologicalSorter
 from typing import Any
 
 from spacy_disambig.errors import WorldError, describe_value, did_you_mean, misspelt_key
+from spacy_disambig.files.trees import RepeatedKeys
 from spacy_disambig.world.entity import Content, Entity, Fact
 from spacy_disambig.world.fields import ENTITY_FIELDS, FACT_FIELDS, FieldError, Readers, read_text, read_texts
-from spacy_disambig.world.reading import RepeatedKeys
 
 _SECTIONS = ("entities", "cues", "facts")
 _MOST_SUGGESTIONS = 50  # each one scans every id

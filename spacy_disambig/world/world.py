@@ -4,7 +4,6 @@ import json
 from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
 from itertools import chain
-from pathlib import Path
 from threading import RLock
 from typing import Any
 
@@ -18,11 +17,10 @@ from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.passages import passages_about
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
-from spacy_disambig.world.reading import read_world_file
+from spacy_disambig.world.reading import WorldSource, naming_lines, read_world
 from spacy_disambig.world.validation import validate
 from spacy_disambig.world.vocabulary import Vocabulary, is_code
 
-WorldSource = str | Path | Mapping[str, Any]
 Cue = tuple[str, ...]  # the roots of a cue's words
 Index = dict[str, set[int]]
 
@@ -70,9 +68,9 @@ class World:
 
     @classmethod
     def load(cls, source: WorldSource, language: Language) -> "World":
-        if isinstance(source, str | Path):
-            return cls(read_world_file(Path(source)), language, str(source))
-        return cls(source, language)
+        data = read_world(source)
+        with naming_lines(source) as name:
+            return cls(data, language, name)
 
     def _build_profile(self, entity: Entity) -> Profile:
         profile = build_profile(entity, self.language)
