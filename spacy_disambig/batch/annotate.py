@@ -14,7 +14,7 @@ from spacy_disambig.discourse.state import State
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.dialogue import make_turn_doc, run_turn
 from spacy_disambig.pipeline.phrases import Phrases
-from spacy_disambig.pipeline.record import Notes, put_notes, read_record, take_outcome
+from spacy_disambig.pipeline.record import SPANS_KEY, Notes, put_notes, read_record, take_outcome
 from spacy_disambig.types import Json
 
 _UPSTREAM_BATCH = 128  # Docs; larger batches cost memory and are no faster
@@ -84,7 +84,10 @@ class Annotator:
         return Result.of(line, parsed), take_outcome(parsed).state
 
     def _refuse(self, line: Line, error: DisambigError) -> Result:
-        doc = Doc(self.nlp.vocab) if self.needs_docs else None
+        doc = None
+        if self.needs_docs:
+            doc = Doc(self.nlp.vocab)
+            doc.spans[SPANS_KEY] = []
         return Result(line, error=f"{line.source or self.source}:{line.number}: {error}", doc=doc)
 
     def _parse(self, lines: Sequence[Line]) -> Iterable[Doc | None]:

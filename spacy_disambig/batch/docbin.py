@@ -16,20 +16,21 @@ _INTEGERS = range(-(2**63), 2**64)
 
 
 def pack_doc(result: Result) -> bytes:
-    """A DocBin of one Doc, which needs no vocabulary. Pickling it costs far less than `to_bytes` does."""
+    """The parts of a DocBin of one Doc. The DocBin itself would be pickled by `to_bytes`, which is far slower."""
     doc = result.doc
     assert doc is not None
     fields = {"raw": result.line.raw} if result.line.fields is None else result.line.fields
     doc.user_data[TURN_KEY] = fields | ({"error": result.error} if result.error else {})
     doc.user_data = {key: _storable(value, 0) for key, value in doc.user_data.items()}
-    return pickle.dumps(DocBin(store_user_data=True, docs=[doc]))
+    return pickle.dumps(vars(DocBin(store_user_data=True, docs=[doc])))
 
 
 def join_docs(chunks: Iterable[list[bytes]]) -> Iterator[bytes]:
     """The format is one compressed block, so the whole of it is held in memory."""
-    docs = DocBin(store_user_data=True)
+    docs, one = DocBin(store_user_data=True), DocBin()
     for packed in chain.from_iterable(chunks):
-        docs.merge(pickle.loads(packed))
+        vars(one).update(pickle.loads(packed))
+        docs.merge(one)
     yield docs.to_bytes()
 
 

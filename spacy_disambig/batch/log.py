@@ -9,9 +9,11 @@ from typing import Any
 
 from spacy_disambig.encoding import decode, wide_encoding
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
+from spacy_disambig.files.streams import LONGEST_LINE, TOO_LONG, bounded_lines
 from spacy_disambig.types import Json
 
 _EXAMPLE = 'Write one turn a line, as {"text": "take the lamp"}.'
+_SHOWN = 200  # characters of a line that is too long
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,7 +43,11 @@ def read_lines(stream: io.BufferedReader, source: str = "") -> Iterator[Line]:
     # Latin-1 passes bytes through unchanged, so each line is decoded by itself and damage stays on its own line.
     reader = io.TextIOWrapper(stream, encoding or "latin-1", errors="replace")
     try:
-        for number, raw in enumerate(reader, 1):
+        for number, raw in enumerate(bounded_lines(reader), 1):
+            if len(raw) > LONGEST_LINE:
+                start = raw[:_SHOWN] if encoding else raw[:_SHOWN].encode("latin-1").decode("utf-8", "ignore")
+                yield Line(number, f"{start}...", problem=TOO_LONG, source=source)
+                continue
             try:
                 text = (raw if encoding else decode(raw.encode("latin-1"))).lstrip("\ufeff").strip()
             except UnicodeDecodeError:

@@ -40,6 +40,14 @@ def encode_line(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace") + b"\n"
 
 
+def write_now(stream: BinaryIO, data: bytes) -> None:
+    """A program may be waiting for it. Under `python -u`, standard output can take a part and raise no error."""
+    rest = memoryview(data)
+    while rest:
+        rest = rest[stream.write(rest) :]
+    stream.flush()
+
+
 def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
     for path in inputs:
         is_same = output.exists() and path.exists() and output.samefile(path) and not output.is_char_device()
@@ -56,7 +64,11 @@ def scratch_beside(path: Path) -> Path:
 def open_output(path: Path | None) -> Iterator[BinaryIO]:
     """None is standard output."""
     if path is None:
-        yield sys.stdout.buffer
+        try:
+            yield sys.stdout.buffer
+        except OSError:  # or Python would try to flush it again at exit, and complain
+            os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+            raise
         return
     if path.exists() and not path.is_file():  # a pipe or a device can't be replaced
         with path.open("wb") as stream:

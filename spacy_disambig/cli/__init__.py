@@ -46,7 +46,9 @@ def _format_warning(message: Warning | str, *_: object, **__: object) -> str:
 def main() -> None:
     """Exits with 1 for bad input, and with 2 for a command line that can't be read."""
     # Being asked to stop unwinds like Ctrl-C does, which removes unfinished output.
-    signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    for stop in (signal.SIGTERM, getattr(signal, "SIGHUP", signal.SIGTERM)):
+        if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
+            signal.signal(stop, lambda number, _: sys.exit(128 + number))
     warnings.formatwarning = _format_warning
     try:
         app(prog_name="spacy-disambig")

@@ -16,7 +16,7 @@ from spacy_disambig.batch.dealer import run_on
 from spacy_disambig.batch.display import printable
 from spacy_disambig.batch.formats import Format, choose_format, compress_for
 from spacy_disambig.batch.log import Line
-from spacy_disambig.batch.output import open_output, refuse_to_overwrite
+from spacy_disambig.batch.output import open_output, refuse_to_overwrite, write_now
 from spacy_disambig.batch.processes import start_processes
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.readers.layout import Layout
@@ -94,8 +94,7 @@ def annotate(
         closing(run(lines, log.is_paused)) as chunks,
     ):
         for piece in compress_for(file, form.join(_tally(chunks, counts))):
-            out.write(piece)
-            out.flush()  # a program may be waiting for this answer before it sends the next line
+            write_now(out, piece)
     typer.echo(_summary(counts), err=True)
     raise typer.Exit(1 if counts["bad"] else 0)
 

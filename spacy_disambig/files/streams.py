@@ -13,6 +13,8 @@ from spacy_disambig.encoding import decode, wide_encoding
 from spacy_disambig.errors import DisambigError
 
 BUFFER = 1 << 16
+LONGEST_LINE = 16_000_000  # characters: room for the longest turn with each character escaped
+TOO_LONG = f"the line is longer than {LONGEST_LINE:,} characters. Write one turn or row a line."
 UNDECODABLE = "not text in a known encoding. Save the file as UTF-8."
 
 _UNDECODED = re.compile("[\udc80-\udcff]")
@@ -97,10 +99,21 @@ def mended(text: str, first_line: int) -> str:
         raise FileError(UNDECODABLE, first_line + text.count("\n", 0, escaped.start())) from None
 
 
+def bounded_lines(reader: io.TextIOWrapper) -> Iterator[str]:
+    """A line that is too long comes cut short, though still past the limit. The rest of it is never held in memory."""
+    while line := reader.readline(LONGEST_LINE + 1):
+        yield line
+        if len(line) > LONGEST_LINE:
+            while line and not line.endswith("\n"):
+                line = reader.readline(BUFFER)
+
+
 def text_lines(stream: io.BufferedReader) -> Iterator[str]:
     """Each ends in a plain newline, except perhaps the last."""
     with open_text(stream) as reader:
-        for number, line in enumerate(reader, 1):
+        for number, line in enumerate(bounded_lines(reader), 1):
+            if len(line) > LONGEST_LINE:
+                raise FileError(TOO_LONG, number)
             if "\0" in line:
                 raise FileError(UNDECODABLE, number)
             # Joined files have a mark at each start, and old Windows tools end a file with Ctrl-Z.
