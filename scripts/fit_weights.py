@@ -107,7 +107,7 @@ def main() -> None:
     write_weights(weights)
 
 
-NEEDING_VECTORS: tuple[str, ...] = ()
+NEEDING_VECTORS = ("meaning", "synonym", "nearest_synonym", "similar_trait", "similar_word")
 
 if __name__ == "__main__":
     main()

@@ -37,8 +37,10 @@ def _period(word: Word, after: Sequence[Word], language: Language) -> range:
 
 def _round_plural(word: Word, language: Language) -> int | None:
     """The 80 of "80s", "80's" and "eighties"."""
-    if word.lex.plural and word.key in language.tens:
-        return language.tens[word.key]
+    form = word.lex.form  # the lexicon has some decades as words of their own, so their keys are not singular
+    for plural, singular in language.plural_endings:
+        if form.endswith(plural) and (ten := form.removesuffix(plural) + singular) in language.tens:
+            return language.tens[ten]
     digits = _ROUND_NUMBER.fullmatch(word.text)
     is_plural = word.possessive or word.lex.form.lstrip("0123456789") in language.replies["decade_endings"]
     return int(digits[1]) if digits and is_plural else None

@@ -19,9 +19,8 @@ def read_clause(reference: Reference, text: str, world: World, scope: Scope) -> 
     if is_denied(reference, world):
         return
     said = text[details[0].start : details[-1].end]
-    if _has_only_its_clause(reference):
-        reference.fits = _find_described(reference, said, world, scope)
-        reference.open = reference.open and not reference.fits
+    if _has_only_its_clause(reference, world) and (found := _find_described(reference, said, world, scope)):
+        reference.fits, reference.open = found, False
     if world.meanings is not None and len(reference.fits) > 1:
         cosines = cosines_with(said, [fit.row for fit in reference.fits], world)
         for fit, units in zip(reference.fits, nearness(cosines), strict=True):
@@ -40,13 +39,14 @@ def _clause_words(reference: Reference) -> list[Word]:
     return [word for word in phrase.clause.words if phrase.end <= word.start <= phrase.details[-1].start]
 
 
-def _has_only_its_clause(reference: Reference) -> bool:
+def _has_only_its_clause(reference: Reference, world: World) -> bool:
     phrase = reference.phrase
     if phrase.stand_in is None:
-        is_vague = reference.vague_noun is not None and len(phrase.words) == 1
+        is_vague = len(phrase.words) == 1 and phrase.words[0].lex.form in world.language.vague_nouns
     else:
         is_vague = reference.open and phrase.stand_in.lex.role == "proform" and phrase.stand_in.lex.number is not None
-    is_bare = not (reference.fits or reference.misses or reference.qualifiers or reference.attributes or phrase.other)
+    is_a_name = any(fit.name for fit in reference.fits)  # as a mere type, "person" says no more than "fellow"
+    is_bare = not (is_a_name or reference.misses or reference.qualifiers or reference.attributes or phrase.other)
     return is_vague and is_bare and phrase.determiner == "definite" and not phrase.clause.prose
 
 
@@ -55,9 +55,10 @@ def _find_described(reference: Reference, said: str, world: World, scope: Scope)
     in_play = world.rows.values() if scope is None else scope
     if len(in_play) > _MOST_SEARCHED:
         return []
-    noun, roots = reference.vague_noun, {word.lex.root for word in reference.phrase.details}
+    phrase = reference.phrase
+    roots = {word.lex.root for word in phrase.details}
     fits = [Fit(row) for row in sorted(in_play) if world.entities[row].description]
-    fits = [fit for fit in fits if noun is None or suits(noun, fit, world)]
+    fits = [fit for fit in fits if all(suits(noun, fit, world) for noun in phrase.words)]
     if any(word.lex.form in world.language.personal_relatives for word in _clause_words(reference)[:1]):
         fits = [fit for fit in fits if world.profiles[fit.row].person]
     shares = [len(roots & world.description(fit.row)) / len(roots) for fit in fits]

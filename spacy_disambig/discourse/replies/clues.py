@@ -20,6 +20,7 @@ from spacy_disambig.world.world import World
 
 _OPENING = 15  # content words; what a description says first is what people remember
 _ALIKE = 0.5
+_UNDATED = 3  # years; an option with no date is as likely as one that is this far off
 _MOST_COMPARED = 50  # options, for the spelling of each of their words
 _SHORTEST_ACCOUNT = 20  # content words; below this, lengths are as good as equal
 
@@ -98,10 +99,10 @@ def _periods(claim: Claim, accounts: list[Account], world: World) -> Iterator[Cl
         if len(years) > 1:
             within = [any(year in years for year in account.years) for account in accounts]
             yield Clue("period", within, f'has a year in "{word.text}"', f'has no year in "{word.text}"')
-        dates = [account.year for account in accounts if account.year is not None]
-        if len(dates) == len(accounts):
-            near = [-math.log1p(max(years[0] - date, date - years[-1], 0)) for date in dates]
-            yield Clue("near_date", near, f'dated nearer to "{word.text}"', f'dated further from "{word.text}"')
+        dates = (account.year for account in accounts)
+        gaps = (_UNDATED if date is None else max(years[0] - date, date - years[-1], 0) for date in dates)
+        near = [-math.log1p(gap) for gap in gaps]
+        yield Clue("near_date", near, f'its date suits "{word.text}" better', f'its date suits "{word.text}" less')
 
 
 def _order_in_time(claim: Claim, accounts: list[Account], world: World) -> Iterator[Clue]:
