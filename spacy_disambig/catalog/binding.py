@@ -63,7 +63,8 @@ class Binder:
         if self.uses_alias(naming) or naming.tail == "*":
             return True
         rows = list(naming.matches) if naming.place.expects else naming.rows
-        is_lost_column = not rows and self.statement.is_sql and not naming.is_called and not naming.kind
+        is_for_column = not rows or (bool(naming.place.expects) and not naming.tail and not naming.is_qualified)
+        is_lost_column = is_for_column and self.statement.is_sql and not naming.is_called and not naming.kind
         return is_lost_column or bool(self.catalog.of_kind(rows or naming.suggestions, "column"))
 
     def uses_alias(self, naming: Naming) -> bool:
@@ -199,9 +200,13 @@ class Binder:
         columns = only(naming.matches, self.catalog.of_kind(naming.matches, "column"))
         others = {Target(row): level for row, level in naming.matches.items() if row not in columns}
         tables: set[int] = set()
-        for block, sources in self.visible(naming):
+        levels = list(self.visible(naming))
+        # `Orders.id` passes over `Orders o`, if any Orders goes by its own name.
+        plain = [source for _, sources in levels for source in sources if not source.alias]
+        skips_aliased = len(naming.parts) > 1 and any(self.columns_of(source, columns) for source in plain)
+        for block, sources in levels:
             tables.update(table for source in sources for table in self.tables(source))
-            found = self.join_columns(naming, sources, columns)
+            found = self.join_columns(naming, [s for s in sources if not (skips_aliased and s.alias)], columns)
             if self.may_be_opaque(naming, block) and len(found) < 2:
                 return None
             if found:
@@ -215,11 +220,14 @@ class Binder:
                 return Binding(_closest(inside | others))
         if not tables or (naming.is_qualified and not self.statement.is_sql and not self.has_namesake(naming, tables)):
             return self.as_said(naming)
+        if self.statement.is_sql:  # `SELECT author FROM Books` is not about the table Authors
+            whole_rows = (target.row for target, level in others.items() if level <= Level.SPELLING)
+            others = {Target(row, is_bare=True): Level.SPELLING for row in whole_rows if row in tables}
         if others:
             return Binding(_closest(others))
         alike = [*naming.suggestions, *suggest_for_path(naming.parts[-1:], self.catalog)]
         suggestions = [row for row in dict.fromkeys(alike) if self.catalog.parent(row) in tables]
-        misses = list(closest(columns)) or naming.misses
+        misses = list(closest(columns)) or naming.misses or naming.rows
         return Binding([], False, misses, naming.why or _NOT_NAMED, suggestions)
 
     def has_namesake(self, naming: Naming, tables: set[int]) -> bool:
@@ -292,9 +300,11 @@ class Binder:
             return binding
         beside = self.blocks[naming.place.block]
         items = (other for other in beside if other.is_item and other.place.clause == "select" and not other.alias)
-        chosen = {target[:2] for item in items for target in self.bound.get(item, ())}
-        kept = [target for target in binding.targets if target[:2] in chosen]
-        return Binding(kept) if kept else binding
+        chosen = {target[:2]: target for item in items for target in self.bound.get(item, ())}
+        kept = {target: naming.matches[target.row] for target in chosen.values() if target.row in naming.matches}
+        rivals = (naming.matches[target.row] for target in binding.targets if target.row in naming.matches)
+        is_as_close = bool(kept) and min(kept.values()) <= min(rivals, default=Level.PART)
+        return Binding(_closest(kept)) if is_as_close else binding
 
 
 def _closest(levels: dict[Target, Level]) -> list[Target]:

@@ -5,6 +5,7 @@ trails off into plain words.
 """
 
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 from typing import Literal
 
 from spacy_disambig.catalog.tokens import Tokens
@@ -19,13 +20,19 @@ RESERVED = frozenset(
     nothing null nulls offset on only or order outer over partition recursive references returning right select set some
     then to true truncate union unique update using values when where window with""".split()  # noqa: SIM905
 )
+# What SQL supplies by itself, in a column's place.
+BUILT_IN = frozenset(
+    """cmax cmin ctid current_catalog current_role current_schema localtime localtimestamp oid rowid rownum session_user
+    sysdate system_user systimestamp tableoid unknown user xmax xmin""".split()  # noqa: SIM905
+)
 _OPENINGS = {"select": "from", "insert": "into", "update": "set", "delete": "from", "with": "select", "merge": "using"}
 _DEFINING = ("create", "alter", "drop", "truncate")
 _DEFINED = ("table", "view", "index", "materialized")
 _CLAUSES = ("select", "from", "where", "group", "having", "order", "set", "values", "returning", "limit", "window")
 _BEFORE_TABLE = ("from", "join", "update", "into", "truncate", "references", "table")
 _SKIPPED = ("only", "lateral", "if", "not", "exists", "column", "recursive")  # between a keyword and its name
-_JOIN_MANNERS = ("natural", "inner", "left", "right", "full", "outer", "cross", "join")
+_JOIN_MANNERS = ("natural", "inner", "left", "right", "full", "outer", "cross")
+_COMBINING = ("union", "intersect", "except", "all")
 
 
 @dataclass(eq=False, slots=True)
@@ -33,6 +40,7 @@ class Block:
     """One query. It sees its own tables first, and then those of the queries around it."""
 
     parent: "Block | None" = None
+    is_combined: bool = False  # it follows UNION, so its ORDER BY names the result's columns and not a table's
 
 
 @dataclass(frozen=True, slots=True)
@@ -107,7 +115,8 @@ class _Walker:
         is_typed_literal = after.kind == "literal" and after.text[0] == "'"  # date '2024-01-01'
         is_unit = before.kind == "literal" and self.tokens.at(i - 2).word == "interval"
         is_field = self.tokens.at(i - 2).word == "extract" and before.word == "("
-        if is_typed_literal or is_unit or is_field or before.word in ("nulls", "collate", "over"):
+        is_row_limit = self.tokens[i].word == "top" and before.word in ("select", "distinct") and after.text.isdigit()
+        if is_typed_literal or is_unit or is_field or is_row_limit or before.word in ("nulls", "collate", "over"):
             return "other"
         return self.place.expects or "column"
 
@@ -124,11 +133,12 @@ class _Walker:
         if word == "from" and before == "distinct":
             return
         if word == "select" and self.place.clause not in ("", "with"):  # after UNION, or INSERT INTO
-            self.place = Place(Block(self.place.block.parent))
+            self.place = Place(Block(self.place.block.parent, before in _COMBINING))
         if word in (*_CLAUSES, "with", "on", "conflict"):
-            self.place = replace(self.place, clause=word, expects="", is_nested=False)
+            is_of_result = word == "order" and self.place.block.is_combined
+            self.place = replace(self.place, clause=word, expects="other" if is_of_result else "", is_nested=False)
         if word == "join":
-            manner = tuple(t.word for t in self.tokens[max(i - 3, 0) : i] if t.word in _JOIN_MANNERS)
+            manner = tuple(takewhile(_JOIN_MANNERS.__contains__, (self.tokens.at(i - n).word for n in (1, 2, 3))))
             self.place = replace(self.place, clause="from", manner=manner)
         self.next = self.called_for(word, before, self.tokens.at(i + 1).word)
         if self.next in ("table", "new") and self.place.clause in ("", "with"):

@@ -83,4 +83,5 @@ def suggest_for_path(parts: Sequence[Part], catalog: Catalog) -> list[int]:
     if len(parts) == 1:
         return list(dict.fromkeys(alike))
     holders = set(find_path(parts[:-1], catalog) or find_near(spell(parts[-2].text, catalog.language), catalog))
-    return list(dict.fromkeys(row for row in alike if not holders.isdisjoint(catalog.path(row)[:-1]))) or namesakes
+    inside = [row for row in dict.fromkeys(alike) if not holders.isdisjoint(catalog.path(row)[:-1])]
+    return [row for row in inside if row in namesakes] or inside or namesakes

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from spacy_disambig.catalog.calls import read_call
-from spacy_disambig.catalog.layout import RESERVED, lay_out
+from spacy_disambig.catalog.layout import BUILT_IN, RESERVED
 from spacy_disambig.catalog.names import Matches, find_near, find_partial, find_path, suggest_for_path
 from spacy_disambig.catalog.qualifiers import Qualifiers, kind_at
 from spacy_disambig.catalog.statement import Naming, Opaque, Output, Statement
+from spacy_disambig.catalog.surroundings import Surroundings
 from spacy_disambig.catalog.tokens import Part, Token, Tokens, read_tokens, split_quoted
 from spacy_disambig.matching.fit import OUT_OF_SCOPE
 from spacy_disambig.matching.lookup import Scope
@@ -15,8 +16,6 @@ from spacy_disambig.world.catalog import RELATIONS, Level, identifier_words, spe
 from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 6  # words
-_BEFORE_ITEM = ("select", "distinct", "by", ",")
-_AFTER_ITEM = ("", ",", ")", ";", "from", "asc", "desc", "nulls", "limit", "offset")
 _OPENS_REQUEST = ("filler", "modal", "auxiliary", "pronoun", "subject", "and")  # "now could you ..."
 
 
@@ -34,25 +33,19 @@ def read_statement(text: str, world: World, scope: Scope, is_reply: bool = False
     return statement
 
 
-class _Reader:
+class _Reader(Surroundings):
     def __init__(
         self, text: str, tokens: Tokens, world: World, scope: Scope, is_reply: bool, aliases: Set[str]
     ) -> None:
-        self.tokens = tokens
+        super().__init__(text, tokens, world.language)
         self.world = world
         self.catalog = world.catalog
-        self.language = world.language
-        self.words = world.language.catalog_words
         self.scope = scope
         self.is_reply = is_reply
-        self.layout = lay_out(tokens)
-        self.is_sql = self.layout.is_sql
-        self.statement = Statement(text, tokens, self.is_sql)
         self.aliases = set(aliases)
         self.prefixes = {token.parts[0].text.casefold() for token in tokens if len(token.parts) > 1}
         self.queries: dict[str, frozenset[str] | None] = {}  # those of WITH, with their words
         self.opening = {end: start for start, end in self.layout.closing.items()}
-        self.taken: set[int] = set()
 
     def read(self) -> None:
         for i, token in enumerate(self.tokens):
@@ -61,7 +54,7 @@ class _Reader:
             if not self.is_reply and self.is_opening_verb(i):
                 self.statement.verb = self.statement.verb or token.word
                 self.taken.add(i)
-            elif token.word == ")" or token.kind == "literal" or token.word == "end":
+            elif token.word in (")", "end") or (token.kind == "literal" and self.tokens.at(i - 1).word != "top"):
                 self.read_output(i)
             if i not in self.taken and (naming := self.read_name(i)):
                 self.add(naming)
@@ -86,6 +79,8 @@ class _Reader:
         if token.kind == "literal":
             return self.read_quoted_value(i)
         if token.kind != "name" or expects == "other" or (self.is_sql and token.word in RESERVED):
+            return None
+        if self.is_renamed_to(i):
             return None
         if token.parts[-1] == Part("*") or expects == "new":
             return self.read_prefix(i)
@@ -150,29 +145,6 @@ class _Reader:
         rows = self.catalog.of_kind(matches, *(RELATIONS if is_table else ["column"]))
         return any(matches[row] <= Level.SPELLING for row in rows)
 
-    def is_glue(self, token: Token) -> bool:
-        return token.word in self.words["commands"] or token.word in self.words["glue"]
-
-    def is_after_determiner(self, i: int) -> bool:
-        """ "Each order" is a noun."""
-        is_verb = self.tokens[i].word in self.words["commands"]
-        return is_verb and self.tokens.at(i - 1).lex.role in ("definite", "indefinite", "all", "demonstrative")
-
-    def is_arranging(self, i: int) -> bool:
-        before, after = self.tokens.at(i - 1).word, self.tokens.at(i + 1).word
-        is_set_phrase = after in self.words["by"] or before in self.words["directions"]
-        return is_set_phrase and self.tokens[i].word in self.words["arranging"]
-
-    def follows_kind(self, i: int) -> bool:
-        return bool(kind_at(self.tokens, i - 1, self.language)) and not self.tokens.at(i - 1).lex.plural
-
-    def wants_name(self, i: int) -> bool:
-        """The words before leave no doubt that a name comes here."""
-        before = self.tokens.at(i - 1)
-        is_source = self.language.links.get(before.word) == "from" or before.word in self.words["before_table"]
-        is_object = i == 0 or (before.word == self.statement.verb and i - 1 in self.taken)
-        return is_source or is_object or self.follows_kind(i)
-
     def read_quoted_value(self, i: int) -> Naming | None:
         """`describe 'Sales'` has a name in it; `where kind = 'Sales'` has none."""
         text = self.tokens[i].text
@@ -233,20 +205,6 @@ class _Reader:
         matches: Matches = find_partial(spell(token.text, self.language), self.catalog)
         return replace(self.naming(i, i), matches=matches) if matches else None
 
-    def is_plain_word(self, i: int) -> bool:
-        token = self.tokens[i]
-        is_kind = kind_at(self.tokens, i, self.language) or kind_at(self.tokens, i - 1, self.language)[1:] == (2,)
-        return bool(token.lex.role or self.is_glue(token) or token.lex.number is not None or is_kind)
-
-    def is_new_name(self, i: int) -> bool:
-        """ "... into OrderSummary", "create a table called Leads"."""
-        before = [token.word for token in self.tokens[max(i - 4, 0) : i]]
-        is_made = not self.words["creating"].isdisjoint(before) and (
-            self.follows_kind(i) or self.language.links.get(before[-1]) == "named"
-        )
-        is_compound = len(spell(self.tokens[i].text, self.language).keys) > 1
-        return is_made or (is_compound and not self.words["before_new_name"].isdisjoint(before[-2:]))
-
     def read_unknown(self, i: int) -> Naming | None:
         """A name that nothing has. Most such words are just words."""
         token, naming = self.tokens[i], self.naming(i, i)
@@ -255,6 +213,8 @@ class _Reader:
             is_known = any(find_path([part], self.catalog) for part in token.parts)
             is_aliased = token.parts[0].text.casefold() in self.aliases
             return naming if is_known or is_aliased or self.is_sql else None
+        if self.is_sql and token.word in BUILT_IN and naming.place.expects != "table":
+            return None
         if self.is_plain_word(i) and not (naming.place.expects == "table" and token.word not in ("the", "table")):
             return None
         said, is_new = spell(token.parts[0].text, self.language), not self.is_sql and self.is_new_name(i)
@@ -265,9 +225,10 @@ class _Reader:
             naming.suggestions = [] if is_value and token.lex.real else find_near(said, self.catalog, is_loose)
         if self.is_sql:
             naming.suggestions = naming.suggestions or list(find_partial(said, self.catalog))
-            is_sure = naming.place.expects == "table" or is_marked
+            is_sure = naming.place.expects == "table" or is_marked or self.is_operand(i)
         else:
-            is_sure = self.follows_kind(i) and (is_marked or not token.lex.real) and not is_new
+            is_identifier = len(said.keys) > 1 and (self.wants_name(i) or self.is_joined(i))
+            is_sure = not is_new and (is_identifier or (self.follows_kind(i) and (is_marked or not token.lex.real)))
         if is_new and self.follows_kind(i):
             self.taken.add(i - 1)
             return None
@@ -279,8 +240,7 @@ class _Reader:
             naming.suggestions = [row for row in naming.suggestions if row in self.scope]
         self.statement.namings.append(naming)
         self.taken.update(range(naming.first, naming.last + 1))
-        before, after = self.tokens.at(naming.first - 1), self.tokens.at(naming.last + 1)
-        naming.is_item = before.word in _BEFORE_ITEM and after.word in _AFTER_ITEM and not naming.place.is_nested
+        naming.is_item = self.is_item(naming)
         kind = kind_at(self.tokens, naming.last + 1, self.language)
         if not naming.is_called:
             naming.alias = self.read_alias(naming.last + (kind[1] if kind else 0))
@@ -317,6 +277,7 @@ class _Reader:
         if place.clause not in ("select", "from", "target") or place.is_nested:
             return False
         ends_item = after.word in ("", ",", ")", ";", *RESERVED) and (after.kind == "mark" or after.is_word)
+        ends_item |= after.word == "(" and place.clause == "from" and self.tokens[i - 1].word == ")"
         is_plain = self.is_plain_word(i) and len(name) > 1
         return (name in self.prefixes and place.clause != "select") or (ends_item and not is_plain)
 
@@ -343,6 +304,9 @@ class _Reader:
         else:
             return False
         alias = self.read_alias(last)
+        if alias and (opening := self.tokens.index(alias, last) + 1) in self.layout.closing:  # `t(a, b)`
+            self.taken.update(range(last + 1, self.layout.closing[opening] + 1))
+            words = None
         name = alias.parts[0].text.casefold() if alias else name
         self.statement.opaque.append(Opaque(place, token.start, name, words))
         return last == i

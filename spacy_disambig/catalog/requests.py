@@ -21,10 +21,14 @@ def read_request(
         return None
     statement = read_statement(chunked.text, world, scope)
     if statement.is_sql:
-        return (statement, []) if statement.namings else None
+        # "Select the key from the box" only looks like SQL.
+        outside = [found for found in references if any(fit.row not in world.catalog.kinds for fit in found.fits)]
+        return statement, [] if statement.namings else outside
     if not (is_strict or any(_is_formal(naming, statement, world) for naming in statement.namings)):
         statement = read_prose(chunked.text, statement.tokens, world, scope)
     kept = [reference for reference in references if _stays(reference, statement, world)]
+    # In "show its region", the pronoun stays and names the table.
+    kept += (owner for found in references if (owner := found.possessor) and not any(found is other for other in kept))
     statement.namings = [naming for naming in statement.namings if not any(_overlap(naming, other) for other in kept)]
     return statement, kept
 

@@ -51,14 +51,14 @@ class Answering:
             pages = pages_of(asked.mention, self.world)
             if page := turn_page(self.chunked.words, exchange.page, pages, self.world.language):
                 return Settled([], replace(exchange, page=page))
-        reply = self.read_reply(asked.mention.options, asked.pool, exchange.verb)
+        reply = self.read_reply(asked.mention.options, asked.pool, exchange.verb, exchange.text)
         if not (asked.many or self.world.catalog.has_all(asked.pool)):
             offer = Offer(asked.mention.options, asked.pool, exchange.verb, self.world, self.setting)
             reply = read_indirectly(reply, self.chunked, self.references, offer)
         is_elsewhere = reply is None or (exchange.is_statement and not self.is_among(reply, asked))
         for i, slot in enumerate(exchange.slots) if is_elsewhere else ():
             if slot.mention.options and (i > exchange.latest or (slot.is_bound and i != exchange.latest)):
-                early = self.read_reply((), slot.pool, exchange.verb)
+                early = self.read_reply((), slot.pool, exchange.verb, exchange.text)
                 if early is not None and early.explained and self.is_among(early, slot):
                     return self.apply(early, exchange, i)
         if reply is not None:
@@ -68,10 +68,10 @@ class Answering:
     def is_among(self, reply: Reply, slot: Slot) -> bool:
         return any(self.world.entities[fit.row].id in slot.pool for fit in reply.fits)
 
-    def read_reply(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str) -> Reply | None:
+    def read_reply(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str, request: str) -> Reply | None:
         offer = Offer(options, pool, verb, self.world, self.setting)
         if self.world.catalog.has_all(pool):
-            reply = read_catalog_reply(self.chunked, offer)
+            reply = read_catalog_reply(self.chunked, offer, request)
             if reply is not None or is_new_statement(self.chunked, offer):
                 return reply
         return find_reply(self.chunked, self.references, offer)

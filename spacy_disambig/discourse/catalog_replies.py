@@ -1,23 +1,26 @@
 """Read a reply about a catalog: "2", "CRM.Customers", "table Sales in Public schema", "the view", "in CRM", "more"."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 from spacy_disambig.catalog.calls import with_signature
-from spacy_disambig.catalog.names import closest, only
-from spacy_disambig.catalog.qualifiers import held_by, kind_at, of_said_kind
+from spacy_disambig.catalog.names import closest, find_path, only
+from spacy_disambig.catalog.qualifiers import held_by, holding, kind_at, of_said_kind
 from spacy_disambig.catalog.reader import read_statement
 from spacy_disambig.catalog.statement import Naming, Statement
-from spacy_disambig.catalog.tokens import Token, Tokens
+from spacy_disambig.catalog.tokens import Token, Tokens, read_tokens
 from spacy_disambig.discourse.replies.offer import Offer, Reply
 from spacy_disambig.discourse.replies.positions import read_positions
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.lang.words import Lexeme, Word, is_mark
 from spacy_disambig.matching.fit import Fit, Term
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.types import Option
+from spacy_disambig.world.catalog import Level
 
 _PADDING = ("definite", "indefinite", "demonstrative", "proform", "filler", "subject", "be", "auxiliary", "pronoun")
 _LONGEST_REPLY = 40  # words
+_OPENING, _CLOSING = '"“`[', '"”`])'
 
 
 @dataclass(slots=True)
@@ -47,21 +50,29 @@ def is_new_statement(chunked: Chunked, offer: Offer) -> bool:
     )
 
 
-def read_catalog_reply(chunked: Chunked, offer: Offer) -> Reply | None:
+def read_catalog_reply(chunked: Chunked, offer: Offer, request: str) -> Reply | None:
     """None where it is worded in some other way, or is no reply. It has no fits where it picks nothing on offer."""
     words = [word for word in chunked.words if not is_mark(word)]
     if not 0 < len(words) <= _LONGEST_REPLY:
         return None
-    reply = _Reader(chunked.text, words, offer).read()
+    reply = _Reader(chunked.text, words, offer, request).read()
     if reply is not None:
-        closing = [word for word in chunked.words if word.text == ")" and word.start >= words[-1].end]
-        reply.words, reply.explained = words + closing, {word.start for word in words}
+        opening = _mark(chunked.text, words[0].start - 1, _OPENING)
+        closing = _mark(chunked.text, words[-1].end, _CLOSING)
+        reply.words, reply.explained = opening + words + closing, {word.start for word in words}
     return reply
 
 
+def _mark(text: str, i: int, marks: str) -> list[Word]:
+    """A quote or bracket that belongs in the mention, as in `[CRM].[Customers]`."""
+    is_there = 0 <= i < len(text) and text[i] in marks
+    return [Word(text[i], i, i + 1, Lexeme(text[i], text[i], text[i], "pause"))] if is_there else []
+
+
 class _Reader:
-    def __init__(self, text: str, words: list[Word], offer: Offer) -> None:
+    def __init__(self, text: str, words: list[Word], offer: Offer, request: str) -> None:
         self.text = text
+        self.request = request  # that the question is about
         self.words = words
         self.offer = offer
         self.world = offer.world
@@ -73,12 +84,23 @@ class _Reader:
             return self.pick_options(options, "its label")
         if (picked := self.by_position()) is not None:
             return picked
+        if (picked := self.by_alias()) is not None:
+            return picked
         if functions := self.by_arguments():
             return self.pick_rows(functions, "its arguments")
         statement = read_statement(self.text, self.world, self.offer.setting.scope, is_reply=True)
         rest = Tokens(token for token in statement.unread if not self.is_padding(token))
         if statement.is_sql or self.words[0].lex.form == self.offer.verb:
             return None
+        if not (rest and rest[0].lex.role == "not"):
+            return self.by_description(statement, rest)
+        refused = self.by_description(statement, Tokens(rest[1:]))
+        rows = {fit.row for fit in refused.fits} if refused else set()
+        return refused and self.pick_rows([row for row in self.pool if row not in rows], "what it is not")
+
+    def by_description(self, statement: Statement, rest: Tokens) -> Reply | None:
+        if (rows := self.by_members(statement, rest)) is not None:
+            return self.pick_rows(rows, "what it holds")
         rows = self.by_kind(statement, rest)
         return None if rows is None else self.by_names(statement, rows, bool(rest))
 
@@ -111,9 +133,51 @@ class _Reader:
         positions = read_positions(self.words, len(options), self.language) if is_position and options else None
         if not positions or len(positions) > 1:
             return None
-        if not 0 <= positions[0] < len(options):
+        is_negative = any(sign == "-" and digit.isdigit() for sign, digit in pairwise(self.text))
+        if is_negative or not 0 <= positions[0] < len(options):
             return Reply([])
         return self.pick_options([options[positions[0]]], "its place in the list")
+
+    def by_alias(self) -> Reply | None:
+        """`o.region`, or just `o`, where the request has `FROM Orders o`."""
+        catalog = self.world.catalog
+        names = [token for token in read_tokens(self.text, catalog) if token.kind != "mark"]
+        if len(names) != 1 or not 0 < len(names[0].parts) < 3:
+            return None
+        prefix, *column = names[0].parts
+        alias = prefix.text.casefold()
+        namings = read_statement(self.request, self.world, self.offer.setting.scope).namings
+        aliased = (naming for naming in namings if naming.alias and naming.alias.parts[0].text.casefold() == alias)
+        tables = [row for naming in aliased for row in naming.rows]
+        if not tables or find_path([prefix], catalog):  # a name that is also an alias is read as the name
+            return None
+        rows = held_by(closest(find_path(column, catalog)) if column else self.pool, tables, self.world)
+        offered = {self.world.entities[row].id for row in rows}
+        labelled = (option for option in self.offer.options if option.label.casefold().startswith(f"{alias}."))
+        if options := [option for option in labelled if option.id in offered]:
+            return self.pick_options(options, "its table's alias")
+        return self.pick_rows(rows, "its table's alias")
+
+    def by_members(self, statement: Statement, rest: Tokens) -> list[int] | None:
+        """ "The one with an email column". None for "the one with date" about functions, which hold nothing."""
+        catalog, language, namings = self.world.catalog, self.language, statement.namings
+        has = (word for word in self.words if word.lex.form in language.having_verbs or self.link(word) == "with")
+        link = next(has, None)
+        if link is None or not namings or link.start > namings[0].start or not any(map(catalog.members, self.pool)):
+            return None
+        before = Tokens(t for t in rest if t.end <= link.start and t.lex.role != "relative")
+        rows = self.by_kind(statement, before)
+        if rows is None:
+            return None
+        negating = (word for word in self.words if word.start >= link.start and word.end <= namings[0].start)
+        is_negated = self.offer.says("negating", list(negating))
+        for naming in namings:
+            holders = holding(rows, naming.rows, self.world)
+            rows = [row for row in rows if (row in holders) != is_negated]
+        return rows if all(naming.matches for naming in namings) else []
+
+    def link(self, word: Word) -> str | None:
+        return self.language.links.get(word.lex.form)
 
     def by_arguments(self) -> list[int]:
         """ "(numeric, integer)", and "the one with two arguments"."""
@@ -145,7 +209,7 @@ class _Reader:
 
     def follows_link(self, start: int) -> bool:
         before = [word for word in self.words if word.end <= start and word.lex.role != "definite"]
-        return any(self.language.links.get(word.lex.form) in ("in", "of", "from") for word in before[-2:])
+        return any(self.link(word) in ("in", "of", "from") for word in before[-2:])
 
     def by_names(self, statement: Statement, rows: list[int], says_kind: bool) -> Reply | None:
         namings = statement.namings
@@ -159,16 +223,24 @@ class _Reader:
         is_holder = says_kind or self.follows_link(first.start) or len(namings) > 1
         if rows or is_holder:
             return self.pick_rows(rows, "its name or place")
-        if first.is_qualified or first.kind:  # it was not offered, but leaves little doubt
+        is_only = len(first.rows) == 1 and first.matches[first.rows[0]] < Level.PART
+        if first.is_qualified or first.kind or (is_only and self.is_of_offered_kind(first.rows[0])):
+            # It was not offered, but leaves little doubt.
             return self.pick_rows([] if self.is_other_holder(first) else first.rows, "its qualified name")
         return Reply([]) if self.is_other_holder(first) or not first.matches else None
 
     def narrow(self, rows: list[int], naming: Naming) -> list[int]:
         """A name is that of an option or, failing that, of something that holds one."""
+        if naming.kind and not naming.matches and not naming.is_qualified:  # "the CRM table" is the table in CRM
+            return of_said_kind(held_by(rows, naming.misses, self.world), naming.kind, self.world)
         own = [] if self.follows_link(naming.start) else list(closest(only(naming.matches, rows)))
         inside = held_by(rows, naming.rows, self.world)
         # Asked which `customer`, "Customers" is the table, and not that word again.
         return own if own and (not inside or not set(own).isdisjoint(naming.rows)) else inside
+
+    def is_of_offered_kind(self, row: int) -> bool:
+        kinds = self.world.catalog.kinds
+        return any(kinds[row] == kinds[offered] for offered in self.pool)
 
     def is_other_holder(self, naming: Naming) -> bool:
         """ "The Archive schema", to a question about tables elsewhere, picks none of them; it is no table itself."""

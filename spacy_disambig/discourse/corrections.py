@@ -80,7 +80,7 @@ def _correct_from_pools(
         others = {world.rows[entity] for entity in pool if entity in world.rows and entity not in slot.mention.entities}
         if slot.mention.status != "resolved" or slot.many or not others:
             continue
-        reply = answering.read_reply(slot.offered, pool, "")
+        reply = answering.read_reply(slot.offered, pool, "", exchange.text)
         if reply is None and wants_other and points and not any(found.fits for found in answering.references):
             reply = Reply([Fit(row, "reply") for row in others], words=words)  # "not that one", "wrong one"
         if reply is None or (len(reply.fits) == len(pool) and not (wants_other or reply.many)):

@@ -161,7 +161,12 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
     )
     if points and len(words) == 1:
         return ""
+    owns_next = words[-1].possessive or (
+        words[-1].lex.role == "their" and words[-1].lex.form not in language.object_pronouns
+    )
     if world.catalog.has_all(entities):
+        if owns_next:  # in "its region", the column's own path says whose
+            return ""
         return ", ".join(qualified_name(Target(world.rows[entity]), world.catalog, quotes) for entity in entities)
     namesakes = sorted(
         world.entities[row].id for row in world.named(world.key_of(world.entities[world.rows[entities[0]]].label))
@@ -171,8 +176,5 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
     labels = dict(zip(distinct, label_entities(list(distinct.values()), world), strict=True))
     name = join_labels(
         [labels[world.appearance(world.rows[entity])] for entity in entities], language.questions["and"], world
-    )
-    owns_next = words[-1].possessive or (
-        words[-1].lex.role == "their" and words[-1].lex.form not in language.object_pronouns
     )
     return language.questions["possessive"].format(name=name) if owns_next else name

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from spacy_disambig.discourse.questions import with_question
+from spacy_disambig.discourse.questions import with_question, with_suggestions
 from spacy_disambig.lang.shape import split_segments
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.ranking.policy import Decision
@@ -40,6 +40,8 @@ class Writer:
             candidates=self.candidates(reference, ranked, set(rows)),
             basis=decision.basis,
         )
+        if decision.suggested:
+            return with_suggestions(mention, [item.fit.row for item in decision.suggested], self.world)
         if decision.status != "ambiguous":
             return mention
         by_group = reference.many and bool(reference.qualifiers) and not reference.phrase.number

@@ -23,6 +23,15 @@ def with_question(
     return replace(mention, question=question, options=options)
 
 
+def with_suggestions(mention: Mention, rows: Sequence[int], world: World) -> Mention:
+    """An unknown mention with "did you mean", for a typo that may not be corrected silently."""
+    options = ask(rows, world)[1]
+    templates = world.language.questions
+    listed = join_labels([option.label for option in options], templates["last_separator"], world)
+    question = templates["suggest"].format(about=" ".join(mention.text.split()), options=listed)
+    return replace(mention, question=question, options=options)
+
+
 def ask(rows: Sequence[int], world: World, noun: str = "", by_group: bool = False) -> tuple[str, tuple[Option, ...]]:
     """The question and its options. `by_group` is for a plural, whose answer is a place and not one of its members."""
     identical: dict[Hashable, list[int]] = defaultdict(list)

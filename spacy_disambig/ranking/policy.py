@@ -1,5 +1,6 @@
 """Decide, from the ranking, whether to link, to ask or to say that nothing fits."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from spacy_disambig.matching.fit import Reference
@@ -33,6 +34,7 @@ class Decision:
     status: Status
     chosen: list[Scored] = field(default_factory=list)  # the referents, or the options to ask about
     basis: Basis | None = None
+    suggested: Sequence[Scored] = ()  # what an unknown phrase may be a typo for
 
 
 def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tuning) -> Decision | None:
@@ -71,7 +73,7 @@ def _decide_strictly(reference: Reference, ranked: list[Scored]) -> Decision:
     """Count what the words and the scope leave. The scores only order the question."""
     fitting = [item for item in ranked if item.fit.concept is None]
     if any(item.fit.tier == "typo" for item in fitting):
-        return Decision("unknown")
+        return Decision("unknown", suggested=fitting)
     if answered := [item for item in fitting if item.strength("remembered") and not reference.many]:
         return Decision("resolved", answered, "memory")
     all_words_fit = not any(item.fit.unexplained for item in fitting)
