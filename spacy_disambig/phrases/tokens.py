@@ -54,7 +54,9 @@ def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Lan
     lex = words[i].lex
     name, glue = _name_length(words, i, vocabulary), _function_length(words, i, language)
     if name <= glue and (facing := read_facing(words, i, vocabulary, language)):
-        return Token(facing.words, facing.words[0], "facing" if facing.follows_noun else NOUN, lex.form, "n"), facing.length
+        return Token(
+            facing.words, facing.words[0], "facing" if facing.follows_noun else NOUN, lex.form, "n"
+        ), facing.length
     if glue > 1 and _is_plain_position(words, i, glue, vocabulary, language):
         glue = 1
     if name > glue:

@@ -111,50 +111,100 @@ def kind_of_word(text: str, language: Language) -> str | None:
     return language.catalog_kinds.get(" ".join(spell(text, language).keys))
 
 
+class _NameIndex:
+    def __init__(self, language: Language) -> None:
+        self.language = language
+        self.spellings: dict[int, tuple[Spelling, ...]] = {}
+        self.by_name: dict[str, set[int]] = {}
+        self.by_word: dict[str, set[int]] = {}
+        self.by_opening: dict[str, set[int]] = {}
+        self.by_stem: dict[str, set[str]] = {}  # words are never taken out: one that no row has finds nothing
+
+    def add(self, row: int, texts: Iterable[str]) -> None:
+        names = self.spellings[row] = tuple(spell(text, self.language) for text in texts)
+        for rows in self._postings(row):
+            rows.add(row)
+        for key in (key for name in names for key in name.keys):
+            self.by_stem.setdefault(stem(key, self.language), set()).add(key)
+
+    def remove(self, row: int) -> None:
+        for rows in self._postings(row):
+            rows.discard(row)
+        del self.spellings[row]
+
+    def _postings(self, row: int) -> Iterator[set[int]]:
+        for name in self.spellings[row]:
+            yield from (self.by_name.setdefault(key, set()) for key in _name_keys(name))
+            yield from (self.by_word.setdefault(key, set()) for key in name.keys)
+            yield self.by_opening.setdefault(name.closed[:2], set())
+
+
 class Catalog:
+    """No row is read until a turn asks about the catalog, and no name until one is looked up."""
+
     def __init__(self, entities: Sequence[Entity], rows: Mapping[str, int], language: Language) -> None:
         self._entities = entities
         self._rows = rows
         self.language = language
-        self.spellings: dict[int, tuple[Spelling, ...]] = {}
-        self._typed: dict[int, str] = {}
+        self._unread: set[int] = set()
+        self._unspelt: set[int] = set()
+        self._types: dict[int, str] = {}
         self._kinds: dict[int, str] | None = None
-        self._by_name: dict[str, set[int]] = {}
-        self._by_word: dict[str, set[int]] = {}
-        self._by_opening: dict[str, set[int]] = {}
-        self._by_stem: dict[str, set[str]] = {}  # words are never taken out: one that no row has finds nothing
+        self._name_index = _NameIndex(language)
         self._members: dict[str, set[int]] = {}
         self._scopes: dict[frozenset[int], bool] = {}
 
     def index(self, row: int, change: int) -> None:
         """Enter a row (1), or take it out (-1)."""
-        entity = self._entities[row]
-        kind = kind_of_word(entity.type or "", self.language)
-        if kind is None:
-            return
-        self._typed[row] = kind
-        aliases = (*entity.primary_aliases, *entity.qualified_aliases, *entity.aliases, *entity.ambiguous_aliases)
-        texts = dict.fromkeys(filter(None, (self.name(row), entity.name, *aliases)))
-        names = self.spellings[row] = tuple(spell(text, self.language) for text in texts)
-        postings = (
-            (self._by_name, {key for name in names for key in _name_keys(name)}),
-            (self._by_word, {key for name in names for key in name.keys}),
-            (self._by_opening, {name.closed[:2] for name in names}),
-            (self._members, {entity.part_of or ""}),
-        )
-        for index, keys in postings:
-            for key in keys:
-                index.setdefault(key, set()).add(row) if change > 0 else index[key].remove(row)
-        for key in (key for name in names for key in name.keys):
-            self._by_stem.setdefault(stem(key, self.language), set()).add(key)
-        if change < 0:
-            del self._typed[row], self.spellings[row]
+        if change > 0:
+            self._unread.add(row)
+        elif row in self._types:
+            del self._types[row]
+            self._members[self._entities[row].part_of or ""].remove(row)
+            self._unspelt.remove(row) if row in self._unspelt else self._name_index.remove(row)
+            self._forget_kinds()
+        else:
+            self._unread.discard(row)
+
+    def _forget_kinds(self) -> None:
         self._kinds = None
         self._scopes.clear()
+
+    def _catch_up(self) -> None:
+        rows, self._unread = sorted(self._unread), set()
+        for row in rows:
+            entity = self._entities[row]
+            if kind := kind_of_word(entity.type or "", self.language):
+                self._types[row] = kind
+                self._members.setdefault(entity.part_of or "", set()).add(row)
+                self._unspelt.add(row)
+                self._forget_kinds()
+
+    @property
+    def _typed(self) -> dict[int, str]:
+        if self._unread:
+            self._catch_up()
+        return self._types
+
+    @property
+    def _names(self) -> _NameIndex:
+        if self._unread:
+            self._catch_up()
+        while self._unspelt:
+            entity = self._entities[row := self._unspelt.pop()]
+            aliases = (*entity.primary_aliases, *entity.qualified_aliases, *entity.aliases, *entity.ambiguous_aliases)
+            self._name_index.add(row, dict.fromkeys(filter(None, (self.name(row), entity.name, *aliases))))
+        return self._name_index
+
+    @property
+    def spellings(self) -> Mapping[int, tuple[Spelling, ...]]:
+        return self._names.spellings
 
     @property
     def kinds(self) -> dict[int, str]:
         """The kind of each row that is in the catalog. A row may come before its holder, so this waits to be asked."""
+        if self._unread:
+            self._catch_up()
         if self._kinds is None:
             nested = {end for row in self._typed if (up := self.parent(row)) is not None for end in (row, up)}
             self._kinds = {
@@ -199,7 +249,7 @@ class Catalog:
         return rows
 
     def members(self, row: int) -> Set[int]:
-        return self._members.get(self._entities[row].id, frozenset())
+        return self._members.get(self._entities[row].id, frozenset()) if row in self._typed else frozenset()
 
     def name(self, row: int) -> str:
         """As the database spells it."""
@@ -229,7 +279,7 @@ class Catalog:
 
     def named(self, said: Spelling, is_quoted: bool = False) -> dict[int, Level]:
         """The rows of which this is a whole name."""
-        rows = {row for key in _name_keys(said) for row in self._by_name.get(key, ()) if row in self.kinds}
+        rows = {row for key in _name_keys(said) for row in self._names.by_name.get(key, ()) if row in self.kinds}
         levels = ((row, self.level(row, said, is_quoted)) for row in sorted(rows))
         return {row: level for row, level in levels if level is not None}
 
@@ -240,14 +290,14 @@ class Catalog:
     def having(self, key: str) -> set[int]:
         """The rows that have this word in a name."""
         kinds = self.kinds
-        return {row for row in self._by_word.get(key, ()) if row in kinds}
+        return {row for row in self._names.by_word.get(key, ()) if row in kinds}
 
     def words_like(self, stem: str) -> Set[str]:
-        return self._by_stem.get(stem, frozenset())
+        return self._names.by_stem.get(stem, frozenset())
 
     def is_clipped(self, key: str) -> bool:
         """A word of some name that is no ordinary word, and so may be short for one: "num", "dest"."""
-        return key in self._by_word and lexeme(key, self.language).tags in ("", "x")
+        return key in self._names.by_word and lexeme(key, self.language).tags in ("", "x")
 
     def content_of(self, name: Spelling) -> tuple[list[str], str]:
         """Its words but for "of" and the like, and the main one: "date", in both `birth_date` and `date_of_birth`."""
@@ -258,11 +308,11 @@ class Catalog:
         return content, name.keys[nouns[-1] if nouns else 0] if name.keys else ""
 
     def opening_like(self, said: Spelling) -> Iterator[int]:
-        return (row for row in self._by_opening.get(said.closed[:2], ()) if row in self.kinds)
+        return (row for row in self._names.by_opening.get(said.closed[:2], ()) if row in self.kinds)
 
     def closed_up(self, letters: str) -> list[int]:
         """The rows with a name that is these letters, in lower case or with its words run together."""
-        return [row for row in self._by_name.get(letters, ()) if row in self.kinds]
+        return [row for row in self._names.by_name.get(letters, ()) if row in self.kinds]
 
 
 def _name_keys(name: Spelling) -> set[str]:
