@@ -1,9 +1,9 @@
 """The world as a spaCy KnowledgeBase, which the stock `entity_linker` can use too."""
 
 from collections.abc import Callable, Iterable
-from copy import deepcopy
+from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 from spacy.kb import Candidate, KnowledgeBase
 from spacy.tokens import Span
@@ -14,7 +14,7 @@ from spacy_disambig.lang.language import load_language
 from spacy_disambig.matching.matcher import Setting, match_phrases
 from spacy_disambig.phrases.chunker import find_phrases
 from spacy_disambig.phrases.phrase import ParseHints
-from spacy_disambig.pipeline.storage import damaged, pack, read_bytes, unpack
+from spacy_disambig.pipeline.storage import bundle, damaged, pack, read_bytes, unbundle, unpack
 from spacy_disambig.ranking.history import History
 from spacy_disambig.ranking.scoring import rank
 from spacy_disambig.ranking.situation import Situation
@@ -25,7 +25,10 @@ from spacy_disambig.semantic.onnx import load_sentence_model
 from spacy_disambig.types import Json
 from spacy_disambig.world import editing
 from spacy_disambig.world.reading import WorldSource
-from spacy_disambig.world.world import World
+from spacy_disambig.world.saving import Written, read_index, write_index, write_world
+from spacy_disambig.world.world import LARGE, World, collector_paused
+
+_DATA, _INDEX = "world.json", "index.npz"
 
 
 class WorldKB(KnowledgeBase):  # type: ignore[misc]
@@ -48,7 +51,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
 
     def get(self, entity_id: str) -> Json:
         """A copy of an entity's fields."""
-        return deepcopy(editing.fields_of(self.world, entity_id))
+        return editing.fields_of(self.world, entity_id)
 
     def add(self, entity_id: str, /, **fields: Any) -> None:
         """Add an entity, with the fields of a world file. Every change takes effect whole, or raises WorldError."""
@@ -104,24 +107,42 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
     def get_vector(self, entity: str) -> list[float]:
         return [0.0] * int(self.entity_vector_length)
 
-    def to_bytes(self, **kwargs: Any) -> bytes:
+    def _write(self) -> Written:
         world = self.world
         vectors = {} if world.meanings is None else {"meanings": world.meanings.to_dict()}
-        return pack({"lang": world.language.code, "world": world.data, **vectors})
+        return write_world(world, pack({"lang": world.language.code, **vectors}))
+
+    def to_bytes(self, **kwargs: Any) -> bytes:
+        with self.world.lock:
+            written, index = self._write(), BytesIO()
+            if len(self) <= LARGE:
+                return written.text
+            write_index(self.world, written, index)
+        return bundle({_DATA: written.text, _INDEX: index.getvalue()})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "WorldKB":
-        return self._restore(bytes_data, "saved world")
+        source = "saved world"
+        parts = unbundle(bytes_data, _DATA, source)
+        return self._restore(parts[_DATA], BytesIO(parts[_INDEX]) if _INDEX in parts else None, source)
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         Path(path).mkdir(parents=True, exist_ok=True)
-        Path(path, "world.json").write_bytes(self.to_bytes())
+        with self.world.lock:
+            written = self._write()
+            Path(path, _DATA).write_bytes(written.text)
+            Path(path, _INDEX).unlink(missing_ok=True)
+            if len(self) > LARGE:
+                with Path(path, _INDEX).open("wb") as file:
+                    write_index(self.world, written, file)
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "WorldKB":
-        return self._restore(read_bytes(Path(path, "world.json")), str(Path(path, "world.json")))
+        return self._restore(read_bytes(Path(path, _DATA)), Path(path, _INDEX), str(Path(path, _DATA)))
 
-    def _restore(self, data: bytes, source: str) -> "WorldKB":
-        saved = unpack(data, source, "lang", "world")
-        world = World(saved["world"], load_language(saved["lang"]), source)
+    def _restore(self, data: bytes, index: Path | IO[bytes] | None, source: str) -> "WorldKB":
+        with collector_paused():
+            data, indexed = (index and read_index(data, index)) or (data, None)
+            saved = unpack(data, source, "lang", "world")
+        world = World(saved["world"], load_language(saved["lang"]), source, indexed)
         if "meanings" in saved:
             world.use_meanings(_read_meanings(saved["meanings"], self.vocab, source))
         self.world = world

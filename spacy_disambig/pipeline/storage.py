@@ -1,7 +1,10 @@
 """The saved form of a pipeline's parts: JSON that carries the version of its format."""
 
 import json
+from collections.abc import Mapping
+from io import BytesIO
 from pathlib import Path
+from zipfile import BadZipFile, ZipFile, ZipInfo
 
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.types import Json
@@ -22,6 +25,26 @@ def unpack(data: bytes, source: str, *keys: str) -> Json:
     except (ValueError, KeyError, TypeError):
         raise damaged(source) from None
     raise DisambigError(f"{source}: saved by a later version of spacy_disambig. Upgrade to load it.")
+
+
+def bundle(parts: Mapping[str, bytes]) -> bytes:
+    """Several files as one zip archive."""
+    buffer = BytesIO()
+    with ZipFile(buffer, "w") as archive:
+        for name, data in parts.items():
+            archive.writestr(ZipInfo(name), data)
+    return buffer.getvalue()
+
+
+def unbundle(data: bytes, main: str, source: str) -> dict[str, bytes]:
+    """The files of an archive, which must include `main`. What is no archive is that file itself."""
+    if not data.startswith(b"PK"):
+        return {main: data}
+    try:
+        with ZipFile(BytesIO(data)) as archive:
+            return {name: archive.read(name) for name in {main, *archive.namelist()}}
+    except (BadZipFile, KeyError, ValueError, EOFError):
+        raise damaged(source) from None
 
 
 def damaged(source: str) -> DisambigError:

@@ -29,8 +29,8 @@ _INDEXES: "WeakKeyDictionary[World, _TagIndex]" = WeakKeyDictionary()
 def rows_tagged(tag: str, world: World) -> list[int]:
     """Few worlds ever need the index, so it is made on first use. Rows are only ever appended, so it can catch up."""
     index = _INDEXES.setdefault(world, _TagIndex())
-    for row in range(index.size, len(world.entities)):
-        index.rows[make_tag(world.entities[row].id)].append(row)
-    index.size = len(world.entities)
+    for row in range(index.size, len(world.ids)):
+        index.rows[make_tag(world.ids[row])].append(row)
+    index.size = len(world.ids)
     rows = index.rows.get(tag[:SHORT].lower(), ())
-    return [row for row in rows if world.rows.get(world.entities[row].id) == row]
+    return [row for row in rows if world.rows.get(world.ids[row]) == row]

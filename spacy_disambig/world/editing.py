@@ -1,13 +1,15 @@
 """Change a world in place. A change is checked first, so one that is refused leaves the world as it was."""
 
+import json
 from collections.abc import Mapping
 from typing import Any
 
 from spacy_disambig.errors import WorldError, did_you_mean
 from spacy_disambig.types import Json
 from spacy_disambig.world.fields import read_texts
-from spacy_disambig.world.validation import validate_entity, validate_fact
-from spacy_disambig.world.world import World, plain_copy
+from spacy_disambig.world.records import to_json
+from spacy_disambig.world.validation import check_size, validate_entity, validate_fact
+from spacy_disambig.world.world import World
 
 _SOURCE = "world"
 
@@ -15,13 +17,13 @@ _SOURCE = "world"
 def fields_of(world: World, entity_id: str) -> Json:
     if entity_id not in world.rows:
         raise WorldError([f'{_SOURCE}: no entity "{entity_id}". {did_you_mean(str(entity_id), world.rows)}'.strip()])
-    fields: Json = world.data["entities"][entity_id]
-    return fields
+    return world.records.fields(world.rows[entity_id])
 
 
 def add(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
     if str(entity_id) in world.rows:
         raise WorldError([f"{_SOURCE}: {entity_id}: there is such an entity already. Update it, or choose another id."])
+    check_size(len(world.rows) + 1, _SOURCE)
     _put(world, entity_id, fields)
 
 
@@ -52,26 +54,14 @@ def remove(world: World, entity_id: str) -> None:
             if entity_id in getattr(other, name):
                 changes[name] = [target for target in getattr(other, name) if target != entity_id]
         update(world, other.id, changes)
-    gone = {fact.id for fact in world.facts.values() if fact.subject == entity_id}
-    if gone:
-        world.data["facts"] = [fact for fact in world.data["facts"] if str(fact["id"]) not in gone]
-        world.facts = {key: fact for key, fact in world.facts.items() if key not in gone}
-    if not any(entity_id in (other.type, other.subtype) for other in world.entities if entity_id in world.kind_cues):
-        world.kind_cues.pop(entity_id, None)
-        (world.data.get("cues") or {}).pop(entity_id, None)
-    del world.data["entities"][entity_id]
-    world.removed |= {entity_id, *gone}
     world.drop(entity_id)
 
 
 def add_fact(world: World, fields: Mapping[str, Any]) -> None:
-    fact = validate_fact(fields, world.rows, world.facts, _SOURCE)
-    world.data["facts"] = world.data.get("facts") or []
-    world.data["facts"].append(plain_copy(fields, _SOURCE))
-    world.facts[fact.id] = fact
+    validate_fact(fields, world.rows, world.facts, _SOURCE)
+    world.put_fact(json.loads(to_json(fields, _SOURCE)))
 
 
 def _put(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
     entity = validate_entity(entity_id, fields, lambda other: world.entities[world.rows[other]], world.rows, _SOURCE)
-    world.data["entities"][entity.id] = plain_copy(fields, _SOURCE)
-    world.put(entity)
+    world.put(entity, to_json(fields, _SOURCE))

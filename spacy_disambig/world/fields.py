@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from spacy_disambig.errors import describe_value, did_you_mean
-from spacy_disambig.world.entity import Value
+from spacy_disambig.world.entity import Entity, Fact, Value
 
 PRONOUNS = ("he", "she", "it", "they")
 
@@ -15,6 +15,8 @@ class FieldError(Exception):
 
 
 def read_text(value: Any) -> str:
+    if type(value) is str and value.isascii():
+        return value
     if isinstance(value, bool) or not isinstance(value, str | int):
         raise FieldError(f"expected text, found {describe_value(value)}. Write one value in double quotes.")
     text = str(value)
@@ -26,6 +28,8 @@ def read_text(value: Any) -> str:
 def read_texts(value: Any) -> tuple[str, ...]:
     values = value if isinstance(value, list | tuple) else [value]
     for item in values:
+        if type(item) is str:
+            continue
         if isinstance(item, bool) or not isinstance(item, str | int | None):
             raise FieldError(f'expected a list of texts, found {describe_value(item)}. Write it as ["one", "two"].')
     return tuple(text for item in values if item is not None and (text := read_text(item)).strip())
@@ -69,3 +73,17 @@ ENTITY_FIELDS: Readers = {
     "prior": _read_prior,
 }
 FACT_FIELDS: Readers = dict.fromkeys(("id", "subject", "object", "text"), read_text)
+
+
+def _read_checked(fields: Mapping[str, Any], readers: Readers) -> dict[str, Any]:
+    return {key: readers[key](item) for key, item in fields.items() if key in readers and item not in (None, "")}
+
+
+def read_checked_entity(entity_id: str, fields: Mapping[str, Any]) -> Entity:
+    """From fields that have passed validation."""
+    read = _read_checked(fields, ENTITY_FIELDS) | {"id": entity_id}
+    return Entity(**(read | {"location": None} if read.get("location") == entity_id else read))
+
+
+def read_checked_fact(fields: Mapping[str, Any]) -> Fact:
+    return Fact(**_read_checked(fields, FACT_FIELDS))

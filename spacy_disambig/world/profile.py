@@ -6,6 +6,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_disambig.lang.language import Language
@@ -58,9 +59,20 @@ class Profile:
         return self.adjectives.union(*self.attributes.values(), (flag for flag, true in self.flags.items() if true))
 
 
+@lru_cache(maxsize=10_000)
+def _split(text: str, language: Language) -> tuple[Word, ...]:
+    """Each name is read several times, and entities share many. Nothing here changes a word."""
+    return tuple(split_words(text, language))
+
+
+@lru_cache(maxsize=10_000)
+def _content_keys(text: str, language: Language) -> tuple[str, ...]:
+    return tuple(word.key for word in content_words(text, language))
+
+
 def build_profile(entity: Entity, language: Language) -> Profile:
     profile = Profile()
-    label = [word for word in split_words(entity.label, language) if not is_mark(word) and not is_article(word)]
+    label = [word for word in _split(entity.label, language) if not is_mark(word) and not is_article(word)]
     profile.label_words = {word.key for word in label if word.lex.role in ("", "modal")}
     # "Aldric's wedding" has only its owner's capital; "Traveller's Rest" has its own.
     lettered = [word for word in label if word.text[0].isalpha()]
@@ -73,13 +85,13 @@ def build_profile(entity: Entity, language: Language) -> Profile:
         add_name(profile, entity.label, "display_name", language)
     profile.landmarks -= profile.heads | profile.second_heads
     for kind in (entity.type, entity.subtype):
-        profile.kinds.update(word.key for word in content_words(kind or "", language))
+        profile.kinds.update(_content_keys(kind, language) if kind else ())
     for adjective in entity.adjectives:
         attribute, colon, value = adjective.partition(":")
         if colon:
             add_attribute(profile, attribute, value, language)
         else:
-            profile.adjectives.update(word.key for word in split_words(adjective, language) if not is_mark(word))
+            profile.adjectives.update(word.key for word in _split(adjective, language) if not is_mark(word))
     for attribute, values in entity.attributes.items():
         for item in values:
             add_attribute(profile, attribute, item, language)
@@ -99,7 +111,7 @@ def _listed_names(entity: Entity) -> Iterator[tuple[str, Tier | None]]:
 
 def add_name(profile: Profile, text: str, tier: Tier | None, language: Language) -> None:
     for spelling, spelling_tier in _spellings(text, tier, language).items():
-        words = [word for word in split_words(spelling, language) if not is_mark(word)]
+        words = [word for word in _split(spelling, language) if not is_mark(word)]
         if words:
             head = _add_name_words(profile, words, language)
             has_article = len(words) > 1 and is_article(words[0])
@@ -110,7 +122,7 @@ def add_name(profile: Profile, text: str, tier: Tier | None, language: Language)
 def _spellings(text: str, tier: Tier | None, language: Language) -> dict[str, Tier | None]:
     """The name as written and with its hyphenated words closed up; and what stands before a subtitle or a remark."""
     spellings = {text: tier}
-    words = split_words(text, language)
+    words = _split(text, language)
     if any(word.joined and not is_label(word) for word in words) and "_" not in text:
         spellings.setdefault(
             "".join(("" if word.joined else " ") + text[word.start : word.end] for word in words), tier
@@ -153,13 +165,13 @@ def _is_personal_name(word: Word, language: Language) -> bool:
 
 
 def add_attribute(profile: Profile, attribute: str, value: Value, language: Language) -> None:
-    words = [word for word in split_words(attribute, language) if not word.lex.role]
+    words = [word for word in _split(attribute, language) if not word.lex.role]
     key = attribute if attribute == PLACE_LABEL else " ".join(word.key for word in words)
     if isinstance(value, bool):
         if words:  # "has_beard" and "beard" alike
             profile.flags[words[-1].key] = value
     elif isinstance(value, str):
-        keys = [word.key for word in content_words(value, language)]
+        keys = _content_keys(value, language)
         profile.attributes.setdefault(key, set()).update(keys)
         profile.values.setdefault(key, set()).add(" ".join(keys))
     else:

@@ -5,13 +5,20 @@ town.json: wedding_guests.parent_concept: no entity "guest". Did you mean "guest
 
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
+from contextlib import suppress
+from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
+from operator import attrgetter
+from pathlib import Path
 from typing import Any
 
 from spacy_disambig.errors import WorldError, describe_value, did_you_mean, misspelt_key
 from spacy_disambig.files.trees import RepeatedKeys
 from spacy_disambig.world.entity import Content, Entity, Fact
 from spacy_disambig.world.fields import ENTITY_FIELDS, FACT_FIELDS, FieldError, Readers, read_text, read_texts
+
+MOST_ENTITIES = 5_000_000
+LARGEST_FILE = 2_000_000_000  # bytes
 
 _SECTIONS = ("entities", "cues", "facts")
 _MOST_SUGGESTIONS = 50  # each one scans every id
@@ -22,6 +29,22 @@ def validate(data: Any, source: str) -> Content:
     content = validator.read(data)
     validator.finish()
     return content
+
+
+def check_size(entities: int, source: str) -> None:
+    if entities > MOST_ENTITIES:
+        raise WorldError(
+            [f"{source}: {entities:,} entities are more than a world can hold, {MOST_ENTITIES:,}. Split the world."]
+        )
+
+
+def check_file_size(path: Path) -> None:
+    """Before it is read, since that alone could take all the memory. Other faults are the reader's to report."""
+    with suppress(OSError):
+        if (size := path.stat().st_size) > LARGEST_FILE:
+            raise WorldError(
+                [f"{path}: {size:,} bytes are more than a world file can hold, {LARGEST_FILE:,}. Split the world."]
+            )
 
 
 def validate_entity(
@@ -69,6 +92,7 @@ class _Validator:
 
     def read(self, data: Any) -> Content:
         sections = self.read_sections(data)
+        check_size(len(sections["entities"]) if isinstance(sections["entities"], Mapping) else 0, self.source)
         for key, fields in self.items(sections.get("entities", {}), "entities", '{"lamp": {"display": "lamp"}}', ""):
             self.read_entity(key, fields)
         self.check_links()
@@ -105,7 +129,7 @@ class _Validator:
         fields = {}
         for key, item in self.items(value, place, example, f"{place}."):
             if key not in readers:
-                if suggestion := misspelt_key(key, readers) or _abbreviated_field(key, readers):
+                if suggestion := _suggest_field(key, tuple(readers)):
                     self.report(f"{place}.{key}", f"unknown field. {suggestion}")
             elif item is not None and item != "":
                 try:
@@ -139,15 +163,19 @@ class _Validator:
     def check_links(self) -> None:
         """`location`, `related` and `event` may be free labels, so only these two can dangle."""
         for entity in self.entities.values():
-            self.check_id(f"{entity.id}.part_of", entity.part_of)
-            self.check_id(f"{entity.id}.parent_concept", entity.parent_concept)
+            if entity.part_of is not None or entity.parent_concept is not None:
+                self.check_id(f"{entity.id}.part_of", entity.part_of)
+                self.check_id(f"{entity.id}.parent_concept", entity.parent_concept)
         self.check_cycles("location", "part_of")
         self.check_cycles("parent_concept")
 
     def check_cycles(self, *fields: str) -> None:
+        # Only what something points to can be in a cycle, and in a large world that is little.
+        pointed_to = {target for field in fields for target in map(attrgetter(field), self.entities.values())}
         graph = {
             key: {target: field for field in fields if (target := getattr(entity, field)) in self.entities}
             for key, entity in self.entities.items()
+            if key in pointed_to
         }
         while True:
             try:
@@ -160,9 +188,8 @@ class _Validator:
 
     def read_cues(self, value: Any) -> dict[str, tuple[str, ...]]:
         cues = {}
-        targets = {
-            name for entity in self.entities.values() for name in (entity.id, entity.type, entity.subtype) if name
-        }
+        entities = self.entities.values() if value else ()
+        targets = {name for entity in entities for name in (entity.id, entity.type, entity.subtype) if name}
         for key, words in self.items(value, "cues", '{"currency": ["cost", "pay"]}', "cues."):
             # Cues for a type that the world doesn't have yet do no harm; only a near miss is a mistake.
             if key not in targets and (suggestion := misspelt_key(key, targets)):
@@ -198,8 +225,13 @@ def _is_misspelt_wrapper(key: Any, value: Any) -> bool:
     return bool(holds_entities and "attributes" not in value and misspelt_key(str(key), ["entities"]))
 
 
-def _abbreviated_field(key: str, readers: Readers) -> str:
+@lru_cache(maxsize=1000)  # an author's own field may be on every entity
+def _suggest_field(key: str, known: tuple[str, ...]) -> str:
+    return misspelt_key(key, known) or _abbreviated_field(key, known)
+
+
+def _abbreviated_field(key: str, known: Collection[str]) -> str:
     """Catch "desc" for "description" and "display_name" for "display"."""
     if key == "display_name":
         return 'Did you mean "display"?'
-    return did_you_mean(key, [name for name in readers if len(key) >= 3 and name.startswith(key)], cutoff=0)
+    return did_you_mean(key, [name for name in known if len(key) >= 3 and name.startswith(key)], cutoff=0)

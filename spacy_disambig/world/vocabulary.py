@@ -1,12 +1,16 @@
 """What the chunker may know of a world: its words, but not what they stand for."""
 
+import re
 from collections.abc import Hashable, Iterable
 from itertools import accumulate, pairwise
-from typing import TypeVar
 
+from spacy_disambig.types import Json
+from spacy_disambig.world.counts import Counts, HashedCounts, to_table
+from spacy_disambig.world.postings import Arrays
 from spacy_disambig.world.profile import Profile
 
-Item = TypeVar("Item", bound=Hashable)
+_PUNCTUATION = re.compile("[,.!?]")
+_HASHED = ("names", "prefixes", "pairs", "codes")  # these grow with the entities, and the others only with the words
 
 
 def is_code(entity_id: str) -> bool:
@@ -20,37 +24,49 @@ class Vocabulary:
     def __init__(self) -> None:
         self.words: dict[str, int] = {}
         self.heads: dict[str, int] = {}
-        self.names: dict[str, int] = {}
-        self.prefixes: dict[str, int] = {}  # the beginnings of names of several words
-        self.pairs: dict[tuple[str, str], int] = {}  # words that are neighbours in a name
+        self.names: Counts = {}
+        self.prefixes: Counts = {}  # the beginnings of names of several words
+        self.pairs: Counts = {}  # words that are neighbours in a name
         self.punctuated: dict[str, int] = {}  # names with a comma or a full stop inside
         self.acronyms: dict[str, int] = {}
-        self.codes: dict[str, int] = {}
+        self.codes: Counts = {}
         self.attributes: dict[str, int] = {}  # the names of those that hold text
         self.longest_word = 0
 
-    def count(self, entity_id: str, profile: Profile, change: int) -> None:
-        """`change` is 1 for an entity that is added, and -1 for one that is taken away."""
+    def count_id(self, entity_id: str, change: int) -> None:
+        _count(self.codes, [entity_id] if is_code(entity_id) else [], change)
+
+    def count(self, profile: Profile, change: int) -> None:
+        """`change` is the number of entities with this profile that are added, or -1 for one that is taken away."""
         words = profile.words() | profile.flags.keys()
         self.longest_word = max((self.longest_word, *map(len, words)))
         _count(self.words, words, change)
         _count(self.heads, profile.heads, change)
         _count(self.attributes, profile.attributes, change)
         _count(self.names, profile.names, change)
-        _count(self.codes, filter(is_code, [entity_id]), change)
         for key, names in profile.names.items():
-            parts = key.split()
-            _count(self.prefixes, accumulate(parts[:-1], "{} {}".format), change)
-            _count(self.pairs, pairwise(parts), change)
-            _count(self.punctuated, (key for name in names if not set(name.text[:-1]).isdisjoint(",.!?")), change)
-            cased = (
-                word for name in names if not name.text.isupper() or name.length == 1 for word in name.text.split()
-            )
-            _count(self.acronyms, (word for word in cased if len(word) > 1 and word.isupper()), change)
+            if " " in key:
+                parts = key.split()
+                _count(self.prefixes, accumulate(parts[:-1], "{} {}".format), change)
+                _count(self.pairs, pairwise(parts), change)
+            for name in names:
+                if _PUNCTUATION.search(name.text, 0, len(name.text) - 1):
+                    _count(self.punctuated, [key], change)
+                if not name.text.islower() and (not name.text.isupper() or name.length == 1):
+                    acronyms = [word for word in name.text.split() if len(word) > 1 and word.isupper()]
+                    _count(self.acronyms, acronyms, change)
+
+    def save(self) -> tuple[Json, Arrays]:
+        tables = {name: table for name, table in vars(self).items() if name not in _HASHED}
+        return tables, {name: to_table(getattr(self, name)) for name in _HASHED}
+
+    def restore(self, tables: Json, arrays: Arrays) -> None:
+        vars(self).update(tables | {name: HashedCounts(arrays[name]) for name in _HASHED})
 
 
-def _count(table: dict[Item, int], items: Iterable[Item], change: int) -> None:
+def _count(table: Counts, items: Iterable[Hashable], change: int) -> None:
     for item in items:
-        table[item] = table.get(item, 0) + change
-        if not table[item]:
+        if count := table.get(item, 0) + change:
+            table[item] = count
+        else:
             del table[item]

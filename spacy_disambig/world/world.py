@@ -1,76 +1,154 @@
 """The indexed world. An entity is a row number here; ids appear only at the edges."""
 
+import gc
 import json
-from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
+from contextlib import contextmanager
 from itertools import chain
+from pathlib import Path
 from threading import RLock
-from typing import Any
+from typing import Any, NamedTuple
 
-from spacy_disambig.errors import WorldError
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import content_words, is_mark, name_key, split_words
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.types import Json, Tier
+from spacy_disambig.world import keys
 from spacy_disambig.world.accounts import Accounts
 from spacy_disambig.world.catalog import Catalog
-from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.entity import Entity, Fact
+from spacy_disambig.world.fields import read_checked_entity, read_checked_fact, read_texts
+from spacy_disambig.world.index import Index
 from spacy_disambig.world.passages import passages_about
+from spacy_disambig.world.postings import Arrays
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
 from spacy_disambig.world.reading import WorldSource, naming_lines, read_world
-from spacy_disambig.world.validation import validate
-from spacy_disambig.world.vocabulary import Vocabulary, is_code
+from spacy_disambig.world.records import Lazy, Records, to_json
+from spacy_disambig.world.validation import check_file_size, validate
+from spacy_disambig.world.vocabulary import is_code
 
 Cue = tuple[str, ...]  # the roots of a cue's words
-Index = dict[str, set[int]]
 
-_NO_ROWS: frozenset[int] = frozenset()
+LARGE = 5000  # entities; a larger world makes their objects on demand, and is saved with its index
 _CACHED_SCOPES = 256
+_CACHED_ROWS = 20_000
 
 
-def plain_copy(data: Any, source: str) -> Any:
+class Indexed(NamedTuple):
+    """A world's entities as they were saved, with their index."""
+
+    ids: list[str]
+    removed: list[int]
+    records: Records
+    tables: Json
+    arrays: Arrays
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """The garbage collector would walk a growing world over and over, and find nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
     try:
-        return json.loads(json.dumps(data))
-    except (TypeError, ValueError) as error:
-        raise WorldError([f"{source}: {error}. Use only what JSON can hold."]) from None
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+def _make_room(cache: dict[int, Any]) -> None:
+    if len(cache) >= _CACHED_ROWS:
+        cache.clear()
 
 
 class World:
-    def __init__(self, data: Mapping[str, Any], language: Language, source: str = "world") -> None:
-        content = validate(data, source)
-        # What is saved, so that the author's own fields survive.
-        self.data: Json = plain_copy(data if "entities" in data else {"entities": data}, source)
+    def __init__(
+        self, data: Mapping[str, Any], language: Language, source: str = "world", indexed: Indexed | None = None
+    ) -> None:
+        """With `indexed`, `data` is all but the entities, and was checked before it was saved."""
         self.language = language
         self.lock = RLock()
-        self.facts = {fact.id: fact for fact in content.facts}
-        self.kind_cues = content.cues
-        self.rows = {entity.id: row for row, entity in enumerate(content.entities)}
-        # A row is never reused. Those of removed entities stay in these two lists, but in no index.
-        self.entities = list(content.entities)
-        self.profiles = list(map(self._build_profile, self.entities))
         self.removed: set[str] = set()
-        self.vocabulary = Vocabulary()
-        self.catalog = Catalog(self.entities, self.rows, language)
-        self.accounts = Accounts(self.entities, self.rows, language)
         self.meanings: Meanings | None = None
-        self._by_name: Index = {}
-        self._by_word: Index = {}
-        self._located: Index = {}
-        self._parts: Index = {}
-        self._children: Index = {}
-        self._associated: Index = {}
-        self._by_value: dict[str, Counter[str]] = defaultdict(Counter)
+        # A row is never reused. Those of removed entities stay in these three sequences, but in no index.
+        self.ids: list[str] = []
+        self.entities: list[Entity] | Lazy[Entity] = Lazy(self.ids, self._read_entity)
+        self.profiles: list[Profile] | Lazy[Profile] = Lazy(self.ids, self._read_profile)
+        self.rows: dict[str, int] = {}
+        self.index = Index(self.rows, language)
+        with collector_paused():
+            self.records = self._build(data, source) if indexed is None else self._restore(indexed)
+            self._read_sections(data if "entities" in data else {}, source)
+        self.vocabulary = self.index.vocabulary
+        self._by_name, self._by_word, self._located, self._parts, self._children, self._associated = map(
+            self.index.postings.table, (keys.NAME, keys.WORD, keys.LOCATED, keys.PART, keys.CHILD, keys.ASSOCIATED)
+        )
+        self.accounts = Accounts(self.entities, self.rows, language)
+        self.catalog = Catalog(self.entities, self.rows, language)
+        for row in self.index.postings.read(keys.IN_CATALOG)[0].tolist():
+            self.catalog.index(row, 1)
         self._scopes: dict[tuple[str, ...], frozenset[int]] = {}
         self._cues: dict[int, dict[Cue, str]] = {}
         self._descriptions: dict[int, frozenset[str]] = {}
-        for row in range(len(self.entities)):
-            self._index(row, 1)
 
     @classmethod
     def load(cls, source: WorldSource, language: Language) -> "World":
-        data = read_world(source)
-        with naming_lines(source) as name:
-            return cls(data, language, name)
+        if isinstance(source, str | Path):
+            check_file_size(Path(source))
+        with collector_paused():
+            data = read_world(source)
+            with naming_lines(source) as name:
+                return cls(data, language, name)
+
+    def _build(self, data: Mapping[str, Any], source: str) -> Records:
+        entities = validate(data, source).entities
+        records = Records.join(to_json(fields, source) for fields in data.get("entities", data).values())
+        self.ids += (entity.id for entity in entities)
+        self.rows.update(zip(self.ids, range(len(entities)), strict=True))
+        if len(entities) > LARGE:
+            self.index.build(entities, self._build_profile)
+        else:
+            self.entities, self.profiles = list(entities), list(map(self._build_profile, entities))
+            self.index.build(entities, lambda entity: self.profiles[self.rows[entity.id]])
+        return records
+
+    def _restore(self, indexed: Indexed) -> Records:
+        self.ids += indexed.ids
+        self.rows.update(zip(self.ids, range(len(self.ids)), strict=True))
+        for row in indexed.removed:
+            if self.rows.get(self.ids[row]) == row:  # else its id was used again
+                del self.rows[self.ids[row]]
+        if indexed.removed:  # an id that was used again takes its later place
+            ordered = sorted(self.rows.items(), key=lambda item: item[1])
+            self.rows.clear()
+            self.rows.update(ordered)
+        self.index.restore(indexed.tables, indexed.arrays)
+        return indexed.records
+
+    def _read_sections(self, data: Mapping[str, Any], source: str) -> None:
+        self._sections: Json = json.loads(to_json({key: data[key] for key in data if key != "entities"}, source))
+        self.kind_cues = {key: read_texts(words) for key, words in (self._sections.get("cues") or {}).items()}
+        self.facts: dict[str, Fact] = {}
+        self._facts_about: dict[str, list[str]] = {}
+        self._written_facts: dict[str, Json] = {}
+        for fields in self._sections.get("facts") or ():
+            self.put_fact(fields)
+
+    def sections(self) -> Json:
+        """All that its author wrote, but for the entities."""
+        has_facts = self._written_facts or self._sections.get("facts")
+        return self._sections | ({"facts": list(self._written_facts.values())} if has_facts else {})
+
+    @property
+    def data(self) -> Json:
+        """A copy of the whole world, with its author's own fields."""
+        return {"entities": {key: self.records.fields(row) for key, row in self.rows.items()}, **self.sections()}
+
+    def _read_entity(self, row: int) -> Entity:
+        return read_checked_entity(self.ids[row], self.records.fields(row))
+
+    def _read_profile(self, row: int) -> Profile:
+        return self._build_profile(self.entities[row])
 
     def _build_profile(self, entity: Entity) -> Profile:
         profile = build_profile(entity, self.language)
@@ -81,52 +159,62 @@ class World:
             add_name(profile, entity.id, None, self.language)
         return profile
 
-    def _index(self, row: int, change: int) -> None:
-        """Enter a row in every index (1), or take it out of them (-1)."""
+    def _count(self, row: int, change: int) -> dict[str, int]:
+        """Enter a row in every index but the postings (1), or take it out of them (-1). Returns its keys."""
         entity, profile = self.entities[row], self.profiles[row]
-        postings: tuple[tuple[Index, Iterable[str | None]], ...] = (
-            (self._by_name, profile.names),
-            (self._by_word, profile.words()),
-            (self._located, [entity.location]),
-            (self._parts, [entity.part_of]),
-            (self._children, [entity.parent_concept]),
-            (self._associated, set(entity.associations)),
-        )
-        for index, keys in postings:
-            for key in filter(None, keys):
-                if change > 0:
-                    index.setdefault(key, set()).add(row)
-                elif len(index[key]) > 1:
-                    index[key].remove(row)
-                else:
-                    del index[key]
-        for attribute, values in profile.values.items():
-            for value in values:
-                self._by_value[value] = self._by_value[value] + Counter({attribute: change})
-        self.vocabulary.count(entity.id, profile, change)
+        self.index.count(row, entity, profile, change)
         self.catalog.index(row, change)
         self.accounts.count(entity, change)
-        self._scopes.clear()
         self._cues.pop(row, None)
         self._descriptions.pop(row, None)
+        return self.index.keys_of(entity, profile)
 
-    def put(self, entity: Entity) -> None:
-        """Add an entity, or replace the one with its id."""
-        is_new = entity.id not in self.rows
-        row = self.rows.setdefault(entity.id, len(self.entities))
-        if not is_new:
-            self._index(row, -1)
-        self.entities[row : row + 1], self.profiles[row : row + 1] = [entity], [self._build_profile(entity)]
-        self._index(row, 1)
+    def _enter(self, row: int, entity: Entity, old_keys: Mapping[str, int]) -> None:
+        if row == len(self.entities) and isinstance(self.entities, list) and isinstance(self.profiles, list):
+            self.entities.append(entity)
+            self.profiles.append(self._build_profile(entity))
+        else:
+            self.entities[row], self.profiles[row] = entity, self._build_profile(entity)
+        self._change_keys(row, old_keys, self._count(row, 1))
         self._embed(row)
-        for other in list(self._located.get(entity.id, ())) if is_new else ():
-            self.put(self.entities[other])  # its place was only a label until now
+
+    def _change_keys(self, row: int, old: Mapping[str, int], new: Mapping[str, int]) -> None:
+        changed = self.index.postings.change(row, old, new)
+        if not old or not new or any(key[0] in (keys.LOCATED, keys.PART) for key in changed):
+            self._scopes.clear()
+
+    def put(self, entity: Entity, record: bytes) -> None:
+        """Add an entity, or replace the one with its id. `record` is its fields as JSON."""
+        is_new = entity.id not in self.rows
+        # To those that point to a new entity, its id was only a label until now.
+        affected = self.referring_to(entity.id) if is_new else {self.rows[entity.id]}
+        old_keys = {row: self._count(row, -1) for row in sorted(affected)}
+        row = self.rows.setdefault(entity.id, len(self.ids))
+        if is_new:
+            self.ids.append(entity.id)
+        self.records[row] = record
+        self._enter(row, entity, old_keys.pop(row, {}))
+        for other, its_keys in old_keys.items():
+            self._enter(other, self.entities[other], its_keys)
 
     def drop(self, entity_id: str) -> None:
-        row = self.rows.pop(entity_id)
-        self._index(row, -1)
+        """With the facts whose subject it is, and the cues that are only its own. Nothing may still point to it."""
+        row = self.rows[entity_id]
+        self._change_keys(row, self._count(row, -1), {})
+        del self.rows[entity_id]
+        self.removed.add(entity_id)
+        for fact in self._facts_about.pop(entity_id, ()):
+            del self.facts[fact], self._written_facts[fact]
+            self.removed.add(fact)
+        if entity_id in self.kind_cues and not self.index.postings.count(keys.KIND + entity_id):
+            del self.kind_cues[entity_id], self._sections["cues"][entity_id]
         if self.meanings is not None:
             self.meanings.drop(row)
+
+    def put_fact(self, fields: Json) -> None:
+        fact = read_checked_fact(fields)
+        self.facts[fact.id], self._written_facts[fact.id] = fact, fields
+        self._facts_about.setdefault(fact.subject, []).append(fact.id)
 
     def use_meanings(self, meanings: Meanings | None) -> None:
         """Give every entity its vectors, now and whenever it changes."""
@@ -141,13 +229,13 @@ class World:
 
     def referring_to(self, entity_id: str) -> set[int]:
         indexes = (self._located, self._parts, self._children, self._associated)
-        return set().union(*(index.get(entity_id, ()) for index in indexes))
+        return set().union(*(index[entity_id] for index in indexes))
 
     def joined_to(self, table: int) -> set[int | None]:
         """The tables that a foreign key leads to from this one, or from which one leads here."""
         columns = [self.entities[row] for row in self.catalog.members(table)]
         ends = {self.rows[other] for column in columns for other in column.related if other in self.rows}
-        ends.update(*(self._associated.get(column.id, ()) for column in columns))
+        ends.update(*(self._associated[column.id] for column in columns))
         return {self.catalog.parent(row) for row in self.catalog.of_kind(ends, "column")}
 
     def key_of(self, text: str) -> str:
@@ -155,11 +243,11 @@ class World:
 
     def named(self, key: str) -> Set[int]:
         """The entities that have this whole name."""
-        return self._by_name.get(key, _NO_ROWS)
+        return self._by_name[key]
 
     def having(self, word: str) -> Set[int]:
         """The entities that have this word in a name, kind or trait."""
-        return self._by_word.get(word, _NO_ROWS)
+        return self._by_word[word]
 
     def words_for(self, id_or_label: str) -> Set[str]:
         """The words in an entity's names, or in a free label."""
@@ -168,7 +256,7 @@ class World:
         return {word.key for word in content_words(id_or_label, self.language)}
 
     def attributes_with(self, value: str) -> Set[str]:
-        return self._by_value[value].keys() if value in self._by_value else frozenset()
+        return self.index.attributes_by_value.get(value, {}).keys()
 
     def tier(self, row: int, key: str, name: Name) -> Tier:
         """A plain alias is ambiguous if it is shared, qualified if it narrows a shared noun, and else primary."""
@@ -179,7 +267,7 @@ class World:
         return "qualified_alias" if key != name.head and self.is_shared_word(row, name.head) else "primary_alias"
 
     def is_shared_word(self, row: int, word: str) -> bool:
-        return any(other != row and word in self.profiles[other].heads for other in self.having(word))
+        return self.vocabulary.heads.get(word, 0) > (word in self.profiles[row].heads)
 
     def holders(self, row: int) -> list[str]:
         """The places and owners around an entity, nearest first: ids, or free labels."""
@@ -210,10 +298,10 @@ class World:
         found: set[int] = set()
         waiting = list(holders)
         for holder in waiting:
-            for row in chain(self._located.get(holder, ()), self._parts.get(holder, ())):
+            for row in chain(self._located[holder], self._parts[holder]):
                 if row not in found:
                     found.add(row)
-                    waiting.append(self.entities[row].id)
+                    waiting.append(self.ids[row])
                     yield row
 
     def scope(self, ids: tuple[str, ...]) -> frozenset[int]:
@@ -233,21 +321,22 @@ class World:
         return entity.label, entity.location, entity.part_of, entity.pronoun, *map(frozenset, (*words, *facts))
 
     def children(self, row: int) -> Set[int]:
-        return self._children.get(self.entities[row].id, _NO_ROWS)
+        return self._children[self.ids[row]]
 
     def holds_things(self, id_or_label: str) -> bool:
-        return id_or_label in self._located
+        return bool(self._located[id_or_label])
 
     def is_place(self, row: int) -> bool:
         entity = self.entities[row]
         return (entity.type or "").lower() in self.language.place_types or self.holds_things(entity.id)
 
     def is_owner(self, row: int) -> bool:
-        return self.profiles[row].person or self.entities[row].id in self._parts
+        return self.profiles[row].person or bool(self._parts[self.ids[row]])
 
     def cues(self, row: int) -> dict[Cue, str]:
         """The words that favour an entity, each with the form in which its author wrote it."""
         if row not in self._cues:
+            _make_room(self._cues)
             entity = self.entities[row]
             shared = (
                 text for key in (entity.id, entity.type, entity.subtype) for text in self.kind_cues.get(key or "", ())
@@ -261,6 +350,7 @@ class World:
     def description(self, row: int) -> frozenset[str]:
         """The roots of the content words in an entity's description."""
         if row not in self._descriptions:
+            _make_room(self._descriptions)
             words = content_words(self.entities[row].description or "", self.language)
             self._descriptions[row] = frozenset(word.lex.root for word in words)
         return self._descriptions[row]

@@ -1,0 +1,137 @@
+"""A world's indexes: postings by key, the vocabulary, and a few numbers for each row.
+
+A link is a node: the row that it points to, a negative number for a free label, or NOWHERE.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from itertools import islice
+
+import numpy as np
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import content_words
+from spacy_disambig.types import Json
+from spacy_disambig.world import keys
+from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.postings import Array, Arrays, Postings, PostingsBuilder, hash_key
+from spacy_disambig.world.profile import Profile
+from spacy_disambig.world.vocabulary import Vocabulary, is_code
+
+NOWHERE = -1
+LINKS = {"location": "things", "part_of": "parts", "parent_concept": "children"}  # and what counts them, at the far end
+_BATCH = 100_000  # entities among which those of one form are analysed once
+
+
+class Index:
+    def __init__(self, rows: Mapping[str, int], language: Language) -> None:
+        self._rows = rows
+        self._language = language
+        self.postings = PostingsBuilder().finish()
+        self.vocabulary = Vocabulary()
+        self.attributes_by_value: dict[str, dict[str, int]] = {}
+        self.columns: Arrays = {}
+        self.id_ranks: Array = np.zeros(0, np.int32)  # in the order of the ids; rows that were added later have none
+
+    def node(self, id_or_label: str | None) -> int:
+        if id_or_label is None:
+            return NOWHERE
+        row = self._rows.get(id_or_label)
+        return NOWHERE - 1 - (hash_key(id_or_label) >> 1) if row is None else row
+
+    def build(self, entities: Sequence[Entity], make_profile: Callable[[Entity], Profile]) -> None:
+        builder, size = PostingsBuilder(), len(entities)
+        shapes, looks = [0] * size, [0] * size
+        for start in range(0, size, _BATCH):
+            forms: dict[Hashable, list[int]] = defaultdict(list)
+            for row, entity in enumerate(islice(entities, start, start + _BATCH), start):
+                forms[self._form(entity)].append(row)
+                builder.add((row,), self._link_keys(entity))
+            for rows in forms.values():
+                entity = entities[rows[0]]
+                profile = make_profile(entity)
+                builder.add(rows, keys.word_keys(entity, profile, self._language))
+                self._count_words(profile, len(rows))
+                shape, look = keys.shape_of(entity, profile, self._language), keys.look_of(entity)
+                for row in rows:
+                    shapes[row], looks[row] = shape, look
+        self.postings = builder.finish()
+        self.vocabulary.codes = dict.fromkeys(filter(is_code, self._rows), 1)
+        self.columns = {"shape": np.array(shapes, np.int64), "look": np.array(looks, np.int64)}
+        self.columns["prior"] = np.array([entity.prior for entity in entities], float)
+        for link, counter in LINKS.items():
+            nodes = self.columns[link] = np.array([self.node(getattr(entity, link)) for entity in entities], np.int64)
+            self.columns[counter] = np.bincount(nodes[nodes >= 0], minlength=size).astype(np.int32)
+        self.id_ranks = _rank([entity.id for entity in entities])
+
+    def _form(self, entity: Entity) -> Hashable:
+        """Equal for entities that have the same profile and words."""
+        is_named_by_id = not is_code(entity.id) or not (entity.display or entity.name)
+        label = None if entity.location in self._rows else entity.location
+        return (
+            keys.form_of(entity),
+            is_named_by_id and entity.id,
+            label,
+            repr(entity.attributes) if entity.attributes else None,
+        )
+
+    def _link_keys(self, entity: Entity) -> dict[str, int]:
+        links = (keys.LOCATED, entity.location), (keys.PART, entity.part_of), (keys.CHILD, entity.parent_concept)
+        found = {prefix + target: 0 for prefix, target in links if target}
+        for number, other in enumerate(sorted(set(entity.associations))) if entity.related or entity.event else ():
+            found[keys.ASSOCIATED + other] = 0
+            found[f"{keys.NTH_ASSOCIATION}{number}"] = self.node(other)
+            if other not in self._rows:
+                words = content_words(other, self._language)
+                found |= {keys.ASSOCIATED_WORD + word.key: 0 for word in words}
+        return found
+
+    def _count_words(self, profile: Profile, change: int) -> None:
+        self.vocabulary.count(profile, change)
+        for attribute, values in profile.values.items():
+            for value in values:
+                uses = self.attributes_by_value.setdefault(value, {})
+                uses[attribute] = uses.get(attribute, 0) + change
+                if not uses[attribute]:
+                    del uses[attribute]
+                if not uses:
+                    del self.attributes_by_value[value]
+
+    def keys_of(self, entity: Entity, profile: Profile) -> dict[str, int]:
+        return keys.word_keys(entity, profile, self._language) | self._link_keys(entity)
+
+    def count(self, row: int, entity: Entity, profile: Profile, change: int) -> None:
+        """Enter a row in all but the postings (1), or take it out (-1)."""
+        self._count_words(profile, change)
+        self.vocabulary.count_id(entity.id, change)
+        if row >= len(self.columns["shape"]):
+            self.columns = {name: np.pad(column, (0, row // 8 + 16)) for name, column in self.columns.items()}
+        columns = self.columns
+        for link, counter in LINKS.items():
+            node = self.node(getattr(entity, link)) if change > 0 else columns[link].item(row)
+            columns[link][row] = node if change > 0 else NOWHERE
+            if node >= 0:
+                columns[counter][node] += change
+        if change > 0:
+            columns["shape"][row] = keys.shape_of(entity, profile, self._language)
+            columns["look"][row], columns["prior"][row] = keys.look_of(entity), entity.prior
+
+    def save(self, ids: Sequence[str]) -> tuple[Json, Arrays]:
+        tables, counts = self.vocabulary.save()
+        columns = {name: column[: len(ids)] for name, column in self.columns.items()}
+        ranks = self.id_ranks if len(self.id_ranks) == len(ids) else _rank(ids)
+        arrays = {**self.postings.to_arrays(), **columns, **counts, "id_ranks": ranks}
+        return {"vocabulary": tables, "attributes_by_value": self.attributes_by_value}, arrays
+
+    def restore(self, tables: Json, arrays: Arrays) -> None:
+        self.postings = Postings({name: arrays[name] for name in ("keys", "starts", "rows", "marks")})
+        self.vocabulary.restore(tables["vocabulary"], arrays)
+        self.attributes_by_value = tables["attributes_by_value"]
+        self.columns = {name: arrays[name] for name in (*LINKS, *LINKS.values(), "shape", "look", "prior")}
+        self.id_ranks = arrays["id_ranks"]
+
+
+def _rank(ids: Sequence[str]) -> Array:
+    ranks = np.empty(len(ids), np.int32)
+    ranks[sorted(range(len(ids)), key=ids.__getitem__)] = np.arange(len(ids))
+    return ranks

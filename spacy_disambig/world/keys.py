@@ -1,0 +1,141 @@
+"""The keys under which an entity is indexed.
+
+Besides finding entities, the keys divide a crowd: two entities with the same shape, and the same marks under a turn's
+words, fit that turn alike. So a mark must hold all that matching and ranking ask about its word.
+"""
+
+from functools import lru_cache
+from operator import attrgetter
+from struct import pack, unpack
+from sys import float_info
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import content_words
+from spacy_disambig.world.catalog import kind_of_word
+from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.postings import hash_key
+from spacy_disambig.world.profile import Profile
+
+# A key is one of these characters and a text.
+NAME, WORD = "n", "w"
+LOCATED, PART, CHILD, ASSOCIATED = "l", "p", "c", "r"  # and the id or label that it points to
+NTH_ASSOCIATION = "~"  # and a number; the mark is the node
+ASSOCIATED_WORD = "s"  # and a word of a free label that it is associated with
+KIND = "k"  # and its type or subtype
+DETAIL = "d"  # and a word that bears on it, though nobody calls it so: of its description, an attribute's name, a cue
+ATTRIBUTE = "a"
+CONTRAST = "x"  # and the name of a contrast that it has a word for, such as a colour
+INITIAL = "i"
+MEASURE = "m"  # and an attribute whose value is a number; the marks are in the order of the numbers
+NUMBER = "="  # and that number
+DESCRIBED, IN_CATALOG = "D", "C"  # whole keys
+
+# How it has a word. These are the low bits of a mark, under WORD.
+HEAD, KIND_WORD, NAME_WORD = 1, 2, 4
+_FLAG_BITS = 8
+
+# The fields that make an entity's words. A sword that is moved, or is meant more often, keeps its form.
+form_of = attrgetter(
+    *("display", "name", "type", "subtype", "primary_aliases", "qualified_aliases", "ambiguous_aliases", "aliases"),
+    *("adjectives", "description", "cues", "pronoun"),
+)
+
+
+@lru_cache(maxsize=10_000, typed=True)
+def _mark(*facts: object) -> int:
+    return hash_key(repr(facts))
+
+
+def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str, int]:
+    keys = {
+        NAME + key: _mark(*[(name.tier, name.plural, name.has_article, name.length, name.text[0]) for name in names])
+        for key, names in profile.names.items()
+    }
+    for word in profile.words():
+        keys[WORD + word] = _word_mark(word, profile)
+        for contrast in language.contrasts.get(word, ()):
+            is_own = word in profile.adjectives or (word in profile.name_words and word not in profile.landmarks)
+            where = [name for name, words in profile.attributes.items() if word in words]
+            keys[CONTRAST + contrast] = keys.get(CONTRAST + contrast, 0) | _mark(is_own, *where)
+    for kind in filter(None, (entity.type, entity.subtype)):
+        keys[KIND + kind] = 0
+    for name in profile.attributes:
+        keys[ATTRIBUTE + name] = 0
+    for name, number in profile.measures.items():
+        keys[MEASURE + name], keys[number_key(number)] = _ordered(number), 0
+    for word in profile.label_words if profile.person else ():
+        keys[INITIAL + word[0]] = keys.get(INITIAL + word[0], 0) + 1
+    for word, how in _details(entity, profile, language):
+        keys[DETAIL + word] = keys.get(DETAIL + word, 0) ^ _mark(how)
+    if entity.description:
+        keys[DESCRIBED] = 0
+    if entity.type and kind_of_word(entity.type, language):
+        keys[IN_CATALOG] = 0
+    return keys
+
+
+def number_key(number: float) -> str:
+    return f"{NUMBER}{_ordered(number)}"
+
+
+def _ordered(number: float) -> int:
+    """The bits of a float that is not negative are in its order."""
+    bits: int = unpack("q", pack("d", min(abs(number), float_info.max)))[0]
+    return -bits if number < 0 else bits
+
+
+def _word_mark(word: str, profile: Profile) -> int:
+    flags = (
+        (word in profile.heads) * HEAD
+        | (word in profile.kinds) * KIND_WORD
+        | (word in profile.name_words) * NAME_WORD
+        | (word in profile.second_heads) << 3
+        | (word in profile.landmarks) << 4
+        | (word in profile.adjectives) << 5
+        | (word in profile.label_words) << 6
+        | (word in profile.written) << 7
+    )
+    where = [name for name, words in profile.attributes.items() if word in words] if profile.attributes else ()
+    return flags | _mark(*where) >> _FLAG_BITS << _FLAG_BITS if where else flags
+
+
+def _details(entity: Entity, profile: Profile, language: Language) -> set[tuple[str, object]]:
+    details: set[tuple[str, object]] = {(word, True) for word in profile.written - profile.name_words}
+    details.update((flag, ("flag", true)) for flag, true in profile.flags.items())
+    details.update((word, "attribute") for name in (*profile.attributes, *profile.measures) for word in name.split())
+    if entity.description:
+        details.update((root, "description") for root in roots_of(entity.description, language))
+    details.update((root, ("cue", cue)) for cue in entity.cues for root in roots_of(cue, language) or [""])
+    return details
+
+
+def roots_of(text: str, language: Language) -> set[str]:
+    """Piece by piece, since a million descriptions share most of their pieces."""
+    return {root for piece in text.split() for root in _roots_in(piece, language)}
+
+
+@lru_cache(maxsize=50_000)
+def _roots_in(piece: str, language: Language) -> tuple[str, ...]:
+    return tuple(word.lex.root for word in content_words(piece, language))
+
+
+def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
+    """What bears on every phrase about it, whatever the words."""
+    return _mark(
+        profile.proper and len(profile.label_words),
+        profile.person and 1 + bool(profile.landmarks),
+        entity.pronoun,
+        entity.type and (entity.type.lower() in language.place_types, bool(profile.kinds)),
+        bool(profile.second_heads),
+        any(word.isdigit() or len(word) == 1 for word in profile.label_words),
+    )
+
+
+def look_of(entity: Entity) -> int:
+    """Equal for entities of which the same is written, apart from where they are, their links and their cues."""
+    aliases = (*entity.primary_aliases, *entity.qualified_aliases, *entity.ambiguous_aliases, *entity.aliases)
+    names = sorted({entity.label, *filter(None, (entity.name, *aliases))})
+    traits = sorted(entity.adjectives), sorted(entity.attributes.items())
+    return hash_key(
+        repr((entity.label, names, traits, entity.type, entity.subtype, entity.description, entity.pronoun))
+    )

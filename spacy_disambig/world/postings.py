@@ -1,0 +1,157 @@
+"""Which rows have a key. The bulk is in sorted arrays, which load at once; later changes lie on top of them.
+
+Each row has a mark under its key: a number that is equal for rows which have the key in the same way.
+"""
+
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+from spacy.strings import hash_string  # type: ignore[attr-defined]
+
+Array = NDArray[Any]
+Arrays = dict[str, Array]
+
+CROWD = 200  # more rows than this stay in an array, and are not looked at one by one
+_CACHED_KEYS = 20_000
+_NO_ROWS: frozenset[int] = frozenset()
+
+
+def hash_key(key: str) -> int:
+    """63 bits, the same in every process."""
+    hashed: int = hash_string(key if key.isascii() else ascii(key))
+    return hashed >> 1
+
+
+def find(values: Sequence[int], value: int, start: int = 0, end: int | None = None) -> int | None:
+    """Its position among sorted values. For one value, bisecting a memoryview is quicker than numpy."""
+    end = len(values) if end is None else end
+    position = bisect_left(values, value, start, end)
+    return position if position < end and values[position] == value else None
+
+
+class ManyRows(Set[int]):
+    """A set that is a sorted array."""
+
+    def __init__(self, rows: Array) -> None:
+        self.array = rows
+
+    @classmethod
+    def _from_iterable(cls, rows: Iterable[Any]) -> set[Any]:
+        return set(rows)
+
+    def __contains__(self, row: object) -> bool:
+        return isinstance(row, int) and find(self.array.data, row) is not None
+
+    def __iter__(self) -> Iterator[int]:
+        return iter(self.array.data)
+
+    def __len__(self) -> int:
+        return len(self.array)
+
+
+class PostingsBuilder:
+    """Rows must be added in runs that share their keys; the runs may come in any order."""
+
+    def __init__(self) -> None:
+        self._hashes, self._marks, self._rows = array("q"), array("q"), array("i")
+
+    def add(self, rows: Sequence[int], marks: Mapping[str, int]) -> None:
+        self._hashes.extend(array("q", map(hash_key, marks)) * len(rows))
+        self._marks.extend(array("q", marks.values()) * len(rows))
+        for row in rows:
+            self._rows.extend([row] * len(marks))
+
+    def finish(self) -> "Postings":
+        return Postings(_sort(np.asarray(self._hashes), np.asarray(self._rows), np.asarray(self._marks)))
+
+
+def _sort(hashes: Array, rows: Array, marks: Array) -> Arrays:
+    order = np.lexsort((rows, hashes))
+    hashes = hashes[order]
+    starts = np.flatnonzero(np.concatenate([[len(hashes) > 0], hashes[1:] != hashes[:-1]]))
+    return {"keys": hashes[starts], "starts": np.append(starts, len(rows)), "rows": rows[order], "marks": marks[order]}
+
+
+class Postings:
+    def __init__(self, arrays: Arrays) -> None:
+        self._rows, self._marks, self._arrays = arrays["rows"], arrays["marks"], arrays
+        self._keys, self._starts = arrays["keys"].data, arrays["starts"].data
+        self._added: dict[str, dict[int, int]] = {}
+        self._removed: dict[str, set[int]] = {}  # only rows that the arrays have
+        self._tables: dict[str, Table] = {}
+
+    def table(self, prefix: str) -> "Table":
+        """The keys that begin with this one character."""
+        return self._tables.setdefault(prefix, Table(self, prefix))
+
+    def _span(self, key: str) -> tuple[int, int]:
+        position = find(self._keys, hash_key(key))
+        return (0, 0) if position is None else (self._starts[position], self._starts[position + 1])
+
+    def count(self, key: str) -> int:
+        start, end = self._span(key)
+        return end - start - len(self._removed.get(key, ())) + len(self._added.get(key, ()))
+
+    def read(self, key: str) -> tuple[Array, Array]:
+        """The rows, in order, and their marks."""
+        start, end = self._span(key)
+        rows, marks = self._rows[start:end], self._marks[start:end]
+        if removed := self._removed.get(key):
+            positions = rows.searchsorted(np.fromiter(removed, rows.dtype))
+            rows, marks = np.delete(rows, positions), np.delete(marks, positions)
+        if added := self._added.get(key):
+            new = sorted(added)
+            positions = rows.searchsorted(np.array(new, rows.dtype))
+            rows, marks = np.insert(rows, positions, new), np.insert(marks, positions, [added[row] for row in new])
+        return rows, marks
+
+    def change(self, row: int, old: Mapping[str, int], new: Mapping[str, int]) -> set[str]:
+        """Give a row other keys or marks. Returns the keys that are affected."""
+        changed = {key for key, _ in old.items() ^ new.items()}
+        for key in changed:
+            if find(self._rows.data, row, *self._span(key)) is not None:
+                self._removed.setdefault(key, set()).add(row)
+            added = self._added.setdefault(key, {})
+            if key in new:
+                added[row] = new[key]
+            else:
+                added.pop(row, None)
+            if not added:
+                del self._added[key]
+            if key[0] in self._tables:
+                self._tables[key[0]].pop(key[1:], None)
+        return changed
+
+    def to_arrays(self) -> Arrays:
+        if not (self._added or self._removed):
+            return self._arrays
+        kept = np.ones(len(self._rows), bool)
+        for key, removed in self._removed.items():
+            start, end = self._span(key)
+            kept[start + self._rows[start:end].searchsorted(np.fromiter(removed, self._rows.dtype))] = False
+        added = [(hash_key(key), *posting) for key, postings in self._added.items() for posting in postings.items()]
+        old = np.repeat(self._arrays["keys"], np.diff(self._arrays["starts"])), self._rows, self._marks
+        new = np.array(added, np.int64).reshape(-1, 3).T
+        return _sort(*(np.append(part[kept], more.astype(part.dtype)) for part, more in zip(old, new, strict=True)))
+
+
+class Table(dict[str, Set[int]]):
+    """`table[key]` is the rows, which may be none. It holds the keys that were used lately, so `in` says nothing."""
+
+    def __init__(self, postings: Postings, prefix: str) -> None:
+        super().__init__()
+        self._postings, self._prefix = postings, prefix
+
+    def __missing__(self, key: str) -> Set[int]:
+        if len(self) >= _CACHED_KEYS:
+            self.clear()
+        found: Set[int] = _NO_ROWS
+        if self._postings.count(self._prefix + key):
+            rows = self._postings.read(self._prefix + key)[0]
+            found = ManyRows(rows) if len(rows) > CROWD else frozenset(rows.tolist())
+        self[key] = found
+        return found
