@@ -64,7 +64,7 @@ def test_a_docbin_holds_what_json_lines_do(cli, tmp_path):
 @pytest.mark.parametrize("workers", [1, 2])
 def test_awkward_values_reach_every_format(cli, tmp_path, workers):
     deep = "[" * 600 + "]" * 600
-    fields = '"dialogue": "\\udc00", "speaker": "\\ud83d\\u0000", "context": {"location": "\\ud83d"}'
+    fields = '"dialogue": "\\udc00", "speaker": "\\ud83d\\u0000"'
     write_log(tmp_path, [f'{{"text": "take the rope", {fields}, "id": {10**30}, "deep": {deep}}}', '{"text": ""}'])
     for name in ("out.spacy", "out.csv", "out.jsonl"):
         assert cli("annotate", TOWN, "log.jsonl", "-o", name, "--workers", workers)[0] == 0

@@ -1,5 +1,6 @@
 """Workers on a Dask cluster. They are sent the pipeline and the turns, so they need none of the user's files."""
 
+import logging
 import pickle
 import threading
 import time
@@ -118,21 +119,30 @@ def _naming_faults() -> Iterator[None]:
 
 
 @contextmanager
-def join_cluster(address: str, renderer: Renderer) -> Iterator[Cluster]:
-    if not address.strip():  # an unset variable; Dask would start a cluster of its own
-        raise DisambigError("--scheduler: the address is empty. Give one such as tcp://10.0.0.5:8786.")
+def _connect(address: str) -> Iterator[Any]:
+    if not address.strip():  # an unset variable, with which Dask would start a cluster of its own
+        raise DisambigError("--scheduler: the address is empty. Give one such as tcp://HOST:8786.")
     try:
-        client: Any = distributed.Client(address, timeout=_TIMEOUT, set_as_default=False)  # type: ignore[no-untyped-call]
+        client = distributed.Client(address, timeout=_TIMEOUT, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise DisambigError(f"--scheduler: no Dask scheduler answers at {address}: {error}") from None
-    plugin = f"spacy-disambig-{uuid4().hex}"
     try:
-        with _naming_faults():
-            client.register_plugin(_Pipeline(renderer), name=plugin)
-            cluster = Cluster(client, plugin)
-        yield cluster
+        yield client
     finally:
-        with suppress(Exception):  # the cluster may be gone, and that has been reported
-            client.sync(client._unregister_worker_plugin, name=plugin, callback_timeout=_TIMEOUT)
         with suppress(Exception):
-            client.close(timeout=_TIMEOUT)
+            client.close(timeout=_TIMEOUT)  # type: ignore[no-untyped-call]
+
+
+@contextmanager
+def join_cluster(address: str, renderer: Renderer) -> Iterator[Cluster]:
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)  # it logs a traceback for faults that we name
+    plugin = f"spacy-disambig-{uuid4().hex}"
+    with _connect(address) as client:
+        try:
+            with _naming_faults():
+                client.register_plugin(_Pipeline(renderer), name=plugin)
+                cluster = Cluster(client, plugin)
+            yield cluster
+        finally:
+            with suppress(Exception):  # the cluster may be gone, which has been reported
+                client.sync(client.scheduler.unregister_worker_plugin, name=plugin, callback_timeout=_TIMEOUT)
