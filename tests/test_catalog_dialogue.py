@@ -150,7 +150,8 @@ def test_context_only_orders_the_options(library):
 def test_the_catalog_follows_a_changing_world(spares):
     chat = Dialogue(with_world(spares[0], tenants(1)), policy="strict")
     assert outcome(chat("list invoices")) == ["tenant1.invoices"]
-    chat.kb.add({"old": {"type": "schema"}, "old.invoices": {"type": "table", "part_of": "old"}})
+    chat.kb.add("old", type="schema")
+    chat.kb.add("old.invoices", type="table", part_of="old")
     assert outcome(chat("list invoices")) == ["?old.invoices tenant1.invoices"]
     chat.kb.remove("tenant1.invoices")
     assert outcome(chat("count invoices")) == ["old.invoices"]
