@@ -15,7 +15,7 @@ LAYERS = [
     "matching",
     "catalog",
 ]
-LAYERS += ["ranking", "discourse", "pipeline", "prompts", "database", "batch", "training", "authoring", "cli"]
+LAYERS += ["ranking", "discourse", "pipeline", "prompts", "database", "batch", "training", "authoring", "report", "cli"]
 
 
 def test_each_layer_imports_only_from_those_before_it():

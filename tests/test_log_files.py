@@ -82,6 +82,7 @@ def test_columns_are_named_and_the_rest_pass_through(read):
         ("log.csv", "message,content\na,b", 'log.csv:1: the columns "message" and "content" could each be the text'),
         ("log.json", '[{"text": "a"},\n {"text": "b"} {}]', "log.json:2: not valid JSON at column 16"),
         ("log.json", '[{"text": "a"},\n', "log.json:2: not valid JSON"),
+        ("log.json", '```json\n[\n {"text": "a"}]\n```', "Remove the code fence"),
         ("log.txt", "Ann: hi\nBob: é".encode() + b"\xe9", "log.txt:2: not text in a known encoding"),
         ("log.gz", gzip.compress(b'{"text": "a"}\n' * 9)[:-9], "log.gz: the compressed data is damaged"),
     ],
@@ -117,7 +118,7 @@ It was late.
     first: the key
 ---
 12/31/23, 9:05 PM - Bob:
-go north
+\x1b[32mgo north\x1b[0m
 """
     assert [(line.number, *line.fields.values()) for line in read({"t.txt": text})] == [
         (

@@ -152,6 +152,8 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}x]\n" for
         ("w.csv", "id,location\na,#N/A", "w.csv:2: location: #N/A is what a failed formula leaves"),
         ("w.csv", "id\n1.23457E+15", "rounded"),
         ("w.csv", "id,display\n", "only headings"),
+        ("w.json", "{\n// hats\n}", "w.json:2: not valid JSON at column 1 (Expecting property name enclosed in"),
+        ("w.json", "# hats\n{}", "JSON has no comments"),
         ("w.xlsx", b"PK\x03\x04...", "Save each sheet as CSV"),
         ("w.json.gz", gzip.compress(b'{"a": {}}')[:-9], "damaged or cut short"),
     ],
@@ -169,6 +171,15 @@ def test_commas_are_doubted_where_other_rows_use_bars(tmp_path):
     with pytest.warns(UserWarning, match='w.csv:3: aliases: "Smith, John" was split'):
         entities = content(write(tmp_path, {"w.csv": rows}) / "w.csv").entities
     assert [entity.aliases for entity in entities[2:]] == [("Roe, Ann",), ("1,000 coins",)]
+
+
+def test_numbers_and_totals_as_spreadsheets_write_them(tmp_path):
+    rows = "id;attributes.price\na;1.200,5\nb;1\xa0200\nc;0,25\nd;007\ne;$12\nTotal;2400"
+    with pytest.warns(UserWarning) as warned:
+        entities = content(write(tmp_path, {"w.csv": rows}) / "w.csv").entities
+    assert [entity.attributes["price"] for entity in entities] == [(1200.5,), (1200,), (0.25,), ("007",), ("$12",)]
+    totals, amount = (str(warning.message) for warning in warned)
+    assert "w.csv:7: left out" in totals and 'w.csv:6: attributes.price: "$12" is read as text' in amount
 
 
 def test_every_command_takes_a_folder_and_check_names_rows(cli, tmp_path, monkeypatch):

@@ -17,6 +17,7 @@ from spacy_disambig.cli.generate import generate
 from spacy_disambig.cli.import_database import import_database
 from spacy_disambig.cli.masking import MaskingGroup
 from spacy_disambig.cli.migrate import migrate
+from spacy_disambig.cli.report import report
 from spacy_disambig.database.passwords import mask_urls
 from spacy_disambig.errors import DisambigError
 
@@ -29,6 +30,7 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 app.command()(annotate)
+app.command()(report)
 app.command()(build)
 app.command()(chat)
 app.command("import", context_settings={"allow_extra_args": True})(import_database)

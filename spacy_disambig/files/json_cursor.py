@@ -9,12 +9,14 @@ from typing import Any
 from spacy_disambig.files.streams import BUFFER, FileError, mended
 
 _SPACE = re.compile(r"[ \t\r\n\x1a\ufeff]*")
+_USUAL_ADVICE = "Look just before there for a missing or extra comma, quote or bracket."
+_ADVICE = {  # by the character at fault
+    **dict.fromkeys("/#", "JSON has no comments: remove this one."),
+    **dict.fromkeys("'“”", 'Use straight double quotes: ".'),
+    "`": "Remove the code fence.",
+    "": "The file is cut short, or a bracket is not closed.",
+}
 _LONGEST_TOKEN = 32  # a fault this near the end of what has been read may be only the cut
-
-
-def syntax_error(problem: str, line: int, column: int) -> FileError:
-    advice = "Look just before there for a missing or extra comma, quote or bracket."
-    return FileError(f"not valid JSON at column {column} ({problem}). {advice}", line)
 
 
 class JsonCursor:
@@ -74,7 +76,9 @@ class JsonCursor:
 
     def fault(self, problem: str) -> FileError:
         start = self._text.rfind("\n", 0, self._at)
-        return syntax_error(problem, self._count_lines(), self._at - start + (start < 0) * self._columns_dropped)
+        column = self._at - start + (start < 0) * self._columns_dropped
+        advice = _ADVICE.get(self._text[self._at : self._at + 1], _USUAL_ADVICE)
+        return FileError(f"not valid JSON at column {column} ({problem}). {advice}", self._count_lines())
 
     def _steps(self, closing: str) -> Iterator[None]:
         self._pass(self.peek())

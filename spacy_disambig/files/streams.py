@@ -115,7 +115,7 @@ def text_lines(stream: io.BufferedReader) -> Iterator[str]:
             if len(line) > LONGEST_LINE:
                 raise FileError(TOO_LONG, number)
             if "\0" in line:
-                raise FileError(UNDECODABLE, number)
+                raise FileError("holds a NUL character, as no text does. Remove it, or save the file as UTF-8.", number)
             # Joined files have a mark at each start, and old Windows tools end a file with Ctrl-Z.
             yield mended(line, number).lstrip("\ufeff").rstrip("\x1a")
 

@@ -58,7 +58,8 @@ class Table:
 
     def checked(self, row: Row) -> Row | None:
         cells, width = row.cells, len(self.headings)
-        if not "".join(cells).strip() or cells == self.header.cells:  # joined exports repeat their header
+        # Joined exports repeat their header, and a table pasted from a chat ends in a code fence.
+        if "".join(cells).strip() in ("", "```") or cells == self.header.cells:
             return None
         if not row.problem and "".join(cells[width:]).strip():
             mark = DELIMITERS[self.delimiter]

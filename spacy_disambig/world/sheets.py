@@ -21,6 +21,7 @@ _ATTRIBUTE = re.compile(r"attr(?:ibutes?)?\s*[.:]\s*(.+)", re.IGNORECASE)
 _CUE_TARGETS = ("id", "type", "subtype")
 # What a spreadsheet leaves where a formula failed, or of a long number that it rounded.
 _FAILED_FORMULA = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
+_AMOUNT = re.compile(r"[$€£¥]\s?\d[\d.,]*|\d[\d.,\s]*[$€£¥]")
 _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
@@ -36,21 +37,32 @@ class Sheet:
         self.table = Table(lines, judge_header, advice, usual_delimiter)
         self.keys = list(map(_key_for, self.table.headings))
         self.table.refuse_repeats(self.keys)
+        self._amounts: dict[str, tuple[int, str]] = {}  # by column: the first row and cell with a currency
         self.problems: list[FileError] = []
-        self.separators: dict[str, dict[str, tuple[int, str]]] = {}  # by column: the first row and cell with each
+        self._separators: dict[str, dict[str, tuple[int, str]]] = {}  # by column: the first row and cell with each
 
     def records(self) -> Iterator[tuple[int, Json]]:
         for row in self.table:
             try:
-                yield row.number, self.read(row)
+                record = self.read(row)
             except CellError as error:
                 self.problems.append(FileError(str(error), row.number))
-        for key, firsts in self.separators.items():
+                continue
+            if _is_total(record):
+                self._warn(row.number, "left out, as a row of totals. If it is an entity, give it a display name.")
+            else:
+                yield row.number, record
+        for key, (number, cell) in self._amounts.items():
+            self._warn(number, f'{key}: "{cell}" is read as text, so it can\'t be compared. Write the number alone.')
+        for key, firsts in self._separators.items():
             if "," in firsts and len(firsts) > 1:
                 (number, cell), other = firsts[","], next(mark for mark in firsts if mark != ",")
                 problem = f'"{cell}" was split at its commas, though other rows use "{other}"'
                 advice = f'If it is one value, write "{cell}{other}". If not, use "{other}" here too.'
-                warnings.warn(f"{self.source}:{number}: {key}: {problem}. {advice}", stacklevel=1)
+                self._warn(number, f"{key}: {problem}. {advice}")
+
+    def _warn(self, row: int, message: str) -> None:
+        warnings.warn(f"{self.source}:{row}: {message}", stacklevel=1)
 
     def read(self, row: Row) -> Json:
         if row.problem:
@@ -75,6 +87,8 @@ class Sheet:
         elif key == "prior":
             fields[key] = self._read_value(cell)
         elif is_attribute:
+            if _AMOUNT.fullmatch(cell):
+                self._amounts.setdefault(key, (row.number, cell))
             fields.setdefault("attributes", {})[key.removeprefix("attributes.")] = self._read_value(cell)
         elif key == "attributes":
             fields[key] = fields.get(key, {}) | self._read_attributes(cell)
@@ -87,7 +101,7 @@ class Sheet:
             return [cell]
         values = read_list(cell)
         if mark and len(values) > 1:
-            self.separators.setdefault(key, {}).setdefault(mark, (row.number, cell))
+            self._separators.setdefault(key, {}).setdefault(mark, (row.number, cell))
         return values
 
     def _names_in(self, row: Row) -> list[str]:
@@ -108,6 +122,11 @@ class Sheet:
                 raise CellError(f'"{pair.strip()}" has no name and value. Write them as "color: red; size: 3".')
             attributes.setdefault(name, []).extend(read_values(text.rstrip(";|") or text, self.table.delimiter == ";"))
         return {name: values[0] if len(values) == 1 else values for name, values in attributes.items()}
+
+
+def _is_total(record: Json) -> bool:
+    is_so_called = record.get("id") in ("Total", "TOTAL", "Totals", "Grand Total", "Sum")
+    return is_so_called and (record.keys() & _FIELDS.values()) <= {"id", "prior", "attributes"}
 
 
 def _key_for(heading: str) -> str:

@@ -11,6 +11,7 @@ from spacy_disambig.files.json_cursor import JsonCursor
 from spacy_disambig.types import Json
 
 _LISTS = ("messages", "turns", "conversations", "dialogues")
+_OF_MESSAGES = ("content", "parts", "tool_calls", "function_call")
 _IDS = ("dialogue", "conversation_id", "id")
 
 
@@ -80,9 +81,11 @@ class Documents:
                 yield from self._from_value(number, item, inner)
             return
         fields = self._renamed(value)
-        if "text" not in fields and "role" in fields and (chat is not None or "content" in fields):
+        if "text" not in fields and "role" in fields and not fields.keys().isdisjoint(_OF_MESSAGES):
             fields = _from_message(fields)
             chat = chat or {"dialogue": self.source}
+        elif chat is not None and "role" in fields:
+            fields = {"speaker": fields["role"]} | fields
         yield line_of(number, fields if chat is None else chat | fields, self.source)
         if chat is not None:
             chat.pop("context", None)
@@ -102,7 +105,7 @@ class Documents:
 
 def _from_message(message: Json) -> Json:
     """Content may be a list of parts, of which some are pictures, or missing, beside a call to a tool."""
-    content = message.get("content")
+    content = message.get("content", message.get("parts"))
     if isinstance(content, dict):
         content = content.get("parts", [content])
     if isinstance(content, list):

@@ -130,12 +130,12 @@ def _format_of(opening: str, suffix: str, layout: Layout) -> str:
     if first.startswith("{"):
         is_open = first.endswith(("[", "{")) or suffix == "json"
         return "json" if is_open and not (len(lines) > 1 and _is_json(first)) else "jsonl"
+    has_turns = any(line.startswith('{"') for line in lines)
     if suffix in ("jsonl", "ndjson", "json"):
-        return "jsonl"
+        return "json" if suffix == "json" and not has_turns else "jsonl"
     header = find_header([f"{line}\n" for line in lines], header_judge(layout.columns))
     if layout.columns or (header and header[0] in lines[header[1] - 1] and not speaker_in(lines[header[1] - 1])):
         return "csv"
-    has_turns = any(line.lstrip().startswith('{"') for line in lines)
     return "transcript" if not has_turns and (suffix == "txt" or any(map(speaker_in, lines))) else "jsonl"
 
 

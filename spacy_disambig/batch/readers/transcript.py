@@ -15,7 +15,8 @@ _SPEAKER = re.compile(
     \s*(?:{_TIME}|\((?P<aside>[^()]{{1,60}})\))?\s*[:：](?:\*\*)?(?!//|(?<=\d:)\d)""",
     re.VERBOSE,
 )
-_DIVIDER = re.compile(r"[-=*_]{3,}|#+\s+\S.*|={2,}.+={2,}|-{3,}.+-{3,}")
+_COLOURS = re.compile(r"\x1b\[[\d;]*[mK]")  # of a session saved from a terminal
+_DIVIDER = re.compile(r"```\w*|[-=*_]{3,}|#+\s+\S.*|={2,}.+={2,}|-{3,}.+-{3,}")
 
 
 def speaker_in(line: str) -> tuple[Json, str] | None:
@@ -43,6 +44,7 @@ def read_transcript(lines: Iterable[str], source: str) -> Iterator[Line]:
         return line_of(start, {"dialogue": dialogue, **fields, "text": " ".join(filter(None, speech))}, source)
 
     for number, raw in enumerate(lines, 1):
+        raw = _COLOURS.sub("", raw)
         line, depth = raw.strip(), len(raw) - len(raw.lstrip())
         divides, said = _DIVIDER.fullmatch(line), speaker_in(line)
         is_direction = line.startswith(("[", "(")) and line.endswith(("]", ")"))

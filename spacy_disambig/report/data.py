@@ -1,0 +1,90 @@
+"""Pack annotated turns for the page. Texts and explanations repeat, so each is stored once and pointed to."""
+
+import json
+import math
+from collections.abc import Hashable
+from typing import Any
+
+from spacy_disambig.batch.log import Line, read_turn
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.types import Json, Mention
+
+_STATUSES = ("resolved", "ambiguous", "unknown")
+_MOST_RAW = 500
+
+
+class _Pool(dict[Hashable, int]):
+    def __missing__(self, value: Hashable) -> int:
+        return self.setdefault(value, len(self))
+
+
+class ReportData:
+    """page.js reads the same positions in these tuples."""
+
+    def __init__(self) -> None:
+        self.turns: list[tuple[Any, ...]] = []
+        self.problems: list[str] = []  # of lines that annotate did not write; those that it marked as bad are no news
+        self._texts, self._readings = _Pool(), _Pool()
+
+    def add(self, line: Line) -> None:
+        fields = line.fields or {}
+        has_failed = fields.get("mentions") == [] and isinstance(fields.get("error"), str)
+        try:
+            turn = read_turn(line)
+            mentions = self._read_mentions(fields, turn.text)
+            notes = self._notes(fields) | ({"error": fields["error"]} if has_failed else {})
+            dialogue, speaker, text = turn.dialogue, turn.speaker, turn.text
+        except DisambigError as error:
+            if not has_failed:
+                self.problems.append(f"{line.place}: {error}")
+            notes, mentions = {"error": fields["error"] if has_failed else self.problems[-1]}, []
+            dialogue, speaker, text = None, None, str(fields.get("raw", line.raw))[:_MOST_RAW]
+        self.turns.append((self._texts[dialogue or ""], self._texts[speaker or ""], text, mentions, notes or 0))
+
+    def to_json(self, title: str, is_cut: bool) -> str:
+        """Safe inside a script element, which nothing but "<" can end."""
+        data = {"texts": list(self._texts), "readings": list(self._readings), "turns": self.turns}
+        text = json.dumps({"title": title, "isCut": is_cut, **data}, ensure_ascii=False, separators=(",", ":"))
+        return text.replace("<", "\\u003c")
+
+    def _read_mentions(self, fields: Json, text: str) -> list[tuple[int, int, int]]:
+        if "mentions" not in fields:
+            raise DisambigError('no "mentions". Run spacy-disambig annotate on the log first, with -o NAME.jsonl.')
+        try:
+            mentions = sorted(map(Mention.from_dict, fields["mentions"]), key=lambda mention: mention.start)
+            if any(text[mention.start : mention.end] != mention.text for mention in mentions):
+                raise DisambigError("the text has changed since it was annotated. Annotate it again.")
+            return [(mention.start, mention.end, self._readings[self._reading(mention)]) for mention in mentions]
+        except DisambigError:
+            raise
+        except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
+            raise DisambigError('"mentions" is not as annotate writes it. Annotate the log again.') from None
+
+    def _reading(self, mention: Mention) -> tuple[Any, ...]:
+        def pooled(*texts: object) -> tuple[int, ...]:
+            return tuple(self._texts[str(text or "")] for text in texts)
+
+        if mention.status not in _STATUSES or not all(math.isfinite(one.probability) for one in mention.candidates):
+            raise ValueError
+        candidates = tuple(
+            (round(one.probability, 3), *pooled(one.id, one.match, *one.reasons)) for one in mention.candidates
+        )
+        replaced = mention.replaces and mention.replaces.text
+        about = pooled(mention.text, mention.status, mention.basis, mention.question, replaced)
+        qualifiers = tuple(self._readings[self._reading(inner)] for inner in mention.qualifiers)
+        return about, pooled(*mention.entities), candidates, qualifiers
+
+    @staticmethod
+    def _notes(fields: Json) -> Json:
+        notes = {}
+        for name, key, part in (("understood", "completed_request", "filled"), ("asks", "pending_question", "text")):
+            if isinstance(fields.get(key), dict) and fields[key].get(part):
+                notes[name] = str(fields[key][part])
+        if isinstance(context := fields.get("context"), dict) and context:
+            notes["context"] = "; ".join(f"{key}: {_short(value)}" for key, value in context.items())
+        return notes
+
+
+def _short(value: Any) -> str:
+    text = ", ".join(map(str, value)) if isinstance(value, list) else "cleared" if value is None else str(value)
+    return text if len(text) <= 120 else text[:119] + "…"
