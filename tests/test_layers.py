@@ -5,6 +5,7 @@ from conftest import ROOT
 LAYERS = [
     "errors",
     "types",
+    "caching",
     "encoding",
     "resources",
     "files",

@@ -1,10 +1,12 @@
 """Take back part of the last request: "I meant Elena, not Gregor", "no, the other one"."""
 
 from dataclasses import replace
+from functools import cache
 
 from spacy_disambig.discourse.answers import Answering, Settled
 from spacy_disambig.discourse.replies.offer import Reply, says
 from spacy_disambig.discourse.state import Exchange, Slot
+from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.matching.fit import Fit, Term
 from spacy_disambig.types import Mention, Replaced
@@ -15,8 +17,10 @@ _LONGEST_BARE_PHRASE = 8
 
 
 def correct(answering: Answering, exchange: Exchange) -> Settled | None:
+    if not _is_only_a_phrase(answering):
+        return None
     words = [word for word in answering.chunked.words if not is_mark(word)]
-    if not words or len(words) > _LONGEST_CORRECTION or not _is_only_a_phrase(answering):
+    if not words or len(words) > _LONGEST_CORRECTION:
         return None
     world, replies, slots = answering.world, answering.world.language.replies, exchange.slots
     rejected = {world.entities[fit.row].id for found in answering.references if found.rejected for fit in found.fits}
@@ -40,13 +44,19 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
 
 def _is_only_a_phrase(answering: Answering) -> bool:
     """ "No, take the rope" is a new command, and "I mean, Elena is late" is a remark."""
-    replies, words = answering.world.language.replies, answering.chunked.words
-    framing = {"", *replies["correcting"], *replies["objecting"], *replies["wishing"]}
-    if any(word.lex.role == "relative" for word in words):  # "the one who shoes horses" has a verb of its own
+    words = answering.chunked.words
+    framing = _framing_verbs(answering.world.language)
+    if "relative" in [word.lex.role for word in words]:  # "the one who shoes horses" has a verb of its own
         return answering.chunked.verb in framing or not answering.chunked.clauses[0].imperative
+    if not framing.issuperset([clause.verb for clause in answering.chunked.clauses]):
+        return False
     meant = max((word.start for word in words if word.lex.root in framing), default=-1)
-    tells = any(word.lex.role in ("be", "auxiliary", "question") and word.start > meant for word in words)
-    return not tells and all(clause.verb in framing for clause in answering.chunked.clauses)
+    return not any(word.lex.role in ("be", "auxiliary", "question") and word.start > meant for word in words)
+
+
+@cache
+def _framing_verbs(language: Language) -> frozenset[str]:
+    return frozenset({""}).union(*(language.replies[kind] for kind in ("correcting", "objecting", "wishing")))
 
 
 def _namesakes(slot: Slot, answering: Answering) -> tuple[str, ...]:

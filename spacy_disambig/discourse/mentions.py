@@ -25,7 +25,7 @@ class Writer:
 
     def write(self, reference: Reference, ranked: list[Scored], decision: Decision, noun: str = "") -> Mention:
         # Equals are shown in the world's order. That order has no part in any choice.
-        rows = [item.fit.row for item in sorted(decision.chosen, key=lambda item: (-item.score, item.fit.row))]
+        rows = [row for _, row in sorted([(-item.score, item.fit.row) for item in decision.chosen])]
         if decision.status == "ambiguous":
             rows.sort(key=lambda row: -self.preferred.get(self.world.entities[row].id, 0))
         head, modifiers = self.read_syntax(reference)
@@ -36,7 +36,7 @@ class Writer:
             head=head,
             modifiers=modifiers,
             status=decision.status,
-            entities=tuple(self.world.entities[row].id for row in rows),
+            entities=tuple([self.world.entities[row].id for row in rows]),
             candidates=self.candidates(reference, ranked, set(rows)),
             basis=decision.basis,
         )
@@ -56,7 +56,8 @@ class Writer:
                 for fit in misses[:_CANDIDATES_SHOWN]
             )
         shown = ranked[: min(max(_CANDIDATES_SHOWN, len(chosen)), _MOST_CANDIDATES)]
-        shown.sort(key=lambda item: (-item.score, item.fit.row not in chosen, item.fit.row))
+        if len(shown) > 1:
+            shown.sort(key=lambda item: (-item.score, item.fit.row not in chosen, item.fit.row))
         return tuple(
             Candidate(
                 entities[item.fit.row].id, round_down(item.probability), item.fit.tier, item.reasons(self.weights)
@@ -66,6 +67,12 @@ class Writer:
 
     def read_syntax(self, reference: Reference) -> tuple[str, tuple[str, ...]]:
         """The head and modifiers as they were written. Hyphenated words stay whole."""
+        head_word = reference.head
+        is_alone = not (reference.attributes or reference.phrase.comparison) and reference.words in ([], [head_word])
+        if head_word is not None and is_alone:
+            return head_word.text if head_word.possessive or not reference.words else self.text[
+                head_word.start : head_word.end
+            ], ()
         segments = split_segments(reference.words, self.world.language)
         spans: list[tuple[int, int]] = []
         for word in (word for tie, segment in segments if tie in ("", "of", "the", "and") for word in segment):

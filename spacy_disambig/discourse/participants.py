@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from itertools import groupby
 
+from spacy_disambig.caching import lazy
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, up_to_mark
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
@@ -32,8 +32,11 @@ class Participants:
         kind, rows = reference.phrase.pronoun, self.world.rows
         if kind == "speaker" or "addressee" in self.situation.context:
             given = self.setting.speaker if kind == "speaker" else self.setting.addressee
-            terms = (Term("participant", 1, f"is the {kind}"),)
-            return [Fit(rows[given], "pronoun", terms=terms)] if given is not None and given in rows else []
+            if given is None or given not in rows:
+                return []
+            return [Fit(rows[given], "pronoun", terms=(Term("participant", 1, f"is the {kind}"),))]
+        if not self.vocatives and self.setting.addressee not in rows:
+            return []
         found: dict[str, list[Term]] = {}
         for entity, term in (*self.calls(reference), *self.turn_taking()):
             if entity in rows and entity != self.setting.speaker:
@@ -66,22 +69,22 @@ class Participants:
         if own is not None and own.addressee is not None:
             yield own.addressee, Term("addressed", 1, "is who the speaker last spoke to")
 
-    @cached_property
+    @lazy
     def named(self) -> list[tuple[str, Reference]]:
         """The people that the turn names, each taken at the likeliest of its namesakes."""
-        world, present = self.world, self.situation.history.present
-        named = []
-        for reference in self.situation.references:
-            people = [world.entities[fit.row] for fit in reference.fits if _is_personal_name(fit, world)]
+        world, named = self.world, []
+        for reference in [reference for reference in self.situation.references if reference.fits]:
+            people = [world.entities[fit.row] for fit in reference.fits if _is_personal_name(fit, reference, world)]
             if people:
+                present = self.situation.history.present
                 named.append((max(people, key=lambda e: (e.id in present, e.prior, e.id)).id, reference))
         return named
 
-    @cached_property
+    @lazy
     def vocatives(self) -> list[tuple[str, Reference]]:
         return [(entity, reference) for entity, reference in self.named if self.is_vocative(reference)]
 
-    @cached_property
+    @lazy
     def spoken_of(self) -> set[str]:
         return {entity for entity, _ in self.named}.difference(entity for entity, _ in self.vocatives)
 
@@ -100,7 +103,7 @@ class Participants:
     def read_form_of_address(self, reference: Reference) -> None:
         """In "thank you, sir" and "Dad, wait!", the noun is as good as "you"."""
         words, language = reference.phrase.words, self.world.language
-        if len(words) != 1 or words[0].lex.form not in language.forms_of_address:
+        if words[0].lex.form not in language.forms_of_address:
             return
         if not any(fit.role == Role.NAME for fit in reference.fits) and self.is_vocative(reference):
             reference.head, reference.phrase.pronoun, reference.fits = words[0], "addressee", []
@@ -108,11 +111,11 @@ class Participants:
 
     def read_nickname(self, reference: Reference) -> None:
         """A capitalised word that the world lacks may be short for someone who is about: "Greg", "Els"."""
-        words, history = reference.phrase.words, self.situation.history
-        if reference.names_something or len(words) != 1 or reference.phrase.determiner or self.situation.is_strict:
+        word = reference.phrase.words[0]
+        if not word.capital or word.lex.tags or reference.names_something or self.situation.is_strict:
             return
-        word, world = words[0], self.world
-        if word.capital and not word.lex.tags and len(word.lex.form) >= _SHORTEST_NICKNAME:
+        world, history = self.world, self.situation.history
+        if len(word.lex.form) >= _SHORTEST_NICKNAME:
             about = history.present.union(*(trace.entities for trace in history.traces)) - {self.setting.speaker}
             for row in sorted(world.rows[entity] for entity in about if entity in world.rows):
                 profile = world.profiles[row]
@@ -122,8 +125,11 @@ class Participants:
                     reference.fits.append(Fit(row, role=Role.HEAD, terms=(term,)))
 
 
-def _is_personal_name(fit: Fit, world: World) -> bool:
-    return fit.role <= Role.HEAD and fit.tier != "pronoun" and world.profiles[fit.row].person
+def _is_personal_name(fit: Fit, reference: Reference, world: World) -> bool:
+    """Not just its type: "that was brave, people" calls nobody in particular."""
+    profile = world.profiles[fit.row]
+    is_kind = fit.name is None and reference.head is not None and reference.head.key in profile.kinds
+    return profile.person and fit.role <= Role.HEAD and fit.tier != "pronoun" and not is_kind
 
 
 def _is_listed(side: list[Word]) -> bool:

@@ -44,7 +44,7 @@ class Pronouns:
         may_be_bound = head.lex.form in language.reflexives or head.lex.role in ("their", "subject")
         may_be_bound = may_be_bound or (kind in ("it", "there") and not reference.phrase.clause.imperative)
         excluded = self.first_and_second_persons(kind) | (set() if may_be_bound else in_clause)
-        traces = [trace for trace in self.situation.history.traces if self.is_within_reach(trace, reference)]
+        traces = self.within_reach(reference)
         if traces and not self.rows(traces[-1], set()):
             return  # what it would stand for has left the world or the scope
         if kind == "they" and (group := self.last_group(traces, excluded, reference.phrase.quantifier == "both")):
@@ -58,14 +58,16 @@ class Pronouns:
         reference.fits = [
             self.fit(row, latest[row], reference, doubt) for row, doubt in doubts.items() if doubt is not None
         ]
-        if kind in _PERSONAL:
+        if kind in _PERSONAL and self.situation.history.voices:
             reference.fits += self.bystanders(kind, excluded.union(self.world.entities[row].id for row in latest))
 
     def first_and_second_persons(self, kind: str) -> set[str | None]:
         """Among three or more, the last to speak is only probably the one spoken to."""
+        if not self.situation.history.voices:
+            return {self.setting.speaker, self.setting.addressee}
         others = self.situation.history.present - {self.setting.speaker}
         is_sure = "addressee" in self.situation.context or len(others) < 2 or kind not in _PERSONAL
-        called = (entity for entity, _ in self.participants.vocatives if self.situation.history.voices)
+        called = (entity for entity, _ in self.participants.vocatives)
         return {self.setting.speaker, self.setting.addressee if is_sure else None, *called}
 
     def bystanders(self, kind: str, excluded: set[str | None]) -> list[Fit]:
@@ -88,12 +90,17 @@ class Pronouns:
     def reaches_all(self, reference: Reference) -> bool:
         return self.situation.is_scoped or (reference.phrase.clause.imperative and self.situation.is_terse)
 
-    def is_within_reach(self, trace: Trace, reference: Reference) -> bool:
+    def has_candidates(self, reference: Reference) -> bool:
+        return bool(
+            self.within_reach(reference) or (reference.phrase.pronoun in _PERSONAL and self.situation.history.voices)
+        )
+
+    def within_reach(self, reference: Reference) -> list[Trace]:
         history, phrase = self.situation.history, reference.phrase
         reach = _REACH_IN_PROSE if phrase.clause.prose else _REACH_IN_REQUESTS
         if phrase.pronoun in _PERSONAL and history.voices:
             reach = _REACH_AMONG_PEOPLE
-        return history.time - trace.time <= reach or self.reaches_all(reference)
+        return history.traces if self.reaches_all(reference) else history.since(history.time - reach)
 
     def last_group(self, traces: list[Trace], excluded: set[str | None], both: bool) -> dict[int, Trace]:
         """What "them" gathers: the last plural or list, or the last two things, if "both" asks for them."""

@@ -1,7 +1,7 @@
 """Resolve a turn's references in order, each in the light of those before it."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
 from spacy_disambig.discourse.mentions import Writer
@@ -37,16 +37,18 @@ class Resolver:
         self.unsettled: Mention | None = None  # the last mention, if it is ambiguous: "take the key and drop *it*"
 
     def resolve_all(
-        self, references: list[Reference], resolve: Callable[[Reference], Iterator[Slot]] | None = None
+        self, references: list[Reference], resolve: Callable[[Reference], Iterable[Slot]] | None = None
     ) -> list[Slot]:
         slots: list[Slot] = []
         sentence = -1
         for reference in references:
-            self.participants.read_nickname(reference)
-            self.participants.read_form_of_address(reference)
+            if len(reference.phrase.words) == 1 and not reference.phrase.determiner:
+                self.participants.read_nickname(reference)
+                self.participants.read_form_of_address(reference)
         for reference in references:
-            self.history.tick(reference.phrase.clause.sentence - sentence)
-            sentence = reference.phrase.clause.sentence
+            if reference.phrase.clause.sentence != sentence:
+                self.history.tick(reference.phrase.clause.sentence - sentence)
+                sentence = reference.phrase.clause.sentence
             if not reference.rejected:
                 slots += (resolve or self.resolve)(reference)
         self.history.tick(1 if sentence < 0 else 0)
@@ -59,8 +61,8 @@ class Resolver:
                 speaker, participants.vocatives[-1][0] if participants.vocatives else participants.addressed
             )
 
-    def resolve(self, reference: Reference) -> Iterator[Slot]:
-        owners = list(self.resolve(reference.possessor)) if reference.possessor else []
+    def resolve(self, reference: Reference) -> list[Slot]:
+        owners = self.resolve(reference.possessor) if reference.possessor else []
         if reference.phrase.determiner == "their":  # "their street" is not a short name for Fleet Street
             reference.fits = [
                 fit
@@ -70,22 +72,25 @@ class Resolver:
         if owners and owners[0].mention.status != "unknown":
             keep_owned(reference, owners[0].mention.entities, self.world)
         self.find_in_history(reference)
+        if not (reference.fits or reference.unknown or reference.qualifiers):
+            if reference.phrase.words:
+                self.note_stranger(reference)
+            return owners
         ranked, decision = self.judge(reference)
-        if decision is not None and decision.status != "unknown":
+        if reference.qualifiers and decision is not None and decision.status != "unknown":
             self.narrow_qualifiers(reference, {item.fit.row for item in decision.chosen})
         inner = owners + [slot for qualifier in reference.qualifiers for slot in self.resolve(qualifier)]
         if decision is None:
             self.note_stranger(reference)
-            yield from inner
-            return
+            return inner
         noun = "" if reference.phrase.stand_in or reference.head is None else reference.head.key
         mention = self.writer.write(reference, ranked, decision, noun)
-        inside = tuple(slot.mention for slot in inner if mention.start <= slot.mention.start < mention.end)
+        inside = tuple([slot.mention for slot in inner if mention.start <= slot.mention.start < mention.end])
         mention = replace(mention, qualifiers=inside) if inside else mention
         self.note_mention(reference, mention, ranked, noun)
-        rivals = tuple(self.world.entities[item.fit.row].id for item in ranked[:_MOST_RIVALS])
+        rivals = tuple([self.world.entities[item.fit.row].id for item in ranked[:_MOST_RIVALS]])
         is_doubtful = self.is_idle_doubt(reference, ranked)
-        yield Slot(mention, reference.key, () if is_doubtful else rivals, reference.many, reference.phrase.number)
+        return [Slot(mention, reference.key, () if is_doubtful else rivals, reference.many, reference.phrase.number)]
 
     def is_idle_doubt(self, reference: Reference, ranked: list[Scored]) -> bool:
         """Not worth holding the talk up for: it may be no reference at all, or those present know who is meant."""
@@ -100,7 +105,8 @@ class Resolver:
             is_missing = reference.unknown and not is_ordinary_miss(reference, self.situation)
             return [], Decision("unknown") if is_missing else None
         ranked = rank(reference, self.situation, self.tuning.weights)
-        self.rankings.append(Ranking(reference, ranked, not self.situation.is_strict))
+        if ranked:
+            self.rankings.append(Ranking(reference, ranked, not self.situation.is_strict))
         decision = decide(reference, ranked, self.world, self.tuning)
         return ranked, None if decision and decision.status == "unknown" and reference.phrase.pronoun else decision
 
@@ -114,8 +120,11 @@ class Resolver:
                 phrase.pronoun = "they" if reference.many else "any"
         elif len(phrase.words) == 1 and phrase.determiner in ("definite", "demonstrative"):
             self.read_as_pronoun(reference)
-        if (
+        if phrase.pronoun in ("speaker", "addressee"):
+            self.pronouns.fill(reference, set())
+        elif (
             phrase.pronoun
+            and (self.unsettled or self.pronouns.has_candidates(reference))
             and not stands_for_nothing(reference, self.situation)
             and not self.follow_unsettled(reference)
         ):
@@ -131,7 +140,7 @@ class Resolver:
         """ "That woman" is as good as "she", and "this place" as "there"."""
         language, word = self.world.language, reference.phrase.words[0]
         is_place = word.key in language.place_types and word.key in language.generic_types
-        if any(fit.role == Role.NAME or not is_place for fit in reference.fits):
+        if reference.fits and any(fit.role == Role.NAME or not is_place for fit in reference.fits):
             return
         kind = "there" if is_place else language.gendered.get(word.key)
         if kind and not (word.lex.plural or reference.qualifiers or reference.attributes or reference.phrase.owner):
@@ -139,7 +148,7 @@ class Resolver:
 
     def follow_unsettled(self, reference: Reference) -> bool:
         kind = reference.phrase.pronoun
-        if self.unsettled is None or kind in ("speaker", "addressee"):
+        if self.unsettled is None:
             return False
         rows = [self.world.rows[entity] for entity in self.unsettled.entities]
         doubts = [disagreement(kind, row, self.world, self.situation.is_scoped) for row in rows]

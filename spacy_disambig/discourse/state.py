@@ -72,7 +72,8 @@ class State:
         return cls(context or {}, History.start(), 0, (), {})
 
     def last_other_speaker(self, speaker: str) -> str | None:
-        return next((other for other in reversed(self.speakers) if other != speaker), None)
+        others = [other for other in self.speakers if other != speaker]
+        return others[-1] if others else None
 
     def to_dict(self) -> Json:
         return {"version": VERSION, **_adapter().dump_python(self, mode="json")}

@@ -3,7 +3,7 @@
 Each name goes through the same ranker and policy as any phrase. Every answer binds the statement afresh.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
 from spacy_disambig.catalog.binding import Binder, Binding, Target
@@ -113,7 +113,7 @@ class _Statement:
         references = sorted([*others, *(reference for reference, _ in free.values())], key=lambda found: found.start)
         self.resolver.situation.references = references or [self.reference(naming, None) for naming in bound]
 
-        def resolve_one(reference: Reference) -> Iterator[Slot]:
+        def resolve_one(reference: Reference) -> Iterable[Slot]:
             if id(reference) in free:
                 return self.resolve_naming(free[id(reference)][1], is_bound=False)
             return self.resolver.resolve(reference)

@@ -47,7 +47,8 @@ class Outcome:
 
 
 def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outcome:
-    tuning = replace(tuning, policy=turn.context.get("policy", tuning.policy))
+    if "policy" in turn.context:
+        tuning = replace(tuning, policy=turn.context["policy"])
     speaker = turn.setting.speaker or ""
     earlier = state.exchanges.get(speaker)
     if (turn.context.get("pending") or {}).get("options"):
@@ -56,9 +57,8 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
     answering = Answering(turn.chunked, resolver, turn.setting)
     settled = (answering.answer(earlier) or correct(answering, earlier)) if earlier else None
     slots = settled.rest if settled else answering.slots()
-    mentions = sorted(
-        [*(settled.mentions if settled else ()), *(slot.mention for slot in slots)], key=attrgetter("start")
-    )
+    mentions = (settled.mentions if settled else []) + [slot.mention for slot in slots]
+    mentions.sort(key=attrgetter("start"))
     exchange = _start_exchange(turn.chunked, slots, state, world) if slots else None
     quotes = turn.context.get("quotes", "double")
     request = completed_request(exchange, world, quotes) if exchange and exchange.is_statement else None
@@ -69,15 +69,12 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
     elif earlier and earlier.asking and not slots and leaves_question_open(turn.chunked, world.language):
         exchange = with_next_question(earlier, world)
     resolver.end_turn()
-    exchanges = {
-        other: _after_interruption(kept, mentions, world) for other, kept in state.exchanges.items() if other != speaker
-    }
     # A remark that names nothing drops a question, but leaves a finished request open to correction.
-    if kept := exchange or (replace(earlier, is_fresh=False) if earlier and not earlier.asking else None):
-        exchanges[speaker] = kept
-    if len(exchanges) > _MOST_SPEAKERS:
-        del exchanges[min(exchanges, key=lambda other: (exchanges[other].asking, exchanges[other].turn))]
-    speakers = (*(other for other in state.speakers if other != speaker), speaker)[-2:]
+    kept = exchange
+    if exchange is None and earlier and not earlier.asking:
+        kept = replace(earlier, is_fresh=False) if earlier.is_fresh else earlier
+    exchanges = _next_exchanges(state, speaker, kept, mentions, world)
+    speakers = state.speakers if speaker in state.speakers[-1:] else (*state.speakers[-1:], speaker)
     if not turn.context.get("remember", True):
         resolver.history.answers, resolver.history.phrases = state.history.answers, state.history.phrases
     return Outcome(
@@ -89,10 +86,23 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
     )
 
 
+def _next_exchanges(
+    state: State, speaker: str, own: Exchange | None, mentions: list[Mention], world: World
+) -> dict[str, Exchange]:
+    exchanges = {
+        other: _after_interruption(kept, mentions, world) if kept.asking and mentions else kept
+        for other, kept in state.exchanges.items()
+        if other != speaker
+    }
+    if own is not None:
+        exchanges[speaker] = own
+    if len(exchanges) > _MOST_SPEAKERS:
+        del exchanges[min(exchanges, key=lambda other: (exchanges[other].asking, exchanges[other].turn))]
+    return exchanges
+
+
 def _after_interruption(exchange: Exchange, mentions: list[Mention], world: World) -> Exchange:
     """Who asked for "a hotel", or said a stray "it", owes no answer once someone else has named one thing."""
-    if not exchange.asking:
-        return exchange
     named = {entity for mention in mentions if mention.basis == "words" for entity in mention.entities}
     slot = exchange.slots[exchange.latest]
     opener = split_words(slot.mention.text, world.language)[:1]
@@ -119,7 +129,7 @@ def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, world: Wo
     exchange = Exchange(
         chunked.text, chunked.verb, state.turns, state.history.time + 1, tuple(slots), len(slots) - 1, False
     )
-    return with_next_question(exchange, world)
+    return with_next_question(exchange, world) if [slot for slot in slots if slot.mention.options] else exchange
 
 
 def _given_question(turn: Matched, ours: Exchange | None, state: State, world: World, tuning: Tuning) -> Exchange:

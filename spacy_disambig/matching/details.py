@@ -19,6 +19,8 @@ def gather_details(references: list[Reference], text: str, world: World, scope: 
             subject = None
         if subject is not None and before is not None and _may_be_detail(before, reference, world):
             _add_detail(subject, before, reference, text, world, scope)
+        if not reference.names_something:
+            continue
         if says_whereabouts(reference, world):  # "the button on the left" does not name whatever else is on the left
             reference.fits, reference.unknown = [], False
         if reference.names_something and not (reference.absorbed or (subject and only_qualifies(reference, world))):

@@ -1,7 +1,8 @@
 """The matcher's results: how words fit one entity, and what a phrase may refer to."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import IntEnum
+from operator import attrgetter
 from typing import NamedTuple
 
 from spacy_disambig.lang.words import Word, name_key
@@ -51,6 +52,12 @@ class Fit:
     @property
     def unexplained(self) -> int:
         return len(self.described) + len(self.unrecorded)
+
+    def copy(self) -> "Fit":
+        return Fit(*_values_of(self))
+
+
+_values_of = attrgetter(*(field.name for field in fields(Fit)))
 
 
 @dataclass(slots=True)
@@ -123,13 +130,17 @@ class Reference:
 
 def least_unexplained(fits: list[Fit]) -> list[Fit]:
     """An entity that all the words are true of shuts out those for which some are merely not on record."""
-    least = min((fit.unexplained for fit in fits), default=0)
+    if len(fits) < 2:
+        return fits[:]
+    least = min([fit.unexplained for fit in fits])
     return [fit for fit in fits if fit.unexplained == least]
 
 
 def closest(fits: list[Fit], many: bool = False) -> list[Fit]:
     """A whole name beats a part of one, and the very word beats its synonym."""
-    least = min((fit.loose for fit in fits), default=0)
+    if len(fits) < 2:
+        return fits[:]
+    least = min([fit.loose for fit in fits])
     fits = [fit for fit in fits if fit.loose == least]
     if not many and any(fit.whole for fit in fits):
         # "The red ball" may also be a red thing called "ball", but "the front porch light" is not the Porch Light.

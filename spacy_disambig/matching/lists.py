@@ -12,6 +12,8 @@ from spacy_disambig.world.world import World
 
 
 def share_heads(references: list[Reference], world: World, scope: Scope) -> list[Reference]:
+    if not [reference for reference in references if reference.phrase.link == "and" and reference.words]:
+        return references
     shared: list[Reference] = []
     for reference in reversed(references):  # the head comes last, and is handed back along the list
         following = shared[-1] if shared else None

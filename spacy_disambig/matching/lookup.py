@@ -14,6 +14,7 @@ from spacy_disambig.world.profile import Name
 from spacy_disambig.world.world import World
 
 Scope = Set[int] | None  # None: the whole world
+_MOST_REMEMBERED = 500  # entities in one result
 _MOST_OUTSIDE = 10  # near misses from outside the scope
 
 
@@ -28,15 +29,42 @@ class Found:
 
     @property
     def best_role(self) -> Role:
-        return min((fit.role for fit in self.fits or self.misses), default=Role.NONE)
+        return min([fit.role for fit in fits]) if (fits := self.fits or self.misses) else Role.NONE
 
 
 def look_up(words: Sequence[Word], head: Word | None, world: World, scope: Scope) -> Found:
     """With no head ("the red one"), every word is a modifier."""
     if head is not None and head.lex.role == "code":
         return _look_up_id(head.text, world, scope)
-    if head is not None and not _rows_with(head, world) and len(words) == 1 and not world.named(head.key):
+    if head is not None and is_strange(head, world):
         return Found()
+    if not isinstance(scope, frozenset | None):
+        return _look_up_words(words, head, world, scope)
+    key = (
+        scope,
+        *[
+            (w.text, w.lex.form, w.lex.role, w.possessive, w.joined, w.capital, w.marked_as_name, w is head)
+            for w in words
+        ],
+    )
+    found: Found | None = world.memo.get(key)
+    if found is None:
+        found = _look_up_words(words, head, world, scope)
+        if len(found.fits) + len(found.misses) > _MOST_REMEMBERED:
+            return found
+        world.memo.keep(key, found)
+    return Found([fit.copy() for fit in found.fits], [fit.copy() for fit in found.misses])  # later rules change them
+
+
+def is_strange(word: Word, world: World) -> bool:
+    """A content word that no entity has, nor any synonym of it."""
+    lex, vocabulary = word.lex, world.vocabulary
+    return not (
+        lex.role or lex.key in vocabulary.words or lex.key in world.language.synonyms or lex.key in vocabulary.names
+    )
+
+
+def _look_up_words(words: Sequence[Word], head: Word | None, world: World, scope: Scope) -> Found:
     said = Said(words, world)
     rows = _candidate_rows(said, head)
     found = _sift(_fit(row, said, head) for row in (rows if scope is None else rows & scope))

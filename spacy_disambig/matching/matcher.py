@@ -10,7 +10,7 @@ from spacy_disambig.matching.fit import Fit, Reference, Role, closest
 from spacy_disambig.matching.hints import add_hints
 from spacy_disambig.matching.lists import share_heads
 from spacy_disambig.matching.lookup import Scope
-from spacy_disambig.matching.nounless import read_bare_details, read_vague_noun, settle_vague_noun
+from spacy_disambig.matching.nounless import read_bare_details, read_vague_nouns, settle_vague_noun
 from spacy_disambig.matching.qualifiers import Attacher
 from spacy_disambig.matching.relations import owns
 from spacy_disambig.matching.runs import read_phrase
@@ -20,6 +20,7 @@ from spacy_disambig.matching.tags import keep_tagged, require_tags
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.phrases.tagging import LONGEST_REQUEST
+from spacy_disambig.world.tags import SIGN
 from spacy_disambig.world.world import World
 
 
@@ -35,31 +36,48 @@ class Setting:
 
 def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Reference]:
     """The references that stand on their own, in the order of the text, with those that name nothing."""
-    references = [found for phrase in chunked.phrases for found in read_phrase(phrase, world, setting.scope)]
-    references = share_heads(references, world, setting.scope)
-    is_story = len(chunked.words) > LONGEST_REQUEST
-    references = [read_vague_noun(reference, world, setting.scope, is_story) for reference in references]
-    read_bare_details(references, world, setting.scope)
+    scope, is_story = setting.scope, len(chunked.words) > LONGEST_REQUEST
+    references = [found for phrase in chunked.phrases for found in read_phrase(phrase, world, scope)]
+    references = read_vague_nouns(share_heads(references, world, scope), world, scope, is_story)
+    read_bare_details(references, world, scope)
     if world.meanings is not None and not is_story:
-        references = guess_nouns(references, world, setting.scope)
-    attacher = Attacher(world, setting.scope, chunked.text, setting.location)
-    owners = [owner for reference in references for owner in attacher.attach_owner(reference)]
+        references = guess_nouns(references, world, scope)
+    # The other rules work within a sentence, and most sentences of a conversation name nothing.
+    busy = {r.phrase.clause.sentence for r in references if r.fits or r.unknown or r.open or r.phrase.owner}
+    idle = [reference for reference in references if reference.phrase.clause.sentence not in busy]
+    for reference in idle:
+        if reference.phrase.possessor is not None:
+            _read_pointers(reference, world, setting)
+    _mark_rejected(idle)
+    if not busy:
+        return idle
+    references = [reference for reference in references if reference.phrase.clause.sentence in busy]
+    return sorted(idle + _combine(references, chunked.text, world, setting), key=attrgetter("start"))
+
+
+def _combine(references: list[Reference], text: str, world: World, setting: Setting) -> list[Reference]:
+    """Let the phrases narrow each other. Returns those that are left standing."""
+    attacher = Attacher(world, setting.scope, text, setting.location)
+    owners = [owner for outer in references if outer.phrase.owner for owner in attacher.attach_owner(outer)]
+    has_tags = SIGN in text
     for reference in references:
         _read_pointers(reference, world, setting)
-        keep_tagged(reference, chunked.text, world)
+        if has_tags:
+            keep_tagged(reference, text, world)
     attacher.attach_all(references)
-    gather_details(references, chunked.text, world, setting.scope)
+    gather_details(references, text, world, setting.scope)
     for reference in references:
         if reference.phrase.details:
             read_clause(reference, chunked.text, world, setting.scope)
         settle_vague_noun(reference, world)
-        settle_guess(reference)
-    standing = sorted(
-        (reference for reference in references + owners if not reference.absorbed), key=attrgetter("start")
-    )
-    for reference in standing:
-        require_tags(reference, chunked.text, world)
+        if world.meanings is not None:
+            settle_guess(reference)
+    standing = [reference for reference in references + owners if not reference.absorbed]
+    standing.sort(key=attrgetter("start"))
+    for reference in standing if has_tags else ():
+        require_tags(reference, text, world)
     _drop_properties(standing, world)
+    _mark_rejected(standing)
     _settle(standing, world, setting)
     return standing
 
@@ -93,6 +111,8 @@ def keep_owned(reference: Reference, owners: Sequence[str], world: World) -> Non
 
 def _drop_properties(references: list[Reference], world: World) -> None:
     """In "volume up on the TV", the volume is the TV's, whatever else has "volume" in its name."""
+    if not [reference for reference in references if reference.head and "Q" in reference.head.lex.tags]:
+        return
     things = (reference for reference in references if not reference.is_property)
     about_a_thing = {
         id(thing.phrase.clause)
@@ -111,19 +131,28 @@ def _drop_properties(references: list[Reference], world: World) -> None:
             reference.unknown = False
 
 
-def _settle(references: list[Reference], world: World, setting: Setting) -> None:
-    named = _holders_named(references, world)
-    last_set: Reference | None = None
-    rejecting = ""
+def _mark_rejected(references: list[Reference]) -> None:
+    """ "Not Gregor", and the rest of such a list: "except the lamp and the key"."""
+    link = ""
     for reference in references:
         phrase = reference.phrase
-        rejecting = rejecting if phrase.link == "and" and phrase.attaches else phrase.link
-        if rejecting in ("except", "not"):
-            reference.rejected = True
+        link = link if phrase.link == "and" and phrase.attaches else phrase.link
+        reference.rejected = link in ("except", "not")
+
+
+def _settle(references: list[Reference], world: World, setting: Setting) -> None:
+    named = _holders_named(references, world) if any(map(_may_be_a_set, references)) else set()
+    last_set: Reference | None = None
+    for reference in references:
+        phrase = reference.phrase
+        if reference.rejected:
             if last_set is not None and last_set.phrase.clause is phrase.clause:
                 exclude(last_set, _covering(reference, last_set, world))
             continue
         if phrase.pronoun:
+            continue
+        if reference.head is None and not (phrase.quantifier or phrase.comparison or reference.qualifiers):
+            last_set = reference if phrase.determiner == "indefinite" else last_set
             continue
         if phrase.quantifier and not reference.words and not phrase.comparison:
             if not _commands_all(reference):
@@ -138,6 +167,13 @@ def _settle(references: list[Reference], world: World, setting: Setting) -> None
         else:
             last_set = reference if phrase.determiner == "indefinite" else last_set  # "any potion but the red one"
             _add_children(reference, world, setting.scope)
+
+
+def _may_be_a_set(reference: Reference) -> bool:
+    head = reference.head
+    return head is not None and bool(
+        head.lex.plural or head.lex.role or reference.phrase.quantifier or "G" in head.lex.tags
+    )
 
 
 def _commands_all(reference: Reference) -> bool:

@@ -4,9 +4,9 @@ For a brass lamp in the shed: "brass" and "shed" are true, "wooden" and "attic" 
 """
 
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
 from typing import NamedTuple
 
+from spacy_disambig.caching import lazy
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.matching.aspects import attribute_beside, needs_naming, stems, values_meant
@@ -33,7 +33,7 @@ class Said:
         self.spans = sorted((Span(span, name_key(words[span.start : span.stop])) for span in spans), key=_length)
         self.names = [span for span in self.spans if world.named(span.key)]
 
-    @cached_property
+    @lazy
     def places(self) -> set[int]:
         """The positions of the words that name a place: one in the world, or a room of any house."""
         named = self._naming(lambda row: self.world.is_place(row) and not self.world.profiles[row].person)
@@ -43,7 +43,7 @@ class Said:
             i for i, word in enumerate(self.words) if self.is_name and word.key in rooms | language.place_adverbs
         }
 
-    @cached_property
+    @lazy
     def owners(self) -> set[int]:
         return self._naming(self.world.is_owner) | {i for i, word in enumerate(self.words[:-1]) if word.possessive}
 

@@ -10,13 +10,23 @@ from spacy_disambig.world.profile import Profile
 from spacy_disambig.world.world import World
 
 
-def read_vague_noun(reference: Reference, world: World, scope: Scope, is_story: bool) -> Reference:
+def read_vague_nouns(references: list[Reference], world: World, scope: Scope, is_story: bool) -> list[Reference]:
+    vague = world.language.vague_nouns
+    return [
+        _read_vague_noun(reference, world, scope, is_story)
+        if (words := reference.phrase.words) and words[-1].lex.key in vague
+        else reference
+        for reference in references
+    ]
+
+
+def _read_vague_noun(reference: Reference, world: World, scope: Scope, is_story: bool) -> Reference:
     """Such a noun does the work of "one", unless the world has a use for it. A story is too full of them."""
-    phrase, language = reference.phrase, world.language
-    if not phrase.words or phrase.stand_in or phrase.owner or phrase.possessor or phrase.quantifier:
+    phrase = reference.phrase
+    if phrase.stand_in or phrase.owner or phrase.possessor or phrase.quantifier:
         return reference
     *words, noun = phrase.words
-    if noun.key not in language.vague_nouns or noun.lex.plural or noun.marked_as_name or world.having(noun.key):
+    if noun.lex.plural or noun.marked_as_name or world.having(noun.key):
         return reference
     if scope is None and (is_story or phrase.clause.prose or phrase.determiner not in ("definite", "demonstrative")):
         return reference

@@ -9,9 +9,9 @@ from dataclasses import replace
 from spacy_disambig.lang.shape import find_head, is_label, is_position, split_segments
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.matching.fit import Reference, Role, closest
-from spacy_disambig.matching.lookup import Found, Scope, look_up
+from spacy_disambig.matching.lookup import Found, Scope, is_strange, look_up
 from spacy_disambig.matching.typos import corrected_readings
-from spacy_disambig.phrases.phrase import Phrase
+from spacy_disambig.phrases.phrase import POINTING, Phrase
 from spacy_disambig.world.world import World
 
 
@@ -19,13 +19,26 @@ def read_phrase(phrase: Phrase, world: World, scope: Scope) -> list[Reference]:
     """At least one reference, which may name nothing."""
     if not phrase.words:
         return [Reference(phrase, phrase.start, phrase.end, [], phrase.stand_in, open=not phrase.pronoun)]
-    readings = [
-        _Run(phrase, world, scope).read(words) for words in corrected_readings(phrase.words, world, phrase.clause.prose)
-    ]
+    if not (phrase.stand_in or phrase.maybe_verb) and _is_idle(phrase, world):
+        return [Reference(phrase, phrase.start, phrase.words[-1].end, phrase.words, None)]
+    corrected = corrected_readings(phrase.words, world, phrase.clause.prose)
+    if not corrected:
+        return _Run(phrase, world, scope).read(phrase.words)
+    readings = [_Run(phrase, world, scope).read(words) for words in corrected]
     readings = [reading for reading in readings if any(reference.names_something for reference in reading)]
     if not readings:
         return _Run(phrase, world, scope).read(phrase.words)
     return _merge_corrections(readings, phrase)
+
+
+def _is_idle(phrase: Phrase, world: World) -> bool:
+    """Most phrases of a conversation have no word of the world's. "Some people" has one, but picks nobody out."""
+    for word in phrase.words:
+        if not (word.lex.real and is_strange(word, world)):
+            is_generic = word.key in world.language.generic_types and word.key not in world.vocabulary.heads
+            if not (is_generic and phrase.clause.prose) or phrase.determiner in POINTING or phrase.quantifier:
+                return False
+    return True
 
 
 def _merge_corrections(readings: list[list[Reference]], phrase: Phrase) -> list[Reference]:
@@ -61,7 +74,7 @@ class _Run:
             self.phrase = replace(self.phrase, start=words[1].start, maybe_verb=False)
             words = words[1:]
             reference = self.find(words)
-        return self.split(reference) or [self.without_verb(reference)]
+        return [reference] if len(reference.words) == 1 else self.split(reference) or [self.without_verb(reference)]
 
     def without_verb(self, reference: Reference) -> Reference:
         """A missed verb shows once a proper name follows it: "to guard Harrowmere", "that ends Elena's turn"."""
@@ -86,6 +99,9 @@ class _Run:
 
     def find(self, words: list[Word]) -> Reference:
         """Take the last word for the head, unless it only says something about the words before it."""
+        if len(words) == 1:
+            found = look_up(words, words[0], self.world, self.scope)
+            return self.reference(words, words[0] if found.fits or found.misses else None, found)
         if placed := self.find_with_position(words):
             return placed
         fallback = None

@@ -1,6 +1,6 @@
 """Gather tagged tokens into phrases: "all | the red buttons", "in | the hall", "except | Elena's one"."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
@@ -12,6 +12,8 @@ from spacy_disambig.world.vocabulary import Vocabulary
 
 LONGEST_PHRASE = 16  # words; a longer run is cut, which keeps the cost of a turn linear in its length
 DEEPEST_NESTING = 8
+_NO_CLAUSE = Clause(sentence=-1)
+_SEPARATORS = HELPERS | {"verb", "stop", "break"}
 _RELATING = ("in", "near", "from", "of", "with", "facing")
 
 
@@ -20,10 +22,10 @@ class Chunked:
     text: str
     phrases: list[Phrase]
     clauses: list[Clause]
+    words: list[Word] = field(init=False)
 
-    @property
-    def words(self) -> list[Word]:
-        return [word for clause in self.clauses for word in clause.words]
+    def __post_init__(self) -> None:
+        self.words = [word for clause in self.clauses for word in clause.words]
 
     @property
     def verb(self) -> str:
@@ -33,11 +35,13 @@ class Chunked:
 def find_phrases(text: str, vocabulary: Vocabulary, language: Language, hints: ParseHints) -> Chunked:
     tokens = read_tokens(text, vocabulary, language)
     clauses = Tagger(tokens, vocabulary, language, hints).run()
-    chunker = _Chunker(vocabulary, language, hints)
-    for i, (token, clause) in enumerate(zip(tokens, clauses, strict=True)):
-        chunker.read(token, tokens[i + 1] if i + 1 < len(tokens) else None, clause)
-    chunker.end_clause()
-    return Chunked(text, chunker.phrases, list({id(clause): clause for clause in clauses}.values()))
+    chunker, following = _Chunker(vocabulary, language, hints), iter(tokens[1:])
+    for clause, tagged in clauses:
+        chunker.open.clause = clause
+        for token in tagged:
+            chunker.read(token, next(following, None))
+        chunker.end_clause()
+    return Chunked(text, chunker.phrases, [clause for clause, _ in clauses])
 
 
 class _Chunker:
@@ -46,7 +50,7 @@ class _Chunker:
         self.language = language
         self.hints = hints
         self.phrases: list[Phrase] = []
-        self.open = Phrase(Clause(sentence=-1))
+        self.open = Phrase(_NO_CLAUSE)
         self.before = "stop"  # the role of the last token
         self.attaches = False
         self.described: Phrase | None = None  # the phrase whose relative clause is being read
@@ -54,15 +58,20 @@ class _Chunker:
         self.owners = 0
         self.denies_what_follows = False
 
-    def read(self, token: Token, after: Token | None, clause: Clause) -> None:
-        if clause is not self.open.clause:
-            self.end_clause()
-            self.open = Phrase(clause)
+    def read(self, token: Token, after: Token | None) -> None:
         role, next_role = token.role, after.role if after else "stop"
         if self.described is not None and role in (NOUN, "verb") and len(self.described.details) < LONGEST_PHRASE:
             self.described.details += token.words
-        if role in (NOUN, "code"):
+        if role == NOUN or role == "code":
             self.read_content(token, after)
+        elif role in _SEPARATORS:
+            self.read_separator(token)
+        elif self.described is not None and role in ("and", "but") and next_role in (*HELPERS, "verb"):
+            self.close()  # "who has a cap and is old", unless a new clause begins
+        elif role == "pause" and not (self.open.clause.verb or self.open.clause.prose):  # "the sailor (top row)"
+            self.read_link(replace(token, role="comma"))
+        elif role in ("link", "and", "comma", "but", "except", "not"):
+            self.read_link(token)
         elif role in ("subject", "pronoun", "filler") and token.form in self.language.pronouns:
             self.read_pronoun(token)
         elif role in ("proform", "everything", "here"):
@@ -72,12 +81,6 @@ class _Chunker:
             self.described = self.phrases[-1] if self.attaches else None
         elif role in DETERMINERS or role in ("all", "both", "other"):
             self.read_determiner(token, next_role)
-        elif role in ("and", "but") and next_role in (*HELPERS, "verb") and self.described is not None:
-            self.close()  # "who has a cap and is old", unless a new clause begins
-        elif role == "pause" and not (clause.verb or clause.prose):  # "the sailor (top row)"
-            self.read_link(replace(token, role="comma"))
-        elif role in ("link", "and", "comma", "but", "except", "not"):
-            self.read_link(token)
         elif role == "facing":
             self.read_link(token)
             self.read_content(token, after)
@@ -90,7 +93,8 @@ class _Chunker:
 
     @property
     def has_words(self) -> bool:
-        return not self.open.is_empty
+        phrase = self.open
+        return bool(phrase.words or phrase.stand_in or phrase.comparison)
 
     def extend(self, token: Token) -> None:
         if self.open.start < 0:
@@ -98,21 +102,25 @@ class _Chunker:
         self.open.end = token.words[-1].end
 
     def close(self) -> None:
-        phrase = self.open
-        if phrase.is_empty and phrase.owner is not None:  # "Gregor's", with no noun after it
+        phrase, self.degree = self.open, None
+        if phrase.start < 0 and phrase.link_start < 0 and not phrase.determiner:
+            phrase.stated = phrase.negated = False  # nothing else was said, so it will do for the next one
+            return
+        if phrase.owner is not None and not self.has_words:  # "Gregor's", with no noun after it
             phrase = replace(phrase.owner, link=phrase.link, link_start=phrase.link_start, attaches=phrase.attaches)
-        if phrase.is_empty and phrase.possessor is not None and phrase.determiner == "their":  # "ask her"
+        elif phrase.determiner == "their" and phrase.possessor is not None and not self.has_words:  # "ask her"
             phrase.stand_in, phrase.possessor, phrase.determiner = phrase.possessor, None, ""
             phrase.pronoun = self.language.pronouns[phrase.stand_in.lex.form]
-        if not phrase.is_empty:
+        if phrase.words or phrase.stand_in or phrase.comparison:
             self.phrases.append(phrase)
             self.attaches = True
-        self.open, self.owners, self.degree = Phrase(phrase.clause), 0, None
+        self.open, self.owners = Phrase(phrase.clause), 0
 
     def end_clause(self) -> None:
-        clause, ends_in_phrase = self.open.clause, self.has_words
+        clause = self.open.clause
+        ends_in_predicate = clause.asks_whether and self.has_words and self.before != "stop"
         self.close()
-        if ends_in_phrase and clause.asks_whether and self.before != "stop":
+        if ends_in_predicate:
             self.phrases[-1].predicate = True
         if self.before == "link":  # "put the lights in the hall on" moves nothing
             clause.verb = ""
@@ -139,7 +147,7 @@ class _Chunker:
             phrase.count = word.lex.number
         else:
             phrase.maybe_verb = phrase.maybe_verb or (token.maybe_verb and not phrase.words)
-            phrase.words += (word for word in token.words if not is_mark(word))
+            phrase.words += token.words if single else [word for word in token.words if not is_mark(word)]
         self.degree = None
         last = token.words[-1]
         if last.possessive and not (after and (last.key, after.first.key) in self.vocabulary.pairs):
@@ -259,11 +267,10 @@ class _Chunker:
         )
 
     def read_separator(self, token: Token) -> None:
-        if token.role == "filler" and not self.has_words:
+        follows_noun = self.has_words
+        if token.role == "filler" and not follows_noun:
             return  # "the very big ball", "and also the lamp"
-        if token.role == "stop" and self.has_words:
-            self.end_clause()
-        follows_noun, was_negated = self.has_words, self.open.negated and not self.has_words
+        was_negated = self.open.negated and not follows_noun
         self.close()
         if (
             token.role == "verb"

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 
 from spacy_disambig.lang.words import Word
 
+POINTING = ("definite", "demonstrative")  # determiners
+
 
 @dataclass(slots=True)
 class Clause:
@@ -51,10 +53,6 @@ class Phrase:
     def number(self) -> int | None:
         """How many it asks for, if it says."""
         return 2 if self.quantifier == "both" else self.count
-
-    @property
-    def is_empty(self) -> bool:
-        return not (self.words or self.stand_in or self.comparison)
 
 
 @dataclass(frozen=True, slots=True)

@@ -3,6 +3,8 @@
 The lexicon says what a word can be, the world which words are worth keeping, and its place in the clause the rest.
 """
 
+from itertools import pairwise
+
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Lexeme, Word, is_article
@@ -15,6 +17,14 @@ OPENS_OBJECT = DETERMINERS | {"all", "both", "everything", "pronoun", "code"}
 HELPERS = frozenset({"be", "auxiliary", "modal"})
 _TRANSPARENT = frozenset({"filler", "not"})
 _BOUNDARIES = frozenset({"stop", "pause", "comma", "and", "but", "break"})
+_SHAPING = HELPERS | {
+    "stop",
+    "break",
+    "question",
+    "relative",
+    "subject",
+    "verb",
+}  # all that can change a clause that has its verb
 LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose throughout
 _EDGE = Token([], Word("", 0, 0, Lexeme("", "", "", "stop")), "stop", "", "n")
 
@@ -27,51 +37,58 @@ class Tagger:
         self.vocabulary = vocabulary
         self.language = language
         self.hints = hints
-        self.clause = Clause(sentence=0)
-        self.before = _EDGE  # the last token that counts
+        self.clauses: list[tuple[Clause, list[Token]]] = []
         self.has_subject = self.has_verb = self.inverted = self.in_relative = False
+        self.start_clause(0)
+        self.before = _EDGE  # the last token that counts
         self.statements: set[int] = set()
         self.requests: set[int] = set()
 
-    def run(self) -> list[Clause]:
-        """Returns the clause of each token."""
-        clauses = []
+    def run(self) -> list[tuple[Clause, list[Token]]]:
+        """Returns each clause with its tokens."""
+        tokens, language, known = self.tokens, self.language, self.vocabulary.words
         self.mark_relatives()
-        for i, token in enumerate(self.tokens):
-            after = self.tokens[i + 1] if i + 1 < len(self.tokens) else _EDGE
-            if token.role != NOUN and self.is_used_as_noun(token, after):
-                token.role = NOUN
-            elif token.form in self.language.selecting and not self.has_subject and not self.has_verb:
-                token.role = "question"
-            elif token.role == NOUN:
-                token.role = self.content_role(token, after)
-            self.follow_clause(token)
-            clauses.append(self.clause)
+        for token, after in pairwise([*tokens, _EDGE]):
+            role, word = token.role, token.first
+            may_be_noun = (
+                word.lex.key in known or word.joined or after.first.joined or word.lex.key in language.place_adverbs
+            )
+            if role != NOUN and (may_be_noun or role == "proform") and self.is_used_as_noun(token, after):
+                role = token.role = NOUN
+            elif token.form in language.selecting and not self.has_subject and not self.has_verb:
+                role = token.role = "question"
+            elif role == NOUN:
+                role = token.role = self.content_role(token, after)
+            if role in _SHAPING or not self.has_verb:
+                self.follow_clause(token)
+            self.tagged.append(token)
             self.clause.words += token.words
-            if token.role not in _TRANSPARENT:
+            if role not in _TRANSPARENT:
                 self.before = token
-        all_prose = bool(self.statements - self.requests) and len(self.tokens) > LONGEST_REQUEST
-        for clause in clauses:
-            clause.prose = all_prose or (clause.sentence in self.statements and clause.sentence not in self.requests)
-        return clauses
+        told = self.statements - self.requests
+        all_prose = bool(told) and len(tokens) > LONGEST_REQUEST
+        for clause, _ in self.clauses:
+            clause.prose = all_prose or clause.sentence in told
+        return [(clause, tagged) for clause, tagged in self.clauses if tagged]
 
     def mark_relatives(self) -> None:
         """In "ball that sits on a shelf", "that" is no object for a verb "ball"."""
-        for noun, token, verb in zip(self.tokens, self.tokens[1:], self.tokens[2:], strict=False):
+        for i in [i for i, token in enumerate(self.tokens[1:-1]) if token.role == "demonstrative"]:
+            noun, token, verb = self.tokens[i : i + 3]
             is_noun = "T" in noun.tags and (noun.tags[0] == "n" or noun.first.key in self.vocabulary.heads)
-            if token.role == "demonstrative" and noun.role == NOUN and is_noun:
+            if noun.role == NOUN and is_noun:
                 is_verb = verb.role in ("be", "auxiliary", "facing") or ("S" in verb.tags and self.is_finite(verb))
                 token.role = "relative" if is_verb else token.role
 
     def is_known(self, token: Token) -> bool:
-        return len(token.words) > 1 or token.first.key in self.vocabulary.words
+        return len(token.words) > 1 or token.first.lex.key in self.vocabulary.words
 
     def is_used_as_noun(self, token: Token, after: Token) -> bool:
         """A function word can be a name too: "the oil can", "speak to Will", "the Outside"."""
         word, before = token.first, self.before
         if len(token.words) > 1 or token.role in _BOUNDARIES or token.role in ("code", "measure"):
             return False
-        if word.joined or (after.words and after.first.joined):
+        if word.joined or after.first.joined:
             return True
         if token.role == "proform" and self.continues_name(word):
             return True  # "bedroom one"
@@ -105,9 +122,11 @@ class Tagger:
 
     def content_role(self, token: Token, after: Token) -> str:
         word, tags = token.first, token.tags
-        if len(token.words) > 1 or word.possessive or word.joined or (after.words and after.first.joined):
+        if len(token.words) > 1 or word.possessive or word.joined or after.first.joined:
             return NOUN
-        if word.start in self.hints.subjects or (word.marked_as_name and self.before.role not in _BOUNDARIES):
+        if word.start in self.hints.subjects or (
+            word.capital and not word.opening and self.before.role not in _BOUNDARIES
+        ):
             return NOUN
         is_adverb = tags[:1] == "r" and word.key not in self.language.place_adverbs
         if is_adverb and not self.is_known(token) and self.before.role not in DETERMINERS:
@@ -201,13 +220,13 @@ class Tagger:
 
     def follow_clause(self, token: Token) -> None:
         role, sentence = token.role, self.clause.sentence
-        is_verb = role == "verb" or (token.maybe_verb and not self.has_verb)
-        at_start = self.before.role in _BOUNDARIES
         if role == "stop":
             if token.form == "?":
                 self.requests.add(sentence)
             self.start_clause(sentence + 1)
-        elif role == "break" or self.begins_clause(token, is_verb):
+            return
+        is_verb = role == "verb" or (token.maybe_verb and not self.has_verb)
+        if role == "break" or (role in _SHAPING and self.begins_clause(token, is_verb)):
             self.start_clause(sentence)
         self.in_relative = self.in_relative or role == "relative"
         if role == "question" and not self.has_subject:
@@ -215,7 +234,7 @@ class Tagger:
             self.requests.add(sentence)
         elif role in HELPERS and not self.has_subject and not self.has_verb:
             self.inverted = True
-            self.clause.asks_whether = role == "be" and at_start
+            self.clause.asks_whether = role == "be" and self.before.role in _BOUNDARIES
         elif is_verb or role in HELPERS:
             self.note_verb(token, is_verb)
         elif not self.has_verb and role in (NOUN, "code", "subject", "pronoun", "demonstrative", "proform"):
@@ -239,8 +258,8 @@ class Tagger:
         if self.has_subject and not (self.inverted or commands or self.only_describes(token)):
             self.statements.add(self.clause.sentence)
         if is_main:
-            follows_pronoun = any(word.lex.role == "subject" for word in self.clause.words[:3])
-            if root in self.language.wanting_verbs and follows_pronoun and "S" not in token.tags:
+            is_wish = root in self.language.wanting_verbs and "S" not in token.tags
+            if is_wish and any(word.lex.role == "subject" for word in self.clause.words[:3]):
                 self.requests.add(self.clause.sentence)
             self.clause.verb = root
             self.clause.imperative = self.clause.imperative or (
@@ -251,6 +270,8 @@ class Tagger:
 
     def only_describes(self, verb: Token) -> bool:
         """ "The ball that sits on the shelf" and "the ball sitting on it" state nothing, if they are the whole turn."""
+        if self.before.role not in (NOUN, "relative", "be"):
+            return False
         words, last = self.clause.words, self.tokens[-1]
         is_whole_turn = bool(words) and words[0] is self.tokens[0].first and len(self.tokens) <= LONGEST_REQUEST
         if not is_whole_turn or any(token.role == "stop" for token in self.tokens if token is not last):
@@ -265,4 +286,6 @@ class Tagger:
 
     def start_clause(self, sentence: int) -> None:
         self.clause = Clause(sentence)
+        self.tagged: list[Token] = []
+        self.clauses.append((self.clause, self.tagged))
         self.has_subject = self.has_verb = self.inverted = self.in_relative = False

@@ -74,7 +74,7 @@ def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Lan
 def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
     """Cut and join the words as the world spells them."""
     words = _mark_codes(words, text, vocabulary)
-    if not all([word.lex.real for word in words]):  # noqa: C419 (a list is faster here)
+    if [word for word in words if not word.lex.real]:
         words = [part for word in words for part in _split_link(word, vocabulary, language)]
         words = [part for word in words for part in _split_label(word, vocabulary, language)]
     known = vocabulary.words

@@ -6,7 +6,8 @@ how phrase, entity and situation relate, never about particular words or ids, so
 
 import math
 from collections.abc import Callable, Iterable, Iterator
-from typing import NamedTuple
+from functools import cache
+from typing import Literal, NamedTuple
 
 from spacy_disambig.matching.clauses import is_denied
 from spacy_disambig.matching.fit import Reference, Role
@@ -15,6 +16,7 @@ from spacy_disambig.ranking.situation import Situation
 # For each candidate that the evidence bears on: its position among the fits, a strength, and the reason in words.
 Findings = Iterator[tuple[int, float, str]]
 Measure = Callable[[Reference, Situation], Findings]
+Need = Literal["rivals", "location", "history"]
 
 _RUNNER_UP = 0.35  # what is left of a piece of evidence where a rival has a better claim to it
 
@@ -23,17 +25,24 @@ class Evidence(NamedTuple):
     name: str
     measure: Measure
     singles_out: bool  # it picks a few from a crowd, so it grows with the crowd
+    needs: Need | None  # without which it is not asked
 
 
 EVIDENCE: list[Evidence] = []
 
 
-def evidence(singles_out: bool = False) -> Callable[[Measure], Measure]:
+def evidence(singles_out: bool = False, needs: Need | None = None) -> Callable[[Measure], Measure]:
     def register(measure: Measure) -> Measure:
-        EVIDENCE.append(Evidence(measure.__name__, measure, singles_out))
+        EVIDENCE.append(Evidence(measure.__name__, measure, singles_out, needs))
         return measure
 
     return register
+
+
+@cache
+def applicable_evidence(rivals: bool, location: bool, history: bool) -> list[Evidence]:
+    at_hand = {None: True, "rivals": rivals, "location": location, "history": history}
+    return [piece for piece in EVIDENCE if at_hand[piece.needs]]
 
 
 def _quoted(words: Iterable[str]) -> str:
@@ -72,18 +81,21 @@ def described(reference: Reference, situation: Situation) -> Findings:
     details = reference.phrase.details
     details = [] if details and is_denied(reference, situation.world) else details
     for i, fit in enumerate(reference.fits):
+        if not (details or fit.described):
+            continue
         known = situation.world.description(fit.row)
         if words := [*fit.described, *(word.text for word in details if word.lex.root in known)]:
             yield i, min(len(words), 3), f"its description has {_quoted(words)}"
 
 
-@evidence()
+@evidence(needs="rivals")
 def description(reference: Reference, situation: Situation) -> Findings:
     """Other words of the sentence that one description has and a rival's lacks."""
-    if len(reference.fits) > 1:
+    descriptions = [situation.world.description(fit.row) for fit in reference.fits]
+    if any(descriptions):
         own = {word.lex.root for word in (*reference.words, *reference.phrase.details)}
         sentence = situation.roots[reference.phrase.clause.sentence]
-        overlaps = [(situation.world.description(fit.row) & sentence) - own for fit in reference.fits]
+        overlaps = [(words & sentence) - own for words in descriptions]
         common = frozenset.intersection(*overlaps)
         for i, overlap in enumerate(overlaps):
             if words := sorted(overlap - common):
@@ -107,17 +119,15 @@ def _steps_out(row: int, situation: Situation) -> int | None:
     )
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="location")
 def same_place(reference: Reference, situation: Situation) -> Findings:
-    for i, fit in enumerate(reference.fits if situation.places else ()):
+    for i, fit in enumerate(reference.fits):
         if _steps_out(fit.row, situation) == 0:
             yield i, 1, f"in the same place, {_label(situation.context['location'], situation)}"
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="location")
 def near(reference: Reference, situation: Situation) -> Findings:
-    if not situation.places:
-        return
     steps = [_steps_out(fit.row, situation) for fit in reference.fits]
     nearest = min((count for count in steps if count is not None), default=0)
     # A thing with no recorded place may well be nearer than one that is merely in the same town.
@@ -129,13 +139,12 @@ def near(reference: Reference, situation: Situation) -> Findings:
             yield i, strength, f"nearby, in {_label(places[count], situation)}"
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="location")
 def here(reference: Reference, situation: Situation) -> Findings:
     """In the very place, not in one within it."""
-    if situation.places:
-        for i, fit in enumerate(reference.fits):
-            if situation.world.place_of(fit.row) == situation.context["location"]:
-                yield i, 1, "right here"
+    for i, fit in enumerate(reference.fits):
+        if situation.world.place_of(fit.row) == situation.context["location"]:
+            yield i, 1, "right here"
 
 
 @evidence(singles_out=True)
@@ -157,14 +166,14 @@ def _saliences(reference: Reference, situation: Situation) -> list[float]:
     return saliences
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="history")
 def recent(reference: Reference, situation: Situation) -> Findings:
     for i, salience in enumerate(_saliences(reference, situation)):
         if salience:
             yield i, salience, "mentioned recently"
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="history")
 def latest(reference: Reference, situation: Situation) -> Findings:
     saliences = _saliences(reference, situation)
     highest = max(saliences)
@@ -173,11 +182,11 @@ def latest(reference: Reference, situation: Situation) -> Findings:
             yield i, salience, "no rival has come up since"
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="rivals")
 def named_last(reference: Reference, situation: Situation) -> Findings:
     """A name is firmer ground than a guess that followed it."""
     positions = {situation.world.entities[fit.row].id: i for i, fit in enumerate(reference.fits)}
-    if len(positions) > 1 and reference.phrase.determiner != "indefinite":
+    if reference.phrase.determiner != "indefinite":
         names = (trace for trace in situation.history.traces if trace.way == "name")
         times = {entity: trace.time for trace in names for entity in trace.entities if entity in positions}
         last = max(times.values(), default=0)
@@ -186,16 +195,17 @@ def named_last(reference: Reference, situation: Situation) -> Findings:
                 yield positions[entity], situation.history.salience(entity), "is among the last to be named"
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="rivals")
 def equated(reference: Reference, situation: Situation) -> Findings:
     """ "The inn that I like is the Heron"."""
-    if len(reference.fits) > 1 and (row := situation.complement_of(reference)) is not None:
+    if (row := situation.complement_of(reference)) is not None:
         yield from ((i, 1, "the sentence says which it is") for i, fit in enumerate(reference.fits) if fit.row == row)
 
 
 @evidence(singles_out=True)
 def present(reference: Reference, situation: Situation) -> Findings:
-    if not reference.phrase.pronoun and (speakers := situation.history.present):
+    if situation.history.voices and not reference.phrase.pronoun:
+        speakers = situation.history.present
         for i, fit in enumerate(reference.fits):
             if fit.name is not None and situation.world.entities[fit.row].id in speakers:
                 yield i, 1, "takes part in the conversation"
@@ -214,14 +224,11 @@ def owner_absent(reference: Reference, situation: Situation) -> Findings:
                 yield i, 1, "its name ties it to someone who has not come up"
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="rivals")
 def remembered(reference: Reference, situation: Situation) -> Findings:
     """The same words were asked about before, and this was the answer."""
-    answer = (
-        situation.history.answers.get(reference.key, ())
-        if len(reference.fits) > 1 and reference.phrase.determiner != "indefinite"
-        else ()
-    )
+    answers = situation.history.answers
+    answer = answers.get(reference.key, ()) if answers and reference.phrase.determiner != "indefinite" else ()
     ids = [situation.world.entities[fit.row].id for fit in reference.fits] if len(answer) == 1 else []
     for i, entity_id in enumerate(ids):
         # The talk may since have turned to a rival. Strict lets no such context choose.
@@ -230,7 +237,7 @@ def remembered(reference: Reference, situation: Situation) -> Findings:
             yield i, 1, "the answer when this was asked before"
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="history")
 def same_kind(reference: Reference, situation: Situation) -> Findings:
     """ "The steel one" is a valve if a valve was the last thing named."""
     stand_in = reference.phrase.stand_in
@@ -248,6 +255,11 @@ def topic(reference: Reference, situation: Situation) -> Findings:
     world = situation.world
     for i, fit in enumerate(reference.fits):
         entity = world.entities[fit.row]
+        if not (
+            situation.topics
+            or (situation.history.traces and (entity.associations or entity.location or entity.part_of))
+        ):
+            continue
         subjects = {other: situation.history.salience(other) for other in entity.associations}
         if len(reference.fits) > 1 and not reference.phrase.pronoun:
             subjects |= {
@@ -264,25 +276,26 @@ def topic(reference: Reference, situation: Situation) -> Findings:
             yield i, subjects[subject], f"goes with a recent subject, {_label(subject, situation)}"
 
 
-@evidence(singles_out=True)
+@evidence(singles_out=True, needs="rivals")
 def linked(reference: Reference, situation: Situation) -> Findings:
     """The sentence names its owner, its place or something that it is related to."""
-    named = situation.named.get(reference.phrase.clause.sentence)
-    if named and len(reference.fits) > 1:
-        world = situation.world
-        for i, fit in enumerate(reference.fits):
-            others = (*world.holders(fit.row), *world.entities[fit.row].associations)
-            if other := next((other for other in others if other in named), None):
+    world = situation.world
+    for i, fit in enumerate(reference.fits):
+        for other in (*world.holders(fit.row), *world.entities[fit.row].associations):
+            if other in situation.named.get(reference.phrase.clause.sentence, ()):
                 yield i, 1, f"goes with {_label(other, situation)}, in the same sentence"
+                break
 
 
 @evidence(singles_out=True)
 def cue(reference: Reference, situation: Situation) -> Findings:
     """A cue counts in full in the phrase's own clause, and for less elsewhere in the turn."""
-    own = {word.start for word in reference.words if word is reference.head}
     for i, fit in enumerate(reference.fits):
         strengths = {}
         for roots, text in situation.world.cues(fit.row).items():
+            if roots and roots[0] not in situation.stems:
+                continue
+            own = {word.start for word in reference.words if word is reference.head}
             places = situation.cue_places(roots)
             beside = places.get(id(reference.phrase.clause), [])
             if not own.issuperset(beside):
@@ -293,7 +306,7 @@ def cue(reference: Reference, situation: Situation) -> Findings:
             yield i, max(strengths.values()), f"cue {_quoted(sorted(strengths))}"
 
 
-@evidence()
+@evidence(needs="rivals")
 def prior(reference: Reference, situation: Situation) -> Findings:
     if reference.phrase.pronoun:
         return  # what is named most often is no likelier to be the "it" of this sentence

@@ -1,7 +1,9 @@
 """What the dialogue has mentioned: a bounded list whose entries fade sentence by sentence, and the answers given."""
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
+from operator import attrgetter
 
 _LONGEST = 60  # mentions
 _DECAY = 0.97  # a sentence
@@ -44,7 +46,9 @@ class History:
         return cls(0, [], {}, {}, 1.0)
 
     def copy(self) -> "History":
-        return replace(self, traces=list(self.traces), strangers=dict(self.strangers))
+        return History(
+            self.time, self.traces[:], self.strangers.copy(), self.answers, self.coverage, self.voices, self.phrases
+        )
 
     def tick(self, sentences: int = 1) -> None:
         self.time += sentences
@@ -86,6 +90,9 @@ class History:
             if entity_id in trace.entities:
                 return _DECAY ** (self.time - trace.time)
         return 0.0
+
+    def since(self, time: int) -> list[Trace]:
+        return self.traces[bisect_left(self.traces, time, key=attrgetter("time")) :]
 
     def nouns(self) -> Iterator[str]:
         """The heads of the mentions, newest first."""

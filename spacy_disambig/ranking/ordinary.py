@@ -4,11 +4,10 @@ In a world with a Moon Tree and a dagger called Murmur, "we sit under a tree" an
 rule for each thing that an everyday word can be to an entity, and each gives one of the strengths below.
 """
 
-from collections.abc import Iterator
-
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
+from spacy_disambig.phrases.phrase import POINTING
 from spacy_disambig.ranking.situation import Situation
-from spacy_disambig.ranking.use import POINTING, Use, find_use
+from spacy_disambig.ranking.use import Use, find_use
 
 FEATURES = ("ordinary_part", "ordinary_name", "indefinite")
 
@@ -19,22 +18,24 @@ UNLIKELY = 2.3  # a whole name falls below "none of these"
 ORDINARY = 4.0  # no context can lift it
 
 
-def doubts(fit: Fit, reference: Reference, situation: Situation) -> Iterator[Term]:
+def doubts(fit: Fit, reference: Reference, situation: Situation) -> list[Term]:
+    """The strongest comes first."""
     use = find_use(fit, reference, situation)
     if use is None or (fit.tier == "exact_id" and fit.name is None and use.is_commanded and not use.introduces):
-        return
-    word = f'"{use.head.text}"'
+        return []
+    word, terms = f'"{use.head.text}"', []
     if fit.name is None and (strength := _as_part(use)):
-        yield Term("ordinary_part", strength, f"{word} is an ordinary word, and not its whole name")
+        terms.append(Term("ordinary_part", strength, f"{word} is an ordinary word, and not its whole name"))
     if fit.name is not None and use.profile.proper and (strength := _as_proper_name(use)):
-        yield Term("ordinary_name", strength, f"{word} is used as an ordinary word")
-    if use.in_prose and use.determiner == "indefinite":
-        yield Term("indefinite", DOUBTFUL, f"{word} is introduced as something new")
+        terms.append(Term("ordinary_name", strength, f"{word} is used as an ordinary word"))
+    if use.determiner == "indefinite" and use.in_prose:
+        terms.append(Term("indefinite", DOUBTFUL, f"{word} is introduced as something new"))
+    return terms
 
 
 def is_ordinary_miss(reference: Reference, situation: Situation) -> bool:
     """Whether a phrase that fits nothing was never about the world either: "the first thing", "both hands"."""
-    return bool(reference.misses) and all(any(doubts(fit, reference, situation)) for fit in reference.misses)
+    return bool(reference.misses) and all(doubts(fit, reference, situation) for fit in reference.misses)
 
 
 def _as_part(use: Use) -> float:

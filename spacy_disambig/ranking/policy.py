@@ -24,7 +24,7 @@ class Tuning:
         if self.policy == "guess":
             return True
         if self.weights.lead is None:
-            return sum(item.probability for item in best) >= self.threshold
+            return sum([item.probability for item in best]) >= self.threshold
         rival = max(ranked[len(best)].score, 0) if len(ranked) > len(best) else 0
         return best[-1].score - rival >= self.weights.lead
 
@@ -39,7 +39,9 @@ class Decision:
 
 def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tuning) -> Decision | None:
     """None where the words turn out to be no reference at all."""
-    if sum(item.probability for item in ranked) < 0.5 and ranked[0].score < 0:
+    if not ranked:
+        return None
+    if ranked[0].score < 0 and sum(item.probability for item in ranked) < 0.5:
         return None if any(item.may_be_ordinary for item in ranked) else Decision("unknown")
     if tuning.policy == "strict":
         return _decide_strictly(reference, ranked)

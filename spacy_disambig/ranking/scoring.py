@@ -9,7 +9,7 @@ from spacy_disambig.catalog import evidence as catalog
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.matching.hints import HINTS
 from spacy_disambig.ranking import ordinary
-from spacy_disambig.ranking.evidence import EVIDENCE
+from spacy_disambig.ranking.evidence import EVIDENCE, applicable_evidence
 from spacy_disambig.ranking.situation import Situation
 from spacy_disambig.ranking.weights import Weights
 from spacy_disambig.types import TIERS
@@ -36,7 +36,8 @@ FEATURES = (
     "specific",
     "crowd",
 )
-_DOUBTS = ("no_noun", "overtaken", "moved_on", "only_present", "owner_absent")
+_DOUBTS = frozenset((*ordinary.FEATURES, "no_noun", "overtaken", "moved_on", "only_present", "owner_absent"))
+_SINGLING = frozenset((*(evidence.name for evidence in EVIDENCE if evidence.singles_out), *HINTS, "generic"))
 _SUPPORT = ("recent", "topic", "linked", "cue", "known", "here")  # what can make a concept's name mean its child
 
 
@@ -48,15 +49,16 @@ class Scored:
     probability: float = 0.0
 
     def strength(self, feature: str) -> float:
-        return sum(term.strength for term in self.terms if term.feature == feature)
+        return sum([term.strength for term in self.terms if term.feature == feature])
 
     @property
     def may_be_ordinary(self) -> bool:
-        return any(term.feature in ordinary.FEATURES or term.feature in _DOUBTS for term in self.terms)
+        return not _DOUBTS.isdisjoint([term.feature for term in self.terms])
 
     def reasons(self, weights: Weights) -> tuple[str, ...]:
-        values = ((term.reason, weights[term.feature] * term.strength) for term in self.terms)
-        return tuple(f"{reason} ({value:+.{1 if weights.graded else 0}f})" for reason, value in values if value)
+        weight, shape = weights.by_feature, "+.1f" if weights.graded else "+.0f"
+        values = [(reason, weight[feature] * strength) for feature, strength, reason in self.terms]
+        return tuple([f"{reason} ({format(value, shape)})" for reason, value in values if value])
 
 
 class Ranking(NamedTuple):
@@ -68,21 +70,27 @@ class Ranking(NamedTuple):
 
 
 def rank(reference: Reference, situation: Situation, weights: Weights) -> list[Scored]:
-    """Best first, equals in the order of their ids. The probability that is left over is that of "none of these"."""
-    scored = _weigh_specificity(_gather(reference, situation), situation)
+    """Best first, equals in the order of their ids. The probability that is left over is that of "none of these".
+
+    Empty where the words can only be ordinary ones.
+    """
+    scored = _gather(reference, situation)
     if len(scored) > 1:
+        scored = _weigh_specificity(scored, situation)
         _weigh_crowd(scored)
-    return add_up(scored, situation.world, weights)
+    return add_up(scored, situation.world, weights) if scored else []
 
 
 def add_up(scored: list[Scored], world: World, weights: Weights) -> list[Scored]:
+    weight = weights.by_feature
     for item in scored:
         if not weights.graded:
             item.terms = [term._replace(strength=round(term.strength)) for term in item.terms]
-        item.score = round(math.fsum(weights[term.feature] * term.strength for term in item.terms), 9)
-    scored.sort(key=lambda item: (-item.score, world.entities[item.fit.row].id))
+        item.score = round(math.fsum([weight[feature] * strength for feature, strength, _ in item.terms]), 9)
+    if len(scored) > 1:
+        scored.sort(key=lambda item: (-item.score, world.entities[item.fit.row].id))
     # "None of these" grows with the crowd too: many poor matches are no likelier to hold the right one.
-    scores = [*(item.score for item in scored), weights["crowd"] * math.log(len(scored))]
+    scores = [item.score for item in scored] + [weight["crowd"] * math.log(len(scored))]
     top = max(scores[0], scores[-1])
     odds = [math.exp((score - top) / weights.temperature) for score in scores]
     total = math.fsum(odds)
@@ -92,16 +100,19 @@ def add_up(scored: list[Scored], world: World, weights: Weights) -> list[Scored]
 
 
 def _gather(reference: Reference, situation: Situation) -> list[Scored]:
-    scored = [
-        Scored(fit, [Term(fit.tier, 1, _describe_match(fit)), *fit.terms, *ordinary.doubts(fit, reference, situation)])
-        for fit in reference.fits
-    ]
-    # What no context could make a reference is no rival to the rest.
-    scored = [item for item in scored if all(term.strength < ordinary.ORDINARY for term in item.terms)] or scored
-    if reference.phrase.pronoun in ("speaker", "addressee"):
+    scored = []
+    for fit in reference.fits:
+        doubts = ordinary.doubts(fit, reference, situation)
+        # What no context could make a reference is no candidate.
+        if not doubts or doubts[0].strength < ordinary.ORDINARY:
+            scored.append(Scored(fit, [Term(fit.tier, 1, _describe_match(fit)), *fit.terms, *doubts]))
+    if not scored or reference.phrase.pronoun in ("speaker", "addressee"):
         return scored  # being near or talked about doesn't make someone "you"
-    reference = replace(reference, fits=[item.fit for item in scored])
-    for name, measure, _ in EVIDENCE:
+    if len(scored) < len(reference.fits):
+        reference = replace(reference, fits=[item.fit for item in scored])
+    for name, measure, *_ in applicable_evidence(
+        len(scored) > 1, bool(situation.places), bool(situation.history.traces)
+    ):
         for i, strength, reason in measure(reference, situation):
             scored[i].terms.append(Term(name, strength, reason))
     return scored
@@ -139,12 +150,17 @@ def _weigh_specificity(scored: list[Scored], situation: Situation) -> list[Score
 
 def _weigh_crowd(scored: list[Scored]) -> None:
     """Fixed bonuses drown in a crowd, so each kind of lead is also worth the log of the number that it is over."""
-    columns = [[-float(TIERS.index(item.fit.tier)) for item in scored]]
-    present = {term.feature for item in scored for term in item.terms}
-    singling = (*(evidence.name for evidence in EVIDENCE if evidence.singles_out), *HINTS, "generic")
-    columns += ([item.strength(name) for item in scored] for name in singling if name in present)
+    if len(scored) < 3:
+        return
+    columns = {"tier": [-float(TIERS.index(item.fit.tier)) for item in scored]}
+    for i, item in enumerate(scored):
+        for feature, strength, _ in item.terms:
+            if feature in _SINGLING:
+                if feature not in columns:
+                    columns[feature] = [0.0] * len(scored)
+                columns[feature][i] += strength
     behind = [1] * len(scored)
-    for column in columns:
+    for column in columns.values():
         ordered = sorted(column)
         for i, value in enumerate(column):
             behind[i] = max(behind[i], bisect_left(ordered, value))

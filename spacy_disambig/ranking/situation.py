@@ -2,9 +2,10 @@
 
 from bisect import bisect_left
 from collections import defaultdict
-from functools import cached_property
+from operator import attrgetter
 
-from spacy_disambig.lang.words import Word, content_words, is_mark
+from spacy_disambig.caching import lazy
+from spacy_disambig.lang.words import MARKS, Word, content_words, is_mark
 from spacy_disambig.matching.fit import Reference, Role, closest
 from spacy_disambig.phrases.phrase import Clause
 from spacy_disambig.phrases.tagging import LONGEST_REQUEST
@@ -12,6 +13,7 @@ from spacy_disambig.ranking.history import History
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import Cue, World
 
+_START = attrgetter("start")
 _TERSE = 5  # words
 _LOW_COVERAGE = 0.4
 
@@ -45,7 +47,7 @@ class Situation:
         self.history.add([world.entities[row].id for row in named], focus=True)
         self.topics.append({word.key for word in content_words(subject, world.language)})
 
-    @cached_property
+    @lazy
     def places(self) -> dict[str, int]:
         """The conversation's place and those around it, each with how many steps out it lies."""
         location = self.context.get("location")
@@ -54,7 +56,7 @@ class Situation:
         around = self.world.holders(self.world.rows[location]) if location in self.world.rows else []
         return {place: steps for steps, place in enumerate([location, *around])}
 
-    @cached_property
+    @lazy
     def uses_capitals(self) -> bool:
         """Where the writer uses capitals at all, a word without one is hardly a name."""
         return any(word.capital for clause in self.clauses for word in clause.words)
@@ -72,18 +74,20 @@ class Situation:
     def is_story(self) -> bool:
         return self._length > LONGEST_REQUEST or self.is_open_ended
 
-    @cached_property
+    @lazy
     def _length(self) -> int:
-        return sum(not is_mark(word) for word in self._words)
+        return len([word for word in self._words if word.lex.role not in MARKS])
 
-    @cached_property
+    @lazy
     def _words(self) -> list[Word]:
         return [word for clause in self.clauses for word in clause.words]
 
     def around(self, start: int, end: int, count: int) -> tuple[list[Word], list[Word]]:
         """So many words and marks before a span, nearest first, and after it."""
-        first, last = (bisect_left(self._words, offset, key=lambda word: word.start) for offset in (start, end))
-        return self._words[max(first - count, 0) : first][::-1], self._words[last : last + count]
+        words = self._words
+        first = bisect_left(words, start, key=_START)
+        last = bisect_left(words, end, first, key=_START)
+        return words[max(first - count, 0) : first][::-1], words[last : last + count]
 
     @property
     def is_strict(self) -> bool:
@@ -94,13 +98,13 @@ class Situation:
         """The caller has said what is at hand, so an everyday word is likelier to mean one of those things."""
         return "scope" in self.context
 
-    @cached_property
+    @lazy
     def known(self) -> set[str]:
         given = set(self.context.get("known", ()))
         facts = [self.world.facts[key] for key in given if key in self.world.facts]
         return given.union(*((fact.subject, fact.object or fact.subject) for fact in facts))
 
-    @cached_property
+    @lazy
     def named(self) -> dict[int, set[str]]:
         """By sentence, the entities that it names beyond doubt."""
         named: dict[int, set[str]] = defaultdict(set)
@@ -119,23 +123,29 @@ class Situation:
         start, row = self._complements.get(reference.phrase.clause.sentence, (-1, None))
         return row if reference.end <= start and not reference.phrase.link else None
 
-    @cached_property
+    @lazy
     def _complements(self) -> dict[int, tuple[int, int]]:
         found, negating = {}, self.world.language.negating_helpers
         for reference in self.references:
-            fits, before = closest(reference.fits), self.around(reference.start, reference.end, 1)[0]
-            affirms = any(word.lex.role == "be" and word.lex.form not in negating for word in before)
-            if len(fits) == 1 and fits[0].name and affirms and not reference.phrase.clause.asks_whether:
-                found[reference.phrase.clause.sentence] = reference.start, fits[0].row
+            fits = closest(reference.fits) if reference.fits else ()
+            if len(fits) == 1 and fits[0].name and not reference.phrase.clause.asks_whether:
+                before = self.around(reference.start, reference.end, 1)[0]
+                if any(word.lex.role == "be" and word.lex.form not in negating for word in before):
+                    found[reference.phrase.clause.sentence] = reference.start, fits[0].row
         return found
 
-    @cached_property
+    @lazy
     def roots(self) -> dict[int, set[str]]:
         """By sentence, the roots of its content words."""
         roots: dict[int, set[str]] = defaultdict(set)
         for clause in self.clauses:
             roots[clause.sentence].update(word.lex.root for word in clause.words if not word.lex.role)
         return roots
+
+    @lazy
+    def stems(self) -> set[str]:
+        """The roots and keys of all its words."""
+        return {stem for word in self._words for stem in (word.lex.root, word.lex.key)}
 
     def cue_places(self, cue: Cue) -> dict[int, list[int]]:
         """Where the turn has this cue: by the `id` of each clause, the offsets."""

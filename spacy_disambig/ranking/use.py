@@ -5,10 +5,9 @@ from typing import NamedTuple
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Reference, Role
+from spacy_disambig.phrases.phrase import POINTING
 from spacy_disambig.ranking.situation import Situation
 from spacy_disambig.world.profile import Profile
-
-POINTING = ("definite", "demonstrative")
 
 
 class Use(NamedTuple):
@@ -73,7 +72,7 @@ class Use(NamedTuple):
 def find_use(fit: Fit, reference: Reference, situation: Situation) -> Use | None:
     """None where there is more to go on: a rare word, a capital, a label or a modifier that fits."""
     head = reference.head
-    if head is None or not head.lex.tags or head not in reference.words or fit.role == Role.NONE:
+    if head is None or not head.lex.tags or fit.role == Role.NONE or head not in reference.words:
         return None
     use = Use(head, fit, situation.world.profiles[fit.row], reference, situation)
     if use.introduces and use.profile.proper and fit.role != Role.NAME and not head.marked_as_name:

@@ -9,6 +9,7 @@ from pathlib import Path
 from threading import RLock
 from typing import Any, NamedTuple
 
+from spacy_disambig.caching import Memo
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import content_words, is_mark, name_key, split_words
 from spacy_disambig.semantic.meanings import Meanings
@@ -68,6 +69,7 @@ class World:
         """With `indexed`, `data` is all but the entities, and was checked before it was saved."""
         self.language = language
         self.lock = RLock()
+        self.memo = Memo()
         self.removed: set[str] = set()
         self.meanings: Meanings | None = None
         # A row is never reused. Those of removed entities stay in these three sequences, but in no index.
@@ -165,6 +167,7 @@ class World:
         self.index.count(row, entity, profile, change)
         self.catalog.index(row, change)
         self.accounts.count(entity, change)
+        self.memo.clear()
         self._cues.pop(row, None)
         self._descriptions.pop(row, None)
         return self.index.keys_of(entity, profile)
