@@ -68,7 +68,7 @@ def _combine(references: list[Reference], text: str, world: World, setting: Sett
     gather_details(references, text, world, setting.scope)
     for reference in references:
         if reference.phrase.details:
-            read_clause(reference, chunked.text, world, setting.scope)
+            read_clause(reference, text, world, setting.scope)
         settle_vague_noun(reference, world)
         if world.meanings is not None:
             settle_guess(reference)
