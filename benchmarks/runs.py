@@ -1,7 +1,6 @@
 """Whole runs of `annotate`, as a user starts them: what a second worker gains, and what a longer log costs.
 
-Each function returns rows of (what was measured, the figure, the target or nothing). Times are by the wall clock, so
-the machine should be idle. Peak memory needs Linux or macOS.
+Times are by the wall clock, so the machine should be idle. Peak memory needs Linux or macOS.
 """
 
 import filecmp
@@ -14,13 +13,15 @@ from dataclasses import dataclass
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from benchmarks.size import Row
 from benchmarks.worlds import Json, coined_word, make_log, make_world, write_log, write_world
-
-Row = tuple[str, str, str]
 
 _ENTITIES = 1_000
 _SHORT_DIALOGUE = 5  # turns
 _LONG_DIALOGUE = 3_000
+_LEAST_GAIN = 1.6
+_MOST_TIME = 11  # ten times, and noise
+_MOST_MEMORY = 1.1
 _BYTES_IN_RSS_UNIT = 1 if sys.platform == "darwin" else 1024
 # A child's peak memory starts at its parent's, so a small process stands between this one and the run.
 _MEASURE = (
@@ -50,7 +51,7 @@ def run_annotate(world: Path, log: Path, output: Path, *options: str) -> Run:
     return Run(time.perf_counter() - start, int(done.stdout) * _BYTES_IN_RSS_UNIT / 1e6)
 
 
-def measure_workers(turns: int = 200_000, workers: int = 2) -> list[Row]:
+def measure_workers(turns: int = 200_000) -> list[Row]:
     """The speed-up, start-up included, for the two ways in which logs hold their dialogues."""
     entities = make_world(_ENTITIES)
     logs = {
@@ -64,12 +65,12 @@ def measure_workers(turns: int = 200_000, workers: int = 2) -> list[Row]:
         for shape, lines in logs.items():
             log = write_log(folder / "log.jsonl", lines)
             one = run_annotate(world, log, folder / "one.jsonl")
-            many = run_annotate(world, log, folder / "many.jsonl", "--workers", str(workers))
+            many = run_annotate(world, log, folder / "many.jsonl", "--workers", "2")
             if not filecmp.cmp(folder / "one.jsonl", folder / "many.jsonl", shallow=False):
-                raise RuntimeError(f"{shape}: the output of {workers} workers differs from that of one.")
+                raise RuntimeError(f"{shape}: the output of two workers differs from that of one.")
             figure = f"{one.seconds / many.seconds:.2f}x ({one.seconds:.1f} s, {many.seconds:.1f} s)"
-            target = ">= 1.6x" if workers == 2 else ""
-            rows.append((f"{workers} workers against one, {turns:,} turns, {shape}", figure, target))
+            what = f"two workers against one, {turns:,} turns, {shape}"
+            rows.append(Row(what, figure, f">= {_LEAST_GAIN}x", one.seconds / many.seconds >= _LEAST_GAIN))
     return rows
 
 
@@ -86,13 +87,12 @@ def measure_long_log(turns: int = 20_000, *options: str) -> list[Row]:
     start_up, short, long = runs
     first, second = short.seconds - start_up.seconds, long.seconds - start_up.seconds
     what = f"{10 * turns:,} turns of unseen words against {turns:,}"
+    time_ratio, memory_ratio = second / first, long.megabytes / short.megabytes
+    times = f"{time_ratio:.1f}x ({first:.1f} s, {second:.1f} s)"
+    peaks = f"{memory_ratio:.2f}x ({short.megabytes:.0f} MB, {long.megabytes:.0f} MB)"
     return [
-        (f"{what}: time without start-up", f"{second / first:.1f}x ({first:.1f} s, {second:.1f} s)", "10x"),
-        (
-            f"{what}: peak memory",
-            f"{long.megabytes / short.megabytes:.2f}x ({short.megabytes:.0f} MB, {long.megabytes:.0f} MB)",
-            "flat",
-        ),
+        Row(f"{what}: time without start-up", times, f"<= {_MOST_TIME}x", time_ratio <= _MOST_TIME),
+        Row(f"{what}: peak memory", peaks, f"<= {_MOST_MEMORY}x", memory_ratio <= _MOST_MEMORY),
     ]
 
 
