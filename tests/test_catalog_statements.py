@@ -1,7 +1,7 @@
 """What statements about the example catalog are taken to mean under strict, and how they come out."""
 
 import pytest
-from conftest import ROOT, outcome, read_jsonl, with_world
+from conftest import ROOT, build_semantic, outcome, read_jsonl, with_world
 
 from spacy_disambig import Dialogue, build
 
@@ -115,6 +115,7 @@ def test_names(library, turns, expected):
     list Boks >> yes => Main.Books
     list Boks >> yes >> list Boks => !
     select id from Books b, Authors a >> a.id => Main.Authors.id
+    select name from Members m, Branches b >> 1 >> m.city => Main.Members.city
     select id from Books b, Authors a >> b => Main.Books.id
     select id from Books b, Authors a >> Authors => Main.Authors.id
     select id from Books b, Authors a >> Branches.id => !
@@ -169,3 +170,10 @@ def test_the_bundled_log_meets_its_labels(library):
         mentions = chats.setdefault(turn["dialogue"], Dialogue(library))(turn["text"])._.mentions
         expected = [(gold.get("status", "resolved"), set(gold["entities"])) for gold in turn["gold"]]
         assert [(mention.status, set(mention.entities)) for mention in mentions] == expected, turn["text"]
+
+
+def test_vectors_find_a_synonym_except_under_strict():
+    chat = Dialogue(build_semantic(ROOT / "tests/cases/clinic.json"))
+    assert outcome(chat("List each physician's wage.")) == ["doctors", "doctors.salary"]
+    assert outcome(Dialogue(chat.nlp)("Show all information about physicians.")) == ["?doctors"]
+    assert outcome(Dialogue(chat.nlp, policy="strict")("List each physician's wage.")) == []

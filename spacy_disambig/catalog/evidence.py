@@ -1,5 +1,5 @@
 """The evidence about a name in a plainly worded question. A table that the question names favours its own columns,
-where in SQL it would rule the others out: "the names of the poker players" are kept in `people`.
+where in SQL it would rule the others out: "the names of the pilots" may be kept in `staff`.
 """
 
 from collections.abc import Callable, Iterator
@@ -14,9 +14,11 @@ from spacy_disambig.world.world import World
 FEATURES = (
     *("name_unsaid", "head_unsaid", "label_unsaid", "rest_said", "derived_word", "similar_word", "inflected_name"),
     *("asked_for", "named_elsewhere", "used_as_verb", "used_as_operator", "used_as_value"),
+    *("used_as_adjective", "dated_event", "event_table", "aggregated_column"),
     *("counted_table", "owning_table", "own_table_attached", "other_table_named", "fellow_columns", "foreign_key"),
 )
 _REACH = 12  # namings on each side that count as evidence
+_USUAL_GAP = 0.25  # by which a synonym's cosine falls short of 1
 
 
 def weigh(naming: Naming, statement: Statement, world: World) -> dict[int, list[Term]]:
@@ -73,7 +75,7 @@ class _Scene:
         return True
 
     def is_in_value(self, i: int) -> bool:
-        """ "Museum", in "the Plaza Museum"."""
+        """ "Hotel", in "the Grand Hotel"."""
 
         def is_capital(j: int) -> bool:
             token = self.tokens.at(j)
@@ -159,17 +161,33 @@ class _Scene:
         return {stem(key, language) for token in around if token.is_word for key in spell(token.text, language).keys}
 
     @cached_property
+    def is_participle(self) -> bool:
+        return self.naming.first == self.naming.last and "D" in self.tokens[self.naming.first].lex.tags
+
+    @cached_property
+    def is_about_time(self) -> bool:
+        """ "*When* was it shipped?", "shipped *before* May"."""
+        return not self.words["timing"].isdisjoint((self.tokens[0].word, self.after.word))
+
+    @cached_property
+    def is_adjective(self) -> bool:
+        lex = self.tokens[self.naming.last].lex
+        return (lex.ordinal or lex.tags[:1] == "a") and self.after.is_word and not self.after.lex.role
+
+    @cached_property
     def is_counted(self) -> bool:
         before = [token.word for token in self.tokens[max(self.naming.first - 2, 0) : self.naming.first]]
         return not self.words["counting"].isdisjoint(before) or not self.words["quantifying"].isdisjoint(before[-1:])
 
 
 def _wording(row: int, wording: Wording, scene: _Scene) -> Iterator[Term]:
-    if wording.way in ("derived", "similar"):
-        yield Term(f"{wording.way}_word", 1, f"a {wording.way} word")
-    rivals = scene.naming.matches if wording.way == "derived" else [row]  # "conductors who conducted"
+    if wording.way == "derived":
+        yield Term("derived_word", 1, "a derived word")
+    elif wording.way == "similar":
+        yield Term("similar_word", (1 - wording.likeness) / _USUAL_GAP, "a word of like meaning")
+    rivals = scene.naming.matches if wording.way == "derived" else [row]  # "the writers who have written"
     if not wording.is_whole and not scene.named_outright.isdisjoint(rivals):
-        yield Term("named_elsewhere", 1, "other words of the turn name it better")
+        yield Term("named_elsewhere", 1 + scene.is_participle, "other words of the turn name it better")
     if not wording.unsaid:
         if wording.is_inflected and scene.catalog.kinds[row] not in RELATIONS:  # "each singer" is a row of Singers
             yield Term("inflected_name", 1, "not quite as it is written")
@@ -182,12 +200,18 @@ def _wording(row: int, wording: Wording, scene: _Scene) -> Iterator[Term]:
         yield Term("head_unsaid", 1, "the main word of its name was not said")
     if said := [key for key in wording.unsaid if stem(key, language) in scene.stems]:
         yield Term("rest_said", len(said) / len(wording.unsaid), f'"{" ".join(said)}" is elsewhere in the turn')
+    if wording.is_headless and scene.is_adjective:
+        yield Term("used_as_adjective", 1, f'it describes "{scene.after.text}"')
+    if scene.is_participle and scene.is_about_time and scene.words["times"].issuperset(wording.unsaid):
+        yield Term("dated_event", 1, "the turn is about when that happened")
 
 
 def _as_table(row: int, wording: Wording, scene: _Scene) -> Iterator[Term]:
     if scene.catalog.kinds[row] in RELATIONS:
         if scene.is_counted:
             yield Term("counted_table", 1, "its rows are counted or picked")
+        if scene.is_participle and not wording.unsaid and row not in scene.named_outright:
+            yield Term("event_table", 1, "its rows record what the verb says")
         if any(row in tables for tables in scene.fellows):
             yield Term("owning_table", 1, "a column of it is named")
 
@@ -201,7 +225,11 @@ def _as_column(row: int, wording: Wording, scene: _Scene) -> Iterator[Term]:
     if scene.named and table not in scene.named and table not in scene.joined:
         yield Term("other_table_named", 1, f"its table, {name}, is not joined to one that is named")
     if table in scene.attached:
-        yield Term("own_table_attached", 1, f"it is said of {name}")
+        # "The id of the doctor" has all of `doctor_id`.
+        is_completed = wording.unsaid and any(set(wording.unsaid) <= set(n.keys) for n in catalog.spellings[table])
+        yield Term("own_table_attached", 2 if is_completed else 1, f"it is said of {name}")
+    if scene.before.word in scene.words["aggregating"] and scene.before.word not in scene.words["counting"]:
+        yield Term("aggregated_column", 1, f'"{scene.before.text}" is said of values')
     if shares := [1 / len(tables) for tables in scene.fellows if table in tables]:
         yield Term("fellow_columns", min(sum(shares), 1), f"other columns of {name} are named")
     if scene.world.entities[row].related:

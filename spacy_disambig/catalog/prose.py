@@ -1,6 +1,6 @@
 """Find the tables and columns in a question that was written with no eye on their names.
 
-"When was each dog's arrival?" is about `dogs` and `date_arrived`. Every entity that the words may mean is kept, with
+"When was each parcel's arrival?" is about `parcels` and `date_arrived`. All that the words may mean is kept, with
 how they fit it, and the ranker weighs that against "none of these". The strict policy never reads this way.
 """
 
@@ -17,6 +17,7 @@ from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 6  # tokens
 _SHORTEST_CLIPPING, _SHORTEST_TYPO = 3, 5  # letters
+_DETERMINERS = ("definite", "indefinite", "all")
 _LEAST_SIMILARITY = 0.6
 
 
@@ -25,6 +26,7 @@ class _Said(NamedTuple):
 
     ways: dict[str, str]  # "" where it is the very word; else derived, typo or similar
     rows: set[int]
+    cosines: dict[str, float]  # of the similar ones
 
 
 def read_prose(text: str, tokens: Tokens, world: World, scope: Scope) -> Statement:
@@ -61,10 +63,12 @@ class _Reader:
         ways = {word: way for word, way in (ways | {key: ""}).items() if self.having(word)}
         if not ways and not token.lex.real and _SHORTEST_TYPO <= len(key) <= 30:
             ways = {word: "typo" for word in edits(key, self.language.letters) if self.having(word)}
+        cosines: dict[str, float] = {}
         if not ways and self.world.meanings is not None and "n" in token.lex.tags:
             near = self.world.meanings.nearest_words(key)
-            ways = {word: "similar" for word, cosine in near if cosine >= _LEAST_SIMILARITY}
-        return _Said(ways, set().union(*map(self.having, ways)))
+            cosines = {word: cosine for word, cosine in near if cosine >= _LEAST_SIMILARITY}
+            ways = dict.fromkeys(cosines, "similar")
+        return _Said(ways, set().union(*map(self.having, ways)), cosines)
 
     def read(self) -> list[Naming]:
         """The division of the words into names that covers them in the fewest and the most whole."""
@@ -99,7 +103,8 @@ class _Reader:
         before = self.tokens.at(i - 1)
         opens = i == 0 or before.word in (".", "?", ";") or before.lex.role == "filler"
         is_alone = not self.tokens.at(i + 1).is_word
-        return opens and not is_alone and self.tokens[i].word in self.language.catalog_words["commands"]
+        has_object = "B" in self.tokens[i].lex.tags and self.tokens.at(i + 1).lex.role in _DETERMINERS  # "name the"
+        return opens and not is_alone and (has_object or self.tokens[i].word in self.language.catalog_words["commands"])
 
     def read_run(self, first: int, last: int) -> Naming | None:
         token, end = self.tokens[first], self.tokens[last].end
@@ -143,14 +148,15 @@ class _Reader:
 
     def fit_words(self, said: list[_Said], name: Spelling) -> Wording | None:
         content, head = self.catalog.content_of(name)
-        left, ways = list(content), [""]
+        left, ways, likeness = list(content), [""], 1.0
         for word in said:
             key = min((key for key in left if key in word.ways), key=word.ways.__getitem__, default=None)
             if key is None:
                 return None
             left.remove(key)
             ways.append(word.ways[key])
-        return Wording(tuple(left), len(left) / len(content), head in left, max(ways), is_inflected=True)
+            likeness = min(likeness, word.cosines.get(key, 1.0))
+        return Wording(tuple(left), len(left) / len(content), head in left, max(ways), True, likeness)
 
 
 def _level(wording: Wording) -> Level:

@@ -9,7 +9,7 @@ from spacy_disambig.catalog.statement import Naming, Statement
 from spacy_disambig.matching.fit import Reference, Role
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.phrases.chunker import Chunked
-from spacy_disambig.world.catalog import Level, kind_of_word
+from spacy_disambig.world.catalog import RELATIONS, Level, kind_of_word
 from spacy_disambig.world.world import World
 
 
@@ -27,8 +27,9 @@ def read_request(
     if not (is_strict or any(_is_formal(naming, statement, world) for naming in statement.namings)):
         statement = read_prose(chunked.text, statement.tokens, world, scope)
     kept = [reference for reference in references if _stays(reference, statement, world)]
-    # In "show its region", the pronoun stays and names the table.
-    kept += (owner for found in references if (owner := found.possessor) and not any(found is other for other in kept))
+    if not any(world.catalog.of_kind(naming.rows, *RELATIONS) for naming in statement.namings):
+        # In "show its region", the pronoun stays and names the table.
+        kept += [found.possessor for found in references if found.possessor and all(found is not k for k in kept)]
     statement.namings = [naming for naming in statement.namings if not any(_overlap(naming, other) for other in kept)]
     return statement, kept
 

@@ -18,6 +18,7 @@ class Wording:
     is_headless: bool = False  # its main word is among them
     way: str = ""  # in which the least close word fits: derived, similar or typo; nothing for the very word
     is_inflected: bool = False
+    likeness: float = 1.0  # the cosine of the least alike of its similar words
 
     @property
     def is_whole(self) -> bool:

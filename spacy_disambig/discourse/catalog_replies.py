@@ -151,6 +151,7 @@ class _Reader:
         tables = [row for naming in aliased for row in naming.rows]
         if not tables or find_path([prefix], catalog):  # a name that is also an alias is read as the name
             return None
+        tables = holding(tables, self.pool, self.world) or tables  # an earlier answer has said which Orders
         rows = held_by(closest(find_path(column, catalog)) if column else self.pool, tables, self.world)
         offered = {self.world.entities[row].id for row in rows}
         labelled = (option for option in self.offer.options if option.label.casefold().startswith(f"{alias}."))
