@@ -142,15 +142,16 @@ class Mention:
             "entities": list(self.entities),
             "candidates": [candidate.to_dict() for candidate in self.candidates],
         }
-        optional = {
-            "basis": self.basis,
-            "ambiguity": self.ambiguity,
-            "question": self.question,
-            "options": [option.to_dict() for option in self.options],
-            "replaces": self.replaces and self.replaces.to_dict(),
-            "qualifiers": [qualifier.to_dict() for qualifier in self.qualifiers],
-        }
-        return record | {key: value for key, value in optional.items() if value}
+        for key, value in (("basis", self.basis), ("ambiguity", self.ambiguity), ("question", self.question)):
+            if value:
+                record[key] = value
+        if self.options:
+            record["options"] = [option.to_dict() for option in self.options]
+        if self.replaces:
+            record["replaces"] = self.replaces.to_dict()
+        if self.qualifiers:
+            record["qualifiers"] = [qualifier.to_dict() for qualifier in self.qualifiers]
+        return record
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Mention":

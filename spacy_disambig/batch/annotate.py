@@ -12,8 +12,11 @@ from spacy.tokens import Doc
 from spacy_disambig.batch.log import Line, Turn, read_turn
 from spacy_disambig.discourse.state import State
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.pipeline.dialogue import make_turn_doc, run_turn
+from spacy_disambig.pipeline.dialogue import make_turn_doc, resolve_text, run_turn
+from spacy_disambig.pipeline.extensions import record_of
+from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.phrases import Phrases
+from spacy_disambig.pipeline.ranker import Ranker
 from spacy_disambig.pipeline.record import SPANS_KEY, Notes, put_notes, read_record, take_outcome
 from spacy_disambig.types import Json
 
@@ -54,6 +57,7 @@ class Annotator:
         components = [component for _, component in nlp.pipeline]
         first = next((index for index, component in enumerate(components) if isinstance(component, Phrases)), 0)
         self._upstream, self._rest = components[:first], components[first:]
+        self._is_bare = not needs_docs and list(map(type, components)) == [Phrases, Matcher, Ranker]
         self._most_words = len(nlp.vocab) + _MOST_WORDS_KEPT
 
     def annotate(self, lines: Sequence[Line], states: States) -> Iterator[Result]:
@@ -75,6 +79,9 @@ class Annotator:
 
     def _annotate_turn(self, line: Line, turn: Turn, state: State, parsed: Doc | None) -> tuple[Result, State]:
         """`parsed` has been through the upstream components, if there are any."""
+        if self._is_bare:
+            outcome = resolve_text(self.nlp, turn.text, turn.speaker, turn.context, state)
+            return Result(line, **record_of(outcome)), outcome.state
         if parsed is None:
             doc, state = run_turn(self.nlp, turn.text, turn.speaker, turn.context, state)
             return Result.of(line, doc), state

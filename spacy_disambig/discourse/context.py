@@ -10,7 +10,7 @@ from spacy_disambig.types import POLICIES, Json, Policy
 from spacy_disambig.world.fields import FieldError, Readers, read_text, read_texts
 from spacy_disambig.world.world import World
 
-_ONE_TURN = ("recent", "pending")
+_ONE_TURN = frozenset({"recent", "pending"})
 
 
 def read_policy(value: Any) -> Policy:
@@ -60,7 +60,7 @@ CONTEXT_KEYS = tuple(_READERS)
 
 def read_context(given: Any) -> Json:
     """The keys that the resolver uses, as plain JSON. None stays, since it clears a key."""
-    if not isinstance(given, Mapping):
+    if not isinstance(given, (dict, Mapping)):  # the first is quicker to tell
         raise DisambigError(
             f'context: expected an object such as {{"location": "inn"}}, found {describe_value(given)}.'
         )
@@ -98,6 +98,8 @@ def merge_context(carried: Json, given: Json) -> Json:
 
 
 def lasting_context(context: Json) -> Json:
+    if _ONE_TURN.isdisjoint(context):
+        return context
     return {key: value for key, value in context.items() if key not in _ONE_TURN}
 
 

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
+from functools import lru_cache
 from itertools import product
 
 from spacy_disambig.lang.language import Language
@@ -12,6 +13,7 @@ from spacy_disambig.world.world import World
 Distinguisher = Callable[[str, int, list[int], World], str]
 
 
+@lru_cache(maxsize=5000)
 def label_key(text: str, language: Language) -> str:
     """Equal for labels that read the same."""
     words = [word for word in split_words(text, language) if not is_mark(word)]
@@ -21,6 +23,11 @@ def label_key(text: str, language: Language) -> str:
 
 def label_entities(rows: Sequence[int], world: World, noun: str = "") -> list[str]:
     """No two labels read the same. `noun` is what the speaker called them all."""
+    key = ("labels", noun, *rows)
+    return list(world.memo.get(key) or world.memo.keep(key, _label(rows, world, noun)))
+
+
+def _label(rows: Sequence[int], world: World, noun: str) -> list[str]:
     labels = [_without_shared_noun(row, noun, world) for row in rows]
     places = {world.place_of(row) for row in rows}
     # Who asks for "the blacksmith" may not know the blacksmiths' names, but may know where they are.

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from spacy_disambig.discourse.answers import Answering
-from spacy_disambig.discourse.context import lasting_context
+from spacy_disambig.discourse.context import check_ids, lasting_context, make_setting, merge_context
 from spacy_disambig.discourse.corrections import correct
 from spacy_disambig.discourse.exchange import completed_request, offer, pending_question, with_next_question
 from spacy_disambig.discourse.replies.intent import leaves_question_open
@@ -44,6 +44,18 @@ class Outcome:
     request: Request | None
     state: State
     rankings: list[Ranking]
+
+
+def match_turn(
+    chunked: Chunked, given: Json, speaker: str | None, state: State, world: World, preferred: Mapping[str, int]
+) -> Matched:
+    """`given` is the context that came with this turn, as `read_context` leaves it."""
+    context = state.context
+    if given:
+        check_ids(given, world)
+        context = merge_context(context, given)
+    setting = make_setting(context, speaker, state.last_other_speaker(speaker or ""), world)
+    return Matched(chunked, match_phrases(chunked, world, setting), context, setting, preferred)
 
 
 def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outcome:

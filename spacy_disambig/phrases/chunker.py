@@ -2,14 +2,16 @@
 
 from dataclasses import dataclass, field, replace
 
+from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Word, is_mark
-from spacy_disambig.phrases.phrase import Clause, ParseHints, Phrase
+from spacy_disambig.phrases.phrase import NO_PARSE, Clause, ParseHints, Phrase
 from spacy_disambig.phrases.tagging import DETERMINERS, HELPERS, Tagger
 from spacy_disambig.phrases.tokens import NOUN, Token, read_tokens
 from spacy_disambig.world.vocabulary import Vocabulary
 
+LONGEST_TURN = 1_000_000  # characters, which is spaCy's own limit too
 LONGEST_PHRASE = 16  # words; a longer run is cut, which keeps the cost of a turn linear in its length
 DEEPEST_NESTING = 8
 _NO_CLAUSE = Clause(sentence=-1)
@@ -32,7 +34,13 @@ class Chunked:
         return next((clause.verb for clause in self.clauses if clause.verb), "")
 
 
-def find_phrases(text: str, vocabulary: Vocabulary, language: Language, hints: ParseHints) -> Chunked:
+def check_length(text: str, longest: int = LONGEST_TURN) -> None:
+    if len(text) > (longest := min(longest, LONGEST_TURN)):
+        raise DisambigError(f"text: longer than {longest:,} characters. Split it into several turns.")
+
+
+def find_phrases(text: str, vocabulary: Vocabulary, language: Language, hints: ParseHints = NO_PARSE) -> Chunked:
+    check_length(text)
     tokens = read_tokens(text, vocabulary, language)
     clauses = Tagger(tokens, vocabulary, language, hints).run()
     chunker, following = _Chunker(vocabulary, language, hints), iter(tokens[1:])

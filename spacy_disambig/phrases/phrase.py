@@ -62,3 +62,6 @@ class ParseHints:
     verbs: frozenset[int] = frozenset()
     subjects: frozenset[int] = frozenset()
     verb_links: frozenset[int] = frozenset()  # prepositions that belong to the verb, not to the noun before
+
+
+NO_PARSE = ParseHints()

@@ -14,10 +14,12 @@ from spacy_disambig.discourse.doubt import AmbiguousReference, UnknownReference
 from spacy_disambig.discourse.exchange import completed_request
 from spacy_disambig.discourse.preferences import Preferences
 from spacy_disambig.discourse.state import State
-from spacy_disambig.discourse.turn import Outcome
+from spacy_disambig.discourse.turn import Outcome, match_turn, take_turn
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
+from spacy_disambig.phrases.chunker import check_length, find_phrases
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import find_kb
+from spacy_disambig.pipeline.ranker import find_ranker
 from spacy_disambig.pipeline.record import Notes, put_notes, take_outcome, write_record
 from spacy_disambig.types import Json, Request
 
@@ -45,12 +47,25 @@ def play_turn(
     return doc, take_outcome(doc)
 
 
+def resolve_text(nlp: Language, text: str, speaker: str | None, context: Any, state: State) -> Outcome:
+    """What our three components would make of a turn, for a caller that has no other components and wants no Doc."""
+    world = find_kb(nlp).world
+    with world.lock:
+        chunked = find_phrases(check_text(text, nlp), world.vocabulary, world.language)
+        matched = match_turn(chunked, read_context(context), speaker, state, world, {})
+        return take_turn(matched, state, world, find_ranker(nlp).tuning)
+
+
 def make_turn_doc(nlp: Language, text: str, context: Any) -> Doc:
-    if len(text) > nlp.max_length:
-        raise DisambigError(f"text: longer than {nlp.max_length:,} characters. Split it into several turns.")
-    doc = nlp.make_doc(_SURROGATE.sub("\ufffd", text))  # spaCy refuses half a character; offsets stay the same
+    doc = nlp.make_doc(check_text(text, nlp))
     write_record(doc, context=read_context(context))
     return doc
+
+
+def check_text(text: str, nlp: Language) -> str:
+    check_length(text, nlp.max_length)
+    # spaCy refuses half a character. Offsets stay the same.
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 class Dialogue:

@@ -69,12 +69,20 @@ def _single_link(mention: Json) -> str:
     return str(mention["entities"][0]) if mention["status"] == "resolved" and len(mention["entities"]) == 1 else ""
 
 
+def record_of(outcome: Outcome) -> Json:
+    return {
+        "mentions": [mention.to_dict() for mention in outcome.mentions],
+        "pending_question": outcome.question and outcome.question.to_dict(),
+        "completed_request": outcome.request and outcome.request.to_dict(),
+    }
+
+
 def write_outcome(doc: Doc, outcome: Outcome) -> None:
-    records = [mention.to_dict() for mention in outcome.mentions]
-    question, request = (part and part.to_dict() for part in (outcome.question, outcome.request))
-    write_record(doc, mentions=records, pending_question=question, completed_request=request)
+    record = record_of(outcome)
+    write_record(doc, **record)
     doc.spans[SPANS_KEY] = [
-        _token_span(doc, record["start"], record["end"], record["status"], _single_link(record)) for record in records
+        _token_span(doc, found["start"], found["end"], found["status"], _single_link(found))
+        for found in record["mentions"]
     ]
 
 

@@ -7,11 +7,10 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_disambig.discourse.context import check_ids, make_setting, merge_context, read_context
+from spacy_disambig.discourse.context import read_context
 from spacy_disambig.discourse.state import State
-from spacy_disambig.discourse.turn import Matched
+from spacy_disambig.discourse.turn import match_turn
 from spacy_disambig.errors import DisambigError, describe_value
-from spacy_disambig.matching.matcher import match_phrases
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.record import out_of_order, read_notes, read_record
 
@@ -48,11 +47,7 @@ class Matcher:
         if notes.chunked is None:
             raise out_of_order()
         state, given = notes.state or State.start(), read_context(read_record(doc).get("context", {}))
-        check_ids(given, world)
-        context = merge_context(state.context, given)
-        setting = make_setting(context, notes.speaker, state.last_other_speaker(notes.speaker or ""), world)
-        references = match_phrases(notes.chunked, world, setting)
-        notes.matched = Matched(notes.chunked, references, context, setting, notes.preferred)
+        notes.matched = match_turn(notes.chunked, given, notes.speaker, state, world, notes.preferred)
         return doc
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -74,7 +69,7 @@ def find_kb(nlp: Language) -> WorldKB:
     """The world of a pipeline's matcher, which the other two components read."""
     if not isinstance(nlp, Language):
         raise DisambigError(f"Expected a pipeline from build() or spacy.load(), found {describe_value(nlp)}.")
-    for _, component in nlp.components:
+    for _, component in nlp._components:  # the public `components` is copied on every read
         if isinstance(component, Matcher):
             return component.kb
     raise out_of_order()

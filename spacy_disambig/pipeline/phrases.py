@@ -4,7 +4,7 @@ from spacy.language import Language
 from spacy.tokens import Doc, Token
 
 from spacy_disambig.phrases.chunker import find_phrases
-from spacy_disambig.phrases.phrase import ParseHints
+from spacy_disambig.phrases.phrase import NO_PARSE, ParseHints
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.record import read_notes
 
@@ -18,7 +18,7 @@ class Phrases:
 
     def __call__(self, doc: Doc) -> Doc:
         world = find_kb(self.nlp).world
-        hints = _read_parse(doc) if doc.has_annotation("DEP") else ParseHints()
+        hints = _read_parse(doc) if doc.has_annotation("DEP") else NO_PARSE
         read_notes(doc).chunked = find_phrases(doc.text, world.vocabulary, world.language, hints)
         return doc
 

@@ -132,7 +132,7 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
 
 
 def find_ranker(nlp: Language) -> Ranker:
-    for _, component in nlp.components:
+    for _, component in nlp._components:
         if isinstance(component, Ranker):
             return component
     raise out_of_order()
