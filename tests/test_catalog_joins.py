@@ -102,6 +102,20 @@ def test_a_column_is_ambiguous_exactly_when_postgres_says_so(database):
     assert seen == {"ambiguous", "unknown", "rows"}
 
 
+@pytest.mark.parametrize(
+    "query",
+    [
+        "SELECT id FROM north.items NATURAL JOIN north.staff JOIN south.visits ON true",
+        "SELECT staff.id FROM north.items NATURAL LEFT JOIN north.staff, south.visits ORDER BY id",
+        "SELECT (SELECT max(x.id + items.id) FROM north.items x) FROM north.items",
+    ],
+)
+def test_rare_shapes_of_join(database, query):
+    connection, nlp, *_ = database
+    request = Dialogue(nlp, policy="strict")(query)._.completed_request
+    assert (run(connection, request.filled) if request else "ambiguous") == verdict_of_postgres(connection, query)
+
+
 def test_every_answer_gives_the_query_that_the_user_could_have_written(database):
     connection, nlp, tables, rng = database
     answered = 0

@@ -2,7 +2,7 @@
 where in SQL it would rule the others out: "the names of the pilots" may be kept in `staff`.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
 from spacy_disambig.catalog.statement import Naming, Statement, Wording
@@ -36,6 +36,10 @@ def weigh(naming: Naming, statement: Statement, world: World) -> dict[int, list[
     }
 
 
+def _with_qualifiers(namings: Iterable[Naming]) -> list[Naming]:
+    return [part for naming in namings for part in (naming.qualifier, naming) if part and part.matches]
+
+
 class _Scene:
     def __init__(self, naming: Naming, statement: Statement, world: World) -> None:
         self.naming = naming
@@ -44,8 +48,9 @@ class _Scene:
         self.catalog = world.catalog
         self.words = world.language.catalog_words
         i = statement.namings.index(naming)
-        self.earlier = [other for other in statement.namings[max(i - _REACH, 0) : i] if other.matches]
-        self.later = [other for other in statement.namings[i + 1 : i + 1 + _REACH] if other.matches]
+        before = (*statement.namings[max(i - _REACH, 0) : i], naming)
+        self.earlier = _with_qualifiers(before)[:-1]
+        self.later = _with_qualifiers(statement.namings[i + 1 : i + 1 + _REACH])
         self.before, self.after = self.tokens.at(naming.first - 1), self.tokens.at(naming.last + 1)
 
     def use(self) -> Iterator[Term]:

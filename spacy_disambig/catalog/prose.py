@@ -5,9 +5,11 @@ how they fit it, and the ranker weighs that against "none of these". The strict 
 """
 
 from collections.abc import Iterator
+from itertools import pairwise
 from typing import NamedTuple
 
 from spacy_disambig.catalog.layout import Block, Place
+from spacy_disambig.catalog.qualifiers import held_by, holding
 from spacy_disambig.catalog.statement import Naming, Statement, Wording
 from spacy_disambig.catalog.tokens import Part, Token, Tokens
 from spacy_disambig.matching.lookup import Scope
@@ -34,7 +36,22 @@ def read_prose(text: str, tokens: Tokens, world: World, scope: Scope) -> Stateme
     statement = Statement(text, tokens, is_soft=True, namings=reader.read())
     taken = {i for naming in statement.namings for i in range(naming.first, naming.last + 1)}
     statement.unread = [token for i, token in enumerate(tokens) if i not in taken]
+    for table, column in list(pairwise(statement.namings)):
+        if _attach_table(table, column, world):
+            statement.namings.remove(table)
     return statement
+
+
+def _attach_table(table: Naming, column: Naming, world: World) -> bool:
+    """ "Author name" and "the author's name" are one mention, where that table has a column of just that name."""
+    tables, columns = ([row for row, wording in side.wordings.items() if wording.is_whole] for side in (table, column))
+    inside = held_by(columns, world.catalog.of_kind(tables, *RELATIONS), world)
+    if not inside or table.last + 1 != column.first or table.qualifier:
+        return False
+    table.narrow(holding(tables, inside, world), "")
+    column.narrow(inside, "")
+    column.qualifier, column.start = table, table.start
+    return True
 
 
 class _Reader:

@@ -25,7 +25,9 @@ def read_request(
         outside = [found for found in references if any(fit.row not in world.catalog.kinds for fit in found.fits)]
         return statement, [] if statement.namings else outside
     if not (is_strict or any(_is_formal(naming, statement, world) for naming in statement.namings)):
-        statement = read_prose(chunked.text, statement.tokens, world, scope)
+        loose = read_prose(chunked.text, statement.tokens, world, scope)
+        is_slip = bool(statement.namings) and not any(naming.matches for naming in statement.namings)
+        statement = statement if is_slip and not loose.namings else loose
     kept = [reference for reference in references if _stays(reference, statement, world)]
     if not any(world.catalog.of_kind(naming.rows, *RELATIONS) for naming in statement.namings):
         # In "show its region", the pronoun stays and names the table.
