@@ -10,6 +10,8 @@ from spacy_disambig.discourse.pronouns import Pronouns, disagreement, pronouns_f
 from spacy_disambig.discourse.state import Slot
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.matcher import Setting, keep_owned
+from spacy_disambig.matching.nounless import fill_gendered
+from spacy_disambig.matching.synonyms import guess_among
 from spacy_disambig.ranking.ordinary import is_ordinary_miss
 from spacy_disambig.ranking.policy import Decision, Tuning, decide
 from spacy_disambig.ranking.scoring import Ranking, Scored, rank
@@ -72,11 +74,13 @@ class Resolver:
         if owners and owners[0].mention.status != "unknown":
             keep_owned(reference, owners[0].mention.entities, self.world)
         self.find_in_history(reference)
-        if not (reference.fits or reference.unknown or reference.qualifiers):
+        if not (reference.fits or reference.unknown or reference.qualifiers or self.recall_by_meaning(reference)):
             if reference.phrase.words:
                 self.note_stranger(reference)
             return owners
         ranked, decision = self.judge(reference)
+        if (decision is None or decision.status == "unknown") and self.recall_by_meaning(reference):
+            ranked, decision = self.judge(reference)
         if reference.qualifiers and decision is not None and decision.status != "unknown":
             self.narrow_qualifiers(reference, {item.fit.row for item in decision.chosen})
         inner = owners + [slot for qualifier in reference.qualifiers for slot in self.resolve(qualifier)]
@@ -97,6 +101,8 @@ class Resolver:
         phrase = reference.phrase
         if phrase.pronoun in ("he", "she", "addressee") and self.history.present - {self.situation.speaker}:
             return len(self.history.present | {self.situation.speaker}) > 2 or phrase.clause.prose
+        if ranked and ranked[0].fit.needs_asking and phrase.clause.prose:
+            return True
         is_vague = phrase.determiner == "indefinite" or (bool(ranked) and ranked[0].may_be_ordinary)
         return is_vague and (phrase.clause.prose or self.situation.is_open_ended)
 
@@ -133,8 +139,23 @@ class Resolver:
                 group = {self.world.entities[fit.row].id for fit in reference.fits}
                 others = (trace for trace in self.history.traces if trace.listed or len(trace.entities) > 1)
                 reference.uncertain_set |= not all(group.issuperset(trace.entities) for trace in others)
+        if phrase.pronoun and reference.vague_noun:
+            fill_gendered(reference, self.world, self.setting.scope)
         if phrase.other:
             self.leave_out_last_mentioned(reference)
+
+    def recall_by_meaning(self, reference: Reference) -> bool:
+        """ "The film", for the movie that was mentioned. Without a scope, a story is too full of other things."""
+        scope, world = self.setting.scope, self.world
+        if world.meanings is None or (scope is None and (reference.phrase.clause.prose or self.situation.is_story)):
+            return False
+        if any(fit.guess for fit in reference.fits):
+            return False
+        mentioned = [set(self.pronouns.rows(trace, set())) for trace in self.history.traces]
+        fits = [fit for fit in guess_among(reference, mentioned, world) if scope is not None or not fit.needs_asking]
+        if fits:
+            reference.fits, reference.words, reference.head = fits, reference.phrase.words, reference.phrase.words[0]
+        return bool(fits)
 
     def read_as_pronoun(self, reference: Reference) -> None:
         """ "That woman" is as good as "she", and "this place" as "there"."""

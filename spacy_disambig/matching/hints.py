@@ -7,27 +7,33 @@ from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.matching.aspects import attribute_beside, needs_naming, plain_traits, values_meant
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
-from spacy_disambig.matching.relations import RELATIONS
+from spacy_disambig.matching.relations import RELATIONS, are_tied
 from spacy_disambig.matching.synonyms import with_similar_trait
 from spacy_disambig.world.world import World
 
-HINTS = ("resembles", "position", "landmark", "stated", "synonym", "nearest_synonym", "similar_trait")
+HINTS = ("resembles", "position", "landmark", "stated", "synonym", "nearest_synonym", "only_recalled", "similar_trait")
 _BARE_LANDMARK = 0.4  # "on the plinth" says only that it is on something
 
 
 def add_hints(reference: Reference, world: World) -> None:
     if len(reference.fits) < 2:
         return
-    for words in (reference.words, *(inner.phrase.words for inner in reference.remarks if not inner.phrase.negated)):
+    said = [reference.words, *(inner.phrase.words for inner in reference.remarks if not inner.phrase.negated)]
+    is_any = reference.phrase.determiner == "indefinite" and bool(reference.phrase.clause.verb)  # "find a cheap inn"
+    for words in said:
         for i, word in enumerate(words):
             if word.key in world.language.shades:
                 _favour(reference.fits, dict(_of_that_shade(reference.fits, word, world)))
             if world.language.is_position(word.key):
-                _favour(reference.fits, dict(_most_so(reference.fits, words, i, world)))
-            elif word is not reference.head:
+                if not any(other.lex.ordinal for others in said for other in others):  # "third row, on the right"
+                    _favour(reference.fits, dict(_most_so(reference.fits, words, i, world)))
+            elif word is not reference.head and not is_any:
                 _favour(reference.fits, dict(with_similar_trait(reference.fits, word, world)))
     if stated := [inner.phrase.words for inner in reference.remarks if inner.phrase.stated]:
         _favour(reference.fits, dict(_as_stated(reference.fits, stated, world)))
+    for inner in reference.qualifiers:
+        if inner.phrase.link == "near" and not inner.phrase.negated:
+            _favour(reference.fits, dict(_right_by(reference.fits, inner, world)))
     for inner in reference.remarks:
         if inner.phrase.link in ("in", "near", "with") and not (inner.absorbed or inner.phrase.negated):
             _favour(reference.fits, dict(_by_such_a_thing(reference.fits, inner, world)))
@@ -77,6 +83,14 @@ def _as_stated(fits: list[Fit], statements: list[list[Word]], world: World) -> I
             apply_modifiers(trial, said)
         if trial.matched and not trial.conflict:
             yield fit.row, Term("stated", 1, f'"{" ".join(trial.matched)}" is said of it, and true')
+
+
+def _right_by(fits: list[Fit], inner: Reference, world: World) -> Iterator[tuple[int, Term]]:
+    """Whatever shares a room with the drum is near it, but less so than what is on it or on record as beside it."""
+    for fit in fits:
+        for row in (row for row, near in inner.holds.items() if fit.row in near):
+            if are_tied(world, fit.row, row):
+                yield fit.row, Term("landmark", 1, f"is right by {world.entities[row].label}")
 
 
 def _by_such_a_thing(fits: list[Fit], inner: Reference, world: World) -> Iterator[tuple[int, Term]]:

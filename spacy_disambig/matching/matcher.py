@@ -11,6 +11,7 @@ from spacy_disambig.matching.hints import add_hints
 from spacy_disambig.matching.lists import share_heads
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.nounless import read_bare_details, read_vague_nouns, settle_vague_noun
+from spacy_disambig.matching.ordinals import read_counts, settle_count
 from spacy_disambig.matching.qualifiers import Attacher
 from spacy_disambig.matching.relations import owns
 from spacy_disambig.matching.runs import read_phrase
@@ -40,7 +41,7 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
     references = [found for phrase in chunked.phrases for found in read_phrase(phrase, world, scope)]
     references = read_vague_nouns(share_heads(references, world, scope), world, scope, is_story)
     read_bare_details(references, world, scope)
-    if world.meanings is not None and not is_story:
+    if not is_story and (world.meanings is not None or scope is not None):
         references = guess_nouns(references, world, scope)
     # The other rules work within a sentence, and most sentences of a conversation name nothing.
     busy = {r.phrase.clause.sentence for r in references if r.fits or r.unknown or r.open or r.phrase.owner}
@@ -57,6 +58,7 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
 
 def _combine(references: list[Reference], text: str, world: World, setting: Setting) -> list[Reference]:
     """Let the phrases narrow each other. Returns those that are left standing."""
+    counts = read_counts(references, world, setting.scope)
     attacher = Attacher(world, setting.scope, text, setting.location)
     owners = [owner for outer in references if outer.phrase.owner for owner in attacher.attach_owner(outer)]
     has_tags = SIGN in text
@@ -70,8 +72,10 @@ def _combine(references: list[Reference], text: str, world: World, setting: Sett
         if reference.phrase.details:
             read_clause(reference, text, world, setting.scope)
         settle_vague_noun(reference, world)
-        if world.meanings is not None:
-            settle_guess(reference)
+        if world.meanings is not None or setting.scope is not None:
+            settle_guess(reference, world)
+    for count in counts:
+        settle_count(count, world)
     standing = [reference for reference in references + owners if not reference.absorbed]
     standing.sort(key=attrgetter("start"))
     for reference in standing if has_tags else ():

@@ -97,6 +97,8 @@ def apply_modifiers(fit: Fit, said: Said, used: Collection[int] = ()) -> Fit:
         word = said.words[i]
         if attribute := attribute_beside(said.words, i, world.profiles[fit.row], world):
             _apply_value(fit, word, attribute, world)
+        elif word.lex.number is not None and _counts_another_thing(i, said, world.profiles[fit.row]):
+            fit.unrecorded += (word.text,)
         elif _is_true_of(fit, word, said, holders):
             fit.matched += (word.text,)
         elif said.is_padding(i):
@@ -120,6 +122,15 @@ def _apply_value(fit: Fit, word: Word, attribute: str, world: World) -> None:
         fit.described += (word.text,)
     else:
         fit.conflict = fit.conflict or f'"{word.text}" is not its {attribute}'
+
+
+def _counts_another_thing(i: int, said: Said, profile: Profile) -> bool:
+    """ "The second row" is not column 2."""
+    word, after = said.words[i], said.words[i + 1 : i + 2]
+    if not (word.lex.ordinal and after and after[0].key in said.world.language.position_nouns):
+        return False
+    name = after[0].key
+    return (name in profile.attributes or name in profile.measures) and profile.measures.get(name) != word.lex.number
 
 
 def _traits(profile: Profile, said: Said) -> set[str]:

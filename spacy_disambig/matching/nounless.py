@@ -45,6 +45,14 @@ def settle_vague_noun(reference: Reference, world: World) -> None:
         reference.open = reference.unknown = False
 
 
+def fill_gendered(reference: Reference, world: World, scope: Scope) -> None:
+    """With nobody mentioned yet, "the woman" is one of the women in scope."""
+    noun = reference.vague_noun
+    if scope is not None and noun is not None and noun.key in world.language.gendered and not reference.fits:
+        reference.fits = [fit for fit in map(Fit, scope) if suits(noun, fit, world)]
+        reference.phrase.pronoun = "" if reference.fits else reference.phrase.pronoun
+
+
 def suits(noun: Word, fit: Fit, world: World) -> bool:
     language = world.language
     if noun.key in language.gendered:
@@ -68,7 +76,7 @@ def read_bare_details(references: list[Reference], world: World, scope: Scope) -
         or not phrase.words
         or phrase.clause.verb
         or phrase.clause.prose
-        or phrase.negated
+        or (phrase.negated and not phrase.determiner_denies)
     ):
         return
     if phrase.clause.asks_which or phrase.clause.asks_whether or phrase.link not in ("", "with", "in", "facing"):
@@ -76,10 +84,14 @@ def read_bare_details(references: list[Reference], world: World, scope: Scope) -
     if any(reference.is_named_outright for reference in references):
         return
     fits = look_up(phrase.words, None, world, scope).fits
-    if phrase.link != "facing":  # any other value may well be an answer about something else: "in Leeds"
+    if phrase.determiner_denies:  # "no glasses"
+        lacking = (row for row in scope if world.profiles[row].flags.get(phrase.words[0].key) is False)
+        fits = [Fit(row, matched=(phrase.words[0].text,)) for row in lacking if len(phrase.words) == 1]
+    elif phrase.link != "facing":  # any other value may well be an answer about something else: "in Leeds"
         nouns = set().union(*(stems(word, world.language) for word in phrase.words))
         fits = [fit for fit in fits if _has_feature(world.profiles[fit.row], nouns)]
     adjectives = {word.text for word in phrase.words[:-1] if word.lex.tags[:1] == "a"}
     if fits := [fit for fit in fits if adjectives.issuperset(fit.unrecorded)]:
         start = first.link_start
-        references[0] = Reference(replace(phrase, link=""), start, phrase.end, phrase.words, phrase.words[-1], fits)
+        plain = replace(phrase, link="", determiner="", negated=False, one_of=True)  # "glasses" is no set
+        references[0] = Reference(plain, start, phrase.end, phrase.words, phrase.words[-1], fits)

@@ -104,6 +104,9 @@ class Attacher:
         ]
         if not any(holds[0].values()):
             return False
+        apart = {holder: rows - {self.world.rows.get(holder)} for holder, rows in holds[0].items()}
+        if any(apart.values()):  # "the box on the red box" is not the red box
+            holds[0] = apart
         kept = set().union(*(rows for by_holder in holds for rows in by_holder.values()))
         outer.fits, outer.open = [fit for fit in fits if fit.row in kept], False
         for fit in outer.fits:

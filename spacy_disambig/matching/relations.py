@@ -24,6 +24,12 @@ def _are_associated(world: World, row: int, other: str) -> bool:
     )
 
 
+def are_tied(world: World, row: int, other: int) -> bool:
+    """One is directly in or on the other, or they are associated."""
+    first, second = world.entities[row], world.entities[other]
+    return first.location == second.id or second.location == first.id or _are_associated(world, row, second.id)
+
+
 def _is_at(world: World, row: int, other: str) -> bool:
     return is_in(world, row, other) or other in world.entities[row].event
 

@@ -1,10 +1,12 @@
 """Guess, from vectors, what a word that the world lacks stands for: "couch" for a sofa, "spectacles" for glasses.
 
 Near is not the same: "cat" is nearer to "dog" than "box" is to "cube". So the word stays not on record, a far guess
-needs the rest of the description to bear it out, and only the nearest of guesses is linked without asking.
+needs the rest of the description to bear it out, and only the nearest of guesses is linked without asking. With no
+vectors, every guess is a far one.
 """
 
-from collections.abc import Iterator, Set
+import math
+from collections.abc import Iterator, Sequence, Set
 
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Word, lexeme
@@ -12,16 +14,25 @@ from spacy_disambig.matching.aspects import plain_traits
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
+from spacy_disambig.matching.typos import corrected_readings
+from spacy_disambig.phrases.tagging import OPENS_OBJECT
+from spacy_disambig.semantic.encoders import WordVectors
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.world.world import World
 
 # Cosines.
 _SAME = 0.8  # may be linked
+_SAME_WORD_VECTOR = 0.9  # word vectors put "cat" as near to "dog" as "film" is to "movie"
 _NEAR = 0.6  # worth asking about
 _FAR = 0.3  # worth asking about, if it is in scope and something else that was said is true of it
+_FAR_KIND = 0.33  # worth asking about, if it was mentioned last and this is its type
 _AS_NEAR = 0.1  # how far behind the nearest noun another is still a rival
 
 _SMALL_SCOPE = 100  # entities; in a larger one, only the world's nearest words are looked up
+_MOST_BLIND_GUESSES = 4  # options worth asking about, with no vectors to go on
+_PRUNED = 4  # words for each vector; in a full table, only a word's capitalised forms share one
+_OPENS_OBJECT = (*OPENS_OBJECT, "question")
+_POINTING = ("definite", "demonstrative")
 
 
 def guess_nouns(references: list[Reference], world: World, scope: Scope) -> list[Reference]:
@@ -36,33 +47,123 @@ def guess_nouns(references: list[Reference], world: World, scope: Scope) -> list
 
 
 def _guess_noun(reference: Reference, world: World, scope: Scope) -> Reference:
-    words = [word for word in reference.phrase.words if word.start >= reference.start]
-    noun = _strange_noun(words, world) if _may_guess(reference) else None
-    if noun is None or world.meanings is None:
-        return reference
+    meanings = world.meanings
     is_at_hand = scope is not None and len(scope) <= _SMALL_SCOPE
-    rows = scope if scope is not None and is_at_hand else _rows_near(noun, world, world.meanings, scope)
-    nearest = _nearest_nouns(noun, rows, world, world.meanings)
-    best = max((cosine for cosine, _ in nearest.values()), default=0)
-    floor = max(best - _AS_NEAR, _FAR if is_at_hand and not reference.phrase.link else _NEAR)
-    said, fits = Said(words, world), []
-    for row, (cosine, key) in nearest.items():
-        if cosine >= floor:
-            fit = Fit(row, role=Role.HEAD, unrecorded=(noun.text,), guess=cosine, needs_asking=cosine < _SAME)
-            fit.terms = (Term("synonym", cosine - 1, f'"{noun.text}" may mean "{key}"'),)
-            if cosine == best:
-                fit.terms += (Term("nearest_synonym", 1, "no other noun is nearer in meaning"),)
-            fits.append(apply_modifiers(fit, said, [words.index(noun)]))
-    fits = [fit for fit in fits if not fit.conflict and (fit.matched or "T" in noun.lex.tags)]
+    if (meanings is None and not (is_at_hand and _is_asked_for(reference, world))) or not _may_guess(reference):
+        return reference
+    words = [word for word in reference.phrase.words if word.start >= reference.start]
+    if len(readings := corrected_readings(words, world, prose=False)) == 1:
+        words = readings[0]
+    noun = _strange_noun(words, world)
+    if noun is None or noun.key in world.vocabulary.words:
+        return reference
+    said = Said(words, world)
+    # "The kitchen blender" says where to look, and nothing of what for.
+    may_be_far = is_at_hand and not (reference.phrase.link or said.places or said.owners)
+    if meanings is None:
+        term = Term("synonym", _FAR - 1, f'"{noun.text}" may be another word for it')
+        rows = scope if scope is not None and may_be_far and not noun.lex.plural else ()
+        fits = [_guess(row, noun, _FAR, True, term) for row in rows]
+    else:
+        near = scope if scope is not None and is_at_hand else _rows_near(noun, world, meanings, scope)
+        fits = _nearest_fits(noun, near, _FAR if may_be_far else _NEAR, world, meanings)
+    fits = [apply_modifiers(fit, said, [words.index(noun)]) for fit in fits]
+    is_thing = "T" in noun.lex.tags and "R" not in noun.lex.tags  # "the bedroom" is near a flat, but only part of one
+    fits = [fit for fit in fits if not fit.conflict and (fit.matched or is_thing or fit.guess >= _SAME)]
     fits = [fit for fit in fits if fit.guess >= _NEAR or fit.unexplained == 1]
     return Reference(reference.phrase, reference.start, words[-1].end, words, noun, fits) if fits else reference
 
 
-def settle_guess(reference: Reference) -> None:
+def _guess(row: int, noun: Word, cosine: float, needs_asking: bool, *terms: Term) -> Fit:
+    return Fit(row, role=Role.HEAD, unrecorded=(noun.text,), terms=terms, guess=cosine, needs_asking=needs_asking)
+
+
+def _nearest_fits(noun: Word, rows: Set[int], floor: float, world: World, meanings: Meanings) -> list[Fit]:
+    nearest = _nearest_nouns(noun, rows, world, meanings)
+    best = max((cosine for cosine, _ in nearest.values()), default=0)
+    fits = []
+    for row, (cosine, key) in nearest.items():
+        if cosine >= max(best - _AS_NEAR, floor):
+            terms = [Term("synonym", cosine - 1, f'"{noun.text}" may mean "{key}"')]
+            if cosine == best:
+                terms.append(Term("nearest_synonym", 1, "no other noun is nearer in meaning"))
+            fits.append(_guess(row, noun, cosine, cosine < _enough_to_link(meanings), *terms))
+    return fits
+
+
+def _enough_to_link(meanings: Meanings) -> float:
+    """A table that was pruned to save space gives "cat" and "dog" the very same vector."""
+    encoder = meanings.encoder
+    if not isinstance(encoder, WordVectors):
+        return _SAME
+    table = encoder.vocab.vectors
+    return math.inf if table.n_keys > _PRUNED * table.shape[0] else _SAME_WORD_VECTOR
+
+
+def settle_guess(reference: Reference, world: World) -> None:
     """A guess that its qualifiers contradict, or a far one that nothing bears out, was no reference."""
-    if any(fit.guess for fit in reference.fits or reference.misses):
-        reference.fits = [fit for fit in reference.fits if fit.guess >= _NEAR or fit.matched]
-        reference.misses, reference.unknown = [], False
+    if not any(fit.guess for fit in reference.fits or reference.misses):
+        return
+    # All sorts of things are in the kitchen. Without vectors, all sorts may be on the drum too.
+    idle = sum(world.meanings is None or _is_a_place(inner, world) for inner in reference.qualifiers)
+    kept = [fit for fit in reference.fits if fit.guess >= _NEAR or len(fit.matched) > idle]
+    is_too_vague = world.meanings is None and len(kept) > _MOST_BLIND_GUESSES
+    reference.fits, reference.misses, reference.unknown = [] if is_too_vague else kept, [], False
+
+
+def _is_a_place(reference: Reference, world: World) -> bool:
+    types = ((world.entities[fit.row].type or "").lower() for fit in reference.fits)
+    return not reference.fits or not world.language.place_types.isdisjoint(types)
+
+
+def guess_among(reference: Reference, mentioned: Sequence[Set[int]], world: World) -> list[Fit]:
+    """ "The film" or "the concert", for an entity of one of these mentions, of which the last is the latest."""
+    phrase, meanings = reference.phrase, world.meanings
+    is_bare = len(phrase.words) == 1 and not (phrase.stand_in or phrase.owner or reference.of_another)
+    noun = _strange_noun(phrase.words, world) if is_bare and phrase.determiner in _POINTING else None
+    if meanings is None or not mentioned or noun is None or noun.lex.plural or _means_something_else(noun, world):
+        return []
+    fits = _nearest_fits(noun, set().union(*mentioned), _SAME, world, meanings)
+    if fits or not _may_rename(noun, reference, world):
+        return fits
+    for row in sorted(mentioned[-1]):
+        kinds = sorted(world.profiles[row].kinds - world.language.generic_types)
+        cosine, kind = max(zip(meanings.word_similarity(noun.lex.form, kinds), kinds, strict=True), default=(0, ""))
+        if cosine >= _FAR_KIND:
+            near = Term("synonym", cosine - 1, f'"{noun.text}" may mean "{kind}"')
+            fits.append(_guess(row, noun, cosine, True, near, Term("only_recalled", 1, "nothing else said fits it")))
+    return fits
+
+
+def _may_rename(noun: Word, reference: Reference, world: World) -> bool:
+    """Whether a noun that is far in meaning may still be another word for what was mentioned last.
+
+    A place, a person, a part or an amount is mostly something *of* it: a concert's venue, a film's director, a hotel's
+    lobby. Nor does "in the mood" name anything, or "does that interest you?".
+    """
+    phrase, tags = reference.phrase, noun.lex.tags
+    following = next((word for word in phrase.clause.words if word.start >= noun.end), None)
+    leads_on = following is not None and (
+        world.language.links.get(following.lex.form) == "of" or following.lex.role in _OPENS_OBJECT
+    )
+    is_classed = not set(tags).isdisjoint("TLPQG") or noun.key in world.language.units
+    return not (is_classed or leads_on or phrase.link == "in")
+
+
+def _means_something_else(noun: Word, world: World) -> bool:
+    """The world has things of this very kind. A word in some title is no such claim on it."""
+    profiles = (world.profiles[row] for row in world.having(noun.key))
+    return any(noun.key in profile.kinds or (noun.key in profile.heads and not profile.proper) for profile in profiles)
+
+
+def _is_asked_for(reference: Reference, world: World) -> bool:
+    """The turn does nothing but describe it, or pick it."""
+    clause = reference.phrase.clause
+    if clause.sentence or clause.asks_which or clause.asks_whether:
+        return False
+    return clause.verb in world.language.picking_verbs or (
+        not clause.imperative and reference.phrase.start == clause.words[0].start
+    )
 
 
 def _may_guess(reference: Reference) -> bool:
@@ -71,17 +172,17 @@ def _may_guess(reference: Reference) -> bool:
     if phrase.clause.prose or phrase.stand_in or phrase.quantifier or phrase.owner or reference.vague_noun:
         return False
     is_topic = phrase.start == phrase.clause.words[0].start  # "a green couch", on its own
-    is_pointing = phrase.determiner in ("definite", "demonstrative") or is_topic
+    is_pointing = phrase.determiner in _POINTING or is_topic
     is_commanded = phrase.clause.imperative and not phrase.determiner
     is_understood = reference.names_a_thing or any(fit.role == Role.NONE for fit in reference.fits)
     return (is_pointing or is_commanded) and not is_understood
 
 
 def _strange_noun(words: list[Word], world: World) -> Word | None:
-    """The phrase's noun, if it is an ordinary word that the world lacks. Only a position may follow it."""
+    """The phrase's noun, if it is an ordinary word for some kind of thing. Only a position may follow it."""
     end = next((i for i in range(1, len(words)) if is_position(words[i:], world.language)), len(words))
     noun = words[end - 1] if words else None
-    if noun is None or noun.marked_as_name or noun.key in world.vocabulary.words or "n" not in noun.lex.tags:
+    if noun is None or noun.marked_as_name or noun.key in world.vocabulary.attributes or "n" not in noun.lex.tags:
         return None
     is_quality = "Q" in noun.lex.tags and "T" not in noun.lex.tags
     is_vague = noun.key in world.language.vague_nouns | world.language.generic_types | world.language.position_nouns

@@ -224,10 +224,10 @@ def owner_absent(reference: Reference, situation: Situation) -> Findings:
                 yield i, 1, "its name ties it to someone who has not come up"
 
 
-@evidence(singles_out=True, needs="rivals")
+@evidence(singles_out=True)
 def remembered(reference: Reference, situation: Situation) -> Findings:
     """The same words were asked about before, and this was the answer."""
-    answers = situation.history.answers
+    answers = situation.history.answers if len(reference.fits) > 1 or reference.fits[0].needs_asking else None
     answer = answers.get(reference.key, ()) if answers and reference.phrase.determiner != "indefinite" else ()
     ids = [situation.world.entities[fit.row].id for fit in reference.fits] if len(answer) == 1 else []
     for i, entity_id in enumerate(ids):

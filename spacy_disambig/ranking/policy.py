@@ -42,7 +42,7 @@ def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tun
     if not ranked:
         return None
     if ranked[0].score < 0 and sum(item.probability for item in ranked) < 0.5:
-        return None if any(item.may_be_ordinary for item in ranked) else Decision("unknown")
+        return None if any(item.may_be_ordinary or item.fit.guess for item in ranked) else Decision("unknown")
     if tuning.policy == "strict":
         return _decide_strictly(reference, ranked)
     members = [item for item in ranked if item.score >= 0] or ranked[:1]

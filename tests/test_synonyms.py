@@ -1,0 +1,117 @@
+"""Words that the world lacks reach its own through vectors: a pipeline's, or the sentence model's."""
+
+import numpy as np
+import pytest
+import spacy
+from conftest import ROOT, build_semantic, outcome, say
+
+from spacy_disambig import Dialogue, build
+
+FAIR = ROOT / "tests/cases/fair.json"
+OUTINGS = {
+    "heist": {"display": "Night Heist", "type": "movie"},
+    "derby": {"display": "Harbour Derby", "type": "event", "attributes": {"venue": "Old Ground"}},
+    "heron": {"display": "Grey Heron", "type": "hotel"},
+    "reel": {"display": "Silent Film Society", "type": "club"},
+}
+# A word, the word that it is near, and their cosine. All other words are unrelated.
+NEIGHBOURS = [
+    ("couch", "sofa", 0.95),
+    ("cat", "dog", 0.82),
+    ("barrel", "drum", 0.4),
+    ("spectacles", "glasses", 0.9),
+    ("film", "movie", 0.95),
+    ("concert", "event", 0.4),
+    ("venue", "event", 0.5),
+    ("lobby", "hotel", 0.5),
+]
+
+
+def with_vectors(world, pruned=False):
+    nlp, axes = spacy.blank("en"), iter(np.eye(2 * len(NEIGHBOURS), dtype="f"))
+    known = {word: next(axes) for word in dict.fromkeys(word for _, word, _ in NEIGHBOURS)}
+    near = {word: cosine * known[other] + (1 - cosine**2) ** 0.5 * next(axes) for word, other, cosine in NEIGHBOURS}
+    for word, vector in (known | near).items():
+        nlp.vocab.set_vector(word, vector)
+    for number in range(2000 if pruned else 0):
+        nlp.vocab.vectors.add(nlp.vocab.strings.add(f"rare{number}"), row=0)
+    return build(world, nlp=nlp)
+
+
+@pytest.fixture(scope="module")
+def fair():
+    return with_vectors(FAIR)
+
+
+@pytest.fixture(scope="module")
+def outings():
+    return with_vectors(OUTINGS)
+
+
+@pytest.mark.parametrize(
+    ("text", "context", "expected"),
+    [
+        ("take the couch", {}, ["toy_sofa"]),
+        ("take the black couch", {}, []),
+        ("take the couch", {"scope": ["wall"]}, []),
+        ("take the couches", {}, []),
+        ("She slept on the couch all night.", {}, []),
+        ("take the cat", {}, ["?toy_dog"]),
+        ("take the red barrel", {"scope": ["stall"]}, ["?red_drum"]),
+        ("take the red barrel", {}, []),
+        ("take the barrel", {"scope": ["stall"]}, []),
+        ("take the barrel in the toy stall", {"scope": ["stall"]}, ["stall"]),
+        ("the red dragon", {"scope": ["stall"]}, []),
+        ("the sailor with a moustache and spectacles", {}, ["bram"]),
+    ],
+)
+def test_a_strange_word_is_linked_asked_about_or_left_by_how_near_it_is(fair, text, context, expected):
+    assert outcome(say(fair, text, **context)) == expected
+
+
+def test_the_reason_names_the_word_that_was_reached(fair):
+    reasons = say(fair, "take the couch")._.mentions[0].candidates[0].reasons
+    assert any(reason.startswith('"couch" may mean "sofa"') for reason in reasons)
+
+
+def test_an_answer_about_a_guess_is_remembered(fair):
+    chat = Dialogue(fair)
+    chat("take the cat")
+    assert outcome(chat("yes")) == ["toy_dog"]
+    assert outcome(chat("drop the cat")) == ["toy_dog"]
+
+
+def test_pruned_vectors_are_too_coarse_to_link_by():
+    assert outcome(say(with_vectors(FAIR, pruned=True), "take the couch")) == ["?toy_sofa"]
+
+
+@pytest.mark.parametrize(
+    ("before", "text", "expected"),
+    [
+        ("Night Heist is on tonight.", "Who is in the film?", ["heist"]),
+        ("Harbour Derby is on tonight.", "Who is in the film?", []),
+        ("Harbour Derby is on tonight.", "When does the concert start?", ["?derby"]),
+        ("Grey Heron has a room.", "When does the concert start?", []),
+        ("Harbour Derby is on tonight.", "When does a concert start?", []),
+        ("Harbour Derby is on tonight.", "Where is the venue?", []),
+        ("Grey Heron has a room.", "Where is the lobby?", []),
+    ],
+)
+def test_another_word_for_what_was_mentioned(outings, before, text, expected):
+    chat = Dialogue(outings, scope=["heist", "derby", "heron"])
+    chat(before)
+    assert outcome(chat(text)) == expected
+
+
+def test_a_far_guess_from_history_needs_a_scope(outings):
+    chat = Dialogue(outings)
+    chat("Harbour Derby is on tonight.")
+    assert outcome(chat("When does the concert start?")) == []
+
+
+def test_the_sentence_model_finds_synonyms():
+    nlp = build_semantic(FAIR)
+    assert outcome(say(nlp, "take the couch")) == ["toy_sofa"]
+    assert outcome(say(nlp, "the sailor with a mustache and glasses")) == ["bram"]
+    assert outcome(say(nlp, "take the cat")) == ["?toy_dog"]
+    assert outcome(say(nlp, "take the umbrella")) == []
