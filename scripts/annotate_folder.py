@@ -8,8 +8,8 @@ from spacy.language import Language
 
 from spacy_disambig.batch.annotate import annotate_lines
 from spacy_disambig.batch.display import printable
-from spacy_disambig.batch.log import read_lines
 from spacy_disambig.batch.output import encode_line, format_json, open_output, refuse_to_overwrite
+from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.cli.options import load_pipeline, naming_errors
 from spacy_disambig.errors import DisambigError
 
@@ -18,8 +18,8 @@ def annotate_file(nlp: Language, log: Path, output: Path) -> int:
     """Returns the number of bad lines."""
     bad = 0
     output.parent.mkdir(parents=True, exist_ok=True)
-    with log.open("rb") as stream, open_output(output) as out:
-        for result in annotate_lines(nlp, read_lines(stream), str(log)):
+    with open_output(output) as out:
+        for result in annotate_lines(nlp, Log([log]), str(log)):
             out.write(encode_line(format_json(result)))
             if result.error:
                 bad += 1

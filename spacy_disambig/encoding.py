@@ -1,6 +1,7 @@
 """Turn users' bytes into text, whichever way their editor saved them."""
 
 import codecs
+import re
 
 # UTF-32 comes first because its little-endian mark begins with UTF-16's.
 _WIDE_MARKS = (
@@ -9,6 +10,8 @@ _WIDE_MARKS = (
     (codecs.BOM_UTF16_LE, "utf-16"),
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
+# Western words have a few accents. A whole word of them is Cyrillic, Greek or the like, in a code page of its own.
+_OTHER_SCRIPT = re.compile(rb"[\xc0-\xff]{4}")
 
 
 def wide_encoding(start: bytes) -> str | None:
@@ -30,6 +33,6 @@ def decode(data: bytes) -> str:
         return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         # Valid multi-byte characters beside the fault mean damaged UTF-8, which Windows-1252 would garble.
-        if not data.decode("utf-8", "ignore").isascii():
+        if not data.decode("utf-8", "ignore").isascii() or _OTHER_SCRIPT.search(data):
             raise
         return data.decode("cp1252")

@@ -261,6 +261,24 @@ def test_entities_that_share_no_scope_are_only_noted(check):
     assert [check(world, log=log)[0] for log in (apart, together, [*apart, {"text": "hello"}], [])] == [0, 1, 1, 1]
 
 
+def test_confusions_that_scopes_prevent_take_one_line(check):
+    world = FAULTS["a rival always wins"][0]
+    apart = [{"text": "hello", "context": {"scope": [key]}} for key in world]
+    assert check(world, log=apart)[1].startswith("note: 1 confusion that no scope in the log allows")
+    assert "No scope in the log holds them together" in check(world, "--all", log=apart)[1]
+
+
+def test_an_ordinary_noun_that_is_a_verb_too_is_no_finding(check):
+    findings = check({"a": {"display": "sign"}, "b": {"display": "Whisper"}}, "--json")[1]["findings"]
+    assert [finding["phrase"] for finding in findings] == ["Whisper"]
+
+
+def test_columns_that_are_not_matched_are_noted(cli, tmp_path):
+    (tmp_path / "w.csv").write_text("Props\nid,display,Colour,attributes.size\nhat,hat,red,big")
+    printed = cli("check", "w.csv")[1]
+    assert 'w.csv:2: No phrase is matched against "Colour".' in printed and '"attributes.colour"' in printed
+
+
 def test_a_bad_log_is_named(check, cli):
     status, printed = check(CUPS, log=[{"text": "hello"}, {"txt": "take the cup"}])
     assert status == 1 and 'log.jsonl:2: no "text"' in printed

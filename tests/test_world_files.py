@@ -3,11 +3,12 @@
 import gzip
 import io
 import json
+import re
 import tracemalloc
 from copy import deepcopy
 
 import pytest
-from conftest import TOWN, outcome
+from conftest import ROOT, TOWN, outcome, read_jsonl
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -154,6 +155,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}x]\n" for
         ("w.csv", "id,display\n", "only headings"),
         ("w.json", "{\n// hats\n}", "w.json:2: not valid JSON at column 1 (Expecting property name enclosed in"),
         ("w.json", "# hats\n{}", "JSON has no comments"),
+        ("w.csv", "id,display\na,кузнец".encode("cp1251"), "w.csv:2: not text in a known encoding"),
         ("w.xlsx", b"PK\x03\x04...", "Save each sheet as CSV"),
         ("w.json.gz", gzip.compress(b'{"a": {}}')[:-9], "damaged or cut short"),
     ],
@@ -231,6 +233,15 @@ def test_migrate_converts_by_the_outputs_name(cli, tmp_path, name):
     assert cli("migrate", TOWN, "-o", name)[0] == cli("migrate", TOWN, "-o", "new.json")[0] == 0
     assert content(tmp_path / name) == content(tmp_path / "new.json")
     assert "A table can't hold" in cli("migrate", TOWN, "-o", "new.csv")[1]
+
+
+def test_the_manuals_walk_from_a_spreadsheet_to_a_report(cli, tmp_path):
+    page = (ROOT / "docs/files.md").read_text(encoding="utf-8")
+    sheet, transcript, commands = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:3]
+    write(tmp_path, {"items.csv": sheet, "playtest.txt": transcript})
+    assert [cli(*command.split()[1:])[0] for command in commands.splitlines()] == [0, 0, 0]
+    assert read_jsonl(tmp_path / "annotated.jsonl")[1]["mentions"][0]["entities"] == ["007"]
+    assert "take the key" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 @given(st.lists(st.text("ab1 ,;|[]'\"\n", min_size=1).map(str.strip).filter(bool)), st.sampled_from([", ", "|", "; "]))

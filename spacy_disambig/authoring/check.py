@@ -8,7 +8,7 @@ from tqdm import tqdm
 
 from spacy_disambig.authoring.collisions import check_sharing
 from spacy_disambig.authoring.company import Company
-from spacy_disambig.authoring.findings import LEVELS, TITLES, Finding, Mend
+from spacy_disambig.authoring.findings import LEVELS, TITLES, Finding, Mend, listing, quote
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.reach import check_reach, check_twins
 from spacy_disambig.authoring.references import check_references
@@ -58,7 +58,8 @@ def _within_scopes(findings: Iterable[Finding], probe: Probe) -> Iterator[Findin
         if finding.kind not in _CONFUSIONS or _may_happen(finding, probe):
             yield finding
         elif finding.level != "note":
-            yield replace(finding, level="note", message=f"{finding.message} No scope in the log holds them together.")
+            message = f"{finding.message} No scope in the log holds them together."
+            yield replace(finding, level="note", message=message, in_play=False)
 
 
 def _may_happen(finding: Finding, probe: Probe) -> bool:
@@ -69,11 +70,30 @@ def _may_happen(finding: Finding, probe: Probe) -> bool:
     return bool(probe.company.met(finding.entities, finding.rivals) or probe.company.in_one_scope(things))
 
 
-def _importance(finding: Finding) -> tuple[int, int, int]:
-    return LEVELS.index(finding.level), list(TITLES).index(finding.kind), -(finding.count or len(finding.entities))
+def _importance(finding: Finding) -> tuple[int, ...]:
+    size = finding.count or len(finding.entities)
+    return not finding.in_play, LEVELS.index(finding.level), list(TITLES).index(finding.kind), -size
 
 
-def with_lines(findings: Iterable[Finding], places: Places) -> Iterator[Finding]:
+def with_files(findings: Iterable[Finding], places: Places) -> list[Finding]:
+    """Give each its file and line, and add what only the files show."""
+    return sorted([*_with_lines(findings, places), *_ignored_columns(places)], key=_importance)
+
+
+def _ignored_columns(places: Places) -> Iterator[Finding]:
+    """A spreadsheet's author may well expect a Colour column to count."""
+    for file in places.files:
+        if file.own_columns:
+            names, first = listing(map(quote, file.own_columns)), file.own_columns[0]
+            message = f"No phrase is matched against {names}."
+            advice = f'If people may use such words, head the column like "attributes.{first.lower()}".'
+            where = place(file.path, file.header_row)
+            yield Finding(
+                "ignored_column", "note", where, message, Mend(advice), file=str(file.path), line=file.header_row
+            )
+
+
+def _with_lines(findings: Iterable[Finding], places: Places) -> Iterator[Finding]:
     for finding in findings:
         if finding.kind in _OF_THE_LOG:
             file, _, line = finding.place.rpartition(":")

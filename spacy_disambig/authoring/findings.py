@@ -23,6 +23,7 @@ TITLES = {
     "same_options": "Questions whose options read the same",
     "unreachable": "Entities that no phrase singles out",
     "shadowed": "Names that link to one entity at another's expense",
+    "ignored_column": "Columns that are not used",
     "often_unknown": "Phrases in the log that fit nothing",
     "often_ambiguous": "Phrases in the log that lead to a question",
     "collision": "Names that collide",
@@ -70,6 +71,7 @@ class Finding:
     rivals: tuple[str, ...] = ()  # the entities that they are confused with
     phrase: str | None = None  # what to say to see it happen
     count: int | None = None  # how often the log has it
+    in_play: bool = True  # false where the log's scopes never bring its entities together
     file: str | None = None
     line: int | None = None  # in a table, the row
 

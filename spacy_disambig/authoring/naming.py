@@ -39,8 +39,8 @@ def _naming(
         taken.add(probe.world.key_of(name))
         names.append(name)
         edits += give(probe, thing, name)
-    shown = listing(map(quote, names))
-    example = f"; even {shown} would do" if all(name[-1].isdigit() for name in names) else f", such as {shown}"
+    worded = [name for name in names if not name[-1].isdigit()]  # "sky 1" works, but nobody would write it
+    example = f", such as {listing(map(quote, worded))}" if worded else ""
     yield Mend(f"Give {'it' if len(things) == 1 else 'each'} {what}{example}.", tuple(edits))
 
 

@@ -8,6 +8,8 @@ from spacy_disambig.authoring.probe import Listed, Probe
 from spacy_disambig.authoring.wording import own_phrase
 from spacy_disambig.lang.words import Word, is_mark, split_words
 
+_VERB = "a common verb"
+
 
 def check_words(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
     """`names` are the places where one name is listed."""
@@ -23,6 +25,8 @@ def check_words(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
         message += " No other phrase singles it out." if is_lost else ""
     elif word_class and (sentence := _false_link(probe, text.lower(), ids)):
         level, message = "warning", f"{what}, and {quote(sentence)} is taken to mention it."
+    elif word_class == _VERB and text.islower() and "n" in words[0].lex.tags:
+        return  # a sign or a note: that is what the thing is called, and it is heard
     elif word_class and (names := [name for name in names if not name.is_alias or name.field == "primary_aliases"]):
         level, message = "note", f"{what}. It is heard in a plain request, but may be missed in looser talk."
         ids = tuple(dict.fromkeys(name.entity for name in names))
@@ -38,7 +42,7 @@ def _word_class(word: Word) -> str:
     if word.lex.number is not None:
         return "a number"
     tags = word.lex.tags
-    return "a common verb" if tags.startswith("v") and "B" in tags and "T" not in tags else ""
+    return _VERB if tags.startswith("v") and "B" in tags and "T" not in tags else ""
 
 
 def _false_link(probe: Probe, word: str, ids: tuple[str, ...]) -> str | None:

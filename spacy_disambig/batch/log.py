@@ -49,7 +49,7 @@ def read_lines(stream: io.BufferedReader, source: str = "") -> Iterator[Line]:
                 yield Line(number, f"{start}...", problem=TOO_LONG, source=source)
                 continue
             try:
-                text = (raw if encoding else decode(raw.encode("latin-1"))).lstrip("\ufeff").strip()
+                text = (raw if encoding or raw.isascii() else decode(raw.encode("latin-1"))).lstrip("\ufeff").strip()
             except UnicodeDecodeError:
                 shown = raw.encode("latin-1").decode("utf-8", "backslashreplace").strip()
                 yield Line(number, shown, problem="not text in a known encoding. Save the log as UTF-8.", source=source)

@@ -10,7 +10,7 @@ import typer
 from spacy.language import Language
 from tqdm import tqdm
 
-from spacy_disambig.authoring.check import check_world, faults_of, with_lines
+from spacy_disambig.authoring.check import check_world, faults_of, with_files
 from spacy_disambig.authoring.display import as_json, as_text, tally
 from spacy_disambig.authoring.findings import LEVELS, Finding, counted
 from spacy_disambig.authoring.probe import Probe
@@ -73,11 +73,11 @@ def check(
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*is its own location")  # it is a finding here
             findings, extent = _examine(load_pipeline(world, policy, threshold, model, lang, weights=weights), log)
-        findings = list(with_lines(findings, Places({} if is_saved_pipeline(world) or not findings else world)))
+        findings = findings if is_saved_pipeline(world) else with_files(findings, Places(world))
     except WorldError as error:
         findings, extent = faults_of(error, str(world)), "not loaded"
     passed = all(LEVELS.index(finding.level) > LEVELS.index(fail_on) for finding in findings)
-    lines = [*as_text(findings, shows_all), f"{world} ({extent}): {tally(findings)}"]
+    lines = [*as_text(findings, shows_all, log is not None), f"{world} ({extent}): {tally(findings)}"]
     sys.stdout.buffer.write(encode_line(as_json(findings, passed) if in_json else "\n".join(map(printable, lines))))
     sys.stdout.flush()
     raise typer.Exit(0 if passed else 1)

@@ -34,6 +34,8 @@ class WorldFile:
     format: str = ""
     values: list[Any] = field(default_factory=list)  # its documents, lines or rows
     problems: list[FileError] = field(default_factory=list)
+    own_columns: list[str] = field(default_factory=list)  # of a table: those that are no field
+    header_row: int | None = None
 
     @property
     def stem(self) -> str:
@@ -80,7 +82,7 @@ class WorldFile:
             if self.lines is not None:
                 self.lines[len(self.values),] = number
             self.values.append(as_cues(record) if holds_cues else record)
-        self.problems = sheet.problems
+        self.problems, self.own_columns, self.header_row = sheet.problems, sheet.own_columns, sheet.table.header.number
 
 
 def _format_of(opening: str) -> str:

@@ -66,7 +66,8 @@ class Places:
     def __init__(self, source: WorldSource) -> None:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # they were given the first time
-            self._origins = Gathering(source).origins if _can_be_read_again(source) else {}
+            gathering = Gathering(source if _can_be_read_again(source) else {})
+        self.files, self._origins = gathering.files, gathering.origins
 
     def of(self, text: str) -> Origin | None:
         """For text that starts with a place in the world, as "lamp.location: ..." does. An id may hold a dot."""
@@ -203,7 +204,7 @@ class Gathering:
 
 def _world_files(folder: Path) -> Iterator[Path]:
     paths = files_in(folder)
-    pipelines = {path.parent for path in paths if path.name == "config.cfg"}
+    pipelines = {path.parent for path in paths if path.name == "config.cfg" and (path.parent / "vocab").is_dir()}
     for path in paths:
         if suffix_of(path) in _WORKBOOKS and not any(other.stem == path.stem for other in paths if other != path):
             warnings.warn(f"{path}: left out of the world. Save each of its sheets as CSV.", stacklevel=1)

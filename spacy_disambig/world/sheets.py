@@ -38,6 +38,7 @@ class Sheet:
         self.keys = list(map(_key_for, self.table.headings))
         self.table.refuse_repeats(self.keys)
         self._amounts: dict[str, tuple[int, str]] = {}  # by column: the first row and cell with a currency
+        self.own_columns = [key for key in self.keys if key and key.partition(".")[0] not in _FIELDS]
         self.problems: list[FileError] = []
         self._separators: dict[str, dict[str, tuple[int, str]]] = {}  # by column: the first row and cell with each
 
