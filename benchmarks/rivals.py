@@ -1,13 +1,15 @@
 """What the product is timed against: spaCy's stock linking, and a bare matcher that disambiguates nothing."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from typing import Any
 
 import spacy
 from spacy.kb import InMemoryLookupKB
 from spacy.language import Language
 from spacy.matcher import PhraseMatcher
+from spacy.tokens import Doc, Span
+from spacy.training import Example
 from spacy.util import filter_spans
 
 from benchmarks.worlds import Json
@@ -38,13 +40,16 @@ def stock_linker(entities: Json) -> Language:
         kb.add_alias(name, keys, [0.99 / len(keys)] * len(keys))
     linker: Any = nlp.add_pipe("entity_linker", config={"entity_vector_length": _VECTOR_LENGTH})
     linker.set_kb(lambda vocab: kb)
-    linker.initialize(lambda: [spacy.training.Example(doc := nlp.make_doc("a sample"), doc)], nlp=nlp)
+    linker.initialize(lambda: [Example(doc := nlp.make_doc("a sample"), doc)], nlp=nlp)
     return nlp
 
 
-def link_in_batches(nlp: Language, texts: Iterable[str]) -> Iterator[list[Json]]:
-    for doc in nlp.pipe(texts):
-        yield [_mention(span, span.kb_id_) for span in doc.ents]
+def link(linker: Language, text: str) -> list[Json]:
+    return mentions_of(linker(text))
+
+
+def mentions_of(doc: Doc) -> list[Json]:
+    return [_mention(span, span.kb_id_) for span in doc.ents]
 
 
 def bare_matcher(entities: Json) -> Callable[[str], list[Json]]:
@@ -61,5 +66,5 @@ def bare_matcher(entities: Json) -> Callable[[str], list[Json]]:
     return match
 
 
-def _mention(span: spacy.tokens.Span, entity: str) -> Json:
+def _mention(span: Span, entity: str) -> Json:
     return {"start": span.start_char, "end": span.end_char, "status": "resolved", "entities": [entity]}
