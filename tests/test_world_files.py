@@ -221,6 +221,21 @@ def test_migrate_changes_only_the_aliases_of_yaml_and_tables(cli, tmp_path):
     assert "exists already" in cli("migrate", "w", "-o", "new")[1]
 
 
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("é: {primary_aliases: [urn], aliases: vase}", "é: {primary_aliases: [urn, vase]}"),
+        ("a:\n  primary_aliases: urn\n  aliases: vase\nb: {}", "a:\n  primary_aliases: [urn, vase]\nb: {}"),
+        ("- aliases: vase\n  id: a\n  primary_aliases: urn", "- id: a\n  primary_aliases: [urn, vase]"),
+        ("a:\n  aliases:\n  - urn  # old\n  - vase", "a:\n  primary_aliases: [urn, vase]  # old"),
+    ],
+)
+def test_migrate_edits_yaml_in_any_layout(cli, tmp_path, old, new):
+    write(tmp_path, {"w.yaml": old})
+    assert cli("migrate", "w.yaml", "-o", "new.yaml")[0] == 0
+    assert (tmp_path / "new.yaml").read_text(encoding="utf-8") == new + "\n"
+
+
 def test_migrate_unshares_yaml_anchors(cli, tmp_path):
     write(tmp_path, {"w.yaml": "a: &a {display: hat, aliases: [cap]}\nb: {<<: *a, display: helm, aliases: []}"})
     with pytest.warns(UserWarning, match="anchors are written out"):

@@ -50,12 +50,21 @@ def _edit_entity(text: str, node: Any, old: Json, new: Json) -> Iterator[_Edit]:
             comments = "".join(f"  {comment}" for comment in _comments(text, key, value))
             if names:
                 yield start, end, gap.join(_field(each, new) for each in names) + comments
-            else:  # the field goes, with what parts it from the next
-                parting = re.compile(r"\s*,?\s*" if node.flow_style else r"\s*").match(text, end)
-                yield start, parting.end() if parting and pairs[name] != list(pairs.values())[-1] else end, ""
+            else:
+                yield _removal(text, start, end, node.flow_style, is_last=name == list(pairs)[-1])
     if added and not ("aliases" in changed and "aliases" in pairs):
         start = list(pairs.values())[-1][0].start_mark.index
         yield start, start, "".join(_field(name, new) + gap for name in added)
+
+
+def _removal(text: str, start: int, end: int, is_flow: bool, is_last: bool) -> _Edit:
+    """A field goes with what parts it from the next one, or else from the one before."""
+    parting = ", \n" if is_flow else " \n"
+    while is_last and text[start - 1] in parting:
+        start -= 1
+    while not is_last and text[end] in parting:
+        end += 1
+    return start, end, ""
 
 
 def _end_of(value: Any) -> int:

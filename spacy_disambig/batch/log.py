@@ -65,8 +65,9 @@ def _parse(number: int, raw: str, source: str) -> Line:
     try:
         fields = json.loads(raw)
     except json.JSONDecodeError as error:
+        advice = _EXAMPLE if raw.startswith("{") else f"{_EXAMPLE} For another format, pass --log-format."
         return Line(
-            number, raw, problem=f"not valid JSON at column {error.colno} ({error.msg}). {_EXAMPLE}", source=source
+            number, raw, problem=f"not valid JSON at column {error.colno} ({error.msg}). {advice}", source=source
         )
     except (RecursionError, ValueError):
         return Line(
