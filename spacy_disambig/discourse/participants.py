@@ -1,5 +1,6 @@
 """Who is talking to whom. With three people in a room, "you" need not be the one who spoke last."""
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
@@ -47,7 +48,9 @@ class Participants:
 
     def calls(self, reference: Reference) -> Iterator[tuple[str, Term]]:
         if self.vocatives:
-            entity, nearest = min(self.vocatives, key=lambda call: abs(call[1].start - reference.start))
+            after = bisect_left(self.vocatives, reference.start, key=lambda call: call[1].start)
+            beside = self.vocatives[max(after - 1, 0) : after + 1]
+            entity, nearest = min(beside, key=lambda call: abs(call[1].start - reference.start))
             is_beside = nearest.phrase.clause.sentence == reference.phrase.clause.sentence
             yield entity, Term("called", 1 if is_beside else _OTHER_SENTENCE, "is called by name")
 
