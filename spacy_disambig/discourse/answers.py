@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from spacy_disambig.discourse.catalog_replies import Pick, is_new_statement, read_catalog_reply, turn_page
+from spacy_disambig.discourse.crowds import stand_ins_for_reply
 from spacy_disambig.discourse.exchange import outcome_of, pages_of, settle
 from spacy_disambig.discourse.replies.indirect import decide_by_lead, read_indirectly
 from spacy_disambig.discourse.replies.intent import find_reply
@@ -11,13 +12,16 @@ from spacy_disambig.discourse.resolver import Resolver
 from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.discourse.statements import bind_again, resolve_request
 from spacy_disambig.lang.words import split_words
-from spacy_disambig.matching.fit import Reference, Term
+from spacy_disambig.matching.crowds import headcount, keep_rows
+from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.ranking.policy import Decision
 from spacy_disambig.ranking.scoring import Ranking, Scored, add_up
+from spacy_disambig.ranking.unfolding import LISTED, unfold
 from spacy_disambig.types import Mention, Option
+from spacy_disambig.world.postings import CROWD
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,6 +39,7 @@ class Answering:
         self.world = resolver.world
         self.references = resolver.situation.references
         self._slots: list[Slot] | None = None
+        self._stand_ins: dict[tuple[tuple[str, ...], tuple[Option, ...]], list[Fit]] = {}
 
     def slots(self) -> list[Slot]:
         """The turn read as a request of its own. That feeds the history, so it happens once at the most."""
@@ -53,7 +58,7 @@ class Answering:
                 return Settled([], replace(exchange, page=page))
         reply = self.read_reply(asked.mention.options, asked.pool, exchange.verb, exchange.text)
         if not (asked.many or self.world.catalog.has_all(asked.pool)):
-            offer = Offer(asked.mention.options, asked.pool, exchange.verb, self.world, self.setting)
+            offer = self.offer(asked.mention.options, asked.pool, exchange.verb)
             reply = read_indirectly(reply, self.chunked, self.references, offer)
         is_elsewhere = reply is None or (exchange.is_statement and not self.is_among(reply, asked))
         for i, slot in enumerate(exchange.slots) if is_elsewhere else ():
@@ -68,8 +73,19 @@ class Answering:
     def is_among(self, reply: Reply, slot: Slot) -> bool:
         return any(self.world.entities[fit.row].id in slot.pool for fit in reply.fits)
 
+    def offer(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str) -> Offer:
+        world = self.world
+        if len(pool) <= CROWD or world.catalog.has_all(pool):
+            return Offer(options, pool, verb, world, self.setting)
+        if (fits := self._stand_ins.get((pool, options))) is None:
+            fits = self._stand_ins[pool, options] = stand_ins_for_reply(
+                pool, options, self.chunked.words, world, self.setting
+            )
+        groups = {fit.row: fit.group for fit in fits if fit.group is not None}
+        return Offer(options, [world.ids[fit.row] for fit in fits], verb, world, self.setting, groups)
+
     def read_reply(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str, request: str) -> Reply | None:
-        offer = Offer(options, pool, verb, self.world, self.setting)
+        offer = self.offer(options, pool, verb)
         if self.world.catalog.has_all(pool):
             reply = read_catalog_reply(self.chunked, offer, request)
             if reply is not None or is_new_statement(self.chunked, offer):
@@ -118,11 +134,11 @@ class Answering:
         head = next((word for word in content if word.lex.role == "proform"), content[-1])
         said = [word for word in content if word.end <= head.end]
         reference = Reference(Phrase(self.chunked.clauses[0]), words[0].start, words[-1].end, said, head, reply.fits)
-        if len(reply.fits) < (slot.count or 1):
+        if headcount(reply.fits) < (slot.count or 1):
             return writer.write(reference, [], Decision("unknown"))
         scored = [Scored(fit, [Term("reply", 1, "was offered"), *fit.terms]) for fit in reply.fits]
         ranked = add_up(scored, self.world, self.resolver.tuning.weights)
-        self.resolver.rankings.append(Ranking(reference, ranked))
+        self.resolver.rankings.append(Ranking(reference, ranked, len(slot.pool) <= CROWD))
         mention = writer.write(reference, ranked, self.decide(reply, ranked, slot), slot.noun)
         # Where nothing was ruled out, the numbers stay the same.
         if mention.status == "ambiguous" and asked.options and set(mention.entities) == set(asked.entities):
@@ -135,8 +151,10 @@ class Answering:
         if not any(item.fit.terms for item in ranked):
             return Decision("ambiguous", ranked)
         wanted, policy = slot.count or 1, self.resolver.tuning.policy
-        is_the_set = slot.many and not slot.count and len(ranked) < len(slot.mention.entities) and not reply.any
-        if reply.many or is_the_set or len(ranked) == wanted:
+        ranked = unfold(ranked, wanted + 1, self.world) if wanted >= LISTED else ranked
+        left = headcount(item.fit for item in ranked)
+        is_the_set = slot.many and not slot.count and left < len(slot.mention.entities) and not reply.any
+        if reply.many or is_the_set or left == wanted:
             return Decision("resolved", ranked, "answer")
         are_identical = len({self.world.appearance(item.fit.row) for item in ranked}) == 1
         if reply.any or policy == "guess" or (are_identical and policy != "strict"):
@@ -145,12 +163,13 @@ class Answering:
 
     def restate(self, exchange: Exchange) -> Settled | None:
         """The request again, with a better phrase. Even in a new request, a phrase that fits an option means that."""
-        pool, entities = set(exchange.slots[exchange.latest].mention.entities), self.world.entities
-        offered = (r for r in self.references if not r.rejected and any(entities[fit.row].id in pool for fit in r.fits))
-        reference = min(offered, key=lambda found: len(found.fits), default=None)
+        named = [found for found in self.references if found.fits and not found.rejected]
+        pool = set(self.world.rows_of(exchange.slots[exchange.latest].mention.entities if named else ()))
+        offered = (found for found in named if keep_rows(found.fits, pool))
+        reference = min(offered, key=lambda found: headcount(found.fits), default=None)
         if reference is None or reference.many:
             return None
-        reference.fits = [fit for fit in reference.fits if entities[fit.row].id in pool]
+        reference.fits = keep_rows(reference.fits, pool)
         mentions = [slot.mention for slot in self.slots()]
         answer = next((mention for mention in mentions if mention.start == reference.start), None)
         others = [mention for mention in mentions if mention is not answer]

@@ -8,8 +8,10 @@ from spacy_disambig.discourse.replies.offer import Reply, says
 from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
-from spacy_disambig.matching.fit import Fit, Term
+from spacy_disambig.matching.crowds import blank_fits, headcount, keep_rows
+from spacy_disambig.matching.fit import Term
 from spacy_disambig.types import Mention, Replaced
+from spacy_disambig.world.keys import HEAD, KIND_WORD, WORD
 from spacy_disambig.world.world import World
 
 _LONGEST_CORRECTION = 20  # words
@@ -68,13 +70,9 @@ def _namesakes(slot: Slot, answering: Answering) -> tuple[str, ...]:
         if entity in world.rows
         for noun in world.profiles[world.rows[entity]].heads
     }
-    rows = {
-        row
-        for noun in nouns
-        for row in world.having(noun)
-        if noun in world.profiles[row].heads | world.profiles[row].kinds
-    }
-    return tuple(world.entities[row].id for row in sorted(rows) if scope is None or row in scope)
+    having = (world.index.postings.read(WORD + noun) for noun in nouns)
+    rows = {row for found, marks in having for row in found[marks & (HEAD | KIND_WORD) != 0].tolist()}
+    return tuple(world.ids[row] for row in sorted(rows) if scope is None or row in scope)
 
 
 def _correct_from_pools(
@@ -87,15 +85,16 @@ def _correct_from_pools(
     points = "demonstrative" in roles or "proform" in roles
     for index, pool in pools:
         slot = exchange.slots[index]
-        others = {world.rows[entity] for entity in pool if entity in world.rows and entity not in slot.mention.entities}
+        others = set(world.rows_of(pool)).difference(world.rows_of(slot.mention.entities))
         if slot.mention.status != "resolved" or slot.many or not others:
             continue
         reply = answering.read_reply(slot.offered, pool, "", exchange.text)
         if reply is None and wants_other and points and not any(found.fits for found in answering.references):
-            reply = Reply([Fit(row, "reply") for row in others], words=words)  # "not that one", "wrong one"
-        if reply is None or (len(reply.fits) == len(pool) and not (wants_other or reply.many)):
+            fits = [replace(fit, tier="reply") for fit in blank_fits(others, world)]
+            reply = Reply(fits, words=words)  # "not that one", "wrong one"
+        if reply is None or (headcount(reply.fits) == len(pool) and not (wants_other or reply.many)):
             continue
-        reply.fits = [fit for fit in reply.fits if reply.many or fit.row in others]
+        reply.fits = reply.fits if reply.many else keep_rows(reply.fits, others)
         for fit in reply.fits if wants_other else ():
             fit.terms = fit.terms or (Term("answers", 1, "not the one that was taken back"),)
         if any(fit.terms for fit in reply.fits):

@@ -13,6 +13,8 @@ from spacy_disambig.discourse.questions import MOST_OPTIONS, join_labels, with_q
 from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.types import Mention, Option, Question, Request
+from spacy_disambig.world.keys import NAME
+from spacy_disambig.world.postings import CROWD
 from spacy_disambig.world.world import World
 
 
@@ -21,7 +23,7 @@ def with_next_question(exchange: Exchange, world: World) -> Exchange:
     # A table's answer may settle its columns.
     for i, slot in sorted(enumerate(exchange.slots), key=lambda item: item[1].is_bound):
         if slot.mention.options and slot.rivals:
-            if all(entity in world.rows for entity in slot.pool):
+            if all(map(world.rows.__contains__, slot.pool)):
                 return replace(exchange, latest=i, asking=True, page=exchange.page if i == exchange.latest else 1)
             # Some are gone. Even if one is left, it may not be the one that was meant.
             remaining = _narrowed(slot.mention, slot.mention.entities, world, settles=False)
@@ -72,7 +74,8 @@ def _put(exchange: Exchange, index: int, mention: Mention) -> Exchange:
 
 
 def _narrowed(mention: Mention, entities: Sequence[str], world: World, settles: bool = True) -> Mention:
-    kept = tuple(entity for entity in mention.entities if entity in entities and entity in world.rows)
+    allowed = set(entities)
+    kept = tuple(entity for entity in mention.entities if entity in allowed and entity in world.rows)
     candidates = [candidate for candidate in mention.candidates if candidate.id in kept]
     share = (
         sum(candidate.probability for candidate in candidates) / sum(c.probability for c in mention.candidates)
@@ -168,9 +171,11 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
         if owns_next:  # in "its region", the column's own path says whose
             return ""
         return ", ".join(qualified_name(Target(world.rows[entity]), world.catalog, quotes) for entity in entities)
-    namesakes = sorted(
-        world.entities[row].id for row in world.named(world.key_of(world.entities[world.rows[entities[0]]].label))
+    key = world.key_of(world.entities[world.rows[entities[0]]].label)
+    rows = (
+        world.crowds.having({NAME + key}).leading(MOST_OPTIONS) if len(world.named(key)) > CROWD else world.named(key)
     )
+    namesakes = sorted(world.ids[row] for row in rows)
     rivals = [entity for entity in (*slot.rivals[:MOST_OPTIONS], *namesakes[:MOST_OPTIONS]) if entity in world.rows]
     distinct = {world.appearance(world.rows[entity]): world.rows[entity] for entity in (*entities, *rivals)}
     labels = dict(zip(distinct, label_entities(list(distinct.values()), world), strict=True))

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 
 from spacy_disambig.discourse.questions import with_question, with_suggestions
 from spacy_disambig.lang.shape import split_segments
+from spacy_disambig.matching.crowds import rows_of
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.ranking.policy import Decision
 from spacy_disambig.ranking.scoring import Scored
@@ -24,10 +25,9 @@ class Writer:
     preferred: Mapping[str, int]  # how often each entity was the answer in other dialogues
 
     def write(self, reference: Reference, ranked: list[Scored], decision: Decision, noun: str = "") -> Mention:
-        # Equals are shown in the world's order. That order has no part in any choice.
-        rows = [row for _, row in sorted([(-item.score, item.fit.row) for item in decision.chosen])]
-        if decision.status == "ambiguous":
-            rows.sort(key=lambda row: -self.preferred.get(self.world.entities[row].id, 0))
+        rows, ids = rows_in_order(decision.chosen), self.world.ids
+        if decision.status == "ambiguous" and self.preferred:
+            rows.sort(key=lambda row: -self.preferred.get(ids[row], 0))
         head, modifiers = self.read_syntax(reference)
         mention = Mention(
             start=reference.start,
@@ -36,32 +36,35 @@ class Writer:
             head=head,
             modifiers=modifiers,
             status=decision.status,
-            entities=tuple([self.world.entities[row].id for row in rows]),
-            candidates=self.candidates(reference, ranked, set(rows)),
+            entities=tuple([ids[row] for row in rows]),
+            candidates=self.candidates(reference, ranked, {item.fit.row for item in decision.chosen}),
             basis=decision.basis,
         )
         if decision.suggested:
-            return with_suggestions(mention, [item.fit.row for item in decision.suggested], self.world)
+            return with_suggestions(mention, rows_of([item.fit for item in decision.suggested]).tolist(), self.world)
         if decision.status != "ambiguous":
             return mention
         by_group = reference.many and bool(reference.qualifiers) and not reference.phrase.number
         return with_question(mention, rows, self.world, noun, by_group)
 
     def candidates(self, reference: Reference, ranked: list[Scored], chosen: set[int]) -> tuple[Candidate, ...]:
-        entities = self.world.entities
+        ids = self.world.ids
         if not ranked:
-            misses = sorted(reference.misses, key=lambda fit: (fit.role, fit.unexplained, entities[fit.row].id))
+            misses = reference.misses
+            if is_crowd(misses):
+                kinds = {(fit.role, fit.unexplained) for fit in misses}
+                alike = ([fit for fit in misses if (fit.role, fit.unexplained) == kind] for kind in kinds)
+                misses = [fit for fits in alike for fit in first_by_id(fits, _CANDIDATES_SHOWN, self.world)]
+            misses = sorted(misses, key=lambda fit: (fit.role, fit.unexplained, ids[fit.row]))
             return tuple(
-                Candidate(entities[fit.row].id, 0.0, fit.tier, (f"ruled out: {fit.conflict}",))
+                Candidate(ids[fit.row], 0.0, fit.tier, (f"ruled out: {fit.conflict}",))
                 for fit in misses[:_CANDIDATES_SHOWN]
             )
         shown = ranked[: min(max(_CANDIDATES_SHOWN, len(chosen)), _MOST_CANDIDATES)]
         if len(shown) > 1:
             shown.sort(key=lambda item: (-item.score, item.fit.row not in chosen, item.fit.row))
         return tuple(
-            Candidate(
-                entities[item.fit.row].id, round_down(item.probability), item.fit.tier, item.reasons(self.weights)
-            )
+            Candidate(ids[item.fit.row], round_down(item.probability), item.fit.tier, item.reasons(self.weights))
             for item in shown
         )
 

@@ -8,6 +8,7 @@ from itertools import groupby
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, up_to_mark
+from spacy_disambig.matching.crowds import divide
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.ranking.situation import Situation
@@ -77,7 +78,8 @@ class Participants:
         """The people that the turn names, each taken at the likeliest of its namesakes."""
         world, named = self.world, []
         for reference in [reference for reference in self.situation.references if reference.fits]:
-            people = [world.entities[fit.row] for fit in reference.fits if _is_personal_name(fit, reference, world)]
+            fits = divide(reference.fits, lambda crowd: [crowd.among(world.rows_of(self.situation.history.present))])
+            people = [world.entities[fit.row] for fit in fits if _is_personal_name(fit, reference, world)]
             if people:
                 present = self.situation.history.present
                 named.append((max(people, key=lambda e: (e.id in present, e.prior, e.id)).id, reference))

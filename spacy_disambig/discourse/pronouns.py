@@ -162,7 +162,7 @@ class Pronouns:
             word = Word(noun, reference.start, reference.end, lexeme(noun, self.world.language))
             fits = [fit for fit in look_up([word], word, self.world, self.setting.scope).fits if fit.role <= Role.HEAD]
             if len(fits) > 1:
-                reference.fits = [Fit(fit.row) for fit in fits]
+                reference.fits = [Fit(fit.row, group=fit.group) for fit in fits]
                 return
 
 

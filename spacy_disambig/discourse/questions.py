@@ -6,12 +6,13 @@ from dataclasses import replace
 
 from spacy_disambig.catalog.binding import Target
 from spacy_disambig.discourse.catalog_questions import offer_targets
+from spacy_disambig.discourse.crowds import Split, first_lookalikes, splits_of_crowd
 from spacy_disambig.discourse.labels import called, label_entities, number_repeats
 from spacy_disambig.types import Mention, Option
+from spacy_disambig.world.postings import CROWD
 from spacy_disambig.world.world import World
 
 MOST_OPTIONS = 6
-Split = dict[str, list[int]]  # a label -> the rows that it covers
 
 
 def with_question(
@@ -34,20 +35,26 @@ def with_suggestions(mention: Mention, rows: Sequence[int], world: World) -> Men
 
 def ask(rows: Sequence[int], world: World, noun: str = "", by_group: bool = False) -> tuple[str, tuple[Option, ...]]:
     """The question and its options. `by_group` is for a plural, whose answer is a place and not one of its members."""
-    identical: dict[Hashable, list[int]] = defaultdict(list)
-    for row in rows:
-        identical[world.appearance(row)].append(row)
-    groups = list(identical.values())
-    split = _best_split(rows, world) if by_group or len(groups) > MOST_OPTIONS else None
+    groups, count = _identical(rows, world)
+    split = _best_split(rows, world) if by_group or count > MOST_OPTIONS else None
     if split is not None:
-        labels, groups = number_repeats(list(split), world), list(split.values())
+        labels, groups, count = number_repeats(list(split), world), list(split.values()), len(split)
     else:
         labels = label_entities([group[0] for group in groups[:MOST_OPTIONS]], world, noun)
     options = tuple(
-        Option(label, tuple(world.entities[row].id for row in group))
-        for label, group in zip(labels, groups, strict=False)
+        Option(label, tuple([world.ids[row] for row in group])) for label, group in zip(labels, groups, strict=False)
     )
-    return word_question(labels, len(groups), world), options
+    return word_question(labels, count, world), options
+
+
+def _identical(rows: Sequence[int], world: World) -> tuple[list[list[int]], int]:
+    """At least the first few groups that no words tell apart, and how many such groups there are."""
+    if len(rows) > CROWD:
+        return first_lookalikes(rows, MOST_OPTIONS, world)
+    identical: dict[Hashable, list[int]] = defaultdict(list)
+    for row in rows:
+        identical[world.appearance(row)].append(row)
+    return list(identical.values()), len(identical)
 
 
 def word_question(labels: Sequence[str], count: int, world: World) -> str:
@@ -62,17 +69,25 @@ def join_labels(labels: Sequence[str], last_separator: str, world: World) -> str
 
 def _best_split(rows: Sequence[int], world: World) -> Split | None:
     """Of the aspects that every entity has, the one that leaves the fewest to choose from."""
-    aspects: dict[str, Split] = defaultdict(lambda: defaultdict(list))
-    for row in rows:
-        for aspect, label in dict(_aspects(row, world)).items():
-            aspects[aspect][label].append(row)
-    usable = {
-        aspect: split
-        for aspect, split in aspects.items()
-        if 1 < len(split) <= MOST_OPTIONS and sum(map(len, split.values())) == len(rows)
-    }
+    usable = (
+        splits_of_crowd(rows, lambda some: _splits(some, world), world) if len(rows) > CROWD else _splits(rows, world)
+    )
+    usable = {aspect: split for aspect, split in usable.items() if len(split) > 1}
     best = min(usable, key=lambda name: (sum(len(group) ** 2 for group in usable[name].values()), name), default=None)
     return None if best is None else usable[best]
+
+
+def _splits(rows: Sequence[int], world: World) -> dict[str, Split]:
+    """By each aspect that they all have, and that has few enough answers."""
+    splits: dict[str, Split] = {}
+    for i, row in enumerate(rows):
+        labels = dict(_aspects(row, world))
+        for aspect in labels.keys() & splits if i else labels:
+            splits.setdefault(aspect, {}).setdefault(labels[aspect], []).append(row)
+        splits = {aspect: split for aspect, split in splits.items() if aspect in labels and len(split) <= MOST_OPTIONS}
+        if not splits:
+            break
+    return splits
 
 
 def _aspects(row: int, world: World) -> Iterator[tuple[str, str]]:

@@ -8,10 +8,12 @@ from spacy_disambig.discourse.mentions import Writer
 from spacy_disambig.discourse.participants import Participants
 from spacy_disambig.discourse.pronouns import Pronouns, disagreement, pronouns_for_stranger, stands_for_nothing
 from spacy_disambig.discourse.state import Slot
+from spacy_disambig.matching.crowds import blank_fits, is_crowd, keep_rows, row_set
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.matcher import Setting, keep_owned
 from spacy_disambig.matching.nounless import fill_gendered
 from spacy_disambig.matching.synonyms import guess_among
+from spacy_disambig.ranking.crowds import divide_by_context
 from spacy_disambig.ranking.ordinary import is_ordinary_miss
 from spacy_disambig.ranking.policy import Decision, Tuning, decide
 from spacy_disambig.ranking.scoring import Ranking, Scored, rank
@@ -82,7 +84,7 @@ class Resolver:
         if (decision is None or decision.status == "unknown") and self.recall_by_meaning(reference):
             ranked, decision = self.judge(reference)
         if reference.qualifiers and decision is not None and decision.status != "unknown":
-            self.narrow_qualifiers(reference, {item.fit.row for item in decision.chosen})
+            self.narrow_qualifiers(reference, row_set([item.fit for item in decision.chosen]))
         inner = owners + [slot for qualifier in reference.qualifiers for slot in self.resolve(qualifier)]
         if decision is None:
             self.note_stranger(reference)
@@ -92,7 +94,7 @@ class Resolver:
         inside = tuple([slot.mention for slot in inner if mention.start <= slot.mention.start < mention.end])
         mention = replace(mention, qualifiers=inside) if inside else mention
         self.note_mention(reference, mention, ranked, noun)
-        rivals = tuple([self.world.entities[item.fit.row].id for item in ranked[:_MOST_RIVALS]])
+        rivals = tuple([self.world.ids[item.fit.row] for item in ranked[:_MOST_RIVALS]])
         is_doubtful = self.is_idle_doubt(reference, ranked)
         return [Slot(mention, reference.key, () if is_doubtful else rivals, reference.many, reference.phrase.number)]
 
@@ -112,7 +114,7 @@ class Resolver:
             return [], Decision("unknown") if is_missing else None
         ranked = rank(reference, self.situation, self.tuning.weights)
         if ranked:
-            self.rankings.append(Ranking(reference, ranked, not self.situation.is_strict))
+            self.rankings.append(Ranking(reference, ranked, not (self.situation.is_strict or is_crowd(reference.fits))))
         decision = decide(reference, ranked, self.world, self.tuning)
         return ranked, None if decision and decision.status == "unknown" and reference.phrase.pronoun else decision
 
@@ -171,15 +173,16 @@ class Resolver:
         kind = reference.phrase.pronoun
         if self.unsettled is None:
             return False
-        rows = [self.world.rows[entity] for entity in self.unsettled.entities]
-        doubts = [disagreement(kind, row, self.world, self.situation.is_scoped) for row in rows]
+        fits = blank_fits(self.world.rows_of(self.unsettled.entities), self.world)
+        doubts = [disagreement(kind, fit.row, self.world, self.situation.is_scoped) for fit in fits]
         if all(doubt is None for doubt in doubts) or (kind == "they" and None in doubts):
             return False
         term = Term("participant", 1, f'stands for "{self.unsettled.text}"')
-        reference.fits = [Fit(row, "pronoun", terms=(term,)) for row in rows]
+        reference.fits = [Fit(fit.row, "pronoun", terms=(term,), group=fit.group) for fit in fits]
         return True
 
     def leave_out_last_mentioned(self, reference: Reference) -> None:
+        reference.fits = divide_by_context(reference, self.situation)
         saliences = [self.history.salience(self.world.entities[fit.row].id) for fit in reference.fits]
         if latest := max(saliences, default=0):
             if reference.phrase.determiner == "indefinite" and not all(saliences):
@@ -191,8 +194,8 @@ class Resolver:
     def narrow_qualifiers(self, reference: Reference, chosen: set[int]) -> None:
         """Once the key is known, so is the box that it is in."""
         for qualifier in reference.qualifiers:
-            holding = [fit for fit in qualifier.fits if not chosen.isdisjoint(qualifier.holds.get(fit.row, ()))]
-            qualifier.fits = holding or qualifier.fits
+            holding = {row for row, held in qualifier.holds.items() if not chosen.isdisjoint(held)}
+            qualifier.fits = keep_rows(qualifier.fits, holding) or qualifier.fits
 
     def take_focus(self, reference: Reference) -> bool:
         """A clause is about its first noun that no preposition governs, and any that are listed with it."""

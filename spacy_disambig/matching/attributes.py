@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from spacy_disambig.lang.shape import is_position
+from spacy_disambig.matching.crowds import blank_fits, divide_by_words
 from spacy_disambig.matching.fit import Fit, Reference, closest, least_unexplained
 from spacy_disambig.matching.lookup import Scope, look_up
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
@@ -32,6 +33,7 @@ def describe(
     words = readings[0] if len(readings) == 1 and phrase.link != "named" else phrase.words
     mended = {word.text for word in words if word not in phrase.words}
     said = Said(words, world, is_name=phrase.link == "named")
+    fits = divide_by_words(fits, words, world)
     trials = [
         Fit(fit.row) if names_another and not _has_landmark(fit.row, said) else apply_modifiers(Fit(fit.row), said)
         for fit in fits
@@ -59,8 +61,8 @@ def describe(
 def _pool(inner: Reference, world: World, scope: Scope) -> list[Fit]:
     """What "the one" may be, given the phrase after it."""
     if inner.phrase.negated and scope is not None:
-        return [Fit(row) for row in scope]
-    return [Fit(fit.row) for fit in look_up(inner.phrase.words, None, world, scope).fits]
+        return blank_fits(scope, world)
+    return [Fit(fit.row, group=fit.group) for fit in look_up(inner.phrase.words, None, world, scope).fits]
 
 
 def _is_about_another_thing(inner: Reference, trials: list[Fit], world: World) -> bool:

@@ -4,6 +4,7 @@ After a real noun, the clause only ranks that noun's entities. After a vague one
 """
 
 from spacy_disambig.lang.words import Word
+from spacy_disambig.matching.crowds import headcount, spread
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.meaning import cosines_with, nearness
@@ -21,7 +22,8 @@ def read_clause(reference: Reference, text: str, world: World, scope: Scope) -> 
     said = text[details[0].start : details[-1].end]
     if _has_only_its_clause(reference, world) and (found := _find_described(reference, said, world, scope)):
         reference.fits, reference.open = found, False
-    if world.meanings is not None and len(reference.fits) > 1:
+    if world.meanings is not None and 1 < headcount(reference.fits) <= _MOST_SEARCHED:
+        reference.fits = spread(reference.fits)
         cosines = cosines_with(said, [fit.row for fit in reference.fits], world)
         for fit, units in zip(reference.fits, nearness(cosines), strict=True):
             if units and max(cosines) >= _RELATED:

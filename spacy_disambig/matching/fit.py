@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.types import Tier
+from spacy_disambig.world.crowd import Group
 from spacy_disambig.world.profile import Name
 
 OUT_OF_SCOPE = "outside the scope"
@@ -48,6 +49,12 @@ class Fit:
     terms: tuple[Term, ...] = ()  # what was learnt in finding it, for a pronoun, a reply or a hint
     guess: float = 0.0  # where the noun is none of its own: how near in meaning it is to one
     needs_asking: bool = False  # too far a guess to link, however it ranks
+    group: Group | None = None  # in a crowd: those that it stands in for, itself among them. See crowds.py
+
+    @property
+    def count(self) -> float:
+        """How many entities it counts for."""
+        return 1 if self.group is None else self.group.size / self.group.stand_ins
 
     @property
     def unexplained(self) -> int:

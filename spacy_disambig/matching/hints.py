@@ -5,10 +5,12 @@ from dataclasses import replace
 
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.matching.aspects import attribute_beside, needs_naming, plain_traits, values_meant
+from spacy_disambig.matching.crowds import divide, divide_by_degree, divide_by_words, is_crowd
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
 from spacy_disambig.matching.relations import RELATIONS, are_tied
 from spacy_disambig.matching.synonyms import with_similar_trait
+from spacy_disambig.world.crowd import Crowd
 from spacy_disambig.world.world import World
 
 HINTS = ("resembles", "position", "landmark", "stated", "synonym", "nearest_synonym", "only_recalled", "similar_trait")
@@ -18,6 +20,8 @@ _BARE_LANDMARK = 0.4  # "on the plinth" says only that it is on something
 def add_hints(reference: Reference, world: World) -> None:
     if len(reference.fits) < 2:
         return
+    if is_crowd(reference.fits):
+        _divide_by_hints(reference, world)
     said = [reference.words, *(inner.phrase.words for inner in reference.remarks if not inner.phrase.negated)]
     is_any = reference.phrase.determiner == "indefinite" and bool(reference.phrase.clause.verb)  # "find a cheap inn"
     for words in said:
@@ -37,6 +41,15 @@ def add_hints(reference: Reference, world: World) -> None:
     for inner in reference.remarks:
         if inner.phrase.link in ("in", "near", "with") and not (inner.absorbed or inner.phrase.negated):
             _favour(reference.fits, dict(_by_such_a_thing(reference.fits, inner, world)))
+
+
+def _divide_by_hints(reference: Reference, world: World) -> None:
+    remarks = [word for inner in reference.remarks for word in inner.phrase.words]
+    if remarks:
+        reference.fits = divide(divide_by_words(reference.fits, remarks, world), Crowd.by_shape_of_holders)
+    for word in (*reference.words, *remarks):
+        if world.language.is_position(word.key):
+            reference.fits = divide_by_degree(reference.fits, word.key, world)
 
 
 def _favour(fits: list[Fit], terms: dict[int, Term]) -> None:

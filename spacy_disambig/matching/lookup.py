@@ -7,9 +7,13 @@ from itertools import islice
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.aspects import plain_traits, stems
+from spacy_disambig.matching.crowds import by_words, first_by_id, gather
 from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Role, least_unexplained
 from spacy_disambig.matching.modifiers import Said, Span, apply_modifiers
 from spacy_disambig.types import TIERS, Tier
+from spacy_disambig.world.crowd import Group
+from spacy_disambig.world.keys import NAME, WORD
+from spacy_disambig.world.postings import CROWD
 from spacy_disambig.world.profile import Name
 from spacy_disambig.world.world import World
 
@@ -66,27 +70,50 @@ def is_strange(word: Word, world: World) -> bool:
 
 def _look_up_words(words: Sequence[Word], head: Word | None, world: World, scope: Scope) -> Found:
     said = Said(words, world)
-    rows = _candidate_rows(said, head)
-    found = _sift(_fit(row, said, head) for row in (rows if scope is None else rows & scope))
+    candidates = _candidates(said, head)
+    if isinstance(candidates, Group):
+        in_scope = candidates.bits if scope is None else candidates.crowd.within(scope)
+        found = _sift(_fit_crowd(candidates.part(in_scope), said, head))
+    else:
+        found = _sift(_fit(row, said, head) for row in (candidates if scope is None else candidates & scope))
     if scope is not None and head is not None and not found.explains_all:
         # "The cue ball" is no name for the golden ball if there is a cue ball somewhere else.
         weakest = max(Role.HEAD, min(found.best_role, Role.SECOND_HEAD))
-        if outside := list(islice(_fitting_every_word(rows - scope, said, head, weakest), _MOST_OUTSIDE)):
+        if outside := _fitting_every_word(candidates, scope, said, head, weakest):
             for fit in found.fits:
                 fit.conflict = "the words fit something outside the scope"
             return Found([], found.fits + found.misses or outside)
     return found
 
 
-def _fitting_every_word(rows: Set[int], said: Said, head: Word, weakest: Role) -> Iterator[Fit]:
+def _fit_crowd(group: Group, said: Said, head: Word | None) -> Iterator[Fit]:
+    crowd, world = group.crowd, said.world
+    cuts = [*by_words(crowd, said.words, world, head), crowd.among(world.rows_of([_as_an_id(said)]))]
+    for blank in gather(group, cuts):
+        if (fit := _fit(blank.row, said, head)) is not None:
+            fit.group = blank.group
+            yield fit
+
+
+def _fitting_every_word(
+    candidates: Set[int] | Group, scope: Set[int], said: Said, head: Word, weakest: Role
+) -> list[Fit]:
+    """The first few outside the scope."""
     world = said.world
     keys = (said.words[i].key for i in said.content)
-    if all(key in world.vocabulary.words or key in world.language.synonyms for key in keys):
-        for row in sorted(rows, key=lambda row: world.entities[row].id):
-            fit = _fit(row, said, head)
-            if fit is not None and fit.role <= weakest and not (fit.unexplained or fit.conflict):
-                fit.conflict = OUT_OF_SCOPE
-                yield fit
+    if not all(key in world.vocabulary.words or key in world.language.synonyms for key in keys):
+        return []
+    tried: Iterable[Fit | None]
+    if isinstance(candidates, Group):
+        tried = _fit_crowd(candidates.part(candidates.bits & ~candidates.crowd.within(scope)), said, head)
+    else:
+        tried = (_fit(row, said, head) for row in sorted(candidates - scope, key=world.ids.__getitem__))
+    fitting = (fit for fit in tried if fit and fit.role <= weakest and not (fit.unexplained or fit.conflict))
+    enough = fitting if isinstance(candidates, Group) else islice(fitting, _MOST_OUTSIDE)
+    fits = first_by_id(list(enough), _MOST_OUTSIDE, world)
+    for fit in fits:
+        fit.conflict = OUT_OF_SCOPE
+    return fits
 
 
 def _look_up_id(entity_id: str, world: World, scope: Scope) -> Found:
@@ -97,20 +124,28 @@ def _look_up_id(entity_id: str, world: World, scope: Scope) -> Found:
     return Found([], [fit])
 
 
-def _rows_with(word: Word, world: World) -> set[int]:
-    return set().union(*map(world.having, world.language.synonyms.get(word.key, (word.key,))))
-
-
-def _candidate_rows(said: Said, head: Word | None) -> set[int]:
-    world = said.world
+def _candidates(said: Said, head: Word | None) -> Set[int] | Group:
+    world, language = said.world, said.world.language
+    words = [said.words[i] for i in said.content] if head is None else [head]
+    forms = {form for word in words for form in language.synonyms.get(word.key, (word.key,))}
+    for word in words if head is None else ():  # "the bearded one", "with black hair"
+        forms.update(stems(word, language), language.shades.get(word.key, ()))
+    names = [] if head is None else [span.key for span in said.names[:1]]
+    having = [*map(world.having, forms), *map(world.named, names)]
+    is_few = max(map(len, having), default=0) <= CROWD
+    if head is not None and is_few:
+        return set().union(*having)
+    keys = {WORD + form for form in forms if world.having(form)}
     if head is not None:
-        return _rows_with(head, world).union(*(world.named(span.key) for span in said.names[:1]))
-    words = [said.words[i] for i in said.content]
-    rows = set().union(*(_rows_with(word, world) for word in words))
-    for word in words:  # "the bearded one", "with black hair"
-        rows.update(*map(world.having, stems(word, world.language) | world.language.shades.get(word.key, set())))
-    holders = (world.entities[row] for row in rows if world.is_place(row) or world.is_owner(row))
-    return rows | world.inside(holder.id for holder in holders)  # "the yard one"
+        # A name that adds nobody must not make another crowd, which would take time.
+        keys.update(NAME + name for name in names if head.key not in name.split() or head.lex.role)
+        return world.crowds.having(keys)
+    if is_few:
+        rows = set[int]().union(*having)
+        holders = [world.ids[row] for row in rows if world.is_place(row) or world.is_owner(row)]  # "the yard one"
+        if len(inside := list(islice(world.walk_inside(holders), CROWD + 1))) <= CROWD:
+            return rows.union(inside)
+    return world.crowds.having_or_inside(keys)
 
 
 def _sift(fits: Iterable[Fit | None]) -> Found:
@@ -198,10 +233,14 @@ def _best_name(row: int, span: Span, said: Said) -> tuple[Name | None, Tier]:
     return best, world.tier(row, span.key, best)
 
 
+def _as_an_id(said: Said) -> str:
+    return "".join(("-" if word.joined else " ") + word.text for word in said.words)[1:]
+
+
 def _is_its_id(row: int, said: Said) -> bool:
     """An id that is also a shared word ("guests") competes like any alias."""
-    world, words = said.world, said.words
-    if "".join(("-" if word.joined else " ") + word.text for word in words)[1:] != world.entities[row].id:
+    world = said.world
+    if _as_an_id(said) != world.ids[row]:
         return False
     key = said.spans[0].key
-    return not (world.named(key) - {row}) and not world.is_shared_word(row, key)
+    return all(other == row for other in world.named(key)) and not world.is_shared_word(row, key)

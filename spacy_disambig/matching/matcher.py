@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from operator import attrgetter
 
 from spacy_disambig.matching.clauses import read_clause
+from spacy_disambig.matching.crowds import divide_by_holders, gather, has_lost_a_stand_in, row_set
 from spacy_disambig.matching.details import gather_details
 from spacy_disambig.matching.fit import Fit, Reference, Role, closest
 from spacy_disambig.matching.hints import add_hints
@@ -13,7 +14,6 @@ from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.nounless import read_bare_details, read_vague_nouns, settle_vague_noun
 from spacy_disambig.matching.ordinals import read_counts, settle_count
 from spacy_disambig.matching.qualifiers import Attacher
-from spacy_disambig.matching.relations import owns
 from spacy_disambig.matching.runs import read_phrase
 from spacy_disambig.matching.sets import exclude, fill_everything, narrow_set, settle_number
 from spacy_disambig.matching.synonyms import guess_nouns, settle_guess
@@ -21,6 +21,8 @@ from spacy_disambig.matching.tags import keep_tagged, require_tags
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.phrases.phrase import Phrase
 from spacy_disambig.phrases.tagging import LONGEST_REQUEST
+from spacy_disambig.world.keys import CHILD
+from spacy_disambig.world.postings import CROWD
 from spacy_disambig.world.tags import SIGN
 from spacy_disambig.world.world import World
 
@@ -106,8 +108,9 @@ def _read_pointers(reference: Reference, world: World, setting: Setting) -> None
 
 def keep_owned(reference: Reference, owners: Sequence[str], world: World) -> None:
     """ "Her hat" is one that she owns or holds, or else one that nobody owns."""
+    fits, named = divide_by_holders(reference.fits, owners), set(owners)
     theirs = [
-        fit for fit in reference.fits if any(owns(world, fit.row, o) or o in world.holders(fit.row) for o in owners)
+        fit for fit in fits if not named.isdisjoint((*world.entities[fit.row].associations, *world.holders(fit.row)))
     ]
     unowned = [fit for fit in reference.fits if world.entities[fit.row].part_of is None]
     reference.narrow(theirs or unowned, "belongs to someone else")
@@ -131,7 +134,8 @@ def _drop_properties(references: list[Reference], world: World) -> None:
             and id(reference.phrase.clause) in about_a_thing
             and reference.phrase.link in ("", "apart")
         ):
-            reference.fits = [fit for fit in reference.fits if world.entities[fit.row].part_of in named]
+            fits = divide_by_holders(reference.fits, named)
+            reference.fits = [fit for fit in fits if world.entities[fit.row].part_of in named]
             reference.unknown = False
 
 
@@ -167,6 +171,7 @@ def _settle(references: list[Reference], world: World, setting: Setting) -> None
         if reference.many:
             holders = {holder for holder, start, is_owner in named if is_owner or start < reference.start}
             narrow_set(reference, holders, world, setting.location)
+            reference.uncertain_set |= has_lost_a_stand_in(reference.fits)
             last_set = reference
         else:
             last_set = reference if phrase.determiner == "indefinite" else last_set  # "any potion but the red one"
@@ -212,16 +217,25 @@ def _holders_named(references: list[Reference], world: World) -> set[tuple[str, 
 
 def _covering(exception: Reference, whole: Reference, world: World) -> Reference:
     """ "All the lights except in the kitchen" leaves out what is in the place, not the place."""
-    places = {world.entities[fit.row].id for fit in closest(exception.fits) if fit.role <= Role.HEAD}
-    inside = [Fit(fit.row, role=Role.HEAD) for fit in whole.fits if not places.isdisjoint(world.holders(fit.row))]
+    places = {world.ids[row] for row in row_set([fit for fit in closest(exception.fits) if fit.role <= Role.HEAD])}
+    inside = [
+        Fit(fit.row, role=Role.HEAD, group=fit.group)
+        for fit in divide_by_holders(whole.fits, places)
+        if not places.isdisjoint(world.holders(fit.row))
+    ]
     return replace(exception, fits=inside) if inside else exception
 
 
 def _add_children(reference: Reference, world: World, scope: Scope) -> None:
     """A concept's name may stand for its specific cases. The ranker keeps those that the context supports."""
-    present = {fit.row for fit in reference.fits}
-    for fit in list(reference.fits):
-        for child in world.children(fit.row) if fit.whole else ():
-            if child not in present and (scope is None or child in scope):
-                present.add(child)
-                reference.fits.append(replace(fit, row=child, concept=fit.row))
+    concepts = [fit for fit in reference.fits if fit.whole and world.children(fit.row)]
+    present = row_set(reference.fits) if concepts else set()
+    for fit in concepts:
+        children = world.children(fit.row)
+        if len(children) > CROWD:
+            group = world.crowds.having({CHILD + world.ids[fit.row]})
+            bits = group.bits if scope is None else group.crowd.within(scope)
+            cases = gather(group.part(bits & ~group.crowd.among(present)))
+        else:
+            cases = [Fit(child) for child in children if child not in present and (scope is None or child in scope)]
+        reference.fits += (replace(fit, row=case.row, concept=fit.row, group=case.group) for case in cases)

@@ -10,7 +10,9 @@ from spacy_disambig.caching import lazy
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.matching.aspects import attribute_beside, needs_naming, stems, values_meant
+from spacy_disambig.matching.crowds import examples
 from spacy_disambig.matching.fit import Fit
+from spacy_disambig.world.keys import NAME, WORD
 from spacy_disambig.world.profile import Profile
 from spacy_disambig.world.world import World
 
@@ -49,10 +51,13 @@ class Said:
 
     def _naming(self, is_wanted: Callable[[int], bool]) -> set[int]:
         world = self.world
-        found = {i for span in self.names if any(map(is_wanted, world.named(span.key))) for i in span.positions}
+        found = {
+            i for span in self.names if any(map(is_wanted, examples(NAME, span.key, world))) for i in span.positions
+        }
         for i in self.content:
             key = self.words[i].key
-            if any(key in world.profiles[row].heads and is_wanted(row) for row in world.having(key)):
+            rows = examples(WORD, key, world) if key in world.vocabulary.heads else ()
+            if any(key in world.profiles[row].heads and is_wanted(row) for row in rows):
                 found.add(i)
         return found
 

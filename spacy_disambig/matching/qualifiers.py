@@ -4,8 +4,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spacy_disambig.matching.attributes import describe, is_named
+from spacy_disambig.matching.crowds import divide_by_degree, drop_rows, is_crowd, keep_rows
 from spacy_disambig.matching.details import only_qualifies, says_whereabouts
 from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Reference, Role, closest
+from spacy_disambig.matching.joins import Holders, everything_inside, join
 from spacy_disambig.matching.lookup import Scope, look_up
 from spacy_disambig.matching.relations import RELATIONS, Relation, is_in, is_recorded, owns
 from spacy_disambig.matching.runs import read_phrase
@@ -13,6 +15,8 @@ from spacy_disambig.matching.sets import at_the_extreme
 from spacy_disambig.matching.tags import keep_tagged
 from spacy_disambig.phrases.chunker import DEEPEST_NESTING
 from spacy_disambig.world.world import World
+
+_MOST_PAIRS = 400  # of an entity and a holder, that are tried one by one
 
 
 @dataclass(frozen=True, slots=True)
@@ -77,7 +81,7 @@ class Attacher:
         names_another = link in ("in", "near", "with") and inner.is_named_outright
         return link != "from" and describe(outer, inner, self.text, self.world, self.scope, names_another)
 
-    def holders_named(self, inner: Reference) -> list[tuple[Fit | None, str]]:
+    def holders_named(self, inner: Reference) -> Holders:
         """Each place or owner that the phrase may mean: its fit, if it is an entity, and its id or label."""
         if inner.head is not None and inner.head.lex.role == "here":
             return [(inner.fits[0] if inner.fits else None, self.location)] if self.location else []
@@ -88,6 +92,7 @@ class Attacher:
         plural = inner.head is not None and inner.head.lex.plural
         if inner.phrase.comparison is not None:
             word, lowers = inner.phrase.comparison
+            fits = divide_by_degree(fits, word.lex.root, self.world)
             fits = at_the_extreme(fits, word.lex.root, lowers, self.world) or fits
         weakest = Role.NONE if inner.phrase.stand_in or inner.vague_noun else Role.SECOND_HEAD  # "on the green one"
         return [(fit, self.world.entities[fit.row].id) for fit in closest(fits, plural) if fit.role <= weakest]
@@ -96,33 +101,40 @@ class Attacher:
         named = [self.holders_named(inner) for inner in inners]
         fits = outer.fits
         if outer.open:
-            rows = self.world.inside(holder for holders in named for _, holder in holders)
-            fits = [Fit(row) for row in rows if self.scope is None or row in self.scope]
-        holds = [
-            {holder: {fit.row for fit in fits if relation(self.world, fit.row, holder)} for _, holder in holders}
-            for holders in named
-        ]
-        if not any(holds[0].values()):
+            fits = everything_inside([holder for holders in named for holder in holders], self.world, self.scope)
+        holds = [self.related(fits, holders, relation) for holders in named]
+        if not holds[0]:
             return False
         apart = {holder: rows - {self.world.rows.get(holder)} for holder, rows in holds[0].items()}
         if any(apart.values()):  # "the box on the red box" is not the red box
             holds[0] = apart
         kept = set().union(*(rows for by_holder in holds for rows in by_holder.values()))
-        outer.fits, outer.open = [fit for fit in fits if fit.row in kept], False
+        outer.fits, outer.open = keep_rows(fits, kept), False
         for fit in outer.fits:
             fit.matched += (inners[0].quote(self.text),)
         for inner, holders, by_holder in zip(inners, named, holds, strict=True):
-            inner.holds = {fit.row: by_holder[holder] for fit, holder in holders if fit and by_holder[holder]}
-            inner.fits = [fit for fit, _ in holders if fit and (fit.row in inner.holds or not inner.holds)]
+            inner.fits = [fit for fit, _ in holders if fit]
+            holding = keep_rows(inner.fits, by_holder.keys())
+            inner.holds = {row: rows for row, rows in by_holder.items() if row >= 0} if holding else {}
+            inner.fits = holding or inner.fits
             inner.open = False
         return True
 
+    def related(self, fits: list[Fit], holders: Holders, relation: Relation) -> dict[int, set[int]]:
+        """For each holder that the relation is true of, by its node: the rows of the entities that it is true of."""
+        world = self.world
+        if is_crowd(fits) or is_crowd([fit for fit, _ in holders if fit]) or len(fits) * len(holders) > _MOST_PAIRS:
+            return join(fits, holders, relation, world)
+        holds = ((holder, {fit.row for fit in fits if relation(world, fit.row, holder)}) for _, holder in holders)
+        return {world.index.node(holder): rows for holder, rows in holds if rows}
+
     def relate_not(self, outer: Reference, inners: list[Reference], relation: Relation) -> bool:
         """ "The lights that are not in the kitchen"."""
-        holders = [holder for inner in inners for _, holder in self.holders_named(inner)]
-        kept = [fit for fit in outer.fits if not any(relation(self.world, fit.row, holder) for holder in holders)]
-        if not holders or (len(kept) == len(outer.fits) and not self.is_place(inners[0])):
+        holders = [holder for inner in inners for holder in self.holders_named(inner)]
+        holds = self.related(outer.fits, holders, relation)
+        if not holders or not (holds or self.is_place(inners[0])):
             return False
+        kept = drop_rows(outer.fits, set().union(*holds.values()))
         for fit in kept:
             fit.matched += (inners[0].quote(self.text),)
         outer.narrow(kept, f'"{inners[0].quote(self.text)}" is not true of it')

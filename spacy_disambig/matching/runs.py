@@ -8,10 +8,12 @@ from dataclasses import replace
 
 from spacy_disambig.lang.shape import find_head, is_label, is_position, split_segments
 from spacy_disambig.lang.words import Word, name_key
+from spacy_disambig.matching.crowds import drop_rows, examples, row_set
 from spacy_disambig.matching.fit import Reference, Role, closest
 from spacy_disambig.matching.lookup import Found, Scope, is_strange, look_up
 from spacy_disambig.matching.typos import corrected_readings
 from spacy_disambig.phrases.phrase import POINTING, Phrase
+from spacy_disambig.world.keys import NAME
 from spacy_disambig.world.world import World
 
 
@@ -48,8 +50,9 @@ def _merge_corrections(readings: list[list[Reference]], phrase: Phrase) -> list[
         return min(((fit.unexplained, fit.role) for fit in reading[-1].fits), default=(len(phrase.words), Role.NONE))
 
     best, *others = sorted(readings, key=doubt)
-    rivals = (fit for other in others if doubt(other) == doubt(best) for fit in other[-1].fits)
-    best[-1].fits = list({fit.row: fit for fit in (*rivals, *best[-1].fits)}.values())
+    for other in reversed(others):
+        if doubt(other) == doubt(best):
+            best[-1].fits = drop_rows(other[-1].fits, row_set(best[-1].fits)) + best[-1].fits
     for reference in best:
         mended = [word for word in reference.words if word not in phrase.words]
         for fit in reference.fits + reference.misses:
@@ -179,7 +182,7 @@ class _Run:
         return words[-1].key in self.world.vocabulary.heads or any(map(self.world.named, keys))
 
     def is_person(self, word: Word) -> bool:
-        return any(self.world.profiles[row].person for row in self.world.named(word.key))
+        return any(self.world.profiles[row].person for row in examples(NAME, word.key, self.world))
 
     def first_word_belongs(self, reference: Reference) -> bool:
         """Whether a word that could be the verb is part of the name: "garden light on", but not "light lamp"."""

@@ -3,7 +3,17 @@
 from collections.abc import Set
 
 from spacy_disambig.lang.language import Scale
+from spacy_disambig.matching.crowds import (
+    blank_fits,
+    divide_by_degree,
+    divide_by_holders,
+    drop_rows,
+    headcount,
+    keep_rows,
+    row_set,
+)
 from spacy_disambig.matching.fit import Fit, Reference, Role, closest
+from spacy_disambig.matching.joins import everything_inside
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.world.world import World
 
@@ -11,11 +21,8 @@ from spacy_disambig.world.world import World
 def fill_everything(reference: Reference, world: World, scope: Scope, location: str | None) -> None:
     """ "Drop all" means the things in scope, or else those here. It never means the whole world, nor its people."""
     if reference.open:
-        rows: Set[int] = scope or frozenset()
-        if location is not None:
-            here = world.inside([location])
-            rows = here if scope is None else here & scope or scope
-        reference.fits, reference.open, reference.unknown = [Fit(row) for row in rows], False, True
+        here = [] if location is None else everything_inside([(None, location)], world, scope)
+        reference.fits, reference.open, reference.unknown = here or blank_fits(scope or (), world), False, True
     reference.fits = [fit for fit in reference.fits if _is_loose_thing(fit.row, world, reference)]
 
 
@@ -80,6 +87,7 @@ def _compare(reference: Reference, world: World) -> None:
     if reference.phrase.comparison is None or not reference.fits:
         return
     word, lowers = reference.phrase.comparison
+    reference.fits = divide_by_degree(reference.fits, word.lex.root, world)
     extremes = at_the_extreme(reference.fits, word.lex.root, lowers, world)
     reference.fits = extremes or reference.fits
     for fit in reference.fits:
@@ -117,7 +125,7 @@ def narrow_set(reference: Reference, holders: Set[str], world: World, location: 
     count = phrase.number
     qualified = any(fit.matched for fit in reference.fits)
     if not reference.qualifiers and not _keep_inside(reference, holders, world):
-        too_many = count is not None and len(reference.fits) > count
+        too_many = count is not None and headcount(reference.fits) > count
         if location is not None and (too_many or not (phrase.quantifier or qualified)):
             _keep_inside(reference, {location}, world)
     for qualifier in reference.qualifiers:
@@ -126,26 +134,26 @@ def narrow_set(reference: Reference, holders: Set[str], world: World, location: 
             reference.uncertain_set = True  # "the lights in the bedroom", with two bedrooms
         elif in_doubt and location is not None:
             _keep_inside(reference, {location}, world)
-    if count is not None and reference.fits and len(reference.fits) != count:
-        if len(reference.fits) > count:
+    if count is not None and reference.fits and headcount(reference.fits) != count:
+        if headcount(reference.fits) > count:
             reference.uncertain_set = True
         elif phrase.quantifier or phrase.determiner == "definite" or len(reference.fits) > 1:  # else a kind: "5 arrows"
             reference.narrow([], f"there are fewer than {count}")
 
 
 def _keep_inside(reference: Reference, holders: Set[str], world: World) -> bool:
-    kept = [fit for fit in reference.fits if holders and not holders.isdisjoint(world.holders(fit.row))]
+    fits = divide_by_holders(reference.fits, holders)
+    kept = [fit for fit in fits if holders and not holders.isdisjoint(world.holders(fit.row))]
     reference.fits = kept or reference.fits
     return bool(kept)
 
 
 def exclude(reference: Reference, exception: Reference) -> None:
     """Take out whatever the exception could mean. One that is not understood leaves the whole set in doubt."""
-    pool = {fit.row for fit in reference.fits}
-    inside = [fit for fit in exception.fits if fit.row in pool]
-    excluded = {fit.row for fit in closest(inside, many=any(word.lex.plural for word in exception.words))}
-    kept = [fit for fit in reference.fits if fit.row not in excluded]
-    understood = exception.unknown or any(fit.role <= Role.HEAD or fit.row in pool for fit in exception.fits)
+    inside = keep_rows(exception.fits, row_set(reference.fits))
+    excluded = row_set(closest(inside, many=any(word.lex.plural for word in exception.words)))
+    kept = drop_rows(reference.fits, excluded)
+    understood = exception.unknown or bool(inside) or any(fit.role <= Role.HEAD for fit in exception.fits)
     is_described = exception.phrase.stand_in is not None and all(word.lex.tags[:1] == "a" for word in exception.words)
     reference.narrow(kept if understood or is_described else [], "an exception leaves it out, or may")
     reference.end = max(reference.end, exception.end)

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence, Set
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.matching.aspects import plain_traits
+from spacy_disambig.matching.crowds import is_crowd
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
@@ -217,7 +218,7 @@ def with_similar_trait(fits: list[Fit], word: Word, world: World) -> Iterator[tu
     """Those that have the trait that is nearest to a modifier, of all that any of them has or is said to lack."""
     language = world.language
     is_strange = word.lex.tags and not (word.key in world.vocabulary.words or word.key in language.contrasts)
-    if world.meanings is None or not is_strange or word.lex.role or len(fits) > _SMALL_SCOPE:
+    if world.meanings is None or not is_strange or word.lex.role or len(fits) > _SMALL_SCOPE or is_crowd(fits):
         return
     traits = {fit.row: _traits_as_written(fit.row, world) for fit in fits}
     known = set().union(*traits.values())

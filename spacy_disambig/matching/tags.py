@@ -5,6 +5,7 @@ A tag ends a label, so in "the key in the chest #k4m2" it may be the chest's or 
 
 import re
 
+from spacy_disambig.matching.crowds import keep_rows, rows_of
 from spacy_disambig.matching.fit import Fit, Reference
 from spacy_disambig.world.tags import TAG, make_tag
 from spacy_disambig.world.world import World
@@ -31,7 +32,8 @@ def _tags_in(reference: Reference, text: str, world: World) -> list[re.Match[str
 
 
 def _bearers(reference: Reference, tag: re.Match[str], world: World) -> list[Fit]:
-    return [fit for fit in reference.fits if make_tag(world.entities[fit.row].id, len(tag[1])) == tag[1].lower()]
+    rows = rows_of(reference.fits).tolist()
+    return keep_rows(reference.fits, {row for row in rows if make_tag(world.ids[row], len(tag[1])) == tag[1].lower()})
 
 
 def _is_of_a_qualifier(tag: re.Match[str], reference: Reference, world: World) -> bool:

@@ -88,7 +88,10 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         return list(self.world.rows)
 
     def get_candidates(self, mention: Span) -> list[Candidate]:
-        """The entities that the span's words allow, each with its probability out of context as `prior_prob`."""
+        """The entities that the span's words allow, each with its probability out of context as `prior_prob`.
+
+        Of a crowd, only the likeliest hundred or so.
+        """
         world = self.world
         chunked = find_phrases(mention.text, world.vocabulary, world.language, ParseHints())
         references = [found for found in match_phrases(chunked, world, Setting()) if found.names_something][:1]
@@ -96,7 +99,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
             return []
         ranked = rank(references[0], Situation(world, {}, History.start(), chunked.clauses, references), preset())
         strings = self.vocab.strings
-        entities = [(world.entities[item.fit.row], item.probability) for item in ranked]
+        entities = [(world.entities[item.fit.row], item.probability) for item in ranked if item.fit.group is None]
         return [
             Candidate(
                 self, strings.add(entity.id), entity.prior, self.get_vector(entity.id), strings.add(mention.text), share

@@ -10,7 +10,7 @@ from functools import cache
 from typing import Literal, NamedTuple
 
 from spacy_disambig.matching.clauses import is_denied
-from spacy_disambig.matching.fit import Reference, Role
+from spacy_disambig.matching.fit import Reference, Role, Term
 from spacy_disambig.ranking.situation import Situation
 
 # For each candidate that the evidence bears on: its position among the fits, a strength, and the reason in words.
@@ -314,4 +314,9 @@ def prior(reference: Reference, situation: Situation) -> Findings:
     highest = max(priors)
     for i, value in enumerate(priors):
         if value < highest:
-            yield i, math.log(value) - math.log(highest), "meant less often than a rival"
+            _, strength, reason = lower_prior(value, highest)
+            yield i, strength, reason
+
+
+def lower_prior(value: float, highest: float) -> Term:
+    return Term("prior", math.log(value) - math.log(highest), "meant less often than a rival")

@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from spacy_disambig.matching.crowds import headcount
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.ranking.scoring import Scored
+from spacy_disambig.ranking.unfolding import LISTED, unfold
 from spacy_disambig.ranking.weights import Weights
 from spacy_disambig.types import Basis, Policy, Status
 from spacy_disambig.world.world import World
@@ -24,7 +26,7 @@ class Tuning:
         if self.policy == "guess":
             return True
         if self.weights.lead is None:
-            return sum([item.probability for item in best]) >= self.threshold
+            return sum([item.mass for item in best]) >= self.threshold
         rival = max(ranked[len(best)].score, 0) if len(ranked) > len(best) else 0
         return best[-1].score - rival >= self.weights.lead
 
@@ -41,7 +43,7 @@ def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tun
     """None where the words turn out to be no reference at all."""
     if not ranked:
         return None
-    if ranked[0].score < 0 and sum(item.probability for item in ranked) < 0.5:
+    if ranked[0].score < 0 and sum(item.mass for item in ranked) < 0.5:
         return None if any(item.may_be_ordinary or item.fit.guess for item in ranked) else Decision("unknown")
     if tuning.policy == "strict":
         return _decide_strictly(reference, ranked)
@@ -55,8 +57,10 @@ def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tun
             if tuning.is_sure_of(members, ranked)
             else Decision("ambiguous", members)
         )
-    twins = _twins(ranked, world) if len(ranked) > 1 else ranked
     wanted = _number_wanted(reference, ranked)
+    if wanted >= LISTED:
+        ranked = unfold(ranked, wanted + 1, world)
+    twins = _twins(ranked, world) if len(ranked) > 1 else ranked
     if len(twins) > wanted and tuning.is_sure_of(twins, ranked):
         return Decision("resolved", twins[:wanted], "any")
     best = ranked[:wanted]
@@ -64,7 +68,7 @@ def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tun
         return Decision("resolved", best, _basis(reference, ranked, wanted))
     floor = ranked[min(wanted, len(ranked) - 1) if wanted > 1 else 0].probability * WORTH_ASKING
     options = [item for item in ranked if item.probability >= floor]
-    if len(options) == 1 and len(members) > 1 and ranked[1].probability > 1 - sum(item.probability for item in ranked):
+    if len(options) == 1 and len(members) > 1 and ranked[1].probability > 1 - sum(item.mass for item in ranked):
         options = [item for item in members if item.probability >= ranked[1].probability * WORTH_ASKING]
     if len(options) > wanted and len({world.appearance(item.fit.row) for item in options}) == 1:
         return Decision("resolved", options[:wanted], "any")  # no answer could tell them apart
@@ -101,7 +105,7 @@ def _number_wanted(reference: Reference, ranked: list[Scored]) -> int:
         best = ranked[0].fit.row
         groups = (rows for qualifier in reference.qualifiers for rows in qualifier.holds.values() if best in rows)
         count = min(map(len, groups), default=1)
-    return max(1, min(count, len(ranked)))
+    return max(1, min(count, headcount(item.fit for item in ranked)))
 
 
 def _is_clear_cut(ranked: list[Scored], wanted: int) -> bool:

@@ -3,14 +3,19 @@
 import math
 from bisect import bisect_left
 from dataclasses import dataclass, field, replace
+from itertools import accumulate
+from operator import mul
 from typing import NamedTuple
 
 from spacy_disambig.catalog import evidence as catalog
+from spacy_disambig.matching.crowds import is_crowd
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.matching.hints import HINTS
 from spacy_disambig.ranking import ordinary
+from spacy_disambig.ranking.crowds import divide_by_context
 from spacy_disambig.ranking.evidence import EVIDENCE, applicable_evidence
 from spacy_disambig.ranking.situation import Situation
+from spacy_disambig.ranking.unfolding import LISTED, one_for_each_group, unfold, weigh_priors
 from spacy_disambig.ranking.weights import Weights
 from spacy_disambig.types import TIERS
 from spacy_disambig.world.world import World
@@ -48,6 +53,14 @@ class Scored:
     score: float = 0.0
     probability: float = 0.0
 
+    @property
+    def mass(self) -> float:
+        """Its probability, with that of all those that it stands in for."""
+        return self.probability if self.fit.group is None else self.probability * self.fit.count
+
+    def like(self, fit: Fit) -> "Scored":
+        return Scored(fit, self.terms, self.score, self.probability)
+
     def strength(self, feature: str) -> float:
         return sum([term.strength for term in self.terms if term.feature == feature])
 
@@ -74,29 +87,36 @@ def rank(reference: Reference, situation: Situation, weights: Weights) -> list[S
 
     Empty where the words can only be ordinary ones.
     """
+    if crowded := is_crowd(reference.fits):
+        reference = replace(reference, fits=divide_by_context(reference, situation))
     scored = _gather(reference, situation)
     if len(scored) > 1:
         scored = _weigh_specificity(scored, situation)
         _weigh_crowd(scored)
+        if crowded and not reference.phrase.pronoun:
+            scored = weigh_priors(scored, situation.world)
     return add_up(scored, situation.world, weights) if scored else []
 
 
 def add_up(scored: list[Scored], world: World, weights: Weights) -> list[Scored]:
     weight = weights.by_feature
+    if crowded := is_crowd([item.fit for item in scored]):
+        scored = one_for_each_group(scored)
     for item in scored:
         if not weights.graded:
             item.terms = [term._replace(strength=round(term.strength)) for term in item.terms]
         item.score = round(math.fsum([weight[feature] * strength for feature, strength, _ in item.terms]), 9)
     if len(scored) > 1:
-        scored.sort(key=lambda item: (-item.score, world.entities[item.fit.row].id))
+        scored.sort(key=lambda item: (-item.score, world.ids[item.fit.row]))
+    counts = [item.fit.count for item in scored] if crowded else None
     # "None of these" grows with the crowd too: many poor matches are no likelier to hold the right one.
-    scores = [item.score for item in scored] + [weight["crowd"] * math.log(len(scored))]
+    scores = [item.score for item in scored] + [weight["crowd"] * math.log(sum(counts) if counts else len(scored))]
     top = max(scores[0], scores[-1])
     odds = [math.exp((score - top) / weights.temperature) for score in scores]
-    total = math.fsum(odds)
+    total = math.fsum(map(mul, odds, [*counts, 1]) if counts else odds)
     for item, share in zip(scored, odds, strict=False):
         item.probability = share / total
-    return scored
+    return unfold(scored, LISTED, world) if crowded else scored
 
 
 def _gather(reference: Reference, situation: Situation) -> list[Scored]:
@@ -159,11 +179,12 @@ def _weigh_crowd(scored: list[Scored]) -> None:
                 if feature not in columns:
                     columns[feature] = [0.0] * len(scored)
                 columns[feature][i] += strength
-    behind = [1] * len(scored)
+    behind, counts = [1] * len(scored), [item.fit.count for item in scored]
     for column in columns.values():
-        ordered = sorted(column)
-        for i, value in enumerate(column):
-            behind[i] = max(behind[i], bisect_left(ordered, value))
+        ordered = sorted(zip(column, counts, strict=True))
+        below = [0, *accumulate([count for _, count in ordered])]
+        ranks = {value: round(below[bisect_left(ordered, (value, 0))]) for value in set(column)}
+        behind = [max(count, ranks[value]) for count, value in zip(behind, column, strict=True)]
     for item, count in zip(scored, behind, strict=True):
         if count > 1:
             item.terms.append(Term("crowd", math.log(count), f"stands out from {count:,} others"))

@@ -11,6 +11,7 @@ from spacy_disambig.phrases.phrase import Clause
 from spacy_disambig.phrases.tagging import LONGEST_REQUEST
 from spacy_disambig.ranking.history import History
 from spacy_disambig.types import Json
+from spacy_disambig.world.postings import CROWD
 from spacy_disambig.world.world import Cue, World
 
 _START = attrgetter("start")
@@ -44,7 +45,7 @@ class Situation:
         world = self.world
         named = {world.rows[subject]} if subject in world.rows else world.named(world.key_of(subject))
         self.history.tick()
-        self.history.add([world.entities[row].id for row in named], focus=True)
+        self.history.add([world.ids[row] for row in named] if len(named) <= CROWD else [], focus=True)
         self.topics.append({word.key for word in content_words(subject, world.language)})
 
     @lazy

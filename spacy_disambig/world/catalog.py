@@ -226,6 +226,8 @@ class Catalog:
         return self._scopes[key]
 
     def has_all(self, entities: Iterable[str]) -> bool:
+        if not self.kinds:
+            return False
         rows = [self._rows[entity] for entity in entities if entity in self._rows]
         return bool(rows) and all(row in self.kinds for row in rows)
 

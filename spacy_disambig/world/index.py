@@ -84,6 +84,8 @@ class Index:
             if other not in self._rows:
                 words = content_words(other, self._language)
                 found |= {keys.ASSOCIATED_WORD + word.key: 0 for word in words}
+        for number, event in enumerate(sorted(set(entity.event))) if entity.event else ():
+            found[f"{keys.NTH_EVENT}{number}"] = self.node(event)
         return found
 
     def _count_words(self, profile: Profile, change: int) -> None:

@@ -19,7 +19,7 @@ from spacy_disambig.world.profile import Profile
 # A key is one of these characters and a text.
 NAME, WORD = "n", "w"
 LOCATED, PART, CHILD, ASSOCIATED = "l", "p", "c", "r"  # and the id or label that it points to
-NTH_ASSOCIATION = "~"  # and a number; the mark is the node
+NTH_ASSOCIATION, NTH_EVENT = "~", "!"  # and a number; the mark is the node
 ASSOCIATED_WORD = "s"  # and a word of a free label that it is associated with
 KIND = "k"  # and its type or subtype
 DETAIL = "d"  # and a word that bears on it, though nobody calls it so: of its description, an attribute's name, a cue

@@ -86,7 +86,9 @@ class Postings:
 
     def table(self, prefix: str) -> "Table":
         """The keys that begin with this one character."""
-        return self._tables.setdefault(prefix, Table(self, prefix))
+        if prefix not in self._tables:
+            self._tables[prefix] = Table(self, prefix)
+        return self._tables[prefix]
 
     def _span(self, key: str) -> tuple[int, int]:
         position = find(self._keys, hash_key(key))

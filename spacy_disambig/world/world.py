@@ -17,6 +17,7 @@ from spacy_disambig.types import Json, Tier
 from spacy_disambig.world import keys
 from spacy_disambig.world.accounts import Accounts
 from spacy_disambig.world.catalog import Catalog
+from spacy_disambig.world.crowds import Crowds
 from spacy_disambig.world.entity import Entity, Fact
 from spacy_disambig.world.fields import read_checked_entity, read_checked_fact, read_texts
 from spacy_disambig.world.index import Index
@@ -85,6 +86,7 @@ class World:
         self._by_name, self._by_word, self._located, self._parts, self._children, self._associated = map(
             self.index.postings.table, (keys.NAME, keys.WORD, keys.LOCATED, keys.PART, keys.CHILD, keys.ASSOCIATED)
         )
+        self.crowds = Crowds(self.ids, self.index)
         self.accounts = Accounts(self.entities, self.rows, language)
         self.catalog = Catalog(self.entities, self.rows, language)
         for row in self.index.postings.read(keys.IN_CATALOG)[0].tolist():
@@ -185,6 +187,8 @@ class World:
         changed = self.index.postings.change(row, old, new)
         if not old or not new or any(key[0] in (keys.LOCATED, keys.PART) for key in changed):
             self._scopes.clear()
+        links = (keys.LOCATED, keys.PART, keys.CHILD)
+        self.crowds.note_change(row, changed, self.rows_of(key[1:] for key in changed if key[0] in links))
 
     def put(self, entity: Entity, record: bytes) -> None:
         """Add an entity, or replace the one with its id. `record` is its fields as JSON."""
@@ -240,6 +244,14 @@ class World:
         ends = {self.rows[other] for column in columns for other in column.related if other in self.rows}
         ends.update(*(self._associated[column.id] for column in columns))
         return {self.catalog.parent(row) for row in self.catalog.of_kind(ends, "column")}
+
+    def is_pointed_to(self, entity_id: str) -> bool:
+        """As a place, an owner or an association."""
+        return bool(self._located[entity_id] or self._parts[entity_id] or self._associated[entity_id])
+
+    def rows_of(self, ids: Iterable[str]) -> list[int]:
+        """Of those that are in the world."""
+        return [row for row in map(self.rows.get, ids) if row is not None]
 
     def key_of(self, text: str) -> str:
         return name_key(split_words(text, self.language))

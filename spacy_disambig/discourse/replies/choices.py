@@ -18,7 +18,7 @@ def read_choice(words: list[Word], strays: list[Word], offer: Offer) -> Reply | 
     if offer.says("all", words):
         if roles & {"be", "subject"}:  # "that's all"
             return None
-        return Reply(offer.pick("all"), many="both" not in roles or len(offer.pool) <= 2)
+        return Reply(offer.pick("all"), many="both" not in roles or (len(offer.pool) <= 2 and not offer.groups))
     if (positions := read_positions(words, len(offer.options), language)) is not None:
         if not all(0 <= position < len(offer.options) for position in positions) or _is_another_label(words, offer):
             return Reply([])

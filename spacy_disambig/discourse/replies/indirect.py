@@ -5,7 +5,6 @@ with every option left in the running, and a weak lead asks again.
 """
 
 import math
-from bisect import bisect_left
 from dataclasses import replace
 
 from spacy_disambig.discourse.replies.claims import read_claims
@@ -13,6 +12,7 @@ from spacy_disambig.discourse.replies.clues import weigh
 from spacy_disambig.discourse.replies.offer import Offer, Reply
 from spacy_disambig.discourse.replies.reader import last_thought, without_padding
 from spacy_disambig.discourse.replies.remarks import Bearing, describing_parts
+from spacy_disambig.matching.crowds import headcount
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.ranking.policy import Decision, Tuning
@@ -31,11 +31,7 @@ def read_indirectly(direct: Reply | None, chunked: Chunked, references: list[Ref
     claims = read_claims(words, offer)
     if not claims:
         return direct if words or not offer.is_documented else None
-    fits = (
-        [replace(fit) for fit in direct.fits]
-        if direct and direct.by_record
-        else [Fit(row, "reply") for row in offer.rows()]
-    )
+    fits = [replace(fit) for fit in direct.fits] if direct and direct.by_record else list(map(offer.fit, offer.rows()))
     for claim in claims:
         for i, term in weigh(claim, chunked.text, [fit.row for fit in fits], offer.world):
             fits[i].terms += (term,)
@@ -66,9 +62,10 @@ def _exact_clues(fit: Fit) -> set[str]:
 
 
 def _weigh_crowd(fits: list[Fit]) -> None:
-    counts = sorted(len(_exact_clues(fit)) for fit in fits)
-    for fit in fits:
-        if (behind := bisect_left(counts, len(_exact_clues(fit)))) > 1:
+    clues = [len(_exact_clues(fit)) for fit in fits]
+    fewer = {count: headcount(fit for fit, own in zip(fits, clues, strict=True) if own < count) for count in set(clues)}
+    for fit, count in zip(fits, clues, strict=True):
+        if (behind := fewer[count]) > 1:
             fit.terms += (Term("crowd", math.log(behind), f"stands out from {behind:,} others"),)
 
 

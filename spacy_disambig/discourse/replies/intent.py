@@ -100,8 +100,7 @@ def _names_another(reference: Reference, reply: Reply, offer: Offer) -> bool:
         return False
     if not reference.fits or reference.rejected or any(fit.described for fit in reply.fits):
         return False
-    pool = set(offer.rows())
-    return all(fit.role <= Role.HEAD and fit.row not in pool for fit in reference.fits)
+    return all(fit.role <= Role.HEAD for fit in reference.fits) and not offer.has_any(reference.fits)
 
 
 def leaves_question_open(chunked: Chunked, language: Language) -> bool:

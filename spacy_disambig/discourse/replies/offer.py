@@ -1,11 +1,12 @@
 """What was offered, and how a reply's words bear on it. They go through the same test as a phrase's modifiers."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark, name_key
+from spacy_disambig.matching.crowds import keep_rows, row_set
 from spacy_disambig.matching.fit import Fit, Term
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
@@ -13,6 +14,7 @@ from spacy_disambig.matching.typos import corrected_readings
 from spacy_disambig.phrases.chunker import LONGEST_PHRASE
 from spacy_disambig.types import Option
 from spacy_disambig.world.accounts import Account
+from spacy_disambig.world.crowd import Group
 from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 3  # words; a longer reply is a description, in which a strange name or a number rules nothing out
@@ -38,6 +40,14 @@ class Offer:
     verb: str  # of the request; a reply may say it again
     world: World
     setting: Setting
+    groups: Mapping[int, Group] = field(default_factory=dict)  # for a crowd, the pool holds only stand-ins for these
+
+    def fit(self, row: int, terms: tuple[Term, ...] = (), whole: bool = False) -> Fit:
+        return Fit(row, "reply", whole=whole, terms=terms, group=self.groups.get(row))
+
+    def has_any(self, fits: list[Fit]) -> bool:
+        rows = self.rows()
+        return bool(keep_rows(fits, row_set(list(map(self.fit, rows))) if self.groups else set(rows)))
 
     def rows(self, entities: Sequence[str] | None = None) -> list[int]:
         """The pool, or these of its entities, less any that have left the world."""
@@ -65,7 +75,7 @@ class Offer:
         return set.intersection(*kinds) if kinds else set()
 
     def pick(self, how: str, entities: Sequence[str] | None = None) -> list[Fit]:
-        return [Fit(row, "reply", terms=(Term("answers", 1, f"picked by {how}"),)) for row in self.rows(entities)]
+        return [self.fit(row, (Term("answers", 1, f"picked by {how}"),)) for row in self.rows(entities)]
 
     def says(self, kind: str, words: Sequence[Word]) -> bool:
         return says(kind, words, self.world.language)
@@ -91,7 +101,7 @@ class Offer:
         """How the words fit each entity of the pool."""
         is_name = len(words) <= _LONGEST_NAME
         words = next(iter(corrected_readings(words, self.world, prose=not is_name)), words)
-        fits = [Fit(row, "reply", whole=name_key(words) in self.world.profiles[row].names) for row in self.rows()]
+        fits = [self.fit(row, whole=name_key(words) in self.world.profiles[row].names) for row in self.rows()]
         for start in range(0, len(words), LONGEST_PHRASE):
             said = Said(words[start : start + LONGEST_PHRASE], self.world, is_name)
             for fit in fits:

@@ -157,9 +157,8 @@ class _Remark:
 
     def names_another(self, words: list[Word]) -> bool:
         """One of these words is in the name of something in the world that was not offered."""
-        pool = set(self.offer.rows())
         return any(
-            found.fits and all(fit.role == Role.NAME and fit.row not in pool for fit in found.fits)
+            found.fits and all(fit.role == Role.NAME for fit in found.fits) and not self.offer.has_any(found.fits)
             for found in self.references
             if not found.phrase.link and any(found.start <= word.start < found.end for word in words)
         )
