@@ -136,3 +136,82 @@ def test_stand_ins_decide_as_every_member_would(pipelines, monkeypatch, dialogue
         by_stand_ins = talk(pipelines[0], dialogue, context)
         set_crowd(monkeypatch, 10**9)
         assert by_stand_ins == talk(pipelines[1], dialogue, context), context
+
+
+def test_a_generated_log_is_resolved_as_without_stand_ins(monkeypatch):
+    world = make_world(1500)
+
+    def resolve_log():
+        nlp = spacy_disambig.build(world)
+        chats = {f"d{number}": Dialogue(nlp) for number in range(3)}
+        turns = make_log(world, 150, dialogues=3)
+        docs = (chats[turn["dialogue"]](turn["text"], **turn.get("context", {})) for turn in turns)
+        return [list(map(outcome, doc._.mentions)) for doc in docs]
+
+    set_crowd(monkeypatch, 24)
+    by_stand_ins = resolve_log()
+    set_crowd(monkeypatch, 10**9)
+    assert by_stand_ins == resolve_log()
+
+
+def test_a_crowd_follows_changes_to_the_world(monkeypatch):
+    set_crowd(monkeypatch, 24)
+    rng, nlp = random.Random(1), spacy_disambig.build(armoury(120))
+    kb = Dialogue(nlp).kb
+    probes = ["take the sword", "the sword in the dim hall", "the Northmark sword", "Gregor's sword", "the iron one"]
+    probes += ["the sword in the old shed", "take the one in Southmark", "the war sword", "the biggest sword"]
+
+    def sword():
+        return rng.choice([key for key in kb.get_entity_strings() if key.startswith("s_")])
+
+    changes = [
+        lambda: kb.move(sword(), "crypt"),
+        lambda: kb.move("hall_3", "crypt"),
+        lambda: kb.move("gregor", "south"),
+        lambda: kb.add("s_5", display="iron sword", location="crypt"),
+        lambda: kb.update(sword(), prior=40),
+        lambda: kb.update(sword(), adjectives=["huge"], related=["the war"]),
+        lambda: kb.rename("hall_5", "dim cellar"),
+        lambda: kb.remove(sword()),
+        lambda: kb.remove("hall_7"),
+        lambda: kb.add("old shed", type="room", location="north"),
+        lambda: kb.add("the war", display="long peace"),
+    ]
+    for change in changes:
+        change()
+        fresh = spacy_disambig.build(kb.world.data)
+        for probe in probes:
+            assert talk(nlp, probe, {"location": "crypt"}) == talk(fresh, probe, {"location": "crypt"}), probe
+
+
+def test_the_order_of_a_crowd_changes_no_decision():
+    world = armoury(600)
+    shuffled = world | {
+        "entities": dict(random.Random(0).sample(list(world["entities"].items()), len(world["entities"])))
+    }
+    pipelines = spacy_disambig.build(world), spacy_disambig.build(shuffled)
+    for dialogue in (dialogue for dialogue in DIALOGUES if "second" not in dialogue):
+        for context in ({"policy": "guess"}, {"location": "hall_3"}):
+            first, second = (
+                [(mention.status, set(mention.entities)) for turn in talk(nlp, dialogue, context) for mention in turn]
+                for nlp in pipelines
+            )
+            assert first == second, dialogue
+
+
+def test_a_question_about_a_crowd_can_be_answered_after_the_dialogue_is_saved():
+    nlp = spacy_disambig.build(make_world(5000))
+    chat = Dialogue(nlp)
+    [asked] = chat("take the sword")._.mentions
+    assert asked.status == "ambiguous" and len(asked.entities) > postings.CROWD
+    resumed = Dialogue.from_dict(nlp, json.loads(json.dumps(chat.to_dict())))
+    assert resumed("the one in the armoury")._.mentions[0].entities == ("armoury_sword",)
+
+
+def test_a_crowd_with_a_prior_each_keeps_its_probabilities(monkeypatch):
+    world = {f"s_{rank}": {"display": "sword", "prior": 1 / rank**2} for rank in range(1, 400)}
+    [[banded]] = talk(spacy_disambig.build(world), "take the sword", {"policy": "guess"})
+    set_crowd(monkeypatch, 10**9)
+    [[exact]] = talk(spacy_disambig.build(world), "take the sword", {"policy": "guess"})
+    assert banded.entities == exact.entities
+    assert banded.candidates[0][1] == pytest.approx(exact.candidates[0][1], abs=0.01)

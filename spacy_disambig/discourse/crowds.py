@@ -22,7 +22,7 @@ _FIRST_TRIED = 24  # members, which rule out most ways to split a crowd
 _MOST_TRIED = 500  # different places, or different things
 
 
-def rows_in_order(chosen: list[Scored]) -> list[int]:
+def rows_in_order(chosen: Sequence[Scored]) -> list[int]:
     """Best first, and equals in the world's order. That order has no part in any choice."""
     chosen = sorted(chosen, key=lambda item: (-item.score, item.fit.row))
     if not is_crowd([item.fit for item in chosen]):

@@ -3,9 +3,10 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
+from spacy_disambig.discourse.crowds import rows_in_order
 from spacy_disambig.discourse.questions import with_question, with_suggestions
 from spacy_disambig.lang.shape import split_segments
-from spacy_disambig.matching.crowds import rows_of
+from spacy_disambig.matching.crowds import first_by_id, is_crowd
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.ranking.policy import Decision
 from spacy_disambig.ranking.scoring import Scored
@@ -41,7 +42,7 @@ class Writer:
             basis=decision.basis,
         )
         if decision.suggested:
-            return with_suggestions(mention, rows_of([item.fit for item in decision.suggested]).tolist(), self.world)
+            return with_suggestions(mention, rows_in_order(decision.suggested), self.world)
         if decision.status != "ambiguous":
             return mention
         by_group = reference.many and bool(reference.qualifiers) and not reference.phrase.number

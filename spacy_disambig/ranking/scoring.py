@@ -91,10 +91,10 @@ def rank(reference: Reference, situation: Situation, weights: Weights) -> list[S
         reference = replace(reference, fits=divide_by_context(reference, situation))
     scored = _gather(reference, situation)
     if len(scored) > 1:
-        scored = _weigh_specificity(scored, situation)
+        rivals, scored = scored, _weigh_specificity(scored, situation)
         _weigh_crowd(scored)
         if crowded and not reference.phrase.pronoun:
-            scored = weigh_priors(scored, situation.world)
+            scored = weigh_priors(scored, rivals, situation.world)
     return add_up(scored, situation.world, weights) if scored else []
 
 

@@ -11,6 +11,7 @@ import numpy as np
 from spacy_disambig.matching.crowds import like
 from spacy_disambig.ranking.evidence import lower_prior
 from spacy_disambig.world.crowd import Crowd, Group
+from spacy_disambig.world.postings import Array
 from spacy_disambig.world.world import World
 
 if TYPE_CHECKING:
@@ -37,16 +38,10 @@ def one_for_each_group(scored: list["Scored"]) -> list["Scored"]:
     ]
 
 
-def weigh_priors(scored: list["Scored"], world: World) -> list["Scored"]:
+def weigh_priors(scored: list["Scored"], rivals: list["Scored"], world: World) -> list["Scored"]:
     """Nothing else hangs on a prior, so groups are divided by it last, and not measured again."""
-    priors: list[tuple[Scored, float]] = []
-    for item in one_for_each_group(scored):
-        if (group := item.fit.group) is None:
-            priors.append((item, world.entities[item.fit.row].prior))
-        else:
-            parts = ((prior, bits & group.bits) for prior, bits in group.crowd.by_prior())
-            priors += ((_for_part(item, group, bits), prior) for prior, bits in parts if bits)
-    highest = max(prior for _, prior in priors)
+    priors = list(_by_prior(scored, world))
+    highest = max(prior for _, prior in (priors if len(rivals) == len(scored) else _by_prior(rivals, world)))
     for item, prior in priors:
         terms = [term for term in item.terms if term.feature != "prior"]
         place = next(
@@ -54,6 +49,15 @@ def weigh_priors(scored: list["Scored"], world: World) -> list["Scored"]:
         )
         item.terms = terms[:place] + ([lower_prior(prior, highest)] if prior < highest else []) + terms[place:]
     return [item for item, _ in priors]
+
+
+def _by_prior(scored: list["Scored"], world: World) -> Iterator[tuple["Scored", float]]:
+    for item in one_for_each_group(scored):
+        if (group := item.fit.group) is None:
+            yield item, world.entities[item.fit.row].prior
+        else:
+            parts = ((prior, bits & group.bits) for prior, bits in group.crowd.by_prior())
+            yield from ((_for_part(item, group, bits), prior) for prior, bits in parts if bits)
 
 
 def unfold(ranked: list["Scored"], count: int, world: World) -> list["Scored"]:
@@ -85,7 +89,7 @@ def _unfold_equals(equals: list["Scored"], count: int, world: World) -> list["Sc
     return sorted(found, key=lambda item: world.ids[item.fit.row])
 
 
-def _positions(bits: int) -> "np.ndarray[tuple[int, ...], np.dtype[np.intp]]":
+def _positions(bits: int) -> Array:
     packed = np.frombuffer(bits.to_bytes(math.ceil(bits.bit_length() / 8), "little"), np.uint8)
     return np.unpackbits(packed, bitorder="little").nonzero()[0]
 

@@ -1,7 +1,8 @@
 """Fifty thousand swords, as bits.
 
 A crowd puts its rows in the order of their ids, and any part of it is an integer with a bit for each. A *cut* is the
-part of which something is true. Members that no cut separates are alike for the purpose at hand, so one test does for all.
+part of which something is true. Members that no cut separates are alike for the purpose at hand, so one test does
+for all.
 """
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence, Set

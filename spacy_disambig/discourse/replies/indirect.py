@@ -12,13 +12,14 @@ from spacy_disambig.discourse.replies.clues import weigh
 from spacy_disambig.discourse.replies.offer import Offer, Reply
 from spacy_disambig.discourse.replies.reader import last_thought, without_padding
 from spacy_disambig.discourse.replies.remarks import Bearing, describing_parts
-from spacy_disambig.matching.crowds import headcount
+from spacy_disambig.matching.crowds import headcount, is_crowd, spread
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.ranking.policy import Decision, Tuning
 from spacy_disambig.ranking.scoring import Scored
 
 _EXACT = ("rare_word", "period", "date_order")  # the clues that are so or not so, which strict may count
+_MOST_WEIGHED = 1000  # of a crowd, one by one
 _WORTH_ASKING = 0.2  # an option's probability, as a share of the runner-up's
 
 
@@ -32,9 +33,12 @@ def read_indirectly(direct: Reply | None, chunked: Chunked, references: list[Ref
     if not claims:
         return direct if words or not offer.is_documented else None
     fits = [replace(fit) for fit in direct.fits] if direct and direct.by_record else list(map(offer.fit, offer.rows()))
+    fits = spread(fits) if headcount(fits) <= _MOST_WEIGHED else fits
+    crowded = is_crowd(fits)
     for claim in claims:
         for i, term in weigh(claim, chunked.text, [fit.row for fit in fits], offer.world):
-            fits[i].terms += (term,)
+            if not crowded or term.feature == "rare_word":  # the only clue that holds for all of a group
+                fits[i].terms += (term,)
     if direct and not direct.fits and not offer.is_documented and not any(map(_exact_clues, fits)):
         return direct  # it asks for what was not offered
     _weigh_crowd(fits)
