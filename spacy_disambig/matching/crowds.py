@@ -187,6 +187,10 @@ def divide_by_words(fits: list[Fit], words: Sequence[Word], world: World) -> lis
     return divide(fits, lambda crowd: by_words(crowd, words, world))
 
 
+def divide_by_rows(fits: list[Fit], rows: Collection[int]) -> list[Fit]:
+    return divide(fits, lambda crowd: [crowd.among(rows)])
+
+
 def divide_by_holders(fits: list[Fit], holders: Iterable[str]) -> list[Fit]:
     return divide(fits, lambda crowd: crowd.around(holders))
 

@@ -5,8 +5,9 @@ from dataclasses import replace
 
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.matching.aspects import attribute_beside, needs_naming, plain_traits, values_meant
-from spacy_disambig.matching.crowds import divide, divide_by_degree, divide_by_words, is_crowd
+from spacy_disambig.matching.crowds import divide, divide_by_degree, divide_by_rows, divide_by_words, is_crowd
 from spacy_disambig.matching.fit import Fit, Reference, Term
+from spacy_disambig.matching.joins import join
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
 from spacy_disambig.matching.relations import RELATIONS, are_tied
 from spacy_disambig.matching.synonyms import with_similar_trait
@@ -47,6 +48,9 @@ def _divide_by_hints(reference: Reference, world: World) -> None:
     remarks = [word for inner in reference.remarks for word in inner.phrase.words]
     if remarks:
         reference.fits = divide(divide_by_words(reference.fits, remarks, world), Crowd.by_shape_of_holders)
+    for inner in (inner for inner in reference.qualifiers if inner.phrase.link == "near"):
+        tied = join(reference.fits, [(fit, world.ids[fit.row]) for fit in inner.fits], are_tied, world)
+        reference.fits = divide_by_rows(reference.fits, set().union(*tied.values()))
     for word in (*reference.words, *remarks):
         if world.language.is_position(word.key):
             reference.fits = divide_by_degree(reference.fits, word.key, world)

@@ -1,14 +1,14 @@
 """The relations of relations.py, for crowds: which of 50,000 swords are in which of 10,000 halls."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 import numpy as np
 
 from spacy_disambig.matching.crowds import blank_fits, gather, rows_of
 from spacy_disambig.matching.fit import Fit
 from spacy_disambig.matching.lookup import Scope
-from spacy_disambig.matching.relations import RELATIONS, Relation, is_in, owns
+from spacy_disambig.matching.relations import RELATIONS, are_tied, is_in, owns
 from spacy_disambig.world.crowd import Crowd, is_among
 from spacy_disambig.world.postings import CROWD, Array
 from spacy_disambig.world.reach import Pairs, Reach
@@ -20,7 +20,8 @@ Holders = list[tuple[Fit | None, str]]  # see Attacher.holders_named
 _IS, _HAS = [("itself", "itself")], [("itself", "holders")]
 _IS_IN = [*_IS, ("holders", "itself")]
 _BELONGS = [*_IS_IN, ("associates", "itself"), ("itself", "associates")]
-_WAYS = {
+_WAYS: dict[Callable[..., bool], list[tuple[str, str]]] = {
+    are_tied: [("location", "itself"), ("itself", "location"), ("associates", "itself"), ("itself", "associates")],
     is_in: _IS_IN,
     owns: [("associates", "itself"), ("holders_of_parts", "itself")],
     RELATIONS["in"]: [*_IS_IN, ("events", "itself")],
@@ -36,7 +37,7 @@ def nodes_of(holders: Holders, world: World) -> Array:
     return np.concatenate([rows_of([fit for fit, _ in holders if fit is not None]), np.array(labels, np.int64)])
 
 
-def join(fits: list[Fit], holders: Holders, relation: Relation, world: World) -> dict[int, set[int]]:
+def join(fits: list[Fit], holders: Holders, relation: Callable[..., bool], world: World) -> dict[int, set[int]]:
     """For each holder that the relation is true of, by its node: the rows of the fits' entities that it is true of."""
     nodes = nodes_of(holders, world)
     theirs, sides = Reach(nodes, world.index), list(_sides(fits, world))
@@ -55,9 +56,11 @@ def join(fits: list[Fit], holders: Holders, relation: Relation, world: World) ->
             ends = ends.where(np.isin(ends.nodes, list(arriving)))
             for holder, node in zip(nodes[ends.positions].tolist(), ends.nodes.tolist(), strict=True):
                 holds[holder] = holds[holder] | arriving[node] if holder in holds else arriving[node]
-    if relation is RELATIONS["near"]:  # nothing is near itself
-        holds = {holder: rows - {holder} if holder in rows else rows for holder, rows in holds.items()}
-    return {holder: rows for holder, rows in holds.items() if rows}
+    return without_self(holds) if relation is RELATIONS["near"] else holds
+
+
+def without_self(holds: dict[int, set[int]]) -> dict[int, set[int]]:
+    return {holder: rows - {holder} if holder in rows else rows for holder, rows in holds.items() if rows != {holder}}
 
 
 def _sides(fits: list[Fit], world: World) -> Iterator[tuple[Array, Reach, tuple[Crowd, int] | None]]:

@@ -4,6 +4,7 @@ from dataclasses import replace
 
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.aspects import stems
+from spacy_disambig.matching.crowds import blank_fits
 from spacy_disambig.matching.fit import Fit, Reference
 from spacy_disambig.matching.lookup import Scope, look_up
 from spacy_disambig.world.profile import Profile
@@ -49,7 +50,7 @@ def fill_gendered(reference: Reference, world: World, scope: Scope) -> None:
     """With nobody mentioned yet, "the woman" is one of the women in scope."""
     noun = reference.vague_noun
     if scope is not None and noun is not None and noun.key in world.language.gendered and not reference.fits:
-        reference.fits = [fit for fit in map(Fit, scope) if suits(noun, fit, world)]
+        reference.fits = [fit for fit in blank_fits(scope, world) if suits(noun, fit, world)]
         reference.phrase.pronoun = "" if reference.fits else reference.phrase.pronoun
 
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Word
+from spacy_disambig.matching.crowds import spread
 from spacy_disambig.matching.fit import Fit, Reference
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.runs import read_phrase
@@ -28,6 +29,8 @@ def read_counts(references: list[Reference], world: World, scope: Scope) -> list
         if counted.open and scope is not None:
             counted.fits, counted.open = [Fit(row) for row in scope], False
             counted.head = counted.head or phrase.words[0]
+        if is_position(origin.words, world.language):
+            counted.fits = spread(counted.fits)  # each has its own place in the line
         along = _distances(counted.fits, origin.words, world)
         if along:
             counted.fits = [fit for fit in counted.fits if fit.row in along]

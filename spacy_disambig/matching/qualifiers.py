@@ -7,7 +7,7 @@ from spacy_disambig.matching.attributes import describe, is_named
 from spacy_disambig.matching.crowds import divide_by_degree, drop_rows, is_crowd, keep_rows
 from spacy_disambig.matching.details import only_qualifies, says_whereabouts
 from spacy_disambig.matching.fit import OUT_OF_SCOPE, Fit, Reference, Role, closest
-from spacy_disambig.matching.joins import Holders, everything_inside, join
+from spacy_disambig.matching.joins import Holders, everything_inside, join, without_self
 from spacy_disambig.matching.lookup import Scope, look_up
 from spacy_disambig.matching.relations import RELATIONS, Relation, is_in, is_recorded, owns
 from spacy_disambig.matching.runs import read_phrase
@@ -105,8 +105,8 @@ class Attacher:
         holds = [self.related(fits, holders, relation) for holders in named]
         if not holds[0]:
             return False
-        apart = {holder: rows - {self.world.rows.get(holder)} for holder, rows in holds[0].items()}
-        if any(apart.values()):  # "the box on the red box" is not the red box
+        apart = without_self(holds[0])
+        if apart:  # "the box on the red box" is not the red box
             holds[0] = apart
         kept = set().union(*(rows for by_holder in holds for rows in by_holder.values()))
         outer.fits, outer.open = keep_rows(fits, kept), False

@@ -48,6 +48,10 @@ class Reach:
         return found.where(found.nodes != NOWHERE)
 
     @cached_property
+    def location(self) -> Pairs:
+        return self._step(self.itself, "location")
+
+    @cached_property
     def nearest_holders(self) -> Pairs:
         return self._step(self.itself, "location", "part_of")
 
