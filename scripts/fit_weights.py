@@ -29,6 +29,7 @@ from spacy_disambig.training.reader import find_choices, replay
 WEIGHTS_FILE = Path(__file__).parents[1] / "spacy_disambig/ranking/weights.toml"
 # The suites label references, and seldom the words that are none, so they would only wear these down.
 SET_BY_HAND = (*ordinary.FEATURES, "no_noun", "overtaken", "owner_absent", "crowd")
+NEEDING_VECTORS = ("meaning", "synonym", "nearest_synonym", "similar_trait", "similar_word")
 FULL_SAY = 800  # choices; a larger suite counts as this many
 SPREAD = 1.0  # how far a weight is expected to move
 STEPS = 1500
@@ -106,8 +107,6 @@ def main() -> None:
     print(*pins.broken(weights), sep="\n")
     write_weights(weights)
 
-
-NEEDING_VECTORS = ("meaning", "synonym", "nearest_synonym", "similar_trait", "similar_word")
 
 if __name__ == "__main__":
     main()

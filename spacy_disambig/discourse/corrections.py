@@ -82,7 +82,7 @@ def _correct_from_pools(
     world = answering.world
     roles = {word.lex.role for word in words}
     wants_other = bool(roles & {"other", "not"}) or says("wrong", words, world.language)
-    points = "demonstrative" in roles or "proform" in roles
+    points = ("demonstrative" in roles or "proform" in roles) and len(words) <= _LONGEST_BARE_PHRASE
     for index, pool in pools:
         slot = exchange.slots[index]
         others = set(world.rows_of(pool)).difference(world.rows_of(slot.mention.entities))
