@@ -139,6 +139,7 @@ class Language:
     def _read_positions(self, table: dict[str, Any]) -> None:
         self._position_contrasts = frozenset(_words(table["contrasts"]))
         self.position_nouns = frozenset(_words(table["nouns"]))
+        self.utmost = frozenset(_words(table["utmost"]))
         self.frames = frozenset(_words(table["frames"]))
         self.axes = {  # position -> each attribute that measures it, and the sign that makes further greater
             position: [(attribute, sign) for attribute in _words(attributes)]

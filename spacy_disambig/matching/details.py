@@ -42,10 +42,9 @@ def only_qualifies(reference: Reference, world: World) -> bool:
     is_tied = phrase.stated or (
         phrase.attaches and (phrase.link == "is" or (phrase.link == "and" and not phrase.determiner))
     )
-    is_adjective = bool(phrase.words) and phrase.words[-1].lex.tags[:1] == "a"
-    return (is_tied and is_adjective and not (phrase.stand_in or reference.names_a_thing)) or says_whereabouts(
-        reference, world
-    )
+    if not is_tied or not phrase.words or phrase.stand_in or reference.names_a_thing:
+        return says_whereabouts(reference, world)
+    return phrase.words[-1].lex.tags[:1] == "a" or is_position(phrase.words, world.language)
 
 
 def _may_be_detail(before: Reference, reference: Reference, world: World) -> bool:

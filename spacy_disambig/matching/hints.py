@@ -15,6 +15,7 @@ from spacy_disambig.world.crowd import Crowd
 from spacy_disambig.world.world import World
 
 HINTS = ("resembles", "position", "landmark", "stated", "synonym", "nearest_synonym", "only_recalled", "similar_trait")
+_LOOSE_POSITION = 0.6  # "on the right" is true of more than the rightmost
 _BARE_LANDMARK = 0.4  # "on the plinth" says only that it is on something
 
 
@@ -77,6 +78,7 @@ def _most_so(fits: list[Fit], words: Sequence[Word], i: int, world: World) -> It
     language, word = world.language, words[i]
     meant = values_meant(word.key, language)
     degrees = {}
+    is_loose = any(key in language.axes for key in meant) and language.utmost.isdisjoint(other.key for other in words)
     for fit in fits:
         profile = world.profiles[fit.row]
         named = attribute_beside(words, i, profile, world)
@@ -88,7 +90,8 @@ def _most_so(fits: list[Fit], words: Sequence[Word], i: int, world: World) -> It
         along = next((sign * profile.measures[name] for name, sign in axes if name in profile.measures), None)
         degrees[fit.row] = respects if along is None else along
     best = max(degrees.values())
-    yield from ((row, Term("position", 1, f'"{word.text}" suits it best')) for row in degrees if degrees[row] == best)
+    term = Term("position", _LOOSE_POSITION if is_loose else 1, f'"{word.text}" suits it best')
+    yield from ((row, term) for row in degrees if degrees[row] == best)
 
 
 def _as_stated(fits: list[Fit], statements: list[list[Word]], world: World) -> Iterator[tuple[int, Term]]:

@@ -249,8 +249,9 @@ class _Chunker:
             return  # "except in the study" is still an exception
         negated = token.form in self.language.negating_links or (not self.has_words and (is_denied or phrase.negated))
         self.denies_what_follows = link == "not" and self.has_words  # "the lights not in the hall"
-        self.close()
+        is_stated = phrase.stated and link == "in" and not self.has_words  # "the sailor is in the top row"
         is_carried = token.form in self.language.negation_carriers and phrase.negated
+        self.close()
         self.open.negated = is_carried or (negated and link in _RELATING)
         self.open.determiner_denies = self.open.negated and token.words[-1].key in self.language.negating_determiners
         if link == "but":
@@ -259,6 +260,7 @@ class _Chunker:
             ends_rejection = link == "comma" and bool(self.phrases) and self.phrases[-1].link == "not"
             link, self.described = "apart" if ends_rejection else "and", None
         self.open.link, self.open.link_start = link, token.first.start
+        self.open.stated = is_stated
         self.open.attaches = self.attaches and token.first.start not in self.hints.verb_links
 
     def is_partitive(self, phrase: Phrase) -> bool:

@@ -41,7 +41,8 @@ def read_facing(words: list[Word], start: int, vocabulary: Vocabulary, language:
         # In "the chair on the left facing right", the verb has a direction of its own.
         if way is None or first.lex.role or read_facing(words, start + 1, vocabulary, language):
             return None
-        return Facing([way, replace(following[0], lex=attribute)], 2, follows_noun=False)
+        is_last = len(following) == 1 or bool(following[1].lex.role)  # "the duck, left-facing"
+        return Facing([way, replace(following[0], lex=attribute)], 2, follows_noun=start > 0 and is_last)
     for i, word in enumerate(following):
         if way := _plain_direction(word, language):
             length = i + 1 + _length_of_tail(following[i + 1 :], language)
