@@ -7,9 +7,9 @@ from typing import Any
 
 _SEPARATORS = (r"[|\n]", ";", r"(?<!\d),|,(?!\d{3}\b)")  # but not the comma of "1,000 coins"
 _NUMBER = re.compile(r"[-+]?(0|[1-9]\d{0,14})(\.\d+)?([eE][-+]?\d\d?(?<=[-+]\d\d))?", re.ASCII)
-_DECIMAL_COMMA = re.compile(r"[-+]?(0|[1-9]\d*),\d+", re.ASCII)
+DECIMAL_COMMA = re.compile(r"[-+]?(0|[1-9]\d*),\d+", re.ASCII)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'\xa0\u202f])\d{3}(?:\1\d{3}){0,3}((?!\1)[.,]\d+)?", re.ASCII)
-_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,.])\d{3}", re.ASCII)
+THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2}([,.])\d{3}", re.ASCII)
 
 
 class CellError(Exception):
@@ -58,12 +58,12 @@ def read_scalar(text: str) -> str | int | float | bool:
 
 def read_values(cell: str, has_decimal_commas: bool) -> list[Any]:
     """Texts, numbers and truth values. A table with semicolons may come from where 1,5 is a number."""
-    if (grouped := _THOUSANDS.fullmatch(cell)) and (grouped[1] == "," or has_decimal_commas):
+    if (grouped := THOUSANDS.fullmatch(cell)) and (grouped[1] == "," or has_decimal_commas):
         whole, decimal = cell.replace(grouped[1], ""), cell.replace(",", ".").rstrip("0").rstrip(".")
         decimal += "0" * (len(decimal) == len(cell))
         raise CellError(f'"{cell}" could be thousands or a fraction. Write {whole} or {decimal}.')
     if (grouped := _GROUPED.fullmatch(cell)) and (grouped[1] != "." or has_decimal_commas or grouped[2]):
         return [read_scalar(cell.replace(grouped[1], "").replace(",", "."))]
-    if _DECIMAL_COMMA.fullmatch(cell):
+    if DECIMAL_COMMA.fullmatch(cell):
         return [float(cell.replace(",", "."))]
     return [read_scalar(value) if isinstance(value, str) and cell[0] != "[" else value for value in read_list(cell)]

@@ -5,7 +5,7 @@ import warnings
 from collections.abc import Iterator
 from typing import Any
 
-from spacy_disambig.files.cells import CellError, read_list, read_literal, read_values
+from spacy_disambig.files.cells import DECIMAL_COMMA, THOUSANDS, CellError, read_list, read_literal, read_values
 from spacy_disambig.files.streams import FileError
 from spacy_disambig.files.tables import Row, Table, plain_name
 from spacy_disambig.types import Json
@@ -38,6 +38,7 @@ class Sheet:
         self.keys = list(map(_key_for, self.table.headings))
         self.table.refuse_repeats(self.keys)
         self._amounts: dict[str, tuple[int, str]] = {}  # by column: the first row and cell with a currency
+        self._marks: dict[str, tuple[int, str]] = {}  # the first number like 1,5, and the first like 1.200
         self.own_columns = [key for key in self.keys if key and key.partition(".")[0] not in _FIELDS]
         self.problems: list[FileError] = []
         self._separators: dict[str, dict[str, tuple[int, str]]] = {}  # by column: the first row and cell with each
@@ -53,6 +54,10 @@ class Sheet:
                 self._warn(row.number, "left out, as a row of totals. If it is an entity, give it a display name.")
             else:
                 yield row.number, record
+        if len(self._marks) > 1 and not self.problems:
+            (number, cell), (_, other) = self._marks["."], self._marks[","]
+            problem = f'"{cell}" could be thousands, since this table has "{other}". Use one kind of decimal mark.'
+            self.problems.append(FileError(problem, number))
         for key, (number, cell) in self._amounts.items():
             self._warn(number, f'{key}: "{cell}" is read as text, so it can\'t be compared. Write the number alone.')
         for key, firsts in self._separators.items():
@@ -86,11 +91,11 @@ class Sheet:
         if key in LIST_FIELDS:
             fields[key] = self._read_list(key, cell, row)
         elif key == "prior":
-            fields[key] = self._read_value(cell)
+            fields[key] = self._read_value(cell, row)
         elif is_attribute:
             if _AMOUNT.fullmatch(cell):
                 self._amounts.setdefault(key, (row.number, cell))
-            fields.setdefault("attributes", {})[key.removeprefix("attributes.")] = self._read_value(cell)
+            fields.setdefault("attributes", {})[key.removeprefix("attributes.")] = self._read_value(cell, row)
         elif key == "attributes":
             fields[key] = fields.get(key, {}) | self._read_attributes(cell)
         else:
@@ -109,7 +114,9 @@ class Sheet:
         named = zip(self.keys, row.cells, strict=False)
         return [cell.strip().casefold() for key, cell in named if key in ("display", "name")]
 
-    def _read_value(self, cell: str) -> Any:
+    def _read_value(self, cell: str, row: Row) -> Any:
+        if THOUSANDS.fullmatch(cell) or DECIMAL_COMMA.fullmatch(cell):
+            self._marks.setdefault("," if "," in cell else ".", (row.number, cell))
         values = read_values(cell, has_decimal_commas=self.table.delimiter == ";")
         return values[0] if len(values) == 1 else values
 
