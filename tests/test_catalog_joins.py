@@ -119,7 +119,7 @@ def test_rare_shapes_of_join(database, query):
 def test_every_answer_gives_the_query_that_the_user_could_have_written(database):
     connection, nlp, tables, rng = database
     answered = 0
-    for _ in range(60):
+    while answered < 25:
         sources, names = make_sources(rng, tables)
         column = rng.choice(COLUMNS)
         owners = [name for name, table in names.items() if column in tables[table]]
@@ -132,7 +132,6 @@ def test_every_answer_gives_the_query_that_the_user_could_have_written(database)
             finished = chat.resolve(reply).filled
             assert run(connection, finished) == run(connection, f"SELECT {reply} FROM {sources}"), (query, reply)
             answered += 1
-    assert answered > 10
 
 
 @pytest.mark.parametrize(
