@@ -115,3 +115,18 @@ def test_the_sentence_model_finds_synonyms():
     assert outcome(say(nlp, "the sailor with a mustache and glasses")) == ["bram"]
     assert outcome(say(nlp, "take the cat")) == ["?toy_dog"]
     assert outcome(say(nlp, "take the umbrella")) == []
+
+
+def test_talk_that_is_mostly_about_other_things_prompts_no_guess(fair):
+    chat = Dialogue(fair)
+    for _ in range(10):
+        chat("The wind tore the roof from the barn, and the rain filled the ditch.")
+    assert outcome(chat("take the cat")) == []
+
+
+def test_people_who_talk_among_themselves_prompt_no_guess(fair):
+    chat = Dialogue(fair)
+    for speaker in ("abel", "bram", "cole"):
+        chat("Good morning.", speaker=speaker)
+    assert outcome(chat("take the cat", speaker="abel")) == []
+    assert outcome(chat("take the couch", speaker="abel")) == ["toy_sofa"]

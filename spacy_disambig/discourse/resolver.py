@@ -108,7 +108,13 @@ class Resolver:
         is_vague = phrase.determiner == "indefinite" or (bool(ranked) and ranked[0].may_be_ordinary)
         return is_vague and (phrase.clause.prose or self.situation.is_open_ended)
 
+    def is_loose_talk(self) -> bool:
+        """Most nouns are about other things, or people talk among themselves and any "yes" would confirm a guess."""
+        return self.situation.is_open_ended or (len(self.history.present) > 2 and not self.situation.is_scoped)
+
     def judge(self, reference: Reference) -> tuple[list[Scored], Decision | None]:
+        if self.world.meanings is not None and self.is_loose_talk():
+            reference.fits = [fit for fit in reference.fits if not fit.needs_asking]
         if not reference.fits:
             is_missing = reference.unknown and not is_ordinary_miss(reference, self.situation)
             return [], Decision("unknown") if is_missing else None
