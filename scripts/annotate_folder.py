@@ -2,28 +2,29 @@
 
 import argparse
 import sys
+from itertools import chain
 from pathlib import Path
 
-from spacy.language import Language
-
-from spacy_disambig.batch.annotate import annotate_lines
 from spacy_disambig.batch.display import printable
-from spacy_disambig.batch.output import encode_line, format_json, open_output, refuse_to_overwrite
+from spacy_disambig.batch.formats import FORMATS
+from spacy_disambig.batch.output import open_output, refuse_to_overwrite
 from spacy_disambig.batch.readers.files import Log
+from spacy_disambig.batch.run import Renderer, run_here
 from spacy_disambig.cli.options import load_pipeline, naming_errors
 from spacy_disambig.errors import DisambigError
 
 
-def annotate_file(nlp: Language, log: Path, output: Path) -> int:
+def annotate_file(renderer: Renderer, log: Path, output: Path) -> int:
     """Returns the number of bad lines."""
     bad = 0
     output.parent.mkdir(parents=True, exist_ok=True)
+    lines = Log([log])
     with open_output(output) as out:
-        for result in annotate_lines(nlp, Log([log]), str(log)):
-            out.write(encode_line(format_json(result)))
-            if result.error:
+        for rendered, error, _ in chain.from_iterable(run_here(renderer, lines, lines.is_paused)):
+            out.write(rendered)
+            if error:
                 bad += 1
-                print(printable(result.error), file=sys.stderr)
+                print(printable(error), file=sys.stderr)
     return bad
 
 
@@ -32,11 +33,11 @@ def annotate_folder(world: Path, folder: Path, output: Path) -> int:
     if not logs:
         raise DisambigError(f"{folder}: not a folder with .jsonl files in it.")
     refuse_to_overwrite(output, folder)
-    nlp, bad = load_pipeline(world, None, None, None, None), 0
+    renderer, bad = Renderer(load_pipeline(world, None, None, None, None), FORMATS["jsonl"]), 0
     for log in logs:
         target = output / log.relative_to(folder)
         with naming_errors(log, f"annotated as {target}"):
-            bad += annotate_file(nlp, log, target)
+            bad += annotate_file(renderer, log, target)
         print(printable(f"{log} -> {target}"))
     return bad
 

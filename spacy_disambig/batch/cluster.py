@@ -88,7 +88,7 @@ class Cluster:
     def _fetch(self, future: Any) -> list[Answer]:
         try:
             answer: Answer = future.result(timeout=_TIMEOUT)
-        except TimeoutError:  # its worker died with the answer, and Dask is doing the task again
+        except distributed.TimeoutError:  # its worker died with the answer, and Dask is doing the task again
             future.add_done_callback(self._finished.put)
             return []
         self._out.remove(future)

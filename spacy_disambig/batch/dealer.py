@@ -20,7 +20,7 @@ from spacy_disambig.errors import DisambigError
 _LINE_WEIGHT = 500
 _TASK_WEIGHT = 350_000  # some 500 short turns: enough to hide the cost of sending them
 _AHEAD_WEIGHT = 20 * _TASK_WEIGHT  # for each worker
-_STEP = 500  # lines read or handed on between looks at the workers
+_STEP = 100  # lines read or handed on between looks at the workers
 
 _Key = str | int  # a dialogue, or the place of a line that stands alone
 

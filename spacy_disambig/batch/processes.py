@@ -131,7 +131,7 @@ def _serve(pipe: Connection, inherited: Sequence[Connection], load: Callable[[],
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
     for end in inherited:
         end.close()  # or we would never notice that the run had been killed
-    with warnings.catch_warnings(record=True) as warned, suppress(EOFError, ConnectionError):
+    with warnings.catch_warnings(record=True) as warned, suppress(ConnectionError):
 
         def reply(value: Answer | Exception | None) -> None:
             pipe.send((value, [str(warning.message) for warning in warned]))
@@ -140,9 +140,15 @@ def _serve(pipe: Connection, inherited: Sequence[Connection], load: Callable[[],
         try:
             renderer = load()
             reply(None)
-            while True:
-                reply(do_task(renderer, pipe.recv()))
+            for task in _tasks(pipe):
+                reply(do_task(renderer, task))
         except DisambigError as error:
             reply(error)
         except Exception:
             reply(RuntimeError(f"A worker failed:\n{format_exc()}"))
+
+
+def _tasks(pipe: Connection) -> Iterator[Task]:
+    with suppress(EOFError):  # the run has been killed
+        while True:
+            yield pipe.recv()
