@@ -70,7 +70,7 @@ def _traits(entity: Entity) -> list[str]:
 
 
 def kinds_of(entity: Entity) -> list[str]:
-    return [kind.replace("_", " ") for kind in (entity.subtype, entity.type) if kind]
+    return [kind.replace("_", " ") for kind in reversed(entity.kinds) if kind]
 
 
 def _details(entity: Entity, world: World) -> list[str]:

@@ -68,7 +68,7 @@ def label_targets(targets: Sequence[Target], world: World) -> list[str]:
     return [
         template.format(
             name=" ".join(name_target(target if is_repeated else Target(target.row), catalog).splitlines()),
-            kind=(world.entities[target.row].type or "").replace("_", " ").lower(),
+            kind=(world.entities[target.row].kinds[0] or "").replace("_", " ").lower(),
         )
         for target in targets
     ]

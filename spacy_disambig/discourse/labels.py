@@ -151,9 +151,7 @@ def _by_kind(label: str, row: int, alike: list[int], world: World) -> str:
             if not isinstance(value, bool)
         )
         names = (name.text for names in world.profiles[of].names.values() for name in names)
-        return [
-            text.replace("_", " ") for text in (entity.type, entity.subtype, *values, *names, entity.pronoun) if text
-        ]
+        return [text.replace("_", " ") for text in (*entity.kinds, *values, *names, entity.pronoun) if text]
 
     own = _first_own(kinds, row, alike)
     return world.language.questions["kind"].format(kind=own, name=label) if own else label

@@ -116,7 +116,7 @@ def _aspects(row: int, world: World) -> Iterator[tuple[str, str]]:
             yield f"attribute {name}", one("adjective", adjective=values[0])
     for flag, true in profile.flags.items():
         yield f"flag {flag}", one("with" if true else "without", feature=flag)
-    for name, kind in (("type", entity.type), ("subtype", entity.subtype)):
+    for name, kind in zip(("type", "subtype"), entity.kinds, strict=True):
         if kind:
             yield name, templates["definite"].format(name=kind.replace("_", " "))
     yield "label", called(entity.id, world)

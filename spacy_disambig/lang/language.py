@@ -130,6 +130,7 @@ class Language:
         self.catalog_words = {name: frozenset(_words(words)) for name, words in data["catalog"]["words"].items()}
         self.catalog_questions: dict[str, str] = data["catalog"]["questions"]
         self.prompts: dict[str, str] = data["prompts"]
+        self.terms: dict[str, dict[str, str]] = data.get("terms", {})
 
         self.shades = {shade: set(_words(colours)) for shade, colours in data["shades"].items()}
         self.shades |= {colour: {shade} for colour, shade in _by_word(data["shades"]).items()}

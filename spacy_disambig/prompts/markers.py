@@ -43,7 +43,7 @@ def _all_notes(row: int, world: World) -> dict[str, str]:
     entity, language = world.entities[row], world.language
     statuses = (value for value in entity.attributes.get(language.prompts["status"], ()) if isinstance(value, str))
     notes = {
-        "kind": entity.subtype or entity.type or "",
+        "kind": entity.kind or "",
         "status": language.questions["separator"].join(statuses),
         "nearby": language.prompts["nearby"],
     }

@@ -48,7 +48,7 @@ def _with_adjective(label: str, adjective: str, world: World) -> str:
 
 def _by_kind(label: str, row: int, alike: list[int], world: World) -> str:
     """ "Elf Alice", since the resolver reads the "Alice (elf)" of a question only as a reply to it."""
-    kind = world.entities[row].subtype or world.entities[row].type
+    kind = world.entities[row].kind
     is_telling = kind and kind.lower() not in world.language.generic_types
     return _with_adjective(label, kind, world) if kind and is_telling else label
 

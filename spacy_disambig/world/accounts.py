@@ -82,7 +82,7 @@ class Accounts:
 
     def _read(self, entity: Entity) -> Account:
         values = [value for values in entity.attributes.values() for value in values if not isinstance(value, bool)]
-        texts = (entity.label, entity.subtype, entity.type, *entity.adjectives, *map(str, values))
+        texts = (entity.label, *reversed(entity.kinds), *entity.adjectives, *map(str, values))
         record = split_words(". ".join(filter(None, texts)), self.language)
         prose = split_words(entity.description or "", self.language)
         stems = [found for word in (*record, *prose) if (found := stem(word, self.language))]

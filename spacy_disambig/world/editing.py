@@ -24,7 +24,7 @@ def add(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
     if str(entity_id) in world.rows:
         raise WorldError([f"{_SOURCE}: {entity_id}: there is such an entity already. Update it, or choose another id."])
     check_size(len(world.rows) + 1, _SOURCE)
-    _put(world, entity_id, fields)
+    _put(world, entity_id, world.translation.over_entity(str(entity_id), fields))
 
 
 def update(world: World, entity_id: str, changes: Mapping[str, Any]) -> None:
@@ -59,9 +59,9 @@ def remove(world: World, entity_id: str) -> None:
 
 def add_fact(world: World, fields: Mapping[str, Any]) -> None:
     validate_fact(fields, world.rows, world.facts, _SOURCE)
-    world.put_fact(json.loads(to_json(fields, _SOURCE)))
+    world.put_fact(json.loads(to_json(world.translation.over_fact(fields), _SOURCE)))
 
 
 def _put(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
     entity = validate_entity(entity_id, fields, lambda other: world.entities[world.rows[other]], world.rows, _SOURCE)
-    world.put(entity, to_json(fields, _SOURCE))
+    world.put(world.terms.put_into(entity), to_json(fields, _SOURCE))

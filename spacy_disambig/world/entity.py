@@ -26,13 +26,27 @@ class Entity:
     description: str | None = None
     cues: tuple[str, ...] = ()
     pronoun: str | None = None
+    grammatical_gender: str | None = None  # of its label: masculine, feminine, neuter or common
     prior: float = 1.0
+    # What the pipeline's language calls the type and the subtype, where it has words of its own for them.
+    type_word: str | None = None
+    subtype_word: str | None = None
 
     @property
     def label(self) -> str:
         """What to call it."""
         named = (self.display, self.name, *self.primary_aliases, *self.qualified_aliases, *self.aliases)
         return next(filter(None, (*named, *self.ambiguous_aliases)), self.id.replace("_", " "))
+
+    @property
+    def kinds(self) -> tuple[str | None, str | None]:
+        """Its type and subtype, as they are said."""
+        return self.type_word or self.type, self.subtype_word or self.subtype
+
+    @property
+    def kind(self) -> str | None:
+        """The narrower of the two."""
+        return self.subtype_word or self.subtype or self.type_word or self.type
 
     @property
     def associations(self) -> tuple[str, ...]:

@@ -8,6 +8,7 @@ from spacy_disambig.errors import describe_value, did_you_mean
 from spacy_disambig.world.entity import Entity, Fact, Value
 
 PRONOUNS = ("he", "she", "it", "they")
+GENDERS = ("masculine", "feminine", "neuter", "common")
 
 
 class FieldError(Exception):
@@ -42,6 +43,14 @@ def _read_pronoun(value: Any) -> str:
     return pronoun
 
 
+def _read_gender(value: Any) -> str:
+    said = read_text(value).strip().lower()
+    gender = next((gender for gender in GENDERS if said in (gender, gender[0])), None)
+    if gender is None:
+        raise FieldError(f'"{value}" is not a grammatical gender. Use {", ".join(GENDERS)}, or its first letter.')
+    return gender
+
+
 def _read_prior(value: Any) -> float:
     if isinstance(value, bool) or not isinstance(value, int | float) or not 0 < value < 1e300:
         raise FieldError(f"expected a number above 0, found {describe_value(value)}. The default is 1.")
@@ -70,6 +79,7 @@ ENTITY_FIELDS: Readers = {
     **dict.fromkeys(("adjectives", "related", "event", "cues"), read_texts),
     "attributes": _read_attributes,
     "pronoun": _read_pronoun,
+    "grammatical_gender": _read_gender,
     "prior": _read_prior,
 }
 FACT_FIELDS: Readers = dict.fromkeys(("id", "subject", "object", "text"), read_text)

@@ -12,7 +12,7 @@ from spacy_disambig.files.streams import BUFFER, FileError, open_text, opening_t
 from spacy_disambig.files.tables import find_header
 from spacy_disambig.files.trees import DECODER, Cursor, Lines, read_tree
 from spacy_disambig.world.fields import ENTITY_FIELDS, FACT_FIELDS
-from spacy_disambig.world.sheets import Sheet, as_cues, judge_header
+from spacy_disambig.world.sheets import Sheet, as_cues, as_term, judge_header
 
 SECTIONS = ("entities", "cues", "facts")
 FORMATS = {
@@ -78,10 +78,11 @@ class WorldFile:
 
     def _read_sheet(self, sheet: Sheet) -> None:
         holds_cues = "cues" in sheet.keys and ("id" not in sheet.keys or self.stem == "cues")
+        holds_terms = "id" not in sheet.keys and "cues" not in sheet.keys and "text" not in sheet.keys
         for number, record in sheet.records():
             if self.lines is not None:
                 self.lines[len(self.values),] = number
-            self.values.append(as_cues(record) if holds_cues else record)
+            self.values.append(as_cues(record) if holds_cues else as_term(record) if holds_terms else record)
         self.problems, self.own_columns, self.header_row = sheet.problems, sheet.own_columns, sheet.table.header.number
 
 

@@ -37,7 +37,7 @@ _FLAG_BITS = 8
 # The fields that make an entity's words. A sword that is moved, or is meant more often, keeps its form.
 form_of = attrgetter(
     *("display", "name", "type", "subtype", "primary_aliases", "qualified_aliases", "ambiguous_aliases", "aliases"),
-    *("adjectives", "description", "cues", "pronoun"),
+    *("adjectives", "description", "cues", "pronoun", "grammatical_gender"),
 )
 
 

@@ -14,7 +14,7 @@ def passages_about(entity: Entity) -> list[str]:
     traits = [adjective.replace(":", " ") for adjective in entity.adjectives]
     for attribute, values in entity.attributes.items():
         traits += (attribute if value is True else f"{attribute} {value}" for value in values if value is not False)
-    parts = filter(None, (*names, *entity.aliases, entity.subtype, entity.type, *traits))
+    parts = filter(None, (*names, *entity.aliases, *reversed(entity.kinds), *traits))
     sentences = _SENTENCE_END.split((entity.description or "").strip())[:_MOST_SENTENCES]
     passages = [", ".join(dict.fromkeys(parts)).replace("_", " "), *sentences]
     return list(dict.fromkeys(filter(None, passages))) or [entity.id]

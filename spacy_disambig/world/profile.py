@@ -84,7 +84,7 @@ def build_profile(entity: Entity, language: Language) -> Profile:
     if not profile.names:
         add_name(profile, entity.label, "display_name", language)
     profile.landmarks -= profile.heads | profile.second_heads
-    for kind in (entity.type, entity.subtype):
+    for kind in entity.kinds:
         profile.kinds.update(_content_keys(kind, language) if kind else ())
     for adjective in entity.adjectives:
         attribute, colon, value = adjective.partition(":")

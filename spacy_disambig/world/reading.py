@@ -13,6 +13,7 @@ from spacy_disambig.files.trees import RepeatedKeys, Steps
 from spacy_disambig.types import Json
 from spacy_disambig.world.fields import ENTITY_FIELDS
 from spacy_disambig.world.formats import FORMATS, SECTIONS, WorldFile
+from spacy_disambig.world.translation_names import translations_among, translations_beside
 
 WorldSource = str | Path | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
@@ -39,13 +40,17 @@ class Origin(NamedTuple):
 
 def read_world(source: WorldSource) -> Any:
     """Plain data, yet to be validated. Python data is left as it was."""
+    return gather(source).data
+
+
+def gather(source: WorldSource) -> "Gathering":
     if source == "":  # as a path, it would be the current folder
         raise WorldError(["No world was given: its path is empty."])
-    is_pipe = _is_path(source) and not _can_be_read_again(source)
+    is_pipe = _is_path(source) and not can_be_read_again(source)
     gathering = Gathering(source, keeps_origins=is_pipe)
     if gathering.problems:  # this time with their lines
         raise WorldError(gathering.problems if is_pipe else Gathering(source).problems)
-    return gathering.data
+    return gathering
 
 
 @contextmanager
@@ -66,7 +71,7 @@ class Places:
     def __init__(self, source: WorldSource) -> None:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # they were given the first time
-            gathering = Gathering(source if _can_be_read_again(source) else {})
+            gathering = Gathering(source if can_be_read_again(source) else {})
         self.files, self._origins = gathering.files, gathering.origins
 
     def of(self, text: str) -> Origin | None:
@@ -79,7 +84,7 @@ def _is_path(source: WorldSource) -> bool:
     return isinstance(source, str | Path)
 
 
-def _can_be_read_again(source: WorldSource) -> bool:
+def can_be_read_again(source: WorldSource) -> bool:
     return isinstance(source, str | Path) and (Path(source).is_file() or Path(source).is_dir())
 
 
@@ -87,6 +92,7 @@ class Gathering:
     def __init__(self, source: WorldSource, keeps_origins: bool = True) -> None:
         self.keeps_origins = keeps_origins
         self.files: list[WorldFile] = []
+        self.translation_files: dict[Path, str] = {}  # with their languages; they are not read here
         self.problems: list[str] = []
         self.origins: dict[str, Origin] = {}  # by id, "facts[N]" and "cues.KEY"
         self._entities: Json = {}
@@ -105,7 +111,9 @@ class Gathering:
         self.data = self.files[0].values[0] if is_whole else {"entities": self._entities, **self._rest}
 
     def _read_files(self, source: Path) -> None:
-        for path in _world_files(source) if self._is_folder else [source]:
+        paths = list(_world_files(source)) if self._is_folder else [source]
+        self.translation_files = translations_among(paths, source) if self._is_folder else translations_beside(source)
+        for path in (path for path in paths if path not in self.translation_files):
             file = WorldFile(path, {} if self.keeps_origins else None)
             try:
                 with naming_faults(path):
@@ -113,9 +121,9 @@ class Gathering:
             except DisambigError as error:
                 self.problems.append(str(error))
                 continue
-            if _is_log(file.values) and self._is_folder:
+            if is_log(file.values) and self._is_folder:
                 warnings.warn(f"{path}: left out of the world, since it looks like a log.", stacklevel=1)
-            elif _is_log(file.values):
+            elif is_log(file.values):
                 self.problems.append(f"{path}: this looks like a log, not a world. The world comes first.")
             elif file.problems:
                 self.problems += [f"{place(path, fault.line)}: {fault}" for fault in file.problems[:_MOST_PROBLEMS]]
@@ -143,7 +151,7 @@ class Gathering:
     def _add(self, value: Any, origin: Origin, is_whole: bool = False) -> None:
         """A document, a line or a row."""
         is_map = isinstance(value, Mapping)
-        if is_map and ("entities" in value or (value.keys() <= {*SECTIONS} and _holds_sections(value, is_whole))):
+        if is_map and ("entities" in value or _holds_sections(value, is_whole)):
             for key, item, where in self._members(value, origin):
                 self._add_section(key, item, where)
         elif self._is_folder and origin.file.stem in ("cues", "facts"):
@@ -224,14 +232,15 @@ def _is_in_shape(values: list[Any]) -> bool:
 
 def _holds_sections(value: Mapping[str, Any], is_whole: bool) -> bool:
     """In a file that is just the entities, "facts" may be an entity's id."""
-    return not is_whole and (isinstance(value.get("cues"), Mapping) or "facts" in value)
+    has_section = isinstance(value.get("cues"), Mapping) or "facts" in value or "translations" in value
+    return not is_whole and has_section and value.keys() <= {*SECTIONS, "translations"}
 
 
 def _is_fact(value: Mapping[str, Any]) -> bool:
     return isinstance(value.get("subject"), str | int) and _OF_ENTITIES_ONLY.intersection(value) == {"subject"}
 
 
-def _is_log(values: list[Any]) -> bool:
+def is_log(values: list[Any]) -> bool:
     first = values[0] if values else None
     first = first[0] if isinstance(first, list) and first else first
     if not isinstance(first, dict) or "entities" in first:

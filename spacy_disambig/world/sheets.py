@@ -26,6 +26,8 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 
 
 def judge_header(cells: list[str]) -> int:
+    if {"term", "translation"} <= set(map(plain_name, cells)):
+        return 2
     fields = {_FIELDS.get(plain_name(cell)) for cell in cells} - {None}
     return len(fields) if fields & {"id", "text"} or ("cues" in fields and fields <= {"cues", *_CUE_TARGETS}) else 0
 
@@ -140,6 +142,12 @@ def _is_total(record: Json) -> bool:
 def _key_for(heading: str) -> str:
     attribute = _ATTRIBUTE.fullmatch(heading)
     return f"attributes.{attribute[1].lower()}" if attribute else _FIELDS.get(plain_name(heading), heading)
+
+
+def as_term(record: Json) -> Json:
+    """A row of a translation's table of terms."""
+    cells = {plain_name(key): value for key, value in record.items()}
+    return {"terms": {cells.get("term", ""): cells.get("translation")}}
 
 
 def as_cues(record: Json) -> Json:

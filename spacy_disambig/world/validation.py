@@ -20,7 +20,7 @@ from spacy_disambig.world.fields import ENTITY_FIELDS, FACT_FIELDS, FieldError, 
 MOST_ENTITIES = 5_000_000
 LARGEST_FILE = 2_000_000_000  # bytes
 
-_SECTIONS = ("entities", "cues", "facts")
+_SECTIONS = ("entities", "cues", "facts", "translations")
 _MOST_SUGGESTIONS = 50  # each one scans every id
 
 

@@ -24,8 +24,11 @@ from spacy_disambig.world.index import Index
 from spacy_disambig.world.passages import passages_about
 from spacy_disambig.world.postings import Arrays
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
-from spacy_disambig.world.reading import WorldSource, naming_lines, read_world
+from spacy_disambig.world.reading import WorldSource, naming_lines
 from spacy_disambig.world.records import Lazy, Records, to_json
+from spacy_disambig.world.terms import Terms
+from spacy_disambig.world.translation import Translation
+from spacy_disambig.world.translation_reading import read_translated
 from spacy_disambig.world.validation import check_file_size, validate
 from spacy_disambig.world.vocabulary import is_code
 
@@ -69,6 +72,10 @@ class World:
     ) -> None:
         """With `indexed`, `data` is all but the entities, and was checked before it was saved."""
         self.language = language
+        self.translation = Translation.kept_in(
+            data if isinstance(data, Mapping) and "entities" in data else {}, language.code
+        )
+        self.terms = Terms(self.translation.terms, language)
         self.lock = RLock()
         self.memo = Memo()
         self.removed: set[str] = set()
@@ -100,12 +107,12 @@ class World:
         if isinstance(source, str | Path):
             check_file_size(Path(source))
         with collector_paused():
-            data = read_world(source)
+            data = read_translated(source, language.code)
             with naming_lines(source) as name:
                 return cls(data, language, name)
 
     def _build(self, data: Mapping[str, Any], source: str) -> Records:
-        entities = validate(data, source).entities
+        entities = list(map(self.terms.put_into, validate(data, source).entities))
         records = Records.join(to_json(fields, source) for fields in data.get("entities", data).values())
         self.ids += (entity.id for entity in entities)
         self.rows.update(zip(self.ids, range(len(entities)), strict=True))
@@ -149,7 +156,7 @@ class World:
         return {"entities": {key: self.records.fields(row) for key, row in self.rows.items()}, **self.sections()}
 
     def _read_entity(self, row: int) -> Entity:
-        return read_checked_entity(self.ids[row], self.records.fields(row))
+        return self.terms.put_into(read_checked_entity(self.ids[row], self.records.fields(row)))
 
     def _read_profile(self, row: int) -> Profile:
         return self._build_profile(self.entities[row])
@@ -158,8 +165,9 @@ class World:
         profile = build_profile(entity, self.language)
         if entity.location is not None and entity.location not in self.rows:
             add_attribute(profile, PLACE_LABEL, entity.location, self.language)
-        # An id in plain words names its entity, even where the author's names don't include it.
-        if not is_code(entity.id) and not profile.name_words.issuperset(self.key_of(entity.id).split()):
+        # An id in plain words names its entity, though the author's names lack it. A translation has other words.
+        is_name = not (is_code(entity.id) or self.translation.names(entity.id))
+        if is_name and not profile.name_words.issuperset(self.key_of(entity.id).split()):
             add_name(profile, entity.id, None, self.language)
         return profile
 
