@@ -1,7 +1,10 @@
 """Errors for broken input. Doubt about a reference is a result, never an exception."""
 
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from difflib import get_close_matches
+from heapq import nsmallest
+
+_MOST_COMPARED = 5000
 
 
 class DisambigError(ValueError):
@@ -22,8 +25,17 @@ class WorldError(DisambigError):
 def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str:
     """A sentence that suggests the nearest choice, or nothing where none is near."""
     by_lower_case = {choice.lower(): choice for choice in choices}
-    near = get_close_matches(word.lower(), by_lower_case, n=1, cutoff=cutoff)
+    near = get_close_matches(word.lower(), _worth_comparing(word.lower(), by_lower_case), n=1, cutoff=cutoff)
     return f'Did you mean "{by_lower_case[near[0]]}"?' if near else ""
+
+
+def _worth_comparing(word: str, choices: Collection[str]) -> Collection[str]:
+    """Among a million ids, only those that begin or end with half of the word, as any with one slip in it does."""
+    if len(choices) <= _MOST_COMPARED:
+        return choices
+    start, end = word[: len(word) // 2], word[len(word) // 2 + 1 :]
+    alike = [choice for choice in choices if choice.startswith(start) or choice.endswith(end)]
+    return nsmallest(_MOST_COMPARED, alike, key=lambda choice: len(set(word).symmetric_difference(choice)))
 
 
 def misspelt_key(key: str, known: Iterable[str]) -> str:

@@ -125,3 +125,18 @@ def test_a_file_past_the_limit_is_refused_unread(tmp_path, monkeypatch):
     (tmp_path / "huge.json").write_text("this is not even JSON")
     with pytest.raises(WorldError, match=r"huge\.json: 21 bytes are more than a world file can hold"):
         spacy_disambig.build(tmp_path / "huge.json")
+
+
+def test_a_misspelt_id_gets_a_suggestion(saved):
+    with pytest.raises(WorldError, match='Did you mean "vorpal_sword"'):
+        Dialogue(spacy.load(saved[0])).kb.get("vorpla_sword")
+
+
+def test_a_scope_may_hold_thousands():
+    world = {f"coin_{n}": {"display": "coin", "location": "bag"} for n in range(LARGE + 1)}
+    world |= {"bag": {"location": "vault"}, "key_1": {"display": "key", "part_of": "bag"}, "key_2": {"display": "key"}}
+    chat = Dialogue(spacy_disambig.build(world))
+    assert chat("take the key", scope=["vault"])._.mentions[0].entities == ("key_1",)
+    assert len(chat("take the coins")._.mentions[0].entities) == LARGE + 1
+    assert len(chat("take a coin")._.mentions[0].entities) == 1
+    assert chat("take the coin")._.mentions[0].status == "resolved"

@@ -50,7 +50,7 @@ def splits_of_crowd(
     rows: Sequence[int], split: Callable[[Sequence[int]], dict[str, Split]], world: World
 ) -> dict[str, Split]:
     """As `split(rows)`, by trying one member in each place, and one of each kind. It gives up on too many of them."""
-    hopeful = split(rows[:: len(rows) // _FIRST_TRIED])
+    hopeful = [aspect for aspect, found in split(rows[:: len(rows) // _FIRST_TRIED]).items() if len(found) > 1]
     members, columns, splits = np.array(rows if hopeful else ()), world.index.columns, {}
     for by_holder in {aspect.startswith("holder") for aspect in hopeful}:
         sorts = (

@@ -17,6 +17,8 @@ from spacy_disambig.world.keys import NAME
 from spacy_disambig.world.postings import CROWD
 from spacy_disambig.world.world import World
 
+_MOST_NAMED = 100  # a larger set keeps the words that it was called by
+
 
 def with_next_question(exchange: Exchange, world: World) -> Exchange:
     """Ask about the first mention that is still in doubt. One that may be no reference at all is not worth asking."""
@@ -157,7 +159,7 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
     mention, language = slot.mention, world.language
     words = split_words(mention.text, language)
     entities = [entity for entity in mention.entities if entity in world.rows]
-    if mention.status != "resolved" or not entities or not words:
+    if mention.status != "resolved" or not 0 < len(entities) <= _MOST_NAMED or not words:
         return ""
     points = (
         language.pronouns.get(words[0].lex.form) in ("speaker", "addressee", "there") or words[0].lex.role == "here"

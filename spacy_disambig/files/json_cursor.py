@@ -9,6 +9,7 @@ from typing import Any
 from spacy_disambig.files.streams import BUFFER, FileError, mended
 
 _SPACE = re.compile(r"[ \t\r\n\x1a\ufeff]*")
+_NEXT_PLAIN_KEY = re.compile(r'[ \r\n]*,[ \t\r\n]*"([^"\\\x00-\x1f]*)":')
 _USUAL_ADVICE = "Look just before there for a missing or extra comma, quote or bracket."
 _ADVICE = {  # by the character at fault
     **dict.fromkeys("/#", "JSON has no comments: remove this one."),
@@ -73,6 +74,9 @@ class JsonCursor:
             key = self.value()
             self._pass(":")
             yield key
+            while plain := _NEXT_PLAIN_KEY.match(self._text, self._at):  # the quick way through a million of them
+                self._at = plain.end()
+                yield plain[1]
 
     def fault(self, problem: str) -> FileError:
         start = self._text.rfind("\n", 0, self._at)

@@ -25,8 +25,9 @@ from spacy_disambig.semantic.onnx import load_sentence_model
 from spacy_disambig.types import Json
 from spacy_disambig.world import editing
 from spacy_disambig.world.reading import WorldSource
+from spacy_disambig.world.records import collector_paused
 from spacy_disambig.world.saving import Written, read_index, write_index, write_world
-from spacy_disambig.world.world import LARGE, World, collector_paused
+from spacy_disambig.world.world import LARGE, World
 
 _DATA, _INDEX = "world.json", "index.npz"
 

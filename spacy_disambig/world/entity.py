@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 Value = str | int | float | bool
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)  # never changed, but not frozen: that would make a million of them seconds slower to create
 class Entity:
     id: str
     display: str | None = None
@@ -35,7 +35,9 @@ class Entity:
     @property
     def label(self) -> str:
         """What to call it."""
-        named = (self.display, self.name, *self.primary_aliases, *self.qualified_aliases, *self.aliases)
+        if self.display:
+            return self.display
+        named = (self.name, *self.primary_aliases, *self.qualified_aliases, *self.aliases)
         return next(filter(None, (*named, *self.ambiguous_aliases)), self.id.replace("_", " "))
 
     @property

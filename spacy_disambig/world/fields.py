@@ -5,6 +5,7 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from spacy_disambig.errors import describe_value, did_you_mean
+from spacy_disambig.files.trees import RepeatedKeys
 from spacy_disambig.world.entity import Entity, Fact, Value
 
 PRONOUNS = ("he", "she", "it", "they")
@@ -27,10 +28,10 @@ def read_text(value: Any) -> str:
 
 
 def read_texts(value: Any) -> tuple[str, ...]:
+    if type(value) is list and all([type(item) is str and item.isascii() and item.strip() for item in value]):  # noqa: C419
+        return tuple(value)
     values = value if isinstance(value, list | tuple) else [value]
     for item in values:
-        if type(item) is str:
-            continue
         if isinstance(item, bool) or not isinstance(item, str | int | None):
             raise FieldError(f'expected a list of texts, found {describe_value(item)}. Write it as ["one", "two"].')
     return tuple(text for item in values if item is not None and (text := read_text(item)).strip())
@@ -83,6 +84,21 @@ ENTITY_FIELDS: Readers = {
     "prior": _read_prior,
 }
 FACT_FIELDS: Readers = dict.fromkeys(("id", "subject", "object", "text"), read_text)
+
+
+def read_plain_fields(fields: Any) -> dict[str, Any] | None:
+    """The quick way to read an entity. None if anything in it is out of the ordinary, and may need reporting."""
+    if type(fields) is not dict:
+        return None
+    read = {}
+    try:
+        for key, item in fields.items():
+            if not item or isinstance(item, RepeatedKeys):
+                return None
+            read[key] = ENTITY_FIELDS[key](item)
+    except (KeyError, FieldError):
+        return None
+    return read
 
 
 def _read_checked(fields: Mapping[str, Any], readers: Readers) -> dict[str, Any]:

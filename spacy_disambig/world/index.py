@@ -5,7 +5,7 @@ A link is a node: the row that it points to, a negative number for a free label,
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
-from itertools import islice
+from operator import attrgetter
 
 import numpy as np
 
@@ -20,6 +20,7 @@ from spacy_disambig.world.vocabulary import Vocabulary, is_code
 
 NOWHERE = -1
 LINKS = {"location": "things", "part_of": "parts", "parent_concept": "children"}  # and what counts them, at the far end
+_LINK_KEYS = {"location": keys.LOCATED, "part_of": keys.PART, "parent_concept": keys.CHILD}
 _BATCH = 100_000  # entities among which those of one form are analysed once
 
 
@@ -44,9 +45,10 @@ class Index:
         shapes, looks = [0] * size, [0] * size
         for start in range(0, size, _BATCH):
             forms: dict[Hashable, list[int]] = defaultdict(list)
-            for row, entity in enumerate(islice(entities, start, start + _BATCH), start):
-                forms[self._form(entity)].append(row)
-                builder.add((row,), self._link_keys(entity))
+            for row, entity in enumerate(entities[start : start + _BATCH], start):
+                forms[self.form(entity)].append(row)
+                if entity.related or entity.event:
+                    builder.add([row], self._association_keys(entity))
             for rows in forms.values():
                 entity = entities[rows[0]]
                 profile = make_profile(entity)
@@ -55,16 +57,18 @@ class Index:
                 shape, look = keys.shape_of(entity, profile, self._language), keys.look_of(entity)
                 for row in rows:
                     shapes[row], looks[row] = shape, look
+        for link, prefix in _LINK_KEYS.items():
+            builder.add_column(prefix, list(map(attrgetter(link), entities)))
         self.postings = builder.finish()
         self.vocabulary.codes = dict.fromkeys(filter(is_code, self._rows), 1)
         self.columns = {"shape": np.array(shapes, np.int64), "look": np.array(looks, np.int64)}
         self.columns["prior"] = np.array([entity.prior for entity in entities], float)
         for link, counter in LINKS.items():
-            nodes = self.columns[link] = np.array([self.node(getattr(entity, link)) for entity in entities], np.int64)
+            nodes = self.columns[link] = np.array(list(map(self.node, map(attrgetter(link), entities))), np.int64)
             self.columns[counter] = np.bincount(nodes[nodes >= 0], minlength=size).astype(np.int32)
         self.id_ranks = _rank([entity.id for entity in entities])
 
-    def _form(self, entity: Entity) -> Hashable:
+    def form(self, entity: Entity) -> Hashable:
         """Equal for entities that have the same profile and words."""
         is_named_by_id = not is_code(entity.id) or not (entity.display or entity.name)
         label = None if entity.location in self._rows else entity.location
@@ -75,16 +79,15 @@ class Index:
             repr(entity.attributes) if entity.attributes else None,
         )
 
-    def _link_keys(self, entity: Entity) -> dict[str, int]:
-        links = (keys.LOCATED, entity.location), (keys.PART, entity.part_of), (keys.CHILD, entity.parent_concept)
-        found = {prefix + target: 0 for prefix, target in links if target}
-        for number, other in enumerate(sorted(set(entity.associations))) if entity.related or entity.event else ():
+    def _association_keys(self, entity: Entity) -> dict[str, int]:
+        found = {}
+        for number, other in enumerate(sorted(set(entity.associations))):
             found[keys.ASSOCIATED + other] = 0
             found[f"{keys.NTH_ASSOCIATION}{number}"] = self.node(other)
             if other not in self._rows:
                 words = content_words(other, self._language)
                 found |= {keys.ASSOCIATED_WORD + word.key: 0 for word in words}
-        for number, event in enumerate(sorted(set(entity.event))) if entity.event else ():
+        for number, event in enumerate(sorted(set(entity.event))):
             found[f"{keys.NTH_EVENT}{number}"] = self.node(event)
         return found
 
@@ -100,7 +103,8 @@ class Index:
                     del self.attributes_by_value[value]
 
     def keys_of(self, entity: Entity, profile: Profile) -> dict[str, int]:
-        return keys.word_keys(entity, profile, self._language) | self._link_keys(entity)
+        links = {prefix + target: 0 for link, prefix in _LINK_KEYS.items() if (target := getattr(entity, link))}
+        return keys.word_keys(entity, profile, self._language) | links | self._association_keys(entity)
 
     def count(self, row: int, entity: Entity, profile: Profile, change: int) -> None:
         """Enter a row in all but the postings (1), or take it out (-1)."""

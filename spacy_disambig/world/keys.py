@@ -101,11 +101,14 @@ def _word_mark(word: str, profile: Profile) -> int:
 
 def _details(entity: Entity, profile: Profile, language: Language) -> set[tuple[str, object]]:
     details: set[tuple[str, object]] = {(word, True) for word in profile.written - profile.name_words}
-    details.update((flag, ("flag", true)) for flag, true in profile.flags.items())
-    details.update((word, "attribute") for name in (*profile.attributes, *profile.measures) for word in name.split())
+    if entity.attributes or profile.attributes:
+        details.update((flag, ("flag", true)) for flag, true in profile.flags.items())
+        names = (*profile.attributes, *profile.measures)
+        details.update((word, "attribute") for name in names for word in name.split())
     if entity.description:
         details.update((root, "description") for root in roots_of(entity.description, language))
-    details.update((root, ("cue", cue)) for cue in entity.cues for root in roots_of(cue, language) or [""])
+    for cue in entity.cues:
+        details.update((root, ("cue", cue)) for root in roots_of(cue, language) or [""])
     return details
 
 
@@ -133,9 +136,8 @@ def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
 
 def look_of(entity: Entity) -> int:
     """Equal for entities of which the same is written, apart from where they are, their links and their cues."""
-    aliases = (*entity.primary_aliases, *entity.qualified_aliases, *entity.ambiguous_aliases, *entity.aliases)
-    names = sorted({entity.label, *filter(None, (entity.name, *aliases))})
+    aliases = entity.primary_aliases + entity.qualified_aliases + entity.ambiguous_aliases + entity.aliases
+    names = sorted({entity.label, entity.name or entity.label, *aliases})
     traits = sorted(entity.adjectives), sorted(entity.attributes.items())
-    return hash_key(
-        repr((entity.label, names, traits, entity.type, entity.subtype, entity.description, entity.pronoun))
-    )
+    kinds = entity.type, entity.subtype, entity.pronoun
+    return hash_key(repr((entity.label, names, traits, kinds, entity.description)))

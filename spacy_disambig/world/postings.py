@@ -6,6 +6,7 @@ Each row has a mark under its key: a number that is equal for rows which have th
 from array import array
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
+from functools import lru_cache
 from typing import Any
 
 import numpy as np
@@ -20,6 +21,7 @@ _CACHED_KEYS = 20_000
 _NO_ROWS: frozenset[int] = frozenset()
 
 
+@lru_cache(maxsize=20_000)
 def hash_key(key: str) -> int:
     """63 bits, the same in every process."""
     hashed: int = hash_string(key if key.isascii() else ascii(key))
@@ -54,16 +56,22 @@ class ManyRows(Set[int]):
 
 
 class PostingsBuilder:
-    """Rows must be added in runs that share their keys; the runs may come in any order."""
-
     def __init__(self) -> None:
         self._hashes, self._marks, self._rows = array("q"), array("q"), array("i")
 
-    def add(self, rows: Sequence[int], marks: Mapping[str, int]) -> None:
-        self._hashes.extend(array("q", map(hash_key, marks)) * len(rows))
-        self._marks.extend(array("q", marks.values()) * len(rows))
-        for row in rows:
-            self._rows.extend([row] * len(marks))
+    def add(self, rows: list[int], marks: Mapping[str, int]) -> None:
+        hashes, values = list(map(hash_key, marks)), list(marks.values())
+        self._hashes.fromlist(hashes * len(rows))
+        self._marks.fromlist(values * len(rows))
+        self._rows.fromlist(sorted(rows * len(hashes)))
+
+    def add_column(self, prefix: str, texts: Sequence[str | None]) -> None:
+        """One key for each row that has a text."""
+        hashes = {text: hash_key(prefix + text) for text in set(texts) if text}
+        rows = [row for row, text in enumerate(texts) if text]
+        self._hashes.fromlist([hashes[text] for text in texts if text])
+        self._marks.fromlist([0] * len(rows))
+        self._rows.fromlist(rows)
 
     def finish(self) -> "Postings":
         return Postings(_sort(np.asarray(self._hashes), np.asarray(self._rows), np.asarray(self._marks)))

@@ -56,6 +56,8 @@ class Profile:
 
     def traits(self) -> set[str]:
         """Everything that is true of it, other than its names."""
+        if not (self.attributes or self.flags):
+            return set(self.adjectives)
         return self.adjectives.union(*self.attributes.values(), (flag for flag, true in self.flags.items() if true))
 
 
@@ -71,13 +73,8 @@ def _content_keys(text: str, language: Language) -> tuple[str, ...]:
 
 
 def build_profile(entity: Entity, language: Language) -> Profile:
-    profile = Profile()
-    label = [word for word in _split(entity.label, language) if not is_mark(word) and not is_article(word)]
-    profile.label_words = {word.key for word in label if word.lex.role in ("", "modal")}
-    # "Aldric's wedding" has only its owner's capital; "Traveller's Rest" has its own.
-    lettered = [word for word in label if word.text[0].isalpha()]
-    deciding = lettered[-1:] if any(word.possessive for word in label) else lettered[:1]
-    profile.proper = any(word.text[0].isupper() for word in deciding)
+    label_words, proper = _read_label(entity.label, language)
+    profile = Profile(label_words=set(label_words), proper=proper)
     profile.person = entity.pronoun in ("he", "she") or (entity.type or "").lower() in language.person_types
     for text, tier in _listed_names(entity):
         add_name(profile, text, tier, language)
@@ -98,30 +95,69 @@ def build_profile(entity: Entity, language: Language) -> Profile:
     return profile
 
 
+@lru_cache(maxsize=10_000)
+def _read_label(text: str, language: Language) -> tuple[list[str], bool]:
+    """Its words, and whether it is a proper name."""
+    label = [word for word in _split(text, language) if not word.lex.role or not (is_mark(word) or is_article(word))]
+    # "Aldric's wedding" has only its owner's capital; "Traveller's Rest" has its own.
+    lettered = [word for word in label if word.text[0].isalpha()]
+    deciding = lettered and lettered[-1 if any([word.possessive for word in label]) else 0]  # noqa: C419
+    return [word.key for word in label if word.lex.role in ("", "modal")], bool(deciding and deciding.text[0].isupper())
+
+
 def _listed_names(entity: Entity) -> Iterator[tuple[str, Tier | None]]:
-    fields: dict[Tier | None, tuple[str | None, ...]] = {
-        "primary_alias": entity.primary_aliases,
-        "qualified_alias": entity.qualified_aliases,
-        "display_name": (entity.display, entity.name),
-        "ambiguous_alias": entity.ambiguous_aliases,
-        None: entity.aliases,
-    }
-    return ((text, tier) for tier, texts in fields.items() for text in texts if text)
+    for text in entity.primary_aliases:
+        yield text, "primary_alias"
+    for text in entity.qualified_aliases:
+        yield text, "qualified_alias"
+    for text in filter(None, (entity.display, entity.name)):
+        yield text, "display_name"
+    for text in entity.ambiguous_aliases:
+        yield text, "ambiguous_alias"
+    for text in entity.aliases:
+        yield text, None
 
 
 def add_name(profile: Profile, text: str, tier: Tier | None, language: Language) -> None:
+    found = _read_name(text, tier, profile.person, language)
+    for key, name in found.names:
+        profile.names.setdefault(key, []).append(name)
+    profile.name_words.update(found.words)
+    profile.written.update(found.written)
+    profile.heads.update(found.heads)
+    profile.second_heads.update(found.second_heads)
+    profile.landmarks.update(found.landmarks)
+
+
+class _NameParts(NamedTuple):
+    """What one name adds to a profile."""
+
+    names: list[tuple[str, Name]]
+    words: list[str]
+    written: list[str]
+    heads: list[str]
+    second_heads: list[str]
+    landmarks: list[str]
+
+
+@lru_cache(maxsize=20_000)
+def _read_name(text: str, tier: Tier | None, of_person: bool, language: Language) -> _NameParts:
+    parts = _NameParts([], [], [], [], [], [])
     for spelling, spelling_tier in _spellings(text, tier, language).items():
-        words = [word for word in _split(spelling, language) if not is_mark(word)]
+        words = [word for word in _split(spelling, language) if not (word.lex.role and is_mark(word))]
         if words:
-            head = _add_name_words(profile, words, language)
+            head = _add_name_words(parts, words, of_person, language)
             has_article = len(words) > 1 and is_article(words[0])
             name = Name(text, spelling_tier, head.key, head.lex.plural, has_article, len(words) - has_article)
-            profile.names.setdefault(name_key(words), []).append(name)
+            parts.names.append((name_key(words), name))
+    return parts
 
 
 def _spellings(text: str, tier: Tier | None, language: Language) -> dict[str, Tier | None]:
     """The name as written and with its hyphenated words closed up; and what stands before a subtitle or a remark."""
     spellings = {text: tier}
+    if text.replace(" ", "").isalnum():
+        return spellings
     words = _split(text, language)
     if any(word.joined and not is_label(word) for word in words) and "_" not in text:
         spellings.setdefault(
@@ -133,29 +169,29 @@ def _spellings(text: str, tier: Tier | None, language: Language) -> dict[str, Ti
     return spellings
 
 
-def _add_name_words(profile: Profile, words: list[Word], language: Language) -> Word:
+def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, language: Language) -> Word:
     segments = split_segments(words, language)
-    for tie, segment in segments:
-        keys = {word.key for word in segment}
-        profile.name_words |= keys
-        profile.written.update(word.lex.form for word in segment)
-        head = find_head(segment)
+    heads = [find_head(segment) for _, segment in segments]
+    for (tie, segment), head in zip(segments, heads, strict=True):
+        keys = [word.lex.key for word in segment]
+        parts.words.extend(keys)
+        parts.written.extend([word.lex.form for word in segment])
         if tie in ("", "the", "and"):
             trails = (
                 len(segment) > 1
                 and "n" in segment[-2].lex.tags
-                and language.contrasts.get(head.key, set()) & language.positions
+                and not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
             )
-            profile.heads.add(segment[-2].key if trails else head.key)  # "Curtain Left"
-            if profile.person:  # a first name is as good as a surname
-                profile.heads.update(word.key for word in segment if _is_personal_name(word, language))
-            owner = max((i for i, word in enumerate(segment[:-1]) if word.possessive), default=-1)
-            profile.landmarks.update(word.key for word in segment[: owner + 1])
+            parts.heads.append(keys[-2] if trails else head.key)  # "Curtain Left"
+            if of_person:  # a first name is as good as a surname
+                parts.heads.extend([word.key for word in segment if _is_personal_name(word, language)])
+            if owners := [i for i, word in enumerate(segment[:-1]) if word.possessive]:
+                parts.landmarks.extend(keys[: owners[-1] + 1])
         elif tie == "of":
-            profile.second_heads.add(head.key)
+            parts.second_heads.append(head.key)
         else:
-            profile.landmarks |= keys
-    return find_head(segments[0].words)
+            parts.landmarks.extend(keys)
+    return heads[0]
 
 
 def _is_personal_name(word: Word, language: Language) -> bool:
@@ -164,12 +200,17 @@ def _is_personal_name(word: Word, language: Language) -> bool:
     )
 
 
+@lru_cache(maxsize=10_000)
+def _attribute_keys(attribute: str, language: Language) -> list[str]:
+    return [word.key for word in _split(attribute, language) if not word.lex.role]
+
+
 def add_attribute(profile: Profile, attribute: str, value: Value, language: Language) -> None:
-    words = [word for word in _split(attribute, language) if not word.lex.role]
-    key = attribute if attribute == PLACE_LABEL else " ".join(word.key for word in words)
+    words = _attribute_keys(attribute, language)
+    key = attribute if attribute == PLACE_LABEL else " ".join(words)
     if isinstance(value, bool):
         if words:  # "has_beard" and "beard" alike
-            profile.flags[words[-1].key] = value
+            profile.flags[words[-1]] = value
     elif isinstance(value, str):
         keys = _content_keys(value, language)
         profile.attributes.setdefault(key, set()).update(keys)

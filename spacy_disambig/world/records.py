@@ -1,14 +1,16 @@
 """The entities as their author wrote them, kept as compact JSON, from which objects are made when they are needed."""
 
+import gc
 import json
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import Any, TypeVar
+from contextlib import contextmanager
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from spacy_disambig.errors import WorldError
 from spacy_disambig.types import Json
-from spacy_disambig.world.postings import Array
+from spacy_disambig.world.postings import Array, Arrays
 
 Item = TypeVar("Item")
 
@@ -48,6 +50,28 @@ class Records:
     def fields(self, row: int) -> Json:
         fields: Json = json.loads(self[row] or b"{}")
         return fields
+
+
+class Indexed(NamedTuple):
+    """A world's entities as they were saved, with their index."""
+
+    ids: list[str]
+    removed: list[int]
+    records: Records
+    tables: Json
+    arrays: Arrays
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """The garbage collector would walk a growing world over and over, and find nothing."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
 
 
 class Lazy(Sequence[Item]):

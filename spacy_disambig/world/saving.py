@@ -16,8 +16,8 @@ import numpy as np
 
 from spacy_disambig.types import Json
 from spacy_disambig.world.postings import Array, Arrays, hash_key
-from spacy_disambig.world.records import Records, to_json
-from spacy_disambig.world.world import Indexed, World
+from spacy_disambig.world.records import Indexed, Records, to_json
+from spacy_disambig.world.world import World
 
 _CLOSING = b"}}}\n"  # of the entities, the world and the whole
 

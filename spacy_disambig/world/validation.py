@@ -15,7 +15,15 @@ from typing import Any
 from spacy_disambig.errors import WorldError, describe_value, did_you_mean, misspelt_key
 from spacy_disambig.files.trees import RepeatedKeys
 from spacy_disambig.world.entity import Content, Entity, Fact
-from spacy_disambig.world.fields import ENTITY_FIELDS, FACT_FIELDS, FieldError, Readers, read_text, read_texts
+from spacy_disambig.world.fields import (
+    ENTITY_FIELDS,
+    FACT_FIELDS,
+    FieldError,
+    Readers,
+    read_plain_fields,
+    read_text,
+    read_texts,
+)
 
 MOST_ENTITIES = 5_000_000
 LARGEST_FILE = 2_000_000_000  # bytes
@@ -141,7 +149,9 @@ class _Validator:
         return fields
 
     def read_entity(self, key: str, value: Any) -> None:
-        fields = self.read_fields(key, value, ENTITY_FIELDS, '{"display": "brass lamp"}')
+        fields = read_plain_fields(value)
+        if fields is None:
+            fields = self.read_fields(key, value, ENTITY_FIELDS, '{"display": "brass lamp"}')
         if not key.strip():
             self.report("entities", "an id is empty. Give the entity an id.")
         if key in self.entities:

@@ -39,7 +39,7 @@ class Vocabulary:
     def count(self, profile: Profile, change: int) -> None:
         """`change` is the number of entities with this profile that are added, or -1 for one that is taken away."""
         words = profile.words() | profile.flags.keys()
-        self.longest_word = max((self.longest_word, *map(len, words)))
+        self.longest_word = max(self.longest_word, max(map(len, words), default=0))
         _count(self.words, words, change)
         _count(self.heads, profile.heads, change)
         _count(self.attributes, profile.attributes, change)
@@ -47,7 +47,7 @@ class Vocabulary:
         for key, names in profile.names.items():
             if " " in key:
                 parts = key.split()
-                _count(self.prefixes, accumulate(parts[:-1], "{} {}".format), change)
+                _count(self.prefixes, parts[:1] if len(parts) == 2 else accumulate(parts[:-1], "{} {}".format), change)
                 _count(self.pairs, pairwise(parts), change)
             for name in names:
                 if _PUNCTUATION.search(name.text, 0, len(name.text) - 1):

@@ -1,13 +1,11 @@
 """The indexed world. An entity is a row number here; ids appear only at the edges."""
 
-import gc
 import json
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
-from contextlib import contextmanager
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from threading import RLock
-from typing import Any, NamedTuple
+from typing import Any
 
 from spacy_disambig.caching import Memo
 from spacy_disambig.lang.language import Language
@@ -17,15 +15,16 @@ from spacy_disambig.types import Json, Tier
 from spacy_disambig.world import keys
 from spacy_disambig.world.accounts import Accounts
 from spacy_disambig.world.catalog import Catalog
+from spacy_disambig.world.crowd import as_array
 from spacy_disambig.world.crowds import Crowds
 from spacy_disambig.world.entity import Entity, Fact
 from spacy_disambig.world.fields import read_checked_entity, read_checked_fact, read_texts
 from spacy_disambig.world.index import Index
 from spacy_disambig.world.passages import passages_about
-from spacy_disambig.world.postings import Arrays
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
+from spacy_disambig.world.reach import contents
 from spacy_disambig.world.reading import WorldSource, naming_lines
-from spacy_disambig.world.records import Lazy, Records, to_json
+from spacy_disambig.world.records import Indexed, Lazy, Records, collector_paused, to_json
 from spacy_disambig.world.terms import Terms
 from spacy_disambig.world.translation import Translation
 from spacy_disambig.world.translation_reading import read_translated
@@ -37,28 +36,6 @@ Cue = tuple[str, ...]  # the roots of a cue's words
 LARGE = 5000  # entities; a larger world makes their objects on demand, and is saved with its index
 _CACHED_SCOPES = 256
 _CACHED_ROWS = 20_000
-
-
-class Indexed(NamedTuple):
-    """A world's entities as they were saved, with their index."""
-
-    ids: list[str]
-    removed: list[int]
-    records: Records
-    tables: Json
-    arrays: Arrays
-
-
-@contextmanager
-def collector_paused() -> Iterator[None]:
-    """The garbage collector would walk a growing world over and over, and find nothing."""
-    was_on = gc.isenabled()
-    gc.disable()
-    try:
-        yield
-    finally:
-        if was_on:
-            gc.enable()
 
 
 def _make_room(cache: dict[int, Any]) -> None:
@@ -82,6 +59,7 @@ class World:
         self.meanings: Meanings | None = None
         # A row is never reused. Those of removed entities stay in these three sequences, but in no index.
         self.ids: list[str] = []
+        self._profiles_by_form = Memo()
         self.entities: list[Entity] | Lazy[Entity] = Lazy(self.ids, self._read_entity)
         self.profiles: list[Profile] | Lazy[Profile] = Lazy(self.ids, self._read_profile)
         self.rows: dict[str, int] = {}
@@ -159,7 +137,8 @@ class World:
         return self.terms.put_into(read_checked_entity(self.ids[row], self.records.fields(row)))
 
     def _read_profile(self, row: int) -> Profile:
-        return self._build_profile(self.entities[row])
+        form = self.index.form(entity := self.entities[row])
+        return self._profiles_by_form.get(form) or self._profiles_by_form.keep(form, self._build_profile(entity))
 
     def _build_profile(self, entity: Entity) -> Profile:
         profile = build_profile(entity, self.language)
@@ -314,7 +293,12 @@ class World:
 
     def inside(self, holders: Iterable[str]) -> set[int]:
         """Everything that is located in, or part of, any of these, however deep."""
-        return set(self.walk_inside(holders))
+        holders = list(holders)
+        rows = set(islice(self.walk_inside(holders), LARGE + 1))
+        if len(rows) > LARGE:
+            nodes = as_array(list(map(self.index.node, holders)))
+            rows = set(contents(nodes, self.index, len(self.ids)).tolist())
+        return rows
 
     def walk_inside(self, holders: Iterable[str]) -> Iterator[int]:
         """The same, one at a time, for a caller that may stop early."""
