@@ -57,6 +57,8 @@ def outings():
         ("take the couches", {}, []),
         ("She slept on the couch all night.", {}, []),
         ("take the cat", {}, ["?toy_dog"]),
+        ("the cat", {}, ["?toy_dog"]),
+        ("Is this all about the cat?", {}, []),
         ("take the red barrel", {"scope": ["stall"]}, ["?red_drum"]),
         ("take the red barrel", {}, []),
         ("take the barrel", {"scope": ["stall"]}, []),

@@ -16,6 +16,7 @@ from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.modifiers import Said, apply_modifiers
 from spacy_disambig.matching.typos import corrected_readings
+from spacy_disambig.phrases.phrase import Clause
 from spacy_disambig.phrases.tagging import OPENS_OBJECT
 from spacy_disambig.semantic.encoders import WordVectors
 from spacy_disambig.semantic.meanings import Meanings
@@ -72,7 +73,14 @@ def _guess_noun(reference: Reference, world: World, scope: Scope) -> Reference:
     is_thing = "T" in noun.lex.tags and "R" not in noun.lex.tags  # "the bedroom" is near a flat, but only part of one
     fits = [fit for fit in fits if not fit.conflict and (fit.matched or is_thing or fit.guess >= _SAME)]
     fits = [fit for fit in fits if fit.guess >= _NEAR or fit.unexplained == 1]
+    clause = reference.phrase.clause
+    if scope is None and not clause.imperative and words[-1].end - reference.start < _length(clause) / 2:
+        fits = [fit for fit in fits if fit.matched or not fit.needs_asking]  # said in passing: "is it about the cat?"
     return Reference(reference.phrase, reference.start, words[-1].end, words, noun, fits) if fits else reference
+
+
+def _length(clause: Clause) -> int:
+    return clause.words[-1].end - clause.words[0].start
 
 
 def _guess(row: int, noun: Word, cosine: float, needs_asking: bool, *terms: Term) -> Fit:
