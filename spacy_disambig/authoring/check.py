@@ -12,11 +12,14 @@ from spacy_disambig.authoring.findings import LEVELS, TITLES, Finding, Mend, lis
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.reach import check_reach, check_twins
 from spacy_disambig.authoring.references import check_references
+from spacy_disambig.authoring.translations import check_translations, in_translation
 from spacy_disambig.authoring.usage import Usage
 from spacy_disambig.authoring.words import check_words
 from spacy_disambig.errors import WorldError
 from spacy_disambig.files.streams import place
+from spacy_disambig.lang.language import Language
 from spacy_disambig.world.reading import Places
+from spacy_disambig.world.translation_reading import Translations
 
 _CONFUSIONS = ("shared_primary", "duplicate", "same_options", "unreachable", "shadowed", "collision", "identical")
 _OF_THE_LOG = ("bad_line", "often_unknown", "often_ambiguous")
@@ -75,9 +78,12 @@ def _importance(finding: Finding) -> tuple[int, ...]:
     return not finding.in_play, LEVELS.index(finding.level), list(TITLES).index(finding.kind), -size
 
 
-def with_files(findings: Iterable[Finding], places: Places) -> list[Finding]:
+def with_files(findings: Iterable[Finding], places: Places, language: Language) -> list[Finding]:
     """Give each its file and line, and add what only the files show."""
-    return sorted([*_with_lines(findings, places), *_ignored_columns(places)], key=_importance)
+    translations = Translations(places.gathering)
+    placed = (in_translation(finding, translations, language.code) for finding in _with_lines(findings, places))
+    of_files = [*_ignored_columns(places), *check_translations(translations, places, language)]
+    return sorted([*placed, *of_files], key=_importance)
 
 
 def _ignored_columns(places: Places) -> Iterator[Finding]:

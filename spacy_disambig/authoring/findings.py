@@ -23,6 +23,8 @@ TITLES = {
     "same_options": "Questions whose options read the same",
     "unreachable": "Entities that no phrase singles out",
     "shadowed": "Names that link to one entity at another's expense",
+    "stray_translation": "Translations that are not used",
+    "untranslated": "Missing translations",
     "ignored_column": "Columns that are not used",
     "often_unknown": "Phrases in the log that fit nothing",
     "often_ambiguous": "Phrases in the log that lead to a question",

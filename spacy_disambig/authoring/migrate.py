@@ -51,6 +51,8 @@ def migrate_world(data: Mapping[str, Any], world: World, adds_adjectives: bool =
     entities = dict(data.get("entities", data))
     migration = Migration({**data, "entities": entities} if "entities" in data else entities)
     for entity_id, row in world.rows.items():
+        if entity_id not in entities:
+            continue
         homes, left = _sort(row, world)
         migration.moved.update(homes.values())
         migration.left += left
@@ -62,6 +64,19 @@ def migrate_world(data: Mapping[str, Any], world: World, adds_adjectives: bool =
                 known = _as_list(entities[entity_id].get("adjectives"))
                 entities[entity_id] = entities[entity_id] | {"adjectives": [*known, *proposed]}
                 migration.changed[entity_id] = entities[entity_id]
+    return migration
+
+
+def migrate_translation(entities: Mapping[str, Any], world: World, adds_adjectives: bool = False) -> Migration:
+    """`entities` are the translation's, as written. The names that it leaves to the world are not its to sort."""
+    named = {
+        key: fields for key, fields in entities.items() if world.translation.names(key) and isinstance(fields, dict)
+    }
+    migration = migrate_world({"entities": named}, world, adds_adjectives)
+    for key in migration.adjectives if adds_adjectives else ():
+        if not named[key].get("adjectives"):  # its first adjective would displace those of the world
+            plain = [text for text in world.entities[world.rows[key]].adjectives if ":" not in text]
+            migration.changed[key]["adjectives"][:0] = plain
     return migration
 
 

@@ -34,6 +34,7 @@ from spacy_disambig.cli.options import (
     load_pipeline,
 )
 from spacy_disambig.errors import WorldError
+from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.world.reading import Places
 
 
@@ -72,8 +73,10 @@ def check(
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*is its own location")  # it is a finding here
-            findings, extent = _examine(load_pipeline(world, policy, threshold, model, lang, weights=weights), log)
-        findings = findings if is_saved_pipeline(world) else with_files(findings, Places(world))
+            nlp = load_pipeline(world, policy, threshold, model, lang, weights=weights)
+            findings, extent = _examine(nlp, log)
+            if not is_saved_pipeline(world):
+                findings = with_files(findings, Places(world), find_kb(nlp).world.language)
     except WorldError as error:
         findings, extent = faults_of(error, str(world)), "not loaded"
     passed = all(LEVELS.index(finding.level) > LEVELS.index(fail_on) for finding in findings)

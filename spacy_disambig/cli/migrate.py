@@ -10,7 +10,7 @@ from typing import Annotated
 import typer
 
 from spacy_disambig.authoring.findings import counted, listing, quote
-from spacy_disambig.authoring.migrate import TIER_FIELDS, Migration, migrate_world
+from spacy_disambig.authoring.migrate import TIER_FIELDS, Migration, migrate_translation, migrate_world
 from spacy_disambig.authoring.rewriting import TABLES, convert, rewrite
 from spacy_disambig.batch.display import printable
 from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite, scratch_beside
@@ -22,7 +22,11 @@ from spacy_disambig.lang.language import load_language
 from spacy_disambig.types import Json
 from spacy_disambig.world.formats import FORMATS
 from spacy_disambig.world.reading import Gathering, naming_lines
+from spacy_disambig.world.translation_names import bare_name
+from spacy_disambig.world.translation_reading import Translations
 from spacy_disambig.world.world import World
+
+Changes = dict[Path, dict[Steps, Json]]  # new fields, by the file and the place in it
 
 _MOST_PROPOSALS = 20
 
@@ -37,6 +41,8 @@ def migrate(
 ) -> None:
     """Sort plain aliases into primary, qualified and ambiguous ones, and propose adjectives.
 
+    With the --lang of a translation, it sorts that translation's aliases.
+
     Example: spacy-disambig migrate corpus/town/world.json -o sorted.json
     """
     file = None if output == Path("-") else output
@@ -47,32 +53,62 @@ def migrate(
     if is_saved_pipeline(world):
         raise DisambigError(f"{world}: a saved pipeline. Migrate the world that it was built from.")
     gathering = Gathering(world)
-    if gathering.problems:
-        raise WorldError(gathering.problems)
+    translations, language = Translations(gathering), load_language(lang or "en")
+    if gathering.problems or translations.problems:
+        raise WorldError([*gathering.problems, *translations.problems])
+    code, data = language.code, gathering.data
     with naming_lines(world) as name:
-        loaded = World(gathering.data, load_language(lang or "en"), name)
-    migration = migrate_world(gathering.data, loaded, adjectives)
+        loaded = World(translations.world_in(code), language, name)
+    if code in translations.by_language:
+        migration = migrate_translation(translations.as_written(code), loaded, adjectives)
+        changed = [(translations.origins[code, "entities", key], fields) for key, fields in migration.changed.items()]
+        translations.by_language[code].entities.update(migration.changed)
+    else:
+        migration = migrate_world(data, loaded, adjectives)
+        changed, data = [(gathering.origins[key], fields) for key, fields in migration.changed.items()], migration.data
+    changes: Changes = defaultdict(dict)
+    for origin, fields in changed:
+        changes[origin.file.path][origin.steps] = fields
     with naming_errors(file or "stdout", "written"):
-        _write(world, gathering, migration, file)
+        _write(world, gathering, translations, data, changes, file)
     for line in _summary(migration, adjectives):
         typer.echo(printable(line), err=True)
 
 
-def _write(world: Path, gathering: Gathering, migration: Migration, output: Path | None) -> None:
+def _write(
+    world: Path, gathering: Gathering, translations: Translations, data: Json, changes: Changes, output: Path | None
+) -> None:
     """In the format that the output's name asks for, or else as it came."""
     asked = FORMATS.get(suffix_of(output)) if output else "json" if world.is_dir() else None
-    changes: dict[Path, dict[Steps, Json]] = defaultdict(dict)
-    for entity_id, fields in migration.changed.items():
-        origin = gathering.origins[entity_id]
-        changes[origin.file.path][origin.steps] = fields
     first = gathering.files[0]
     if world.is_dir() and output is not None and asked is None:
-        changed = (file for file in gathering.files if file.path in changes)
+        changed = (file for file in (*gathering.files, *translations.files) if file.path in changes)
         _write_folder(world, {file.path: rewrite(file, changes[file.path], file.format) for file in changed}, output)
     elif asked is None or (world.is_file() and (asked == first.format or {asked, first.format} <= {*TABLES})):
+        beside = _translations_beside(world, translations, changes, output)
         _write_file(rewrite(first, changes[first.path], asked or first.format), output)
+        for path, text in beside.items():
+            _write_file(text, path)
     else:
-        _write_file(convert(migration.data, asked), output)
+        inline = {code: translation.to_dict() for code, translation in translations.by_language.items()}
+        whole = (data if "entities" in data else {"entities": data}) | {"translations": inline}
+        _write_file(convert(whole if inline else data, asked), output)
+
+
+def _translations_beside(
+    world: Path, translations: Translations, changes: Changes, output: Path | None
+) -> dict[Path, str]:
+    """They follow their world: sorted.json gets a sorted.es.json."""
+    if output is None:
+        if any(file.path in changes for file in translations.files):
+            raise DisambigError("The translation has a file of its own, so it can't be printed. Give -o a file.")
+        return {}
+    texts = {}
+    for file in translations.files:
+        path = output.with_name(bare_name(output) + file.path.name.removeprefix(bare_name(world)))
+        refuse_to_overwrite(path, file.path)
+        texts[path] = rewrite(file, changes[file.path], file.format)
+    return texts
 
 
 def _write_file(text: str, path: Path | None) -> None:

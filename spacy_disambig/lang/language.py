@@ -167,9 +167,13 @@ class Language:
         return load_language, (self.code,)
 
 
+def bundled_languages() -> list[str]:
+    return sorted(path.name.removesuffix(".toml") for path in files(__package__).iterdir() if ".toml" in path.name)
+
+
 @cache
 def load_language(code: str) -> Language:
-    codes = sorted(path.name.removesuffix(".toml") for path in files(__package__).iterdir() if ".toml" in path.name)
+    codes = bundled_languages()
     if code not in codes:
         raise DisambigError(f'The language "{code}" is not supported. Use one of: {", ".join(codes)}.')
     return Language(code, read_toml(__package__, f"{code}.toml"))

@@ -72,7 +72,7 @@ class Places:
         with warnings.catch_warnings():
             warnings.simplefilter("ignore")  # they were given the first time
             gathering = Gathering(source if can_be_read_again(source) else {})
-        self.files, self._origins = gathering.files, gathering.origins
+        self.gathering, self.files, self._origins = gathering, gathering.files, gathering.origins
 
     def of(self, text: str) -> Origin | None:
         """For text that starts with a place in the world, as "lamp.location: ..." does. An id may hold a dot."""

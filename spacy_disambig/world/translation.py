@@ -44,8 +44,11 @@ class Translation:
             world["cues"] = {**cues, **self.cues}
         if isinstance(facts := world.get("facts"), list | tuple):
             world["facts"] = list(map(self.over_fact, facts))
-        kept = {"entities": self.entities, "cues": self.cues, "facts": self.facts, "terms": self.terms}
-        return world | {"entities": entities, "translations": {code: kept}}
+        return world | {"entities": entities, "translations": {code: self.to_dict()}}
+
+    def to_dict(self) -> Json:
+        others: Json = {"terms": self.terms, "cues": self.cues, "facts": self.facts}
+        return {"entities": self.entities} | {name: table for name, table in others.items() if table}
 
     def over_fact(self, fields: Any) -> Any:
         text = self.facts.get(str(fields.get("id"))) if isinstance(fields, Mapping) else None

@@ -1,7 +1,9 @@
 """Gather a world's translations, from its `translations` sections and from files of their own, and check them."""
 
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from functools import reduce
+from operator import getitem
+from typing import Any, cast
 
 from spacy_disambig.errors import DisambigError, WorldError, describe_value, misspelt_key
 from spacy_disambig.files.streams import naming_faults, place
@@ -50,6 +52,11 @@ class Translations:
         if self.by_language and "entities" in self._data:
             return {key: value for key, value in self._data.items() if key != "translations"}
         return self._data
+
+    def as_written(self, code: str) -> dict[str, Any]:
+        """The entities of a translation, as they stand in their files."""
+        found = {key: self.origins[code, "entities", key] for key in self.by_language[code].entities}
+        return {key: reduce(getitem, origin.steps, cast(Any, origin.file.values)) for key, origin in found.items()}
 
     def _report(self, origin: Origin, where: str, problem: str) -> None:
         line = f"{origin}: {where}: {problem}" if where else f"{origin}: {problem}"
@@ -152,7 +159,9 @@ class Translations:
         for name, item, _ in self._members(value, origin, key, '{"display": "lámpara"}'):
             if name not in ENTITY_FIELDS and (suggestion := misspelt_key(name, WORDED)):
                 self._report(origin, f"{key}.{name}", f"unknown field. {suggestion}")
-            elif name in ENTITY_FIELDS and name != "id":
+            elif name not in ENTITY_FIELDS:
+                fields[name] = item
+            elif name != "id":
                 read = self._read(ENTITY_FIELDS[name], item, origin, f"{key}.{name}")
                 if read is not None:
                     fields[name] = list(read) if isinstance(read, tuple) else item if name == "attributes" else read
