@@ -22,6 +22,11 @@ class WorldError(DisambigError):
         return "\n".join(self.problems)
 
 
+def install_advice(extra: str, *libraries: str) -> str:
+    """The package is on no index, so an extra is installed by its path. Whoever has no clone needs the libraries."""
+    return f"In a clone of spacy_disambig, run: pip install '.[{extra}]'. Or else: pip install {' '.join(libraries)}"
+
+
 def did_you_mean(word: str, choices: Iterable[str], cutoff: float = 0.7) -> str:
     """A sentence that suggests the nearest choice, or nothing where none is near."""
     by_lower_case = {choice.lower(): choice for choice in choices}

@@ -278,7 +278,8 @@ def test_a_plain_url_takes_whichever_driver_is_installed(postgres, cli, monkeypa
         monkeypatch.setitem(sys.modules, driver, None)
     assert cli("import", url)[0] == 0
     monkeypatch.setitem(sys.modules, "pg8000", None)
-    assert cli("import", url) == (1, "No PostgreSQL driver is installed. Try: pip install 'spacy-disambig[postgresql]'")
+    status, printed = cli("import", url)
+    assert status == 1 and printed.startswith("No PostgreSQL driver") and "pip install '.[postgresql]'" in printed
 
 
 def test_the_url_can_come_from_the_environment(cli, monkeypatch, tmp_path):
@@ -291,4 +292,4 @@ def test_the_url_can_come_from_the_environment(cli, monkeypatch, tmp_path):
 def test_without_the_extra_it_says_what_to_install(tmp_path):
     program = "import sys; sys.modules['sqlalchemy'] = None; from spacy_disambig.cli import main; main()"
     done = run_python("-c", program, "import", make_sqlite(tmp_path / "shop.db", SHOP))
-    assert done.returncode == 1 and "pip install 'spacy-disambig[database]'" in done.stderr
+    assert done.returncode == 1 and "pip install '.[database]'" in done.stderr

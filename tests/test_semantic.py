@@ -197,7 +197,7 @@ def test_a_missing_extra_says_what_to_install(monkeypatch, cli):
     monkeypatch.setattr(onnx, "find_spec", lambda name: None)
     code, printed = cli("build", TOWN, "-o", "saved", "--semantic")
     assert code != 0
-    assert "pip install 'spacy-disambig[semantic]'" in printed
+    assert "pip install '.[semantic]'" in printed
     assert outcome(build(ROOM, with_word_vectors(), semantic=True)("move the couch")) == ["sofa"]
 
 

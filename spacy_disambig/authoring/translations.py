@@ -45,7 +45,7 @@ class _Review:
     translation: Translation
     written: Content
     places: Places
-    origins: dict[tuple[str, ...], Origin]
+    origins: dict[tuple[str, str], Origin]  # by section and key
 
     def strays(self) -> Iterator[Finding]:
         entities = {entity.id: entity for entity in self.written.entities}

@@ -13,12 +13,12 @@ from uuid import uuid4
 
 from spacy_disambig.batch.run import Renderer
 from spacy_disambig.batch.tasks import Answer, Task, do_task
-from spacy_disambig.errors import DisambigError
+from spacy_disambig.errors import DisambigError, install_advice
 
 try:
     import distributed
 except ImportError:
-    raise DisambigError('--scheduler needs Dask. Install it with: pip install "spacy-disambig[dask]"') from None
+    raise DisambigError("--scheduler needs Dask. " + install_advice("dask", "'dask[distributed]'")) from None
 
 _TIMEOUT = 10  # seconds that the scheduler has to answer
 _PATIENCE = 60  # seconds for which a cluster may have no worker

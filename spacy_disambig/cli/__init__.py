@@ -13,6 +13,7 @@ from spacy_disambig.cli.build import build
 from spacy_disambig.cli.chat import chat
 from spacy_disambig.cli.check import check, schema
 from spacy_disambig.cli.evaluate import evaluate
+from spacy_disambig.cli.example import example
 from spacy_disambig.cli.generate import generate
 from spacy_disambig.cli.import_database import import_database
 from spacy_disambig.cli.masking import MaskingGroup
@@ -29,6 +30,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
+app.command()(example)
 app.command()(annotate)
 app.command()(report)
 app.command()(build)

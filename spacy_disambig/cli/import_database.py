@@ -11,7 +11,7 @@ import typer
 
 from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite
 from spacy_disambig.cli.options import naming_errors
-from spacy_disambig.errors import DisambigError
+from spacy_disambig.errors import DisambigError, install_advice
 from spacy_disambig.types import Json
 
 _SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal")  # the latest changes are in files beside the database
@@ -41,10 +41,7 @@ def import_database(
     if context.args:  # Typer would quote them, and they may be the rest of a password with a space in it
         context.fail("Got more than one URL. Put the URL in quotes, and -o before the name of the world file.")
     if not find_spec("sqlalchemy"):
-        raise DisambigError(
-            "Importing needs SQLAlchemy. Try: pip install 'spacy-disambig[database]', "
-            "or 'spacy-disambig[postgresql]' for a PostgreSQL driver too."
-        )
+        raise DisambigError("Importing needs SQLAlchemy. " + install_advice("database", "sqlalchemy"))
     from spacy_disambig.database.connection import find_file, read_url
     from spacy_disambig.database.importer import import_world
 

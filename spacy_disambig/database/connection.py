@@ -12,7 +12,7 @@ import sqlalchemy
 from sqlalchemy import URL, Connection, Engine, NullPool
 from sqlalchemy.exc import ArgumentError, NoSuchModuleError
 
-from spacy_disambig.errors import DisambigError
+from spacy_disambig.errors import DisambigError, install_advice
 
 _EXAMPLES = "Write it as postgresql://user@host/shop or sqlite:///shop.db"
 _POSTGRESQL_DRIVERS = ("psycopg", "psycopg2", "pg8000")
@@ -87,4 +87,4 @@ def _find_postgresql_driver() -> str:
     for driver in _POSTGRESQL_DRIVERS:
         if find_spec(driver):
             return driver
-    raise DisambigError("No PostgreSQL driver is installed. Try: pip install 'spacy-disambig[postgresql]'")
+    raise DisambigError("No PostgreSQL driver is installed. " + install_advice("postgresql", "'psycopg[binary]'"))

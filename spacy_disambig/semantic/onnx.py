@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_disambig.errors import DisambigError
+from spacy_disambig.errors import DisambigError, install_advice
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
@@ -53,7 +53,7 @@ def load_sentence_model(model: str | Path) -> SentenceModel:
     if not is_installed():
         raise DisambigError(
             "A sentence model needs the semantic extra, and Python 3.11 or later. "
-            "Try: pip install 'spacy-disambig[semantic]'"
+            + install_advice("semantic", "onnxruntime", "tokenizers", "huggingface_hub")
         )
     folder = Path(model).expanduser()
     if folder.is_dir():
