@@ -25,7 +25,7 @@ def check_translations(translations: Translations, places: Places, language: Lan
     if not places.files:  # a pipe, which can't be read again
         return
     source = str(places.files[0].path)
-    if language.terms and language.code not in translations.by_language:
+    if language.code != "en" and language.code not in translations.by_language:
         message = f"The world has no translation into {quote(language.code)}, so its names are used as written."
         yield Finding("untranslated", "note", source, message, Mend("If they are in another language, add one."))
     if translations.by_language:
@@ -87,7 +87,7 @@ class _Review:
 
     def lacking_terms(self, language: Language) -> Iterator[Finding]:
         """Once for each word, however many entities have it."""
-        if not (language.terms or self.translation.terms):  # the language that the common terms are in
+        if not (any(language.terms.values()) or self.translation.terms):  # as for English, which they are in
             return
         terms, users = Terms(self.translation.terms, language), defaultdict(list)
         for entity in self.written.entities:

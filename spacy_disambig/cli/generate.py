@@ -35,7 +35,10 @@ def generate(
         raise DisambigError(f"{dev}: --dev and --output are the same file. Choose another name.")
     for path in filter(None, (output, dev)):
         refuse_to_overwrite(path, world)
-    drawn = islice(generate_dialogues(find_kb(load_pipeline(world, None, None, None, lang)).world, seed), dialogues)
+    loaded = find_kb(load_pipeline(world, None, None, None, lang)).world
+    if lacking := [name for name, text in loaded.language.generator["phrases"].items() if not text and name != "one"]:
+        raise DisambigError(f"generator.phrases.{lacking[0]}: missing from the language file. Add all of [generator].")
+    drawn = islice(generate_dialogues(loaded, seed), dialogues)
     made = list(tqdm(drawn, total=dialogues, unit=" dialogues", disable=None, leave=False))
     if not made:
         raise DisambigError(f"{world}: nothing in this world can be named for certain. Give its entities names.")

@@ -18,7 +18,7 @@ from spacy_disambig.cli.options import LangOption, is_saved_pipeline, naming_err
 from spacy_disambig.errors import DisambigError, WorldError
 from spacy_disambig.files.streams import files_in, suffix_of
 from spacy_disambig.files.trees import Steps
-from spacy_disambig.lang.language import load_language
+from spacy_disambig.lang.own import choose_language
 from spacy_disambig.types import Json
 from spacy_disambig.world.formats import FORMATS
 from spacy_disambig.world.reading import Gathering, naming_lines
@@ -53,7 +53,7 @@ def migrate(
     if is_saved_pipeline(world):
         raise DisambigError(f"{world}: a saved pipeline. Migrate the world that it was built from.")
     gathering = Gathering(world)
-    translations, language = Translations(gathering), load_language(lang or "en")
+    translations, language = Translations(gathering), choose_language(lang or "en")
     if gathering.problems or translations.problems:
         raise WorldError([*gathering.problems, *translations.problems])
     code, data = language.code, gathering.data

@@ -11,7 +11,7 @@ from spacy.language import Language
 
 from spacy_disambig.discourse.context import read_policy
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.lang.language import load_language
+from spacy_disambig.lang.own import choose_language
 from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.kb import set_semantic
 from spacy_disambig.pipeline.matcher import find_kb
@@ -46,7 +46,10 @@ WeightsOption = Annotated[
     str | None, typer.Option(metavar="W", help="default, points, or a TOML file of weights that you edited or trained.")
 ]
 ModelOption = Annotated[str | None, typer.Option(help="A spaCy pipeline to run first, such as en_core_web_sm.")]
-LangOption = Annotated[str | None, typer.Option(help="The language of the text (en by default).")]
+LangOption = Annotated[
+    str | None,
+    typer.Option(metavar="L", help="The language of the text: en (the default), es, or a language file of your own."),
+]
 SemanticOption = Annotated[
     bool, typer.Option("--semantic", help="Weigh what words mean, with a sentence model. Needs the semantic extra.")
 ]
@@ -77,16 +80,18 @@ def load_pipeline(
             raise DisambigError(f"{world} is a saved pipeline, which has its model already. Leave out --model.")
         given = ({"policy": chosen_policy} if policy else {}) | ({} if threshold is None else {"threshold": threshold})
         nlp = _load_saved(world, given)
-        meanings = find_kb(nlp).world.meanings
+        language, meanings = find_kb(nlp).world.language, find_kb(nlp).world.meanings
+        if lang not in (None, language.code) and choose_language(lang or "") is not language:
+            raise DisambigError(
+                f'--lang is "{lang}", but the pipeline has its own, "{language.code}". Leave out --lang.'
+            )
         if semantic_model is not None or (semantic and not (meanings and meanings.encoder.model)):
             set_semantic(find_kb(nlp), chosen_semantic, nlp.vocab)
     else:
-        nlp = _load_model(model) if model else spacy.blank(load_language(lang or "en").code)
-        nlp = build(world, nlp, policy=chosen_policy, threshold=chosen_threshold, semantic=chosen_semantic)
+        first = _load_model(model) if model else None
+        nlp = build(world, first, lang=lang, policy=chosen_policy, threshold=chosen_threshold, semantic=chosen_semantic)
     if chosen_weights is not None:
         find_ranker(nlp).start_from(chosen_weights)
-    if lang is not None and lang != nlp.lang:
-        raise DisambigError(f'--lang is "{lang}", but the pipeline is for "{nlp.lang}". Leave out --lang.')
     return nlp
 
 

@@ -1,5 +1,6 @@
 """A language file, read into the tables that the rest of the package looks words up in."""
 
+import re
 from functools import cache, cached_property
 from importlib.resources import files
 from typing import Any, NamedTuple
@@ -7,6 +8,8 @@ from typing import Any, NamedTuple
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.lexicon import Lexicon
 from spacy_disambig.resources import read_toml
+
+LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 
 
 class Scale(NamedTuple):
@@ -64,7 +67,7 @@ class Language:
             self.role_openings.setdefault(first, set()).add(second)
         openings = (phrase.split()[:2] for phrase in self.links if " " in phrase)
         self.run_together = {first + second: len(first) for first, second in openings}  # "ontop" -> where to cut it
-        self.longest_role = max(len(phrase.split()) for phrase in self.roles)
+        self.longest_role = max((len(phrase.split()) for phrase in self.roles), default=1)
         self.placing_verbs = frozenset(_words(verbs["placing"]))
         self.shifting_verbs = frozenset(_words(verbs["shifting"]))
         self.giving_verbs = frozenset(_words(verbs["giving"]))
@@ -168,12 +171,19 @@ class Language:
 
 
 def bundled_languages() -> list[str]:
-    return sorted(path.name.removesuffix(".toml") for path in files(__package__).iterdir() if ".toml" in path.name)
+    names = (path.name.partition(".") for path in files(__package__).iterdir())
+    return sorted(code for code, _, suffix in names if suffix == "toml" and LANGUAGE_CODE.fullmatch(code))
+
+
+def unsupported(code: str) -> DisambigError:
+    return DisambigError(
+        f'The language "{code}" is not supported. Use one of: {", ".join(bundled_languages())}. '
+        "Or give the path of a language file of your own as --lang, or as `lang` in Python: see docs/languages.md."
+    )
 
 
 @cache
 def load_language(code: str) -> Language:
-    codes = bundled_languages()
-    if code not in codes:
-        raise DisambigError(f'The language "{code}" is not supported. Use one of: {", ".join(codes)}.')
+    if code not in bundled_languages():
+        raise unsupported(code)
     return Language(code, read_toml(__package__, f"{code}.toml"))

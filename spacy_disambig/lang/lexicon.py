@@ -29,6 +29,16 @@ class Lexicon:
         text = gzip.decompress(files(__package__).joinpath(name).read_bytes()).decode()
         self._entries = dict(line.partition("\t")[::2] for line in text.split("\n"))
 
+    @classmethod
+    def of_lines(cls, text: str, base: "Lexicon | None" = None) -> "Lexicon":
+        """On top of `base`. A later line replaces an earlier one, unless it says nothing of its word."""
+        lexicon = cls.__new__(cls)
+        lexicon._entries = dict(base._entries) if base else {}
+        for word, _, entry in (line.partition("\t") for line in text.splitlines()):
+            if word not in lexicon._entries or entry.partition("\t")[0] not in ("", "x"):
+                lexicon._entries[word] = entry
+        return lexicon
+
     def get(self, word: str) -> Entry | None:
         entry = self._entries.get(word)
         return None if entry is None else Entry(*entry.split("\t"))

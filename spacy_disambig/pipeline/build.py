@@ -1,10 +1,15 @@
 """Put a pipeline together."""
 
+import re
+from contextlib import suppress
+
 import spacy
 from spacy.language import Language
 
 from spacy_disambig.discourse.context import read_policy
 from spacy_disambig.errors import DisambigError, describe_value
+from spacy_disambig.lang.language import Language as Words
+from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language
 from spacy_disambig.pipeline.factories import COMPONENTS
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.matcher import Matcher
@@ -14,11 +19,14 @@ from spacy_disambig.semantic.encoders import Semantic
 from spacy_disambig.types import Policy
 from spacy_disambig.world.reading import WorldSource
 
+_ANY_LANGUAGE = "xx"
+
 
 def build(
     world: WorldSource | WorldKB,
     nlp: Language | None = None,
     *,
+    lang: LanguageSource | None = None,
     policy: Policy = "balanced",
     threshold: float | None = None,
     weights: WeightsSource = "default",
@@ -26,7 +34,10 @@ def build(
 ) -> Language:
     """A pipeline that resolves references to a world: the path of a file or folder, dicts, or a WorldKB.
 
-    The three components are added to the end of `nlp`, or of a blank English pipeline. Under the "balanced" policy it
+    The three components are added to the end of `nlp`, or of a blank pipeline. `lang` is "en", "es" or the path of a
+    language file of your own; by default, the language of `nlp`, or English.
+
+    Under the "balanced" policy it
     asks when the best candidate's probability is below `threshold`, 0.8 by default. `weights` is "default", "points",
     the path of a file of weights, or a dict of them. Raises WorldError if the world is broken.
 
@@ -35,15 +46,22 @@ def build(
     """
     settings = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
     chosen_weights = load_weights(weights)
-    nlp = spacy.blank("en") if nlp is None else nlp
+    language = world.world.language if isinstance(world, WorldKB) else None if lang is None else choose_language(lang)
+    if isinstance(world, WorldKB) and lang is not None and choose_language(lang) is not language:
+        raise DisambigError("lang: this WorldKB has another language already. Leave out `lang`.")
+    nlp = _blank(language or choose_language("en")) if nlp is None else nlp
     if not isinstance(nlp, Language):
         raise DisambigError(f"nlp: expected a pipeline, found {describe_value(nlp)}. Load it with spacy.load().")
     if world is None:
         raise DisambigError("No world was given. Pass the path of a world file, or a dict.")
     if not set(COMPONENTS).isdisjoint(nlp.component_names):
         raise DisambigError("This pipeline already resolves references. Pass one without the disambig components.")
+    if language and lang is not None and nlp.lang not in _spacy_codes(language):
+        raise DisambigError(
+            f'The language is "{language.code}", but the spaCy pipeline is for "{nlp.lang}". Leave out one.'
+        )
     # Read the world first, so that a broken one leaves the caller's pipeline as it was.
-    kb = world if isinstance(world, WorldKB) else WorldKB(nlp.vocab, world, nlp.lang)
+    kb = world if isinstance(world, WorldKB) else WorldKB(nlp.vocab, world, language or nlp.lang)
     set_semantic(kb, semantic, nlp.vocab)
     nlp.add_pipe("disambig_phrases")
     matcher = nlp.add_pipe("disambig_matcher")
@@ -53,3 +71,18 @@ def build(
     assert isinstance(ranker, Ranker)
     ranker.start_from(chosen_weights)
     return nlp
+
+
+def _spacy_codes(language: Words) -> list[str]:
+    """The languages of spaCy that suit it, the best first."""
+    extends = language.extends if isinstance(language, OwnLanguage) else None
+    return list(filter(None, (re.split("[-_]", language.code)[0], extends, _ANY_LANGUAGE)))
+
+
+def _blank(language: Words) -> Language:
+    """spaCy may not have the language, or may lack a library for its tokenizer. Its tokens decide nothing here."""
+    for code in _spacy_codes(language)[:-1]:
+        with suppress(ImportError):
+            if (nlp := spacy.blank(code)).lang == code:
+                return nlp
+    return spacy.blank(_ANY_LANGUAGE)

@@ -1,5 +1,6 @@
 """The world as a spaCy KnowledgeBase, which the stock `entity_linker` can use too."""
 
+import json
 from collections.abc import Callable, Iterable
 from io import BytesIO
 from pathlib import Path
@@ -10,7 +11,8 @@ from spacy.tokens import Span
 from spacy.vocab import Vocab
 
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.lang.language import load_language
+from spacy_disambig.lang.language import Language, load_language
+from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language, restore_language, stand_in
 from spacy_disambig.matching.matcher import Setting, match_phrases
 from spacy_disambig.phrases.chunker import find_phrases
 from spacy_disambig.phrases.phrase import ParseHints
@@ -35,14 +37,19 @@ _DATA, _INDEX = "world.json", "index.npz"
 class WorldKB(KnowledgeBase):  # type: ignore[misc]
     """A world, given as the path of a file or as a dict. It can be changed between turns, without a rebuild.
 
+    `lang` is the code of a language or the path of a language file; by default, the language of `vocab`.
     It offers the stock `entity_linker` no entity vectors: give that the setting `incl_context=False`.
     """
 
     def __init__(
-        self, vocab: Vocab, world: WorldSource | None = None, lang: str | None = None, entity_vector_length: int = 1
+        self,
+        vocab: Vocab,
+        world: WorldSource | None = None,
+        lang: LanguageSource | Language | None = None,
+        entity_vector_length: int = 1,
     ) -> None:
         super().__init__(vocab, entity_vector_length)
-        self.world = World.load({} if world is None else world, load_language(lang or vocab.lang or "en"))
+        self.world = World.load({} if world is None else world, choose_language(lang or vocab.lang or "en"))
 
     def __len__(self) -> int:
         return len(self.world.rows)
@@ -114,7 +121,8 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
     def _write(self) -> Written:
         world = self.world
         vectors = {} if world.meanings is None else {"meanings": world.meanings.to_dict()}
-        return write_world(world, pack({"lang": world.language.code, **vectors}))
+        own = {"language": json.loads(world.language.definition)} if isinstance(world.language, OwnLanguage) else {}
+        return write_world(world, pack({"lang": world.language.code, **own, **vectors}))
 
     def to_bytes(self, **kwargs: Any) -> bytes:
         with self.world.lock:
@@ -146,14 +154,14 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         with collector_paused():
             data, indexed = (index and read_index(data, index)) or (data, None)
             saved = unpack(data, source, "lang", "world")
-        world = World(saved["world"], load_language(saved["lang"]), source, indexed)
+        world = World(saved["world"], _read_language(saved, source), source, indexed)
         if "meanings" in saved:
             world.use_meanings(_read_meanings(saved["meanings"], self.vocab, source))
         self.world = world
         return self
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return WorldKB, (self.vocab, None, self.world.language.code, self.entity_vector_length), self.to_bytes()
+        return WorldKB, (self.vocab, None, self.world.language, self.entity_vector_length), self.to_bytes()
 
     def __setstate__(self, state: bytes) -> None:
         self.from_bytes(state)
@@ -170,6 +178,13 @@ def set_semantic(kb: WorldKB, semantic: Semantic, vocab: Vocab) -> None:
             world.use_meanings(None if encoder is None else Meanings(encoder))
 
 
+def _read_language(saved: Json, source: str) -> Language:
+    try:
+        return restore_language(json.dumps(saved["language"])) if "language" in saved else load_language(saved["lang"])
+    except (KeyError, TypeError, AttributeError):
+        raise damaged(source) from None
+
+
 def _read_meanings(saved: Json, vocab: Vocab, source: str) -> Meanings | None:
     try:
         if saved["model"] is not None:
@@ -181,11 +196,11 @@ def _read_meanings(saved: Json, vocab: Vocab, source: str) -> Meanings | None:
         raise damaged(source) from None
 
 
-def world_from_file(path: str | Path | None) -> Callable[[Vocab], WorldKB]:
+def world_from_file(path: str | Path | None, lang: str | Path | None = None) -> Callable[[Vocab], WorldKB]:
     """A `kb_loader` for the stock linker's `[initialize]` block."""
     if path is None:
         raise DisambigError("No world was given. Pass --paths.world with the path of a world file.")
-    return lambda vocab: WorldKB(vocab, path)
+    return lambda vocab: WorldKB(vocab, path, lang)
 
 
 def empty_world() -> Callable[[Vocab, int], WorldKB]:
@@ -194,4 +209,4 @@ def empty_world() -> Callable[[Vocab, int], WorldKB]:
 
 
 def _make_empty(vocab: Vocab, entity_vector_length: int) -> WorldKB:
-    return WorldKB(vocab, entity_vector_length=entity_vector_length)
+    return WorldKB(vocab, None, stand_in(vocab.lang or "en"), entity_vector_length)

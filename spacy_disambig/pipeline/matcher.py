@@ -11,14 +11,18 @@ from spacy_disambig.discourse.context import read_context
 from spacy_disambig.discourse.state import State
 from spacy_disambig.discourse.turn import match_turn
 from spacy_disambig.errors import DisambigError, describe_value
+from spacy_disambig.lang.language import unsupported
+from spacy_disambig.lang.own import Unsupported, stand_in
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.record import out_of_order, read_notes, read_record
+from spacy_disambig.world.world import World
 
 
 class Matcher:
     def __init__(self, nlp: Language, name: str) -> None:
         self.name = name
-        self.kb = WorldKB(nlp.vocab, lang=nlp.lang)
+        # The language may be one of the user's own, which comes only with `initialize` or with the saved world.
+        self.kb = WorldKB(nlp.vocab, lang=stand_in(nlp.lang or "en"))
 
     def initialize(
         self,
@@ -27,14 +31,15 @@ class Matcher:
         nlp: Language | None = None,
         world: Any = None,
         semantic: Any = None,
+        lang: Any = None,
     ) -> None:
         """`world` is a path, a dict or a WorldKB. Without one, the world that is already there stays.
 
-        `semantic` is as for `build`.
+        `semantic` and `lang` are as for `build`.
         """
         if world is not None:
             self.kb = (
-                world if isinstance(world, WorldKB) else WorldKB(self.kb.vocab, world, self.kb.world.language.code)
+                world if isinstance(world, WorldKB) else WorldKB(self.kb.vocab, world, lang or self._world().language)
             )
         elif self.kb.is_empty():
             raise DisambigError(
@@ -42,8 +47,13 @@ class Matcher:
             )
         set_semantic(self.kb, semantic, self.kb.vocab)
 
+    def _world(self) -> World:
+        if isinstance(self.kb.world.language, Unsupported):
+            raise unsupported(self.kb.world.language.code)
+        return self.kb.world
+
     def __call__(self, doc: Doc) -> Doc:
-        notes, world = read_notes(doc), self.kb.world
+        notes, world = read_notes(doc), self._world()
         if notes.chunked is None:
             raise out_of_order()
         state, given = notes.state or State.start(), read_context(read_record(doc).get("context", {}))

@@ -69,7 +69,7 @@ def singular(word: Word, language: Language) -> str:
     lex = word.lex
     if lex.number is not None:
         return lex.form
-    ending = language.plural_endings[-1][0]
+    ending = language.plural_endings[-1][0] if language.plural_endings else ""
     is_short_plural = len(lex.form) == 2 + len(ending) and not lex.role and lex.tags in ("", "x")
     return lex.form.removesuffix(ending) if is_short_plural else lex.key
 

@@ -6,9 +6,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from spacy_disambig.files.streams import suffix_of
+from spacy_disambig.lang.language import LANGUAGE_CODE
 from spacy_disambig.world.formats import FORMATS
 
-LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 _FOLDER = "translations"
 
 

@@ -7,12 +7,12 @@ from typing import Any, cast
 
 from spacy_disambig.errors import DisambigError, WorldError, describe_value, misspelt_key
 from spacy_disambig.files.streams import naming_faults, place
+from spacy_disambig.lang.language import LANGUAGE_CODE
 from spacy_disambig.types import Json
 from spacy_disambig.world.fields import ENTITY_FIELDS, FACT_FIELDS, FieldError, read_text, read_texts
 from spacy_disambig.world.formats import WorldFile
 from spacy_disambig.world.reading import Gathering, Origin, WorldSource, can_be_read_again, gather, is_log
 from spacy_disambig.world.translation import WORDED, Translation
-from spacy_disambig.world.translation_names import LANGUAGE_CODE
 
 _SECTIONS = ("entities", "cues", "facts", "terms")
 _EXAMPLE = '{"lamp": {"display": "lámpara"}}'
