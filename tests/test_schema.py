@@ -1,6 +1,7 @@
 """The JSON Schema accepts the shapes that the validator accepts, and no others."""
 
 import json
+from functools import reduce
 
 import pytest
 from conftest import ROOT
@@ -8,7 +9,7 @@ from jsonschema import Draft202012Validator
 
 from spacy_disambig import WorldError
 from spacy_disambig.world.fields import ENTITY_FIELDS, FACT_FIELDS
-from spacy_disambig.world.reading import read_world
+from spacy_disambig.world.translation_reading import read_translated
 from spacy_disambig.world.validation import validate
 
 SCHEMA = json.loads((ROOT / "spacy_disambig/authoring/world.schema.json").read_text(encoding="utf-8"))
@@ -21,7 +22,7 @@ OTHERS = {key: {} for key in ("she", "She/her", " it ", "shed", "7", "0", "-1")}
 
 def is_valid(world):
     try:
-        validate(read_world(world), "world")
+        validate(read_translated(world, "es"), "world")
     except WorldError:
         return False
     return True
@@ -48,6 +49,20 @@ def test_entity_fields(field):
 def test_fact_fields(field):
     facts = ({"id": "f", "subject": "she", field: value} for value in VALUES)
     assert disagreements({"entities": OTHERS, "facts": [fact]} for fact in facts) == []
+
+
+def test_translations():
+    places = [
+        (),
+        ("es",),
+        ("Spanish",),
+        ("es", "she"),
+        *(("es", "she", field) for field in ("display", "aliases", "mine")),
+    ]
+    for section in ("entities", "cues", "facts", "terms"):
+        places += [("es", section), ("es", section, "she")]
+    nested = (reduce(lambda inner, key: {key: inner}, keys[::-1], value) for keys in places for value in VALUES)
+    assert disagreements({"entities": OTHERS, "translations": value} for value in nested) == []
 
 
 def test_whole_worlds():

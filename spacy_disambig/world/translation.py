@@ -63,7 +63,7 @@ class Translation:
             texts = {name: value for name, value in words["attributes"].items() if _is_text(value)}
             replaced = set(map(term_key, texts))
             words["attributes"] = {key: written[key] for key in written if term_key(str(key)) not in replaced} | texts
-        if "adjectives" in words or "attributes" in words:
+        if "adjectives" in words or ("attributes" in words and "adjectives" in fields):
             words["adjectives"] = _adjectives(fields.get("adjectives"), given)
         kept = _without_names(fields, given) if self.names(entity_id) else fields
         return {**kept, **words}
