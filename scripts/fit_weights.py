@@ -25,13 +25,20 @@ from spacy_disambig.ranking.learning import Choice, Choices, Floats
 from spacy_disambig.ranking.scoring import FEATURES
 from spacy_disambig.ranking.weights import preset
 from spacy_disambig.training.reader import find_choices, replay
+from spacy_disambig.types import TIERS
 
 WEIGHTS_FILE = Path(__file__).parents[1] / "spacy_disambig/ranking/weights.toml"
 # The suites label references, and seldom the words that are none, so they would only wear these down.
-SET_BY_HAND = (*ordinary.FEATURES, "no_noun", "overtaken", "owner_absent", "crowd")
-NEEDING_VECTORS = ("meaning", "synonym", "nearest_synonym", "similar_trait", "similar_word")
+AGAINST_ORDINARY_WORDS = (*ordinary.FEATURES, "no_noun", "overtaken", "owner_absent")
+# What an author's tiers, places and cues are worth is a promise to them, and the suites' worlds hardly use those.
+AUTHORED = (
+    *(tier for tier in TIERS if tier not in ("pronoun", "reply")),
+    *("same_place", "near", "here", "known", "topic", "linked", "cue", "generic", "specific", "prior", "remembered"),
+)
+SET_BY_HAND = (*AGAINST_ORDINARY_WORDS, *AUTHORED, "crowd")
+NEEDING_VECTORS = ("meaning", "synonym", "nearest_synonym", "only_recalled", "similar_trait", "similar_word")
 FULL_SAY = 800  # choices; a larger suite counts as this many
-SPREAD = 1.0  # how far a weight is expected to move
+SPREAD = 0.5  # how far a weight is expected to move
 STEPS = 1500
 
 
