@@ -1,7 +1,7 @@
 """Link what people say to the entities of your own world, and ask when guessing would be wrong."""
 
 from spacy_disambig.discourse.beliefs import Answer, Belief
-from spacy_disambig.discourse.doubt import AmbiguousReference, UnknownReference, Unresolved
+from spacy_disambig.discourse.doubt import AmbiguousReference, UnknownReference, UnresolvedReference
 from spacy_disambig.discourse.preferences import Preferences
 from spacy_disambig.errors import DisambigError, WorldError
 from spacy_disambig.pipeline.build import build
@@ -25,7 +25,7 @@ __all__ = [
     "Replaced",
     "Request",
     "UnknownReference",
-    "Unresolved",
+    "UnresolvedReference",
     "WorldError",
     "WorldKB",
     "build",

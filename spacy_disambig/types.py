@@ -28,10 +28,12 @@ class Candidate:
     reasons: tuple[str, ...]
 
     def to_dict(self) -> Json:
+        """As it appears in an annotated log."""
         return {"id": self.id, "probability": self.probability, "match": self.match, "reasons": list(self.reasons)}
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Candidate":
+        """Read what `to_dict` gave."""
         return cls(record["id"], record["probability"], record["match"], tuple(record["reasons"]))
 
 
@@ -51,10 +53,12 @@ class Option:
         return self.entities[0] if len(self.entities) == 1 else None
 
     def to_dict(self) -> Json:
+        """As it appears in an annotated log."""
         return {"label": self.label, "id": self.id, "entities": list(self.entities)}
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Option":
+        """Read what `to_dict` gave."""
         return cls(record["label"], tuple(record["entities"]))
 
 
@@ -73,6 +77,7 @@ class Question:
     pages: int = 1
 
     def to_dict(self) -> Json:
+        """As it appears in an annotated log."""
         record: Json = {
             "text": self.text,
             "options": [option.to_dict() for option in self.options],
@@ -83,6 +88,7 @@ class Question:
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Question":
+        """Read what `to_dict` gave."""
         optional = {key: record[key] for key in ("ambiguity", "page", "pages") if key in record}
         return cls(record["text"], tuple(map(Option.from_dict, record["options"])), record["about"], **optional)
 
@@ -98,6 +104,7 @@ class Replaced:
     entities: tuple[str, ...]
 
     def to_dict(self) -> Json:
+        """As it appears in an annotated log."""
         return {
             "turn": self.turn,
             "start": self.start,
@@ -108,6 +115,7 @@ class Replaced:
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Replaced":
+        """Read what `to_dict` gave."""
         return cls(record["turn"], record["start"], record["end"], record["text"], tuple(record["entities"]))
 
 
@@ -131,7 +139,7 @@ class Mention:
     ambiguity: Ambiguity | None = None  # in a catalog
 
     def to_dict(self) -> Json:
-        """The mention as it appears in an annotated log."""
+        """As it appears in an annotated log."""
         record: Json = {
             "start": self.start,
             "end": self.end,
@@ -155,7 +163,7 @@ class Mention:
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Mention":
-        """Read a mention of an annotated log."""
+        """Read what `to_dict` gave."""
         return cls(
             start=record["start"],
             end=record["end"],
@@ -186,8 +194,10 @@ class Request:
     filled: str
 
     def to_dict(self) -> Json:
+        """As it appears in an annotated log."""
         return {"text": self.text, "mentions": [mention.to_dict() for mention in self.mentions], "filled": self.filled}
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Request":
+        """Read what `to_dict` gave."""
         return cls(record["text"], tuple(map(Mention.from_dict, record["mentions"])), record["filled"])

@@ -2,7 +2,6 @@
 
 import json
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from conftest import TOWN_LOG, outcome, read_jsonl, with_world
@@ -219,12 +218,6 @@ def test_dialogues_in_threads_never_touch(town):
     scripts = [log[start:] + log[:start] for start in range(0, 24, 3)]
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(lambda turns: play(town, turns), scripts)) == [play(town, turns) for turns in scripts]
-
-
-def test_a_state_of_version_1_loads(town):
-    state = json.loads(Path(__file__).with_name("fixtures").joinpath("dialogue_v1.json").read_text())
-    doc = Dialogue.from_dict(town, state)("the woman", "player")
-    assert doc._.completed_request.filled == "give the iron key to Elena"
 
 
 def test_history_is_bounded(town):

@@ -36,6 +36,7 @@ class Answer:
     options: tuple[Option, ...] = ()
 
     def to_dict(self) -> Json:
+        """As plain JSON."""
         return {
             "status": self.status,
             "query": self.query,

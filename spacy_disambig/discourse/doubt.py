@@ -3,7 +3,7 @@
 from spacy_disambig.types import Mention, Question
 
 
-class Unresolved(Exception):
+class UnresolvedReference(Exception):
     """Raised by `Dialogue.resolve`. If there is a `question`, ask it and pass the reply to `resolve`."""
 
     def __init__(self, mention: Mention, question: Question | None) -> None:
@@ -18,9 +18,9 @@ class Unresolved(Exception):
         return self.mention.question or f'Nothing fits "{self.mention.text}".{nearest}'
 
 
-class AmbiguousReference(Unresolved):
+class AmbiguousReference(UnresolvedReference):
     """More than one entity fits."""
 
 
-class UnknownReference(Unresolved):
+class UnknownReference(UnresolvedReference):
     """No entity fits. Its question, if it has one, offers what may have been meant."""

@@ -27,20 +27,24 @@ class Preferences:
         return dict(self._chosen)
 
     def add(self, entities: Iterable[str]) -> None:
+        """Count one more answer for each of these entities."""
         if self.path is not None:  # another process may have added to it
             self._chosen = Counter(_read_file(self.path))
         self._chosen.update(entities)
         self._save()
 
     def clear(self) -> None:
+        """Forget every answer."""
         self._chosen.clear()
         self._save()
 
     def to_dict(self) -> Json:
+        """As plain, versioned JSON, for a store of your own."""
         return {"version": _VERSION, "chosen": self.chosen}
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Preferences":
+        """Read what `to_dict` gave. The result has no path."""
         preferences = cls()
         preferences._chosen.update(_read_record(record, "preferences"))
         return preferences

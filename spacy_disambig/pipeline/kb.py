@@ -72,6 +72,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
             editing.update(self.world, entity_id, fields)
 
     def move(self, entity_id: str, location: str | None) -> None:
+        """Put it in another place, given as an id or a free label; or in none."""
         self.update(entity_id, location=location)
 
     def rename(self, entity_id: str, display: str) -> None:
@@ -85,14 +86,17 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
             editing.remove(self.world, entity_id)
 
     def add_fact(self, fact_id: str, subject: str, text: str, object: str | None = None) -> None:
+        """Add a fact about an entity, which characters may then know or believe."""
         fields = {"id": fact_id, "subject": subject, "text": text} | ({} if object is None else {"object": object})
         with self.world.lock:
             editing.add_fact(self.world, fields)
 
     def is_empty(self) -> bool:
+        """Whether it has no entities."""
         return not self.world.rows
 
     def get_entity_strings(self) -> list[str]:
+        """The ids, in the world's order."""
         return list(self.world.rows)
 
     def get_candidates(self, mention: Span) -> list[Candidate]:
@@ -116,6 +120,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         ]
 
     def get_vector(self, entity: str) -> list[float]:
+        """Zeros, which the stock linker needs for its shape alone."""
         return [0.0] * int(self.entity_vector_length)
 
     def _write(self) -> Written:
@@ -125,6 +130,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         return write_world(world, pack({"lang": world.language.code, **own, **vectors}))
 
     def to_bytes(self, **kwargs: Any) -> bytes:
+        """The world as it now stands, with its vectors and any language of its own."""
         with self.world.lock:
             written, index = self._write(), BytesIO()
             if len(self) <= LARGE:
@@ -133,11 +139,13 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         return bundle({_DATA: written.text, _INDEX: index.getvalue()})
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "WorldKB":
+        """Replace the world with what `to_bytes` gave."""
         source = "saved world"
         parts = unbundle(bytes_data, _DATA, source)
         return self._restore(parts[_DATA], BytesIO(parts[_INDEX]) if _INDEX in parts else None, source)
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
+        """Save the same as `to_bytes` in a folder."""
         Path(path).mkdir(parents=True, exist_ok=True)
         with self.world.lock:
             written = self._write()
@@ -148,6 +156,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
                     write_index(self.world, written, file)
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "WorldKB":
+        """Replace the world with what `to_disk` saved."""
         return self._restore(read_bytes(Path(path, _DATA)), Path(path, _INDEX), str(Path(path, _DATA)))
 
     def _restore(self, data: bytes, index: Path | IO[bytes] | None, source: str) -> "WorldKB":

@@ -1,0 +1,27 @@
+"""What is public is kept for good, so all of it is explained."""
+
+import inspect
+
+import pytest
+from conftest import ROOT
+
+import spacy_disambig
+from spacy_disambig.cli import app
+
+API = (ROOT / "docs/api.md").read_text(encoding="utf-8")
+COMMANDS = {command.name or command.callback.__name__: command.callback for command in app.registered_commands}
+
+
+@pytest.mark.parametrize("name", spacy_disambig.__all__)
+def test_each_name_has_docstrings_and_a_place_in_the_manual(name):
+    public = getattr(spacy_disambig, name)
+    members = [key for key in vars(public) if not key.startswith("_") and key not in vars(public).get("__slots__", ())]
+    assert public.__doc__ and not public.__doc__.startswith(f"{name}(")  # a dataclass's stand-in
+    assert [key for key in members if not inspect.getattr_static(public, key).__doc__] == []
+    assert f"`{name}" in API
+
+
+@pytest.mark.parametrize("name", COMMANDS)
+def test_each_command_has_an_example_and_a_place_in_the_manual(name):
+    assert f"Example: spacy-disambig {name}" in COMMANDS[name].__doc__
+    assert f"| `{name}" in (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
