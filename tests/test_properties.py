@@ -3,11 +3,14 @@
 import json
 import re
 
+import pytest
 from conftest import TOWN, outcome
 from hypothesis import given
 from hypothesis import strategies as st
 
-from spacy_disambig import Dialogue, build
+from spacy_disambig import Dialogue, DisambigError, build
+from spacy_disambig.batch.annotate import Annotator
+from spacy_disambig.batch.log import Line
 
 WORLD = json.loads(TOWN.read_text(encoding="utf-8"))
 REVERSED = build(WORLD | {"entities": dict(reversed(WORLD["entities"].items()))})
@@ -48,6 +51,27 @@ def test_any_text_gives_well_formed_mentions(town, texts, context):
 @given(sentences, contexts)
 def test_the_order_of_the_world_decides_nothing(town, text, context):
     assert outcome(Dialogue(town, **context)(text)) == outcome(Dialogue(REVERSED, **context)(text))
+
+
+@given(st.lists(sentences | noise, max_size=4))
+def test_a_log_is_annotated_as_a_dialogue_would_be(town, texts):
+    chat, lines = Dialogue(town), [Line(1, "", {"dialogue": "d", "text": text}) for text in texts]
+    expected = [[mention.to_dict() for mention in chat(text)._.mentions] for text in texts]
+    assert [result.mentions for result in Annotator(town).annotate(lines, {})] == expected
+
+
+@given(sentences, sentences)
+def test_what_was_said_in_another_dialogue_changes_nothing(town, earlier, text):
+    Dialogue(town).kb.world.memo.clear()
+    fresh = town(text)._.mentions
+    for other in (earlier, text.upper(), text.title(), f"{text} {earlier}"):
+        town(other)
+    assert town(text)._.mentions == fresh
+
+
+def test_a_turn_past_the_limit_is_refused(town):
+    with pytest.raises(DisambigError, match="longer than 1,000,000 characters"):
+        Dialogue(town)("rope " * 200_001)
 
 
 def test_very_long_and_deeply_nested_turns(town):
