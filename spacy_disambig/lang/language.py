@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.grammar import Grammar
 from spacy_disambig.lang.lexicon import Lexicon
 from spacy_disambig.resources import read_toml
 
@@ -38,6 +39,7 @@ class Language:
     def __init__(self, code: str, data: dict[str, Any]) -> None:
         self.code = code
         self._lexicon_file: str = data["lexicon"]
+        self._classes_file: str = data.get("noun_classes", "")
         self.letters: str = data["letters"]
         self.vowels: str = data["vowels"]
         self.ampersand: str = data["ampersand"]
@@ -85,6 +87,7 @@ class Language:
         self.negating_helpers = frozenset(_words(data["negation"]["helpers"]))
         self.pronouns = _by_word(data["pronouns"])
         reference = data["reference"]
+        self.articles = frozenset(_words(reference["articles"]))
         self.reflexives = frozenset(_words(reference["reflexive"]))
         self.object_pronouns = frozenset(_words(reference["also_object"]))
         self.selecting = frozenset(_words(reference["selecting"]))
@@ -137,6 +140,7 @@ class Language:
 
         self.shades = {shade: set(_words(colours)) for shade, colours in data["shades"].items()}
         self.shades |= {colour: {shade} for colour, shade in _by_word(data["shades"]).items()}
+        self.grammar = Grammar(data.get("grammar", {}))
         self._read_positions(data["positions"])
         self._read_facing(data["facing"])
 
@@ -164,7 +168,7 @@ class Language:
 
     @cached_property
     def lexicon(self) -> Lexicon:
-        return Lexicon(self._lexicon_file)
+        return Lexicon(self._lexicon_file, self._classes_file)
 
     def __reduce__(self) -> tuple[Any, ...]:
         return load_language, (self.code,)

@@ -11,6 +11,12 @@ its line is real but rare, or a personal or place name.
     R         as a noun, a room, outbuilding or yard
     B S D G   a verb's base form, third person, past or participle, gerund
     C         a comparative or superlative
+
+A language with `grammar.inflection` lists only the forms that its endings don't give. There `v` marks an infinitive,
+B any form that can give a command and S any that makes a statement, and the singular is masculine too.
+
+    I         it has a feminine form
+    U         an uncommon verb, whose forms count only where they can be nothing else
 """
 
 import gzip
@@ -24,10 +30,17 @@ class Entry(NamedTuple):
     root: str = ""
 
 
+def _read(name: str) -> dict[str, str]:
+    text = gzip.decompress(files(__package__).joinpath(name).read_bytes()).decode()
+    return dict(line.partition("\t")[::2] for line in text.split("\n"))
+
+
 class Lexicon:
-    def __init__(self, name: str) -> None:
-        text = gzip.decompress(files(__package__).joinpath(name).read_bytes()).decode()
-        self._entries = dict(line.partition("\t")[::2] for line in text.split("\n"))
+    def __init__(self, name: str, classes: str = "") -> None:
+        self._entries = _read(name)
+        for word, more in _read(classes).items() if classes else ():
+            tags, tab, rest = self._entries.get(word, "").partition("\t")
+            self._entries[word] = tags + ("" if "n" in tags else "n") + more + tab + rest
 
     @classmethod
     def of_lines(cls, text: str, base: "Lexicon | None" = None) -> "Lexicon":

@@ -33,9 +33,27 @@ def is_label(word: Word) -> bool:
     return (word.lex.number is not None and not word.lex.ordinal) or len(word.lex.form) == 1
 
 
-def find_head(words: Sequence[Word]) -> Word:
-    """The last word of a segment that is not a label."""
+def find_head(words: Sequence[Word], language: Language) -> Word:
+    """The last word of a segment that is not a label. Or the first, past what may lead it: "el gran *salón* norte"."""
+    if language.grammar.head_first:
+        pairs = zip(words, [*words[1:], None], strict=False)
+        return next((word for word, after in pairs if not _leads(word, after, language)), words[-1])
     return next((word for word in reversed(words) if not is_label(word)), words[-1])
+
+
+def _leads(word: Word, after: Word | None, language: Language) -> bool:
+    if after is None or is_label(after):
+        return False
+    if word.lex.number is not None or (word.lex.role and not after.joined):
+        return True
+    if word.lex.form in language.titles:
+        return after.capital or not after.lex.tags
+    return word.key in language.grammar.leading and ("n" in after.lex.tags or not after.lex.tags)
+
+
+def noun_of(words: Sequence[Word], language: Language) -> Word:
+    """The word in the noun's place, whatever it is."""
+    return find_head(split_segments(words, language)[0].words, language) if language.grammar.head_first else words[-1]
 
 
 def is_position(words: Sequence[Word], language: Language) -> bool:

@@ -5,28 +5,28 @@ spaCy's tokens are not used: they split "id" and "wed", and keep "orders.total" 
 """
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
+from spacy_disambig.lang.grammar import Inflection
+from spacy_disambig.lang.inflection import analyse, undo
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.lexicon import Entry
+from spacy_disambig.lang.spelling import APOSTROPHES, fold
 
 MARKS = frozenset({"stop", "comma", "pause"})  # the roles of punctuation
-_APOSTROPHES = "'’ʼ`´‘"
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=\d)|,(?=\d{3}\b))[^\W_]+)*"
 # The space before; then a word and its tail ("guards'", "50%"), or else a mark.
 _TOKEN = re.compile(
-    rf"(\s*?)(?:({_LETTERS}(?:[{_APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))"
+    rf"(\s*?)(?:({_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))"
 )
-_CLITIC = re.compile(rf"(.+)[{_APOSTROPHES}](\w+)", re.DOTALL)
+_CLITIC = re.compile(rf"(.+)[{APOSTROPHES}](\w+)", re.DOTALL)
 _NUMBER = re.compile(r"([0-9]+)([a-z]*)")
 _JOINERS = frozenset("-_./‐‑")
-_QUOTES = frozenset('"“”„«»*[]' + _APOSTROPHES)
+_QUOTES = frozenset('"“”„«»*[]' + APOSTROPHES)
 _SENTENCE_ENDS = frozenset(".!?…\n")
-_PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "ð": "d", "þ": "th"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,6 +42,10 @@ class Lexeme:
     plural: bool = False
     number: int | None = None
     ordinal: bool = False
+    article: bool = False  # an indefinite one
+    gender: str = ""  # of a function word, or of an ending that could be the other gender's
+    verb: str = ""  # in an inflected language: the infinitive of the verb that it may be
+    attached: tuple[str, ...] = ()  # the pronouns at a verb's end
 
 
 @dataclass(slots=True)
@@ -64,14 +68,6 @@ class Word:
         return self.capital and not self.opening
 
 
-def fold(text: str) -> str:
-    """Lower case, without accents or apostrophes."""
-    if text.isascii() and text.isalnum():
-        return text.lower()
-    decomposed = unicodedata.normalize("NFKD", text.casefold()).casefold().translate(_PLAIN_LETTERS)
-    return "".join(char for char in decomposed if (char.isalnum() and char not in _APOSTROPHES) or char == ".") or text
-
-
 def _number(value: int, form: str, ordinal: bool, role: str = "") -> Lexeme:
     key = f"{value}." if ordinal else str(value)
     return Lexeme(form, key, key, role, "a", number=value, ordinal=ordinal)
@@ -87,7 +83,7 @@ def _guess_singular(form: str, language: Language) -> str:
 
 @lru_cache(maxsize=50_000)
 def lexeme(text: str, language: Language) -> Lexeme:
-    form = fold(text)
+    form = text.lower() if text.lower() in language.grammar.distinct else fold(text)
     role = language.roles.get(form, "")
     if form in language.cardinals:
         return _number(language.cardinals[form], form, False, role)
@@ -96,12 +92,41 @@ def lexeme(text: str, language: Language) -> Lexeme:
     digits = _NUMBER.fullmatch(form)
     if digits and len(form) < 16 and (not digits[2] or digits[2] in language.ordinal_endings):
         return _number(int(digits[1]), form, bool(digits[2]))
+    if language.grammar.inflection is not None:
+        return _inflected(text, form, role, language, language.grammar.inflection)
     found = language.lexicon.get(form)
     entry = found or Entry(singular=_guess_singular(form, language))
     key = form if role else language.irregular_plurals.get(form) or entry.singular or form
     # "Left" and "stone" are first of all a verb and a noun, but in a phrase they describe.
     tags = "a" + entry.tags.replace("D", "") if form in language.contrasts else entry.tags
-    return Lexeme(form, key, entry.root or key, role, tags, real=bool(found or role), plural=key != form)
+    is_real, is_article = bool(found or role), form in language.articles
+    return Lexeme(form, key, entry.root or key, role, tags, is_real, key != form, article=is_article)
+
+
+def _inflected(text: str, form: str, role: str, language: Language, inflection: Inflection) -> Lexeme:
+    found, genders = analyse(text, language, inflection), language.grammar.gender
+    if role and (found.form == fold(text) or not found.tags):
+        gender = genders.of_function_words.get(form, "") if genders else ""
+        is_article = form in language.articles
+        return Lexeme(form, form, form, role, found.tags, article=is_article, gender=gender, verb=found.verb)
+    if form in language.grammar.distinct:
+        found = found._replace(form=form, key=form)
+    elif found.key in language.grammar.distinct or found.key in language.roles:  # "tés" is no plural of a pronoun
+        found = found._replace(key=found.form)
+    for word in (found.key, *undo(found.key, inflection.feminine)):
+        if word in language.ordinals and not found.plural:
+            return _number(language.ordinals[word], found.form, True)
+    key, tags = found.key, found.tags
+    is_adjective = key in language.contrasts or any(key in scale.ranks for scale in language.scales)
+    # A noun has one root in both numbers, though only its singular looks like a verb.
+    root = key if is_adjective else found.verb or analyse(key, language, inflection).verb or key
+    if key in inflection.comparatives:
+        root, tags = inflection.comparatives[key], f"a{tags}C"
+    if is_adjective and ("a" in tags or "n" not in tags):
+        tags = "a" + tags.replace("a", "")
+    return Lexeme(
+        found.form, key, root, "", tags, found.real, found.plural, None, False, False, found.gender, found.verb, found.attached
+    )
 
 
 @lru_cache(maxsize=1000)
@@ -161,6 +186,9 @@ def split_words(text: str, language: Language) -> list[Word]:
             words.append(Word(mark, start, end, lexeme(language.ampersand, language)))
         elif mark in _JOINERS and text[end : end + 1].isalnum() and text[start - 1 : start].isalnum():
             joined = True
+        elif mark in language.grammar.opening_marks:
+            words += [] if opening or is_mark(words[-1]) else [_mark(mark, start, "pause")]
+            opening = True
         elif mark in _QUOTES:
             opening = opening or (text[end : end + 1].isalnum() and not text[start - 1 : start].isalnum())
         elif mark[0] in _SENTENCE_ENDS:
@@ -175,7 +203,26 @@ def split_words(text: str, language: Language) -> list[Word]:
         word = words[i]
         if len(word.text) == 1 and is_article(word) and _is_letter(word, words[i + 1] if i + 1 < len(words) else None):
             word.lex = replace(word.lex, role="")
-    return words
+    return _regroup(words, text, language) if language.grammar.contractions or language.grammar.tens_joiner else words
+
+
+def _regroup(words: list[Word], text: str, language: Language) -> list[Word]:
+    """ "Treinta y dos" is one word and "del" two. That article takes up no text, so a mention starts at its noun."""
+    grammar, regrouped = language.grammar, list[Word]()
+    for word, after in zip(words, [*words[1:], None], strict=False):
+        if word.lex.form in grammar.contractions and after and not (after.joined or is_mark(after)):
+            first, second = grammar.contractions[word.lex.form]
+            regrouped.append(replace(word, lex=lexeme(first, language)))
+            regrouped.append(Word(second, after.start, after.start, lexeme(second, language)))
+        elif (
+            len(regrouped) > 1
+            and regrouped[-1].lex.form == grammar.tens_joiner
+            and _add_to_tens(regrouped[-2], word, text, language)
+        ):
+            regrouped.pop()
+        else:
+            regrouped.append(word)
+    return regrouped
 
 
 def _add_word(word: Word, words: list[Word], text: str, language: Language) -> None:
@@ -211,7 +258,7 @@ def up_to_mark(words: Sequence[Word]) -> list[Word]:
 
 
 def is_article(word: Word) -> bool:
-    return word.lex.role == "definite" or (word.lex.role == "indefinite" and len(word.lex.form) <= 2)
+    return word.lex.role == "definite" or (word.lex.role == "indefinite" and word.lex.article)
 
 
 def name_key(words: Sequence[Word]) -> str:

@@ -20,7 +20,7 @@ def stems(word: Word, language: Language) -> set[str]:
 
 def needs_naming(attribute: str, language: Language) -> bool:
     """Its values mean something else without it: "left" is not "facing left"."""
-    return "G" in lexeme(attribute, language).tags
+    return "G" in lexeme(attribute, language).tags or attribute in language.facing_attributes[:1]
 
 
 def plain_traits(profile: Profile, language: Language) -> set[str]:
@@ -38,7 +38,8 @@ def attribute_beside(words: Sequence[Word], i: int, profile: Profile, world: Wor
     """The attribute that a neighbour names, if the word could be a value of it: "top *row*", but not "top *side*"."""
     language = world.language
     before = [word.key for word in words[max(i - 1, 0) : i] if word.key in language.facing_attributes]
-    after = sorted(stem for word in words[i + 1 : i + 2] for stem in stems(word, language))
+    nouns = words[max(i - 1, 0) : i] if language.grammar.head_first else words[i + 1 : i + 2]
+    after = sorted(stem for word in nouns for stem in stems(word, language))
     for name in (*before, *after):
         if name in profile.attributes and (before or _could_be_value(words[i].key, name, profile, world)):
             return name

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from spacy_disambig.lang.shape import is_position
+from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.matching.crowds import blank_fits, divide_by_words
 from spacy_disambig.matching.fit import Fit, Reference, closest, least_unexplained
 from spacy_disambig.matching.lookup import Scope, look_up
@@ -67,7 +67,8 @@ def _pool(inner: Reference, world: World, scope: Scope) -> list[Fit]:
 
 def _is_about_another_thing(inner: Reference, trials: list[Fit], world: World) -> bool:
     """In "the ball on the big plinth", it is not the ball that is big."""
-    phrase, (*modifiers, noun) = inner.phrase, inner.phrase.words
+    phrase, noun = inner.phrase, noun_of(inner.phrase.words, world.language)
+    modifiers = [word for word in phrase.words if word is not noun]
     if any(noun.text in trial.matched + trial.described for trial in trials):
         return False
     if phrase.link == "near" and not any(word.marked_as_name for word in phrase.words):

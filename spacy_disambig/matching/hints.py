@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.matching.aspects import attribute_beside, needs_naming, plain_traits, values_meant
 from spacy_disambig.matching.crowds import divide, divide_by_degree, divide_by_rows, divide_by_words, is_crowd
@@ -116,7 +117,8 @@ def _right_by(fits: list[Fit], inner: Reference, world: World) -> Iterator[tuple
 def _by_such_a_thing(fits: list[Fit], inner: Reference, world: World) -> Iterator[tuple[int, Term]]:
     """ "On the blue plinth", with no plinth on record, favours what is on something blue."""
     phrase, language = inner.phrase, world.language
-    words = phrase.words if phrase.stand_in else phrase.words[:-1]
+    noun = None if phrase.stand_in or not phrase.words else noun_of(phrase.words, language)
+    words = [word for word in phrase.words if word is not noun]
     if phrase.comparison is not None and not phrase.comparison[1]:
         words = [replace(phrase.comparison[0], lex=lexeme(phrase.comparison[0].lex.root, language)), *words]
     said = Said(words, world, is_name=False)

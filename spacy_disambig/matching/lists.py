@@ -2,12 +2,14 @@
 
 from dataclasses import replace
 
+from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.fit import Reference, Role
 from spacy_disambig.matching.lookup import Scope
+from spacy_disambig.matching.relations import RELATIONS
 from spacy_disambig.matching.runs import read_phrase
-from spacy_disambig.phrases.chunker import LONGEST_PHRASE
+from spacy_disambig.phrases.chunker import DEEPEST_NESTING, LONGEST_PHRASE
 from spacy_disambig.world.world import World
 
 
@@ -27,6 +29,57 @@ def share_heads(references: list[Reference], world: World, scope: Scope) -> list
     for i in range(1, len(shared)):
         shared[i] = _continue_labels(shared[i - 1], shared[i], world, scope) or shared[i]
     return shared
+
+
+def share_leading_nouns(references: list[Reference], world: World, scope: Scope) -> list[Reference]:
+    """The noun comes first, and is handed on: "los botones rojo y azul", "la luz del salón y la del baño"."""
+    shared: list[Reference] = []
+    for reference in references:
+        phrase = reference.phrase
+        if shared and phrase.attaches and phrase.link in ("and", "except", "not"):
+            if phrase.stand_in is not None and phrase.stand_in.lex.role == "proform" and not phrase.other:
+                reference = _with_earlier_noun(reference, shared[-DEEPEST_NESTING:], world, scope)
+            elif _adds_adjectives(shared[-1], reference, world):
+                shared[-1:] = _with_more_adjectives(shared[-1], reference, world, scope)
+                continue
+            else:
+                reference = _continue_labels(shared[-1], reference, world, scope) or reference
+        shared.append(reference)
+    return shared
+
+
+def _with_earlier_noun(reference: Reference, earlier: list[Reference], world: World, scope: Scope) -> Reference:
+    stand_in, clause = reference.phrase.stand_in, reference.phrase.clause
+    assert stand_in is not None
+    for other in reversed(earlier):
+        noun = other.head
+        if noun is None or noun.lex.role or other.phrase.clause is not clause or other.phrase.link in RELATIONS:
+            continue
+        if gender_of_noun(noun.lex, world.language) == stand_in.lex.gender:
+            noun = replace(noun, lex=replace(noun.lex, plural=stand_in.lex.number is None))
+            borrowed = _reread(reference, [noun, *reference.words], None, world, scope)
+            return borrowed if borrowed.names_something else reference
+    return reference
+
+
+def _adds_adjectives(first: Reference, second: Reference, world: World) -> bool:
+    phrase = second.phrase
+    if phrase.link != "and" or phrase.determiner or not phrase.words or first.head is None or len(first.words) < 2:
+        return False
+    is_short = len(first.words) + len(phrase.words) <= LONGEST_PHRASE
+    kinds = (word.lex.tags[:1] == "a" or word.key in world.language.contrasts for word in phrase.words)
+    return is_short and all(kinds) and phrase.words[0].lex.number is None and not second.is_named_outright
+
+
+def _with_more_adjectives(first: Reference, second: Reference, world: World, scope: Scope) -> list[Reference]:
+    """Of one thing, "la llave grande y vieja"; or of several, "los botones rojo y azul"."""
+    noun, words = first.head, second.phrase.words
+    assert noun is not None
+    merged = _reread(first, first.words + words, first.phrase.stand_in, world, scope)
+    merged.end = second.end
+    if not noun.lex.plural or (words[0].lex.plural and merged.fits and not merged.fits[0].unexplained):
+        return [merged]
+    return [first, _reread(second, [noun, *words], None, world, scope)]
 
 
 def _continues_list(reference: Reference) -> bool:

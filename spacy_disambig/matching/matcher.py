@@ -8,8 +8,9 @@ from spacy_disambig.matching.clauses import read_clause
 from spacy_disambig.matching.crowds import divide_by_holders, gather, has_lost_a_stand_in, row_set
 from spacy_disambig.matching.details import gather_details
 from spacy_disambig.matching.fit import Fit, Reference, Role, closest
+from spacy_disambig.matching.gender import keep_agreeing
 from spacy_disambig.matching.hints import add_hints
-from spacy_disambig.matching.lists import share_heads
+from spacy_disambig.matching.lists import share_heads, share_leading_nouns
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.nounless import read_bare_details, read_vague_nouns, settle_vague_noun
 from spacy_disambig.matching.ordinals import read_counts, settle_count
@@ -41,7 +42,8 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
     """The references that stand on their own, in the order of the text, with those that name nothing."""
     scope, is_story = setting.scope, len(chunked.words) > LONGEST_REQUEST
     references = [found for phrase in chunked.phrases for found in read_phrase(phrase, world, scope)]
-    references = read_vague_nouns(share_heads(references, world, scope), world, scope, is_story)
+    share = share_leading_nouns if world.language.grammar.head_first else share_heads
+    references = read_vague_nouns(share(references, world, scope), world, scope, is_story)
     read_bare_details(references, world, scope)
     if not is_story and (world.meanings is not None or scope is not None):
         references = guess_nouns(references, world, scope)
@@ -76,6 +78,8 @@ def _combine(references: list[Reference], text: str, world: World, setting: Sett
         settle_vague_noun(reference, world)
         if world.meanings is not None or setting.scope is not None:
             settle_guess(reference, world)
+    if world.language.grammar.gender is not None:
+        keep_agreeing(references, world, setting.scope)
     for count in counts:
         settle_count(count, world)
     standing = [reference for reference in references + owners if not reference.absorbed]

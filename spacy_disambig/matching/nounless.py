@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.aspects import stems
 from spacy_disambig.matching.crowds import blank_fits
@@ -15,7 +16,7 @@ def read_vague_nouns(references: list[Reference], world: World, scope: Scope, is
     vague = world.language.vague_nouns
     return [
         _read_vague_noun(reference, world, scope, is_story)
-        if (words := reference.phrase.words) and words[-1].lex.key in vague
+        if (words := reference.phrase.words) and noun_of(words, world.language).lex.key in vague
         else reference
         for reference in references
     ]
@@ -26,7 +27,8 @@ def _read_vague_noun(reference: Reference, world: World, scope: Scope, is_story:
     phrase = reference.phrase
     if phrase.stand_in or phrase.owner or phrase.possessor or phrase.quantifier:
         return reference
-    *words, noun = phrase.words
+    noun = noun_of(phrase.words, world.language)
+    words = [word for word in phrase.words if word is not noun]
     if noun.lex.plural or noun.marked_as_name or world.having(noun.key):
         return reference
     if scope is None and (is_story or phrase.clause.prose or phrase.determiner not in ("definite", "demonstrative")):
@@ -91,8 +93,9 @@ def read_bare_details(references: list[Reference], world: World, scope: Scope) -
     elif phrase.link != "facing":  # any other value may well be an answer about something else: "in Leeds"
         nouns = set().union(*(stems(word, world.language) for word in phrase.words))
         fits = [fit for fit in fits if _has_feature(world.profiles[fit.row], nouns)]
-    adjectives = {word.text for word in phrase.words[:-1] if word.lex.tags[:1] == "a"}
+    noun = noun_of(phrase.words, world.language)
+    adjectives = {word.text for word in phrase.words if word is not noun and word.lex.tags[:1] == "a"}
     if fits := [fit for fit in fits if adjectives.issuperset(fit.unrecorded)]:
         start = first.link_start
         plain = replace(phrase, link="", determiner="", negated=False, one_of=True)  # "glasses" is no set
-        references[0] = Reference(plain, start, phrase.end, phrase.words, phrase.words[-1], fits)
+        references[0] = Reference(plain, start, phrase.end, phrase.words, noun, fits)

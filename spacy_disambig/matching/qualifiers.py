@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.matching.attributes import describe, is_named
 from spacy_disambig.matching.crowds import divide_by_degree, drop_rows, is_crowd, keep_rows
 from spacy_disambig.matching.details import only_qualifies, says_whereabouts
@@ -58,7 +59,8 @@ class Attacher:
 
     def listed_places(self, inner: Reference, following: list[Reference]) -> Iterator[Reference]:
         """The hall, in "the lights in the kitchen and the hall"."""
-        for later in following if inner.phrase.link == "in" and self.is_place(inner) else ():
+        is_where = inner.phrase.link == "in" or (inner.phrase.link == "of" and self.world.language.grammar.head_first)
+        for later in following if is_where and self.is_place(inner) else ():
             if not (later.phrase.link == "and" and later.phrase.attaches and self.is_place(later)):
                 break
             yield later
@@ -145,6 +147,9 @@ class Attacher:
         phrase, world = inner.phrase, self.world
         link = phrase.link
         outer.of_another = link == "of"
+        if link == "of" and world.language.grammar.head_first and not (phrase.negated or outer.open):
+            self.fail_as_modifier(outer, inner)
+            return
         if link in ("in", "near", "with") and not self.holders_named(inner) and not says_whereabouts(inner, world):
             outer.remarks.append(inner)
         if phrase.negated:
@@ -170,11 +175,26 @@ class Attacher:
             return
         self.keep_unrecorded(outer, inner, link)
 
+    def fail_as_modifier(self, outer: Reference, inner: Reference) -> None:
+        """Where nouns don't stack, "of" does the work of "the garage light" and "the king's sword" too."""
+        world, words = self.world, inner.phrase.words
+        if outer.is_property or (outer.fits and all(fit.role > Role.HEAD for fit in outer.fits)):
+            outer.fits, outer.unknown = [], False
+            return
+        noun = noun_of(words, world.language) if words else None
+        is_room = noun is not None and "R" in noun.lex.tags and (len(words) > 1 or noun.key not in world.language.place_types)
+        is_place = self.is_place(inner) or (is_room and not inner.fits)
+        if noun is not None and noun.key in world.language.whole_places and not inner.fits:
+            outer.of_another = False
+        elif not is_named(outer, world) or (is_place and not outer.phrase.clause.prose):
+            self.keep_unrecorded(outer, inner, "in" if is_place else "of")
+            _note_unrecorded(outer, inner.quote(self.text))
+
     def fail_unheard_of(self, outer: Reference, inner: Reference) -> None:
         """ "The fans in the garage", with no garage on record, are not all the fans, nor is one of them the nearest."""
         if inner.phrase.link != "in" or not inner.words or is_named(outer, self.world):
             return
-        noun = inner.words[-1].lex
+        noun = noun_of(inner.words, self.world.language).lex
         if noun.key in self.world.language.whole_places:
             return  # "all the lights in the house"
         if "R" in noun.tags and (len(inner.words) > 1 or noun.key not in self.world.language.place_types):

@@ -10,6 +10,7 @@ from spacy_disambig.lang.shape import find_head, is_label, is_position, split_se
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.matching.crowds import drop_rows, examples, row_set
 from spacy_disambig.matching.fit import Reference, Role, closest
+from spacy_disambig.matching.head_first import find_leading_noun
 from spacy_disambig.matching.lookup import Found, Scope, is_strange, look_up
 from spacy_disambig.matching.typos import corrected_readings
 from spacy_disambig.phrases.phrase import POINTING, Phrase
@@ -105,12 +106,14 @@ class _Run:
         if len(words) == 1:
             found = look_up(words, words[0], self.world, self.scope)
             return self.reference(words, words[0] if found.fits or found.misses else None, found)
+        if self.world.language.grammar.head_first:
+            return self.reference(*find_leading_noun(words, self.phrase, self.world, self.scope))
         if placed := self.find_with_position(words):
             return placed
         fallback = None
         said = words
         while said:
-            head = find_head(split_segments(said, self.world.language)[0].words)
+            head = find_head(split_segments(said, self.world.language)[0].words, self.world.language)
             found = look_up(said, head, self.world, self.scope)
             reference = self.reference(said, head, found)
             reference.modifies_another = len(said) < len(words) and words[len(said)].lex.tags[:1] == "n"

@@ -1,11 +1,16 @@
 """Gather tagged tokens into phrases: "all | the red buttons", "in | the hall", "except | Elena's one"."""
 
+from bisect import insort
 from dataclasses import dataclass, field, replace
+from operator import attrgetter
 
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.shape import is_position
+from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.phrases.head_first import reshape, unsaid_subject
+from spacy_disambig.phrases.inflected import InflectedTagger
+from spacy_disambig.phrases.readings import apply_readings
 from spacy_disambig.phrases.phrase import NO_PARSE, Clause, ParseHints, Phrase
 from spacy_disambig.phrases.tagging import DETERMINERS, HELPERS, Tagger
 from spacy_disambig.phrases.tokens import NOUN, Token, read_tokens
@@ -42,13 +47,21 @@ def check_length(text: str, longest: int = LONGEST_TURN) -> None:
 def find_phrases(text: str, vocabulary: Vocabulary, language: Language, hints: ParseHints = NO_PARSE) -> Chunked:
     check_length(text)
     tokens = read_tokens(text, vocabulary, language)
-    clauses = Tagger(tokens, vocabulary, language, hints).run()
+    grammar = language.grammar
+    if grammar.readings or grammar.attached:
+        tokens = apply_readings(tokens, vocabulary, language)
+    clauses = (InflectedTagger if grammar.inflection else Tagger)(tokens, vocabulary, language, hints).run()
+    if grammar.head_first:
+        clauses = [(clause, reshape(clause, tagged, vocabulary, language)) for clause, tagged in clauses]
+        tokens = [token for _, tagged in clauses for token in tagged]
     chunker, following = _Chunker(vocabulary, language, hints), iter(tokens[1:])
     for clause, tagged in clauses:
         chunker.open.clause = clause
         for token in tagged:
             chunker.read(token, next(following, None))
         chunker.end_clause()
+        if grammar.inflection and (verb := unsaid_subject(clause, tagged, language)):
+            chunker.add_subject(verb)
     return Chunked(text, chunker.phrases, [clause for clause, _ in clauses])
 
 
@@ -134,6 +147,10 @@ class _Chunker:
             clause.verb = ""
         self.attaches, self.described = False, None
 
+    def add_subject(self, verb: Word) -> None:
+        kind = "they" if verb.lex.plural else "any"
+        insort(self.phrases, Phrase(self.open.clause, verb.start, verb.end, stand_in=verb, pronoun=kind), key=attrgetter("start"))
+
     def read_content(self, token: Token, after: Token | None) -> None:
         word = token.first
         is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == "code"
@@ -147,11 +164,11 @@ class _Chunker:
         is_graded = (
             single and self.is_comparative(word) and not (after and is_position([word, after.first], self.language))
         )
-        if is_graded and (noun_follows or (phrase.determiner and not phrase.words)):
+        if is_graded and (noun_follows or (phrase.determiner and not phrase.words) or self.language.grammar.head_first):
             lowers = self.degree is not None and self.degree.form in self.language.lowering_degrees
             shown = word if self.degree is None else replace(word, start=self.degree.first.start)
             phrase.comparison, phrase.start = (shown, lowers), min(phrase.start, shown.start)
-        elif single and not phrase.words and after and _is_count(word, after):
+        elif single and not phrase.words and after and _is_count(word, after, self.language):
             phrase.count = word.lex.number
         else:
             phrase.maybe_verb = phrase.maybe_verb or (token.maybe_verb and not phrase.words)
@@ -302,8 +319,8 @@ class _Chunker:
             self.open.negated = was_negated
 
 
-def _is_count(word: Word, after: Token) -> bool:
+def _is_count(word: Word, after: Token, language: Language) -> bool:
     """ "Three big pebbles" is counted; in "the 7 key" the number is a label."""
     if word.lex.number is None or word.lex.ordinal or after.role != NOUN or after.first.joined:
         return False
-    return after.words[-1].lex.plural or after.tags[:1] == "a"
+    return noun_of(after.words, language).lex.plural or after.tags[:1] == "a"

@@ -16,7 +16,7 @@ DETERMINERS = frozenset({"definite", "demonstrative", "indefinite", "my", "your"
 OPENS_OBJECT = DETERMINERS | {"all", "both", "everything", "pronoun", "code"}
 HELPERS = frozenset({"be", "auxiliary", "modal"})
 _TRANSPARENT = frozenset({"filler", "not"})
-_BOUNDARIES = frozenset({"stop", "pause", "comma", "and", "but", "break"})
+BOUNDARIES = frozenset({"stop", "pause", "comma", "and", "but", "break"})
 _SHAPING = HELPERS | {
     "stop",
     "break",
@@ -86,13 +86,13 @@ class Tagger:
     def is_used_as_noun(self, token: Token, after: Token) -> bool:
         """A function word can be a name too: "the oil can", "speak to Will", "the Outside"."""
         word, before = token.first, self.before
-        if len(token.words) > 1 or token.role in _BOUNDARIES or token.role in ("code", "measure"):
+        if len(token.words) > 1 or token.role in BOUNDARIES or token.role in ("code", "measure"):
             return False
         if word.joined or after.first.joined:
             return True
         if token.role == "proform" and self.continues_name(word):
             return True  # "bedroom one"
-        if word.key in self.language.place_adverbs and before.role == NOUN and after.role in (*_BOUNDARIES, "filler"):
+        if word.key in self.language.place_adverbs and before.role == NOUN and after.role in (*BOUNDARIES, "filler"):
             return True  # "the lights outside"
         if word.key not in self.vocabulary.words or token.role in ("proform", "degree", "other"):
             return False
@@ -100,7 +100,7 @@ class Tagger:
             return True  # "the IT desk"
         is_name = word.key in self.vocabulary.names
         after_article = bool(before.words) and is_article(before.first)
-        if token.role == "filler" and is_name and before.role == "link" and after.role in _BOUNDARIES:
+        if token.role == "filler" and is_name and before.role == "link" and after.role in BOUNDARIES:
             return "T" in word.lex.tags  # "put torch in well"
         if token.role != "modal":
             is_capitalised = len(word.text) > 1 and is_name and word.marked_as_name
@@ -111,7 +111,7 @@ class Tagger:
             return False
         if before.role == "verb" or self.is_finite(after):
             return after.form != self.language.infinitive or not self.has_subject
-        return after.role in _BOUNDARIES or after.role == "link"
+        return after.role in BOUNDARIES or after.role == "link"
 
     def is_finite(self, token: Token) -> bool:
         """Whether this looks like the verb that follows a subject."""
@@ -125,7 +125,7 @@ class Tagger:
         if len(token.words) > 1 or word.possessive or word.joined or after.first.joined:
             return NOUN
         if word.start in self.hints.subjects or (
-            word.capital and not word.opening and self.before.role not in _BOUNDARIES
+            word.capital and not word.opening and self.before.role not in BOUNDARIES
         ):
             return NOUN
         is_adverb = tags[:1] == "r" and word.key not in self.language.place_adverbs
@@ -133,7 +133,7 @@ class Tagger:
             return "filler"
         if token.form in self.language.posed_participles and after.role == "link" and self.follows_common_noun():
             return "filler"
-        if self.before.role in _BOUNDARIES:
+        if self.before.role in BOUNDARIES:
             return "verb" if self.opens_with_verb(token, after) else NOUN
         if word.start in self.hints.verbs and not self.continues_name(word):
             return "verb"
@@ -234,14 +234,14 @@ class Tagger:
             self.requests.add(sentence)
         elif role in HELPERS and not self.has_subject and not self.has_verb:
             self.inverted = True
-            self.clause.asks_whether = role == "be" and self.before.role in _BOUNDARIES
+            self.clause.asks_whether = role == "be" and self.before.role in BOUNDARIES
         elif is_verb or role in HELPERS:
             self.note_verb(token, is_verb)
         elif not self.has_verb and role in (NOUN, "code", "subject", "pronoun", "demonstrative", "proform"):
             self.has_subject = self.has_subject or self.before.role != "link"
 
     def begins_clause(self, token: Token, is_verb: bool) -> bool:
-        at_start = self.before.role in _BOUNDARIES and not self.continues_relative(token)
+        at_start = self.before.role in BOUNDARIES and not self.continues_relative(token)
         if not self.has_verb:  # "the brass one, and open the chest"
             return (
                 self.has_subject

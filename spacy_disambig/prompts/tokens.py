@@ -7,7 +7,7 @@ import html
 import re
 from typing import NamedTuple
 
-from spacy_disambig.lang.words import fold
+from spacy_disambig.lang.spelling import fold
 from spacy_disambig.prompts.ids import WORD
 
 Key = tuple[str, ...]

@@ -171,7 +171,7 @@ def _spellings(text: str, tier: Tier | None, language: Language) -> dict[str, Ti
 
 def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, language: Language) -> Word:
     segments = split_segments(words, language)
-    heads = [find_head(segment) for _, segment in segments]
+    heads = [find_head(segment, language) for _, segment in segments]
     for (tie, segment), head in zip(segments, heads, strict=True):
         keys = [word.lex.key for word in segment]
         parts.words.extend(keys)
@@ -179,6 +179,7 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
         if tie in ("", "the", "and"):
             trails = (
                 len(segment) > 1
+                and head is not segment[0]
                 and "n" in segment[-2].lex.tags
                 and not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
             )
@@ -187,6 +188,11 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
                 parts.heads.extend([word.key for word in segment if _is_personal_name(word, language)])
             if owners := [i for i, word in enumerate(segment[:-1]) if word.possessive]:
                 parts.landmarks.extend(keys[: owners[-1] + 1])
+        elif tie == "of" and language.grammar.head_first:
+            # "Luz de la cocina" is a kitchen light, "boda de Aldric" is Aldric's, and "Torre del Alba" is a title.
+            if head.capital:
+                is_title = any(word.capital for word in segments[0].words) and not profile.person
+                (profile.second_heads if is_title else profile.landmarks).add(head.key)
         elif tie == "of":
             parts.second_heads.append(head.key)
         else:

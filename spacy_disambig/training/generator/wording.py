@@ -37,7 +37,7 @@ def nouns(row: int, world: World) -> dict[str, str]:
     profile, found = world.profiles[row], dict[str, str]()
     for name in names(row, world):
         words = _bare_words(name, world.language)
-        head = find_head(split_segments(words, world.language)[0].words)
+        head = find_head(split_segments(words, world.language)[0].words, world.language)
         is_remark = "(" in name[: head.start]
         if len(words) == 1 or (head.text.islower() and not is_remark) or head.key in profile.kinds:
             usable = [head]
