@@ -15,6 +15,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
+from typing import Any
 
 from build_lexicon import ROOM_SENSES, WordNet, rows
 
@@ -29,7 +30,9 @@ ORDINARY, COMMON_VERB = -17.0, -15.5  # log probabilities
 PLURAL, FEMININE, CONJUGATED, DERIVED = "S", "G", "REIX", "ABCFHJKLMNOPQTU"
 MASCULINE_ENDINGS = ("o", "or", "ón", "án", "ín", "és", "ol")
 # Rooms that the wordnet lacks, and a box, which it takes for one.
-ROOMS = dict.fromkeys("despacho entrada recibidor trastero aseo estudio buhardilla lavadero living recamara".split(), "TR")
+ROOMS = dict.fromkeys(
+    ["despacho", "entrada", "recibidor", "trastero", "aseo", "estudio", "buhardilla", "lavadero", "living", "recamara"], "TR"
+)
 ROOMS |= {"caja": "T"}
 COMMANDS = ("a", "e", "an", "en")  # how the irregular forms end that can give a command
 
@@ -41,7 +44,7 @@ def plain(word: str) -> str:
 class Hunspell:
     def __init__(self, folder: Path) -> None:
         self.rules: dict[str, list[tuple[str, str, re.Pattern[str]]]] = defaultdict(list)
-        self.prefixes = set()
+        self.prefixes: set[str] = set()
         for row in (line.split() for line in (folder / "es_ES.aff").read_text(encoding="utf-8").splitlines()):
             if len(row) == 5 and row[0] in ("SFX", "PFX"):
                 cut, added = (part.partition("/")[0].strip("0") for part in row[2:4])
@@ -59,10 +62,11 @@ class Hunspell:
 
 class Words:
     def __init__(self, hunspell: Hunspell, tables: Path) -> None:
-        def read(name: str) -> dict:
+        def read(name: str) -> Any:
             return json.loads(gzip.decompress((tables / f"es_{name}.json.gz").read_bytes()))
 
-        self.hunspell, self.odds = hunspell, read("lexeme_prob")
+        self.hunspell = hunspell
+        self.odds: dict[str, float] = read("lexeme_prob")
         self.index = {part: set(words) for part, words in read("lemma_index").items()}
         self.flags: dict[str, set[str]] = defaultdict(set)
         for word, flags in hunspell.entries:
@@ -95,18 +99,18 @@ class Words:
             elif flags.isdisjoint(CONJUGATED):
                 self.tags.setdefault(plain(word), "")
         for form, word in inflected.items():
-            tags = self.tags.get(plain(form))
-            if tags is None or plain(form) == plain(word):
+            if plain(form) not in self.tags or plain(form) == plain(word):
                 continue
+            tags = self.tags[plain(form)]
             is_listed = word in self.index["noun"] or word in self.index["adj"]
-            if form.endswith("s") and (is_listed or not tags):
-                del self.tags[plain(form)]
-            elif form.endswith("a") and (not tags or (is_listed and form not in self.index["noun"])):
+            if (form.endswith("s") and (is_listed or not tags)) or (form.endswith("a") and (not tags or (is_listed and form not in self.index["noun"]))):
                 del self.tags[plain(form)]
             elif form.endswith("a") and word in self.index["adj"]:  # "derecha" is a noun, and a form of "derecho" too
                 self.tags[plain(form)], self.singulars[plain(form)] = "na", plain(word)
 
     def describe(self, word: str, flags: set[str], forms: list[str]) -> str:
+        if word.islower() and not flags and word.endswith(tuple(LANGUAGE["grammar"]["attached"].split())):
+            return "x"  # which gives way to a verb with pronouns: "dásela"
         if not word.islower() or len(word) < 2 or self.chance(word, *forms) < ORDINARY:
             return ""
         is_noun, is_adjective = word in self.index["noun"], word in self.index["adj"]
@@ -168,7 +172,9 @@ def noun_classes(wordnet_folder: Path, tables: Path, nouns: set[str]) -> Iterato
         least = {"L": 0.3, "P": 0.4, "T": 0.25, "Q": 0.5, "R": 0.15}
         if tags := "".join(tag for tag, share in least.items() if shares[tag] > share * shares["all"]):
             found[plain(noun)] = tags
-    return (f"{noun}\t{tags}" for noun, tags in sorted((found | ROOMS).items()) if noun in nouns or _is_tool(noun, tags))
+    return (
+        f"{noun}\t{tags}" for noun, tags in sorted((found | ROOMS).items()) if noun in nouns or _is_tool(noun, tags)
+    )
 
 
 def _is_tool(noun: str, tags: str) -> bool:

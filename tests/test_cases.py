@@ -1,6 +1,7 @@
 """Run the cases in tests/cases through the real pipeline.
 
-A file starts with the name of its world. Each further line is `text => outcome`, with context as JSON after the text.
+A file starts with the name of its world, and its language unless that is English.
+Each further line is `text => outcome`, with context as JSON after the text.
 Mentions are separated by ";" and written as `outcome` in conftest.py writes them; "-" is no mention. An indented line
 is the next turn of the same dialogue.
 """
@@ -11,6 +12,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+import spacy
 from conftest import ROOT, TOWN_LOG, outcome, read_jsonl
 
 from spacy_disambig import Dialogue, build
@@ -33,11 +35,12 @@ def read_dialogues():
 
 @cache
 def pipeline(world, shuffled):
-    data = json.loads((ROOT / world).read_text(encoding="utf-8"))
+    path, _, language = world.partition(" ")
+    data = json.loads((ROOT / path).read_text(encoding="utf-8"))
     entities = list(data["entities"].items())
     if shuffled:
         random.Random(0).shuffle(entities)
-    return build(data | {"entities": dict(entities)})
+    return build(data | {"entities": dict(entities)}, spacy.blank(language or "en"))
 
 
 @pytest.mark.parametrize("shuffled", [False, True], ids=["as written", "shuffled"])

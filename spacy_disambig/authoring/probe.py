@@ -10,6 +10,7 @@ from spacy.language import Language
 from spacy_disambig.authoring.company import Company, Thing
 from spacy_disambig.authoring.findings import Edit, Mend
 from spacy_disambig.errors import WorldError
+from spacy_disambig.lang.wording import fill
 from spacy_disambig.lang.words import is_article, split_words
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.matcher import find_kb
@@ -88,7 +89,7 @@ class Probe:
         """The mention in which a phrase may mean one of these entities, with or without an article before it."""
         language = self.world.language
         words = split_words(phrase, language)
-        ways = [language.questions["definite"].format(name=phrase), phrase]
+        ways = [fill(language.questions["definite"], language, name=phrase), phrase]
         if words and (words[0].capital or is_article(words[0])):
             ways.reverse()
         mentions = (mention for way in ways for mention in self.say(language.probes["naming"], way))

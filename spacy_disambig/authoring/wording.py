@@ -6,7 +6,8 @@ from itertools import islice
 from spacy_disambig.authoring.company import Thing
 from spacy_disambig.authoring.probe import Probe, listed_names
 from spacy_disambig.discourse.labels import called, label_entities
-from spacy_disambig.lang.words import content_words
+from spacy_disambig.lang.wording import fill, with_adjective
+from spacy_disambig.lang.words import content_words, split_words
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.world import World
 
@@ -59,9 +60,9 @@ def _narrowings(name: str, entity: Entity, world: World) -> Iterator[str]:
 
 
 def modified(word: str, name: str, world: World) -> str:
-    article = world.language.questions["definite"].format(name="")
-    bare = name[len(article) :] if name.lower().startswith(article) else name
-    return world.language.questions["adjective"].format(adjective=word, name=bare)
+    words = split_words(name, world.language)
+    bare = name[words[1].start :] if len(words) > 1 and words[0].lex.role == "definite" else name
+    return with_adjective(bare, word, world.language)
 
 
 def _traits(entity: Entity) -> list[str]:
@@ -81,15 +82,19 @@ def _details(entity: Entity, world: World) -> list[str]:
 
 def _placed(name: str, entity: Entity, world: World) -> Iterator[str]:
     """ "Gregor's hammer", "lamp in the hall", "lamp in the inn", "lamp in the hall in the inn"."""
-    templates, nested = world.language.questions, name
+
+    def word(template: str, **fields: str) -> str:
+        return fill(world.language.questions[template], world.language, "", "", **fields)
+
+    nested = name
     if entity.part_of is not None and world.profiles[world.rows[entity.part_of]].person:
-        yield templates["owner"].format(owner=called(entity.part_of, world), name=name)
+        yield word("owner", owner=called(entity.part_of, world), name=name)
     holders = [called(holder, world) for holder in world.holders(world.rows[entity.id])]
-    yield from (templates["place"].format(name=name, place=holder) for holder in holders)
+    yield from (word("place", name=name, place=holder) for holder in holders)
     for holder in holders:
-        yield (nested := templates["place"].format(name=nested, place=holder))
+        yield (nested := word("place", name=nested, place=holder))
     if len(holders) > 2:
-        yield templates["place"].format(name=templates["place"].format(name=name, place=holders[0]), place=holders[-1])
+        yield word("place", name=word("place", name=name, place=holders[0]), place=holders[-1])
 
 
 def _as_an_option(probe: Probe, thing: Thing) -> Iterator[str]:

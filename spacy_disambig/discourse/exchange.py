@@ -10,6 +10,7 @@ from spacy_disambig.discourse.catalog_questions import count_pages, word_page
 from spacy_disambig.discourse.labels import label_entities
 from spacy_disambig.discourse.mentions import round_down
 from spacy_disambig.discourse.questions import MOST_OPTIONS, join_labels, with_question, word_question
+from spacy_disambig.discourse.rewriting import splice
 from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.types import Mention, Option, Question, Request
@@ -135,14 +136,17 @@ def completed_request(exchange: Exchange, world: World, quotes: str) -> Request 
         return None
     if exchange.is_statement and any(slot.mention.status != "resolved" for slot in exchange.slots):
         return None  # nobody should run it
-    pieces, position = [], 0
+    written, position = "", 0
     for slot in exchange.slots:
         if (
             slot.mention.text
             and slot.mention.start >= position
             and (name := slot.written or _name(slot, world, quotes))
         ):
-            pieces += [exchange.text[position : slot.mention.start], name]
+            before = written + exchange.text[position : slot.mention.start]
+            written = (
+                before + name if exchange.is_statement else splice(before, slot.mention.text, name, world.language)
+            )
             position = slot.mention.end
     mentions = tuple(
         mention
@@ -151,7 +155,7 @@ def completed_request(exchange: Exchange, world: World, quotes: str) -> Request 
         for mention in (slot.mention for slot in exchange.slots)
         if mention.text
     )
-    return Request(exchange.text, mentions, "".join([*pieces, exchange.text[position:]]))
+    return Request(exchange.text, mentions, written + exchange.text[position:])
 
 
 def _name(slot: Slot, world: World, quotes: str) -> str:
@@ -169,9 +173,10 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
     owns_next = words[-1].possessive or (
         words[-1].lex.role == "their" and words[-1].lex.form not in language.object_pronouns
     )
+    # In "its region", the column's own path says whose. And an owner that follows its noun can't take the place of "su".
+    if owns_next and (world.catalog.has_all(entities) or language.grammar.head_first):
+        return ""
     if world.catalog.has_all(entities):
-        if owns_next:  # in "its region", the column's own path says whose
-            return ""
         return ", ".join(qualified_name(Target(world.rows[entity]), world.catalog, quotes) for entity in entities)
     key = world.key_of(world.entities[world.rows[entities[0]]].label)
     rows = (
@@ -181,7 +186,6 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
     rivals = [entity for entity in (*slot.rivals[:MOST_OPTIONS], *namesakes[:MOST_OPTIONS]) if entity in world.rows]
     distinct = {world.appearance(world.rows[entity]): world.rows[entity] for entity in (*entities, *rivals)}
     labels = dict(zip(distinct, label_entities(list(distinct.values()), world), strict=True))
-    name = join_labels(
-        [labels[world.appearance(world.rows[entity])] for entity in entities], language.questions["and"], world
-    )
+    listed = [labels[world.appearance(world.rows[entity])] for entity in entities]
+    name = join_labels(listed, language.questions["separator"], language.questions["and"])
     return language.questions["possessive"].format(name=name) if owns_next else name

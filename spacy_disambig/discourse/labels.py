@@ -5,8 +5,10 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from itertools import product
 
+from spacy_disambig.lang.agreement import noun_of_name
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_label
+from spacy_disambig.lang.wording import fill, with_adjective
 from spacy_disambig.lang.words import content_words, is_article, is_mark, split_words
 from spacy_disambig.world.world import World
 
@@ -82,16 +84,32 @@ def with_article(label: str, row: int, world: World) -> str:
     describes_place = world.is_place(row) and len(words) > 1 and all(word.lex.tags for word in words[:2])
     describes_place = describes_place and not any(map(is_label, words[:3]))
     has_owner = any(word.possessive for word in words[:3]) and label[0].isupper()
-    return (
-        label
-        if has_owner or (is_name and not describes_place)
-        else world.language.questions["definite"].format(name=label)
-    )
+    if world.language.grammar.head_first:  # only a name's first word need have a capital: "Luz del salón"
+        is_common = bool(words[0].lex.tags) and not any(word.capital for word in words[1:2])
+        describes_place = describes_place or (is_common and len(words) > 1 and not world.profiles[row].person)
+    if has_owner or (is_name and not describes_place):
+        return label
+    return fill(world.language.questions["definite"], world.language, gender=_gender(label, row, world), name=label)
+
+
+def _gender(label: str, row: int, world: World) -> str:
+    """That of the label's noun, where the entity's record shows it."""
+    genders = world.profiles[row].genders
+    noun = noun_of_name(split_words(label, world.language), world.language) if genders else None
+    return genders.get(noun.key, "") if noun else ""
+
+
+def as_written(key: str, row: int, world: World) -> str:
+    """The key of an inflected word may be no word at all."""
+    entity = world.entities[row]
+    values = (value for values in entity.attributes.values() for value in values if isinstance(value, str))
+    texts = (*entity.adjectives, *entity.attributes, *values, entity.label) if world.language.grammar.inflection else ()
+    return next((word.text for text in texts for word in split_words(text, world.language) if word.key == key), key)
 
 
 def called(id_or_label: str, world: World) -> str:
     if id_or_label not in world.rows:
-        return world.language.questions["definite"].format(name=id_or_label.replace("_", " "))
+        return fill(world.language.questions["definite"], world.language, name=id_or_label.replace("_", " "))
     row = world.rows[id_or_label]
     return with_article(" ".join(world.entities[row].label.split()), row, world)
 
@@ -117,7 +135,7 @@ def _by_adjective(label: str, row: int, alike: list[int], world: World) -> str:
         return [text for text in texts if len(text.split()) == 1]
 
     own = _first_own(adjectives, row, alike)
-    return world.language.questions["adjective"].format(adjective=own, name=_bare(label, world)) if own else label
+    return with_adjective(_bare(label, world), own, world.language, _gender(label, row, world)) if own else label
 
 
 def _by_owner(label: str, row: int, alike: list[int], world: World) -> str:
@@ -125,16 +143,15 @@ def _by_owner(label: str, row: int, alike: list[int], world: World) -> str:
     if owner is None:
         return label
     template = "owner" if world.profiles[world.rows[owner]].person else "place"
-    return world.language.questions[template].format(
-        owner=called(owner, world), place=called(owner, world), name=_bare(label, world)
-    )
+    name = called(owner, world)
+    return fill(world.language.questions[template], world.language, owner=name, place=name, name=_bare(label, world))
 
 
 def _by_place(label: str, row: int, alike: list[int], world: World, steps_out: int = 0) -> str:
     places = [place for place in world.holders(row) if place not in world.rows or world.holds_things(place)]
     if steps_out >= len(places):
         return label
-    return world.language.questions["place"].format(place=called(places[steps_out], world), name=label)
+    return fill(world.language.questions["place"], world.language, place=called(places[steps_out], world), name=label)
 
 
 def _by_wider_place(label: str, row: int, alike: list[int], world: World) -> str:
@@ -159,7 +176,7 @@ def _by_kind(label: str, row: int, alike: list[int], world: World) -> str:
 
 def _by_feature(label: str, row: int, alike: list[int], world: World) -> str:
     def features(of: int) -> list[str]:
-        return [flag for flag, true in world.profiles[of].flags.items() if true]
+        return [as_written(flag, of, world) for flag, true in world.profiles[of].flags.items() if true]
 
     templates = world.language.questions
     if own := _first_own(features, row, alike):
@@ -171,7 +188,8 @@ def _by_feature(label: str, row: int, alike: list[int], world: World) -> str:
 def _by_description(label: str, row: int, alike: list[int], world: World) -> str:
     def details(of: int) -> list[str]:
         entity = world.entities[of]
-        words = [word.lex.form for word in content_words(entity.description or "", world.language)]
+        said = content_words(entity.description or "", world.language)
+        words = [word.text.lower() if world.language.grammar.inflection else word.lex.form for word in said]
         return [*words, *(called(other, world) for other in entity.associations)]
 
     own = _first_own(details, row, alike)

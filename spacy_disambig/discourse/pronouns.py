@@ -4,9 +4,13 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from spacy_disambig.discourse.agreement import gender_disagreement, suits_group
 from spacy_disambig.discourse.participants import Participants
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.lang.words import Word, lexeme, up_to_mark
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
+from spacy_disambig.matching.gender import may_be
 from spacy_disambig.matching.lookup import look_up
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.phrases.tagging import HELPERS
@@ -48,18 +52,30 @@ class Pronouns:
         if traces and not self.rows(traces[-1], set()):
             return  # what it would stand for has left the world or the scope
         if kind == "they" and (group := self.last_group(traces, excluded, reference.phrase.quantifier == "both")):
+            if not suits_group(head, list(group), self.world):
+                return
             reference.many, reference.uncertain_set = True, reference.phrase.count not in (None, len(group))
             reference.fits = [self.fit(row, trace, reference, 0) for row, trace in group.items()]
             return
         if reference.phrase.quantifier:
             return
         latest = {row: trace for trace in traces for row in self.rows(trace, excluded)}
-        doubts = {row: disagreement(kind, row, self.world, self.situation.is_scoped) for row in latest}
+        doubts = {row: self.disagreement(reference, row, trace.noun) for row, trace in latest.items()}
         reference.fits = [
             self.fit(row, latest[row], reference, doubt) for row, doubt in doubts.items() if doubt is not None
         ]
         if kind in _PERSONAL and self.situation.history.voices:
             reference.fits += self.bystanders(kind, excluded.union(self.world.entities[row].id for row in latest))
+
+    def disagreement(self, reference: Reference, row: int, noun: str = "") -> float | None:
+        kind, head, world = reference.phrase.pronoun, reference.head, self.world
+        doubt = disagreement(kind, row, world, self.situation.is_scoped)
+        if world.language.grammar.gender is None or head is None or not head.lex.role or kind == "there":
+            return doubt
+        is_plural = disagreement("they", row, world, False) == 0
+        if is_plural != (kind == "they") and (head.lex.gender or head.lex.role == "unsaid"):
+            return None
+        return gender_disagreement(kind, head, row, noun, world)
 
     def first_and_second_persons(self, kind: str) -> set[str | None]:
         """Among three or more, the last to speak is only probably the one spoken to."""
@@ -158,10 +174,11 @@ class Pronouns:
 
     def fill_other(self, reference: Reference) -> None:
         """ "The other one": the rest of what goes by a noun that was used lately."""
+        gender = reference.head.lex.gender if reference.head else ""
         for noun in self.situation.history.nouns():
             word = Word(noun, reference.start, reference.end, lexeme(noun, self.world.language))
             fits = [fit for fit in look_up([word], word, self.world, self.setting.scope).fits if fit.role <= Role.HEAD]
-            if len(fits) > 1:
+            if len(fits) > 1 and (not gender or any(may_be(gender, fit.row, self.world) for fit in fits)):
                 reference.fits = [Fit(fit.row, group=fit.group) for fit in fits]
                 return
 
@@ -222,12 +239,12 @@ def stands_for_nothing(reference: Reference, situation: Situation) -> bool:
     return not is_subject and not after and before[0].lex.form in language.empty_it_after
 
 
-def pronouns_for_stranger(reference: Reference) -> tuple[str, ...]:
+def pronouns_for_stranger(reference: Reference, language: Language) -> tuple[str, ...]:
     """The pronouns that a phrase which links to nothing could draw to itself."""
     phrase = reference.phrase
     if not phrase.words:
         return ()
-    noun = reference.head if reference.head in phrase.words else phrase.words[-1]
+    noun = reference.head if reference.head in phrase.words else noun_of(phrase.words, language)
     if noun.marked_as_name and not reference.names_something:
         return "he", "she", "it", "they", "there"
     tags = noun.lex.tags

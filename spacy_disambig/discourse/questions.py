@@ -7,7 +7,8 @@ from dataclasses import replace
 from spacy_disambig.catalog.binding import Target
 from spacy_disambig.discourse.catalog_questions import offer_targets
 from spacy_disambig.discourse.crowds import Split, first_lookalikes, splits_of_crowd
-from spacy_disambig.discourse.labels import called, label_entities, number_repeats
+from spacy_disambig.discourse.labels import as_written, called, label_entities, number_repeats
+from spacy_disambig.lang.wording import contract, fill, with_adjective
 from spacy_disambig.types import Mention, Option
 from spacy_disambig.world.postings import CROWD
 from spacy_disambig.world.world import World
@@ -28,8 +29,10 @@ def with_suggestions(mention: Mention, rows: Sequence[int], world: World) -> Men
     """An unknown mention with "did you mean", for a typo that may not be corrected silently."""
     options = ask(rows, world)[1]
     templates = world.language.questions
-    listed = join_labels([option.label for option in options], templates["last_separator"], world)
-    question = templates["suggest"].format(about=" ".join(mention.text.split()), options=listed)
+    listed = _list_options([option.label for option in options], world)
+    question = contract(
+        templates["suggest"].format(about=" ".join(mention.text.split()), options=listed), world.language
+    )
     return replace(mention, question=question, options=options)
 
 
@@ -59,12 +62,18 @@ def _identical(rows: Sequence[int], world: World) -> tuple[list[list[int]], int]
 
 def word_question(labels: Sequence[str], count: int, world: World) -> str:
     templates = world.language.questions
-    listed = join_labels(labels, templates["last_separator"], world)
-    return templates["choose" if count == len(labels) else "many"].format(options=listed, count=f"{count:,}")
+    template, digits = templates["choose" if count == len(labels) else "many"], f"{count:,}"
+    question = template.format(options=_list_options(labels, world), count=digits.replace(",", templates["thousands"]))
+    return contract(question, world.language)
 
 
-def join_labels(labels: Sequence[str], last_separator: str, world: World) -> str:
-    return last_separator.join(filter(None, [world.language.questions["separator"].join(labels[:-1]), labels[-1]]))
+def _list_options(labels: Sequence[str], world: World) -> str:
+    templates = world.language.questions
+    return join_labels(labels, templates["option_separator"], templates["last_separator"])
+
+
+def join_labels(labels: Sequence[str], separator: str, last_separator: str) -> str:
+    return last_separator.join(filter(None, [separator.join(labels[:-1]), labels[-1]]))
 
 
 def _best_split(rows: Sequence[int], world: World) -> Split | None:
@@ -94,15 +103,23 @@ def _aspects(row: int, world: World) -> Iterator[tuple[str, str]]:
     """Each thing that a question could be about, with the label of the answer that covers this entity."""
     templates, entity, profile = world.language.questions, world.entities[row], world.profiles[row]
 
+    language, gender = world.language, profile.gender
+
+    def the(name: str) -> str:
+        return fill(templates["definite"], language, about=templates["one"] or " ", gender=gender, name=name)
+
     def one(template: str, **fields: str) -> str:
-        return templates["definite"].format(name=templates[template].format(name=templates["one"], **fields))
+        return the(templates[template].format(name=templates["one"], **fields))
+
+    def such(adjective: str) -> str:
+        return the(with_adjective(templates["one"], adjective, language, gender))
 
     holders = world.holders(row)
     for depth, holder in enumerate(reversed(holders)):
         is_owner = holder in world.rows and world.profiles[world.rows[holder]].person
         label = (
             templates["possessive"].format(name=called(holder, world))
-            if is_owner
+            if is_owner and not language.grammar.head_first
             else one("place", place=called(holder, world))
         )
         yield f"holder {depth}", label
@@ -110,13 +127,13 @@ def _aspects(row: int, world: World) -> Iterator[tuple[str, str]]:
             yield "holder", label
     for word in sorted(profile.traits() | profile.label_words):
         for contrast in world.language.contrasts.get(word, ()):
-            yield f"contrast {contrast}", one("adjective", adjective=word)
+            yield f"contrast {contrast}", such(as_written(word, row, world))
     for name, values in entity.attributes.items():
         if len(values) == 1 and isinstance(values[0], str):
-            yield f"attribute {name}", one("adjective", adjective=values[0])
+            yield f"attribute {name}", such(values[0])
     for flag, true in profile.flags.items():
-        yield f"flag {flag}", one("with" if true else "without", feature=flag)
+        yield f"flag {flag}", one("with" if true else "without", feature=as_written(flag, row, world))
     for name, kind in zip(("type", "subtype"), entity.kinds, strict=True):
         if kind:
-            yield name, templates["definite"].format(name=kind.replace("_", " "))
+            yield name, fill(templates["definite"], language, name=kind.replace("_", " "))
     yield "label", called(entity.id, world)

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from spacy_disambig.discourse.mentions import Writer
 from spacy_disambig.discourse.participants import Participants
-from spacy_disambig.discourse.pronouns import Pronouns, disagreement, pronouns_for_stranger, stands_for_nothing
+from spacy_disambig.discourse.pronouns import Pronouns, pronouns_for_stranger, stands_for_nothing
 from spacy_disambig.discourse.state import Slot
 from spacy_disambig.matching.crowds import blank_fits, is_crowd, keep_rows, row_set
 from spacy_disambig.matching.fit import Fit, Reference, Role, Term
@@ -180,7 +180,7 @@ class Resolver:
         if self.unsettled is None:
             return False
         fits = blank_fits(self.world.rows_of(self.unsettled.entities), self.world)
-        doubts = [disagreement(kind, fit.row, self.world, self.situation.is_scoped) for fit in fits]
+        doubts = [self.pronouns.disagreement(reference, fit.row) for fit in fits]
         if all(doubt is None for doubt in doubts) or (kind == "they" and None in doubts):
             return False
         term = Term("participant", 1, f'stands for "{self.unsettled.text}"')
@@ -212,7 +212,7 @@ class Resolver:
         return True
 
     def note_stranger(self, reference: Reference, is_in_world: bool = False) -> None:
-        if pronouns := pronouns_for_stranger(reference):
+        if pronouns := pronouns_for_stranger(reference, self.world.language):
             self.take_focus(reference)
             self.history.count_noun(is_in_world=is_in_world)
             self.history.strangers.update(dict.fromkeys(pronouns, self.history.time))

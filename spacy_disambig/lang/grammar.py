@@ -30,6 +30,7 @@ class Inflection:
     def __init__(self, table: dict[str, Any]) -> None:
         self.feminine: list[list[str]] = table.get("feminine", [])
         self.guessed_feminine: list[list[str]] = table.get("guessed_feminine", [])
+        self.plural: list[list[str]] = table.get("plural", [])
         self.shortened: dict[str, str] = table.get("shortened", {})
         self.comparatives: dict[str, str] = table.get("comparatives", {})
         self.past_endings = tuple(table.get("past_endings", "").split())

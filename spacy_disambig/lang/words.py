@@ -19,9 +19,7 @@ from spacy_disambig.lang.spelling import APOSTROPHES, fold
 MARKS = frozenset({"stop", "comma", "pause"})  # the roles of punctuation
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=\d)|,(?=\d{3}\b))[^\W_]+)*"
 # The space before; then a word and its tail ("guards'", "50%"), or else a mark.
-_TOKEN = re.compile(
-    rf"(\s*?)(?:({_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))"
-)
+_TOKEN = re.compile(rf"(\s*?)(?:({_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))")
 _CLITIC = re.compile(rf"(.+)[{APOSTROPHES}](\w+)", re.DOTALL)
 _NUMBER = re.compile(r"([0-9]+)([a-z]*)")
 _JOINERS = frozenset("-_./‐‑")
@@ -114,7 +112,7 @@ def _inflected(text: str, form: str, role: str, language: Language, inflection: 
     elif found.key in language.grammar.distinct or found.key in language.roles:  # "tés" is no plural of a pronoun
         found = found._replace(key=found.form)
     for word in (found.key, *undo(found.key, inflection.feminine)):
-        if word in language.ordinals and not found.plural:
+        if word in language.ordinals and not (found.plural and word in language.units):
             return _number(language.ordinals[word], found.form, True)
     key, tags = found.key, found.tags
     is_adjective = key in language.contrasts or any(key in scale.ranks for scale in language.scales)
@@ -125,7 +123,19 @@ def _inflected(text: str, form: str, role: str, language: Language, inflection: 
     if is_adjective and ("a" in tags or "n" not in tags):
         tags = "a" + tags.replace("a", "")
     return Lexeme(
-        found.form, key, root, "", tags, found.real, found.plural, None, False, False, found.gender, found.verb, found.attached
+        found.form,
+        key,
+        root,
+        "",
+        tags,
+        found.real,
+        found.plural,
+        None,
+        False,
+        False,
+        found.gender,
+        found.verb,
+        found.attached,
     )
 
 

@@ -1,40 +1,12 @@
 """Hold grammatical gender against entities: "la roja" is no botón, and "la herrera" is not Gregor."""
 
-from spacy_disambig.lang.agreement import gender_of_name, gender_of_noun, noun_of_name
+from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
-from spacy_disambig.lang.words import Word, lexeme, split_words
-from spacy_disambig.matching.crowds import spread
+from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.matching.fit import Fit, Reference, Role
 from spacy_disambig.matching.lookup import Scope, look_up
-from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.profile import stated_gender
 from spacy_disambig.world.world import World
-
-_OF_PRONOUNS = {"he": MASCULINE, "she": FEMININE}
-_OF_FIELD = {"masculine": MASCULINE, "feminine": FEMININE}
-
-
-def stated_gender(entity: Entity) -> str:
-    return _OF_FIELD.get(entity.grammatical_gender or "") or _OF_PRONOUNS.get(entity.pronoun or "", "")
-
-
-def genders_of(row: int, world: World) -> dict[str, str]:
-    """The gender of each noun that it is called by. Its label's comes first."""
-    found: dict[str, str] | None = world.memo.get(("genders", row))
-    return world.memo.keep(("genders", row), _genders_of(row, world)) if found is None else found
-
-
-def _genders_of(row: int, world: World) -> dict[str, str]:
-    entity, profile, language = world.entities[row], world.profiles[row], world.language
-    stated, genders = stated_gender(entity), dict[str, str]()
-    for text in (entity.label, *(name.text for names in profile.names.values() for name in names)):
-        words = split_words(text, language)
-        if noun := noun_of_name(words, language):
-            is_stated = stated and (not genders or profile.person)
-            genders.setdefault(noun.key, stated if is_stated else gender_of_name(words, language))
-    for kind in sorted(profile.kinds - language.generic_types):
-        if (lex := lexeme(kind, language)).tags and not profile.person:
-            genders.setdefault(kind, gender_of_noun(lex, language))
-    return genders
 
 
 def may_be(gender: str, row: int, world: World) -> bool:
@@ -43,7 +15,7 @@ def may_be(gender: str, row: int, world: World) -> bool:
     if profile.person and not stated_gender(entity):
         shown = {lex.gender for form in profile.written if (lex := lexeme(form, world.language)).key in profile.heads}
         return gender in shown or not shown - {""}
-    return gender in genders_of(row, world).values()
+    return gender in profile.genders.values()
 
 
 def is_of_other_gender(word: Word, row: int, world: World) -> bool:
@@ -59,15 +31,13 @@ def is_of_other_gender(word: Word, row: int, world: World) -> bool:
     return not (is_written or (profile.person and stated_gender(world.entities[row]) == gender))
 
 
-def keep_agreeing(references: list[Reference], world: World, scope: Scope) -> None:
-    for reference, following in zip(references, [*references[1:], None], strict=False):
+def keep_agreeing(references: list[Reference], world: World) -> None:
+    for reference in references:
         head = reference.head
         if head is None or reference.phrase.pronoun:
             continue
-        if head.lex.role == "all" and reference.open:
-            _fill_all(reference, following, world, scope)
-        elif head.lex.role == "proform" and head.lex.gender and (head.lex.number or head.lex.gender == FEMININE):
-            reference.fits = [fit for fit in spread(reference.fits) if may_be(head.lex.gender, fit.row, world)]
+        if head.lex.role == "proform" and head.lex.gender and (head.lex.number or head.lex.gender == FEMININE):
+            reference.fits = [fit for fit in reference.fits if may_be(head.lex.gender, fit.row, world)]
         elif not head.lex.role and reference.fits:
             reference.narrow(_keep_own_gender(reference, head, world), "is of the other gender")
 
@@ -75,25 +45,32 @@ def keep_agreeing(references: list[Reference], world: World, scope: Scope) -> No
 def _keep_own_gender(reference: Reference, head: Word, world: World) -> list[Fit]:
     fits = [fit for fit in reference.fits if not is_of_other_gender(head, fit.row, world)]
     genders, phrase = world.language.grammar.gender, reference.phrase
-    article = next((word for word in phrase.clause.words if word.start == phrase.start and word.lex.gender and word.lex.role), None)
+    article = next(
+        (word for word in phrase.clause.words if word.start == phrase.start and word.lex.gender and word.lex.role), None
+    )
     if genders and article and article.lex.gender == FEMININE and genders.is_common(head.key):  # "la guardia"
         return [fit for fit in fits if world.entities[fit.row].pronoun != "he"]
     return fits
 
 
-def _fill_all(reference: Reference, following: Reference | None, world: World, scope: Scope) -> None:
+def fill_bare_plurals(references: list[Reference], world: World, scope: Scope) -> None:
     """ "Todos" leaves a noun unsaid: that of its exception, "todos menos el rojo", or else that of the last plural."""
-    head = reference.head
-    assert head is not None
-    if not head.lex.gender:
-        return
+    for reference, following in zip(references, [*references[1:], None], strict=False):
+        head = reference.head
+        if reference.open and head is not None and head.lex.role == "all" and head.lex.gender:
+            _fill_all(reference, head, following, world, scope)
+
+
+def _fill_all(reference: Reference, head: Word, following: Reference | None, world: World, scope: Scope) -> None:
     reference.open = False
     if following is None or following.phrase.link != "except":
         reference.phrase.pronoun = "they"
         return
     stand_in = following.head if following.phrase.stand_in else None
     fits = [fit for fit in following.fits if stand_in is None or may_be(stand_in.lex.gender, fit.row, world)]
-    nouns = {next((n for n, g in genders_of(fit.row, world).items() if g == head.lex.gender), "") for fit in fits} - {""}
+    nouns = {
+        next((n for n, g in world.profiles[fit.row].genders.items() if g == head.lex.gender), "") for fit in fits
+    } - {""}
     if following.head is not None and stand_in is None and following.head.key in world.vocabulary.heads:
         nouns = {following.head.key}
     words = [Word(noun, head.start, head.end, lexeme(noun, world.language)) for noun in sorted(nouns)]

@@ -29,7 +29,9 @@ def _ends_in_result(words: list[Word], noun: Word, phrase: Phrase, found: Found,
     last, clause, language = words[-1], phrase.clause, world.language
     if last is noun or "a" not in last.lex.tags or words[-2].lex.role or last.key in language.contrasts:
         return False
-    is_said_of_it = clause.verb in language.grammar.resulting or phrase.predicate or (phrase.stated and clause.asks_whether)
+    is_said_of_it = (
+        clause.verb in language.grammar.resulting or phrase.predicate or (phrase.stated and clause.asks_whether)
+    )
     return is_said_of_it and not any(last.text in fit.matched for fit in found.fits)
 
 

@@ -8,7 +8,7 @@ from spacy_disambig.matching.clauses import read_clause
 from spacy_disambig.matching.crowds import divide_by_holders, gather, has_lost_a_stand_in, row_set
 from spacy_disambig.matching.details import gather_details
 from spacy_disambig.matching.fit import Fit, Reference, Role, closest
-from spacy_disambig.matching.gender import keep_agreeing
+from spacy_disambig.matching.gender import fill_bare_plurals, keep_agreeing
 from spacy_disambig.matching.hints import add_hints
 from spacy_disambig.matching.lists import share_heads, share_leading_nouns
 from spacy_disambig.matching.lookup import Scope
@@ -63,6 +63,8 @@ def match_phrases(chunked: Chunked, world: World, setting: Setting) -> list[Refe
 def _combine(references: list[Reference], text: str, world: World, setting: Setting) -> list[Reference]:
     """Let the phrases narrow each other. Returns those that are left standing."""
     counts = read_counts(references, world, setting.scope)
+    if has_gender := world.language.grammar.gender is not None:
+        keep_agreeing(references, world)
     attacher = Attacher(world, setting.scope, text, setting.location)
     owners = [owner for outer in references if outer.phrase.owner for owner in attacher.attach_owner(outer)]
     has_tags = SIGN in text
@@ -78,8 +80,9 @@ def _combine(references: list[Reference], text: str, world: World, setting: Sett
         settle_vague_noun(reference, world)
         if world.meanings is not None or setting.scope is not None:
             settle_guess(reference, world)
-    if world.language.grammar.gender is not None:
-        keep_agreeing(references, world, setting.scope)
+    if has_gender:  # again, for what only its qualifiers have filled
+        keep_agreeing(references, world)
+        fill_bare_plurals(references, world, setting.scope)
     for count in counts:
         settle_count(count, world)
     standing = [reference for reference in references + owners if not reference.absorbed]

@@ -182,11 +182,14 @@ class Attacher:
             outer.fits, outer.unknown = [], False
             return
         noun = noun_of(words, world.language) if words else None
-        is_room = noun is not None and "R" in noun.lex.tags and (len(words) > 1 or noun.key not in world.language.place_types)
+        is_room = (
+            noun is not None and "R" in noun.lex.tags and (len(words) > 1 or noun.key not in world.language.place_types)
+        )
         is_place = self.is_place(inner) or (is_room and not inner.fits)
         if noun is not None and noun.key in world.language.whole_places and not inner.fits:
             outer.of_another = False
         elif not is_named(outer, world) or (is_place and not outer.phrase.clause.prose):
+            outer.of_another = not is_place
             self.keep_unrecorded(outer, inner, "in" if is_place else "of")
             _note_unrecorded(outer, inner.quote(self.text))
 

@@ -8,7 +8,7 @@ vectors, every guess is a far one.
 import math
 from collections.abc import Iterator, Sequence, Set
 
-from spacy_disambig.lang.shape import is_position
+from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.matching.aspects import plain_traits
 from spacy_disambig.matching.crowds import is_crowd
@@ -190,7 +190,7 @@ def _may_guess(reference: Reference) -> bool:
 def _strange_noun(words: list[Word], world: World) -> Word | None:
     """The phrase's noun, if it is an ordinary word for some kind of thing. Only a position may follow it."""
     end = next((i for i in range(1, len(words)) if is_position(words[i:], world.language)), len(words))
-    noun = words[end - 1] if words else None
+    noun = noun_of(words[:end], world.language) if words else None
     if noun is None or noun.marked_as_name or noun.key in world.vocabulary.attributes or "n" not in noun.lex.tags:
         return None
     is_quality = "Q" in noun.lex.tags and "T" not in noun.lex.tags

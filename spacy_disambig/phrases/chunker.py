@@ -10,8 +10,8 @@ from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.phrases.head_first import reshape, unsaid_subject
 from spacy_disambig.phrases.inflected import InflectedTagger
-from spacy_disambig.phrases.readings import apply_readings
 from spacy_disambig.phrases.phrase import NO_PARSE, Clause, ParseHints, Phrase
+from spacy_disambig.phrases.readings import apply_readings
 from spacy_disambig.phrases.tagging import DETERMINERS, HELPERS, Tagger
 from spacy_disambig.phrases.tokens import NOUN, Token, read_tokens
 from spacy_disambig.world.vocabulary import Vocabulary
@@ -149,7 +149,11 @@ class _Chunker:
 
     def add_subject(self, verb: Word) -> None:
         kind = "they" if verb.lex.plural else "any"
-        insort(self.phrases, Phrase(self.open.clause, verb.start, verb.end, stand_in=verb, pronoun=kind), key=attrgetter("start"))
+        insort(
+            self.phrases,
+            Phrase(self.open.clause, verb.start, verb.end, stand_in=verb, pronoun=kind),
+            key=attrgetter("start"),
+        )
 
     def read_content(self, token: Token, after: Token | None) -> None:
         word = token.first

@@ -17,7 +17,19 @@ from spacy_disambig.phrases.tokens import NOUN, Token
 from spacy_disambig.world.vocabulary import Vocabulary
 
 _MAY_STAND_ALONE = ("definite", "demonstrative", "other")
-_REFERRING = (NOUN, "code", "subject", "pronoun", "proform", "demonstrative", "definite", "everything", "all", "both", "relative")
+_REFERRING = (
+    NOUN,
+    "code",
+    "subject",
+    "pronoun",
+    "proform",
+    "demonstrative",
+    "definite",
+    "everything",
+    "all",
+    "both",
+    "relative",
+)
 
 
 def reshape(clause: Clause, tokens: list[Token], vocabulary: Vocabulary, language: Language) -> list[Token]:
@@ -106,7 +118,9 @@ def unsaid_subject(clause: Clause, tokens: list[Token], language: Language) -> W
     if inflection is None or len(verbs) != 1 or not (clause.asks_which or clause.asks_whether):
         return None
     word = verbs[0].first
-    said = (token for token in tokens if token.role in _REFERRING and not (clause.asks_whether and token.tags[:1] == "a"))
+    said = (
+        token for token in tokens if token.role in _REFERRING and not (clause.asks_whether and token.tags[:1] == "a")
+    )
     if any(said) or word.lex.verb in language.grammar.impersonal or word.lex.form in language.grammar.impersonal:
         return None
     for number, endings in inflection.third_person.items():

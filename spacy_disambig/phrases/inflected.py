@@ -43,9 +43,13 @@ class InflectedTagger(Tagger):
         if before.role in BOUNDARIES:
             return self.opens_with_own_verb(token, after)
         if before.role in _BEFORE_VERBS or (before.role == "pronoun" and not self.has_verb):
-            return before.form not in self.language.having_verbs and (not known or after.role != "link" or "a" not in tags)
+            return before.form not in self.language.having_verbs and (
+                not known or after.role != "link" or "a" not in tags
+            )
         if before.role == "question":
-            return not known or (before.form not in self.language.selecting and token.first.key not in self.vocabulary.heads)
+            return not known or (
+                before.form not in self.language.selecting and token.first.key not in self.vocabulary.heads
+            )
         if before.role != NOUN or self.continues_name(token.first) or before.first.lex.number is not None:
             return before.role in ("verb", "link") and token.form == token.first.lex.verb and not known
         if before.first.key in self.language.grammar.leading and before.first.key not in self.vocabulary.heads:
@@ -57,7 +61,7 @@ class InflectedTagger(Tagger):
     def opens_with_own_verb(self, token: Token, after: Token) -> bool:
         """It could be a noun or an adjective too: "toma la llave", "baja el volumen"; but "toma de corriente"."""
         word, tags = token.first, token.tags
-        if after.role in OPENS_OBJECT or after.role in ("subject", "question", "break", "relative") and "a" not in tags:
+        if after.role in OPENS_OBJECT or (after.role in ("subject", "question", "break", "relative") and "a" not in tags):
             return True
         is_fresh = not (self.has_verb or self.has_subject) and self.before.role != "and"
         is_thing = word.key in self.vocabulary.heads
@@ -66,7 +70,12 @@ class InflectedTagger(Tagger):
             return "B" in tags and not token.maybe_verb and (is_fresh or "T" not in tags)
         if after.role in ("link", "filler", "here"):
             is_complement = after.form in self.language.grammar.compounding or "a" in tags
-            return not (is_thing or is_complement or self.is_known(token)) or after.role == "filler" and "a" not in tags and not is_thing
+            return (
+                not (is_thing or is_complement or self.is_known(token))
+                or (after.role == "filler"
+                and "a" not in tags
+                and not is_thing)
+            )
         return is_fresh and "B" in tags and not (self.is_known(token) or "a" in tags or "T" in tags)
 
     def follow_clause(self, token: Token) -> None:

@@ -32,7 +32,10 @@ def _cut_pronouns(token: Token, vocabulary: Vocabulary, language: Language) -> l
     end, pronouns = word.end, list[Token]()
     for pronoun in reversed(word.lex.attached):
         lex = lexeme(f"-{pronoun}" if f"-{pronoun}" in language.roles else pronoun, language)
-        pronouns.insert(0, token_of(Word(word.text[end - len(pronoun) - word.start :][: len(pronoun)], end - len(pronoun), end, lex)))
+        pronouns.insert(
+            0,
+            token_of(Word(word.text[end - len(pronoun) - word.start :][: len(pronoun)], end - len(pronoun), end, lex)),
+        )
         end -= len(pronoun)
     form = word.lex.form.removesuffix("".join(word.lex.attached))
     lex = replace(word.lex, form=form, key=word.lex.verb, attached=(), role="verb")
@@ -97,7 +100,11 @@ class _Reader:
             return {"edge"}
         word, classes = following[0].first, self.classes(following[0])
         if "maybe_verb" in classes and "known" not in classes:
-            classes |= set() if may_be_noun_after(self.tokens[i].first, word, self.language) or "a" in word.lex.tags else {"verb"}
+            classes |= (
+                set()
+                if may_be_noun_after(self.tokens[i].first, word, self.language) or "a" in word.lex.tags
+                else {"verb"}
+            )
         place = following[-1] if is_article(word) else following[0]
         return classes | {"position"} if self.language.is_position(place.first.key) else classes
 
@@ -119,6 +126,7 @@ class _Reader:
             "name": word.marked_as_name or (is_known and not tags),
             "noun": "n" in tags or not tags,
             "adjective": "a" in tags,
+            "ordinal": word.lex.ordinal,
             "participle": "D" in tags,
             "contrast": word.key in self.language.contrasts,
             "maybe_verb": "v" in tags and not word.marked_as_name,

@@ -9,6 +9,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from spacy_disambig.discourse.labels import BY_HOLDER, BY_TRAIT, Distinguisher, called
+from spacy_disambig.lang.wording import fill, with_adjective
 from spacy_disambig.lang.words import content_words, is_article, split_words
 from spacy_disambig.prompts.ids import UUID_SHAPE
 from spacy_disambig.prompts.plain import plain_text
@@ -37,13 +38,13 @@ def _by_home(label: str, row: int, alike: list[int], world: World) -> str:
     place = world.place_of(row)
     if place is None or not (world.profiles[row].person and world.profiles[row].proper):
         return label
-    return world.language.prompts["home"].format(name=label, place=called(place, world))
+    return fill(world.language.prompts["home"], world.language, name=label, place=called(place, world))
 
 
 def _with_adjective(label: str, adjective: str, world: World) -> str:
     words = split_words(label, world.language)
     bare = label[words[1].start :] if len(words) > 1 and is_article(words[0]) else label
-    return world.language.questions["adjective"].format(adjective=adjective.replace("_", " "), name=bare)
+    return with_adjective(bare, adjective.replace("_", " "), world.language)
 
 
 def _by_kind(label: str, row: int, alike: list[int], world: World) -> str:

@@ -9,14 +9,17 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
 
+from spacy_disambig.lang.agreement import gender_of_name, gender_of_noun, noun_of_name
+from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import find_head, is_label, split_segments
-from spacy_disambig.lang.words import Word, content_words, is_article, is_mark, name_key, split_words
+from spacy_disambig.lang.words import Word, content_words, is_article, is_mark, lexeme, name_key, split_words
 from spacy_disambig.types import Tier
 from spacy_disambig.world.entity import Entity, Value
 
 PLACE_LABEL = " location"  # the attribute under which a free label for a place is kept; no real key has a space first
 
+_GENDERS = {"masculine": MASCULINE, "he": MASCULINE, "feminine": FEMININE, "she": FEMININE}
 _SUBTITLE = re.compile(r", |: | \(")
 
 
@@ -50,6 +53,11 @@ class Profile:
     label_words: set[str] = field(default_factory=set)
     proper: bool = False  # its label is capitalised
     person: bool = False
+    genders: dict[str, str] = field(default_factory=dict)  # of each noun that it is called by, its label's first
+
+    @property
+    def gender(self) -> str:
+        return next(iter(self.genders.values()), "")
 
     def words(self) -> set[str]:
         return self.name_words | self.kinds | self.traits()
@@ -92,7 +100,25 @@ def build_profile(entity: Entity, language: Language) -> Profile:
     for attribute, values in entity.attributes.items():
         for item in values:
             add_attribute(profile, attribute, item, language)
+    if language.grammar.gender is not None:
+        _add_genders(profile, entity, language)
     return profile
+
+
+def stated_gender(entity: Entity) -> str:
+    return _GENDERS.get(entity.grammatical_gender or "") or _GENDERS.get(entity.pronoun or "", "")
+
+
+def _add_genders(profile: Profile, entity: Entity, language: Language) -> None:
+    stated, genders = stated_gender(entity), profile.genders
+    for text in (entity.label, *(name.text for names in profile.names.values() for name in names)):
+        words = _split(text, language)
+        if noun := noun_of_name(words, language):
+            is_stated = stated and (not genders or profile.person)
+            genders.setdefault(noun.key, stated if is_stated else gender_of_name(words, language))
+    for kind in sorted(profile.kinds - language.generic_types):
+        if (lex := lexeme(kind, language)).tags and not profile.person:
+            genders.setdefault(kind, gender_of_noun(lex, language))
 
 
 @lru_cache(maxsize=10_000)
@@ -191,8 +217,8 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
         elif tie == "of" and language.grammar.head_first:
             # "Luz de la cocina" is a kitchen light, "boda de Aldric" is Aldric's, and "Torre del Alba" is a title.
             if head.capital:
-                is_title = any(word.capital for word in segments[0].words) and not profile.person
-                (profile.second_heads if is_title else profile.landmarks).add(head.key)
+                is_title = any(word.capital for word in segments[0].words) and not of_person
+                (parts.second_heads if is_title else parts.landmarks).append(head.key)
         elif tie == "of":
             parts.second_heads.append(head.key)
         else:

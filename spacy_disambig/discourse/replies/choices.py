@@ -1,7 +1,9 @@
 """Replies about the list itself: "the second", "both", "either", "yes"."""
 
+from itertools import pairwise
+
 from spacy_disambig.discourse.replies.offer import Offer, Reply
-from spacy_disambig.discourse.replies.positions import read_positions
+from spacy_disambig.discourse.replies.positions import is_count, read_positions
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.fit import Fit
 
@@ -15,7 +17,8 @@ def read_choice(words: list[Word], strays: list[Word], offer: Offer) -> Reply | 
     roles = {word.lex.role for word in words}
     if offer.says("any", words):
         return Reply(offer.pick("any"), any=True)
-    if offer.says("all", words):
+    counts = (word.lex.number for before, word in pairwise(words) if is_count(word, before, language))
+    if offer.says("all", words) or len(offer.options) in counts:
         if roles & {"be", "subject"}:  # "that's all"
             return None
         return Reply(offer.pick("all"), many="both" not in roles or (len(offer.pool) <= 2 and not offer.groups))

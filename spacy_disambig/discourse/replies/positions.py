@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from spacy_disambig.lang.agreement import is_plural
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word
 
@@ -10,7 +11,7 @@ def read_positions(words: Sequence[Word], count: int, language: Language) -> lis
     """From 0; they may lie outside the list. None where the words give no position."""
     positions: list[int] = []
     before: Word | None = None
-    for word in words:
+    for word in _with_counts_last(words, language) if language.grammar.head_first else words:
         number = language.reply_positions.get(word.lex.form, word.lex.number)
         if word.lex.form in language.replies["middle"] and count % 2:
             number = count // 2 + 1
@@ -29,6 +30,21 @@ def read_positions(words: Sequence[Word], count: int, language: Language) -> lis
                 positions.append(position)
         before = word
     return list(dict.fromkeys(positions)) or None
+
+
+def _with_counts_last(words: Sequence[Word], language: Language) -> list[Word]:
+    """ "Los dos primeros" is "the first two". A count alone, "los tres", is no place in the list."""
+    ordered = list(words)
+    for i, word in reversed(list(enumerate(words))):
+        if i and is_count(word, words[i - 1], language):
+            after = [other for other in ordered[i + 1 : i + 2] if _is_end_of_list(other, language)]
+            ordered[i : i + 1 + len(after)] = [*after, word] if after else []
+    return ordered
+
+
+def is_count(word: Word, before: Word, language: Language) -> bool:
+    is_cardinal = word.lex.number is not None and not (word.lex.ordinal or word.lex.role)
+    return is_cardinal and before.lex.role == "definite" and is_plural(before.lex, language)
 
 
 def _is_no_position(word: Word, before: Word | None) -> bool:

@@ -8,10 +8,12 @@ from dataclasses import dataclass
 from functools import cache, partial
 from random import Random
 
+from spacy_disambig.lang.wording import contract
 from spacy_disambig.training.generator import wording
 from spacy_disambig.training.generator.scene import MOST_OPTIONS, Scene
 from spacy_disambig.training.generator.scripts import SCRIPTS, Draft, Script, Unfit, Writer
 from spacy_disambig.training.generator.sentences import neutral_sentences
+from spacy_disambig.training.generator.wording import without_article
 from spacy_disambig.training.gold import Gold
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import World
@@ -81,6 +83,9 @@ def _write_turn(draft: Draft, world: World) -> Json:
     gold = []
     for said, rest in zip(draft.phrases, rests, strict=True):
         entities = tuple(world.entities[row].id for row in said.rows)
-        gold.append(Gold(said.status, entities, len(text), len(text) + len(said.text), kind=said.kind).to_dict())
-        text += said.text + rest
+        joined, phrase = contract(text + said.text, world.language), said.text
+        if not joined.endswith(phrase):  # "de el molino" is "del molino", where the mention starts at the noun
+            phrase = without_article(phrase, world.language)
+        gold.append(Gold(said.status, entities, len(joined) - len(phrase), len(joined), kind=said.kind).to_dict())
+        text = joined + rest
     return {"text": text, "gold": gold} | ({"context": draft.context} if draft.context else {})

@@ -8,7 +8,9 @@ from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from spacy_disambig.lang.words import Word, content_words
+from spacy_disambig.lang.agreement import gender_of_name, gender_of_noun
+from spacy_disambig.lang.wording import fill, inflect, with_adjective
+from spacy_disambig.lang.words import Word, content_words, lexeme, split_words
 from spacy_disambig.training.generator import wording
 from spacy_disambig.types import TIERS, Status
 from spacy_disambig.world.world import World
@@ -104,16 +106,17 @@ class Scene:
         templates = ("all", "both") if len(noun.sure) == 2 else ("all",)
         return [Said(self.word(template, noun=plural), "set", noun.sure) for template in templates]
 
-    def narrowed(self, row: int, noun: Noun, said_as: str = "") -> Iterator[Said]:
+    def narrowed(self, row: int, noun: Noun, said_as: str | None = None) -> Iterator[Said]:
         """The noun, or "one" in its place, with a trait, place or owner that only this entity has."""
-        rivals, text = [other for other in noun.near if other != row], said_as or noun.text
+        rivals = [other for other in noun.near if other != row]
+        nouns = {"noun": noun.text, "said_as": noun.text if said_as is None else said_as}
         for trait in wording.traits(row, self.world):
             if not self._could_fit(trait.words, rivals) and noun.key not in self.world.key_of(trait.words).split():
-                phrase = self.word(trait.template, noun=text, words=trait.words, attribute=trait.attribute)
+                phrase = self.word(trait.template, words=trait.words, attribute=trait.attribute, **nouns)
                 yield Said(phrase, "modifier", (row,))
         for template, name in self._holders(row):
             if not self._could_fit(name, rivals) and not (said_as and template == "owner"):
-                yield Said(self.word(template, noun=text, words=name), "qualifier", (row,))
+                yield Said(self.word(template, words=name, **nouns), "qualifier", (row,))
 
     def _holders(self, row: int) -> Iterator[tuple[str, str]]:
         world, entity = self.world, self.world.entities[row]
@@ -129,7 +132,7 @@ class Scene:
             return [] if world.profiles[world.rows[place]].person else [s.text for s in self.names(world.rows[place])]
         label = place.replace("_", " ")
         is_sayable = wording.is_plain(label, world.language) and not world.named(world.key_of(label))
-        return [world.language.questions["definite"].format(name=label)] if is_sayable else []
+        return [fill(world.language.questions["definite"], world.language, name=label)] if is_sayable else []
 
     def contradicted(self, noun: Noun) -> Iterator[Said]:
         """The noun with another colour or material than all its bearers have."""
@@ -177,4 +180,14 @@ class Scene:
         return False
 
     def word(self, template: str, **parts: str) -> str:
-        return self._templates[template].format(**parts)
+        """`noun` is what the other words agree with, and `said_as` is said in its place."""
+        language, noun = self.world.language, parts.get("noun", "")
+        parts["noun"] = parts.pop("said_as", noun)
+        gender = gender_of_name(split_words(noun, language), language)
+        if template == "adjective" and language.grammar.head_first:
+            parts["noun"], parts["words"] = with_adjective(parts["noun"], parts["words"], language, gender), ""
+        elif template == "attribute":
+            parts["words"] = inflect(
+                parts["words"], gender_of_noun(lexeme(parts["attribute"], language), language), False, language
+            )
+        return fill(self._templates[template], language, noun if parts["noun"] == noun else " ", gender, **parts)

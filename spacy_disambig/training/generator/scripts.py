@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from random import Random
 from typing import TypeVar
 
+from spacy_disambig.lang.wording import fill
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.training.generator import wording
 from spacy_disambig.training.generator.scene import Noun, Said, Scene
@@ -13,7 +14,7 @@ from spacy_disambig.training.generator.sentences import Sentences
 from spacy_disambig.types import Json
 
 _T = TypeVar("_T")
-_PRONOUN = re.compile(r"\{(\w+)\}")
+_PRONOUN = re.compile(r"\{([^{}]+)\}")
 
 
 class Unfit(Exception):
@@ -64,7 +65,9 @@ class Writer:
 
     def pronoun(self, row: int, name: Said) -> Draft:
         template = self.pick(self.sentences[self.pronoun_of(row, name)])
-        return Draft(_PRONOUN.sub("{}", template), (Said(_PRONOUN.findall(template)[0], "pronoun", (row,)),))
+        world = self.scene.world
+        word = fill(_PRONOUN.findall(template)[0], world.language, name.text)
+        return Draft(_PRONOUN.sub("{}", template), (Said(word, "pronoun", (row,)),))
 
     def pronoun_of(self, row: int, name: Said) -> str:
         """What has a proper name and no type may be a person, and a plural is not "it"."""
@@ -128,6 +131,9 @@ def by_pronoun_past_another(writer: Writer, row: int) -> list[Draft]:
     other = writer.another(row)
     name, between = writer.name(row), writer.name(other)
     if len({writer.pronoun_of(row, name), writer.pronoun_of(other, between)} - {"they"}) < 2:
+        raise Unfit
+    profiles = writer.scene.world.profiles
+    if not set(profiles[row].genders.values()).isdisjoint(profiles[other].genders.values()):
         raise Unfit
     return [writer.request(name), writer.request(between), writer.pronoun(row, name)]
 

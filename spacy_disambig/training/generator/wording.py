@@ -6,6 +6,7 @@ from typing import NamedTuple
 from spacy_disambig.discourse.labels import with_article
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import find_head, split_segments
+from spacy_disambig.lang.wording import inflect
 from spacy_disambig.lang.words import Word, content_words, is_article, is_mark, lexeme, split_words
 from spacy_disambig.world.world import World
 
@@ -53,7 +54,8 @@ def _is_count_noun(word: Word, language: Language) -> bool:
     """In the singular. One made from a verb may be a mass noun: "the lighting" is no single lamp."""
     lex = word.lex
     is_other = lex.role or lex.number is not None or word.possessive or lex.key in language.contrasts
-    return not is_other and lex.form == lex.root and ("n" in lex.tags or not lex.tags)
+    is_plain = not lex.plural if language.grammar.inflection else lex.form == lex.root
+    return not is_other and is_plain and ("n" in lex.tags or not lex.tags)
 
 
 def _bare_words(text: str, language: Language) -> list[Word]:
@@ -74,7 +76,10 @@ def without_article(phrase: str, language: Language) -> str:
 
 def plural(noun: str, language: Language) -> str | None:
     """The language file only says how to undo a plural, so try its endings backwards."""
-    forms = (noun.removesuffix(one) + many for many, one in language.plural_endings if noun.endswith(one))
+    forms: Iterator[str] = (
+        noun.removesuffix(one) + many for many, one in language.plural_endings if noun.endswith(one)
+    )
+    forms = iter([inflect(noun, "", True, language)]) if language.grammar.inflection else forms
     key = lexeme(noun, language).key
     return next((f for f in forms if (lex := lexeme(f, language)).real and lex.plural and lex.key == key), None)
 

@@ -1,0 +1,27 @@
+"""Pronouns that show grammatical gender. "La" may be a woman or a key, and "él" a man or a chest."""
+
+from spacy_disambig.lang.grammar import FEMININE
+from spacy_disambig.lang.words import Word
+from spacy_disambig.matching.gender import may_be
+from spacy_disambig.world.world import World
+
+_PERSONAL = ("he", "she")
+
+
+def gender_disagreement(kind: str, pronoun: Word, row: int, noun: str, world: World) -> float | None:
+    """0 where it suits the entity, more where it only may, and None where it can't. `noun` is what it was last called."""
+    profile, lex = world.profiles[row], pronoun.lex
+    if not lex.gender:
+        return 0 if profile.person or lex.role in ("unsaid", "their") else 0.5
+    if not may_be(lex.gender, row, world):
+        return None
+    if profile.person:
+        return 0 if world.entities[row].pronoun else 0.5
+    return 0.5 * (kind in _PERSONAL) + 0.5 * (profile.genders.get(noun, lex.gender) != lex.gender)
+
+
+def suits_group(pronoun: Word, rows: list[int], world: World) -> bool:
+    """The masculine plural takes one masculine member; the feminine takes them all."""
+    gender = pronoun.lex.gender
+    suited = [may_be(gender, row, world) for row in rows]
+    return not gender or (all(suited) if gender == FEMININE else any(suited))

@@ -1,0 +1,91 @@
+"""Fill in a language's templates so that the words agree: "[el|la|los|las] {name}", "palanca roj*a*", "*del* molino"."""
+
+import re
+from functools import lru_cache
+
+from spacy_disambig.lang.agreement import gender_of_name, noun_of_name
+from spacy_disambig.lang.grammar import FEMININE
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.spelling import fold
+from spacy_disambig.lang.words import is_article, lexeme, split_words
+
+_CHOICE = re.compile(r"\[([^\[\]|]*(?:\|[^\[\]|]*)+)\]")
+_LAST_SYLLABLE = 2  # letters, which lose their accent to an ending: "marrón", "marrones"
+
+
+def fill(template: str, language: Language, about: str = "", gender: str = "", **fields: object) -> str:
+    """The choices in brackets agree with `about`, or else with the field `name`. `gender` is that name's, if it is known."""
+    genders = language.grammar.gender
+    if genders is None:
+        return contract(template.format(**fields), language)
+    words = split_words(about or str(fields.get("name", "")), language)
+    noun = noun_of_name(words, language)
+    is_feminine = (gender or gender_of_name(words, language)) == FEMININE
+    is_plural = noun is not None and noun.lex.plural and not genders.listed(noun.lex.form)
+    takes_masculine = noun is not None and noun is words[0] and noun.lex.form in genders.stressed
+
+    def choose(found: re.Match[str]) -> str:
+        choices = found[1].split("|")
+        is_article = len(choices) > 2
+        return choices[(is_feminine and not (is_article and takes_masculine)) + 2 * (is_article and is_plural)]
+
+    return contract(" ".join(_CHOICE.sub(choose, template).format(**fields).split()), language)
+
+
+def contract(text: str, language: Language) -> str:
+    """Only in lower case, since "de El Escorial" stays."""
+    for pattern, replacement in _joins(language):
+        text = pattern.sub(replacement, text)
+    return text
+
+
+@lru_cache
+def _joins(language: Language) -> list[tuple[re.Pattern[str], str]]:
+    grammar = language.grammar
+    joins = [(rf"\b{re.escape(' '.join(parts))}(?= )", word) for word, parts in grammar.contractions.items()]
+    for pair, word in grammar.sandhi.items():
+        first, opening = map(re.escape, pair.split())
+        joins.append((rf"(?<= ){first}(?= (?i:{opening})(?!e))", word))
+    return [(re.compile(pattern), word) for pattern, word in joins]
+
+
+def with_adjective(name: str, adjective: str, language: Language, gender: str = "") -> str:
+    """ "Red lever"; "palanca roja", "palanca de hierro", and "palanca roja del molino"."""
+    if not language.grammar.head_first:
+        return fill(language.questions["adjective"], language, name=name, adjective=adjective)
+    words = split_words(name, language)
+    noun = noun_of_name(words, language)
+    cut = next(
+        (
+            word.start
+            for word, after in zip(words[1:], words[2:], strict=False)
+            if word.lex.role == "link"
+            and (is_article(after) or after.capital or word.lex.form not in language.grammar.compounding)
+        ),
+        len(name),
+    )
+    lex = lexeme(adjective.split()[0] if adjective.strip() else adjective, language)
+    kinds = language.contrasts.get(lex.key, set())
+    is_noun = "n" in lex.tags and "a" not in lex.tags and kinds <= {"material"}
+    if not (is_noun or " " in adjective):
+        is_plural = noun is not None and noun.lex.plural
+        adjective = inflect(adjective, gender or gender_of_name(words, language), is_plural, language)
+    template = language.questions["material" if is_noun or lex.key in language.place_adverbs else "adjective"]
+    return " ".join([*template.format(name=name[:cut], adjective=adjective).split(), *name[cut:].split()])
+
+
+def inflect(text: str, gender: str, plural: bool, language: Language) -> str:
+    """A word that doesn't show its gender keeps it, and one that is plural already stays as it is."""
+    lex, inflection = lexeme(text, language), language.grammar.inflection
+    if inflection is None or lex.plural or not text.isalpha():
+        return text
+    if gender and lex.gender and gender != lex.gender:
+        pairs = inflection.feminine if gender != FEMININE else [pair[::-1] for pair in inflection.feminine]
+        text = next((new for new in _with_endings(text, pairs) if lexeme(new, language).key == lex.key), text)
+    return next(iter(_with_endings(text, inflection.plural)), text) if plural else text
+
+
+def _with_endings(text: str, pairs: list[list[str]]) -> list[str]:
+    ending = text[-_LAST_SYLLABLE:]
+    plain = text[:-_LAST_SYLLABLE] + (fold(ending) if ending[-1].isascii() and not ending[0] == "ñ" else ending)
+    return [plain.removesuffix(old) + new for old, new in pairs if plain.endswith(old)]
