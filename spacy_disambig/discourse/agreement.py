@@ -9,7 +9,7 @@ _PERSONAL = ("he", "she")
 
 
 def gender_disagreement(kind: str, pronoun: Word, row: int, noun: str, world: World) -> float | None:
-    """0 where it suits the entity, more where it only may, and None where it can't. `noun` is what it was last called."""
+    """0 where it suits the entity, more where it only may, and None where it can't. `noun` was last used for it."""
     profile, lex = world.profiles[row], pronoun.lex
     if not lex.gender:
         return 0 if profile.person or lex.role in ("unsaid", "their") else 0.5

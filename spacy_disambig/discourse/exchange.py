@@ -173,7 +173,7 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
     owns_next = words[-1].possessive or (
         words[-1].lex.role == "their" and words[-1].lex.form not in language.object_pronouns
     )
-    # In "its region", the column's own path says whose. And an owner that follows its noun can't take the place of "su".
+    # In "its region", the column's own path says whose. An owner that follows its noun can't replace "su".
     if owns_next and (world.catalog.has_all(entities) or language.grammar.head_first):
         return ""
     if world.catalog.has_all(entities):

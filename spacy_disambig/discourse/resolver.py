@@ -208,6 +208,8 @@ class Resolver:
         phrase, clause = reference.phrase, id(reference.phrase.clause)
         if reference.absorbed or phrase.link not in ("", "and") or (clause in self.has_focus and not phrase.link):
             return False
+        if phrase.pronoun == "any" and phrase.stand_in and phrase.stand_in.lex.role == "pronoun":
+            return False  # "le" is "to her"
         self.has_focus.add(clause)
         return True
 

@@ -11,7 +11,7 @@ _LAST_WORD = re.compile(r"(\w+)(\s*)$")
 
 
 def splice(before: str, said: str, name: str, language: Language) -> str:
-    """The text up to the end of the mention. An unstressed pronoun or a verb that stands for its subject keeps its place."""
+    """The text up to the mention's end. A pronoun before its verb stays, as does a verb that stands for its subject."""
     grammar, last = language.grammar, _LAST_WORD.search(before[-40:])
     if not (grammar.attached or grammar.contractions):
         return before + name

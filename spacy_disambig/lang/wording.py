@@ -1,7 +1,8 @@
-"""Fill in a language's templates so that the words agree: "[el|la|los|las] {name}", "palanca roj*a*", "*del* molino"."""
+"""Fill in templates so that their words agree: "[el|la|los|las] {name}", "palanca roj*a*", "*del* molino"."""
 
 import re
 from functools import lru_cache
+from itertools import pairwise
 
 from spacy_disambig.lang.agreement import gender_of_name, noun_of_name
 from spacy_disambig.lang.grammar import FEMININE
@@ -14,7 +15,7 @@ _LAST_SYLLABLE = 2  # letters, which lose their accent to an ending: "marrón", 
 
 
 def fill(template: str, language: Language, about: str = "", gender: str = "", **fields: object) -> str:
-    """The choices in brackets agree with `about`, or else with the field `name`. `gender` is that name's, if it is known."""
+    """The choices in brackets agree with `about`, or else with the field `name`. `gender` is its, if known."""
     genders = language.grammar.gender
     if genders is None:
         return contract(template.format(**fields), language)
@@ -58,7 +59,7 @@ def with_adjective(name: str, adjective: str, language: Language, gender: str = 
     cut = next(
         (
             word.start
-            for word, after in zip(words[1:], words[2:], strict=False)
+            for word, after in pairwise(words[1:])
             if word.lex.role == "link"
             and (is_article(after) or after.capital or word.lex.form not in language.grammar.compounding)
         ),
@@ -87,5 +88,5 @@ def inflect(text: str, gender: str, plural: bool, language: Language) -> str:
 
 def _with_endings(text: str, pairs: list[list[str]]) -> list[str]:
     ending = text[-_LAST_SYLLABLE:]
-    plain = text[:-_LAST_SYLLABLE] + (fold(ending) if ending[-1].isascii() and not ending[0] == "ñ" else ending)
+    plain = text[:-_LAST_SYLLABLE] + (fold(ending) if ending[-1].isascii() and ending[0] != "ñ" else ending)
     return [plain.removesuffix(old) + new for old, new in pairs if plain.endswith(old)]

@@ -36,7 +36,7 @@ def _ends_in_result(words: list[Word], noun: Word, phrase: Phrase, found: Found,
 
 
 def _other_readings(words: list[Word], noun: Word, world: World, scope: Scope) -> list[Reading]:
-    """What led may be the noun: "el viejo loco". Or the noun follows: "el pesado cofre", "volumen tele", "tu amigo Gregor"."""
+    """What leads may be the noun: "el viejo loco". Or the noun follows: "el pesado cofre", "tu amigo Gregor"."""
     place = next(i for i, word in enumerate(words) if word is noun)
     readings: list[Reading] = []
     if place and not is_label(words[0]):

@@ -1,7 +1,7 @@
 """Bring tagged tokens into the shape that the chunker knows, for a language whose noun comes before its modifiers.
 
-"Lámpara de latón" is one run of words, as "brass lamp" is. "El rojo" and "la de la cocina" get the "one" that they leave
-unsaid, and "¿cuánto cuesta?" gets its "it".
+"Lámpara de latón" is one run of words, as "brass lamp" is. "El rojo" and "la de la cocina" get the "one" that they
+leave unsaid, and "¿cuánto cuesta?" gets its "it".
 """
 
 from dataclasses import replace

@@ -59,9 +59,11 @@ class InflectedTagger(Tagger):
         return after.role in OPENS_OBJECT or not (known or "a" in tags)
 
     def opens_with_own_verb(self, token: Token, after: Token) -> bool:
-        """It could be a noun or an adjective too: "toma la llave", "baja el volumen"; but "toma de corriente"."""
+        """It could be a noun or an adjective too: "toma la llave", "baja la tele"; but "toma de luz"."""
         word, tags = token.first, token.tags
-        if after.role in OPENS_OBJECT or (after.role in ("subject", "question", "break", "relative") and "a" not in tags):
+        if after.role in OPENS_OBJECT or (
+            after.role in ("subject", "question", "break", "relative") and "a" not in tags
+        ):
             return True
         is_fresh = not (self.has_verb or self.has_subject) and self.before.role != "and"
         is_thing = word.key in self.vocabulary.heads
@@ -70,11 +72,8 @@ class InflectedTagger(Tagger):
             return "B" in tags and not token.maybe_verb and (is_fresh or "T" not in tags)
         if after.role in ("link", "filler", "here"):
             is_complement = after.form in self.language.grammar.compounding or "a" in tags
-            return (
-                not (is_thing or is_complement or self.is_known(token))
-                or (after.role == "filler"
-                and "a" not in tags
-                and not is_thing)
+            return not (is_thing or is_complement or self.is_known(token)) or (
+                after.role == "filler" and "a" not in tags and not is_thing
             )
         return is_fresh and "B" in tags and not (self.is_known(token) or "a" in tags or "T" in tags)
 
