@@ -102,9 +102,8 @@ class Words:
                 continue
             tags = self.tags[plain(form)]
             is_listed = word in self.index["noun"] or word in self.index["adj"]
-            if (form.endswith("s") and (is_listed or not tags)) or (
-                form.endswith("a") and (not tags or (is_listed and form not in self.index["noun"]))
-            ):
+            is_own_noun = form.endswith("a") and form in self.index["noun"]
+            if form.endswith(("s", "a")) and (not tags or (is_listed and not is_own_noun)):
                 del self.tags[plain(form)]
             elif form.endswith("a") and word in self.index["adj"]:  # "derecha" is a noun, and a form of "derecho" too
                 self.tags[plain(form)], self.singulars[plain(form)] = "na", plain(word)

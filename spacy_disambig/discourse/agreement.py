@@ -5,6 +5,7 @@ from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.gender import may_be
 from spacy_disambig.world.world import World
 
+_OTHER_NOUN = 1.5  # "el televisor", and then "apágala", for "la tele"
 _PERSONAL = ("he", "she")
 
 
@@ -17,7 +18,7 @@ def gender_disagreement(kind: str, pronoun: Word, row: int, noun: str, world: Wo
         return None
     if profile.person:
         return 0 if world.entities[row].pronoun else 0.5
-    return 0.5 * (kind in _PERSONAL) + 0.5 * (profile.genders.get(noun, lex.gender) != lex.gender)
+    return 0.5 * (kind in _PERSONAL) + _OTHER_NOUN * (profile.genders.get(noun, lex.gender) != lex.gender)
 
 
 def suits_group(pronoun: Word, rows: list[int], world: World) -> bool:

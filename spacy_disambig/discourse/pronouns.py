@@ -51,7 +51,7 @@ class Pronouns:
         traces = self.within_reach(reference)
         if traces and not self.rows(traces[-1], set()):
             return  # what it would stand for has left the world or the scope
-        if kind == "they" and (group := self.last_group(traces, excluded, reference.phrase.quantifier == "both")):
+        if kind == "they" and (group := self.last_group(traces, excluded, reference)):
             if not suits_group(head, list(group), self.world):
                 return
             reference.many, reference.uncertain_set = True, reference.phrase.count not in (None, len(group))
@@ -118,17 +118,17 @@ class Pronouns:
             reach = _REACH_AMONG_PEOPLE
         return history.traces if self.reaches_all(reference) else history.since(history.time - reach)
 
-    def last_group(self, traces: list[Trace], excluded: set[str | None], both: bool) -> dict[int, Trace]:
+    def last_group(self, traces: list[Trace], excluded: set[str | None], reference: Reference) -> dict[int, Trace]:
         """What "them" gathers: the last plural or list, or the last two things, if "both" asks for them."""
         group: dict[int, Trace] = {}
         for trace in reversed(traces):
             rows = self.rows(trace, excluded)
             group = dict.fromkeys(rows, trace) | group
-            if trace.listed or (both and len(group) < 2):
+            if trace.listed or (reference.phrase.quantifier == "both" and len(group) < 2):
                 continue
             if len(group) > 1:
                 return group
-            if any(disagreement("they", row, self.world, self.situation.is_scoped) is not None for row in rows):
+            if any(self.disagreement(reference, row) is not None for row in rows):
                 return {}
             group = {}
         return {}

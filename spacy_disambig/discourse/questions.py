@@ -69,7 +69,7 @@ def word_question(labels: Sequence[str], count: int, world: World) -> str:
 
 def _list_options(labels: Sequence[str], world: World) -> str:
     templates = world.language.questions
-    return join_labels(labels, templates["option_separator"], templates["last_separator"])
+    return join_labels(labels, templates["option_separator"] or templates["separator"], templates["last_separator"])
 
 
 def join_labels(labels: Sequence[str], separator: str, last_separator: str) -> str:

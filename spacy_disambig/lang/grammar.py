@@ -34,6 +34,7 @@ class Inflection:
         self.shortened: dict[str, str] = table.get("shortened", {})
         self.comparatives: dict[str, str] = table.get("comparatives", {})
         self.past_endings = tuple(table.get("past_endings", "").split())
+        self.telling = _set(table, "telling")
         self.adverb_endings = tuple(table.get("adverb_endings", "").split())
         self.third_person = {number: tuple(ends.split()) for number, ends in table.get("third_person", {}).items()}
         self.verb_endings: dict[str, dict[str, str]] = {}  # a form's ending -> an infinitive's ending -> tags

@@ -36,7 +36,8 @@ def analyse(text: str, language: Language, inflection: Inflection) -> Analysis:
     analyser = _Analyser(language, inflection)
     found = [analysis for form in dict.fromkeys(forms) if (analysis := analyser.read(form))]
     best = min(found, key=lambda analysis: not analysis.tags) if found else analyser.guess(plain)
-    return best._replace(tags=best.tags.replace("B", "")) if text.endswith(inflection.past_endings) else best
+    only_tells = text.endswith(inflection.past_endings) or best.form in inflection.telling
+    return best._replace(tags=best.tags.replace("B", "")) if only_tells else best
 
 
 class _Analyser:

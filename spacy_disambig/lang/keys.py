@@ -12,7 +12,7 @@ from typing import Any
 
 from spacy_disambig.errors import describe_value, did_you_mean
 from spacy_disambig.lang.language import bundled_languages
-from spacy_disambig.lang.words import fold
+from spacy_disambig.lang.spelling import fold
 from spacy_disambig.resources import read_toml
 from spacy_disambig.types import Json
 

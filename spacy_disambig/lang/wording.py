@@ -71,7 +71,8 @@ def with_adjective(name: str, adjective: str, language: Language, gender: str = 
     if not (is_noun or " " in adjective):
         is_plural = noun is not None and noun.lex.plural
         adjective = inflect(adjective, gender or gender_of_name(words, language), is_plural, language)
-    template = language.questions["material" if is_noun or lex.key in language.place_adverbs else "adjective"]
+    templates = language.questions
+    template = ((is_noun or lex.key in language.place_adverbs) and templates["material"]) or templates["adjective"]
     return " ".join([*template.format(name=name[:cut], adjective=adjective).split(), *name[cut:].split()])
 
 

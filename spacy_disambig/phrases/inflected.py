@@ -40,7 +40,7 @@ class InflectedTagger(Tagger):
             return False
         if tags[0] == "v" and not known:
             return True
-        if before.role in BOUNDARIES:
+        if before.role in BOUNDARIES or (before.role == "here" and not self.has_verb):
             return self.opens_with_own_verb(token, after)
         if before.role in _BEFORE_VERBS or (before.role == "pronoun" and not self.has_verb):
             return before.form not in self.language.having_verbs and (
@@ -81,7 +81,7 @@ class InflectedTagger(Tagger):
         if token.form == "?" and not self.clause.asks_which and not self.clause.verb:
             self.clause.asks_whether = any(earlier.role == "be" for earlier in self.tagged) and not self.in_relative
         if token.role in HELPERS and not (self.has_subject or self.has_verb):  # no sign of a question here
-            if token.role == "be":
+            if token.role == "be" or token.form in self.language.having_verbs:
                 self.statements.add(self.clause.sentence)
             self.inverted = token.role == "be"
             return
