@@ -75,7 +75,8 @@ class Pronouns:
         is_plural = disagreement("they", row, world, False) == 0
         if is_plural != (kind == "they") and (head.lex.gender or head.lex.role == "unsaid"):
             return None
-        return gender_disagreement(kind, head, row, noun, world)
+        is_personal = kind in _PERSONAL and reference.phrase.link in ("", "and", "to")  # "en él" is "in it" too
+        return gender_disagreement(head, row, noun, is_personal, world)
 
     def first_and_second_persons(self, kind: str) -> set[str | None]:
         """Among three or more, the last to speak is only probably the one spoken to."""

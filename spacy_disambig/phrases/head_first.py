@@ -126,5 +126,7 @@ def unsaid_subject(clause: Clause, tokens: list[Token], language: Language) -> W
     for number, endings in inflection.third_person.items():
         if word.lex.form == word.lex.verb or not fold(word.lex.form).endswith(endings):
             continue
+        if number == "plural" and any(token.form in language.pronouns or token.role == "here" for token in tokens):
+            return None  # "¿qué venden allí?" is about whoever does
         return replace(word, lex=replace(word.lex, role="unsaid", plural=number == "plural", gender=""))
     return None
