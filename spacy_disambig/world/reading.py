@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from spacy_disambig.errors import DisambigError, WorldError, describe_value
 from spacy_disambig.files.streams import files_in, naming_faults, place, suffix_of
 from spacy_disambig.files.trees import RepeatedKeys, Steps
+from spacy_disambig.lang.language import LANGUAGE_CODE
 from spacy_disambig.types import Json
 from spacy_disambig.world.fields import ENTITY_FIELDS
 from spacy_disambig.world.formats import FORMATS, SECTIONS, WorldFile
-from spacy_disambig.world.translation_names import translations_among, translations_beside
+from spacy_disambig.world.translation_names import bare_name, translations_among, translations_beside
 
 WorldSource = str | Path | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
@@ -201,9 +202,10 @@ class Gathering:
 
     def _add_entity(self, key: str, fields: Any, origin: Origin) -> None:
         if key in self._entities:
-            self._report(
-                origin, f"{key}: duplicate id, first used at {self.origins.get(key)}. Merge them or rename one."
-            )
+            may_translate = self._is_folder and LANGUAGE_CODE.fullmatch(bare_name(origin.file.path).rpartition(".")[2])
+            advice = " If this file is a translation, move it into a folder translations/." if may_translate else ""
+            first = self.origins.get(key)
+            self._report(origin, f"{key}: duplicate id, first used at {first}. Merge them or rename one.{advice}")
             return
         self._entities[key] = fields
         if self.keeps_origins:

@@ -1,5 +1,6 @@
 """Gather a world's translations, from its `translations` sections and from files of their own, and check them."""
 
+import warnings
 from collections.abc import Callable, Iterator, Mapping
 from functools import reduce
 from operator import getitem
@@ -100,6 +101,8 @@ class Translations:
             return
         if is_log(file.values) and not _is_fact(file.values[0]):  # log.es.jsonl, beside log.jsonl
             return
+        if not file.problems and all(value is None for value in file.values):
+            warnings.warn(f"{file.path}: the translation is empty, or has only headings.", stacklevel=1)
         self.files.append(file)
         self.problems += [f"{place(file.path, fault.line)}: {fault}" for fault in file.problems]
         for position, value in enumerate(file.values or [None]):
