@@ -256,3 +256,12 @@ def test_a_refused_turn_leaves_the_dialogue_as_it_was(town):
         with pytest.raises(DisambigError, match=f"Did you mean {message}"):
             chat("take the rope", **context)
     assert outcome(chat("2")) == ["elena"]
+
+
+@pytest.mark.parametrize("text", ["Thanks, rusty one.", "The person left early.", "Who are the old people?"])
+def test_in_talk_of_other_things_a_phrase_with_no_real_noun_links_nothing(town, text):
+    chat = Dialogue(town)
+    for _ in range(15):
+        chat("The weather ruined the picnic and the concert.")
+    assert outcome(chat("I met Gregor.")) == ["gregor"]
+    assert outcome(chat(text)) == []

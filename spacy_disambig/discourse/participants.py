@@ -16,6 +16,7 @@ from spacy_disambig.world.world import World
 
 _SHORTEST_NICKNAME = 3  # letters
 _OTHER_SENTENCE = 0.6  # what is left of being called by name, outside that sentence
+_CALL_REACH = 60  # characters
 _LOOK_AROUND = 4  # words
 
 
@@ -48,12 +49,22 @@ class Participants:
         return [Fit(rows[entity], "pronoun", terms=tuple(terms)) for entity, terms in found.items()]
 
     def calls(self, reference: Reference) -> Iterator[tuple[str, Term]]:
-        if self.vocatives:
+        if self.vocatives and not self.is_to_several(reference):
             after = bisect_left(self.vocatives, reference.start, key=lambda call: call[1].start)
             beside = self.vocatives[max(after - 1, 0) : after + 1]
             entity, nearest = min(beside, key=lambda call: abs(call[1].start - reference.start))
             is_beside = nearest.phrase.clause.sentence == reference.phrase.clause.sentence
-            yield entity, Term("called", 1 if is_beside else _OTHER_SENTENCE, "is called by name")
+            gap = max(nearest.start - reference.end, reference.start - nearest.end)
+            # Whoever has no id may be a narrator, who turns from one listener to the next without a word.
+            if self.setting.speaker in self.world.rows or gap <= (_CALL_REACH if is_beside else _CALL_REACH // 2):
+                yield entity, Term("called", 1 if is_beside else _OTHER_SENTENCE, "is called by name")
+
+    def is_to_several(self, reference: Reference) -> bool:
+        """ "You guys", "you two", "you all"."""
+        for word in self.situation.around(reference.start, reference.end, 1)[1]:
+            lex = word.lex
+            return lex.role in ("all", "both") or (lex.plural and "P" in lex.tags) or (lex.number or 0) > 1
+        return False
 
     def turn_taking(self) -> Iterator[tuple[str, Term]]:
         speaker, voices = self.setting.speaker, self.situation.history.voices
@@ -100,10 +111,10 @@ class Participants:
         language = self.world.language
         before, after = self.situation.around(reference.start, reference.end, _LOOK_AROUND)
         lead, tail = up_to_mark(before), up_to_mark(after)
-        is_set_off = not lead or lead[0].lex.role == "filler" or lead[0].lex.form in language.hailing
+        hails = 0 < len(lead) < _LOOK_AROUND and (lead[0].lex.role == "filler" or lead[0].lex.form in language.hailing)
         follows_you = bool(lead) and language.pronouns.get(lead[0].lex.form) == "addressee" and not tail
         goes_on = not tail or language.pronouns.get(tail[0].lex.form) in ("speaker", "addressee")
-        return (follows_you or (is_set_off and goes_on)) and not (_is_listed(before) or _is_listed(after))
+        return (follows_you or ((hails or not lead) and goes_on)) and not (_is_listed(before) or _is_listed(after))
 
     def read_form_of_address(self, reference: Reference) -> None:
         """In "thank you, sir" and "Dad, wait!", the noun is as good as "you"."""

@@ -100,7 +100,7 @@ def _read_pointers(reference: Reference, world: World, setting: Setting) -> None
     if head is not None and head.lex.role == "here":
         reference.open = False
         # "Here you go" points at nothing.
-        if setting.location in world.rows and setting.location and phrase.clause.words[0] is not head:
+        if setting.location in world.rows and setting.location and phrase.clause.first is not head:
             reference.fits = [Fit(world.rows[setting.location], "exact_id", Role.NAME, whole=True)]
     if phrase.possessor is not None:
         word = phrase.possessor

@@ -80,7 +80,7 @@ def _guess_noun(reference: Reference, world: World, scope: Scope) -> Reference:
 
 
 def _length(clause: Clause) -> int:
-    return clause.words[-1].end - clause.words[0].start
+    return clause.words[-1].end - clause.first.start
 
 
 def _guess(row: int, noun: Word, cosine: float, needs_asking: bool, *terms: Term) -> Fit:
@@ -171,7 +171,7 @@ def _is_asked_for(reference: Reference, world: World) -> bool:
     if clause.sentence or clause.asks_which or clause.asks_whether:
         return False
     return clause.verb in world.language.picking_verbs or (
-        not clause.imperative and reference.phrase.start == clause.words[0].start
+        not clause.imperative and reference.phrase.start == clause.first.start
     )
 
 
@@ -180,7 +180,7 @@ def _may_guess(reference: Reference) -> bool:
     phrase = reference.phrase
     if phrase.clause.prose or phrase.stand_in or phrase.quantifier or phrase.owner or reference.vague_noun:
         return False
-    is_topic = phrase.start == phrase.clause.words[0].start  # "a green couch", on its own
+    is_topic = phrase.start == phrase.clause.first.start  # "a green couch", on its own
     is_pointing = phrase.determiner in _POINTING or is_topic
     is_commanded = phrase.clause.imperative and not phrase.determiner
     is_understood = reference.names_a_thing or any(fit.role == Role.NONE for fit in reference.fits)

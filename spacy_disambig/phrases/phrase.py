@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from spacy_disambig.lang.words import Word
+from spacy_disambig.lang.words import Word, is_mark
 
 POINTING = ("definite", "demonstrative")  # determiners
 
@@ -16,6 +16,11 @@ class Clause:
     asks_which: bool = False  # it opens with a question word
     asks_whether: bool = False  # "is the key in the box?"
     words: list[Word] = field(default_factory=list)
+
+    @property
+    def first(self) -> Word:
+        """Its words begin with the full stop of the sentence before."""
+        return next((word for word in self.words if not is_mark(word)), self.words[0])
 
 
 @dataclass(slots=True)

@@ -212,7 +212,7 @@ class Tagger:
             return False
         if takes_object:
             return not self.has_verb or "G" in tags or (tags[0] == "v" and not known)
-        has_own_subject = not (self.has_verb or self.inverted) and self.clause.words[0].lex.role in DETERMINERS
+        has_own_subject = not (self.has_verb or self.inverted) and self.clause.first.lex.role in DETERMINERS
         if "S" in tags and after.role == NOUN and has_own_subject:
             return True  # a plural seldom modifies: "the smith *hammers* nails"
         # After a noun, a word that is mostly a verb ends the phrase: "the guard *waits*", "the man *standing* there".

@@ -105,9 +105,11 @@ def description(reference: Reference, situation: Situation) -> Findings:
 @evidence()
 def no_noun(reference: Reference, situation: Situation) -> Findings:
     """In prose, "the big one" needs an earlier noun to lean on."""
-    if reference.phrase.clause.prose and reference.phrase.stand_in is not None and not reference.phrase.pronoun:
+    phrase = reference.phrase
+    is_nounless = phrase.stand_in is not None and not phrase.pronoun
+    if is_nounless and (situation.is_open_ended or (phrase.clause.prose and not reference.qualifiers)):
         for i, fit in enumerate(reference.fits):
-            if fit.role == Role.NONE and not reference.qualifiers:
+            if fit.role == Role.NONE:
                 yield i, 1, "the phrase has no noun"
 
 

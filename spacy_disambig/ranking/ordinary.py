@@ -58,7 +58,7 @@ def _as_kind(use: Use) -> float:
     if use.head.key in use.situation.world.language.generic_types:
         if use.reference.phrase.quantifier and use.is_commanded:
             return REFERS  # "take all the items"
-        return DOUBTFUL if use.points and not use.head.lex.plural else ORDINARY
+        return DOUBTFUL if use.points and not (use.head.lex.plural or use.situation.is_open_ended) else ORDINARY
     is_quality = "Q" in use.head.lex.tags and "T" not in use.head.lex.tags  # "the date" is no sensor of that subtype
     if not is_quality and (use.is_at_hand or not use.in_prose):
         return REFERS

@@ -77,6 +77,8 @@ def find_use(fit: Fit, reference: Reference, situation: Situation) -> Use | None
     use = Use(head, fit, situation.world.profiles[fit.row], reference, situation)
     if use.introduces and use.profile.proper and fit.role != Role.NAME and not head.marked_as_name:
         return use  # "a nice Thai restaurant", whatever else is true of it
+    if fit.name is None and head.lex.key in situation.world.language.generic_types and situation.is_open_ended:
+        return use  # "small people", where most of the talk is of things that the world lacks
     is_modified = bool(fit.matched) and (fit.role <= Role.HEAD or not use.in_prose or head.marked_as_name)
     return None if is_modified or any(map(is_label, reference.words[1:])) or _is_said_as_name(use) else use
 
