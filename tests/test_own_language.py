@@ -52,6 +52,7 @@ def written(tmp_path, text, name="own.toml"):
         ("pak de sleutel | die in de kelder", ["key_2"]),
         ("pak de sleutel | de eerste", ["key_1"]),
         ("druk op de rode knop | nee, de gele", ["yellow_button"]),
+        ("waar is de lamp? | pak hem", ["lamp"]),
         ("take the lantern", []),
     ],
 )
@@ -68,6 +69,30 @@ def test_a_language_that_spacy_lacks(dutch, esperanto):
     assert outcome(say(esperanto, "premu ĉiujn butonojn")) == ["red yellow"]
     assert outcome(say(esperanto, "kie estas la butono interne de la kelo")) == ["red"]
     assert outcome(say(esperanto, "kie estas la verda butono?")) == ["!"]
+
+
+def test_a_small_file_can_use_the_grammar_of_spanish(tmp_path):
+    italian = """version = 1
+        code = "it"
+        roles.definite = "il la i le"
+        links = { of = "di", in = "in" }
+        contrasts.colour = ["rosso rossa", "giallo gialla", "verde"]
+        questions = { choose = "Intendi {options}?", last_separator = " o ", definite = "[il|la|i|le] {name}" }
+        [grammar]
+        head_first = true
+        contractions = { nella = "in la" }
+        gender = { masculine = "il i", feminine = "la le", feminine_endings = "a" }
+        readings = [{ words = "ecco", not_earlier = "definite", role = "filler" }]
+    """
+    world = {
+        "red": {"display": "leva rossa", "location": "cellar"},
+        "yellow": {"display": "leva gialla"},
+        "cellar": {"display": "cantina"},
+    }
+    nlp = build(world, lang=written(tmp_path, italian))
+    assert say(nlp, "tira la leva")._.pending_question.text == "Intendi la leva rossa o la leva gialla?"
+    texts = ("tira la leva gialla", "tira la leva nella cantina", "tira la leva verde")
+    assert [outcome(say(nlp, text)) for text in texts] == [["yellow"], ["red"], ["!"]]
 
 
 def test_two_lines_are_a_language_and_ask_without_english(tmp_path):
@@ -130,8 +155,14 @@ def test_a_file_can_extend_a_bundled_language(tmp_path):
 @pytest.mark.parametrize("code", bundled_languages())
 def test_a_copy_of_a_bundled_file_is_a_sound_start(code, tmp_path):
     text = (ROOT / f"spacy_disambig/lang/{code}.toml").read_text(encoding="utf-8")
-    own = written(tmp_path, HEADER + re.sub("(?m)^(lexicon|noun_classes) = .*", "", text))
-    assert outcome(build(BUTTONS, lang=own)("lampo")) == ["lamp"]
+    text = re.sub("(?m)^(lexicon|noun_classes) = .*", "", text)
+    assert outcome(build(BUTTONS, lang=written(tmp_path, HEADER + text))("lampo")) == ["lamp"]
+    copy = build(TOWN, lang=written(tmp_path, f'version = 1\nextends = "{code}"\n{text}'))
+    original, log = (
+        build(TOWN, lang=code),
+        read_jsonl(TOWN.with_name("log.jsonl" if code == "en" else f"log.{code}.jsonl")),
+    )
+    assert [outcome(copy(turn["text"])) for turn in log] == [outcome(original(turn["text"])) for turn in log]
 
 
 @pytest.mark.parametrize(

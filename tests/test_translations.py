@@ -7,7 +7,7 @@ import re
 import pytest
 import spacy
 import yaml
-from conftest import ROOT, outcome, say
+from conftest import ROOT, TOWN, outcome, say
 
 from spacy_disambig import Dialogue, WorldError, build
 from spacy_disambig.world import world as world_module
@@ -222,3 +222,27 @@ def test_migrate_keeps_and_sorts_a_translation(layout, output, cli, tmp_path):
     assert_dutch(nlp)
     assert Dialogue(nlp).kb.get("pie")["primary_aliases"] == ["gebak"]
     assert Dialogue(build(tmp_path / second)).kb.get("pie")["primary_aliases"] == ["tart"]
+
+
+def test_the_town_is_whole_in_spanish(cli):
+    assert [one for one in findings(cli, TOWN) if one["kind"] in ("untranslated", "stray_translation")] == []
+
+
+def test_spanish_has_words_for_semantic_adjectives_and_types():
+    world = {
+        "a": {"display": "llave", "adjectives": ["color:yellow"], "attributes": {"price": 1}},
+        "b": {"display": "llave", "attributes": {"Material": "Iron", "price": 5}},
+        "c": {"display": "Dardo", "type": "weapon"},
+        "d": {"display": "cable", "attributes": {"conexión": "red"}},
+        "e": {"display": "cable", "adjectives": ["color:red"]},
+    }
+    nlp = build(world, spacy.blank("es"))
+    texts = ("la llave amarilla", "la llave de hierro", "la llave más cara", "el arma", "el cable rojo")
+    assert [outcome(say(nlp, f"coge {text}")) for text in texts] == [["a"], ["b"], ["b"], ["c"], ["e"]]
+
+
+def test_a_stated_gender_chooses_the_article():
+    world = {"entities": {"a": {"display": "red comet"}, "b": {"display": "big comet"}}}
+    spanish = {"a": {"display": "cometa azul", "grammatical_gender": "f"}, "b": "cometa verde"}
+    question = say(build(world | {"translations": {"es": spanish}}, lang="es"), "mira cometa")._.pending_question
+    assert [option.label for option in question.options] == ["la cometa azul", "el cometa verde"]

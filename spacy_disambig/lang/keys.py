@@ -11,6 +11,7 @@ from string import Formatter
 from typing import Any
 
 from spacy_disambig.errors import describe_value, did_you_mean
+from spacy_disambig.lang.grammar import CONDITIONS
 from spacy_disambig.lang.language import bundled_languages
 from spacy_disambig.lang.spelling import fold
 from spacy_disambig.resources import read_toml
@@ -40,6 +41,8 @@ _VERBATIM = (
     *("ampersand", "generator/*", "terms/*"),
     *(f"grammar/{key}" for key in ("sandhi/*", "readings/*", "own_letters", "opening_marks", "distinct")),
 )
+_EVERY_CONDITION = {prefix + condition: "" for condition in CONDITIONS for prefix in ("", "not_")}
+_OF_THE_PACKAGE = {"noun_classes"}  # it names a bundled file
 _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "a table"}
 
 
@@ -69,7 +72,8 @@ class Checker:
         self.problems.append(f"{self.source}: {'.'.join(keys)}: {problem}")
 
     def read(self, table: Json) -> Json:
-        return self._table(table, [bundled(code) for code in bundled_languages()], ())
+        samples = [*map(bundled, bundled_languages()), {"grammar": {"readings": [_EVERY_CONDITION]}}]
+        return self._table(table, [{key: one[key] for key in one if key not in _OF_THE_PACKAGE} for one in samples], ())
 
     def _value(self, value: Any, samples: list[Any], keys: Keys) -> Any:
         is_verbatim = _is_at(keys, _WORDING) or _is_at(keys, _VERBATIM)
@@ -85,7 +89,7 @@ class Checker:
             return self._table(value, alike, keys)
         if isinstance(value, list):
             return self._list(value, [item for sample in alike for item in sample], keys)
-        if isinstance(value, str) and _is_at(keys, _WORDING):
+        if isinstance(value, str) and _is_at(keys, _WORDING) and value not in alike:
             self._check_template(value, alike, keys)
         return self._folded(value) if isinstance(value, str) and not is_verbatim else value
 

@@ -145,12 +145,20 @@ def _completed(written: Json, extends: str | None) -> Json:
     english = bundled("en")
     base = bundled(extends) if extends else _merged(_emptied(english, ()), bundled("defaults"))
     if not extends:
+        base["questions"] = base["questions"] | _implied_wording(written, base["questions"])
         base["catalog"] = base["catalog"] | {"questions": english["catalog"]["questions"]}
     whole = _merged(base, written)
     # These types belong to the format of a world, so they hold in every language.
     types = {key: f"{whole['types'][key]} {english['types'][key]}" for key in ("person", "place", "generic")}
     kinds = {key: f"{words} {english['catalog']['kinds'][key]}" for key, words in whole["catalog"]["kinds"].items()}
     return whole | {"types": whole["types"] | types, "catalog": whole["catalog"] | {"kinds": kinds}}
+
+
+def _implied_wording(written: Json, defaults: Json) -> Json:
+    """Defaults that follow from other keys."""
+    is_head_first = written.get("grammar", {}).get("head_first")
+    given = defaults | ({"adjective": "{name} {adjective}"} if is_head_first else {}) | written.get("questions", {})
+    return {"adjective": given["adjective"], "option_separator": given["separator"]}
 
 
 def _emptied(value: Any, keys: Keys) -> Any:
