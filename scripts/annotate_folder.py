@@ -7,10 +7,14 @@ from pathlib import Path
 
 from spacy_disambig.batch.display import printable
 from spacy_disambig.batch.formats import FORMATS
-from spacy_disambig.batch.output import open_output, refuse_to_overwrite
+from spacy_disambig.batch.output import (
+    naming_errors,
+    open_output,
+    refuse_to_overwrite,
+)
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.run import Renderer, run_here
-from spacy_disambig.cli.options import load_pipeline, naming_errors
+from spacy_disambig.cli.options import PipelineOptions
 from spacy_disambig.errors import DisambigError
 
 
@@ -33,7 +37,7 @@ def annotate_folder(world: Path, folder: Path, output: Path) -> int:
     if not logs:
         raise DisambigError(f"{folder}: not a folder with .jsonl files in it.")
     refuse_to_overwrite(output, folder)
-    renderer, bad = Renderer(load_pipeline(world, None, None, None, None), FORMATS["jsonl"]), 0
+    renderer, bad = Renderer(PipelineOptions().load(world), FORMATS["jsonl"]), 0
     for log in logs:
         target = output / log.relative_to(folder)
         with naming_errors(log, f"annotated as {target}"):

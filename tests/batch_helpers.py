@@ -1,13 +1,18 @@
 """Logs and commands for the tests of whole runs."""
 
 import json
+import multiprocessing
+import os
 import random
+import signal
 import sys
 import time
+from contextlib import suppress
 
 from conftest import TOWN, TOWN_LOG, read_jsonl
 
-ANNOTATE = [sys.executable, "-m", "spacy_disambig", "annotate", str(TOWN)]
+from spacy_disambig.cli import main
+
 BAD_LINES = ['{"text": "cut', '{"dialogue": "0", "text": "hi", "context": {"scope": ["nowhere"]}}', '{"text": 5}']
 
 
@@ -44,3 +49,62 @@ def wait_until(condition):
         assert time.monotonic() < deadline
         time.sleep(0.02)
     return found
+
+
+class Run:
+    """`annotate` on the town in a process of its own, with pipes as Popen gives them.
+
+    Importing spaCy takes seconds, so each is forked from a server that has done it once.
+    """
+
+    def __init__(self, *args, prepare=None):
+        context = multiprocessing.get_context("forkserver")
+        context.set_forkserver_preload(["spacy_disambig.cli", "pytest", "hypothesis"])
+        (its_in, stdin), (stdout, its_out), (stderr, its_err) = (context.Pipe(duplex=False) for _ in range(3))
+        args = ["annotate", str(TOWN), *map(str, args)]
+        self._process = context.Process(target=_run, args=(args, (its_in, its_out, its_err), prepare))
+        self._process.start()
+        self.pid = self._process.pid
+        self.stdin = os.fdopen(os.dup(stdin.fileno()), "w", encoding="utf-8")
+        self.stdout, self.stderr = (os.fdopen(os.dup(end.fileno()), encoding="utf-8") for end in (stdout, stderr))
+        for end in (its_in, its_out, its_err, stdin, stdout, stderr):
+            end.close()
+
+    def say(self, *lines):
+        print(*lines, sep="\n", file=self.stdin, flush=True)
+
+    def finish(self, *lines):
+        """Ends its input. Returns its exit status, and the rest of its standard error."""
+        with suppress(BrokenPipeError), self.stdin:
+            self.stdin.writelines(f"{line}\n" for line in lines)
+        return self.wait(), self.stderr.read()
+
+    def wait(self):
+        wait_until(lambda: self._process.exitcode is not None)
+        return self._process.exitcode
+
+    def kill(self):
+        self._process.kill()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *_):
+        self.kill()
+        self.wait()
+        for stream in (self.stdin, self.stdout, self.stderr):
+            with suppress(BrokenPipeError):
+                stream.close()
+
+
+def _run(args, ends, prepare):
+    os.setsid()
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # it is ignored where pytest runs in the background
+    signal.signal(signal.SIGHUP, signal.SIG_DFL)
+    for number, end in enumerate(ends):
+        os.dup2(end.fileno(), number)
+        end.close()
+    sys.stdin, sys.argv = os.fdopen(0), ["spacy-disambig", *args]
+    if prepare:
+        prepare()
+    main()

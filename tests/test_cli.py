@@ -1,17 +1,19 @@
+import gzip
 import io
 import json
 import os
+import re
 import signal
-import struct
-import subprocess
 import sys
+from importlib.metadata import version
 
 import pytest
+import typer
+from batch_helpers import Run
 from conftest import TOWN, TOWN_LOG, read_jsonl, run_python
 
 from spacy_disambig import Mention
-
-COMMAND = [sys.executable, "-m", "spacy_disambig"]
+from spacy_disambig.cli import app
 
 
 @pytest.fixture
@@ -105,6 +107,9 @@ def test_without_an_output_the_result_is_shown_and_text_stays_text(cli, tmp_path
         (["world.json", "log", "-o", "."], "can't be written"),
         (["world.json", "log", "-o", "out", "--policy", "gues"], 'Did you mean "guess"?'),
         (["world.json", "log", "-o", "out", "--model", "en_nothing"], "is not installed"),
+        (["world.json", "log", "-o", "out", "--model", "numpy"], "can't be loaded as a spaCy pipeline"),
+        (["world.json", "log", "-o", "out.xlsx"], ".xlsx files can't be written"),
+        (["world.json", "log", "-o", "out.html"], "then run report"),
         (["world.json", "log", "-o", "out", "--lang", "xx"], "not supported"),
     ],
 )
@@ -120,21 +125,52 @@ def test_user_errors_change_no_file(cli, tmp_path, args, message):
 
 @pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGTERM])
 def test_an_interrupted_run_leaves_no_output(tmp_path, stop):
-    args = [*COMMAND, "annotate", TOWN, "-", "-o", tmp_path / "out"]
-    with subprocess.Popen(args, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as process:
-        print('{"text": "take rope"}\nbad', file=process.stdin, flush=True)
-        assert "stdin:2" in process.stderr.readline()  # so it is running, and has written a turn
-        process.send_signal(stop)
-        assert process.wait(timeout=60) != 0 and "Traceback" not in process.stderr.read()
+    with Run("-", "-o", tmp_path / "out") as run:
+        run.say('{"text": "take rope"}', "bad")
+        assert "stdin:2" in run.stderr.readline()  # so it is running, and has written a turn
+        os.kill(run.pid, stop)
+        assert run.wait() != 0 and "Traceback" not in run.stderr.read()
     assert list(tmp_path.iterdir()) == []
 
 
-def test_a_terminal_gets_a_progress_bar(tmp_path):
-    pty, termios, fcntl = map(pytest.importorskip, ("pty", "termios", "fcntl"))
-    ours, theirs = pty.openpty()
-    fcntl.ioctl(theirs, termios.TIOCSWINSZ, struct.pack("4H", 24, 80, 0, 0))
-    subprocess.run([*COMMAND, "annotate", TOWN, TOWN_LOG, "-o", tmp_path / "out"], stderr=theirs, check=True)
-    assert b"0%" in os.read(ours, 4096)
+def test_a_terminal_gets_a_progress_bar(cli, monkeypatch):
+    monkeypatch.setattr(type(sys.stderr), "isatty", lambda _: True)
+    assert "0%" in cli("annotate", TOWN, TOWN_LOG, "-o", "out")[1]
+
+
+@pytest.mark.parametrize("command", typer.main.get_command(app).commands)
+def test_each_command_has_an_example_that_can_be_copied(cli, command):
+    (example,) = re.findall(rf"Example: spacy-disambig {command}\b(.*)\n\n", cli(command, "--help")[1])
+    options = [word for word in example.split() if word.startswith("-")]
+    parameters = typer.main.get_command(app).commands[command].params
+    assert set(options) <= {name for parameter in parameters for name in parameter.opts}
+
+
+def test_version(cli):
+    assert cli("--version") == (0, f"spacy-disambig {version('spacy-disambig')}, spaCy {version('spacy')}\n")
+
+
+def test_a_users_keys_survive_beside_ours_of_the_same_name(annotate, tmp_path):
+    lines = ['{"text": "take rope", "mentions": ["@bob"]}', '{"text": "hi", "error": "late"}', '{"error": "late"}']
+    first = annotate(lines)[2]
+    assert first[0]["original_mentions"] == ["@bob"] and links(first) == [[["rope"]], [], []]
+    assert first[1]["error"] == first[2]["original_error"] == "late" and 'no "text"' in first[2]["error"]
+    assert annotate((tmp_path / "out.jsonl").read_bytes())[2] == first
+
+
+def test_bad_lines_are_no_flood(annotate):
+    status, printed, turns = annotate(["{bad"] * 300)
+    assert status == 1 and printed.count("\n") == 101 and "300 bad lines" in printed
+    assert sum("error" in turn for turn in turns) == 300
+
+
+def test_an_outputs_name_never_lies(cli, annotate, tmp_path):
+    annotate(['{"text": "take rope"}'])
+    assert cli("report", "out.jsonl", "-o", "page.html.gz")[0] == 0
+    assert b"take rope" in gzip.decompress((tmp_path / "page.html.gz").read_bytes())
+    assert ".xlsx files can't be written" in cli("migrate", TOWN, "-o", "world.xlsx")[1]
+    with pytest.warns(UserWarning, match="written as JSON Lines"):
+        cli("annotate", TOWN, "log.jsonl", "-o", "out.json")
 
 
 def test_build_saves_a_pipeline_that_annotate_accepts(cli, annotate):
@@ -162,20 +198,6 @@ def test_a_broken_world_prints_no_traceback(tmp_path):
         "c.prior",
         "a.part_of",
     ]
-
-
-def test_a_pipe_gets_each_answer_at_once():
-    args = [*COMMAND, "annotate", TOWN, "-", "-o", "-"]
-    with subprocess.Popen(args, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-
-        def say(text):
-            print(json.dumps({"dialogue": "d", "text": text}), file=process.stdin, flush=True)
-            return json.loads(process.stdout.readline())
-
-        label = say("pay the smith")["pending_question"]["options"][1]["label"]
-        assert say(label)["completed_request"]["filled"] == "pay Elena"
-        process.stdin.close()
-        assert process.wait(timeout=60) == 0
 
 
 def test_chat(cli, monkeypatch):

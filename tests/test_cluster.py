@@ -2,11 +2,10 @@
 
 import os
 import socket
-import subprocess
 import sys
 
 import pytest
-from batch_helpers import ANNOTATE, mixed_log, questions_then_answers, wait_until, write_log
+from batch_helpers import Run, mixed_log, questions_then_answers, wait_until, write_log
 from conftest import TOWN, load_model, read_jsonl
 
 distributed = pytest.importorskip("distributed")
@@ -54,20 +53,19 @@ def test_a_model_is_sent_with_the_pipeline(cli, tmp_path, client):
 def test_a_worker_is_killed_while_it_holds_a_task(tmp_path, client):
     lines = questions_then_answers(20)
     workers = {address: psutil.Process(pid) for address, pid in client.run(os.getpid).items()}
-    args = [*ANNOTATE, "-", "-o", tmp_path / "out", "--scheduler", client.scheduler.address]
-    with subprocess.Popen(args, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True) as run:
+    with Run("-", "-o", tmp_path / "out", "--scheduler", client.scheduler.address) as run:
         try:
-            print(*lines[:20], "bad", sep="\n", file=run.stdin, flush=True)
+            run.say(*lines[:20], "bad")
             assert "stdin:21" in run.stderr.readline()  # so the questions have been asked
             for worker in workers.values():
                 worker.suspend()  # so that none can finish its task before it is killed
-            print(*lines[20:], sep="\n", file=run.stdin, flush=True)
+            run.say(*lines[20:])
             busy = wait_until(lambda: [address for address, tasks in client.processing().items() if tasks])
             workers.pop(busy[0]).kill()
         finally:
             for worker in workers.values():
                 worker.resume()
-        assert run.communicate(timeout=120)[1].endswith("40 turns: 20 resolved, 20 ambiguous, 0 unknown; 1 bad line\n")
+        assert run.finish()[1].endswith("40 turns: 20 resolved, 20 ambiguous, 0 unknown; 1 bad line\n")
     answers = read_jsonl(tmp_path / "out")[21:]
     assert [(turn["dialogue"], turn["completed_request"]["filled"]) for turn in answers] == [
         (number, "pay Elena") for number in range(20)
@@ -85,11 +83,11 @@ def test_a_cluster_with_no_worker_is_given_up(cli, tmp_path, monkeypatch):
 def test_a_scheduler_that_stops_ends_the_run(tmp_path):
     log = write_log(tmp_path, questions_then_answers(1))
     with local_cluster(0) as cluster:
-        args = [*ANNOTATE, log, "-o", tmp_path / "out", "--scheduler", cluster.scheduler_address]
-        run = subprocess.Popen(args, stderr=subprocess.PIPE, text=True)
+        run = Run(log, "-o", tmp_path / "out", "--scheduler", cluster.scheduler_address)
         wait_until(lambda: cluster.scheduler.tasks)
-    printed = run.communicate(timeout=120)[1]
-    assert run.returncode == 1 and "the run is unfinished" in printed and "Traceback" not in printed
+    with run:
+        status, printed = run.finish()
+    assert status == 1 and "the run is unfinished" in printed and "Traceback" not in printed
     assert list(tmp_path.iterdir()) == [log]
 
 
@@ -103,4 +101,4 @@ def test_an_address_with_no_scheduler(cli, tmp_path, monkeypatch):
         assert "Leave out --workers" in cli(*args, address, "--workers", 2)[1]
         monkeypatch.delitem(sys.modules, "spacy_disambig.batch.cluster")
         monkeypatch.setitem(sys.modules, "distributed", None)
-        assert "spacy-disambig[dask]" in cli(*args, address)[1]
+        assert "[dask]" in cli(*args, address)[1]

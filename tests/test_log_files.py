@@ -2,14 +2,14 @@
 
 import gzip
 import json
-import subprocess
-import sys
 import tracemalloc
 
 import pytest
+from batch_helpers import Run
 from conftest import TOWN, read_jsonl
 
 from spacy_disambig import DisambigError
+from spacy_disambig.batch import shelf
 from spacy_disambig.batch.log import read_turn
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.readers.layout import Layout
@@ -170,12 +170,76 @@ def test_every_reader_of_logs_takes_a_table(cli, tmp_path, town):
     assert 'Did you mean "speaker"?' in cli("annotate", TOWN, "log.csv", "--column", "speker=Who")[1]
 
 
-def test_a_compressed_table_on_standard_input():
-    args = [sys.executable, "-m", "spacy_disambig", "annotate", TOWN, "-", "-o", "-"]
-    done = subprocess.run(
-        args, input=gzip.compress(FILES["excel.csv"].encode("utf-16")), capture_output=True, check=True
-    )
-    assert json.loads(done.stdout.splitlines()[-1])["mentions"][0]["entities"] == ["elena"]
+def test_a_compressed_table_on_standard_input(tmp_path):
+    with Run("-", "-o", tmp_path / "out") as run:
+        run.stdin.buffer.write(gzip.compress(FILES["excel.csv"].encode("utf-16")))
+        assert run.finish()[0] == 0
+    assert read_jsonl(tmp_path / "out")[-1]["mentions"][0]["entities"] == ["elena"]
+
+
+def test_a_chats_own_keys_are_kept(read):
+    chat = {"id": "c", "title": "T", "context": {"location": "inn"}, "messages": CHAT["messages"], "model": "m"}
+    first, middle, _ = (line.fields for line in read({"c.jsonl": json.dumps(chat)}))
+    assert first["chat"] == {"title": "T", "model": "m"} and first["context"] == {"location": "inn"}
+    assert middle.keys().isdisjoint({"chat", "context"})
+    streamed = [line.fields.get("chat") for line in read({"c.json": json.dumps(chat)})]
+    assert streamed == [{"title": "T"}, None, {"model": "m"}]
+
+
+def test_a_list_of_conversations_may_hold_chats_or_turns(read):
+    def dialogues(items):
+        return [line.fields["dialogue"] for line in read({"c.json": json.dumps({"conversations": items})})]
+
+    turn = {"text": "hi"}
+    assert dialogues([turn, turn]) == ["c.json"] * 2
+    assert dialogues([{"messages": [turn, turn]}, [turn]]) == ["c.json", "c.json", "c.json#2"]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "columns", "warning"),
+    [
+        ("l.csv", "dialogue,text\n1,a\n,b\n,c", {}, "l.csv:3: no dialogue"),
+        ("l.jsonl", '{"sessionId": 1, "text": "a"}', {}, "pass --column dialogue=sessionId"),
+        ("l.json", '[{"location": "inn", "text": "a"}]', {}, "pass --column location=location"),
+        ("l.jsonl", '{"scene": 1, "text": "a"}', {"dialogue": "Scene"}, 'no turn has the key "Scene"'),
+        ("l.json", '{"messages": [{"text": "a"}], "context": {}}', {}, "Move it before them"),
+    ],
+)
+def test_what_looks_meant_but_is_not_used_gets_one_warning(read, name, text, columns, warning):
+    with pytest.warns(UserWarning, match=warning) as warned:
+        read({name: text}, columns=columns)
+    assert len(warned) == 1
+
+
+def test_a_folders_other_files_are_named(tmp_path):
+    for name in ("a.txt", "b.xlsx"):
+        (tmp_path / name).write_text("Ann: hi")
+    with pytest.warns(UserWarning, match="b.xlsx: not among the logs"):
+        assert said(Log([tmp_path])) == [("Ann", "hi")]
+
+
+def test_dialogues_are_kept_apart_beyond_what_memory_holds(read, monkeypatch):
+    monkeypatch.setattr(shelf, "_MOST_IN_MEMORY", 2)
+    rows = "dialogue,text\n" + "".join(f"{number},hi\n" for number in [*range(5)] * 2)
+    with pytest.warns(UserWarning, match="--join-files"):
+        dialogues = [line.fields["dialogue"] for line in read({"a.csv": rows, "b.csv": rows})]
+    assert dialogues == [*"01234"] * 2 + [f"b.csv#{number}" for number in "01234"] * 2
+
+
+def test_two_tables_in_one_file_are_not_taken_for_one(read):
+    short, long = "dialogue,text\n1,a\n", "dialogue,speaker,text\n2,Ann,b\n"
+    with pytest.raises(DisambigError, match=r"l\.csv:1: this row is a header, but so is row 4"):
+        read({"l.csv": f"{short}\n{long}"})
+    assert "but so is row 1" in read({"l.csv": long + short})[1].problem
+    assert said(read({"l.csv": short + short.title()})) == [(None, "a"), (None, "A")]
+    assert said(read({"l.csv": "| dialogue | text |\n|:---|---|\n| 1 | a |\n"})) == [(None, "a")]
+
+
+def test_check_finds_locations_that_have_no_effect(cli, tmp_path):
+    (tmp_path / "log.csv").write_text("text,location\nhi,mill\nhi,Foundry\nhi,Foundry\nhi,the moon")
+    findings = json.loads(cli("check", TOWN, "--log", "log.csv", "--json")[1])["findings"]
+    strays = [(one["level"], one["line"], one["mend"]) for one in findings if one["kind"] == "stray_location"]
+    assert strays == [("warning", 3, 'Write "foundry".'), ("note", 5, "Write a place's id, or put entities there.")]
 
 
 @pytest.mark.parametrize("name", ["log.jsonl", "array.json", "chat.json", "log.csv", "log.txt"])

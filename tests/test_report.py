@@ -9,7 +9,8 @@ from conftest import TOWN, TOWN_LOG, read_jsonl
 from playwright.sync_api import sync_playwright
 from spacy import displacy
 
-QUIET = ["--disable-gpu", "--disable-quic", "--disable-background-networking", "--disable-component-update"]
+QUIET = [f"--disable-{part}" for part in ("gpu", "quic", "background-networking", "component-update", "sync")]
+PATIENCE = 300_000  # ms; it only ends a hang, and a busy machine can take longer than Playwright's 30 seconds
 
 
 @pytest.fixture(scope="module")
@@ -19,7 +20,9 @@ def browser():
         pytest.skip("needs Chromium")
     assert chromium is not None
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=[*QUIET, "--disable-sync"])
+        context = playwright.chromium.launch(executable_path=chromium, args=QUIET, timeout=PATIENCE).new_context()
+        context.set_default_timeout(PATIENCE)
+        yield context
 
 
 @pytest.fixture

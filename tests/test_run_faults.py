@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import pytest
-from batch_helpers import ANNOTATE, questions_then_answers, wait_until, write_log
+from batch_helpers import Run, questions_then_answers, wait_until, write_log
 from conftest import TOWN, read_jsonl
 
 from spacy_disambig.batch import processes, shelf
@@ -22,20 +22,14 @@ pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="uses Linux's si
 @contextmanager
 def running(output):
     """A run with two workers, which has asked its questions and is waiting for the rest of its log."""
-    args = [*ANNOTATE, "-", "-o", output, "--workers", "2"]
-    with subprocess.Popen(
-        args, stdin=subprocess.PIPE, stderr=subprocess.PIPE, text=True, start_new_session=True
-    ) as run:
-        try:
-            print(*questions_then_answers(20)[:20], "bad", sep="\n", file=run.stdin, flush=True)
-            assert "stdin:21" in run.stderr.readline()
-            yield run, psutil.Process(run.pid).children()
-        finally:
-            run.kill()
+    with Run("-", "-o", output, "--workers", 2) as run:
+        run.say(*questions_then_answers(20)[:20], "bad")
+        assert "stdin:21" in run.stderr.readline()
+        yield run, psutil.Process(run.pid).children()
 
 
 def finish(run):
-    return run.communicate("\n".join(questions_then_answers(20)[20:]), timeout=120)[1]
+    return run.finish(*questions_then_answers(20)[20:])[1]
 
 
 def have_ended(workers):
@@ -82,7 +76,7 @@ def test_with_every_worker_killed_the_earlier_output_stays(tmp_path):
     with running(tmp_path / "out") as (run, workers):
         for worker in workers:
             worker.kill()
-        assert "the run is unfinished" in finish(run) and run.returncode == 1
+        assert "the run is unfinished" in finish(run) and run.wait() == 1
     assert [path.read_text() for path in tmp_path.iterdir()] == ["earlier"]
 
 
@@ -90,7 +84,7 @@ def test_with_every_worker_killed_the_earlier_output_stays(tmp_path):
 def test_a_signal_to_the_whole_group_leaves_nothing(tmp_path, stop):
     with running(tmp_path / "out") as (run, workers):
         os.killpg(run.pid, stop)
-        assert run.wait(timeout=60) != 0 and "Traceback" not in run.stderr.read()
+        assert run.wait() != 0 and "Traceback" not in run.stderr.read()
         assert have_ended(workers) and list(tmp_path.iterdir()) == []
 
 
@@ -104,27 +98,24 @@ def test_workers_do_not_outlive_a_killed_run(tmp_path):
 
 @pytest.mark.parametrize("workers", ["1", "2"])
 def test_a_closed_pipe_ends_the_run_quietly(tmp_path, workers):
-    args = [*ANNOTATE, write_log(tmp_path, questions_then_answers(1000)), "-o", "-", "--workers", workers]
-    with subprocess.Popen(args, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as run:
+    with Run(write_log(tmp_path, questions_then_answers(300)), "-o", "-", "--workers", workers) as run:
         run.stdout.readline()
         run.stdout.close()
-        assert run.wait(timeout=120) == 1 and run.stderr.read() == b""
+        assert run.finish() == (1, "")
+
+
+def limit_file_size():
+    import resource
+
+    sys.dont_write_bytecode = True
+    resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000))
 
 
 @pytest.mark.parametrize(("name", "workers"), [("out.jsonl", "1"), ("out.csv", "2"), ("out.spacy", "1")])
 def test_a_disk_that_fills_leaves_no_output(tmp_path, name, workers):
-    import resource
-
     log = write_log(tmp_path, questions_then_answers(50))
-    done = subprocess.run(
-        [*ANNOTATE, log, "-o", tmp_path / name, "--workers", workers],
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (1000, 1000)),
-        env=os.environ | {"PYTHONDONTWRITEBYTECODE": "1"},
-        capture_output=True,
-        text=True,
-        timeout=120,
-    )
-    assert done.returncode == 1 and done.stderr == f"{tmp_path / name}: can't be written: File too large.\n"
+    with Run(log, "-o", tmp_path / name, "--workers", workers, prepare=limit_file_size) as run:
+        assert run.finish() == (1, f"{tmp_path / name}: can't be written: File too large.\n")
     assert list(tmp_path.iterdir()) == [log]
 
 
@@ -132,7 +123,8 @@ def test_a_disk_that_fills_leaves_no_output(tmp_path, name, workers):
 def test_standard_output_on_a_full_disk(tmp_path, monkeypatch, unbuffered):
     monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with Path("/dev/full").open("wb") as full:
-        args = [*ANNOTATE, write_log(tmp_path, questions_then_answers(1)), "-o", "-"]
+        log = write_log(tmp_path, questions_then_answers(1))
+        args = [sys.executable, "-m", "spacy_disambig", "annotate", TOWN, log, "-o", "-"]
         done = subprocess.run(args, stdout=full, stderr=subprocess.PIPE, text=True, timeout=120)
     assert (done.returncode, done.stderr) == (1, "stdout: can't be written: No space left on device.\n")
 

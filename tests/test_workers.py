@@ -1,10 +1,9 @@
 import json
 import os
-import subprocess
 
 import pytest
 import spacy
-from batch_helpers import ANNOTATE, mixed_log, questions_then_answers, write_log
+from batch_helpers import Run, mixed_log, questions_then_answers, write_log
 from conftest import TOWN, load_model, read_jsonl
 from spacy.language import Language
 from spacy.tokens import DocBin
@@ -178,11 +177,13 @@ def test_a_broken_world_is_reported_once(cli, tmp_path):
     assert status == 1 and not (tmp_path / "out").exists()
 
 
-def test_a_pipe_gets_each_answer_at_once_from_workers_too():
-    args = [*ANNOTATE, "-", "-o", "-", "--workers", "2"]
-    with subprocess.Popen(args, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
-        for line in HUGE_DIALOGUE[:2]:
-            print(line, file=process.stdin, flush=True)
-            answer = json.loads(process.stdout.readline())
-        process.stdin.close()
-        assert answer["completed_request"]["filled"] == "pay Elena" and process.wait(timeout=60) == 0
+@pytest.mark.parametrize("workers", [1, 2])
+def test_a_pipe_gets_each_answer_at_once(workers):
+    with Run("-", "-o", "-", "--workers", workers) as run:
+
+        def say(text):
+            run.say(json.dumps({"dialogue": "d", "text": text}))
+            return json.loads(run.stdout.readline())
+
+        label = say("pay the smith")["pending_question"]["options"][1]["label"]
+        assert say(label)["completed_request"]["filled"] == "pay Elena" and run.finish()[0] == 0

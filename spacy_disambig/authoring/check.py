@@ -22,7 +22,7 @@ from spacy_disambig.world.reading import Places
 from spacy_disambig.world.translation_reading import Translations
 
 _CONFUSIONS = ("shared_primary", "duplicate", "same_options", "unreachable", "shadowed", "collision", "identical")
-_OF_THE_LOG = ("bad_line", "often_unknown", "often_ambiguous")
+_OF_THE_LOG = ("bad_line", "stray_location", "often_unknown", "often_ambiguous")
 
 
 def check_world(probe: Probe, usage: Usage | None = None, shows_progress: bool = False) -> list[Finding]:

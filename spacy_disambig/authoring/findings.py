@@ -16,6 +16,7 @@ TITLES = {
     "invalid": "Faults that keep the world from loading",
     "bad_line": "Lines of the log that can't be read",
     "dangling": "References that lead nowhere",
+    "stray_location": "Locations in the log that are not in the world",
     "shared_primary": "Primary aliases that several entities have",
     "common_word": "Names that are common verbs or function words",
     "unheard": "Names that are not understood",

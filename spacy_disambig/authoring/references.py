@@ -52,14 +52,18 @@ def _place(edit: Edit) -> str:
     return f"{key}.{field}" if section == "entities" else f"{section}[{key}].{field}"
 
 
-def _meant(probe: Probe, label: str, uses: list[Edit]) -> str | None:
-    """The entity that has this label as its name, or whose id is a slip away. "room_12" is no slip for "room_1"."""
-    world, key = probe.world, probe.world.key_of(label)
+def ids_meant(world: World, label: str) -> Iterator[str]:
+    """The entity that has this label as its name, and ids that are a slip away. "room_12" is no slip for "room_1"."""
+    key = world.key_of(label)
     named = [world.entities[row] for row in world.named(key)]
     called = [entity.id for entity in named if world.key_of(entity.label) == key]
+    yield from called if len(called) == 1 else ()
     near = get_close_matches(label.lower(), world.rows, cutoff=_NEAR)
-    slips = [other for other in near if re.findall(r"\d+", other) == re.findall(r"\d+", label)]
-    for other in (*(called if len(called) == 1 else ()), *slips):
+    yield from (other for other in near if re.findall(r"\d+", other) == re.findall(r"\d+", label))
+
+
+def _meant(probe: Probe, label: str, uses: list[Edit]) -> str | None:
+    for other in ids_meant(probe.world, label):
         edits = [Edit(use.path, label, other) for use in uses if use.path[0] == "entities"]
         if all(edit.path[1] != other for edit in edits) and probe.works(edits, lambda: True):  # it makes no cycle
             return other

@@ -2,12 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
+from contextlib import closing
 from functools import partial
 from typing import NamedTuple
 
 from spacy_disambig.authoring.findings import Edit, Finding, Mend, listing, quote
 from spacy_disambig.authoring.probe import Probe
-from spacy_disambig.batch.log import Line, Turn, read_turn
+from spacy_disambig.authoring.references import ids_meant
+from spacy_disambig.batch.log import Line, Turn, dialogue_of, read_turn
+from spacy_disambig.batch.shelf import Shelf
 from spacy_disambig.discourse.state import State
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.words import split_words
@@ -38,27 +41,42 @@ class Usage:
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)  # by status, then by the phrase's key
         self._examples: dict[tuple[str, str], _Example] = {}
         self._linked: Counter[str] = Counter()
+        self._locations: dict[str, str] = {}  # each with the place of the first line that has it
 
     def read(self, lines: Iterable[Line]) -> None:
-        states: dict[str | None, State] = {}
-        for line in lines:
-            place = line.place
-            try:
-                turn = read_turn(line)
-                before = states.get(turn.dialogue) or State.start()
-                doc, after = run_turn(self.probe.nlp, turn.text, turn.speaker, turn.context, before)
-            except DisambigError as error:
-                self._bad_lines.append(
-                    Finding("bad_line", "error", place, str(error), Mend("Mend or remove the line."))
-                )
-                continue
-            if turn.dialogue is not None:
-                states[turn.dialogue] = after
-            self.turns += 1
-            scope = tuple(after.context["scope"]) if "scope" in after.context else None
-            self.scopes.add(scope)
-            for mention in doc._.mentions:
-                self._count(_Example(place, turn, before, scope, mention, self._name_in(mention)))
+        with closing(Shelf[State]()) as states:
+            for line in lines:
+                dialogue = dialogue_of(line)
+                after = self._replay(line, (states.get(dialogue) if dialogue else None) or State.start())
+                if dialogue is not None:
+                    states[dialogue] = after
+
+    def _replay(self, line: Line, before: State) -> State:
+        try:
+            turn = read_turn(line)
+            doc, after = run_turn(self.probe.nlp, turn.text, turn.speaker, turn.context, before)
+        except DisambigError as error:
+            mend = Mend("Mend or remove the line.")
+            self._bad_lines.append(Finding("bad_line", "error", line.place, str(error), mend))
+            return before
+        self.turns += 1
+        scope = tuple(after.context["scope"]) if "scope" in after.context else None
+        self.scopes.add(scope)
+        if location := after.context.get("location"):
+            self._locations.setdefault(location, line.place)
+        for mention in doc._.mentions:
+            self._count(_Example(line.place, turn, before, scope, mention, self._name_in(mention)))
+        return after
+
+    def _stray_locations(self) -> Iterator[Finding]:
+        """A log may well give a room by its name, and then nothing is favoured for being there."""
+        world = self.probe.world
+        for label, place in self._locations.items():
+            if label not in world.rows and not world.holds_things(label):
+                meant = next(ids_meant(world, label), None)
+                advice = f"Write {quote(meant)}." if meant else "Write a place's id, or put entities there."
+                message = f"The location {quote(label)} is no entity's id, and nothing is in it, so it has no effect."
+                yield Finding("stray_location", "warning" if meant else "note", place, message, Mend(advice))
 
     def _name_in(self, mention: Mention) -> str:
         """Nothing, for "it", "that one" or "the man": no name in the world would help those."""
@@ -82,6 +100,7 @@ class Usage:
 
     def findings(self) -> Iterator[Finding]:
         yield from self._bad_lines
+        yield from self._stray_locations()
         for status, explain in (("unknown", self._unknown), ("ambiguous", self._ambiguous)):
             commonest = self._counts[status].most_common(_MOST_PHRASES)
             for key, count in [item for item in commonest if item[1] > 1] or commonest:
@@ -116,7 +135,7 @@ class Usage:
 
     def _ambiguous(self, example: _Example) -> tuple[tuple[str, ...], str, Mend]:
         ids = tuple(sorted(example.mention.entities, key=lambda key: -self._linked[key]))
-        detail = f"It could be {listing(ids)}." if len(ids) > 1 else f"It is not surely {ids[0]}."
+        detail = f"It fits {listing(ids)}." if len(ids) > 1 else f"It is not surely {ids[0]}."
         mends = [_as_alias(example, ids[0], "If not, the question is right.")]
         aliases = [name for name in self.probe.names.get(self.probe.world.key_of(example.name), ()) if name.is_alias]
         if len(ids) == 1 and aliases:  # the doubt is whether it refers at all

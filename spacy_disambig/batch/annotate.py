@@ -67,6 +67,7 @@ class Annotator:
             except DisambigError as error:
                 yield self._refuse(line, error)
                 continue
+            # Outside the `try`, since a fault of the disk is no fault of the line.
             state = None if turn.dialogue is None else states.get(turn.dialogue)
             try:
                 result, state = self._annotate_turn(line, turn, state or State.start(), parsed)

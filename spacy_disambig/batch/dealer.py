@@ -10,11 +10,10 @@ from contextlib import closing
 from heapq import heappop, heappush
 from itertools import count
 
-from spacy_disambig.batch.log import Line, read_turn
+from spacy_disambig.batch.log import Line, dialogue_of
 from spacy_disambig.batch.run import Chunks, Pause, Rendered
 from spacy_disambig.batch.shelf import Shelf
 from spacy_disambig.batch.tasks import Answer, Task, Workers, pack_line
-from spacy_disambig.errors import DisambigError
 
 # Amounts of work are weights: a line's size, plus about what its result will take up.
 _LINE_WEIGHT = 500
@@ -51,7 +50,7 @@ class _Dealer:
 
     def add(self, line: Line) -> None:
         place, packed = next(self._places), pack_line(line)
-        key = _dialogue_of(line) or place
+        key = dialogue_of(line) or place
         if key not in self._waiting:
             self._waiting[key] = deque()
             heappush(self._free, (place, key))
@@ -109,13 +108,6 @@ class _Dealer:
                 heappush(self._free, (waiting[0][0], key))
             else:
                 del self._waiting[key]
-
-
-def _dialogue_of(line: Line) -> str | None:
-    try:
-        return read_turn(line).dialogue
-    except DisambigError:
-        return None  # a worker reports it
 
 
 def run_on(workers: Workers, lines: Iterable[Line], is_paused: Pause) -> Chunks:

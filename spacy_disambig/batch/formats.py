@@ -1,6 +1,6 @@
 """The forms that an annotated log can take. A turn is rendered where it was annotated, so only bytes travel."""
 
-import zlib
+import warnings
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,12 +9,11 @@ from pathlib import Path
 from spacy_disambig.batch.annotate import Result
 from spacy_disambig.batch.display import format_readable
 from spacy_disambig.batch.docbin import join_docs, pack_doc
-from spacy_disambig.batch.output import encode_line, format_json
+from spacy_disambig.batch.jsonl import format_json
+from spacy_disambig.batch.output import encode_line
 from spacy_disambig.batch.table import format_header, format_rows
 from spacy_disambig.errors import DisambigError, did_you_mean
 from spacy_disambig.files.streams import suffix_of
-
-_GZIP = 16 + zlib.MAX_WBITS  # its header holds no time or name, so the same run gives the same bytes
 
 
 @dataclass(frozen=True, slots=True)
@@ -60,14 +59,9 @@ def choose_format(name: str | None, output: Path | None) -> Format:
         return chosen
     if output is None:
         return READABLE
-    return FORMATS.get(suffix_of(output), FORMATS["jsonl"])
-
-
-def compress_for(output: Path | None, pieces: Iterable[bytes]) -> Iterator[bytes]:
-    """A name that ends in .gz gets gzip."""
-    if output is None or output.suffix.lower() != ".gz":
-        yield from pieces
-        return
-    packer = zlib.compressobj(wbits=_GZIP)
-    yield from map(packer.compress, pieces)
-    yield packer.flush()
+    suffix = suffix_of(output)
+    if suffix in ("html", "htm"):
+        raise DisambigError(f"{output}: a page takes two steps. Annotate with -o NAME.jsonl, then run report on that.")
+    if suffix in ("json", "yaml", "yml", "xml"):
+        warnings.warn(f"{output}: written as JSON Lines, one turn a line. Name it .jsonl to say so.", stacklevel=1)
+    return FORMATS.get(suffix, FORMATS["jsonl"])

@@ -65,19 +65,15 @@ def _parse(number: int, raw: str, source: str) -> Line:
     try:
         fields = json.loads(raw)
     except json.JSONDecodeError as error:
-        advice = _EXAMPLE if raw.startswith("{") else f"{_EXAMPLE} For another format, pass --log-format."
-        return Line(
-            number, raw, problem=f"not valid JSON at column {error.colno} ({error.msg}). {advice}", source=source
-        )
+        problem = f"not valid JSON at column {error.colno} ({error.msg}). {_EXAMPLE}"
+        problem += "" if raw.startswith("{") else " For another format, pass --log-format."
     except (RecursionError, ValueError):
-        return Line(
-            number, raw, problem=f"nested too deeply, or holds a number that is too long. {_EXAMPLE}", source=source
-        )
-    if not isinstance(fields, dict):
-        return Line(
-            number, raw, problem=f"expected an object, found {describe_value(fields)}. {_EXAMPLE}", source=source
-        )
-    return Line(number, raw, fields, "", source)
+        problem = f"nested too deeply, or holds a number that is too long. {_EXAMPLE}"
+    else:
+        if isinstance(fields, dict):
+            return Line(number, raw, fields, "", source)
+        problem = f"expected an object, found {describe_value(fields)}. {_EXAMPLE}"
+    return Line(number, raw, problem=problem, source=source)
 
 
 def read_turn(line: Line) -> Turn:
@@ -93,6 +89,13 @@ def read_turn(line: Line) -> Turn:
         raise DisambigError(f"text: expected text, found {describe_value(fields['text'])}. Put it in double quotes.")
     context = {} if fields.get("context") is None else fields["context"]
     return Turn(fields["text"], _read_label(fields, "dialogue"), _read_label(fields, "speaker"), context)
+
+
+def dialogue_of(line: Line) -> str | None:
+    try:
+        return _read_label(line.fields or {}, "dialogue")
+    except DisambigError:
+        return None  # `read_turn` reports it
 
 
 def _read_label(fields: Json, key: str) -> str | None:

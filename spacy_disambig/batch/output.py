@@ -1,38 +1,48 @@
-"""Write an annotated log, so that it appears whole or not at all."""
+"""Write a result, so that it appears whole or not at all."""
 
-import json
 import os
 import shutil
 import sys
-from collections.abc import Iterator
+import zlib
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
 
-from spacy_disambig.batch.annotate import Result
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.types import Json
+from spacy_disambig.files.streams import suffix_of
+
+_GZIP = 16 + zlib.MAX_WBITS  # its header holds no time or name, so the same run gives the same bytes
+_NEVER_WRITTEN = ("xlsx", "xls", "ods", "numbers", "docx", "pdf", "parquet", "sqlite", "zip", "bz2", "xz", "zst")
 
 
-def format_json(result: Result) -> str:
-    """The input line with `mentions` added."""
-    optional = {key: getattr(result, key) for key in ("pending_question", "completed_request", "error")}
-    added: Json = {"mentions": result.mentions} | {key: value for key, value in optional.items() if value}
-    fields = result.line.fields
-    if fields is None:
-        return _dump({"raw": result.line.raw} | added)
-    if fields and fields.keys().isdisjoint(added):
-        # Appending to the line itself leaves the user's keys exactly as written: 1.10 stays 1.10.
-        return f"{result.line.raw[:-1].rstrip()}, {_dump(added)[1:]}"
-    if "mentions" in fields:  # annotated before, so what we added then is out of date
-        stale = {"pending_question", "completed_request"} | ({"error"} if fields["mentions"] == [] else set())
-        fields = {key: value for key, value in fields.items() if key not in stale}
-    return _dump(fields | added)
+def choose_file(output: Path | None, *inputs: Path) -> Path | None:
+    """The file that -o names, or None for standard output."""
+    if output is None or output == Path("-"):
+        return None
+    refuse_to_overwrite(output, *inputs)
+    if (suffix := suffix_of(output)) in _NEVER_WRITTEN:
+        raise DisambigError(f"{output}: .{suffix} files can't be written. See --help for the formats that can.")
+    return output
 
 
-def _dump(record: Json) -> str:
-    return json.dumps(record, ensure_ascii=False)
+def write_text(text: str, file: Path | None) -> None:
+    """It ends in a newline."""
+    write_pieces([encode_line(text.removesuffix("\n"))], file)
+
+
+def write_pieces(pieces: Iterable[bytes], file: Path | None) -> None:
+    """None is standard output. A name that ends in .gz gets gzip."""
+    with naming_errors(file or "stdout", "written"), open_output(file) as stream:
+        for piece in _compressed(pieces) if file and file.suffix.lower() == ".gz" else pieces:
+            _write_now(stream, piece)
+
+
+def _compressed(pieces: Iterable[bytes]) -> Iterator[bytes]:
+    packer = zlib.compressobj(wbits=_GZIP)
+    yield from map(packer.compress, pieces)
+    yield packer.flush()
 
 
 def encode_line(text: str) -> bytes:
@@ -40,7 +50,7 @@ def encode_line(text: str) -> bytes:
     return text.encode("utf-8", "backslashreplace") + b"\n"
 
 
-def write_now(stream: BinaryIO, data: bytes) -> None:
+def _write_now(stream: BinaryIO, data: bytes) -> None:
     """A program may be waiting for it. Under `python -u`, standard output can take a part and raise no error."""
     rest = memoryview(data)
     while rest:
@@ -86,3 +96,14 @@ def open_output(path: Path | None) -> Iterator[BinaryIO]:
         scratch.replace(target)
     finally:
         scratch.unlink(missing_ok=True)
+
+
+@contextmanager
+def naming_errors(path: Path | str, action: str) -> Iterator[None]:
+    """Report a file that can't be read or written by the name that the user gave it."""
+    try:
+        yield
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        raise DisambigError(f"{path}: can't be {action}: {error.strerror or error}.") from None

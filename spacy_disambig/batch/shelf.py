@@ -33,6 +33,12 @@ class Shelf(Generic[T]):
             idle, its_value = self._recent.popitem(last=False)
             self._execute("INSERT OR REPLACE INTO idle VALUES (?, ?)", idle, pickle.dumps(its_value))
 
+    def setdefault(self, dialogue: str, default: T, /) -> T:
+        if dialogue not in self._recent:
+            value = self.get(dialogue)
+            self[dialogue] = default if value is None else value
+        return self._recent[dialogue]
+
     def close(self) -> None:
         if self._disk is not None:
             self._disk.close()
@@ -49,6 +55,6 @@ class Shelf(Generic[T]):
             row: tuple[bytes] | None = self._disk.execute(statement, (key, *values)).fetchone()
         except sqlite3.Error as error:
             raise DisambigError(
-                f"The states of idle dialogues can't be kept on disk: {error}. Set TMPDIR to a folder with room."
+                f"Idle dialogues can't be kept on disk: {error}. Set TMPDIR to a folder with room."
             ) from None
         return row

@@ -4,6 +4,8 @@ import os
 import signal
 import sys
 import warnings
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -12,6 +14,7 @@ from spacy_disambig.cli.annotate import annotate
 from spacy_disambig.cli.build import build
 from spacy_disambig.cli.chat import chat
 from spacy_disambig.cli.check import check, schema
+from spacy_disambig.cli.commands import add_command
 from spacy_disambig.cli.evaluate import evaluate
 from spacy_disambig.cli.example import example
 from spacy_disambig.cli.generate import generate
@@ -30,17 +33,22 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-app.command()(example)
-app.command()(annotate)
-app.command()(report)
-app.command()(build)
-app.command()(chat)
-app.command("import", context_settings={"allow_extra_args": True})(import_database)
-app.command()(check)
-app.command()(migrate)
-app.command()(schema)
-app.command()(evaluate)
-app.command()(generate)
+for command in (example, annotate, report, build, chat, check, migrate, schema, evaluate, generate):
+    add_command(app, command)
+add_command(app, import_database, "import", context_settings={"allow_extra_args": True})
+
+
+def _show_version(is_asked: bool) -> None:
+    if is_asked:
+        typer.echo(f"spacy-disambig {version('spacy-disambig')}, spaCy {version('spacy')}")
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[bool, typer.Option("--version", callback=_show_version, help="Show the version and exit.")] = False,
+) -> None:
+    pass
 
 
 def _format_warning(message: Warning | str, *_: object, **__: object) -> str:

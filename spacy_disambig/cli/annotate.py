@@ -9,38 +9,29 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
-from spacy.language import Language
 from tqdm import tqdm
 
+from spacy_disambig.authoring.findings import counted
 from spacy_disambig.batch.dealer import run_on
 from spacy_disambig.batch.display import printable
-from spacy_disambig.batch.formats import Format, choose_format, compress_for
+from spacy_disambig.batch.formats import Format, choose_format
 from spacy_disambig.batch.log import Line
-from spacy_disambig.batch.output import open_output, refuse_to_overwrite, write_now
+from spacy_disambig.batch.output import (
+    choose_file,
+    write_pieces,
+)
 from spacy_disambig.batch.processes import start_processes
 from spacy_disambig.batch.readers.files import Log
-from spacy_disambig.batch.readers.layout import Layout
 from spacy_disambig.batch.run import Chunks, Pause, Rendered, Renderer, run_here
 from spacy_disambig.cli.options import (
-    ColumnOption,
-    JoinFilesOption,
-    LangOption,
     LogArgument,
-    LogFormatOption,
-    ModelOption,
-    OneDialogueOption,
-    PolicyOption,
-    SemanticModelOption,
-    SemanticOption,
-    ThresholdOption,
-    WeightsOption,
+    LogOptions,
+    PipelineOptions,
     WorldArgument,
-    load_pipeline,
-    naming_errors,
 )
 from spacy_disambig.errors import DisambigError
 
-_STANDARD = Path("-")
+_MOST_ERRORS = 100  # a log in the wrong format has one on every line
 _Run = Callable[[Iterable[Line], Pause], Chunks]
 
 
@@ -60,47 +51,33 @@ def annotate(
     scheduler: Annotated[
         str | None, typer.Option(metavar="ADDRESS", help="Share them among a Dask cluster. Needs the dask extra.")
     ] = None,
-    log_format: LogFormatOption = None,
-    column: ColumnOption = None,
-    join_files: JoinFilesOption = False,
-    one_dialogue: OneDialogueOption = False,
-    policy: PolicyOption = None,
-    threshold: ThresholdOption = None,
-    weights: WeightsOption = None,
-    model: ModelOption = None,
-    lang: LangOption = None,
-    semantic: SemanticOption = False,
-    semantic_model: SemanticModelOption = None,
+    *,
+    log_options: LogOptions,
+    pipeline: PipelineOptions,
 ) -> None:
     """Add the mentions to each turn of a log.
 
     Example: spacy-disambig annotate corpus/town/world.json corpus/town/log.jsonl -o annotated.jsonl
     """
-    log = Log(logs, Layout.of(log_format, column, join_files, one_dialogue))
-    file = None if output == _STANDARD else output
-    if file is not None:
-        refuse_to_overwrite(file, world, *log.inputs)
+    log = log_options.open(logs)
+    file = choose_file(output, world, *log.inputs)
     form = choose_format(output_format, output)
     shows_results = file is None and sys.stdout.isatty()
     if form.needs_docs and shows_results:
         raise DisambigError("A DocBin is not text. Name a file for it with -o.")
-    load = partial(load_pipeline, world, policy, threshold, model, lang, semantic, semantic_model, weights)
     counts: Counter[str] = Counter()
     with (
-        _start(partial(_load_renderer, load, form), workers, scheduler) as run,
-        naming_errors(file or "stdout", "written"),
-        open_output(file) as out,
+        _start(partial(_load_renderer, pipeline, world, form), workers, scheduler) as run,
         closing(_with_progress(log, sys.stderr.isatty() and not shows_results)) as lines,
         closing(run(lines, log.is_paused)) as chunks,
     ):
-        for piece in compress_for(file, form.join(_tally(chunks, counts))):
-            write_now(out, piece)
+        write_pieces(form.join(_tally(chunks, counts)), file)
     typer.echo(_summary(counts), err=True)
     raise typer.Exit(1 if counts["bad"] else 0)
 
 
-def _load_renderer(load: Callable[[], Language], form: Format) -> Renderer:
-    return Renderer(load(), form)
+def _load_renderer(pipeline: PipelineOptions, world: Path, form: Format) -> Renderer:
+    return Renderer(pipeline.load(world), form)
 
 
 @contextmanager
@@ -123,9 +100,10 @@ def _tally(chunks: Iterable[list[Rendered]], counts: Counter[str]) -> Iterator[l
     for chunk in chunks:
         errors = [error for _, error, _ in chunk if error]
         counts.update(status for _, _, statuses in chunk for status in statuses)
+        named = errors[: max(_MOST_ERRORS - counts["bad"], 0)]
         counts.update(turns=len(chunk) - len(errors), bad=len(errors))
         yield [rendered for rendered, _, _ in chunk]
-        for error in errors:
+        for error in named:
             tqdm.write(printable(error), file=sys.stderr)
 
 
@@ -142,8 +120,7 @@ def _with_progress(log: Log, visible: bool) -> Generator[Line, None, None]:
 
 
 def _summary(counts: Counter[str]) -> str:
-    def counted(key: str, noun: str) -> str:
-        return f"{counts[key]:,} {noun}{'' if counts[key] == 1 else 's'}"
-
     outcomes = ", ".join(f"{counts[status]:,} {status}" for status in ("resolved", "ambiguous", "unknown"))
-    return f"{counted('turns', 'turn')}: {outcomes}" + (f"; {counted('bad', 'bad line')}" if counts["bad"] else "")
+    bad = f"; {counted(counts['bad'], 'bad line')}" if counts["bad"] else ""
+    unnamed = f", of which the first {_MOST_ERRORS} are named above" if counts["bad"] > _MOST_ERRORS else ""
+    return f"{counted(counts['turns'], 'turn')}: {outcomes}{bad}{unnamed}"

@@ -7,19 +7,15 @@ from typing import Annotated
 import typer
 from spacy.language import Language
 
-from spacy_disambig.batch.output import refuse_to_overwrite, scratch_beside
+from spacy_disambig.batch.output import (
+    naming_errors,
+    refuse_to_overwrite,
+    scratch_beside,
+)
 from spacy_disambig.cli.options import (
-    LangOption,
-    ModelOption,
-    PolicyOption,
-    SemanticModelOption,
-    SemanticOption,
-    ThresholdOption,
-    WeightsOption,
+    PipelineOptions,
     WorldArgument,
     is_saved_pipeline,
-    load_pipeline,
-    naming_errors,
 )
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.matcher import find_kb
@@ -30,20 +26,15 @@ _PIPELINE_FILES = ("config.cfg", "meta.json", "tokenizer", "vocab")
 def build(
     world: WorldArgument,
     output: Annotated[Path, typer.Option("--output", "-o", help="The folder to save the pipeline in.")],
-    policy: PolicyOption = None,
-    threshold: ThresholdOption = None,
-    weights: WeightsOption = None,
-    model: ModelOption = None,
-    lang: LangOption = None,
-    semantic: SemanticOption = False,
-    semantic_model: SemanticModelOption = None,
+    *,
+    pipeline: PipelineOptions,
 ) -> None:
     """Check a world and save it as a pipeline for spacy.load.
 
     Example: spacy-disambig build corpus/town/world.json -o town
     """
     refuse_to_overwrite(output, world)
-    nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights)
+    nlp = pipeline.load(world)
     with naming_errors(output, "written"):
         _check_replaceable(output, nlp)
         _save_whole(nlp, output.resolve())

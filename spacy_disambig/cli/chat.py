@@ -11,15 +11,8 @@ from spacy.language import Language
 
 from spacy_disambig.batch.display import describe_mention, printable
 from spacy_disambig.cli.options import (
-    LangOption,
-    ModelOption,
-    PolicyOption,
-    SemanticModelOption,
-    SemanticOption,
-    ThresholdOption,
-    WeightsOption,
+    PipelineOptions,
     WorldArgument,
-    load_pipeline,
 )
 from spacy_disambig.discourse.context import read_context
 from spacy_disambig.discourse.preferences import Preferences
@@ -47,20 +40,15 @@ def chat(
     preferences: Annotated[
         Path | None, typer.Option(help="A file that keeps your answers between chats, to list them first.")
     ] = None,
-    policy: PolicyOption = None,
-    threshold: ThresholdOption = None,
-    weights: WeightsOption = None,
-    model: ModelOption = None,
-    lang: LangOption = None,
-    semantic: SemanticOption = False,
-    semantic_model: SemanticModelOption = None,
+    *,
+    pipeline: PipelineOptions,
 ) -> None:
     """Talk to a world, and see how each phrase is understood.
 
     Example: spacy-disambig chat corpus/town/world.json --location castle
     """
     kept = None if preferences is None else Preferences(preferences)
-    session = _Session(load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights), kept)
+    session = _Session(pipeline.load(world), kept)
     typer.echo(f"{len(session.dialogue.kb):,} entities. /help lists the commands; /quit or Ctrl-D leaves.")
     if location is not None:
         session.respond(f"/location {location}")

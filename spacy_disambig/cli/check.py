@@ -16,22 +16,13 @@ from spacy_disambig.authoring.findings import LEVELS, Finding, counted
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.usage import Usage
 from spacy_disambig.batch.display import printable
-from spacy_disambig.batch.output import encode_line
+from spacy_disambig.batch.output import write_pieces, write_text
 from spacy_disambig.batch.readers.files import Log
-from spacy_disambig.batch.readers.layout import Layout
 from spacy_disambig.cli.options import (
-    ColumnOption,
-    JoinFilesOption,
-    LangOption,
-    LogFormatOption,
-    ModelOption,
-    OneDialogueOption,
-    PolicyOption,
-    ThresholdOption,
-    WeightsOption,
+    LogOptions,
+    PipelineOptions,
     WorldArgument,
     is_saved_pipeline,
-    load_pipeline,
 )
 from spacy_disambig.errors import WorldError
 from spacy_disambig.pipeline.matcher import find_kb
@@ -53,15 +44,9 @@ def check(
     fail_on: Annotated[
         str, typer.Option(metavar="LEVEL", help="Exit with 1 at this level or a graver one: error, warning or note.")
     ] = "error",
-    log_format: LogFormatOption = None,
-    column: ColumnOption = None,
-    join_files: JoinFilesOption = False,
-    one_dialogue: OneDialogueOption = False,
-    policy: PolicyOption = None,
-    threshold: ThresholdOption = None,
-    weights: WeightsOption = None,
-    model: ModelOption = None,
-    lang: LangOption = None,
+    *,
+    log_options: LogOptions,
+    pipeline: PipelineOptions,
 ) -> None:
     """Find the names in a world that will go wrong, and how to mend them.
 
@@ -69,11 +54,11 @@ def check(
     """
     if fail_on not in LEVELS:
         raise typer.BadParameter(f"use one of {', '.join(LEVELS)}.", param_hint="--fail-on")
-    log = Log(logs, Layout.of(log_format, column, join_files, one_dialogue)) if logs else None
+    log = log_options.open(logs) if logs else None
     try:
         with warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*is its own location")  # it is a finding here
-            nlp = load_pipeline(world, policy, threshold, model, lang, weights=weights)
+            nlp = pipeline.load(world)
             findings, extent = _examine(nlp, log)
             if not is_saved_pipeline(world):
                 findings = with_files(findings, Places(world), find_kb(nlp).world.language)
@@ -81,8 +66,7 @@ def check(
         findings, extent = faults_of(error, str(world)), "not loaded"
     passed = all(LEVELS.index(finding.level) > LEVELS.index(fail_on) for finding in findings)
     lines = [*as_text(findings, shows_all, log is not None), f"{world} ({extent}): {tally(findings)}"]
-    sys.stdout.buffer.write(encode_line(as_json(findings, passed) if in_json else "\n".join(map(printable, lines))))
-    sys.stdout.flush()
+    write_text(as_json(findings, passed) if in_json else "\n".join(map(printable, lines)), None)
     raise typer.Exit(0 if passed else 1)
 
 
@@ -102,4 +86,4 @@ def schema() -> None:
 
     Example: spacy-disambig schema > world.schema.json
     """
-    typer.echo(files("spacy_disambig.authoring").joinpath("world.schema.json").read_text(encoding="utf-8"), nl=False)
+    write_pieces([files("spacy_disambig.authoring").joinpath("world.schema.json").read_bytes()], None)

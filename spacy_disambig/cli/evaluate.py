@@ -7,25 +7,15 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite
-from spacy_disambig.batch.readers.files import Log
-from spacy_disambig.batch.readers.layout import Layout
+from spacy_disambig.batch.output import (
+    choose_file,
+    write_text,
+)
 from spacy_disambig.cli.options import (
-    ColumnOption,
-    JoinFilesOption,
-    LangOption,
     LogArgument,
-    LogFormatOption,
-    ModelOption,
-    OneDialogueOption,
-    PolicyOption,
-    SemanticModelOption,
-    SemanticOption,
-    ThresholdOption,
-    WeightsOption,
+    LogOptions,
+    PipelineOptions,
     WorldArgument,
-    load_pipeline,
-    naming_errors,
 )
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.matcher import find_kb
@@ -54,28 +44,17 @@ def evaluate(
     ] = None,
     trade: Annotated[bool, typer.Option(help="Run at other thresholds too, which takes a few times as long.")] = True,
     misses: Annotated[int, typer.Option(min=0, metavar="N", help="How many misses to show.")] = 10,
-    log_format: LogFormatOption = None,
-    column: ColumnOption = None,
-    join_files: JoinFilesOption = False,
-    one_dialogue: OneDialogueOption = False,
-    policy: PolicyOption = None,
-    threshold: ThresholdOption = None,
-    weights: WeightsOption = None,
-    model: ModelOption = None,
-    lang: LangOption = None,
-    semantic: SemanticOption = False,
-    semantic_model: SemanticModelOption = None,
+    *,
+    log_options: LogOptions,
+    pipeline: PipelineOptions,
 ) -> None:
     """Measure the links against a log that has `gold` on the turns to judge.
 
     Example: spacy-disambig evaluate corpus/town/world.json corpus/town/log.jsonl
     """
-    log = Log(logs, Layout.of(log_format, column, join_files, one_dialogue))
-    if output == Path("-"):
-        output, as_json = None, True
-    if output is not None:
-        refuse_to_overwrite(output, world, *log.inputs)
-    nlp = load_pipeline(world, policy, threshold, model, lang, semantic, semantic_model, weights)
+    log = log_options.open(logs)
+    as_json, output = as_json or output == Path("-"), choose_file(output, world, *log.inputs)
+    nlp = pipeline.load(world)
     policy, threshold = find_ranker(nlp).tuning.policy, threshold_in_use(nlp)
     thresholds = {threshold, *_other_thresholds(policy, trade, max_wrong)}
     dialogues = labelled_dialogues(read_labelled_log(log, find_kb(nlp).world))
@@ -88,9 +67,9 @@ def evaluate(
         runs = Replay(nlp, log.name, partial).cases(progress, thresholds)
     card = Scorecard(runs, policy, threshold, max_wrong)
     record = json.dumps(card.to_dict(), ensure_ascii=False, indent=2)
-    _write(record if as_json else card.to_text(misses), None)
+    write_text(record if as_json else card.to_text(misses), None)
     if output is not None:
-        _write(record, output)
+        write_text(record, output)
 
 
 def _other_thresholds(policy: str, trade: bool, max_wrong: float | None) -> tuple[float, ...]:
@@ -105,9 +84,3 @@ def _other_thresholds(policy: str, trade: bool, max_wrong: float | None) -> tupl
     if not trade:
         raise DisambigError("--max-wrong has to run at other thresholds. Leave out --no-trade.")
     return FINE_THRESHOLDS
-
-
-def _write(text: str, path: Path | None) -> None:
-    with naming_errors(path or "stdout", "written"), open_output(path) as stream:
-        stream.write(encode_line(text))
-        stream.flush()

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from spacy_disambig.cli.options import naming_errors
+from spacy_disambig.batch.output import naming_errors
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.files.streams import files_in
 

@@ -10,8 +10,13 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite
-from spacy_disambig.cli.options import LangOption, WorldArgument, load_pipeline, naming_errors
+from spacy_disambig.batch.output import (
+    encode_line,
+    naming_errors,
+    open_output,
+    refuse_to_overwrite,
+)
+from spacy_disambig.cli.options import LangOption, PipelineOptions, WorldArgument
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.training.generator.dialogues import Generated, generate_dialogues
@@ -35,7 +40,7 @@ def generate(
         raise DisambigError(f"{dev}: --dev and --output are the same file. Choose another name.")
     for path in filter(None, (output, dev)):
         refuse_to_overwrite(path, world)
-    loaded = find_kb(load_pipeline(world, None, None, None, lang)).world
+    loaded = find_kb(PipelineOptions(lang=lang).load(world)).world
     if lacking := [name for name, text in loaded.language.generator["phrases"].items() if not text and name != "one"]:
         raise DisambigError(f"generator.phrases.{lacking[0]}: missing from the language file. Add all of [generator].")
     drawn = islice(generate_dialogues(loaded, seed), dialogues)

@@ -9,8 +9,12 @@ from typing import Annotated
 
 import typer
 
-from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite
-from spacy_disambig.cli.options import naming_errors
+from spacy_disambig.batch.output import (
+    encode_line,
+    naming_errors,
+    open_output,
+    refuse_to_overwrite,
+)
 from spacy_disambig.errors import DisambigError, install_advice
 from spacy_disambig.types import Json
 

@@ -1,6 +1,5 @@
 """`spacy-disambig migrate`."""
 
-import gzip
 import shutil
 from collections import defaultdict
 from collections.abc import Iterator
@@ -13,8 +12,8 @@ from spacy_disambig.authoring.findings import counted, listing, quote
 from spacy_disambig.authoring.migrate import TIER_FIELDS, Migration, migrate_translation, migrate_world
 from spacy_disambig.authoring.rewriting import TABLES, convert, rewrite
 from spacy_disambig.batch.display import printable
-from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite, scratch_beside
-from spacy_disambig.cli.options import LangOption, is_saved_pipeline, naming_errors
+from spacy_disambig.batch.output import choose_file, naming_errors, refuse_to_overwrite, scratch_beside, write_text
+from spacy_disambig.cli.options import LangOption, is_saved_pipeline
 from spacy_disambig.errors import DisambigError, WorldError
 from spacy_disambig.files.streams import files_in, suffix_of
 from spacy_disambig.files.trees import Steps
@@ -45,9 +44,7 @@ def migrate(
 
     Example: spacy-disambig migrate corpus/town/world.json -o sorted.json
     """
-    file = None if output == Path("-") else output
-    if file is not None:
-        refuse_to_overwrite(file, world)
+    file = choose_file(output, world)
     if not (world.is_file() or world.is_dir()) and world.exists():
         raise DisambigError(f"{world}: migrate reads a world twice, so it needs a file. Save it as one.")
     if is_saved_pipeline(world):
@@ -86,13 +83,13 @@ def _write(
         _write_folder(world, {file.path: rewrite(file, changes[file.path], file.format) for file in changed}, output)
     elif asked is None or (world.is_file() and (asked == first.format or {asked, first.format} <= {*TABLES})):
         beside = _translations_beside(world, translations, changes, output)
-        _write_file(rewrite(first, changes[first.path], asked or first.format), output)
+        write_text(rewrite(first, changes[first.path], asked or first.format), output)
         for path, text in beside.items():
-            _write_file(text, path)
+            write_text(text, path)
     else:
         inline = {code: translation.to_dict() for code, translation in translations.by_language.items()}
         whole = (data if "entities" in data else {"entities": data}) | {"translations": inline}
-        _write_file(convert(whole if inline else data, asked), output)
+        write_text(convert(whole if inline else data, asked), output)
 
 
 def _translations_beside(
@@ -111,13 +108,6 @@ def _translations_beside(
     return texts
 
 
-def _write_file(text: str, path: Path | None) -> None:
-    data = encode_line(text.removesuffix("\n"))
-    with open_output(path) as out:
-        out.write(gzip.compress(data, mtime=0) if path and path.suffix.lower() == ".gz" else data)
-        out.flush()
-
-
 def _write_folder(world: Path, texts: dict[Path, str], output: Path) -> None:
     """A copy of the folder, which appears whole or not at all."""
     if output.exists() and (not output.is_dir() or any(output.iterdir())):
@@ -128,7 +118,7 @@ def _write_folder(world: Path, texts: dict[Path, str], output: Path) -> None:
             copy = scratch / path.relative_to(world)
             copy.parent.mkdir(parents=True, exist_ok=True)
             if path in texts:
-                _write_file(texts[path], copy)
+                write_text(texts[path], copy)
             else:
                 shutil.copyfile(path, copy)
         scratch.replace(output.resolve())

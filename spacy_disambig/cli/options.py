@@ -1,7 +1,7 @@
 """The options that commands share, and the pipeline that they describe."""
 
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated
 
@@ -9,6 +9,8 @@ import spacy
 import typer
 from spacy.language import Language
 
+from spacy_disambig.batch.readers.files import Log
+from spacy_disambig.batch.readers.layout import Layout
 from spacy_disambig.discourse.context import read_policy
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.own import choose_language
@@ -18,88 +20,104 @@ from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.ranker import Ranker, check_threshold, find_ranker
 from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
 from spacy_disambig.ranking.weights import load_weights
+from spacy_disambig.types import Json
 
 WorldArgument = Annotated[
     Path, typer.Argument(metavar="WORLD", help="A world file, a folder of them, or a saved pipeline.")
 ]
 LogArgument = Annotated[
     list[Path],
-    typer.Argument(metavar="LOG...", help="JSON Lines, JSON, CSV, TSV, transcripts or a folder; - is standard input."),
-]
-LogFormatOption = Annotated[
-    str | None, typer.Option(metavar="F", help="jsonl, json, csv, tsv or transcript. By default, told from the file.")
-]
-ColumnOption = Annotated[
-    list[str] | None,
-    typer.Option(metavar="FIELD=NAME", help="The log's column or key for text, speaker, dialogue, location and so on."),
+    typer.Argument(metavar="LOG", help="JSON Lines, JSON, CSV, TSV, transcripts or a folder; - is standard input."),
 ]
 JoinFilesOption = Annotated[bool, typer.Option("--join-files", help="A dialogue may go on in a later file.")]
-OneDialogueOption = Annotated[
-    bool, typer.Option("--one-dialogue", help="A file's turns that name no dialogue are one dialogue.")
-]
-PolicyOption = Annotated[str | None, typer.Option(metavar="P", help="guess, balanced (the default) or strict.")]
-ThresholdOption = Annotated[
-    float | None,
-    typer.Option(help=f"Under balanced, ask when the best probability is below this ({DEFAULT_THRESHOLD} by default)."),
-]
-WeightsOption = Annotated[
-    str | None, typer.Option(metavar="W", help="default, points, or a TOML file of weights that you edited or trained.")
-]
-ModelOption = Annotated[str | None, typer.Option(help="A spaCy pipeline to run first, such as en_core_web_sm.")]
 LangOption = Annotated[
     str | None,
     typer.Option(metavar="L", help="The language of the text: en (the default), es, or a language file of your own."),
 ]
-SemanticOption = Annotated[
-    bool, typer.Option("--semantic", help="Weigh what words mean, with a sentence model. Needs the semantic extra.")
-]
-SemanticModelOption = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME", help="Another ONNX model for --semantic: a folder, or a name on the Hugging Face hub."
-    ),
-]
 
 
-def load_pipeline(
-    world: Path,
-    policy: str | None,
-    threshold: float | None,
-    model: str | None,
-    lang: str | None,
-    semantic: bool = False,
-    semantic_model: str | None = None,
-    weights: str | None = None,
-) -> Language:
-    chosen_policy = read_policy(policy or "balanced")
-    chosen_threshold = check_threshold(threshold)
-    chosen_weights = None if weights is None else load_weights(weights)
-    chosen_semantic = (semantic or None) if semantic_model is None else semantic_model
-    if is_saved_pipeline(world):
-        if model is not None:
-            raise DisambigError(f"{world} is a saved pipeline, which has its model already. Leave out --model.")
-        given = ({"policy": chosen_policy} if policy else {}) | ({} if threshold is None else {"threshold": threshold})
-        nlp = _load_saved(world, given)
+@dataclass(frozen=True, slots=True)
+class LogOptions:
+    log_format: Annotated[
+        str | None,
+        typer.Option(metavar="F", help="jsonl, json, csv, tsv or transcript. By default, told from the file."),
+    ] = None
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=NAME", help="The log's column or key for text, speaker, dialogue and so on."),
+    ] = None
+    join_files: JoinFilesOption = False
+    one_dialogue: Annotated[
+        bool, typer.Option("--one-dialogue", help="A file's turns that name no dialogue are one dialogue.")
+    ] = False
+
+    def open(self, paths: Sequence[Path]) -> Log:
+        return Log(paths, Layout.of(self.log_format, self.column, self.join_files, self.one_dialogue))
+
+
+@dataclass(frozen=True, slots=True)
+class PipelineOptions:
+    """What is left out is the default, or what a saved pipeline has."""
+
+    policy: Annotated[str | None, typer.Option(metavar="P", help="guess, balanced (the default) or strict.")] = None
+    threshold: Annotated[
+        float | None,
+        typer.Option(
+            metavar="T",
+            help=f"Under balanced, ask when the best probability is below this ({DEFAULT_THRESHOLD} by default).",
+        ),
+    ] = None
+    weights: Annotated[
+        str | None,
+        typer.Option(metavar="W", help="default, points, or a TOML file of weights that you edited or trained."),
+    ] = None
+    model: Annotated[
+        str | None, typer.Option(metavar="NAME", help="A spaCy pipeline to run first, such as en_core_web_sm.")
+    ] = None
+    lang: LangOption = None
+    semantic: Annotated[
+        bool, typer.Option("--semantic", help="Weigh what words mean, with a sentence model. Needs the semantic extra.")
+    ] = False
+    semantic_model: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME", help="Another ONNX model for --semantic: a folder, or a name on the Hugging Face hub."
+        ),
+    ] = None
+
+    def load(self, world: Path) -> Language:
+        settings: Json = {"policy": read_policy(self.policy)} if self.policy else {}
+        settings |= {} if self.threshold is None else {"threshold": check_threshold(self.threshold)}
+        weights = None if self.weights is None else load_weights(self.weights)
+        semantic = (self.semantic or None) if self.semantic_model is None else self.semantic_model
+        if is_saved_pipeline(world):
+            nlp = self._load_saved(world, settings, semantic)
+        else:
+            first = _load_model(self.model) if self.model else None
+            nlp = build(world, first, lang=self.lang, semantic=semantic, **settings)
+        if weights is not None:
+            find_ranker(nlp).start_from(weights)
+        return nlp
+
+    def _load_saved(self, folder: Path, settings: Json, semantic: bool | str | None) -> Language:
+        if self.model is not None:
+            raise DisambigError(f"{folder} is a saved pipeline, which has its model already. Leave out --model.")
+        nlp = _load_with_settings(folder, settings)
         language, meanings = find_kb(nlp).world.language, find_kb(nlp).world.meanings
-        if lang not in (None, language.code) and choose_language(lang or "") is not language:
+        if self.lang not in (None, language.code) and choose_language(self.lang or "") is not language:
             raise DisambigError(
-                f'--lang is "{lang}", but the pipeline has its own, "{language.code}". Leave out --lang.'
+                f'--lang is "{self.lang}", but the pipeline has its own, "{language.code}". Leave out --lang.'
             )
-        if semantic_model is not None or (semantic and not (meanings and meanings.encoder.model)):
-            set_semantic(find_kb(nlp), chosen_semantic, nlp.vocab)
-    else:
-        first = _load_model(model) if model else None
-        nlp = build(world, first, lang=lang, policy=chosen_policy, threshold=chosen_threshold, semantic=chosen_semantic)
-    if chosen_weights is not None:
-        find_ranker(nlp).start_from(chosen_weights)
-    return nlp
+        if self.semantic_model is not None or (semantic and not (meanings and meanings.encoder.model)):
+            set_semantic(find_kb(nlp), semantic, nlp.vocab)
+        return nlp
 
 
 def is_saved_pipeline(path: Path) -> bool:
     return (path / "config.cfg").is_file() and (path / "meta.json").is_file()
 
 
-def _load_saved(path: Path, settings: Mapping[str, object]) -> Language:
+def _load_with_settings(path: Path, settings: Json) -> Language:
     try:
         nlp = spacy.load(path)
     except DisambigError:
@@ -118,18 +136,8 @@ def _load_saved(path: Path, settings: Mapping[str, object]) -> Language:
 def _load_model(name: str) -> Language:
     try:
         return spacy.load(name)
-    except OSError:
-        raise DisambigError(
-            f'The spaCy pipeline "{name}" is not installed. Try: python -m spacy download {name}'
-        ) from None
-
-
-@contextmanager
-def naming_errors(path: Path | str, action: str) -> Iterator[None]:
-    """Report a file that can't be read or written by the name that the user gave it."""
-    try:
-        yield
-    except BrokenPipeError:
-        raise
-    except OSError as error:
-        raise DisambigError(f"{path}: can't be {action}: {error.strerror or error}.") from None
+    except Exception as error:  # spaCy imports any package of that name, and reads any folder
+        if Path(name).exists() or spacy.util.is_package(name):
+            raise DisambigError(f'--model: "{name}" can\'t be loaded as a spaCy pipeline: {error}') from None
+        advice = f"Try: python -m spacy download {name}"
+        raise DisambigError(f'The spaCy pipeline "{name}" is not installed. {advice}') from None

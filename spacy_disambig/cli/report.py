@@ -8,10 +8,13 @@ import typer
 
 from spacy_disambig.authoring.findings import counted
 from spacy_disambig.batch.display import printable
-from spacy_disambig.batch.output import encode_line, open_output, refuse_to_overwrite
+from spacy_disambig.batch.output import (
+    choose_file,
+    write_text,
+)
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.readers.layout import Layout
-from spacy_disambig.cli.options import JoinFilesOption, naming_errors
+from spacy_disambig.cli.options import JoinFilesOption
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.files.streams import suffix_of
 from spacy_disambig.report.data import ReportData
@@ -22,7 +25,7 @@ _MOST_PROBLEMS = 10
 
 def report(
     annotated: Annotated[
-        list[Path], typer.Argument(metavar="ANNOTATED...", help="JSON Lines from annotate; - is standard input.")
+        list[Path], typer.Argument(metavar="ANNOTATED", help="JSON Lines from annotate; - is standard input.")
     ],
     output: Annotated[Path, typer.Option("--output", "-o", help="The page to write; - is standard output.")],
     title: Annotated[str | None, typer.Option(help="The page's heading. By default, the log's name.")] = None,
@@ -35,9 +38,8 @@ def report(
 
     Example: spacy-disambig report annotated.jsonl -o report.html
     """
-    log, file = Log(annotated, Layout(joins_files=join_files)), None if output == Path("-") else output
-    if file is not None:
-        refuse_to_overwrite(file, *log.inputs)
+    log = Log(annotated, Layout(joins_files=join_files, is_annotated=True))
+    file = choose_file(output, *log.inputs)
     for path in log.paths:
         if suffix_of(path) in ("csv", "tsv", "spacy"):
             raise DisambigError(f"{path}: a report is made from JSON Lines. Run annotate with -o NAME.jsonl.")
@@ -48,9 +50,7 @@ def report(
         raise DisambigError(data.problems[0] if data.problems else f"{log.name}: there are no turns to show.")
     is_cut = next(lines, None) is not None
     heading = title or ", ".join(path.name for path in annotated if path.name != "-") or "Annotated log"
-    with naming_errors(file or "stdout", "written"), open_output(file) as out:
-        out.write(encode_line(render_page(data.to_json(heading, is_cut))))
-        out.flush()
+    write_text(render_page(data.to_json(heading, is_cut)), file)
     summary = f"{file or 'stdout'}: {counted(len(data.turns), 'turn')}"
     summary += f", of which {len(data.problems):,} can't be read" if data.problems else ""
     summary += ". The log has more: raise --max-turns to show them." if is_cut else ""

@@ -12,6 +12,8 @@ from spacy_disambig.files.streams import FileError
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _MOST_TITLE_LINES = 30
 _MOST_LINES_IN_ROW = 1000
+_NO_DATA = re.compile(r"\s*(?:```\s*|:?---[-:\s]*)?")  # a table pasted from Markdown has a rule and a code fence
+_TWO_TABLES = "this row is a header, but so is row {}. Save each table in a file of its own."
 
 Judge = Callable[[list[str]], int]  # how well these cells would do as the header; 0 for not at all
 
@@ -51,6 +53,10 @@ class Table:
         self.rest = split_rows(chain(start, lines), self.delimiter)
         *self.titles, self.header = islice(self.rest, number)
         self.headings = [cell.strip() for cell in self.header.cells]
+        self._judge, self._first_heading = judge, self.headings[0].lower()
+        filled = [row for row in self.titles if len(_filled(row.cells)) > 1]
+        if upper := next((row for row in filled[:-1] if self._is_header(row.cells)), None):
+            raise FileError(_TWO_TABLES.format(self.header.number), upper.number)
 
     def __iter__(self) -> Iterator[Row]:
         """The rows that hold data, each at least as wide as the header."""
@@ -58,14 +64,20 @@ class Table:
 
     def checked(self, row: Row) -> Row | None:
         cells, width = row.cells, len(self.headings)
-        # Joined exports repeat their header, and a table pasted from a chat ends in a code fence.
-        if "".join(cells).strip() in ("", "```") or cells == self.header.cells:
+        if _NO_DATA.fullmatch("".join(cells)) or cells == self.header.cells:  # joined exports repeat their header
             return None
+        if cells[0].strip().lower() == self._first_heading and self._is_header(cells):
+            is_repeat = list(map(plain_name, cells)) == list(map(plain_name, self.headings))
+            return None if is_repeat else row._replace(problem=_TWO_TABLES.format(self.header.number))
         if not row.problem and "".join(cells[width:]).strip():
             mark = DELIMITERS[self.delimiter]
             problem = f"{len(cells)} cells, but {width} headings. Put double quotes around a cell that holds a {mark}."
             return row._replace(problem=problem)
         return row if len(cells) >= width else row._replace(cells=cells + [""] * (width - len(cells)))
+
+    def _is_header(self, cells: list[str]) -> bool:
+        """A row of data may hold a column's name or two, but is not mostly made of them."""
+        return self._judge(cells) > max(1, len(_filled(cells)) * 2 / 3)
 
     def refuse_repeats(self, names: Iterable[str]) -> None:
         """`names` are what the headings mean, in order."""
@@ -74,6 +86,10 @@ class Table:
             if name and seen.setdefault(name, column) != column:
                 problem = f'columns {seen[name]} and {column} are both "{name}". Merge them or rename one.'
                 raise FileError(problem, self.header.number)
+
+
+def _filled(cells: list[str]) -> list[str]:
+    return [cell for cell in cells if cell.strip()]
 
 
 def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:

@@ -5,6 +5,7 @@ import math
 from collections.abc import Hashable
 from typing import Any
 
+from spacy_disambig.batch.jsonl import is_ours
 from spacy_disambig.batch.log import Line, read_turn
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.types import Json, Mention
@@ -28,7 +29,7 @@ class ReportData:
 
     def add(self, line: Line) -> None:
         fields = line.fields or {}
-        has_failed = fields.get("mentions") == [] and isinstance(fields.get("error"), str)
+        has_failed = is_ours("error", fields)
         try:
             turn = read_turn(line)
             mentions = self._read_mentions(fields, turn.text)

@@ -11,6 +11,13 @@ from spacy_disambig.types import Json
 
 FORMATS = ("jsonl", "json", "csv", "tsv", "transcript")
 TURN_FIELDS = ("text", "speaker", "dialogue", "context", "gold")
+# In a table, these count where no column has the field's own name.
+OTHER_NAMES = {
+    "text": ("utterance", "message", "content"),
+    "speaker": ("role", "character", "author", "sender"),
+    "dialogue": tuple(name + end for name in ("dialogue", "dialog", "conversation", "session") for end in ("", "_id")),
+}
+BARE_CONTEXT = ("location", "known", "recent", "scope", "addressee")
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -21,6 +28,7 @@ class Layout:
     columns: Mapping[str, str] = field(default_factory=dict)  # a turn's field or context key: the user's name for it
     joins_files: bool = False  # a dialogue may go on in a later file
     one_dialogue: bool = False  # a file's turns that name no dialogue are one
+    is_annotated: bool = False  # so it is too late for hints about its keys
 
     @classmethod
     def of(cls, format: str | None, columns: Iterable[str] | None, joins_files: bool, one_dialogue: bool) -> "Layout":

@@ -5,26 +5,19 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from spacy_disambig.batch.log import Line
-from spacy_disambig.batch.readers.layout import TURN_FIELDS, Layout, line_of
+from spacy_disambig.batch.readers.layout import BARE_CONTEXT, OTHER_NAMES, TURN_FIELDS, Layout, line_of
 from spacy_disambig.discourse.context import CONTEXT_KEYS
 from spacy_disambig.files.cells import CellError, read_list, read_literal, read_scalar
 from spacy_disambig.files.streams import FileError
 from spacy_disambig.files.tables import Judge, Table, plain_name
 from spacy_disambig.types import Json
 
-# They count only where no column has the field's own name.
-_OTHER_HEADINGS = {
-    "text": ("utterance", "message", "content"),
-    "speaker": ("role", "character", "author", "sender"),
-    "dialogue": tuple(name + end for name in ("dialogue", "dialog", "conversation", "session") for end in ("", "_id")),
-}
-_BARE_CONTEXT = ("location", "known", "recent", "scope", "addressee")
 _LISTS = ("known", "recent", "scope")
 
 
 def header_judge(columns: Mapping[str, str]) -> Judge:
-    texts = {plain_name(columns["text"])} if "text" in columns else {"text", *_OTHER_HEADINGS["text"]}
-    known = {*TURN_FIELDS, *_BARE_CONTEXT, *map(plain_name, columns.values())}.union(*_OTHER_HEADINGS.values())
+    texts = {plain_name(columns["text"])} if "text" in columns else {"text", *OTHER_NAMES["text"]}
+    known = {*TURN_FIELDS, *BARE_CONTEXT, *map(plain_name, columns.values())}.union(*OTHER_NAMES.values())
 
     def judge(cells: list[str]) -> int:
         names = set(map(plain_name, cells))
@@ -42,13 +35,22 @@ def read_table(lines: Iterator[str], source: str, layout: Layout, usual_delimite
         warnings.warn(f"{source}: no column is the dialogue, so each turn stands alone. {advice}", stacklevel=1)
     keys = [meaning or heading for meaning, heading in zip(meanings, table.headings, strict=True)]
     table.refuse_repeats(keys)
+    minds_gaps, has_dialogues = not layout.one_dialogue, False
     for row in table:
         try:
             if row.problem:
                 raise CellError(row.problem)
-            yield line_of(row.number, _read_row(row.cells, keys), source)
+            fields = _read_row(row.cells, keys)
         except CellError as error:
             yield Line(row.number, table.delimiter.join(row.cells), problem=str(error), source=source)
+            continue
+        if "dialogue" in fields:
+            has_dialogues = True
+        elif has_dialogues and minds_gaps:  # as merged cells are exported
+            minds_gaps = False
+            problem = "no dialogue, so this turn and any like it stand alone. If it is the one above, fill it down."
+            warnings.warn(f"{source}:{row.number}: {problem}", stacklevel=1)
+        yield line_of(row.number, fields, source)
 
 
 def _meanings(table: Table, columns: Mapping[str, str]) -> list[str]:
@@ -71,14 +73,16 @@ def _meanings(table: Table, columns: Mapping[str, str]) -> list[str]:
             problem = f'no column "{heading}" for the {field}. The columns are {", ".join(table.headings)}.'
             raise FileError(problem, table.header.number)
     for field in (*TURN_FIELDS, *CONTEXT_KEYS):
-        own = (field,) * (field in TURN_FIELDS or field in _BARE_CONTEXT) + (f"context.{field}",) * (
-            field in CONTEXT_KEYS
-        )
-        if field not in columns and not take(field, own):
-            take(field, _OTHER_HEADINGS.get(field, ()))
-    return [
-        meaning or f"original_{name}" * (name in TURN_FIELDS) for meaning, name in zip(meanings, names, strict=True)
-    ]
+        if field not in columns and not take(field, _own_headings(field)):
+            take(field, OTHER_NAMES.get(field, ()))
+    passed_over = [f"original_{name}" if name in TURN_FIELDS else "" for name in names]
+    return [meaning or other for meaning, other in zip(meanings, passed_over, strict=True)]
+
+
+def _own_headings(field: str) -> tuple[str, ...]:
+    if field in TURN_FIELDS:
+        return (field,)
+    return (field, f"context.{field}") if field in BARE_CONTEXT else (f"context.{field}",)
 
 
 def _read_row(cells: list[str], keys: list[str]) -> Json:
