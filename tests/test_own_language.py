@@ -4,6 +4,7 @@ import json
 import pickle
 import re
 import shutil
+from importlib.resources import files
 
 import pytest
 import spacy
@@ -154,7 +155,7 @@ def test_a_file_can_extend_a_bundled_language(tmp_path):
 
 @pytest.mark.parametrize("code", bundled_languages())
 def test_a_copy_of_a_bundled_file_is_a_sound_start(code, tmp_path):
-    text = (ROOT / f"spacy_disambig/lang/{code}.toml").read_text(encoding="utf-8")
+    text = files("spacy_disambig.lang").joinpath(f"{code}.toml").read_text(encoding="utf-8")
     text = re.sub("(?m)^(lexicon|noun_classes) = .*", "", text)
     assert outcome(build(BUTTONS, lang=written(tmp_path, HEADER + text))("lampo")) == ["lamp"]
     copy = build(TOWN, lang=written(tmp_path, f'version = 1\nextends = "{code}"\n{text}'))
