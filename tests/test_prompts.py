@@ -344,3 +344,17 @@ def test_a_bigger_world_makes_no_more_work(spares):
     assert counts[1] < counts[0] * 1.1
     assert to_names("door_7", nlp) == "door in Room 7"
     assert [outcome(nlp(to_names(key, nlp))) for key in ids] == [[key] for key in ids]
+
+
+def test_a_label_is_not_read_across_the_lines_of_a_list_or_out_of_an_address():
+    names = Names({"p_1": "Mary", "p_2": "Jane", "p_3": "Mary Jane", "p_4": "Old Tom"})
+    names.to_names(["p_1", "p_2", "p_3", "p_4"])
+    assert names.ids_in("Mary\nJane") == ["p_1", "p_2"]
+    assert names.ids_in("Mary Jane met Old\nTom.") == ["p_3", "p_4"]
+    assert names.ids_in("Send Mary.png to Mary@inn.example and post@Jane") == []
+
+
+@pytest.mark.parametrize("option", [{"keep": 5}, {"keep": [[]]}, {"pattern": b"x"}])
+def test_an_option_of_the_wrong_type_is_named(option):
+    with pytest.raises(DisambigError, match=f"^{next(iter(option))}: expected"):
+        Names({}, **option)

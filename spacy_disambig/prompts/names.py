@@ -75,7 +75,7 @@ class Names:
         self._on_unknown = on_unknown
         self._placeholder = placeholder
         self._pattern = _compile(pattern)
-        self._keep = frozenset([keep] if isinstance(keep, str) else keep or ())
+        self._keep = _read_keep(keep)
         self._unknown: dict[str, None] = {}
         self._ledger = Ledger()
         self._lock = RLock()
@@ -194,6 +194,16 @@ def _check_markers(given: Markers, world: World | None) -> frozenset[str]:
 
 def _compile(pattern: str | re.Pattern[str] | None) -> re.Pattern[str] | None:
     try:
-        return None if pattern is None else re.compile(pattern)
+        compiled = None if pattern is None else re.compile(pattern)
     except (re.error, TypeError) as error:
         raise DisambigError(f"pattern: not a regular expression: {error}.") from None
+    if compiled and not isinstance(compiled.pattern, str):
+        raise DisambigError("pattern: expected text, found bytes.")
+    return compiled
+
+
+def _read_keep(keep: str | Iterable[str]) -> frozenset[str]:
+    try:
+        return frozenset([keep] if isinstance(keep, str) else keep or ())
+    except TypeError:
+        raise DisambigError(f"keep: expected a key or a list of keys, found {describe_value(keep)}.") from None

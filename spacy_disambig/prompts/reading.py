@@ -1,5 +1,6 @@
 """Find the labels in a model's reply: from the left, and the longest first."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -12,6 +13,8 @@ from spacy_disambig.prompts.tokens import Key, Token, tokenise
 from spacy_disambig.world.tags import TAG
 
 _DETERMINERS = ("definite", "indefinite", "demonstrative", "my", "your", "their")
+_AFTER_ADDRESS_PART = re.compile(r"@\w|\.[a-z]")
+_BEFORE_DOMAIN = re.compile(r"(?<=\w@)")
 
 
 class Found(NamedTuple):
@@ -30,8 +33,10 @@ def find_labels(text: str, written: Ledger, unwritten: Sequence[Ledger], languag
         if key:
             label, entity_id = ledger.labels[key]
             is_meant = len(key) > 1 or reply.is_used_as_name(i, label, was_written=ledger is written)
-            if entity_id is not None and is_meant and not reply.is_tag_at(i + len(key)):
-                yield Found(reply.tokens[i].start, reply.tokens[i + len(key) - 1].end, entity_id)
+            start, end = reply.tokens[i].start, reply.tokens[i + len(key) - 1].end
+            is_part = reply.is_tag_at(i + len(key)) or reply.is_in_address(start, end)
+            if entity_id is not None and is_meant and not is_part:
+                yield Found(start, end, entity_id)
         i += len(key) or 1
 
 
@@ -44,11 +49,22 @@ class _Reply:
     def labels_at(self, start: int, ledger: Ledger) -> Iterator[Key]:
         key: Key = ()
         for i in range(start, len(self.tokens)):
+            if key in ledger.labels and self.is_next_item(i, ledger):
+                return
             key += (self.tokens[i].key,)
             if key not in ledger.beginnings:
                 return
             if key in ledger.labels:
                 yield key
+
+    def is_next_item(self, i: int, ledger: Ledger) -> bool:
+        """In a list, "Mary" on one line and "Jane" on the next are not Mary Jane."""
+        opens_line = "\n" in self.text[self.tokens[i - 1].end : self.tokens[i].start]
+        return opens_line and (self.tokens[i].key,) in ledger.beginnings
+
+    def is_in_address(self, start: int, end: int) -> bool:
+        """ "alice@inn.example" and "alice.png" name nobody."""
+        return bool(_AFTER_ADDRESS_PART.match(self.text, end) or _BEFORE_DOMAIN.match(self.text, start))
 
     def is_tag_at(self, i: int) -> bool:
         """With a tag that nothing has, "apple #b1b1" is not the apple."""
