@@ -3,7 +3,7 @@ import os
 from itertools import islice
 
 import pytest
-from conftest import TOWN, read_jsonl, run_python
+from conftest import ROOT, TOWN, read_jsonl, run_python
 
 from spacy_disambig.lang.language import load_language
 from spacy_disambig.training.generator.dialogues import generate_dialogues
@@ -91,12 +91,19 @@ def test_the_town_gives_every_kind_and_the_resolver_mostly_agrees(cli):
     assert scores["accuracy"] > 0.95
 
 
-def test_a_seed_gives_the_same_log_in_any_process():
-    def generate(seed, hashing):
-        options = ("generate", TOWN, "-n", 150, "--seed", seed)
-        return run_python("-m", "spacy_disambig", *options, env=os.environ | {"PYTHONHASHSEED": hashing}).stdout
+def test_a_catalog_is_labelled_as_its_questions_are_read(cli):
+    world = ROOT / "corpus/catalog/world.json"
+    cli("generate", world, "-o", "log.jsonl", "-n", 100)
+    scores = json.loads(cli("evaluate", world, "log.jsonl", "--json", "--no-trade")[1])
+    assert scores["kinds"]["qualifier"]["cases"] > 10 and scores["wrong"] < 0.03
 
-    assert generate(1, "1") == generate(1, "2") != generate(2, "1")
+
+def test_a_seed_gives_the_same_log_in_any_process(cli, tmp_path):
+    options = ("generate", TOWN, "-n", 150, "--seed")
+    for seed in (1, 2):
+        cli(*options, seed, "-o", seed)
+    other = run_python("-m", "spacy_disambig", *options, 1, env=os.environ | {"PYTHONHASHSEED": "random"})
+    assert other.stdout == (tmp_path / "1").read_text() != (tmp_path / "2").read_text()
 
 
 def test_train_and_dev_share_no_dialogue_even_across_seeds(cli, tmp_path):

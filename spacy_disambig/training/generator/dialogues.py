@@ -10,7 +10,7 @@ from random import Random
 
 from spacy_disambig.lang.wording import contract
 from spacy_disambig.training.generator import wording
-from spacy_disambig.training.generator.scene import MOST_OPTIONS, Scene
+from spacy_disambig.training.generator.scene import MOST_OPTIONS, Said, Scene
 from spacy_disambig.training.generator.scripts import SCRIPTS, Draft, Script, Unfit, Writer
 from spacy_disambig.training.generator.sentences import neutral_sentences
 from spacy_disambig.training.generator.wording import without_article
@@ -80,12 +80,21 @@ def _finish(drafts: list[Draft], scene: Scene, name: str) -> Generated:
 
 def _write_turn(draft: Draft, world: World) -> Json:
     text, *rests = draft.template.split("{}")
-    gold = []
+    gold: list[Json] = []
     for said, rest in zip(draft.phrases, rests, strict=True):
-        entities = tuple(world.entities[row].id for row in said.rows)
         joined, phrase = contract(text + said.text, world.language), said.text
         if not joined.endswith(phrase):  # "de el molino" is "del molino", where the mention starts at the noun
             phrase = without_article(phrase, world.language)
-        gold.append(Gold(said.status, entities, len(joined) - len(phrase), len(joined), kind=said.kind).to_dict())
+        gold += (label.to_dict() for label in _labels(said._replace(text=phrase), len(joined), world))
         text = joined + rest
     return {"text": text, "gold": gold} | ({"context": draft.context} if draft.context else {})
+
+
+def _labels(said: Said, end: int, world: World) -> Iterator[Gold]:
+    table = said.table and said.table._replace(text=without_article(said.table.text, world.language))
+    table = table if table and said.text.lower().endswith(table.text.lower()) else None
+    own = said.text[: -len(table.text)].rstrip() if table else said.text
+    entities, start = tuple(world.entities[row].id for row in said.rows), end - len(said.text)
+    yield Gold(said.status, entities, start, start + len(own), kind=said.kind)
+    if table:
+        yield from _labels(table, end, world)

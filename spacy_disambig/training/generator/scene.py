@@ -26,6 +26,7 @@ class Said(NamedTuple):
     kind: str
     rows: tuple[int, ...]
     status: Status = "resolved"
+    table: "Said | None" = None  # in "the name of the singer", which is a mention of its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +98,9 @@ class Scene:
         return min((TIERS.index(self.world.tier(row, key, name)) for name in names), default=None)
 
     def every(self, noun: Noun) -> list[Said]:
-        """All that are called this."""
+        """All that are called this. In a catalog, "all the dates" are a column's values, and no set of columns."""
+        if any(row in self.world.catalog.kinds for row in noun.near):
+            return []
         plural = wording.plural(noun.text, self.world.language) if noun.text.islower() else None
         bearers = self.seen(self.world.named(noun.key))
         is_a_name = any(name.plural for row in bearers for name in self.world.profiles[row].names[noun.key])
@@ -114,17 +117,19 @@ class Scene:
             if not self._could_fit(trait.words, rivals) and noun.key not in self.world.key_of(trait.words).split():
                 phrase = self.word(trait.template, words=trait.words, attribute=trait.attribute, **nouns)
                 yield Said(phrase, "modifier", (row,))
-        for template, name in self._holders(row):
-            if not self._could_fit(name, rivals) and not (said_as and template == "owner"):
-                yield Said(self.word(template, words=name, **nouns), "qualifier", (row,))
+        is_column = bool(self.world.catalog.of_kind([row], "column")) and said_as is None
+        for template, holder in self._holders(row):
+            if not self._could_fit(holder.text, rivals) and not (said_as and template == "owner"):
+                phrase = self.word(template, words=holder.text, **nouns)
+                yield Said(phrase, "qualifier", (row,), table=holder if is_column and template == "part" else None)
 
-    def _holders(self, row: int) -> Iterator[tuple[str, str]]:
+    def _holders(self, row: int) -> Iterator[tuple[str, Said]]:
         world, entity = self.world, self.world.entities[row]
         if entity.location is not None:
-            yield from (("place", name) for name in self._place_names(entity.location))
+            yield from (("place", Said(name, "name", ())) for name in self._place_names(entity.location))
         if entity.part_of is not None:
             owner = world.rows[entity.part_of]
-            yield from (("owner" if world.profiles[owner].person else "part", s.text) for s in self.names(owner))
+            yield from (("owner" if world.profiles[owner].person else "part", s) for s in self.names(owner))
 
     def _place_names(self, place: str) -> list[str]:
         world = self.world
