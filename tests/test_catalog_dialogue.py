@@ -159,7 +159,7 @@ def test_the_catalog_follows_a_changing_world(spares):
 
 def test_strict_asks_about_a_typo_in_any_world(town):
     chat = Dialogue(town, policy="strict")
-    with pytest.raises(UnknownReference, match=r'Nothing here is called "Gregro"\. Did you mean Gregor\?'):
+    with pytest.raises(UnknownReference, match=r'Nothing fits "Gregro" here\. Did you mean Gregor\?'):
         chat.resolve("Where is Gregro?")
     assert chat.resolve("yes").filled == "Where is Gregor?"
     assert outcome(chat("Where is the blacksmith?", location="forge_quarter")) == ["?elena gregor"]

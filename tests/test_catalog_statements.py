@@ -1,5 +1,7 @@
 """What statements about the example catalog are taken to mean under strict, and how they come out."""
 
+import re
+
 import pytest
 from conftest import ROOT, build_semantic, outcome, read_jsonl, with_world
 
@@ -62,6 +64,7 @@ def as_sets(text):
     from Books as Authors show Authors => Main.Books; ?Main.Authors Main.Books
     rename Books to Titles => Main.Books
     select colour from Books => !; Main.Books
+    update Books set first = 1 where value = 2 => Main.Books; !; !
     select author from Books => !; Main.Books
     select Authors.name from Books => !; Main.Books
     select top 5 title from Books => Main.Books.title; Main.Books
@@ -84,7 +87,7 @@ def test_names(library, turns, expected):
 
 @pytest.mark.parametrize(
     ("turns", "expected"),
-    read_table("""
+    read_table(f"""
     list Members >> 2 => Archive.Members
     list Members >> the last one => Reports.Members
     list Members >> archive.members => Archive.Members
@@ -99,6 +102,22 @@ def test_names(library, turns, expected):
     list Members >> the one with left_on => Archive.Members
     list Members >> the table that has a city column => Main.Members
     list Members >> the one without a name column => Reports.Members
+    list Members >> 1 or 2 => ?Archive.Members Main.Members
+    list Members >> whichever => {MEMBERS}
+    list Members >> don't use Main.Members => ?Archive.Members Reports.Members
+    list Members >> it shouldn't be 1 => ?Archive.Members Reports.Members
+    list Members >> I can't use Main, sorry => ?Archive.Members Reports.Members
+    list Members >> Main.Members is wrong => ?Archive.Members Reports.Members
+    list Members >> 1 is not it => ?Archive.Members Reports.Members
+    list Members >> isn't it 1? => !
+    list Members >> not sure, 2 => Archive.Members
+    list Members >> not Main, Archive => Archive.Members
+    list Members >> no, Main.Members => Main.Members
+    list Members >> the table that doesn't have a city column => Archive.Members
+    list Members >> the table that does not have a city column => Archive.Members
+    delete from Members >> all of them => {MEMBERS}
+    delete from Members >> Main.Books.title => !
+    delete from Members >> Main.Books => Main.Books
     list Members >> Main.Books => Main.Books
     list Members >> Books => Main.Books
     list Members >> 4 => !
@@ -145,6 +164,46 @@ def test_finished_statements(library, turns, expected):
     for text in earlier:
         chat(text)
     assert chat.resolve(last).filled == expected.replace("~", '"Library".')
+
+
+@pytest.fixture(scope="module")
+def depot():
+    tables = {"van": "id key time day first", "trip": "id name van_id", "log": "id", "log_2023": "id"}
+    world = {name: {"type": "table", "display": name} for name in tables}
+    for table, columns in tables.items():
+        world |= {f"{table}.{name}": {"type": "column", "display": name, "part_of": table} for name in columns.split()}
+    return build(world, policy="strict")
+
+
+@pytest.mark.parametrize(
+    "expected",
+    [
+        "replace into [van] ([id], [key]) values (1e5, 0x1F)",
+        "select dateadd(day, 1, <van.>[time]) from [van] fetch first 5 rows only",
+        "select <van.>[time] at time zone 'utc' into backup from [van]",
+        "select <van.>[id] from [van] minus select <trip.>[id] from [trip]",
+        r"select 'it\'s day', 'C:\', <van.>[day], 'key' from [van]",
+        "begin; update [van] set [day] = 1; commit",
+        "update [van] join [trip] on <trip.>[van_id] = 1 set <trip.>[name] = 'x'",
+        "insert into [van] ([id]) values (1) on duplicate key update [day] = 2, [time] = 3",
+        "insert into [van] ([id]) select <trip.>[id] from [trip] on conflict ([id]) do update set [day] = 1",
+        "insert into [van] ([id]) select <trip.>[id] from [trip] returning <van.>[id]",
+        "merge into [van] v using [trip] t on 1 = 1 when matched then update set [id] = 2 "
+        "when not matched then insert ([id]) values (t.[id])",
+        "alter table [van] add primary key ([id])",
+        "drop table [van], [trip]",
+        "drop index day",
+    ],
+)
+def test_sql_is_finished_with_its_keywords_and_values_untouched(depot, expected):
+    """What is in angle brackets is not typed, and neither are the square ones."""
+    typed = re.sub(r"<\w+\.>|[][]", "", expected)
+    assert Dialogue(depot, quotes="brackets").resolve(typed).filled == re.sub(r"<(\w+)\.>", r"[\1].", expected)
+
+
+def test_a_number_may_be_part_of_a_name(depot):
+    said = ["drop table log 2023", "drop log 2022", "show van 2022"]
+    assert [outcome(Dialogue(depot)(text)) for text in said] == [["log_2023"], ["!"], ["van"]]
 
 
 @pytest.mark.parametrize(

@@ -132,7 +132,7 @@ class Binder:
         place = naming.place
         sources = [source for source in self.sources(place.block) if source is not naming]
         if place.expects == "own column":
-            sources = sources[:1]
+            sources = self.changed(sources, naming)
         elif place.clause == "on" or place.expects == "shared column":
             joined = [source for source in sources if source.place.chain == place.chain and source.start < naming.start]
             sources = joined or sources
@@ -141,6 +141,11 @@ class Binder:
             yield block, sources
             block = block.parent
             sources = self.sources(block) if block else []
+
+    def changed(self, sources: list[Naming], naming: Naming) -> list[Naming]:
+        """The tables that the statement changes. MySQL has `UPDATE a JOIN b ON ... SET`, where either may be."""
+        is_update = self.statement.tokens[0].word == "update" and naming.place.clause == "set"
+        return [source for source in sources if source.start < naming.start] if is_update else sources[:1]
 
     def is_opaque_prefix(self, naming: Naming) -> bool:
         prefix, blocks = naming.parts[0].text.casefold(), [block for block, _ in self.visible(naming)]
@@ -253,7 +258,7 @@ class Binder:
                 else:
                     left |= right
             found |= left
-        is_bare = naming.place.expects in ("own column", "shared column")
+        is_bare = naming.place.expects == "shared column" or (naming.place.expects == "own column" and len(sources) < 2)
         return {target._replace(is_bare=True): level for target, level in found.items()} if is_bare else found
 
     def merges(self, source: Naming, naming: Naming, sources: list[Naming]) -> bool:

@@ -5,34 +5,14 @@ trails off into plain words.
 """
 
 from dataclasses import dataclass, field, replace
-from itertools import takewhile
+from itertools import dropwhile, takewhile
 from typing import Literal
 
+from spacy_disambig.catalog import sql
 from spacy_disambig.catalog.tokens import Tokens
 
 # "own column" is one of the table that is being changed, which SQL wants unqualified. "other" is no catalog name.
 Expected = Literal["", "table", "column", "own column", "shared column", "new", "other"]
-
-RESERVED = frozenset(
-    """all alter and any as asc between by case cast collate conflict create cross current_date current_time
-    current_timestamp current_user default delete desc distinct do drop else end except exists false fetch filter for
-    from full group having if ilike in index inner insert intersect into is join lateral left like limit natural not
-    nothing null nulls offset on only or order outer over partition recursive references returning right select set some
-    then to true truncate union unique update using values when where window with""".split()  # noqa: SIM905
-)
-# What SQL supplies by itself, in a column's place.
-BUILT_IN = frozenset(
-    """cmax cmin ctid current_catalog current_role current_schema localtime localtimestamp oid rowid rownum session_user
-    sysdate system_user systimestamp tableoid unknown user xmax xmin""".split()  # noqa: SIM905
-)
-_OPENINGS = {"select": "from", "insert": "into", "update": "set", "delete": "from", "with": "select", "merge": "using"}
-_DEFINING = ("create", "alter", "drop", "truncate")
-_DEFINED = ("table", "view", "index", "materialized")
-_CLAUSES = ("select", "from", "where", "group", "having", "order", "set", "values", "returning", "limit", "window")
-_BEFORE_TABLE = ("from", "join", "update", "into", "truncate", "references", "table")
-_SKIPPED = ("only", "lateral", "if", "not", "exists", "column", "recursive")  # between a keyword and its name
-_JOIN_MANNERS = ("natural", "inner", "left", "right", "full", "outer", "cross")
-_COMBINING = ("union", "intersect", "except", "all")
 
 
 @dataclass(eq=False, slots=True)
@@ -79,10 +59,12 @@ def lay_out(tokens: Tokens) -> Layout:
 
 
 def _is_sql(tokens: Tokens) -> bool:
-    words = [token.word for token in tokens if token.word not in ("(", "explain", "analyze")]
-    if words and words[0] in _DEFINING:
-        return any(word in _DEFINED for word in words[1:4]) and not any(t.lex.role == "definite" for t in tokens)
-    return bool(words) and words[0] in _OPENINGS and _OPENINGS[words[0]] in words
+    words = list(dropwhile(sql.PRELUDE.__contains__, (token.word for token in tokens)))
+    if words and words[0] in sql.DEFINING:
+        return any(word in sql.DEFINED for word in words[1:4]) and not any(t.lex.role == "definite" for t in tokens)
+    if words[:1] == ["replace"]:  # "replace Orders and copy it into Archive"
+        return words[1:2] == ["into"]
+    return bool(words) and words[0] in sql.OPENINGS and sql.OPENINGS[words[0]] in words
 
 
 class _Walker:
@@ -91,11 +73,12 @@ class _Walker:
         self.place = Place(Block())
         self.around: list[Place] = []
         self.verb = ""
+        self.target: Place | None = None  # of the table that an INSERT fills
         self.next: Expected = ""  # what the last keyword calls for
 
     def step(self, i: int) -> Place:
         word, place = self.tokens[i].word, self.place
-        if word in _SKIPPED:
+        if word in sql.SKIPPED:
             return place
         expects, self.next = self.next or self.usual(i), ""
         if word == "(":
@@ -103,7 +86,7 @@ class _Walker:
         elif word == ")":
             self.place = self.around.pop() if self.around else place
         elif word == ";":
-            self.place, self.around, self.verb = Place(Block()), [], ""
+            self.place, self.around, self.verb, self.target = Place(Block()), [], "", None
         elif word == ",":
             self.read_comma()
         elif not place.is_in_call and self.tokens.at(i - 1).word != "as":
@@ -111,34 +94,42 @@ class _Walker:
         return replace(place, expects=expects)
 
     def usual(self, i: int) -> Expected:
-        before, after = self.tokens.at(i - 1), self.tokens.at(i + 1)
+        word, before, after = self.tokens[i].word, self.tokens.at(i - 1), self.tokens.at(i + 1)
         is_typed_literal = after.kind == "literal" and after.text[0] == "'"  # date '2024-01-01'
         is_unit = before.kind == "literal" and self.tokens.at(i - 2).word == "interval"
-        is_field = self.tokens.at(i - 2).word == "extract" and before.word == "("
-        is_row_limit = self.tokens[i].word == "top" and before.word in ("select", "distinct") and after.text.isdigit()
-        if is_typed_literal or is_unit or is_field or is_row_limit or before.word in ("nulls", "collate", "over"):
+        call = self.tokens.at(i - 2).word if before.word == "(" else ""
+        is_field = call == "extract" or (call in sql.TAKING_UNITS and word in sql.UNITS)
+        is_row_limit = word == "top" and before.word in ("select", "distinct") and after.text.isdigit()
+        is_keyword = not sql.SET_PHRASES.isdisjoint([(before.word, word), (word, after.word)])
+        if is_typed_literal or is_unit or is_field or is_row_limit or is_keyword:
             return "other"
-        return self.place.expects or "column"
+        return "other" if before.word in ("collate", "over", "tablesample") else self.place.expects or "column"
 
     def read_comma(self) -> None:
-        if self.place.clause in ("from", "on") and not self.place.is_nested:
+        clause = "" if self.place.is_nested else self.place.clause
+        if clause in ("from", "on"):
             self.place, self.next = replace(self.place, clause="from", chain=self.place.chain + 1, manner=()), "table"
-        elif self.place.clause == "set" and not self.place.is_nested:
+        elif clause == "target" and self.verb in ("drop", "truncate", "update"):
+            self.next = "table"
+        elif clause == "set":
             self.next = "own column"
 
     def read_keyword(self, i: int, word: str) -> None:
         before = self.tokens.at(i - 1).word
-        if word in (*_OPENINGS, *_DEFINING) and self.verb in ("", "with") and not self.around:
-            self.verb = word
+        is_verb = word in (*sql.OPENINGS, *sql.DEFINING)
+        if is_verb and self.verb in ("", "with") and not self.around:
+            self.verb = "insert" if word == "replace" else word
+        if self.verb == "insert" and not self.around:
+            word = self.follow_insert(word, before)
         if word == "from" and before == "distinct":
             return
         if word == "select" and self.place.clause not in ("", "with"):  # after UNION, or INSERT INTO
-            self.place = Place(Block(self.place.block.parent, before in _COMBINING))
-        if word in (*_CLAUSES, "with", "on", "conflict"):
+            self.place = Place(Block(self.place.block.parent, before in sql.COMBINING))
+        if word in sql.CLAUSES:
             is_of_result = word == "order" and self.place.block.is_combined
             self.place = replace(self.place, clause=word, expects="other" if is_of_result else "", is_nested=False)
         if word == "join":
-            manner = tuple(takewhile(_JOIN_MANNERS.__contains__, (self.tokens.at(i - n).word for n in (1, 2, 3))))
+            manner = tuple(takewhile(sql.JOIN_MANNERS.__contains__, (self.tokens.at(i - n).word for n in (1, 2, 3))))
             self.place = replace(self.place, clause="from", manner=manner)
         self.next = self.called_for(word, before, self.tokens.at(i + 1).word)
         if self.next in ("table", "new") and self.place.clause in ("", "with"):
@@ -146,16 +137,30 @@ class _Walker:
         elif word == "using" and self.next == "table":
             self.place = replace(self.place, clause="from")
 
+    def follow_insert(self, word: str, before: str) -> str:
+        """What comes after its query is about its own table again. Returns the keyword that this word amounts to."""
+        if word == "into":
+            self.target = self.place
+        elif self.target and (word == "returning" or (before == "on" and word in ("conflict", "duplicate"))):
+            self.place = self.target
+        return "set" if (before, word) == ("key", "update") else word
+
     def called_for(self, word: str, before: str, after: str) -> Expected:
-        if self.verb == "create" and word in _DEFINED:
+        if self.verb in sql.DEFINING and word in (sql.DEFINED if self.verb == "create" else sql.UNLISTED):
             return "new"
+        if self.verb == "select" and word == "into":
+            return "new"
+        if self.verb == "merge" and word == "insert" and after == "(":
+            return "own column"
         if self.verb == "alter" and word in ("add", "to", "type", "constraint"):
             return "other"
         if word == "using":
             return "shared column" if after == "(" else "table"
         if word == "update" and before in ("do", "for", "then"):
             return ""
-        if word in _BEFORE_TABLE or (word == "on" and self.verb == "create" and before and not self.has_query):
+        if word in sql.BEFORE_TABLE or (word == "view" and self.verb in sql.DEFINING):
+            return "table"
+        if word == "on" and self.verb == "create" and before and not self.has_query:
             return "table"
         return "own column" if word in ("set", "conflict") else ""
 
@@ -166,7 +171,7 @@ class _Walker:
     def open(self, i: int, expects: Expected) -> None:
         place, before = self.place, self.tokens.at(i - 1)
         self.around.append(place)
-        is_named = before.kind == "name" and before.word not in RESERVED
+        is_named = before.kind == "name" and before.word not in sql.RESERVED
         if self.tokens.at(i + 1).word in ("select", "with", "values"):
             # A query in FROM or WITH can't see the tables beside it.
             is_apart = place.clause in ("with", "target") or (expects == "table" and before.word != "lateral")

@@ -4,9 +4,9 @@ from collections.abc import Iterator, Set
 from dataclasses import replace
 
 from spacy_disambig.catalog.calls import read_call
-from spacy_disambig.catalog.layout import BUILT_IN, RESERVED
 from spacy_disambig.catalog.names import Matches, find_near, find_partial, find_path, suggest_for_path
 from spacy_disambig.catalog.qualifiers import Qualifiers, kind_at
+from spacy_disambig.catalog.sql import BUILT_IN, RESERVED
 from spacy_disambig.catalog.statement import Naming, Opaque, Output, Statement
 from spacy_disambig.catalog.surroundings import Surroundings
 from spacy_disambig.catalog.tokens import Part, Token, Tokens, read_tokens, split_quoted
@@ -89,7 +89,7 @@ class _Reader(Surroundings):
         whole = next(self.whole_names(i), None)
         if len(token.parts) == 1 and token.parts[0].text.casefold() in self.aliases and not token.lex.role:
             return whole or self.naming(i, i)
-        longer = self.read_longer(i, whole)
+        longer = self.read_longer(i, whole) or (whole and self.read_numbered(whole))
         return longer or whole or self.read_id(i) or self.read_partial(i) or self.read_unknown(i)
 
     def naming(self, first: int, last: int, parts: tuple[Part, ...] | None = None) -> Naming:
@@ -125,8 +125,9 @@ class _Reader(Surroundings):
     def may_name(self, naming: Naming, row: int, level: Level) -> bool:
         first, last = self.tokens[naming.first], self.tokens[naming.last]
         if naming.first < naming.last:
-            if self.is_sql and (last.word in self.prefixes or (level > Level.SPELLING and self.is_spelt(naming.first))):
-                return False  # a name and its alias
+            may_be_alias = last.is_word and level > Level.SPELLING and self.is_spelt(naming.first)
+            if self.is_sql and (last.word in self.prefixes or may_be_alias):
+                return False
             # "A mount" is no amount.
             keys = spell(naming.parts[-1].text, self.language).keys
             has_glue = first.lex.role or last.lex.role
@@ -192,6 +193,18 @@ class _Reader(Surroundings):
                 return None if is_whole_without else replace(naming, suggestions=near)
         return None
 
+    def read_numbered(self, whole: Naming) -> Naming | None:
+        """ "Events 2022" is not about Events, where there is an Events_2023."""
+        if not self.tokens.at(whole.last + 1).text.isdigit() or whole.parts[-1].is_quoted:
+            return None
+        said = spell(whole.parts[-1].text, self.language)
+        series = [
+            row
+            for row in find_partial(said, self.catalog)
+            if any(name.keys[:-1] == said.keys and name.keys[-1].isdigit() for name in self.catalog.spellings[row])
+        ]
+        return replace(self.naming(whole.first, whole.last + 1), suggestions=series + whole.rows) if series else None
+
     def read_id(self, i: int) -> Naming | None:
         row = self.world.rows.get(self.tokens[i].text)
         is_id = row in self.catalog.kinds and not self.tokens[i].text.isalpha()
@@ -215,7 +228,8 @@ class _Reader(Surroundings):
             return naming if is_known or is_aliased or self.is_sql else None
         if self.is_sql and token.word in BUILT_IN and naming.place.expects != "table":
             return None
-        if self.is_plain_word(i) and not (naming.place.expects == "table" and token.word not in ("the", "table")):
+        is_table = naming.place.expects == "table" and token.word not in ("the", "table")
+        if self.is_plain_word(i) and not (is_table or self.is_tested(i)):
             return None
         said, is_new = spell(token.parts[0].text, self.language), not self.is_sql and self.is_new_name(i)
         is_marked = not token.word or len(said.keys) > 1 or (i > 0 and token.text[0].isupper() and not self.is_sql)

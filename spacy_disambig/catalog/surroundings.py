@@ -77,6 +77,12 @@ class Surroundings:
         is_alone = before.word in _BEFORE_OPERAND and after.word in _AFTER_OPERAND and after.kind != "literal"
         return is_alone and not is_keyword and place.clause not in ("", "with", "limit", "window")
 
+    def is_tested(self, i: int) -> bool:
+        """SQL compares it or assigns to it, so even a word like "value" or "first" stands for a column."""
+        expects = self.layout.places[i].expects
+        is_compared = expects == "column" and self.tokens.at(i + 1).word in ("=", "<", ">", "!")
+        return (is_compared or expects in ("own column", "shared column")) and self.is_operand(i)
+
     def is_item(self, naming: Naming) -> bool:
         before, after = self.tokens.at(naming.first - 1), self.tokens.at(naming.last + 1)
         return before.word in _BEFORE_ITEM and after.word in _AFTER_ITEM and not naming.place.is_nested

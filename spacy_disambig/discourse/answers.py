@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from spacy_disambig.discourse.catalog_replies import Pick, is_new_statement, read_catalog_reply, turn_page
+from spacy_disambig.discourse.catalog_replies import Pick, read_catalog_reply, turn_page
 from spacy_disambig.discourse.crowds import stand_ins_for_reply
 from spacy_disambig.discourse.exchange import outcome_of, pages_of, settle
 from spacy_disambig.discourse.replies.indirect import decide_by_lead, read_indirectly
@@ -87,9 +87,7 @@ class Answering:
     def read_reply(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str, request: str) -> Reply | None:
         offer = self.offer(options, pool, verb)
         if self.world.catalog.has_all(pool):
-            reply = read_catalog_reply(self.chunked, offer, request)
-            if reply is not None or is_new_statement(self.chunked, offer):
-                return reply
+            return read_catalog_reply(self.chunked, self.references, offer, request)
         return find_reply(self.chunked, self.references, offer)
 
     def apply(self, reply: Reply, exchange: Exchange, index: int) -> Settled:

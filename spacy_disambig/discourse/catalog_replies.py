@@ -1,6 +1,7 @@
 """Read a reply about a catalog: "2", "CRM.Customers", "table Sales in Public schema", "the view", "in CRM", "more"."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import pairwise
 
 from spacy_disambig.catalog.calls import with_signature
@@ -9,14 +10,15 @@ from spacy_disambig.catalog.qualifiers import held_by, holding, kind_at, of_said
 from spacy_disambig.catalog.reader import read_statement
 from spacy_disambig.catalog.statement import Naming, Statement
 from spacy_disambig.catalog.tokens import Token, Tokens, read_tokens
+from spacy_disambig.discourse.replies.intent import find_reply
 from spacy_disambig.discourse.replies.offer import Offer, Reply
 from spacy_disambig.discourse.replies.positions import read_positions
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_mark
-from spacy_disambig.matching.fit import Fit, Term
+from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.types import Option
-from spacy_disambig.world.catalog import Level
+from spacy_disambig.world.catalog import RELATIONS, Level
 
 _PADDING = ("definite", "indefinite", "demonstrative", "proform", "filler", "subject", "be", "auxiliary", "pronoun")
 _LONGEST_REPLY = 40  # words
@@ -40,9 +42,9 @@ def turn_page(words: list[Word], page: int, pages: int, language: Language) -> i
     return (page - 1 + step) % pages + 1 if step else None
 
 
-def is_new_statement(chunked: Chunked, offer: Offer) -> bool:
+def _is_new_statement(text: str, offer: Offer) -> bool:
     """ "Count CRM.Customers" is a request of its own, though it names an option."""
-    statement = read_statement(chunked.text, offer.world, offer.setting.scope)
+    statement = read_statement(text, offer.world, offer.setting.scope)
     replies = offer.world.language.replies
     is_framed = statement.verb in ("", *replies["framing"], *replies["choosing"], *replies["objecting"])
     return bool(statement.namings) and (
@@ -50,16 +52,17 @@ def is_new_statement(chunked: Chunked, offer: Offer) -> bool:
     )
 
 
-def read_catalog_reply(chunked: Chunked, offer: Offer, request: str) -> Reply | None:
-    """None where it is worded in some other way, or is no reply. It has no fits where it picks nothing on offer."""
+def read_catalog_reply(chunked: Chunked, references: list[Reference], offer: Offer, request: str) -> Reply | None:
+    """None where it is no reply. It has no fits where it picks nothing on offer."""
     words = [word for word in chunked.words if not is_mark(word)]
-    if not 0 < len(words) <= _LONGEST_REPLY:
-        return None
-    reply = _Reader(chunked.text, words, offer, request).read()
-    if reply is not None:
+    reader = _Reader(chunked.text, words, offer, request)
+    if reply := reader.read() if 0 < len(words) <= _LONGEST_REPLY else None:
         opening = _mark(chunked.text, words[0].start - 1, _OPENING)
         closing = _mark(chunked.text, words[-1].end, _CLOSING)
         reply.words, reply.explained = opening + words + closing, {word.start for word in words}
+    elif not _is_new_statement(chunked.text, offer) and (reply := find_reply(chunked, references, offer)):
+        # "1 or 2" is no licence to choose, and a place in SQL has room for one name.
+        reply.any, reply.many = False, reply.many and not reader.request.is_sql
     return reply
 
 
@@ -72,16 +75,62 @@ def _mark(text: str, i: int, marks: str) -> list[Word]:
 class _Reader:
     def __init__(self, text: str, words: list[Word], offer: Offer, request: str) -> None:
         self.text = text
-        self.request = request  # that the question is about
+        self.request_text = request
         self.words = words
         self.offer = offer
         self.world = offer.world
         self.language = offer.world.language
         self.pool = offer.rows()
 
+    @cached_property
+    def request(self) -> Statement:
+        """The statement that the question is about."""
+        return read_statement(self.request_text, self.world, self.offer.setting.scope)
+
     def read(self) -> Reply | None:
         if options := self.by_label():
             return self.pick_options(options, "its label")
+        denials = self.denials()
+        if not denials:
+            return self.read_choice()
+        refusal = self.read_refusal(denials[0]) if len(denials) == 1 else None
+        # The ordinary reader, which comes next, would overlook the others.
+        are_plain = all(word.lex.role == "not" or self.offer.says("negating", [word]) for word in denials)
+        return refusal or (None if are_plain or _is_new_statement(self.text, self.offer) else Reply([]))
+
+    def denials(self) -> list[Word]:
+        """As in "not CRM", "don't use 2" and "CRM is wrong". An opening "no" or "wrong" only objects."""
+        says, denying, last = self.offer.says, self.language.catalog_words["denying"], self.words[-1]
+        is_verdict = says("objecting", [last]) and (says("wrong", [last]) or says("declining", [last]))
+        lacking = {word.start for word, after in pairwise(self.words) if after.lex.form in self.language.having_verbs}
+        denials = [word for word in self.words if self.denies(word) and word.start not in lacking]
+        names = [token for token in read_tokens(self.text, self.world.catalog) if token.parts and not token.lex.role]
+        whole = [token for token in names if token.word not in denying]  # `not_null` denies nothing
+        apart = (word for word in denials if not any(token.start <= word.start < token.end for token in whole))
+        return [*apart, *([last] if is_verdict and len(self.words) > 1 else [])]
+
+    def denies(self, word: Word) -> bool:
+        return word.lex.role == "not" or word.lex.form in self.language.catalog_words["denying"]
+
+    def read_refusal(self, denial: Word) -> Reply | None:
+        """All but what the other words pick. None where some of them may be outside the denial: "CRM, not the view"."""
+        others = [word for word in self.words if word is not denial]
+        content = [word for word in others if not self.is_padding_word(word)]
+        later = [word for word in others if word.start > denial.start]
+        if not content or self.offer.says("hesitating", later[:1]):  # "not sure"
+            return None
+        if content[0].start < denial.start < content[-1].start or "," in self.text[denial.end : content[-1].start]:
+            return None
+        text = self.text[: denial.start] + " " * len(denial.text) + self.text[denial.end :]
+        refused = _Reader(text, others, self.offer, self.request_text).read_choice()
+        if refused is None:
+            return None
+        rows = {fit.row for fit in refused.fits}
+        if not rows or self.text.rstrip().endswith("?"):  # "isn't it 2?"
+            return Reply([])
+        return self.pick_rows([row for row in self.pool if row not in rows], "what it is not")
+
+    def read_choice(self) -> Reply | None:
         if (picked := self.by_position()) is not None:
             return picked
         if (picked := self.by_alias()) is not None:
@@ -92,15 +141,12 @@ class _Reader:
         rest = Tokens(token for token in statement.unread if not self.is_padding(token))
         if statement.is_sql or self.words[0].lex.form == self.offer.verb:
             return None
-        if not (rest and rest[0].lex.role == "not"):
-            return self.by_description(statement, rest)
-        refused = self.by_description(statement, Tokens(rest[1:]))
-        rows = {fit.row for fit in refused.fits} if refused else set()
-        return refused and self.pick_rows([row for row in self.pool if row not in rows], "what it is not")
-
-    def by_description(self, statement: Statement, rest: Tokens) -> Reply | None:
         if (rows := self.by_members(statement, rest)) is not None:
             return self.pick_rows(rows, "what it holds")
+        if any(
+            self.denies(word) and after.lex.form in self.language.having_verbs for word, after in pairwise(self.words)
+        ):
+            return None
         rows = self.by_kind(statement, rest)
         return None if rows is None else self.by_names(statement, rows, bool(rest))
 
@@ -126,7 +172,7 @@ class _Reader:
 
     def by_position(self) -> Reply | None:
         options, choosing = self.offer.options, self.language.reply_positions
-        said = [word for word in self.words if word.lex.role not in _PADDING and not self.offer.is_framing(word)]
+        said = [word for word in self.words if not self.is_padding_word(word)]
         if len(options) == 1 and not said and self.offer.says("agreeing", self.words):
             return self.pick_options(list(options), "agreeing")
         is_position = all(word.lex.number is not None or word.lex.form in choosing for word in said)
@@ -146,7 +192,7 @@ class _Reader:
             return None
         prefix, *column = names[0].parts
         alias = prefix.text.casefold()
-        namings = read_statement(self.request, self.world, self.offer.setting.scope).namings
+        namings = self.request.namings
         aliased = (naming for naming in namings if naming.alias and naming.alias.parts[0].text.casefold() == alias)
         tables = [row for naming in aliased for row in naming.rows]
         if not tables or find_path([prefix], catalog):  # a name that is also an alias is read as the name
@@ -166,12 +212,13 @@ class _Reader:
         link = next(has, None)
         if link is None or not namings or link.start > namings[0].start or not any(map(catalog.members, self.pool)):
             return None
-        before = Tokens(t for t in rest if t.end <= link.start and t.lex.role != "relative")
+        before = Tokens(t for t in rest if t.end <= link.start and t.lex.role not in ("relative", "not"))
         rows = self.by_kind(statement, before)
         if rows is None:
             return None
         negating = (word for word in self.words if word.start >= link.start and word.end <= namings[0].start)
-        is_negated = self.offer.says("negating", list(negating))
+        is_lacking = any(self.denies(word) for word, after in pairwise(self.words) if after is link)
+        is_negated = is_lacking != self.offer.says("negating", list(negating))
         for naming in namings:
             holders = holding(rows, naming.rows, self.world)
             rows = [row for row in rows if (row in holders) != is_negated]
@@ -190,10 +237,13 @@ class _Reader:
                 return [row for row, own in signatures.items() if own is not None and len(own) == count.lex.number]
         return with_signature(functions, self.text.strip().removeprefix("(").removesuffix(")"), catalog)
 
+    def is_padding_word(self, word: Word) -> bool:
+        return word.lex.role in _PADDING or self.offer.is_framing(word)
+
     def is_padding(self, token: Token) -> bool:
         word = Word(token.text, token.start, token.end, token.lex)
         is_link = self.language.links.get(token.word) in ("in", "of", "from")
-        is_spoken = token.lex.role in _PADDING or (token.is_word and self.offer.is_framing(word))
+        is_spoken = token.is_word and self.is_padding_word(word)
         return token.kind == "mark" or is_link or (is_spoken and not self.offer.says("any", [word]))
 
     def by_kind(self, statement: Statement, rest: Tokens) -> list[int] | None:
@@ -227,7 +277,8 @@ class _Reader:
         is_only = len(first.rows) == 1 and first.matches[first.rows[0]] < Level.PART
         if first.is_qualified or first.kind or (is_only and self.is_of_offered_kind(first.rows[0])):
             # It was not offered, but leaves little doubt.
-            return self.pick_rows([] if self.is_other_holder(first) else first.rows, "its qualified name")
+            rows = [row for row in first.rows if self.is_of_offered_kind(row) or not self.request.is_sql]
+            return self.pick_rows([] if self.is_other_holder(first) else rows, "its qualified name")
         return Reply([]) if self.is_other_holder(first) or not first.matches else None
 
     def narrow(self, rows: list[int], naming: Naming) -> list[int]:
@@ -240,8 +291,9 @@ class _Reader:
         return own if own and (not inside or not set(own).isdisjoint(naming.rows)) else inside
 
     def is_of_offered_kind(self, row: int) -> bool:
-        kinds = self.world.catalog.kinds
-        return any(kinds[row] == kinds[offered] for offered in self.pool)
+        catalog = self.world.catalog
+        kind = catalog.kinds[row]
+        return bool(catalog.of_kind(self.pool, *(RELATIONS if kind in RELATIONS else [kind])))
 
     def is_other_holder(self, naming: Naming) -> bool:
         """ "The Archive schema", to a question about tables elsewhere, picks none of them; it is no table itself."""
