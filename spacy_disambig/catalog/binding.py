@@ -12,7 +12,8 @@ from spacy_disambig.catalog.layout import Block, Place
 from spacy_disambig.catalog.names import Matches, closest, find_path, only, suggest_for_path
 from spacy_disambig.catalog.statement import Naming, Output, Statement
 from spacy_disambig.catalog.tokens import Part, Token
-from spacy_disambig.world.catalog import RELATIONS, Catalog, Level
+from spacy_disambig.world.catalog import RELATIONS, Catalog
+from spacy_disambig.world.identifiers import Level
 
 _NOT_NAMED = "is in no table that the statement names"
 _SEE_OUTPUTS = ("order", "group", "having", "")  # clauses; plain words have none
@@ -37,7 +38,7 @@ class Binding:
 
 
 def _name(alias: Token | None) -> str:
-    return alias.parts[0].text.casefold() if alias else ""
+    return alias.parts[0].key if alias else ""
 
 
 class Binder:
@@ -70,7 +71,7 @@ class Binder:
     def uses_alias(self, naming: Naming) -> bool:
         is_plain = naming.alias is None and not (naming.kind or naming.qualifier or naming.is_called)
         is_used = len(naming.parts) == 2 or (len(naming.parts) == 1 and is_plain)
-        return is_used and naming.parts[0].text.casefold() in self.aliases and naming.place.expects != "table"
+        return is_used and naming.parts[0].key in self.aliases and naming.place.expects != "table"
 
     def bind(self, naming: Naming) -> Binding | None:
         """None where it names what the catalog knows nothing of, such as a subquery's column."""
@@ -110,7 +111,7 @@ class Binder:
         """The alias through which `o.*` or `Orders.*` reaches its table."""
         sources = (source for _, sources in self.visible(naming) for source in sources if table in source.rows)
         aliases = [source.alias for source in sources if source.alias]
-        own = [alias for alias in aliases if _name(alias) == naming.parts[0].text.casefold()]
+        own = [alias for alias in aliases if _name(alias) == naming.parts[0].key]
         return next((alias.text for alias in own or aliases), "")
 
     def tables(self, naming: Naming) -> list[int]:
@@ -148,14 +149,14 @@ class Binder:
         return [source for source in sources if source.start < naming.start] if is_update else sources[:1]
 
     def is_opaque_prefix(self, naming: Naming) -> bool:
-        prefix, blocks = naming.parts[0].text.casefold(), [block for block, _ in self.visible(naming)]
+        prefix, blocks = naming.parts[0].key, [block for block, _ in self.visible(naming)]
         is_proposed_row = prefix == "excluded" and self.statement.is_sql  # of INSERT ... ON CONFLICT
         return is_proposed_row or any(
             source.name == prefix and source.place.block in blocks for source in self.statement.opaque
         )
 
     def may_be_opaque(self, naming: Naming, block: Block) -> bool:
-        name = naming.parts[-1].text.casefold()
+        name = naming.parts[-1].key
         is_lost = any(other.place.expects == "table" and not other.matches for other in self.blocks.get(block, ()))
         is_bare = len(naming.parts) == 1 and naming.place.expects != "own column"
         return is_lost or (
@@ -173,7 +174,7 @@ class Binder:
 
     def through_alias(self, naming: Naming) -> Binding | None:
         """`o` and `o.total`. Whatever else is called `o` is a rival."""
-        prefix = naming.parts[0].text.casefold()
+        prefix = naming.parts[0].key
         levels = ([s for s in sources if _name(s.alias) == prefix] for _, sources in self.visible(naming))
         aliased = next(filter(None, levels), [])
         if not aliased:
@@ -185,7 +186,7 @@ class Binder:
         else:
             matches = find_path(naming.parts[1:], self.catalog)
             targets = [target for source in aliased for target in _closest(self.columns_of(source, matches))]
-        is_own_name = all(source.parts[-1].text.casefold() == prefix for source in aliased)
+        is_own_name = all(source.parts[-1].key == prefix for source in aliased)
         rivals = [] if is_own_name else [target for target in self.rivals(naming) if target not in targets]
         if len(aliased) > 1:  # the alias itself would not say which
             targets = [Target(target.row) for target in targets]
@@ -266,13 +267,13 @@ class Binder:
         return "natural" in source.place.manner or any(
             other.place.expects == "shared column"
             and source.start < other.start < end
-            and other.parts[-1].text.casefold() == naming.parts[-1].text.casefold()
+            and other.parts[-1].key == naming.parts[-1].key
             for other in self.blocks[source.place.block]
         )
 
     def outputs_called(self, naming: Naming) -> list[Output]:
         """The expressions that go by this name, where the statement may refer to them."""
-        place, name = naming.place, naming.parts[0].text.casefold()
+        place, name = naming.place, naming.parts[0].key
         if len(naming.parts) > 1 or naming.alias or place.clause not in _SEE_OUTPUTS:
             return []
         beside = [other for other in self.blocks[place.block] if other is not naming]

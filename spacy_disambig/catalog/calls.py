@@ -5,7 +5,8 @@ from collections.abc import Iterable
 from spacy_disambig.catalog.names import find_near, find_path
 from spacy_disambig.catalog.statement import Naming
 from spacy_disambig.catalog.tokens import Token, Tokens
-from spacy_disambig.world.catalog import Catalog, Level, spell
+from spacy_disambig.world.catalog import Catalog
+from spacy_disambig.world.identifiers import Level, spell
 
 
 def read_call(naming: Naming, tokens: Tokens, closing: int, catalog: Catalog) -> Naming | None:

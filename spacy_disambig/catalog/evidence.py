@@ -8,7 +8,8 @@ from functools import cached_property
 from spacy_disambig.catalog.statement import Naming, Statement, Wording
 from spacy_disambig.catalog.tokens import Token
 from spacy_disambig.matching.fit import Term
-from spacy_disambig.world.catalog import RELATIONS, spell, stem
+from spacy_disambig.world.catalog import RELATIONS
+from spacy_disambig.world.identifiers import spell, stem
 from spacy_disambig.world.world import World
 
 FEATURES = (

@@ -5,7 +5,8 @@ from difflib import SequenceMatcher
 
 from spacy_disambig.catalog.tokens import Part
 from spacy_disambig.matching.typos import edits
-from spacy_disambig.world.catalog import Catalog, Level, Spelling, spell
+from spacy_disambig.world.catalog import Catalog
+from spacy_disambig.world.identifiers import Level, Spelling, spell
 
 Matches = dict[int, Level]
 

@@ -14,7 +14,8 @@ from spacy_disambig.catalog.statement import Naming, Statement, Wording
 from spacy_disambig.catalog.tokens import Part, Token, Tokens
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.typos import edits
-from spacy_disambig.world.catalog import RELATIONS, Level, Spelling, identifier_words, spell, stem
+from spacy_disambig.world.catalog import RELATIONS
+from spacy_disambig.world.identifiers import Level, Spelling, identifier_words, spell, stem
 from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 6  # tokens

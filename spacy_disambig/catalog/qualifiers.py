@@ -7,7 +7,8 @@ from itertools import pairwise
 from spacy_disambig.catalog.statement import Naming, Statement
 from spacy_disambig.catalog.tokens import Tokens
 from spacy_disambig.lang.language import Language
-from spacy_disambig.world.catalog import DEPTHS, RELATIONS, kind_of_word, spell
+from spacy_disambig.world.catalog import DEPTHS, RELATIONS, kind_of_word
+from spacy_disambig.world.identifiers import spell
 from spacy_disambig.world.world import World
 
 

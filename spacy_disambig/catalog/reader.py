@@ -1,21 +1,23 @@
-"""Find the names in a statement, and the aliases that it gives them: `from Orders as o show o.total`."""
+"""Find the names in a statement: whole ones first, then parts of them, then slips and strangers."""
 
 from collections.abc import Iterator, Set
 from dataclasses import replace
 
+from spacy_disambig.catalog.aliases import Aliases
 from spacy_disambig.catalog.calls import read_call
 from spacy_disambig.catalog.names import Matches, find_near, find_partial, find_path, suggest_for_path
 from spacy_disambig.catalog.qualifiers import Qualifiers, kind_at
 from spacy_disambig.catalog.sql import BUILT_IN, RESERVED
-from spacy_disambig.catalog.statement import Naming, Opaque, Output, Statement
+from spacy_disambig.catalog.statement import Naming, Statement
 from spacy_disambig.catalog.surroundings import Surroundings
-from spacy_disambig.catalog.tokens import Part, Token, Tokens, read_tokens, split_quoted
+from spacy_disambig.catalog.tokens import Part, Tokens, read_tokens, split_quoted
 from spacy_disambig.matching.fit import OUT_OF_SCOPE
 from spacy_disambig.matching.lookup import Scope
-from spacy_disambig.world.catalog import RELATIONS, Level, identifier_words, spell
+from spacy_disambig.world.catalog import RELATIONS
+from spacy_disambig.world.identifiers import Level, identifier_words, spell
 from spacy_disambig.world.world import World
 
-_LONGEST_NAME = 6  # words
+_LONGEST_NAME = _LONGEST_OPENING = 6  # words
 _OPENS_REQUEST = ("filler", "modal", "auxiliary", "pronoun", "subject", "and")  # "now could you ..."
 
 
@@ -24,8 +26,8 @@ def read_statement(text: str, world: World, scope: Scope, is_reply: bool = False
     tokens = read_tokens(text, world.catalog)
     reader = _Reader(text, tokens, world, scope, is_reply, frozenset())
     reader.read()
-    if reader.aliases:  # an alias may be used before it is given
-        reader = _Reader(text, tokens, world, scope, is_reply, frozenset(reader.aliases))
+    if reader.aliases.given:  # an alias may be used before it is given
+        reader = _Reader(text, tokens, world, scope, is_reply, frozenset(reader.aliases.given))
         reader.read()
     statement = reader.statement
     Qualifiers(statement, tokens, world, reader.taken).attach()
@@ -42,20 +44,17 @@ class _Reader(Surroundings):
         self.catalog = world.catalog
         self.scope = scope
         self.is_reply = is_reply
-        self.aliases = set(aliases)
-        self.prefixes = {token.parts[0].text.casefold() for token in tokens if len(token.parts) > 1}
-        self.queries: dict[str, frozenset[str] | None] = {}  # those of WITH, with their words
-        self.opening = {end: start for start, end in self.layout.closing.items()}
+        self.aliases = Aliases(self, self.catalog, aliases)
 
     def read(self) -> None:
         for i, token in enumerate(self.tokens):
-            if i in self.taken or self.read_opaque(i):
+            if i in self.taken or self.aliases.read_opaque(i):
                 continue
             if not self.is_reply and self.is_opening_verb(i):
                 self.statement.verb = self.statement.verb or token.word
                 self.taken.add(i)
             elif token.word in (")", "end") or (token.kind == "literal" and self.tokens.at(i - 1).word != "top"):
-                self.read_output(i)
+                self.aliases.read_output(i)
             if i not in self.taken and (naming := self.read_name(i)):
                 self.add(naming)
 
@@ -64,7 +63,7 @@ class _Reader(Surroundings):
         if not token.is_word or token.lex.role or after.word in ("(", ".", "?", ",") or not after.text:
             return False
         start = i
-        while i - start < _LONGEST_NAME and self.tokens.at(start - 1).lex.role in _OPENS_REQUEST:
+        while i - start < _LONGEST_OPENING and self.tokens.at(start - 1).lex.role in _OPENS_REQUEST:
             start -= 1
         opens = start == 0 or self.tokens[start - 1].word in (".", ";", "?", "!", "then")
         if not opens or (self.is_sql and token.word not in RESERVED):
@@ -87,7 +86,7 @@ class _Reader(Surroundings):
         if self.tokens.at(i + 1).word == "(" and self.is_call(i):
             return read_call(self.naming(i, i), self.tokens, self.layout.closing[i + 1], self.catalog)
         whole = next(self.whole_names(i), None)
-        if len(token.parts) == 1 and token.parts[0].text.casefold() in self.aliases and not token.lex.role:
+        if len(token.parts) == 1 and token.parts[0].key in self.aliases.given and not token.lex.role:
             return whole or self.naming(i, i)
         longer = self.read_longer(i, whole) or (whole and self.read_numbered(whole))
         return longer or whole or self.read_id(i) or self.read_partial(i) or self.read_unknown(i)
@@ -126,7 +125,7 @@ class _Reader(Surroundings):
         first, last = self.tokens[naming.first], self.tokens[naming.last]
         if naming.first < naming.last:
             may_be_alias = last.is_word and level > Level.SPELLING and self.is_spelt(naming.first)
-            if self.is_sql and (last.word in self.prefixes or may_be_alias):
+            if self.is_sql and (last.word in self.aliases.prefixes or may_be_alias):
                 return False
             # "A mount" is no amount.
             keys = spell(naming.parts[-1].text, self.language).keys
@@ -189,7 +188,7 @@ class _Reader(Surroundings):
             if loose and not any(map(self.is_glue, loose)) and (matches := find_partial(said, self.catalog)):
                 return replace(naming, matches=matches)
             if any(not token.lex.real for token in loose) and (near := find_near(said, self.catalog, loosely=False)):
-                is_whole_without = any(token.word in self.aliases or len(token.text) == 1 for token in loose)
+                is_whole_without = any(token.word in self.aliases.given or len(token.text) == 1 for token in loose)
                 return None if is_whole_without else replace(naming, suggestions=near)
         return None
 
@@ -224,7 +223,7 @@ class _Reader(Surroundings):
         if len(token.parts) > 1:
             naming.suggestions = suggest_for_path(token.parts, self.catalog)
             is_known = any(find_path([part], self.catalog) for part in token.parts)
-            is_aliased = token.parts[0].text.casefold() in self.aliases
+            is_aliased = token.parts[0].key in self.aliases.given
             return naming if is_known or is_aliased or self.is_sql else None
         if self.is_sql and token.word in BUILT_IN and naming.place.expects != "table":
             return None
@@ -257,88 +256,4 @@ class _Reader(Surroundings):
         naming.is_item = self.is_item(naming)
         kind = kind_at(self.tokens, naming.last + 1, self.language)
         if not naming.is_called:
-            naming.alias = self.read_alias(naming.last + (kind[1] if kind else 0))
-
-    def read_alias(self, last: int) -> Token | None:
-        """The alias that follows this token, with or without "as"."""
-        i = last + 1
-        while i < last + 3 and self.tokens.at(i).word in self.words["aliasing"]:
-            i += 1
-        token, is_explicit = self.tokens.at(i), i > last + 1
-        name = token.parts[0].text.casefold() if len(token.parts) == 1 else ""
-        if not name or (self.tokens.at(i + 1).word == "(" and not self.is_sql):
-            return None
-        if self.is_sql and token.word in RESERVED:
-            return None
-        if is_explicit:
-            after = self.tokens.at(i + 1)  # "as a view" and "as well as" give no alias
-            is_wording = token.lex.role and (len(name) > 1 or (after.is_word and not self.is_plain_word(i + 1)))
-            is_alias = self.is_sql or name in self.prefixes or not is_wording
-        else:
-            is_alias = self.is_implicit_alias(i, name)
-        if not is_alias:
-            return None
-        self.taken.update(range(last + 1, i + 1))
-        if self.layout.places[i].is_in_call:  # CAST(total AS text)
-            return None
-        self.aliases.add(name)
-        return token
-
-    def is_implicit_alias(self, i: int, name: str) -> bool:
-        token, after, place = self.tokens[i], self.tokens.at(i + 1), self.layout.places[i]
-        if not self.is_sql:
-            return name in self.prefixes and not find_path(token.parts, self.catalog)
-        if place.clause not in ("select", "from", "target") or place.is_nested:
-            return False
-        ends_item = after.word in ("", ",", ")", ";", *RESERVED) and (after.kind == "mark" or after.is_word)
-        ends_item |= after.word == "(" and place.clause == "from" and self.tokens[i - 1].word == ")"
-        is_plain = self.is_plain_word(i) and len(name) > 1
-        return (name in self.prefixes and place.clause != "select") or (ends_item and not is_plain)
-
-    def read_output(self, last: int) -> None:
-        if alias := self.read_alias(last):
-            first = self.opening.get(last, last)
-            inside = [naming for naming in self.statement.namings[-_LONGEST_NAME:] if naming.first > first]
-            self.statement.outputs.append(Output(alias, self.layout.places[last + 1], inside))
-
-    def read_opaque(self, i: int) -> bool:
-        """Note a source of rows that the catalog lacks. True where this token needs no more reading."""
-        token, place, after = self.tokens[i], self.layout.places[i], self.tokens.at(i + 1)
-        name = token.parts[0].text.casefold() if len(token.parts) == 1 else ""
-        if name and place.clause == "with" and not place.is_nested and token.word not in RESERVED:
-            return self.read_with_query(i, name)
-        if place.expects != "table" or token.word in RESERVED:
-            return False
-        if token.word == "(" and after.word in ("select", "with", "values"):
-            last, words = self.layout.closing[i], self.words_within(i)
-        elif token.parts and after.word == "(" and place.clause == "from":
-            last, words = self.layout.closing[i + 1], None
-        elif name in self.queries:
-            last, words = i, self.queries[name]
-        else:
-            return False
-        alias = self.read_alias(last)
-        if alias and (opening := self.tokens.index(alias, last) + 1) in self.layout.closing:  # `t(a, b)`
-            self.taken.update(range(last + 1, self.layout.closing[opening] + 1))
-            words = None
-        name = alias.parts[0].text.casefold() if alias else name
-        self.statement.opaque.append(Opaque(place, token.start, name, words))
-        return last == i
-
-    def read_with_query(self, i: int, name: str) -> bool:
-        last = self.layout.closing.get(i + 1, i)  # past the names of its columns
-        if self.tokens.at(last + 1).word != "as":
-            return False
-        opening = next((j for j in range(last + 2, last + 5) if j in self.layout.closing), None)
-        self.queries[name] = self.words_within(opening) if opening is not None and last == i else None
-        self.taken.update(range(i, last + 2))
-        return True
-
-    def words_within(self, opening: int) -> frozenset[str] | None:
-        words: set[str] = set()
-        for i in range(opening, self.layout.closing[opening]):
-            token = self.tokens[i]
-            if token.text.endswith("*") and (token.parts or self.tokens[i - 1].word in ("select", "distinct", ",")):
-                return None
-            words.update(part.text.casefold() for part in token.parts[-1:])
-        return frozenset(words)
+            naming.alias = self.aliases.read_alias(naming.last + (kind[1] if kind else 0))

@@ -8,18 +8,15 @@ from spacy_disambig.lang.words import Lexeme, Word, name_key
 from spacy_disambig.matching.fit import Fit, Reference, Role
 from spacy_disambig.phrases.phrase import Clause, Phrase
 from spacy_disambig.types import Tier
-from spacy_disambig.world.catalog import Level, identifier_words
+from spacy_disambig.world.identifiers import Level, identifier_words
 from spacy_disambig.world.profile import Name
 from spacy_disambig.world.world import World
 
 
 def make_reference(naming: Naming, binding: Binding, clauses: list[Clause], world: World) -> Reference:
     """It has no head, since nothing is gained by asking whether an identifier is an ordinary word."""
-    clause = (
-        clauses[max(bisect_right(clauses, naming.start, key=lambda c: c.words[0].start) - 1, 0)]
-        if clauses
-        else Clause(0)
-    )
+    later = bisect_right(clauses, naming.start, key=lambda clause: clause.words[0].start)
+    clause = clauses[max(later - 1, 0)] if clauses else Clause(0)
     words = _words(naming)
     phrase = Phrase(clause, naming.start, naming.end, words)
     fits = [_fit(naming, row, world) for row in dict.fromkeys(target.row for target in binding.targets)]

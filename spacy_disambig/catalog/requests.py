@@ -9,7 +9,8 @@ from spacy_disambig.catalog.statement import Naming, Statement
 from spacy_disambig.matching.fit import Reference, Role
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.phrases.chunker import Chunked
-from spacy_disambig.world.catalog import RELATIONS, Level, kind_of_word
+from spacy_disambig.world.catalog import RELATIONS, kind_of_word
+from spacy_disambig.world.identifiers import Level
 from spacy_disambig.world.world import World
 
 

@@ -5,7 +5,7 @@ from spacy_disambig.catalog.qualifiers import kind_at
 from spacy_disambig.catalog.statement import Naming, Statement
 from spacy_disambig.catalog.tokens import Token, Tokens
 from spacy_disambig.lang.language import Language
-from spacy_disambig.world.catalog import spell
+from spacy_disambig.world.identifiers import spell
 
 _BEFORE_ITEM = ("select", "distinct", "by", ",")
 _AFTER_ITEM = ("", ",", ")", ";", "from", "asc", "desc", "nulls", "limit", "offset")

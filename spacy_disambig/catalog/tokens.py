@@ -5,7 +5,8 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from spacy_disambig.lang.words import Lexeme, lexeme
-from spacy_disambig.world.catalog import Catalog, spell
+from spacy_disambig.world.catalog import Catalog
+from spacy_disambig.world.identifiers import spell
 
 _BARE = r"\w[\w$\u0300-\u036f]*"
 _QUOTED = r"""
@@ -33,6 +34,11 @@ _LONGEST_PATH = 8
 class Part(NamedTuple):
     text: str
     is_quoted: bool = False
+
+    @property
+    def key(self) -> str:
+        """By which aliases are compared."""
+        return self.text.casefold()
 
 
 @dataclass(slots=True)

@@ -16,18 +16,14 @@ def offer_targets(mention: Mention, targets: Sequence[Target], world: World, col
     """The mention with a question about these. For an unknown mention, they are what it may have been meant for."""
     labels = label_targets(targets, world)
     options = tuple(Option(label, (world.entities[t.row].id,)) for label, t in zip(labels, targets, strict=True))
-    ambiguity = (
-        None
-        if mention.status == "unknown" or len(targets) == 1
-        else "alias"
-        if collides
-        else _ambiguity(targets, world)
-    )
-    mention = replace(mention, options=options, ambiguity=ambiguity)
+    is_choice = mention.status != "unknown" and len(targets) > 1
+    mention = replace(mention, options=options, ambiguity=_ambiguity(targets, collides, world) if is_choice else None)
     return replace(mention, question=word_page(mention, 1, world))
 
 
-def _ambiguity(targets: Sequence[Target], world: World) -> Ambiguity:
+def _ambiguity(targets: Sequence[Target], collides: bool, world: World) -> Ambiguity:
+    if collides:
+        return "alias"
     catalog = world.catalog
     kinds = {catalog.kinds[target.row] for target in targets}
     if kinds == {"column"}:

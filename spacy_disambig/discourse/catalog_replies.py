@@ -10,6 +10,7 @@ from spacy_disambig.catalog.qualifiers import held_by, holding, kind_at, of_said
 from spacy_disambig.catalog.reader import read_statement
 from spacy_disambig.catalog.statement import Naming, Statement
 from spacy_disambig.catalog.tokens import Token, Tokens, read_tokens
+from spacy_disambig.discourse.catalog_denials import denies_all, find_denials, find_lacks
 from spacy_disambig.discourse.replies.intent import find_reply
 from spacy_disambig.discourse.replies.offer import Offer, Reply
 from spacy_disambig.discourse.replies.positions import read_positions
@@ -18,7 +19,8 @@ from spacy_disambig.lang.words import Lexeme, Word, is_mark
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.phrases.chunker import Chunked
 from spacy_disambig.types import Option
-from spacy_disambig.world.catalog import RELATIONS, Level
+from spacy_disambig.world.catalog import RELATIONS
+from spacy_disambig.world.identifiers import Level
 
 _PADDING = ("definite", "indefinite", "demonstrative", "proform", "filler", "subject", "be", "auxiliary", "pronoun")
 _LONGEST_REPLY = 40  # words
@@ -90,7 +92,7 @@ class _Reader:
     def read(self) -> Reply | None:
         if options := self.by_label():
             return self.pick_options(options, "its label")
-        denials = self.denials()
+        denials = find_denials(self.text, self.words, self.offer)
         if not denials:
             return self.read_choice()
         refusal = self.read_refusal(denials[0]) if len(denials) == 1 else None
@@ -98,28 +100,12 @@ class _Reader:
         are_plain = all(word.lex.role == "not" or self.offer.says("negating", [word]) for word in denials)
         return refusal or (None if are_plain or _is_new_statement(self.text, self.offer) else Reply([]))
 
-    def denials(self) -> list[Word]:
-        """As in "not CRM", "don't use 2" and "CRM is wrong". An opening "no" or "wrong" only objects."""
-        says, denying, last = self.offer.says, self.language.catalog_words["denying"], self.words[-1]
-        is_verdict = says("objecting", [last]) and (says("wrong", [last]) or says("declining", [last]))
-        lacking = {word.start for word, after in pairwise(self.words) if after.lex.form in self.language.having_verbs}
-        denials = [word for word in self.words if self.denies(word) and word.start not in lacking]
-        names = [token for token in read_tokens(self.text, self.world.catalog) if token.parts and not token.lex.role]
-        whole = [token for token in names if token.word not in denying]  # `not_null` denies nothing
-        apart = (word for word in denials if not any(token.start <= word.start < token.end for token in whole))
-        return [*apart, *([last] if is_verdict and len(self.words) > 1 else [])]
-
-    def denies(self, word: Word) -> bool:
-        return word.lex.role == "not" or word.lex.form in self.language.catalog_words["denying"]
-
     def read_refusal(self, denial: Word) -> Reply | None:
-        """All but what the other words pick. None where some of them may be outside the denial: "CRM, not the view"."""
+        """All but what the other words pick."""
         others = [word for word in self.words if word is not denial]
-        content = [word for word in others if not self.is_padding_word(word)]
-        later = [word for word in others if word.start > denial.start]
-        if not content or self.offer.says("hesitating", later[:1]):  # "not sure"
+        if not denies_all(denial, [word for word in others if not self.is_padding_word(word)], self.text):
             return None
-        if content[0].start < denial.start < content[-1].start or "," in self.text[denial.end : content[-1].start]:
+        if self.offer.says("hesitating", [word for word in others if word.start > denial.start][:1]):  # "not sure"
             return None
         text = self.text[: denial.start] + " " * len(denial.text) + self.text[denial.end :]
         refused = _Reader(text, others, self.offer, self.request_text).read_choice()
@@ -143,9 +129,7 @@ class _Reader:
             return None
         if (rows := self.by_members(statement, rest)) is not None:
             return self.pick_rows(rows, "what it holds")
-        if any(
-            self.denies(word) and after.lex.form in self.language.having_verbs for word, after in pairwise(self.words)
-        ):
+        if find_lacks(self.words, self.language):
             return None
         rows = self.by_kind(statement, rest)
         return None if rows is None else self.by_names(statement, rows, bool(rest))
@@ -193,7 +177,7 @@ class _Reader:
         prefix, *column = names[0].parts
         alias = prefix.text.casefold()
         namings = self.request.namings
-        aliased = (naming for naming in namings if naming.alias and naming.alias.parts[0].text.casefold() == alias)
+        aliased = (naming for naming in namings if naming.alias and naming.alias.parts[0].key == alias)
         tables = [row for naming in aliased for row in naming.rows]
         if not tables or find_path([prefix], catalog):  # a name that is also an alias is read as the name
             return None
@@ -217,8 +201,7 @@ class _Reader:
         if rows is None:
             return None
         negating = (word for word in self.words if word.start >= link.start and word.end <= namings[0].start)
-        is_lacking = any(self.denies(word) for word, after in pairwise(self.words) if after is link)
-        is_negated = is_lacking != self.offer.says("negating", list(negating))
+        is_negated = bool(find_lacks(self.words, language)) != self.offer.says("negating", list(negating))
         for naming in namings:
             holders = holding(rows, naming.rows, self.world)
             rows = [row for row in rows if (row in holders) != is_negated]

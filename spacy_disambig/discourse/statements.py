@@ -26,7 +26,8 @@ from spacy_disambig.ranking.policy import Decision
 from spacy_disambig.ranking.scoring import Scored
 from spacy_disambig.ranking.situation import Situation
 from spacy_disambig.types import Mention, Option
-from spacy_disambig.world.catalog import RELATIONS, Level
+from spacy_disambig.world.catalog import RELATIONS
+from spacy_disambig.world.identifiers import Level
 from spacy_disambig.world.world import World
 
 

@@ -37,9 +37,7 @@ class Rewriter:
             return {field.name: self._field(field.name, getattr(value, field.name), place) for field in fields(value)}
         if isinstance(value, tuple) and (names := getattr(value, "_fields", None)):
             return type(value)(*(self._field(name, item, place) for name, item in zip(names, value, strict=True)))
-        if isinstance(
-            value, tuple | MutableSequence | MappingView | Iterator
-        ):  # Jinja's `map` and `select` give iterators
+        if isinstance(value, tuple | MutableSequence | MappingView | Iterator):  # as from Jinja's `map`
             items = [self._copy(item, f"{place}[{i}]") for i, item in enumerate(value)]  # type: ignore[arg-type]
             return tuple(items) if isinstance(value, tuple) else items
         if isinstance(value, Set):

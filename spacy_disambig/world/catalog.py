@@ -1,110 +1,23 @@
 """The databases, schemas, tables, columns and functions of a world, indexed as identifiers.
 
-`OrderItems`, `order_items` and "order item" are one name, more or less closely spelt. A type alone makes no catalog:
-a world has one where a column is part of a table, or a table of a schema, which is not so of an inn's furniture.
+A type alone makes no catalog: a world has one where a column is part of a table, or a table of a schema, which is not
+so of an inn's furniture.
 """
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
-from dataclasses import replace
-from enum import IntEnum
-from functools import lru_cache
-from itertools import pairwise
-from typing import NamedTuple
 
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.words import Word, lexeme
+from spacy_disambig.lang.words import lexeme
 from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.identifiers import Level, Spelling, closeness, spell, stem
 
 DEPTHS = {"database": 0, "schema": 1, "table": 2, "view": 2, "function": 2, "column": 3}
 RELATIONS = ("table", "view")
 
-_RUN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _SIGNATURE = re.compile(r"([^(]+)\((.*)\)")
 _TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
 _CACHED_SCOPES = 256
-_SHORTEST_HALF = 4  # letters
-
-
-class Level(IntEnum):
-    """How closely a name was said, best first. For `OrderItems`:"""
-
-    QUOTED = 0  # "OrderItems"
-    SPELLING = 1  # orderitems
-    WORDS = 2  # order items
-    NUMBER = 3  # order item
-    PART = 4  # items
-    TYPO = 5  # order itmes
-
-
-class Spelling(NamedTuple):
-    text: str
-    closed: str  # its words run together
-    keys: tuple[str, ...]  # its words, each in the singular
-
-    @property
-    def singular(self) -> str:
-        return "".join(self.keys)
-
-
-def identifier_words(text: str, language: Language, offset: int = 0) -> list[Word]:
-    """The words of a name in snake_case, CamelCase or plain writing."""
-    words = []
-    for run in _RUN.finditer(text):
-        cuts = [i for i in range(1, len(run[0])) if _starts_word(run[0], i)]
-        for start, end in pairwise([0, *cuts, len(run[0])]):
-            piece, shift = run[0][start:end], offset + run.start()
-            words.append(Word(piece, shift + start, shift + end, lexeme(piece, language)))
-    return words
-
-
-def _starts_word(run: str, i: int) -> bool:
-    before, char, rest = run[i - 1], run[i], run[i + 1 : i + 3]
-    ends_acronym = len(rest) == 2 and rest.islower() and rest.isalpha()  # "XMLFile", but not "IDs"
-    return before.isdigit() != char.isdigit() or (char.isupper() and (before.islower() or ends_acronym))
-
-
-def singular(word: Word, language: Language) -> str:
-    """Short plurals such as "ids" are in no dictionary."""
-    lex = word.lex
-    if lex.number is not None:
-        return lex.form
-    ending = language.plural_endings[-1][0] if language.plural_endings else ""
-    is_short_plural = len(lex.form) == 2 + len(ending) and not lex.role and lex.tags in ("", "x")
-    return lex.form.removesuffix(ending) if is_short_plural else lex.key
-
-
-@lru_cache(maxsize=50_000)
-def spell(text: str, language: Language) -> Spelling:
-    words = identifier_words(text, language)
-    closed = "".join(word.lex.form for word in words)
-    return Spelling(text, closed, tuple(key for word in words for key in _open_up(word, language)))
-
-
-def _open_up(word: Word, language: Language) -> list[str]:
-    """`countrycode` is two words, since it is not one."""
-    form = word.lex.form
-    for i in range(_SHORTEST_HALF, len(form) - _SHORTEST_HALF + 1) if not word.lex.real and len(form) < 30 else ():
-        halves = [replace(word, lex=lexeme(half, language)) for half in (form[:i], form[i:])]
-        if all("n" in half.lex.tags[:2] and not half.lex.role for half in halves):
-            return [singular(half, language) for half in halves]
-    return [singular(word, language)]
-
-
-@lru_cache(maxsize=50_000)
-def stem(key: str, language: Language) -> str:
-    """What "treated" and "treatment" share."""
-    root = lexeme(key, language).root
-    stems = (root.removesuffix(ending) for ending in language.catalog_words["endings"])
-    return min((short for short in stems if len(short) >= _SHORTEST_HALF), key=len, default=root)
-
-
-def closeness(said: Spelling, is_quoted: bool, name: Spelling) -> Level | None:
-    if said.text.casefold() == name.text.casefold():
-        return Level.QUOTED if is_quoted and said.text == name.text else Level.SPELLING
-    if not said.closed:
-        return None
-    return Level.WORDS if said.closed == name.closed else Level.NUMBER if said.singular == name.singular else None
 
 
 def kind_of_word(text: str, language: Language) -> str | None:
@@ -161,7 +74,10 @@ class Catalog:
         elif row in self._types:
             del self._types[row]
             self._members[self._entities[row].part_of or ""].remove(row)
-            self._unspelt.remove(row) if row in self._unspelt else self._name_index.remove(row)
+            if row in self._unspelt:
+                self._unspelt.remove(row)
+            else:
+                self._name_index.remove(row)
             self._forget_kinds()
         else:
             self._unread.discard(row)
