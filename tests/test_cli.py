@@ -48,7 +48,7 @@ def test_interleaved_dialogues_keep_their_own_context(annotate):
         {"dialogue": "a", "text": "hello", "context": {"location": "foundry"}},
         {"dialogue": 2, "text": "hello", "context": {"location": "fountain"}},
         {"text": "hello", "context": {"location": "fountain"}},
-        *({"dialogue": dialogue, "text": "find the smith"} for dialogue in ("a", 2, None)),
+        *({"dialogue": dialogue, "text": "find the smith"} for dialogue in ("a", 2.0, None)),
     ]
     assert links(annotate(map(json.dumps, turns))[2])[3:] == [[["gregor"]], [["elena"]], [["gregor", "elena"]]]
 
@@ -144,6 +144,13 @@ def test_each_command_has_an_example_that_can_be_copied(cli, command):
     options = [word for word in example.split() if word.startswith("-")]
     parameters = typer.main.get_command(app).commands[command].params
     assert set(options) <= {name for parameter in parameters for name in parameter.opts}
+
+
+@pytest.mark.parametrize("name", ["world.es.json", "weights.toml"])
+def test_no_file_that_the_pipeline_is_made_from_is_replaced(cli, tmp_path, name):
+    for file, content in {"world.json": '{"rope": {}}', "log": '{"text": "rope"}', name: "{}"}.items():
+        (tmp_path / file).write_text(content)
+    assert "would overwrite" in cli("annotate", "world.json", "log", "--weights", "weights.toml", "-o", name)[1]
 
 
 def test_version(cli):

@@ -2,7 +2,10 @@
 
 import gzip
 import json
+import os
+import sys
 import tracemalloc
+from pathlib import Path
 
 import pytest
 from batch_helpers import Run
@@ -168,6 +171,7 @@ def test_every_reader_of_logs_takes_a_table(cli, tmp_path, town):
     assert 'log.csv:3: "smith" was ambiguous' in cli("check", TOWN, "--log", *options)[1]
     assert len(list(labelled_log([str(tmp_path / "log.csv")], columns={"text": "Said"})(town))) == 2
     assert 'Did you mean "speaker"?' in cli("annotate", TOWN, "log.csv", "--column", "speker=Who")[1]
+    assert "Give one name" in cli("annotate", TOWN, *options, "--column", "text=Gold")[1]
 
 
 def test_a_compressed_table_on_standard_input(tmp_path):
@@ -175,6 +179,22 @@ def test_a_compressed_table_on_standard_input(tmp_path):
         run.stdin.buffer.write(gzip.compress(FILES["excel.csv"].encode("utf-16")))
         assert run.finish()[0] == 0
     assert read_jsonl(tmp_path / "out")[-1]["mentions"][0]["entities"] == ["elena"]
+
+
+def test_a_pipe_that_holds_only_a_blank_line_is_paused(monkeypatch):
+    """Or the answer to the turn before it would wait for the next turn, which waits for that answer."""
+    ours, theirs = os.pipe()
+    with os.fdopen(ours) as stdin, os.fdopen(theirs, "wb", buffering=0) as sender:
+        monkeypatch.setattr(sys, "stdin", stdin)
+        log = Log([Path("-")])
+        lines = iter(log)
+        sender.write(b'{"text": "a"}\n')
+        assert next(lines).number == 1
+        sender.write(b"\n")
+        assert log.is_paused()
+        sender.write(b'{"text": "b"}\n')
+        assert next(lines).number == 3
+        lines.close()
 
 
 def test_a_chats_own_keys_are_kept(read):
@@ -244,9 +264,9 @@ def test_check_finds_locations_that_have_no_effect(cli, tmp_path):
 
 @pytest.mark.parametrize("name", ["log.jsonl", "array.json", "chat.json", "log.csv", "log.txt"])
 def test_logs_are_streamed(tmp_path, name):
-    turns = [{"role": "user", "content": "word " * 200}] * 4000
+    turns = [{"role": "user", "content": "word " * 200}] * 2000
     whole = {"array.json": turns, "chat.json": {"messages": turns}}
-    text = json.dumps(whole[name]) if name in whole else FILES[name].replace("find", "word " * 200) * 4000
+    text = json.dumps(whole[name]) if name in whole else FILES[name].replace("find", "word " * 200) * 2000
     (tmp_path / name).write_text(text, encoding="utf-8")
     tracemalloc.start()
     try:
@@ -254,4 +274,4 @@ def test_logs_are_streamed(tmp_path, name):
         peak = tracemalloc.get_traced_memory()[1]
     finally:
         tracemalloc.stop()
-    assert count >= 4000 and peak < len(text) / 4
+    assert count >= 2000 and peak < len(text) / 4

@@ -131,6 +131,12 @@ def test_users_text_stays_text(show, annotated, tmp_path):
     assert "log.jsonl:2: not valid JSON" in page.inner_text("#turns") and page.locator(".turn").count() == 1
 
 
+def test_a_bad_line_is_shown_as_it_was_written_in_its_dialogue(show, annotated, tmp_path):
+    (tmp_path / "log.jsonl").write_text(line := '{"dialogue": "d", "text": 5}')
+    page = show(annotated("log.jsonl"))
+    assert (texts(page, "#turns h2"), texts(page, ".turn .said")) == (["d"], [line])
+
+
 def test_a_long_log_is_shown_a_page_at_a_time(show, annotated, tmp_path):
     town = annotated()
     turns = [turn | {"dialogue": f"{turn['dialogue']} {copy}"} for copy in range(1100) for turn in town]

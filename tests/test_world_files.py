@@ -16,7 +16,7 @@ from spacy_disambig import WorldError, build
 from spacy_disambig.files import json_cursor
 from spacy_disambig.files.cells import read_list, write_list
 from spacy_disambig.files.trees import read_tree
-from spacy_disambig.world.reading import read_world
+from spacy_disambig.world.reading import gather
 from spacy_disambig.world.validation import validate
 
 ENTITIES = {
@@ -73,7 +73,7 @@ FILES = {
 
 
 def content(source):
-    return validate(read_world(source), "world")
+    return validate(gather(source).data, "world")
 
 
 def write(folder, files):
@@ -285,7 +285,7 @@ def test_a_large_world_is_held_once(tmp_path):
     path = write(tmp_path, {"w.json": text}) / "w.json"
     tracemalloc.start()
     try:
-        data = read_world(path)
+        data = gather(path).data
         kept, peak = tracemalloc.get_traced_memory()
     finally:
         tracemalloc.stop()

@@ -102,5 +102,7 @@ def _read_label(fields: Json, key: str) -> str | None:
     value = fields.get(key)
     if isinstance(value, dict | list | bool):
         raise DisambigError(f"{key}: expected text or a number, found {describe_value(value)}.")
+    if isinstance(value, float) and value.is_integer():  # pandas writes 1.0 in a column that has gaps
+        value = int(value)
     # However an editor spaced or composed it, it is the same label.
     return None if value is None else unicodedata.normalize("NFC", str(value)).strip() or None

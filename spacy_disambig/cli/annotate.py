@@ -60,7 +60,7 @@ def annotate(
     Example: spacy-disambig annotate corpus/town/world.json corpus/town/log.jsonl -o annotated.jsonl
     """
     log = log_options.open(logs)
-    file = choose_file(output, world, *log.inputs)
+    file = choose_file(output, *pipeline.inputs(world), *log.inputs)
     form = choose_format(output_format, output)
     shows_results = file is None and sys.stdout.isatty()
     if form.needs_docs and shows_results:

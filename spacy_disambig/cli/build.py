@@ -7,6 +7,7 @@ from typing import Annotated
 import typer
 from spacy.language import Language
 
+from spacy_disambig.authoring.findings import counted
 from spacy_disambig.batch.output import (
     naming_errors,
     refuse_to_overwrite,
@@ -33,12 +34,14 @@ def build(
 
     Example: spacy-disambig build corpus/town/world.json -o town
     """
+    if output == Path("-"):
+        raise DisambigError("A pipeline is a folder, so it can't be printed. Give -o a folder's name.")
     refuse_to_overwrite(output, world)
     nlp = pipeline.load(world)
     with naming_errors(output, "written"):
         _check_replaceable(output, nlp)
         _save_whole(nlp, output.resolve())
-    typer.echo(f"Saved a pipeline of {len(find_kb(nlp)):,} entities in {output}", err=True)
+    typer.echo(f"Saved a pipeline of {counted(len(find_kb(nlp)), 'entity', 'entities')} in {output}", err=True)
 
 
 def _check_replaceable(folder: Path, nlp: Language) -> None:

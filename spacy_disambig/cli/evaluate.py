@@ -53,7 +53,7 @@ def evaluate(
     Example: spacy-disambig evaluate corpus/town/world.json corpus/town/log.jsonl
     """
     log = log_options.open(logs)
-    as_json, output = as_json or output == Path("-"), choose_file(output, world, *log.inputs)
+    as_json, output = as_json or output == Path("-"), choose_file(output, *pipeline.inputs(world), *log.inputs)
     nlp = pipeline.load(world)
     policy, threshold = find_ranker(nlp).tuning.policy, threshold_in_use(nlp)
     thresholds = {threshold, *_other_thresholds(policy, trade, max_wrong)}

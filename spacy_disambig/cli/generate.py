@@ -11,10 +11,10 @@ import typer
 from tqdm import tqdm
 
 from spacy_disambig.batch.output import (
+    choose_file,
     encode_line,
     naming_errors,
     open_output,
-    refuse_to_overwrite,
 )
 from spacy_disambig.cli.options import LangOption, PipelineOptions, WorldArgument
 from spacy_disambig.errors import DisambigError
@@ -38,9 +38,10 @@ def generate(
     """
     if dev is not None and dev.resolve() == output.resolve():
         raise DisambigError(f"{dev}: --dev and --output are the same file. Choose another name.")
+    pipeline = PipelineOptions(lang=lang)
     for path in filter(None, (output, dev)):
-        refuse_to_overwrite(path, world)
-    loaded = find_kb(PipelineOptions(lang=lang).load(world)).world
+        choose_file(path, *pipeline.inputs(world))
+    loaded = find_kb(pipeline.load(world)).world
     if lacking := [name for name, text in loaded.language.generator["phrases"].items() if not text and name != "one"]:
         raise DisambigError(f"generator.phrases.{lacking[0]}: missing from the language file. Add all of [generator].")
     drawn = islice(generate_dialogues(loaded, seed), dialogues)

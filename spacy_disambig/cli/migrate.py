@@ -13,7 +13,7 @@ from spacy_disambig.authoring.migrate import TIER_FIELDS, Migration, migrate_tra
 from spacy_disambig.authoring.rewriting import TABLES, convert, rewrite
 from spacy_disambig.batch.display import printable
 from spacy_disambig.batch.output import choose_file, naming_errors, refuse_to_overwrite, scratch_beside, write_text
-from spacy_disambig.cli.options import LangOption, is_saved_pipeline
+from spacy_disambig.cli.options import LangOption, PipelineOptions, is_saved_pipeline
 from spacy_disambig.errors import DisambigError, WorldError
 from spacy_disambig.files.streams import files_in, suffix_of
 from spacy_disambig.files.trees import Steps
@@ -44,7 +44,7 @@ def migrate(
 
     Example: spacy-disambig migrate corpus/town/world.json -o sorted.json
     """
-    file = choose_file(output, world)
+    file = choose_file(output, *PipelineOptions(lang=lang).inputs(world))
     if not (world.is_file() or world.is_dir()) and world.exists():
         raise DisambigError(f"{world}: migrate reads a world twice, so it needs a file. Save it as one.")
     if is_saved_pipeline(world):

@@ -21,6 +21,7 @@ from spacy_disambig.pipeline.ranker import Ranker, check_threshold, find_ranker
 from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
 from spacy_disambig.ranking.weights import load_weights
 from spacy_disambig.types import Json
+from spacy_disambig.world.translation_names import translations_beside
 
 WorldArgument = Annotated[
     Path, typer.Argument(metavar="WORLD", help="A world file, a folder of them, or a saved pipeline.")
@@ -84,6 +85,11 @@ class PipelineOptions:
             metavar="NAME", help="Another ONNX model for --semantic: a folder, or a name on the Hugging Face hub."
         ),
     ] = None
+
+    def inputs(self, world: Path) -> list[Path]:
+        """What an output must not replace."""
+        named = (Path(name) for name in (self.weights, self.lang) if name and Path(name).is_file())
+        return [world, *(translations_beside(world) if world.is_file() else ()), *named]
 
     def load(self, world: Path) -> Language:
         settings: Json = {"policy": read_policy(self.policy)} if self.policy else {}

@@ -6,7 +6,7 @@ from collections.abc import Hashable
 from typing import Any
 
 from spacy_disambig.batch.jsonl import is_ours
-from spacy_disambig.batch.log import Line, read_turn
+from spacy_disambig.batch.log import Line, dialogue_of, read_turn
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.types import Json, Mention
 
@@ -20,7 +20,7 @@ class _Pool(dict[Hashable, int]):
 
 
 class ReportData:
-    """page.js reads the same positions in these tuples."""
+    """model.js reads the same positions in these tuples."""
 
     def __init__(self) -> None:
         self.turns: list[tuple[Any, ...]] = []
@@ -39,7 +39,7 @@ class ReportData:
             if not has_failed:
                 self.problems.append(f"{line.place}: {error}")
             notes, mentions = {"error": fields["error"] if has_failed else self.problems[-1]}, []
-            dialogue, speaker, text = None, None, str(fields.get("raw", line.raw))[:_MOST_RAW]
+            dialogue, speaker, text = dialogue_of(line), None, _as_written(line, has_failed)[:_MOST_RAW]
         self.turns.append((self._texts[dialogue or ""], self._texts[speaker or ""], text, mentions, notes or 0))
 
     def to_json(self, title: str, is_cut: bool) -> str:
@@ -84,6 +84,13 @@ class ReportData:
         if isinstance(context := fields.get("context"), dict) and context:
             notes["context"] = "; ".join(f"{key}: {_short(value)}" for key, value in context.items())
         return notes
+
+
+def _as_written(line: Line, has_failed: bool) -> str:
+    if not has_failed:
+        return line.raw
+    own = {key: value for key, value in (line.fields or {}).items() if key not in ("mentions", "error")}
+    return str(own["raw"]) if own.keys() == {"raw"} else json.dumps(own, ensure_ascii=False)
 
 
 def _short(value: Any) -> str:

@@ -39,12 +39,8 @@ class Origin(NamedTuple):
         return place(self.file.path, self.line)
 
 
-def read_world(source: WorldSource) -> Any:
-    """Plain data, yet to be validated. Python data is left as it was."""
-    return gather(source).data
-
-
 def gather(source: WorldSource) -> "Gathering":
+    """Its `data` is plain, and yet to be validated. Python data is left as it was."""
     if source == "":  # as a path, it would be the current folder
         raise WorldError(["No world was given: its path is empty."])
     is_pipe = _is_path(source) and not can_be_read_again(source)

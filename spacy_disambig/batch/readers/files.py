@@ -52,7 +52,8 @@ class Log:
         if self.size is not None or self._stream is None:
             return False
         try:
-            return not select.select([self._stream], [], [], 0)[0]
+            has_more = select.select([self._stream], [], [], 0)[0]
+            return not has_more or self._stream.peek().isspace()  # after a blank line, reading would block too
         except (OSError, ValueError):  # Windows can't ask this of a pipe
             return not self._stream.seekable()
 

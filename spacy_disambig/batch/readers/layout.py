@@ -42,7 +42,8 @@ class Layout:
                 advice = did_you_mean(ours, known) if theirs else ""
                 problem = f"write FIELD=NAME, as in text=Utterance. The fields are {', '.join(known)}. {advice}"
                 raise DisambigError(f"--column {option}: {problem}".strip())
-            named[ours] = theirs
+            if named.setdefault(ours, theirs) != theirs:
+                raise DisambigError(f'--column {option}: the {ours} is "{named[ours]}" already. Give one name.')
         return cls(format and format.lower(), named, joins_files, one_dialogue)
 
 

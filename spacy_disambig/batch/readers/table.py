@@ -70,7 +70,8 @@ def _meanings(table: Table, columns: Mapping[str, str]) -> list[str]:
 
     for field, heading in columns.items():
         if not take(field, (plain_name(heading),)):
-            problem = f'no column "{heading}" for the {field}. The columns are {", ".join(table.headings)}.'
+            other = " other" if plain_name(heading) in names else ""
+            problem = f'no{other} column "{heading}" for the {field}. The columns are {", ".join(table.headings)}.'
             raise FileError(problem, table.header.number)
     for field in (*TURN_FIELDS, *CONTEXT_KEYS):
         if field not in columns and not take(field, _own_headings(field)):
