@@ -35,7 +35,7 @@ class Layout:
         """From the command line."""
         if format is not None and format.lower() not in FORMATS:
             raise DisambigError(f'--log-format: "{format}" is no format. Use one of {", ".join(FORMATS)}.')
-        named, known = {}, (*TURN_FIELDS, *CONTEXT_KEYS)
+        named, known = dict[str, str](), (*TURN_FIELDS, *CONTEXT_KEYS)
         for option in columns or ():
             ours, _, theirs = (part.strip() for part in option.partition("="))
             if ours not in known or not theirs:
