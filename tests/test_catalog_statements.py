@@ -153,6 +153,8 @@ def test_replies(library, turns, expected):
     update Members set city = 'Loans' >> 1 => update ~"Main"."Members" set "city" = 'Loans'
     copy Members to Members >> 1 >> 2 => copy ~"Main"."Members" to ~"Archive"."Members"
     select name from Members >> Archive.Members.name => select ~"Archive"."Members"."name" from ~"Archive"."Members"
+    select Books . title from Main .Books => select ~"Main"."Books"."title" from ~"Main"."Books"
+    select * from Library..Books >> yes => select * from ~"Main"."Books"
     select l.* from late_fees l => select l.* from ~"Loans"."Late Fees" l
     select fine(l.id) from Loans l >> 1 => select ~"Loans"."fine"(l."id") from ~"Main"."Loans" l
     show Authors >> show its name => show its ~"Main"."Authors"."name"
@@ -193,6 +195,7 @@ def depot():
         "alter table [van] add primary key ([id])",
         "drop table [van], [trip]",
         "drop index day",
+        'select <van.>[id] from [van] where f(day => 1) or 1 = "key and day',
     ],
 )
 def test_sql_is_finished_with_its_keywords_and_values_untouched(depot, expected):

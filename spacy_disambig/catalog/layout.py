@@ -42,7 +42,7 @@ class Layout:
 
 
 def lay_out(tokens: Tokens) -> Layout:
-    layout = Layout(_is_sql(tokens))
+    layout = Layout(is_sql(tokens))
     walker = _Walker(tokens)
     opened: list[int] = []
     plain = Place(Block())
@@ -58,7 +58,7 @@ def lay_out(tokens: Tokens) -> Layout:
     return layout
 
 
-def _is_sql(tokens: Tokens) -> bool:
+def is_sql(tokens: Tokens) -> bool:
     words = list(dropwhile(sql.PRELUDE.__contains__, (token.word for token in tokens)))
     if words and words[0] in sql.DEFINING:
         return any(word in sql.DEFINED for word in words[1:4]) and not any(t.lex.role == "definite" for t in tokens)
@@ -101,7 +101,8 @@ class _Walker:
         is_field = call == "extract" or (call in sql.TAKING_UNITS and word in sql.UNITS)
         is_row_limit = word == "top" and before.word in ("select", "distinct") and after.text.isdigit()
         is_keyword = not sql.SET_PHRASES.isdisjoint([(before.word, word), (word, after.word)])
-        if is_typed_literal or is_unit or is_field or is_row_limit or is_keyword:
+        is_parameter = (after.word, self.tokens.at(i + 2).word) == ("=", ">")  # fine(days => 3)
+        if is_typed_literal or is_unit or is_field or is_row_limit or is_keyword or is_parameter:
             return "other"
         return "other" if before.word in ("collate", "over", "tablesample") else self.place.expects or "column"
 

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from spacy_disambig.catalog.aliases import Aliases
 from spacy_disambig.catalog.calls import read_call
+from spacy_disambig.catalog.layout import is_sql
 from spacy_disambig.catalog.names import Matches, find_near, find_partial, find_path, suggest_for_path
 from spacy_disambig.catalog.qualifiers import Qualifiers, kind_at
 from spacy_disambig.catalog.sql import BUILT_IN, RESERVED
@@ -24,6 +25,8 @@ _OPENS_REQUEST = ("filler", "modal", "auxiliary", "pronoun", "subject", "and")  
 def read_statement(text: str, world: World, scope: Scope, is_reply: bool = False) -> Statement:
     """A reply has no verb, so its first word may be a name or a kind: "View Customers"."""
     tokens = read_tokens(text, world.catalog)
+    if is_sql(tokens):
+        tokens = read_tokens(text, world.catalog, is_sql=True)
     reader = _Reader(text, tokens, world, scope, is_reply, frozenset())
     reader.read()
     if reader.aliases.given:  # an alias may be used before it is given

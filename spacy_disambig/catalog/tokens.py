@@ -28,6 +28,8 @@ _LITERAL = re.compile(
 _FILE = re.compile(r"[\w./\\~-]{1,200}\.(csv|tsv|jsonl?|parquet|avro|xlsx?|xml|txt|sql|pdf|gz|zip)\b", re.IGNORECASE)
 _GAP = re.compile(r"(?:\s|--[^\n]*|/\*.*?\*/)*", re.DOTALL)
 _CLITIC = re.compile(r"['’](\w{1,2})\b|(?<=[sS])['’](?![\w'])")
+_DOT, _SQL_DOT = re.compile(r"\."), re.compile(r"\s+\.\s*|\.\.?")  # `crm . orders`, `shop..orders`
+_UNCLOSED = re.compile(r"""("(?!")|['`]).*""", re.DOTALL)  # nothing is put inside a quote that never ends
 _LONGEST_PATH = 8
 
 
@@ -73,7 +75,7 @@ class Tokens(list[Token]):
         return self[i] if 0 <= i < len(self) else NOTHING
 
 
-def read_tokens(text: str, catalog: Catalog) -> Tokens:
+def read_tokens(text: str, catalog: Catalog, is_sql: bool = False) -> Tokens:
     tokens = Tokens()
     position = 0
     while (gap := _GAP.match(text, position)) and (position := gap.end()) < len(text):
@@ -81,10 +83,12 @@ def read_tokens(text: str, catalog: Catalog) -> Tokens:
         is_file = file is not None and not catalog.named(spell(file[1], catalog.language))
         if literal := (file if is_file else _LITERAL.match(text, position)):
             token = Token("literal", literal[0], *literal.span(), _NO_WORD)
+        elif name := _read_name(text, position, catalog, _SQL_DOT if is_sql else _DOT):
+            token = name
+        elif is_sql and (unclosed := _UNCLOSED.match(text, position)):
+            token = Token("literal", unclosed[0], *unclosed.span(), _NO_WORD)
         else:
-            token = _read_name(text, position, catalog) or Token(
-                "mark", text[position], position, position + 1, _NO_WORD
-            )
+            token = Token("mark", text[position], position, position + 1, _NO_WORD)
         position = token.end
         if token.kind == "name" and (clitic := _CLITIC.match(text, position)):
             position = clitic.end()
@@ -96,15 +100,15 @@ def read_tokens(text: str, catalog: Catalog) -> Tokens:
     return tokens
 
 
-def _read_name(text: str, start: int, catalog: Catalog) -> Token | None:
+def _read_name(text: str, start: int, catalog: Catalog, dots: re.Pattern[str]) -> Token | None:
     parts: list[Part] = []
     position = end = last = start
     while len(parts) < _LONGEST_PATH and (found := _match_part(text, position, catalog)):
         parts += _unquote(found[0], catalog)
         last, end = found.span()
-        if text[end : end + 1] != ".":
+        if not (dot := dots.match(text, end)):
             break
-        position = end + 1
+        position = dot.end()
     if not parts:
         return None
     is_bare = len(parts) == 1 and not parts[0].is_quoted
