@@ -5,7 +5,7 @@ import sys
 from importlib.util import find_spec
 
 import pytest
-from conftest import make_sqlite, outcome, run_python
+from conftest import make_sqlite, outcome
 from sqlalchemy import Engine, event
 
 import spacy_disambig
@@ -289,7 +289,7 @@ def test_the_url_can_come_from_the_environment(cli, monkeypatch, tmp_path):
     assert '"main.orders"' in cli("import")[1]
 
 
-def test_without_the_extra_it_says_what_to_install(tmp_path):
-    program = "import sys; sys.modules['sqlalchemy'] = None; from spacy_disambig.cli import main; main()"
-    done = run_python("-c", program, "import", make_sqlite(tmp_path / "shop.db", SHOP))
-    assert done.returncode == 1 and "pip install '.[database]'" in done.stderr
+def test_without_the_extra_it_says_what_to_install(cli, tmp_path, monkeypatch):
+    monkeypatch.setattr("spacy_disambig.cli.import_database.find_spec", lambda name: None)
+    status, printed = cli("import", make_sqlite(tmp_path / "shop.db", SHOP))
+    assert status == 1 and "pip install '.[database]'" in printed

@@ -1,10 +1,11 @@
 import json
 import os
+import runpy
 import shutil
 from importlib.metadata import version
 
 import pytest
-from conftest import ROOT, TOWN_LOG, read_jsonl, run_python
+from conftest import ROOT, TOWN, TOWN_LOG, read_jsonl, run_python
 from packaging.version import Version
 
 LOAD = 'import spacy; print(*spacy.load("en_town")("find the baker")._.mentions[0].entities)'
@@ -49,13 +50,13 @@ def test_logs_annotates_a_folder(project):
     assert read_jsonl(annotated / "monday/town.jsonl")[0]["mentions"][0]["entities"] == ["noemie"]
 
 
-def test_a_bad_line_fails_the_folder_but_loses_nothing(project, tmp_path):
+def test_a_bad_line_fails_the_folder_but_loses_nothing(tmp_path, monkeypatch, capsys):
     (tmp_path / "logs").mkdir()
     (tmp_path / "logs/a.jsonl").write_text("oops")
     (tmp_path / "logs/b.jsonl").write_text('{"text": "find the baker"}')
-    script = ("scripts/annotate_folder.py", "corpus/town/world.json", tmp_path / "logs", tmp_path / "out")
-    done = run_python(*script, cwd=project)
-    assert done.returncode == 1
-    assert "a.jsonl:1: not valid JSON" in done.stderr
+    monkeypatch.setattr("sys.argv", list(map(str, ("annotate_folder.py", TOWN, tmp_path / "logs", tmp_path / "out"))))
+    with pytest.raises(SystemExit, match="1"):
+        runpy.run_path(str(ROOT / "scripts/annotate_folder.py"), run_name="__main__")
+    assert "a.jsonl:1: not valid JSON" in capsys.readouterr().err
     assert read_jsonl(tmp_path / "out/a.jsonl")[0]["raw"] == "oops"
     assert read_jsonl(tmp_path / "out/b.jsonl")[0]["mentions"]

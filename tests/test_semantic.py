@@ -184,11 +184,11 @@ def test_word_vectors_serve_the_same_end(tmp_path):
     assert outcome(build(world, with_word_vectors(), semantic=False)("move the couch")) == []
 
 
-def test_the_default_imports_none_of_it():
+def test_the_default_imports_no_extra():
     script = """if True:
         import sys, spacy_disambig, spacy_disambig.cli
         spacy_disambig.build(sys.argv[1])("find the smith who fits hooves")
-        print(sorted({"onnxruntime", "tokenizers", "huggingface_hub"} & sys.modules.keys()))
+        print(sorted({"onnxruntime", "tokenizers", "huggingface_hub", "sqlalchemy"} & sys.modules.keys()))
     """
     assert run_python("-c", script, TOWN).stdout.strip() == "[]"
 

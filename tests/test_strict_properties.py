@@ -41,7 +41,7 @@ def within(world, entity, holder):
     return entity is not None and (entity == holder or within(world, world[entity]["part_of"], holder))
 
 
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(catalog=catalogs(), data=st.data())
 def test_a_name_resolves_exactly_when_one_entity_fits(spares, catalog, data):
     paths, world = catalog

@@ -6,8 +6,9 @@ import random
 import pytest
 import spacy
 from conftest import ROOT, TOWN, TOWN_LOG, outcome, read_jsonl, run_python, say
-from spacy.cli.train import train
 from spacy.training import Example
+from spacy.training.initialize import init_nlp
+from spacy.training.loop import train
 
 from spacy_disambig import Dialogue, DisambigError, build
 from spacy_disambig.ranking.weights import preset
@@ -37,8 +38,7 @@ def train_on(tmp_path, turns, dev=None, **settings):
     paths = {"world": str(TOWN), "train": write_log(tmp_path / "train.jsonl", turns)}
     paths["dev"] = write_log(tmp_path / "dev.jsonl", dev or turns[:3])
     overrides = {f"paths.{name}": path for name, path in paths.items()}
-    train(CONFIG, tmp_path / "out", overrides=overrides | BRIEFLY | settings)
-    return spacy.load(tmp_path / "out/model-last")
+    return train(init_nlp(spacy.util.load_config(CONFIG, overrides | BRIEFLY | settings)))[0]
 
 
 def share_right(nlp, turns):
@@ -50,8 +50,13 @@ def weights_of(nlp):
     return nlp.get_pipe("disambig_ranker").weights
 
 
-def test_fifty_turns_help_and_leave_the_rest_alone(tmp_path, town):
-    trained, unseen = train_on(tmp_path, known_beats_near(50)), known_beats_near(10, seed=1)
+@pytest.fixture(scope="module")
+def trained(tmp_path_factory):
+    return train_on(tmp_path_factory.mktemp("logs"), known_beats_near(50))
+
+
+def test_fifty_turns_help_and_leave_the_rest_alone(trained, town):
+    unseen = known_beats_near(10, seed=1)
     assert (share_right(town, unseen), share_right(trained, unseen)) == (0, 1)
     for feature in ("cue", "pronoun", "primary_alias", "ordinary_part"):  # nothing in the log bears on these
         assert weights_of(trained)[feature] == pytest.approx(preset()[feature], abs=0.01)
@@ -81,8 +86,8 @@ def test_a_partly_labelled_log_says_nothing_about_its_other_phrases(tmp_path):
     assert sure[0] < sure[1] - 0.03
 
 
-def test_the_dialogues_that_calibrate_are_not_fitted_to(tmp_path):
-    clean = weights_of(train_on(tmp_path, known_beats_near(50)))
+def test_the_dialogues_that_calibrate_are_not_fitted_to(tmp_path, trained):
+    clean = weights_of(trained)
     noisy = weights_of(train_on(tmp_path, known_beats_near(50, slips=range(4, 50, 5))))
     assert noisy["known"] == pytest.approx(clean["known"], abs=0.01)
     assert noisy.temperature > clean.temperature * 1.1
