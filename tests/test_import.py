@@ -289,7 +289,12 @@ def test_the_url_can_come_from_the_environment(cli, monkeypatch, tmp_path):
     assert '"main.orders"' in cli("import")[1]
 
 
+def test_a_name_that_would_be_loaded_as_a_table_is_refused(cli, tmp_path):
+    status, printed = cli("import", make_sqlite(tmp_path / "shop.db", SHOP), "-o", "world.CSV")
+    assert status == 1 and "is JSON" in printed and not (tmp_path / "world.CSV").exists()
+
+
 def test_without_the_extra_it_says_what_to_install(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("spacy_disambig.cli.import_database.find_spec", lambda name: None)
+    monkeypatch.setitem(sys.modules, "sqlalchemy", None)
     status, printed = cli("import", make_sqlite(tmp_path / "shop.db", SHOP))
     assert status == 1 and "pip install '.[database]'" in printed

@@ -16,6 +16,7 @@ from spacy_disambig.batch.output import (
     refuse_to_overwrite,
 )
 from spacy_disambig.errors import DisambigError, install_advice
+from spacy_disambig.files.streams import suffix_of
 from spacy_disambig.types import Json
 
 _SQLITE_SUFFIXES = ("", "-wal", "-shm", "-journal")  # the latest changes are in files beside the database
@@ -50,6 +51,8 @@ def import_database(
     from spacy_disambig.database.importer import import_world
 
     output = None if output == Path("-") else output
+    if output and suffix_of(output) in ("csv", "tsv"):
+        raise DisambigError(f"{output}: the world is JSON, and would not load by that name. End it in .json.")
     with naming_errors(output or "standard output", "written"):
         if output and (source := find_file(read_url(url))):
             files = (Path(f"{source.resolve()}{suffix}") for suffix in _SQLITE_SUFFIXES)
