@@ -18,7 +18,7 @@ _CANDIDATES_SHOWN = 10  # more only where more are linked or asked about
 _MOST_CANDIDATES = 100
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Writer:
     text: str
     world: World

@@ -169,7 +169,7 @@ class Resolver:
         """ "That woman" is as good as "she", and "this place" as "there"."""
         language, word = self.world.language, reference.phrase.words[0]
         is_place = word.key in language.place_types and word.key in language.generic_types
-        if reference.fits and any(fit.role == Role.NAME or not is_place for fit in reference.fits):
+        if reference.fits and (not is_place or Role.NAME in [fit.role for fit in reference.fits]):
             return
         kind = "there" if is_place else language.gendered.get(word.key)
         if kind and not (word.lex.plural or reference.qualifiers or reference.attributes or reference.phrase.owner):

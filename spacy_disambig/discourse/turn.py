@@ -26,7 +26,7 @@ from spacy_disambig.world.world import World
 _MOST_SPEAKERS = 50  # whose last requests are kept
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Matched:
     """A turn as the matcher leaves it."""
 
@@ -37,7 +37,7 @@ class Matched:
     preferred: Mapping[str, int]  # see Preferences
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Outcome:
     mentions: list[Mention]
     question: Question | None

@@ -28,7 +28,7 @@ from spacy_disambig.world.tags import SIGN
 from spacy_disambig.world.world import World
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Setting:
     """The part of the context that words can point at: "here", "my", "your"; and what they can't get past."""
 

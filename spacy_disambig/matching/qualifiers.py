@@ -20,7 +20,7 @@ from spacy_disambig.world.world import World
 _MOST_PAIRS = 400  # of an entity and a holder, that are tried one by one
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Attacher:
     world: World
     scope: Scope

@@ -11,9 +11,8 @@ from spacy_disambig.phrases.directions import read_facing
 from spacy_disambig.world.vocabulary import Vocabulary
 
 NOUN = ""  # the role of a content word, until it turns out to be a verb
-_CHUNK = re.compile(r"""[(\["'“‘`<{]*(\S+)""")
-# An id has a digit, an underscore or a mark that prose doesn't put there.
-_NOT_PROSE = re.compile(r"""[^a-zA-Z\s,.?!'’]|[,.?!][a-zA-Z]|['’](?![a-z]{1,2}\b)""")
+# What stands between spaces, without its opening brackets; unless it is a plain word, as "then," and "it's" are.
+_CHUNK = re.compile(r"""(?<!\S)(?![a-zA-Z]+(?:['’][a-z]{1,2})?[,.?!]?(?!\S))[(\["'“‘`<{]*(\S+)""")
 _AFTER_CODE = re.compile(r"""(?:['’]s|[)\]"'”’`>}.,;:!?])$""")
 _LONGEST_NAME = 40  # words and marks
 _MARKS_IN_NAMES = frozenset("-–—:()")
@@ -88,7 +87,7 @@ def _find_codes(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
     if whole in vocabulary.codes:
         yield text.index(whole), text.index(whole) + len(whole)
         return
-    for chunk in _CHUNK.finditer(text) if _NOT_PROSE.search(text) else ():
+    for chunk in _CHUNK.finditer(text):
         code = chunk[1]
         for _ in range(4):  # shed closing punctuation, which may also be part of an id: "round(numeric)"
             if code in vocabulary.codes or (code[-1:].isalnum() and "'" not in code and "’" not in code):

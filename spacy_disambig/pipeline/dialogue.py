@@ -97,9 +97,10 @@ class Dialogue:
             )
         preferred = self.preferences.chosen if self.preferences else None
         doc, outcome = play_turn(self.nlp, text, speaker, _check_keywords(context), self._state, preferred)
-        answers = [entity for mention in outcome.mentions if mention.basis == "answer" for entity in mention.entities]
-        if self.preferences and answers and outcome.state.context.get("remember", True):
-            self.preferences.add(answers)
+        if self.preferences and outcome.state.context.get("remember", True):
+            answered = [mention for mention in outcome.mentions if mention.basis == "answer"]
+            if answers := [entity for mention in answered for entity in mention.entities]:
+                self.preferences.add(answers)
         self._state = outcome.state
         return doc
 

@@ -71,7 +71,7 @@ class History:
         return {voice.speaker for voice in self.voices}
 
     def count_noun(self, is_in_world: bool) -> None:
-        self.coverage = round(self.coverage + (is_in_world - self.coverage) * _COVERAGE_STEP, 4)
+        self.coverage += (is_in_world - self.coverage) * _COVERAGE_STEP
 
     def take_back(self, entities: Sequence[str], since: int) -> None:
         """Forget a mention that was misunderstood, and the later ones that followed it."""

@@ -15,7 +15,7 @@ DEFAULT_THRESHOLD = 0.8
 WORTH_ASKING = 0.2  # an option's probability, as a share of the best one's
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Tuning:
     weights: Weights
     policy: Policy
@@ -31,7 +31,7 @@ class Tuning:
         return best[-1].score - rival >= self.weights.lead
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Decision:
     status: Status
     chosen: list[Scored] = field(default_factory=list)  # the referents, or the options to ask about
