@@ -28,7 +28,7 @@ LANGUAGE = read_toml("spacy_disambig.lang", "es.toml")
 INFLECTION = LANGUAGE["grammar"]["inflection"]
 ORDINARY, COMMON_VERB = -17.0, -15.5  # log probabilities
 # Hunspell's flags.
-PLURAL, FEMININE, CONJUGATED, DERIVED = "S", "G", "REIX", "ABCFHJKLMNOPQTU"
+PLURAL, FEMININE, CONJUGATED, DERIVED = "S", "G", "REIX", "ABCFHJKLMNOPQT"
 MASCULINE_ENDINGS = ("o", "or", "ón", "án", "ín", "és", "ol")
 # Rooms that the wordnet lacks, and a box, which it takes for one.
 _ROOMS = "despacho entrada recibidor trastero aseo estudio buhardilla lavadero living recamara"
@@ -80,6 +80,8 @@ class Words:
         for noun in filter(str.isalpha, self.index["noun"]):
             if noun.islower() and noun not in self.flags and self.chance(noun) > ORDINARY and noun[-1] == "a":
                 self.flags[noun].add(PLURAL)  # Hunspell has "espada" only as a form of a rare verb
+        for adjective in self.index["adj"].intersection(self.flags):
+            self.flags[adjective].update(FEMININE if adjective.endswith("o") else "")  # "morada" is listed by itself
         self.tags: dict[str, str] = {}
         self.singulars: dict[str, str] = {}
         self.roots: dict[str, str] = {}

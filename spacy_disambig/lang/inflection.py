@@ -54,7 +54,7 @@ class _Analyser:
             return noun._replace(tags=_in_order(noun.tags, verb.tags), verb=verb.verb)
         if verb and "U" not in verb.tags:
             return verb
-        return noun or self.with_pronouns(form) or verb or self.as_adverb(form)
+        return noun or self.with_pronouns(form) or verb or self.as_adverb(form) or self.as_derived(form)
 
     def as_noun(self, form: str) -> Analysis | None:
         """Or as an adjective, or any other word that is no verb."""
@@ -115,6 +115,13 @@ class _Analyser:
     def as_adverb(self, form: str) -> Analysis | None:
         stems = (form.removesuffix(ending) for ending in self.inflection.adverb_endings if form.endswith(ending))
         return Analysis(form, form, "r") if any(map(self.as_singular, stems)) else None
+
+    def as_derived(self, form: str) -> Analysis | None:
+        for singular in (form, *undo(form, self.language.plural_endings)):
+            for plain in undo(singular, self.inflection.derived):
+                if len(plain) > 2 and (found := self.as_singular(plain)) and found.tags.strip("x"):
+                    return found._replace(form=form, plural=singular != form)
+        return None
 
     def guess(self, form: str) -> Analysis:
         """For a word that the lexicon lacks."""

@@ -5,7 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from spacy_disambig.lang.agreement import gender_of_name, noun_of_name
-from spacy_disambig.lang.grammar import FEMININE
+from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.spelling import fold
 from spacy_disambig.lang.words import is_article, lexeme, split_words
@@ -81,9 +81,10 @@ def inflect(text: str, gender: str, plural: bool, language: Language) -> str:
     lex, inflection = lexeme(text, language), language.grammar.inflection
     if inflection is None or lex.plural or not text.isalpha():
         return text
-    if gender and lex.gender and gender != lex.gender:
+    if gender and gender != (lex.gender or MASCULINE):
         pairs = inflection.feminine if gender != FEMININE else [pair[::-1] for pair in inflection.feminine]
-        text = next((new for new in _with_endings(text, pairs) if lexeme(new, language).key == lex.key), text)
+        others = ((new, lexeme(new, language)) for new in _with_endings(text, pairs))
+        text = next((new for new, other in others if lex.key in (other.key, other.root)), text)
     return next(iter(_with_endings(text, inflection.plural)), text) if plural else text
 
 

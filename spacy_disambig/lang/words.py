@@ -10,7 +10,7 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
-from spacy_disambig.lang.grammar import Inflection
+from spacy_disambig.lang.grammar import FEMININE, MASCULINE, Inflection
 from spacy_disambig.lang.inflection import analyse, undo
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.lexicon import Entry
@@ -22,6 +22,7 @@ _LETTERS = r"[^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=
 _TOKEN = re.compile(rf"(\s*?)(?:({_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))")
 _CLITIC = re.compile(rf"(.+)[{APOSTROPHES}](\w+)", re.DOTALL)
 _NUMBER = re.compile(r"([0-9]+)([a-z]*)")
+_RAISED = ("º", "ª")
 _JOINERS = frozenset("-_./‐‑")
 _QUOTES = frozenset('"“”„«»*[]' + APOSTROPHES)
 _SENTENCE_ENDS = frozenset(".!?…\n")
@@ -114,10 +115,15 @@ def _inflected(text: str, form: str, role: str, language: Language, inflection: 
     for word in (found.key, *undo(found.key, inflection.feminine)):
         if word in language.ordinals and not (found.plural and word in language.units):
             return _number(language.ordinals[word], found.form, True)
+    # "Morada" and "tostada" are nouns of their own, and adjectives too.
+    masculines = (analyse(word, language, inflection) for word in undo(found.key, inflection.feminine))
+    adjective = next((other.key for other in masculines if other.gender == MASCULINE and "a" in other.tags), "")
+    if adjective in language.contrasts and found.key not in language.contrasts:
+        found = found._replace(key=adjective, tags=found.tags + "a", gender=FEMININE)
     key, tags = found.key, found.tags
     is_adjective = key in language.contrasts or any(key in scale.ranks for scale in language.scales)
     # A noun has one root in both numbers, though only its singular looks like a verb.
-    root = key if is_adjective else found.verb or analyse(key, language, inflection).verb or key
+    root = key if is_adjective else found.verb or analyse(key, language, inflection).verb or adjective or key
     if key in inflection.comparatives:
         root, tags = inflection.comparatives[key], f"a{tags}C"
     if is_adjective and ("a" in tags or "n" not in tags):
@@ -224,6 +230,13 @@ def _regroup(words: list[Word], text: str, language: Language) -> list[Word]:
             first, second = grammar.contractions[word.lex.form]
             regrouped.append(replace(word, lex=lexeme(first, language)))
             regrouped.append(Word(second, after.start, after.start, lexeme(second, language)))
+        elif word.joined and word.text in _RAISED and regrouped[-1].text.isdigit():  # "2.ª"
+            number = regrouped[-1]
+            number.text, number.end, number.lex = (
+                text[number.start : word.end],
+                word.end,
+                lexeme(number.text + word.text, language),
+            )
         elif (
             len(regrouped) > 1
             and regrouped[-1].lex.form == grammar.tens_joiner

@@ -1,5 +1,7 @@
 """Find the noun of a run in a language where it comes first: "*llave* grande de hierro", "mi amigo *Gregor*"."""
 
+from spacy_disambig.lang.agreement import gender_of_noun
+from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.shape import is_label, noun_of
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.fit import Role
@@ -32,7 +34,9 @@ def _ends_in_result(words: list[Word], noun: Word, phrase: Phrase, found: Found,
     is_said_of_it = (
         clause.verb in language.grammar.resulting or phrase.predicate or (phrase.stated and clause.asks_whether)
     )
-    return is_said_of_it and not any(last.text in fit.matched for fit in found.fits)
+    disagrees = noun.lex.plural or (gender_of_noun(noun.lex, language) == FEMININE and "P" not in noun.lex.tags)
+    is_adverb = disagrees and last.lex.gender == MASCULINE and not last.lex.plural  # "apaga las luces rápido"
+    return (is_said_of_it or is_adverb) and not any(last.text in fit.matched for fit in found.fits)
 
 
 def _other_readings(words: list[Word], noun: Word, world: World, scope: Scope) -> list[Reading]:

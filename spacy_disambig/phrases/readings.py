@@ -114,7 +114,7 @@ class _Reader:
     def classes(self, token: Token) -> set[str]:
         word, tags = token.first, token.tags
         if token.role in MARKS:
-            return {"edge", token.role, *(["start"] if token.role != "comma" or token.form == "," else [])}
+            return {"edge", token.role, *(["start"] if token.role != "comma" else [])}
         literal = {f"'{token.form}'", f"'{word.lex.verb}'"}
         if token.role != NOUN:
             return {token.role, *literal, *(["maybe_verb"] if token.role == "verb" else [])}

@@ -101,6 +101,8 @@ def _as_modifier(use: Use) -> float:
     language, tags = situation.world.language, head.lex.tags
     is_direction = not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
     is_adverb = is_direction or ("r" in tags and tags.removeprefix("a")[0] in "rv")
+    if is_direction and reference.phrase.link == "to" and language.grammar.head_first:
+        return ORDINARY  # "ve al norte" needs its article
     return ORDINARY if is_adverb and not (use.determiner or reference.phrase.link) else REFERS
 
 

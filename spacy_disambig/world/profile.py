@@ -216,7 +216,9 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
                 parts.landmarks.extend(keys[: owners[-1] + 1])
         elif tie == "of" and language.grammar.head_first:
             # "Luz de la cocina" is a kitchen light, "boda de Aldric" is Aldric's, and "Torre del Alba" is a title.
-            if head.capital:
+            if heads[0].key in language.grammar.portions:
+                parts.second_heads.append(head.key)
+            elif head.capital:
                 is_title = any(word.capital for word in segments[0].words) and not of_person
                 (parts.second_heads if is_title else parts.landmarks).append(head.key)
         elif tie == "of":

@@ -8,7 +8,7 @@ from spacy_disambig.discourse.replies.choices import read_choice, several
 from spacy_disambig.discourse.replies.negation import excludes
 from spacy_disambig.discourse.replies.offer import Offer, Reply, best_explained, explains, words_explained
 from spacy_disambig.discourse.replies.pointers import follow_pointers
-from spacy_disambig.discourse.replies.positions import read_positions
+from spacy_disambig.discourse.replies.positions import is_count, read_positions
 from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.matching.fit import Fit, Term
@@ -146,6 +146,8 @@ def _read_wanted(words: list[Word], offer: Offer) -> Reply | None:
         for word in content
     )
     is_position = is_bare and len({fit.matched for fit in trials}) == 1
+    if len(words) == 2 and is_count(words[1], words[0], offer.world.language):  # "las tres" is not number 3
+        return read_choice(words, [], offer)
     if (is_position or not tells_apart) and (choice := read_choice(words, strays, offer)):
         choice.by_record = not _counts_something_else(words, offer)
         return choice
