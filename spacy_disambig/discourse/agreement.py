@@ -20,6 +20,18 @@ def gender_disagreement(pronoun: Word, row: int, noun: str, is_personal: bool, w
     return 0.5 * is_personal + _OTHER_NOUN * (profile.genders.get(noun, lex.gender) != lex.gender)
 
 
+def numbers_of(row: int, noun: str, world: World) -> set[bool]:
+    """Whether it is plural: by the noun that was last used for it, or else by its label."""
+    names = [name for names in world.profiles[row].names.values() for name in names]
+    used = {name.plural for name in names if name.head == noun}
+    is_one = world.profiles[row].person  # "Marcos"
+    return (
+        {False}
+        if is_one
+        else used or {name.plural for name in names if name.text == world.entities[row].label} or {False}
+    )
+
+
 def suits_group(pronoun: Word, rows: list[int], world: World) -> bool:
     """The masculine plural takes one masculine member; the feminine takes them all."""
     gender = pronoun.lex.gender

@@ -86,7 +86,7 @@ def with_article(label: str, row: int, world: World) -> str:
     has_owner = any(word.possessive for word in words[:3]) and label[0].isupper()
     if world.language.grammar.head_first:  # only a name's first word need have a capital: "Luz del salón"
         is_common = bool(words[0].lex.tags) and not any(word.capital for word in words[1:2])
-        describes_place = describes_place or (is_common and len(words) > 1 and not world.profiles[row].person)
+        describes_place = describes_place or (is_common and not world.profiles[row].person)
     if has_owner or (is_name and not describes_place):
         return label
     return fill(world.language.questions["definite"], world.language, gender=_gender(label, row, world), name=label)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from spacy_disambig.discourse.agreement import gender_disagreement, suits_group
+from spacy_disambig.discourse.agreement import gender_disagreement, numbers_of, suits_group
 from spacy_disambig.discourse.participants import Participants
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import noun_of
@@ -72,8 +72,7 @@ class Pronouns:
         doubt = disagreement(kind, row, world, self.situation.is_scoped)
         if world.language.grammar.gender is None or head is None or not head.lex.role or kind == "there":
             return doubt
-        is_plural = disagreement("they", row, world, False) == 0
-        if is_plural != (kind == "they") and (head.lex.gender or head.lex.role == "unsaid"):
+        if (kind == "they") not in numbers_of(row, noun, world) and (head.lex.gender or head.lex.role == "unsaid"):
             return None
         is_personal = kind in _PERSONAL and reference.phrase.link in ("", "and", "to")  # "en él" is "in it" too
         return gender_disagreement(head, row, noun, is_personal, world)

@@ -67,7 +67,7 @@ def with_adjective(name: str, adjective: str, language: Language, gender: str = 
     )
     lex = lexeme(adjective.split()[0] if adjective.strip() else adjective, language)
     kinds = language.contrasts.get(lex.key, set())
-    is_noun = "n" in lex.tags and "a" not in lex.tags and kinds <= {"material"}
+    is_noun = "n" in lex.tags and "a" not in lex.tags and (not kinds or "material" in kinds)
     if not (is_noun or " " in adjective):
         is_plural = noun is not None and noun.lex.plural
         adjective = inflect(adjective, gender or gender_of_name(words, language), is_plural, language)

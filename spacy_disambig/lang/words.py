@@ -300,4 +300,7 @@ def name_key(words: Sequence[Word]) -> str:
 
 
 def content_words(text: str, language: Language) -> list[Word]:
-    return [word for word in split_words(text, language) if word.lex.role in ("", "modal", "proform")]
+    words = split_words(text, language)
+    if len(words) == 1 and words[0].key in language.contrasts:  # alone, "este" is the east
+        return words
+    return [word for word in words if word.lex.role in ("", "modal", "proform")]

@@ -36,6 +36,9 @@ def reshape(clause: Clause, tokens: list[Token], vocabulary: Vocabulary, languag
     shaper = _Shaper(vocabulary, language)
     tokens = shaper.join_compounds(shaper.merge_lists(tokens))
     tokens = shaper.add_stand_ins(tokens)
+    for token in tokens:
+        for word in token.words if token.role == "filler" else ():  # a reply is read word by word: "por favor"
+            word.lex = word.lex if word.lex.role == "filler" else replace(word.lex, role="filler", number=None)
     clause.words = [word for token in tokens for word in token.words]
     return tokens
 
@@ -48,11 +51,11 @@ class _Shaper:
     def merge_lists(self, tokens: list[Token]) -> list[Token]:
         """ "En la sala y en el patio" needs its preposition only once."""
         kept: list[Token] = []
-        last_link = ""
+        links = set(self.language.grammar.compounding)
         for token in tokens:
-            if not (token.role == "link" and token.form == last_link and kept[-1].role == "and"):
+            if not (token.role == "link" and token.form in links and len(kept) > 1 and kept[-1].role == "and"):
                 kept.append(token)
-            last_link = token.form if token.role == "link" else "" if token.role == "verb" else last_link
+            links.update([token.form] if token.role == "link" else ())
         return kept
 
     def join_compounds(self, tokens: list[Token]) -> list[Token]:

@@ -102,7 +102,8 @@ class InflectedTagger(Tagger):
             if root in self.language.wanting_verbs and not self.has_subject_noun():
                 self.requests.add(clause.sentence)
             clause.imperative = clause.imperative or (commands and not self.has_verb)
-            clause.verb = root
+            is_no_correction = commands and not is_infinitive and root in self.language.replies["correcting"]
+            clause.verb = token.form if is_no_correction else root  # "dime" does not say what was meant, as "digo" does
         elif is_main:
             clause.verb = clause.verb or root
         self.has_verb = self.has_verb or is_main or token.role == "be"

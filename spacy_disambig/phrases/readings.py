@@ -57,6 +57,9 @@ class _Reader:
         for i, token in enumerate(self.tokens):
             rules = self.language.grammar.readings.get(token.form, ()) if len(token.words) == 1 else ()
             rule = next((rule for rule in rules if self.fits(rule, i)), None)
+            if token.role == NOUN and len(token.words) > 1:
+                for word in token.words:  # "este" is no demonstrative in "puerta este"
+                    word.lex = replace(word.lex, role="") if word.key in self.language.contrasts else word.lex
             if rule is None:
                 self.read.append(token)
             elif rule.role != "none":
@@ -124,6 +127,7 @@ class _Reader:
             "known": is_known,
             "known_noun": len(token.words) > 1 or word.key in self.vocabulary.heads,
             "name": word.marked_as_name or (is_known and not tags),
+            "proper": word.marked_as_name and not word.lex.tags,
             "noun": "n" in tags or not tags,
             "adjective": "a" in tags,
             "ordinal": word.lex.ordinal,

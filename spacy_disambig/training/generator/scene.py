@@ -72,8 +72,14 @@ class Scene:
     def nouns(self, row: int) -> Iterator[Noun]:
         for key, text in self._nouns_of(row).items():
             near = self.seen(self.world.having(key))
+            if self.world.language.grammar.gender and self._has_both_genders(key, near[:_MOST_RIVALS]):
+                continue
             if len(near) <= _MOST_RIVALS and not any(map(self.world.children, near)):
                 yield Noun(text, key, tuple(other for other in near if key in self._nouns_of(other)), near)
+
+    def _has_both_genders(self, key: str, rows: tuple[int, ...]) -> bool:
+        """Whether "el mago" takes in "la maga" is a matter of taste."""
+        return len({self.world.profiles[row].genders.get(key) for row in rows} - {None}) > 1
 
     def _is_clear(self, noun: Noun) -> bool:
         """Each entity either is called this, or has the word only as a modifier."""

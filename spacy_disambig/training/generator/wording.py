@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spacy_disambig.discourse.labels import with_article
+from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import find_head, split_segments
 from spacy_disambig.lang.wording import inflect
@@ -45,6 +46,9 @@ def nouns(row: int, world: World) -> dict[str, str]:
         else:
             usable = [word for word in words if profile.person and word.capital and word.key in profile.heads]
         for word in usable:
+            is_of_other_gender = profile.genders.get(word.key, "") not in ("", gender_of_noun(word.lex, world.language))
+            if profile.person and is_of_other_gender and word.lex.tags:
+                continue  # "el guardia": the noun alone would not show its article
             if word.text.isalpha() and len(word.text) > 2 and _is_count_noun(word, world.language):
                 found.setdefault(word.key, word.text.lower() if word.key in profile.kinds else word.text)
     return found
