@@ -27,6 +27,7 @@ FOLDER = Path(__file__).resolve().parents[1] / "spacy_disambig/lang"
 LANGUAGE = read_toml("spacy_disambig.lang", "es.toml")
 INFLECTION = LANGUAGE["grammar"]["inflection"]
 ORDINARY, COMMON_VERB = -17.0, -15.5  # log probabilities
+MOSTLY_A_NAME = 2.0  # how much likelier with a capital: "Luis" is a coin too
 # Hunspell's flags.
 PLURAL, FEMININE, CONJUGATED, DERIVED = "S", "G", "REIX", "ABCFHJKLMNOPQT"
 MASCULINE_ENDINGS = ("o", "or", "ón", "án", "ín", "és", "ol")
@@ -114,6 +115,8 @@ class Words:
         if word.islower() and not flags and word.endswith(tuple(LANGUAGE["grammar"]["attached"].split())):
             return "x"  # which gives way to a verb with pronouns: "dásela"
         if not word.islower() or len(word) < 2 or self.chance(word, *forms) < ORDINARY:
+            return ""
+        if word.title() in self.flags and self.chance(word.title()) > self.chance(word, *forms) + MOSTLY_A_NAME:
             return ""
         is_noun, is_adjective = word in self.index["noun"], word in self.index["adj"]
         if FEMININE in flags and word.endswith(MASCULINE_ENDINGS):

@@ -8,7 +8,7 @@ from spacy_disambig.world.world import World
 _OTHER_NOUN = 1.5  # "el televisor", and then "apágala", for "la tele"
 
 
-def gender_disagreement(pronoun: Word, row: int, noun: str, is_personal: bool, world: World) -> float | None:
+def gender_disagreement(pronoun: Word, row: int, noun: str, world: World) -> float | None:
     """0 where it suits the entity, more where it only may, and None where it can't. `noun` was last used for it."""
     profile, lex = world.profiles[row], pronoun.lex
     if not lex.gender:
@@ -17,7 +17,7 @@ def gender_disagreement(pronoun: Word, row: int, noun: str, is_personal: bool, w
         return None
     if profile.person:
         return 0 if world.entities[row].pronoun else 0.5
-    return 0.5 * is_personal + _OTHER_NOUN * (profile.genders.get(noun, lex.gender) != lex.gender)
+    return _OTHER_NOUN * (profile.genders.get(noun, lex.gender) != lex.gender)
 
 
 def numbers_of(row: int, noun: str, world: World) -> set[bool]:

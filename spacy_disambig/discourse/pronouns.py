@@ -75,7 +75,7 @@ class Pronouns:
         if (kind == "they") not in numbers_of(row, noun, world) and (head.lex.gender or head.lex.role == "unsaid"):
             return None
         is_personal = kind in _PERSONAL and reference.phrase.link in ("", "and", "to")  # "en él" is "in it" too
-        return gender_disagreement(head, row, noun, is_personal, world)
+        return None if is_personal and doubt is None else gender_disagreement(head, row, noun, world)
 
     def first_and_second_persons(self, kind: str) -> set[str | None]:
         """Among three or more, the last to speak is only probably the one spoken to."""

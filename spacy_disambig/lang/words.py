@@ -219,6 +219,13 @@ def split_words(text: str, language: Language) -> list[Word]:
         word = words[i]
         if len(word.text) == 1 and is_article(word) and _is_letter(word, words[i + 1] if i + 1 < len(words) else None):
             word.lex = replace(word.lex, role="")
+        elif (
+            len(word.text) == 1 and word.lex.role in ("link", "and") and i and words[i - 1].lex.role in ("", "definite")
+        ):
+            is_last = i + 1 == len(words) or is_mark(words[i + 1])  # "la sala A"
+            word.lex = (
+                replace(word.lex, role="") if is_last or word.marked_as_name and not words[i + 1].capital else word.lex
+            )
     return _regroup(words, text, language) if language.grammar.contractions or language.grammar.tens_joiner else words
 
 

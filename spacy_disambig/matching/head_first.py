@@ -1,5 +1,7 @@
 """Find the noun of a run in a language where it comes first: "*llave* grande de hierro", "mi amigo *Gregor*"."""
 
+from itertools import pairwise
+
 from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.shape import is_label, noun_of
@@ -23,7 +25,21 @@ def find_leading_noun(words: list[Word], phrase: Phrase, world: World, scope: Sc
         for reading in _other_readings(words, noun, world, scope):
             if reading[2].best_role <= Role.HEAD and (reading[2].fits or not found.misses):
                 return reading
+    _rule_out_other_kinds(words, noun, found, world)
     return words, noun if found.fits or found.misses else None, found
+
+
+def _rule_out_other_kinds(words: list[Word], noun: Word, found: Found, world: World) -> None:
+    """A "sala de reuniones" is not the "sala de máquinas", though a "botella de agua" may be "de cristal" too."""
+    language = world.language
+    kind = next((after for word, after in pairwise(words) if word.lex.form in language.grammar.compounding), None)
+    if kind is None or kind.key in language.contrasts:
+        return
+    for fit in found.fits:
+        if kind.text in fit.unrecorded and not fit.matched and noun.key in world.profiles[fit.row].compounds:
+            fit.conflict = f'"{kind.text}" is not its kind'
+    found.misses += [fit for fit in found.fits if fit.conflict]
+    found.fits = [fit for fit in found.fits if not fit.conflict]
 
 
 def _ends_in_result(words: list[Word], noun: Word, phrase: Phrase, found: Found, world: World) -> bool:

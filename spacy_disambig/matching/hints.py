@@ -127,7 +127,7 @@ def _by_such_a_thing(fits: list[Fit], inner: Reference, world: World) -> Iterato
         rows = _landmarks(fit.row, phrase.link, bool(words), world)
         trials = (apply_modifiers(Fit(row), said) for row in rows if row in guessed or not guessed)
         if trial := next((t for t in trials if not t.conflict and (t.matched or not words)), None):
-            quote = " ".join(word.text for word in phrase.words) or words[0].text
+            quote = " ".join(word.text for word in phrase.words or words or filter(None, [phrase.stand_in]))
             reason = f'"{quote}" may be {world.entities[trial.row].label}'
             yield fit.row, Term("landmark", 1 if words or guessed else _BARE_LANDMARK, reason)
 

@@ -120,7 +120,8 @@ class _Chunker:
     def extend(self, token: Token) -> None:
         if self.open.start < 0:
             self.open.start = token.first.start
-        self.open.end = token.words[-1].end
+        if token.first.start < token.words[-1].end or self.open.end < 0:  # an unsaid word takes up no text
+            self.open.end = token.words[-1].end
 
     def close(self) -> None:
         phrase, self.degree = self.open, None

@@ -68,7 +68,7 @@ class InflectedTagger(Tagger):
         is_fresh = not (self.has_verb or self.has_subject) and self.before.role != "and"
         is_thing = word.key in self.vocabulary.heads
         if after.role == NOUN:
-            token.maybe_verb = "B" in tags and (self.is_known(token) or word.key in self.language.contrasts)
+            token.maybe_verb = "B" in tags and (is_thing or word.key in self.language.grammar.leading)
             return "B" in tags and not token.maybe_verb and (is_fresh or "T" not in tags)
         if after.role in ("link", "filler", "here"):
             is_complement = after.form in self.language.grammar.compounding or "a" in tags

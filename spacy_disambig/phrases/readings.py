@@ -13,6 +13,7 @@ from spacy_disambig.phrases.tokens import NOUN, Token
 from spacy_disambig.world.vocabulary import Vocabulary
 
 _REACH = 12  # tokens, for "earlier", "later" and "verbs"
+_CLAUSE_ENDS = ("stop", "break", "relative")
 _DENIED = (NOUN, "definite", "demonstrative", "other", "degree", "link", "proform")  # what a phrase is made of
 
 
@@ -23,6 +24,12 @@ def apply_readings(tokens: list[Token], vocabulary: Vocabulary, language: Langua
 
 def token_of(word: Word) -> Token:
     return Token([word], word, word.lex.role, word.lex.form, word.lex.tags)
+
+
+def _is_one_word(token: Token) -> bool:
+    """The article of a contraction takes up no text, and is nothing else. Nor is a label: "sala A"."""
+    word = token.first
+    return len(token.words) == 1 and word.start < word.end and not (len(token.form) == 1 and token.role == NOUN)
 
 
 def _cut_pronouns(token: Token, vocabulary: Vocabulary, language: Language) -> list[Token]:
@@ -55,7 +62,7 @@ class _Reader:
 
     def run(self) -> list[Token]:
         for i, token in enumerate(self.tokens):
-            rules = self.language.grammar.readings.get(token.form, ()) if len(token.words) == 1 else ()
+            rules = self.language.grammar.readings.get(token.form, ()) if _is_one_word(token) else ()
             rule = next((rule for rule in rules if self.fits(rule, i)), None)
             if token.role == NOUN and len(token.words) > 1:
                 for word in token.words:  # "este" is no demonstrative in "puerta este"
@@ -91,7 +98,7 @@ class _Reader:
         if place == "before":
             return self.classes_of_next(i)
         side = self.tokens[i + 1 : i + 1 + _REACH] if place == "later" else self.read[: -_REACH - 1 : -1]
-        end = next((n for n, token in enumerate(side) if token.role == "stop"), len(side))
+        end = next((n for n, token in enumerate(side) if token.role in _CLAUSE_ENDS), len(side))
         if place != "verbs":
             return {name for token in side[:end] for name in self.classes(token)}
         verbs = (token for token in side[:end] if token.first.lex.verb and not self.is_known(token))

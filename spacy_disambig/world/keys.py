@@ -131,7 +131,7 @@ def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
         entity.type and (entity.type.lower() in language.place_types, bool(profile.kinds)),
         bool(profile.second_heads),
         any(word.isdigit() or len(word) == 1 for word in profile.label_words),
-        *sorted(set(profile.genders.values())),
+        *sorted({*profile.genders.values(), *profile.compounds}),
     )
 
 

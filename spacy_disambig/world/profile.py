@@ -55,6 +55,8 @@ class Profile:
     person: bool = False
     genders: dict[str, str] = field(default_factory=dict)  # of each noun that it is called by, its label's first
 
+    compounds: frozenset[str] = frozenset()  # the heads of names such as "sala de máquinas"
+
     @property
     def gender(self) -> str:
         return next(iter(self.genders.values()), "")
@@ -102,6 +104,9 @@ def build_profile(entity: Entity, language: Language) -> Profile:
             add_attribute(profile, attribute, item, language)
     if language.grammar.gender is not None:
         _add_genders(profile, entity, language)
+    if ties := language.grammar.compounding:
+        keys = (key.split() for key in profile.names)
+        profile.compounds = frozenset(key[0] for key in keys if not ties.isdisjoint(key[1:2]))
     return profile
 
 
@@ -218,6 +223,8 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
             # "Luz de la cocina" is a kitchen light, "boda de Aldric" is Aldric's, and "Torre del Alba" is a title.
             if heads[0].key in language.grammar.portions:
                 parts.second_heads.append(head.key)
+            elif head.capital and of_person and _is_personal_name(heads[0], language) and "P" not in heads[0].lex.tags:
+                parts.heads.append(head.key)  # "Luis de la Cruz"
             elif head.capital:
                 is_title = any(word.capital for word in segments[0].words) and not of_person
                 (parts.second_heads if is_title else parts.landmarks).append(head.key)
