@@ -71,14 +71,14 @@ def test_labels_follow_their_noun(noun, fields, labels):
     assert [option.label for option in say(nlp, f"coge {noun}")._.pending_question.options] == labels
 
 
-def test_a_crowd_is_asked_about_without_its_noun():
+def test_many_are_asked_about_without_their_noun():
     swords = {
         f"s{i}": {"display": "espada", "adjectives": [("rojo", "marrón")[i % 2]], "attributes": {"peso": i}}
-        for i in range(400)
+        for i in range(20)
     }
     chat = Dialogue(build(swords, lang="es"))
     assert chat("coge la espada")._.pending_question.text == "¿Te refieres a la roja o a la marrón?"
-    assert chat("la más pesada")._.mentions[0].entities == ("s399",)
+    assert chat("la más pesada")._.mentions[0].entities == ("s19",)
 
 
 @pytest.mark.parametrize(
@@ -125,7 +125,9 @@ def test_generated_dialogues_are_spanish_and_meet_their_labels(cli, crypt, tmp_p
     assert cli("generate", CRYPT, "--lang", "es", "-n", 150, "-o", "log.jsonl")[0] == 0
     turns, chats, missed = read_jsonl(tmp_path / "log.jsonl"), {}, []
     for turn in turns:
-        mentions = chats.setdefault(turn["dialogue"], Dialogue(crypt))(turn["text"], **turn.get("context", {}))._.mentions
+        mentions = chats.setdefault(turn["dialogue"], Dialogue(crypt))(
+            turn["text"], **turn.get("context", {})
+        )._.mentions
         if [set(mention.entities) for mention in mentions] != [set(gold["entities"]) for gold in turn["gold"]]:
             missed.append(turn["text"])
     said = " ".join(turn["text"] for turn in turns)

@@ -219,13 +219,6 @@ def split_words(text: str, language: Language) -> list[Word]:
         word = words[i]
         if len(word.text) == 1 and is_article(word) and _is_letter(word, words[i + 1] if i + 1 < len(words) else None):
             word.lex = replace(word.lex, role="")
-        elif (
-            len(word.text) == 1 and word.lex.role in ("link", "and") and i and words[i - 1].lex.role in ("", "definite")
-        ):
-            is_last = i + 1 == len(words) or is_mark(words[i + 1])  # "la sala A"
-            word.lex = (
-                replace(word.lex, role="") if is_last or word.marked_as_name and not words[i + 1].capital else word.lex
-            )
     return _regroup(words, text, language) if language.grammar.contractions or language.grammar.tens_joiner else words
 
 
@@ -233,6 +226,8 @@ def _regroup(words: list[Word], text: str, language: Language) -> list[Word]:
     """ "Treinta y dos" is one word and "del" two. That article takes up no text, so a mention starts at its noun."""
     grammar, regrouped = language.grammar, list[Word]()
     for word, after in zip(words, [*words[1:], None], strict=False):
+        if len(word.text) == 1 and regrouped and _is_label_after(regrouped[-1], word, after):
+            word.lex = replace(word.lex, role="")
         if word.lex.form in grammar.contractions and after and not (after.joined or is_mark(after)):
             first, second = grammar.contractions[word.lex.form]
             regrouped.append(replace(word, lex=lexeme(first, language)))
@@ -253,6 +248,13 @@ def _regroup(words: list[Word], text: str, language: Language) -> list[Word]:
         else:
             regrouped.append(word)
     return regrouped
+
+
+def _is_label_after(before: Word, word: Word, after: Word | None) -> bool:
+    """The "A" of "la sala A" is no preposition."""
+    if word.lex.role not in ("link", "and") or before.lex.role not in ("", "definite") or not word.text.isalpha():
+        return False
+    return after is None or is_mark(after) or (word.marked_as_name and not after.capital)
 
 
 def _add_word(word: Word, words: list[Word], text: str, language: Language) -> None:
