@@ -204,6 +204,16 @@ def test_sql_is_finished_with_its_keywords_and_values_untouched(depot, expected)
     assert Dialogue(depot, quotes="brackets").resolve(typed).filled == re.sub(r"<(\w+)\.>", r"[\1].", expected)
 
 
+def test_a_refusal_in_spanish_picks_nothing_that_it_names():
+    nlp = build(ROOT / "corpus/catalog/world.json", lang="es", policy="strict")
+    others = "?Archive.Members Reports.Members"
+    replies = {"no es Main": others, "no quiero la de Main": others, "la que no tiene city": "Archive.Members"}
+    for reply, expected in (replies | {"no, Main": "Main.Members"}).items():
+        chat = Dialogue(nlp)
+        chat("borra Members")
+        assert short(chat(reply)) == expected, reply
+
+
 def test_a_number_may_be_part_of_a_name(depot):
     said = ["drop table log 2023", "drop log 2022", "show van 2022"]
     assert [outcome(Dialogue(depot)(text)) for text in said] == [["log_2023"], ["!"], ["van"]]

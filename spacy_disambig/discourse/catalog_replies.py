@@ -196,12 +196,13 @@ class _Reader:
         link = next(has, None)
         if link is None or not namings or link.start > namings[0].start or not any(map(catalog.members, self.pool)):
             return None
-        before = Tokens(t for t in rest if t.end <= link.start and t.lex.role not in ("relative", "not"))
+        lacks = [word.start for word in find_lacks(self.words, language)]
+        before = Tokens(t for t in rest if t.end <= link.start and t.lex.role != "relative" and t.start not in lacks)
         rows = self.by_kind(statement, before)
         if rows is None:
             return None
         negating = (word for word in self.words if word.start >= link.start and word.end <= namings[0].start)
-        is_negated = bool(find_lacks(self.words, language)) != self.offer.says("negating", list(negating))
+        is_negated = bool(lacks) != self.offer.says("negating", list(negating))
         for naming in namings:
             holders = holding(rows, naming.rows, self.world)
             rows = [row for row in rows if (row in holders) != is_negated]
