@@ -230,7 +230,8 @@ class _Reader(Surroundings):
             return naming if is_known or is_aliased or self.is_sql else None
         if self.is_sql and token.word in BUILT_IN and naming.place.expects != "table":
             return None
-        is_table = naming.place.expects == "table" and token.word not in ("the", "table")
+        is_no_name = token.word == "table" or self.language.roles.get(token.word) == "definite"
+        is_table = naming.place.expects == "table" and not is_no_name
         if self.is_plain_word(i) and not (is_table or self.is_tested(i)):
             return None
         said, is_new = spell(token.parts[0].text, self.language), not self.is_sql and self.is_new_name(i)

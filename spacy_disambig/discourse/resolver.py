@@ -13,6 +13,7 @@ from spacy_disambig.matching.fit import Fit, Reference, Role, Term
 from spacy_disambig.matching.matcher import Setting, keep_owned
 from spacy_disambig.matching.nounless import fill_gendered
 from spacy_disambig.matching.synonyms import guess_among
+from spacy_disambig.phrases.head_first import UNSAID
 from spacy_disambig.ranking.crowds import divide_by_context
 from spacy_disambig.ranking.ordinary import is_ordinary_miss
 from spacy_disambig.ranking.policy import Decision, Tuning, decide
@@ -134,6 +135,8 @@ class Resolver:
                 phrase.pronoun = "they" if reference.many else "any"
         elif len(phrase.words) == 1 and phrase.determiner in ("definite", "demonstrative"):
             self.read_as_pronoun(reference)
+        if phrase.clause.prose and head is not None and head.lex.form == UNSAID:
+            self.keep_nouns_in_play(reference)
         if phrase.pronoun in ("speaker", "addressee"):
             self.pronouns.fill(reference, set())
         elif (
@@ -151,6 +154,12 @@ class Resolver:
             fill_gendered(reference, self.world, self.setting.scope)
         if phrase.other:
             self.leave_out_last_mentioned(reference)
+
+    def keep_nouns_in_play(self, reference: Reference) -> None:
+        """In prose, "los grandes" are just the great, unless a noun that it could leave unsaid has come up."""
+        if not (self.situation.is_scoped or reference.qualifiers or reference.attributes):
+            nouns = set(self.history.nouns())
+            reference.fits = [fit for fit in reference.fits if not nouns.isdisjoint(self.world.profiles[fit.row].heads)]
 
     def recall_by_meaning(self, reference: Reference) -> bool:
         """ "The film", for the movie that was mentioned. Without a scope, a story is too full of other things."""

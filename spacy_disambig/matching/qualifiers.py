@@ -188,10 +188,18 @@ class Attacher:
         is_place = self.is_place(inner) or (is_room and not inner.fits)
         if noun is not None and noun.key in world.language.whole_places and not inner.fits:
             outer.of_another = False
+        elif not (is_place or inner.names_something or self.is_pointed_at(outer)):
+            outer.fits, outer.unknown = [], False  # "la fuente de esa noticia"
         elif not is_named(outer, world) or (is_place and not outer.phrase.clause.prose):
             outer.of_another = not is_place
             self.keep_unrecorded(outer, inner, "in" if is_place else "of")
             _note_unrecorded(outer, inner.quote(self.text))
+
+    def is_pointed_at(self, outer: Reference) -> bool:
+        """Something other than its noun says that it is of this world."""
+        is_someone = any(self.world.profiles[fit.row].proper for fit in outer.fits)
+        is_described = any(fit.matched or (fit.name and fit.name.length > 1) for fit in outer.fits)
+        return outer.phrase.clause.imperative or self.scope is not None or is_someone or is_described
 
     def fail_unheard_of(self, outer: Reference, inner: Reference) -> None:
         """ "The fans in the garage", with no garage on record, are not all the fans, nor is one of them the nearest."""

@@ -98,6 +98,8 @@ class _Run:
 
     def reference(self, words: list[Word], head: Word | None, found: Found) -> Reference:
         end = self.phrase.end if self.phrase.stand_in else words[-1].end
+        if self.phrase.comparison is not None:  # it may follow the noun: "el guardia más joven"
+            end = max(end, self.phrase.comparison[0].end)
         unknown = bool(found.misses) and not found.fits
         return Reference(self.phrase, self.phrase.start, end, words, head, found.fits, found.misses, unknown)
 

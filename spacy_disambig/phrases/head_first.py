@@ -16,6 +16,7 @@ from spacy_disambig.phrases.tagging import HELPERS
 from spacy_disambig.phrases.tokens import NOUN, Token
 from spacy_disambig.world.vocabulary import Vocabulary
 
+UNSAID = "_"  # the form of a "one" that is left unsaid
 _MAY_STAND_ALONE = ("definite", "demonstrative", "other")
 _REFERRING = (
     NOUN,
@@ -110,7 +111,7 @@ class _Shaper:
     def stand_in(self, determiner: Word, offset: int) -> Token:
         """It takes up no text, and shows as its determiner."""
         number = None if is_plural(determiner.lex, self.language) else 1
-        lex = Lexeme("_", "_", "_", "proform", number=number, gender=determiner.lex.gender)
+        lex = Lexeme(UNSAID, UNSAID, UNSAID, "proform", number=number, gender=determiner.lex.gender)
         return token_of(Word(determiner.text, offset, offset, lex))
 
 

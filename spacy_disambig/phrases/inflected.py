@@ -65,6 +65,8 @@ class InflectedTagger(Tagger):
             after.role in ("subject", "question", "break", "relative") and "a" not in tags
         ):
             return True
+        if self.language.links.get(after.form) == "to" and "B" in tags and not (self.has_verb or self.has_subject):
+            return True  # "cura al gato"
         is_fresh = not (self.has_verb or self.has_subject) and self.before.role != "and"
         is_thing = word.key in self.vocabulary.heads
         if after.role == NOUN:
