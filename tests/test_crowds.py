@@ -184,7 +184,8 @@ def test_a_crowd_follows_changes_to_the_world(monkeypatch):
             assert talk(nlp, probe, {"location": "crypt"}) == talk(fresh, probe, {"location": "crypt"}), probe
 
 
-def test_the_order_of_a_crowd_changes_no_decision():
+def test_the_order_of_a_crowd_changes_no_decision(monkeypatch):
+    monkeypatch.setattr("spacy_disambig.discourse.crowds.MOST_LISTED", 10_000)  # the order does decide which are shown
     world = armoury(600)
     shuffled = world | {
         "entities": dict(random.Random(0).sample(list(world["entities"].items()), len(world["entities"])))
@@ -203,9 +204,20 @@ def test_a_question_about_a_crowd_can_be_answered_after_the_dialogue_is_saved():
     nlp = spacy_disambig.build(make_world(5000))
     chat = Dialogue(nlp)
     [asked] = chat("take the sword")._.mentions
-    assert asked.status == "ambiguous" and len(asked.entities) > postings.CROWD
+    assert asked.status == "ambiguous" and len(asked.entities) >= postings.CROWD
     resumed = Dialogue.from_dict(nlp, json.loads(json.dumps(chat.to_dict())))
     assert resumed("the one in the armoury")._.mentions[0].entities == ("armoury_sword",)
+
+
+def test_a_question_about_a_crowd_lists_few_but_takes_any():
+    world = {f"sword_{number}": {"display": "sword", "location": f"vault {number}"} for number in range(2000)}
+    chat = Dialogue(spacy_disambig.build(world))
+    doc = chat("take the sword")
+    [asked] = doc._.mentions
+    assert len(asked.entities) == 200 and "2,000" in asked.question and "sword_1999" not in asked.entities
+    assert doc._.pending_question.options == asked.options
+    assert chat("the one in vault 1999")._.mentions[0].entities == ("sword_1999",)
+    assert len(chat("take all the swords")._.mentions[0].entities) == 2000
 
 
 def test_a_crowd_with_a_prior_each_keeps_its_probabilities(monkeypatch):

@@ -265,3 +265,51 @@ def test_in_talk_of_other_things_a_phrase_with_no_real_noun_links_nothing(town, 
         chat("The weather ruined the picnic and the concert.")
     assert outcome(chat("I met Gregor.")) == ["gregor"]
     assert outcome(chat(text)) == []
+
+
+MUGS = {"mug_1": {"display": "red mug"}, "mug_2": {"display": "blue mug"}}
+
+
+@pytest.mark.parametrize(
+    ("reply", "filled"),
+    [
+        ("don't take the red mug", None),
+        ("do not take the red mug", None),
+        ("I can't take the red mug", None),
+        ("no, take the red mug", "take the red mug"),
+        ("could you take the red mug", "take the red mug"),
+    ],
+)
+def test_a_refusal_never_completes_the_request(reply, filled):
+    chat = Dialogue(build(MUGS))
+    chat("take the mug")
+    request = chat(reply)._.completed_request
+    assert (request and request.filled) == filled
+
+
+def test_a_filled_request_keeps_the_number_that_the_question_gave():
+    chat = Dialogue(build({"p_1": {"display": "🔥 potion"}, "p_2": {"display": "💧 potion"}}))
+    second = chat("drink the potion")._.pending_question.options[1].label
+    assert chat("the second")._.completed_request.filled == f"drink {second}"
+
+
+def test_a_crowd_is_not_split_by_capitals():
+    colours = ["Red", "red", "blue", "Blue"]
+    world = {
+        f"box_{i}": {"display": "box", "location": f"shelf {i}", "attributes": {"paint": colours[i % 4]}}
+        for i in range(12)
+    }
+    options = Dialogue(build(world))("open the box")._.pending_question.options
+    assert [len(option.entities) for option in options] == [6, 6]
+
+
+@pytest.mark.parametrize(("between", "linked"), [([], ["mug_1"]), (["Lovely weather today."], [])])
+def test_in_loose_talk_a_yes_confirms_only_what_was_just_asked(between, linked):
+    people = {name: {"display": name.title(), "type": "person"} for name in ("ida", "otto", "vera")}
+    chat = Dialogue(build(MUGS | people), policy="strict")
+    for speaker in people:
+        chat("Hello.", speaker)
+    assert len(chat("take the chipped red mug", "ida")._.pending_question.options) == 1
+    for text in between:
+        chat(text, "otto")
+    assert outcome(chat("yeah", "ida")) == linked

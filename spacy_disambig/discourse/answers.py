@@ -7,6 +7,7 @@ from spacy_disambig.discourse.crowds import stand_ins_for_reply
 from spacy_disambig.discourse.exchange import outcome_of, pages_of, settle
 from spacy_disambig.discourse.replies.indirect import decide_by_lead, read_indirectly
 from spacy_disambig.discourse.replies.intent import find_reply
+from spacy_disambig.discourse.replies.negation import refuses
 from spacy_disambig.discourse.replies.offer import Offer, Reply
 from spacy_disambig.discourse.resolver import Resolver
 from spacy_disambig.discourse.state import Exchange, Slot
@@ -182,7 +183,7 @@ class Answering:
         return Settled([answer, *others], self.record(exchange, index, answer))
 
     def says_nothing_new(self, exchange: Exchange, mentions: list[Mention], others: list[Mention]) -> bool:
-        """With another verb or other things, it is a request of its own."""
+        """With another verb, other things or a "don't", it is a request of its own."""
         language = self.world.language
         earlier = {entity for slot in exchange.slots for entity in slot.mention.entities}
         earlier |= {self.setting.speaker or "", self.setting.addressee or ""}
@@ -190,5 +191,7 @@ class Answering:
             return False
         said = {word.lex.root for word in split_words(exchange.text, language)}
         said |= language.replies["wishing"] | language.replies["choosing"]
-        outside = (word for word in self.chunked.words if not any(m.start <= word.start < m.end for m in mentions))
+        outside = [word for word in self.chunked.words if not any(m.start <= word.start < m.end for m in mentions)]
+        if refuses([word for word in outside if word.lex.root not in said], language):
+            return False
         return not exchange.text or all(word.lex.root in said for word in outside if word.lex.role in ("", "question"))

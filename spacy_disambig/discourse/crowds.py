@@ -1,6 +1,7 @@
 """Talk about a crowd: list its members, and read a reply to a question about it (see matching/crowds.py)."""
 
 from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
 from itertools import groupby
 
 import numpy as np
@@ -11,13 +12,14 @@ from spacy_disambig.matching.fit import Fit
 from spacy_disambig.matching.matcher import Setting
 from spacy_disambig.matching.typos import corrected_readings
 from spacy_disambig.ranking.scoring import Scored
-from spacy_disambig.types import Option
+from spacy_disambig.types import Mention, Option
 from spacy_disambig.world import keys
 from spacy_disambig.world.crowd import Crowd
 from spacy_disambig.world.world import World
 
 Split = dict[str, list[int]]  # a label -> the rows that it covers
 
+MOST_LISTED = 200  # of the entities that a result's question is about, and of those of each option
 _FIRST_TRIED = 24  # members, which rule out most ways to split a crowd
 _MOST_TRIED = 500  # different places, or different things
 
@@ -30,6 +32,18 @@ def rows_in_order(chosen: Sequence[Scored]) -> list[int]:
     levels = (rows_of([item.fit for item in equals]) for _, equals in groupby(chosen, lambda item: item.score))
     rows: list[int] = np.concatenate(list(map(np.sort, levels))).tolist()
     return rows
+
+
+def shortened(mention: Mention) -> Mention:
+    """As users see it. The dialogue's state keeps the whole of a crowd, so that a reply may pick any member."""
+    if mention.qualifiers:
+        mention = replace(mention, qualifiers=tuple(map(shortened, mention.qualifiers)))
+    # A catalog's question has an option for each name, and lists them page by page.
+    if mention.status != "ambiguous" or len(mention.entities) <= MOST_LISTED or mention.ambiguity:
+        return mention
+    options = tuple(Option(option.label, option.entities[:MOST_LISTED]) for option in mention.options)
+    listed = {*mention.entities[:MOST_LISTED], *(entity for option in options for entity in option.entities)}
+    return replace(mention, entities=tuple(filter(listed.__contains__, mention.entities)), options=options)
 
 
 def first_lookalikes(rows: Sequence[int], count: int, world: World) -> tuple[list[list[int]], int]:

@@ -7,6 +7,7 @@ from typing import Any
 from spacy_disambig.catalog.binding import Target
 from spacy_disambig.catalog.writing import qualified_name
 from spacy_disambig.discourse.catalog_questions import count_pages, word_page
+from spacy_disambig.discourse.crowds import shortened
 from spacy_disambig.discourse.labels import label_entities
 from spacy_disambig.discourse.mentions import round_down
 from spacy_disambig.discourse.questions import MOST_OPTIONS, join_labels, with_question, word_question
@@ -37,7 +38,7 @@ def with_next_question(exchange: Exchange, world: World) -> Exchange:
 def pending_question(exchange: Exchange, world: World) -> Question | None:
     if not exchange.asking:
         return None
-    mention, page = exchange.slots[exchange.latest].mention, exchange.page
+    mention, page = shortened(exchange.slots[exchange.latest].mention), exchange.page
     text = word_page(mention, page, world) if page > 1 else mention.question or ""
     return Question(text, mention.options, mention.text, mention.ambiguity, page, pages_of(mention, world))
 
@@ -148,14 +149,13 @@ def completed_request(exchange: Exchange, world: World, quotes: str) -> Request 
                 before + name if exchange.is_statement else splice(before, slot.mention.text, name, world.language)
             )
             position = slot.mention.end
-    mentions = tuple(
-        mention
-        if all(entity in world.rows for entity in mention.entities)
-        else _narrowed(mention, mention.entities, world)
-        for mention in (slot.mention for slot in exchange.slots)
-        if mention.text
-    )
+    mentions = tuple(shortened(_without_removed(slot.mention, world)) for slot in exchange.slots if slot.mention.text)
     return Request(exchange.text, mentions, written + exchange.text[position:])
+
+
+def _without_removed(mention: Mention, world: World) -> Mention:
+    is_whole = all(entity in world.rows for entity in mention.entities)
+    return mention if is_whole else _narrowed(mention, mention.entities, world)
 
 
 def _name(slot: Slot, world: World, quotes: str) -> str:
@@ -183,8 +183,11 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
         world.crowds.having({NAME + key}).leading(MOST_OPTIONS) if len(world.named(key)) > CROWD else world.named(key)
     )
     namesakes = sorted(world.ids[row] for row in rows)
-    rivals = [entity for entity in (*slot.rivals[:MOST_OPTIONS], *namesakes[:MOST_OPTIONS]) if entity in world.rows]
-    distinct = {world.appearance(world.rows[entity]): world.rows[entity] for entity in (*entities, *rivals)}
+    rivals = (*slot.rivals[:MOST_OPTIONS], *namesakes[:MOST_OPTIONS])
+    # A label may be numbered by its place in the list, so keep to the order of the question.
+    places = {option.entities[0]: i for i, option in enumerate(slot.offered)}
+    compared = sorted((*entities, *rivals), key=lambda entity: places.get(entity, len(places)))
+    distinct = {world.appearance(row): row for row in world.rows_of(compared)}
     labels = dict(zip(distinct, label_entities(list(distinct.values()), world), strict=True))
     listed = [labels[world.appearance(world.rows[entity])] for entity in entities]
     name = join_labels(listed, language.questions["separator"], language.questions["and"])

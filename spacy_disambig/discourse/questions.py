@@ -89,10 +89,12 @@ def _best_split(rows: Sequence[int], world: World) -> Split | None:
 def _splits(rows: Sequence[int], world: World) -> dict[str, Split]:
     """By each aspect that they all have, and that has few enough answers."""
     splits: dict[str, Split] = {}
+    spellings: dict[str, str] = {}  # "Red" and "red" are one answer
     for i, row in enumerate(rows):
         labels = dict(_aspects(row, world))
         for aspect in labels.keys() & splits if i else labels:
-            splits.setdefault(aspect, {}).setdefault(labels[aspect], []).append(row)
+            label = spellings.setdefault(labels[aspect].casefold(), labels[aspect])
+            splits.setdefault(aspect, {}).setdefault(label, []).append(row)
         splits = {aspect: split for aspect, split in splits.items() if aspect in labels and len(split) <= MOST_OPTIONS}
         if not splits:
             break

@@ -7,6 +7,7 @@ from operator import attrgetter
 from spacy_disambig.discourse.answers import Answering
 from spacy_disambig.discourse.context import check_ids, lasting_context, make_setting, merge_context
 from spacy_disambig.discourse.corrections import correct
+from spacy_disambig.discourse.crowds import shortened
 from spacy_disambig.discourse.exchange import completed_request, offer, pending_question, with_next_question
 from spacy_disambig.discourse.replies.intent import leaves_question_open
 from spacy_disambig.discourse.resolver import Resolver
@@ -85,12 +86,12 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
     kept = exchange
     if exchange is None and earlier and not earlier.asking:
         kept = replace(earlier, is_fresh=False) if earlier.is_fresh else earlier
-    exchanges = _next_exchanges(state, speaker, kept, mentions, world)
+    exchanges = _next_exchanges(state, speaker, kept, mentions, resolver)
     speakers = state.speakers if speaker in state.speakers[-1:] else (*state.speakers[-1:], speaker)
     if not turn.context.get("remember", True):
         resolver.history.answers, resolver.history.phrases = state.history.answers, state.history.phrases
     return Outcome(
-        mentions,
+        [shortened(mention) if mention.options or mention.qualifiers else mention for mention in mentions],
         pending_question(exchange, world) if exchange else None,
         request,
         State(lasting_context(turn.context), resolver.history, state.turns + 1, speakers, exchanges),
@@ -99,10 +100,10 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
 
 
 def _next_exchanges(
-    state: State, speaker: str, own: Exchange | None, mentions: list[Mention], world: World
+    state: State, speaker: str, own: Exchange | None, mentions: list[Mention], resolver: Resolver
 ) -> dict[str, Exchange]:
     exchanges = {
-        other: _after_interruption(kept, mentions, world) if kept.asking and mentions else kept
+        other: _after_interruption(kept, mentions, resolver) if kept.asking else kept
         for other, kept in state.exchanges.items()
         if other != speaker
     }
@@ -113,14 +114,24 @@ def _next_exchanges(
     return exchanges
 
 
-def _after_interruption(exchange: Exchange, mentions: list[Mention], world: World) -> Exchange:
-    """Who asked for "a hotel", or said a stray "it", owes no answer once someone else has named one thing."""
+def _after_interruption(exchange: Exchange, mentions: list[Mention], resolver: Resolver) -> Exchange:
+    """Who asked for "a hotel", or said a stray "it", owes no answer once someone else has named one thing.
+
+    In loose talk, any turn between ends a yes-or-no question, since the next "yeah" would be an answer to that turn.
+    """
+    asked = exchange.slots[exchange.latest].mention
+    is_yes_or_no = len(asked.entities) == 1
+    if not (mentions or is_yes_or_no):
+        return exchange
     named = {entity for mention in mentions if mention.basis == "words" for entity in mention.entities}
-    slot = exchange.slots[exchange.latest]
-    opener = split_words(slot.mention.text, world.language)[:1]
-    is_vague = any(word.lex.role == "indefinite" for word in opener) or len(slot.mention.entities) == 1
-    is_put_again = named.issuperset(slot.mention.entities) or len(named.intersection(slot.mention.entities)) > 1
-    return replace(exchange, asking=False) if named and is_vague and not is_put_again else exchange
+    if named.issuperset(asked.entities) or len(named.intersection(asked.entities)) > 1:
+        return exchange  # the question is being put
+    if is_yes_or_no:
+        lapses = bool(named) or resolver.is_loose_talk()
+    else:
+        opener = split_words(asked.text, resolver.world.language)[:1] if named else []
+        lapses = any(word.lex.role == "indefinite" for word in opener)
+    return replace(exchange, asking=False) if lapses else exchange
 
 
 def _make_resolver(turn: Matched, state: State, world: World, tuning: Tuning) -> Resolver:

@@ -104,6 +104,7 @@ class Language:
         replies = dict(data["replies"])
         self.reply_positions: dict[str, int] = replies.pop("positions")
         self.replies = {name: frozenset(_words(words)) for name, words in replies.items()}
+        self.denying_affixes = self.replies["lacking_before"] | self.replies["lacking_after"]
 
         self.titles = frozenset(_words(data["names"]["titles"]))
         self.abbreviations = frozenset(_words(data["names"]["abbreviations"]))

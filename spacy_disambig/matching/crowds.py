@@ -170,6 +170,7 @@ def _by_modifier(crowd: Crowd, word: Word, forms: set[str], world: World) -> Ite
         keys.ASSOCIATED_WORD + word.key,
         *(keys.CONTRAST + name for name in world.language.contrasts.get(word.key, ())),
     ]
+    own += (keys.WORD + affix for affix in world.language.denying_affixes if world.having(affix))
     own += (keys.ATTRIBUTE + name for form in forms for name in (form, *world.attributes_with(form)))
     if word.lex.number is not None:
         own += keys.number_key(word.lex.number), f"{keys.WORD}{word.lex.number}"
@@ -179,7 +180,7 @@ def _by_modifier(crowd: Crowd, word: Word, forms: set[str], world: World) -> Ite
         yield from crowd.by_key(key)
     if world.having(word.key):
         yield from crowd.by_key_of_others(keys.WORD + word.key)
-    if is_label(word):
+    if is_label(word) or word.text[:1].isdigit():
         yield from crowd.by_shape_of_holders()
 
 

@@ -40,6 +40,7 @@ class Fit:
     name: Name | None = None  # the whole name that was said
     whole: bool = False  # the phrase is that name and nothing more
     uses_part: bool = False  # a modifier is only part of another of its names
+    by_place: bool = False  # a modifier names where it is
     loose: int = 0  # words that fit only by a synonym or by part of a place's name
     matched: tuple[str, ...] = ()
     described: tuple[str, ...] = ()  # found only in its description
@@ -150,8 +151,10 @@ def closest(fits: list[Fit], many: bool = False) -> list[Fit]:
     least = min([fit.loose for fit in fits])
     fits = [fit for fit in fits if fit.loose == least]
     if not many and any(fit.whole for fit in fits):
-        # "The red ball" may also be a red thing called "ball", but "the front porch light" is not the Porch Light.
-        return [
-            fit for fit in fits if fit.whole or (fit.name is not None and fit.name.length == 1 and not fit.uses_part)
-        ]
+        return [fit for fit in fits if fit.whole or _is_described_noun(fit)]
     return fits
+
+
+def _is_described_noun(fit: Fit) -> bool:
+    """ "The red ball" may also be a red thing called "ball". But the Porch Light beats a light that is on the porch."""
+    return fit.name is not None and fit.name.length == 1 and not (fit.uses_part or fit.by_place)

@@ -7,8 +7,9 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
+from spacy_disambig.lang.lacks import affixed
 from spacy_disambig.lang.shape import is_label
-from spacy_disambig.lang.words import Word, name_key
+from spacy_disambig.lang.words import Word, name_key, split_words
 from spacy_disambig.matching.aspects import attribute_beside, needs_naming, stems, values_meant
 from spacy_disambig.matching.crowds import examples
 from spacy_disambig.matching.fit import Fit
@@ -44,6 +45,11 @@ class Said:
         return named | {
             i for i, word in enumerate(self.words) if self.is_name and word.key in rooms | language.place_adverbs
         }
+
+    @lazy
+    def denied(self) -> set[int]:
+        """The offsets of the words that an affix denies."""
+        return affixed(self.words, self.world.language)
 
     @lazy
     def owners(self) -> set[int]:
@@ -94,9 +100,14 @@ def apply_modifiers(fit: Fit, said: Said, used: Collection[int] = ()) -> Fit:
         return fit
     world = said.world
     holders = [world.rows[holder] for holder in world.holders(fit.row) if holder in world.rows]
+    if said.denied and not _records_an_affix(fit.row, said):
+        _apply_denials(fit, said, holders)
+        affixes = world.language.denying_affixes
+        left = [i for i in left if said.words[i].start not in said.denied and said.words[i].key not in affixes]
     for span in said.names:
         if any(i in left for i in span.positions) and not world.named(span.key).isdisjoint(holders):
             left = [i for i in left if i not in span.positions]
+            fit.by_place |= span.positions[0] in said.places
             fit.matched += (" ".join(said.words[i].text for i in span.positions),)
     for i in left:
         word = said.words[i]
@@ -104,6 +115,8 @@ def apply_modifiers(fit: Fit, said: Said, used: Collection[int] = ()) -> Fit:
             _apply_value(fit, word, attribute, world)
         elif word.lex.number is not None and _counts_another_thing(i, said, world.profiles[fit.row]):
             fit.unrecorded += (word.text,)
+        elif _is_denied_by_name(word, fit.row, said):
+            fit.conflict = fit.conflict or f'"{word.text}" is not true of it'
         elif _is_true_of(fit, word, said, holders):
             fit.matched += (word.text,)
         elif said.is_padding(i):
@@ -115,6 +128,37 @@ def apply_modifiers(fit: Fit, said: Said, used: Collection[int] = ()) -> Fit:
         elif word.lex.form not in world.language.titles:
             fit.unrecorded += (word.text,)
     return fit
+
+
+def _records_an_affix(row: int, said: Said) -> bool:
+    """Where the record says "sugar-free" itself, those are words like any others."""
+    world, profile = said.world, said.world.profiles[row]
+    affixes = said.keys & world.language.denying_affixes
+    names = (*profile.words(), *profile.flags, *profile.attributes, *world.description(row))
+    return any(not affixes.isdisjoint(name.split()) for name in names)
+
+
+def _apply_denials(fit: Fit, said: Said, holders: list[int]) -> None:
+    """ "Non-red" is true where "red" would contradict, and the other way round."""
+    for i, word in enumerate(said.words):
+        if word.start not in said.denied:
+            continue
+        if _is_true_of(Fit(fit.row), word, said, holders):
+            fit.conflict = fit.conflict or f'"{word.text}" is true of it'
+        elif _conflict(fit, i, said, holders):
+            fit.matched += (word.text,)
+        else:
+            fit.unrecorded += (word.text,)
+
+
+def _is_denied_by_name(word: Word, row: int, said: Said) -> bool:
+    """ "The alcoholic beer" is not the non-alcoholic one."""
+    profile, language = said.world.profiles[row], said.world.language
+    if language.denying_affixes.isdisjoint(profile.name_words) or not language.denying_affixes.isdisjoint(said.keys):
+        return False
+    label = split_words(said.world.entities[row].label, language)
+    denied = affixed(label, language)
+    return any(own.key == word.key and own.start in denied for own in label)
 
 
 def _apply_value(fit: Fit, word: Word, attribute: str, world: World) -> None:
@@ -189,7 +233,8 @@ def _conflict(fit: Fit, i: int, said: Said, holders: list[int]) -> str:
         return "is not true of it"
     if word.key in world.language.gendered and entity.pronoun in world.language.gendered.values():
         return "is not true of it"
-    if said.is_name and (word.lex.ordinal or (is_label(word) and _has_label([fit.row, *holders], world))):
+    is_numbering = is_label(word) or (word is said.words[-1] and word.text[:1].isdigit())  # "valve 2b"
+    if said.is_name and (word.lex.ordinal or (is_numbering and _has_label([fit.row, *holders], world))):
         return "is not its number"
     contrasts = world.language.contrasts
     for contrast in sorted(contrasts.get(word.key, ())):
@@ -228,8 +273,9 @@ def _is_another_name(i: int, said: Said, of_person: bool) -> bool:
     """ "Smithers" in "Maren Smithers", "Acme" in "Acme Holdings"; not "grumpy" or "Doctor"."""
     word = said.words[i]
     tags = word.lex.tags
+    may_be_title = "P" in tags or tags[:1] == "a" or (bool(tags) and not word.marked_as_name)  # but not "Mark"
     is_title = word.lex.form in said.world.language.titles or (
-        of_person and i == 0 < len(said.words) - 1 and bool(tags)
+        of_person and i == 0 < len(said.words) - 1 and may_be_title
     )
     if is_title or word.lex.number is not None:
         return False

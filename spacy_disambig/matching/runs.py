@@ -168,7 +168,7 @@ class _Run:
 
     def can_drop(self, last: Word, before: Word) -> bool:
         """A property or an adjective can go. A thing can only after a proper name: "Harrowmere guards"."""
-        if last.joined:
+        if last.joined or (last.text[:1].isalpha() and last.text[-1].isdigit()):  # "room B13" is not room B12
             return False
         if "T" not in last.lex.tags or last.lex.tags[0] != "n":
             return True

@@ -10,6 +10,7 @@ from spacy.tokens import Doc
 
 from spacy_disambig.discourse.beliefs import Answer, ask_back, read_beliefs, recall
 from spacy_disambig.discourse.context import CONTEXT_KEYS, check_ids, merge_context, read_context
+from spacy_disambig.discourse.crowds import shortened
 from spacy_disambig.discourse.doubt import AmbiguousReference, UnknownReference
 from spacy_disambig.discourse.exchange import completed_request
 from spacy_disambig.discourse.preferences import Preferences
@@ -118,7 +119,9 @@ class Dialogue:
         asked = [exchange.slots[exchange.latest]] if question else []
         for mention in (slot.mention for slot in (*asked, *exchange.slots)):
             if mention.status != "resolved":
-                raise (UnknownReference if mention.status == "unknown" else AmbiguousReference)(mention, question)
+                raise (UnknownReference if mention.status == "unknown" else AmbiguousReference)(
+                    shortened(mention), question
+                )
         quotes = self._state.context.get("quotes", "double")
         request: Request | None = doc._.completed_request or completed_request(exchange, self.kb.world, quotes)
         return request or Request(text, doc._.mentions, text)
@@ -156,7 +159,9 @@ class Dialogue:
         self._state = replace(self._state, context=merge_context(self._state.context, {"known": known}))
         if (question := doc._.pending_question) is not None:
             exchange = self._state.exchanges[speaker or ""]
-            return ask_back(exchange.text or text, question, exchange.slots[exchange.latest].mention.entities)
+            return ask_back(
+                exchange.text or text, question, shortened(exchange.slots[exchange.latest].mention).entities
+            )
         request = doc._.completed_request
         return recall(request.text if request else text, (request or doc._).mentions, believed, world)
 

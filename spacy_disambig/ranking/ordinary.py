@@ -45,7 +45,9 @@ def _as_part(use: Use) -> float:
     if is_personal_name and use.determiner and not head.marked_as_name:
         return ORDINARY  # "the price" is not Mark Price
     if profile.proper and use.introduces and not head.marked_as_name:
-        return ORDINARY if use.in_prose or reference.many or (is_its_noun and not use.is_commanded) else REFERS
+        if use.in_prose or reference.many or fit.role == Role.MODIFIER:  # "some salt" is not The Salt Road
+            return ORDINARY
+        return ORDINARY if is_its_noun and not use.is_commanded else REFERS
     if fit.role <= Role.HEAD and not is_its_noun:
         return _as_kind(use)
     if is_its_noun and not profile.proper:  # "the gate" is the iron gate, even in prose

@@ -138,7 +138,7 @@ def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
 def look_of(entity: Entity) -> int:
     """Equal for entities of which the same is written, apart from where they are, their links and their cues."""
     aliases = entity.primary_aliases + entity.qualified_aliases + entity.ambiguous_aliases + entity.aliases
-    names = sorted({entity.label, entity.name or entity.label, *aliases})
+    names = sorted(set(map(str.casefold, (entity.label, entity.name or entity.label, *aliases))))
     traits = sorted(entity.adjectives), sorted(entity.attributes.items())
     kinds = entity.type, entity.subtype, entity.pronoun
-    return hash_key(repr((entity.label, names, traits, kinds, entity.description)))
+    return hash_key(repr((entity.label.casefold(), names, traits, kinds, entity.description)))

@@ -325,7 +325,8 @@ class World:
         words = (profile.written, profile.names, profile.kinds, profile.adjectives, self.description(row))
         values = ((name, value) for name, values in profile.values.items() for value in values)
         facts = (values, profile.flags.items(), profile.measures.items(), entity.associations)
-        return entity.label, entity.location, entity.part_of, entity.pronoun, *map(frozenset, (*words, *facts))
+        label = entity.label if row in self.catalog.kinds else entity.label.casefold()  # SQL can quote a name
+        return label, entity.location, entity.part_of, entity.pronoun, *map(frozenset, (*words, *facts))
 
     def children(self, row: int) -> Set[int]:
         return self._children[self.ids[row]]

@@ -28,7 +28,7 @@ def read_claims(words: list[Word], offer: Offer) -> list[Claim]:
 
 def _split(words: list[Word], offer: Offer) -> Iterator[Claim]:
     claim, language = Claim(False), offer.world.language
-    tied, affixes = affixed(words, language), language.replies["lacking_before"] | language.replies["lacking_after"]
+    tied, affixes = affixed(words, language), language.denying_affixes
     for i, word in enumerate(words):
         if word.start in tied:
             yield Claim(not claim.is_denied, [word])

@@ -1,7 +1,7 @@
 """Tell a reply from a turn that merely shares a word with an option: "I'll be right back" picks no back door."""
 
 from collections.abc import Iterator
-from itertools import dropwhile
+from itertools import dropwhile, pairwise
 
 from spacy_disambig.discourse.replies.offer import Offer, Reply, says
 from spacy_disambig.discourse.replies.reader import read_label, read_reply
@@ -60,6 +60,8 @@ def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
     words = list(dropwhile(lambda word: word.lex.form in language.replies["objecting"], words))
     if reply.any or all(word.start in reply.explained for word in words):
         return False
+    if _is_in_passing(words, reply, offer) or _is_refusal(words, offer):
+        return True
     opener, second = words[0], words[min(1, len(words) - 1)]
     if opener.lex.role == "question":
         return second.lex.role != "link"  # "what about the red one?"
@@ -80,9 +82,33 @@ def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
     # "It's the red one" says nothing else; "the red one is broken" does.
     says_more = any(
         not word.lex.role and word.start not in reply.explained and not offer.is_framing(word) for word in words
-    )
+    ) or offer.says("wrong", words[-1:])
     tells = clause.prose and says_more and not any(word.lex.role == "proform" for word in words[2:] if clause.verb)
     return tells and not is_framed and bool(reply.explained) and not any(fit.described for fit in reply.fits)
+
+
+def _is_refusal(words: list[Word], offer: Offer) -> bool:
+    """ "I can't take the red one"; but not "I can't remember its name"."""
+    replies = offer.world.language.replies
+    refused = (verb for word, verb in pairwise(words) if word.lex.form in replies["refusing"])
+    return any(offer.is_framing(verb) and verb.lex.root not in replies["recalling"] for verb in refused)
+
+
+def _is_in_passing(words: list[Word], reply: Reply, offer: Offer) -> bool:
+    """A word on an option's record is used, but nothing is pointed out with it."""
+    first = next((i for i, word in enumerate(words) if word.start in reply.explained), None)
+    if first is None or not any(fit.matched for fit in reply.fits):
+        return False
+    if any(word.lex.role in ("definite", "demonstrative", "proform") for word in words):
+        return False
+    if first == 0:  # "Tom called", "red is out", "Anna is here"
+        last = words[-1]
+        is_located = last.lex.role == "here" and words[-2].lex.role == "be"
+        return last.start not in reply.explained and (last.lex.role == "link" or is_located)
+    word, before = words[first], words[first - 1].lex.role
+    is_title_word = all(offer.world.profiles[fit.row].proper and not fit.whole for fit in reply.fits)
+    is_ordinary = is_title_word and len(reply.explained) == 1 and bool(word.lex.tags) and not word.capital
+    return before == "degree" or (before == "indefinite" and is_ordinary)  # "more salt", "some time"
 
 
 def is_about_the_speakers(word: Word, language: Language) -> bool:

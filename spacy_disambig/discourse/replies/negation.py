@@ -1,6 +1,7 @@
 """The words with which a reply sets something aside: "not", "rather than", "anything but"."""
 
-from spacy_disambig.discourse.replies.offer import Offer
+from spacy_disambig.discourse.replies.offer import Offer, says
+from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word
 
 _EXCLUDING = ("not", "except")
@@ -12,3 +13,10 @@ def excludes(word: Word, before: list[Word], offer: Offer) -> bool:
         return any(offer.says(kind, before[-2:]) for kind in ("all", "any", "anyone"))
     pair = " ".join(other.lex.form for other in (*before[-1:], word))
     return word.lex.role in _EXCLUDING or offer.world.language.roles.get(pair) in _EXCLUDING
+
+
+def refuses(words: list[Word], language: Language) -> bool:
+    """ "Don't", "can't", "never"; but not the "no" of "no, take the red one"."""
+    words = [word for word in words if word.lex.form not in language.replies["objecting"]]
+    is_negated = any(word.lex.role == "not" for word in words) or says("negating", words, language)
+    return is_negated or says("refusing", words, language)

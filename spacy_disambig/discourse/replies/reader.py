@@ -40,6 +40,9 @@ def read_reply(sentence: list[Word], offer: Offer) -> Reply | None:
     words = [word for word in sentence if not is_mark(word)]
     if not words or offer.says("cancelling", words):
         return None
+    if _is_set_phrase(words, offer):
+        is_yes = len(offer.options) == 1 and offer.says("agreeing", words)
+        return Reply(offer.pick("agreeing"), words=words) if is_yes else None
     wanted, unwanted = _split_negation(sentence, offer)
     remaining = _rule_out(unwanted, offer)
     if offer.says("indifferent", words):
@@ -56,6 +59,12 @@ def read_reply(sentence: list[Word], offer: Offer) -> Reply | None:
     if reply is not None:
         reply.words = without_padding(words, reply, offer)
     return reply
+
+
+def _is_set_phrase(words: list[Word], offer: Offer) -> bool:
+    """ "All right" is neither all of them nor the one on the right."""
+    language, phrase = offer.world.language, " ".join(word.lex.form for word in words)
+    return len(words) > 1 and (language.roles.get(phrase) == "filler" or phrase in language.replies["idioms"])
 
 
 def last_thought(sentence: list[Word], offer: Offer) -> list[Word]:
@@ -100,6 +109,8 @@ def _denies(word: Word, rest: list[Word], before: list[Word], offer: Offer) -> b
     # "The one with no beard" denies; "no the red one" only objects.
     if role != "indefinite":
         return True
+    if rest[0].lex.role == "degree":
+        return True  # "no more red"
     is_content = not (rest[0].lex.role or rest[0].lex.number or offer.is_framing(rest[0]))
     return is_content and (bool(before) or _is_only_described(rest, offer))
 
