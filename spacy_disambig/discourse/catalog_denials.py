@@ -35,8 +35,7 @@ def denies_all(denial: Word, content: list[Word], text: str) -> bool:
 
 
 def _denies(word: Word, language: Language) -> bool:
-    role = word.lex.role  # a filler only objects: "no, la vista"
-    return role == "not" or (word.lex.form in language.catalog_words["denying"] and role != "filler")
+    return word.lex.role == "not" or word.lex.form in language.catalog_words["denying"]
 
 
 def _is_inside(word: Word, start: int, end: int) -> bool:
