@@ -94,7 +94,7 @@ class InflectedTagger(Tagger):
 
     def note_verb(self, token: Token, is_main: bool) -> None:
         clause, root = self.clause, token.first.lex.verb or token.first.lex.root
-        is_infinitive = token.form == root or "G" in token.tags
+        is_infinitive = token.form == token.first.lex.verb or "G" in token.tags
         is_led = self.before.role == "pronoun" and not self.has_verb  # a command has its pronouns after it
         is_denied = self.before.form in self.language.negating_helpers and not self.has_subject
         commands = "B" in token.tags and not (self.has_subject or is_led or clause.asks_which)

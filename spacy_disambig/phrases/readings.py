@@ -80,7 +80,7 @@ class _Reader:
                 start -= 1
             if start < len(self.read) and (not start or self.read[start - 1].role in (*MARKS, "but", "and", "filler")):
                 offset = self.read[start].first.start
-                self.read.insert(start, token_of(replace(word, start=offset, end=offset)))
+                self.read.insert(start, token_of(replace(word, text="", start=offset, end=offset)))
             role = "filler"
         else:
             role = NOUN if rule.role == "content" else rule.role
