@@ -3,13 +3,14 @@
 import inspect
 
 import pytest
+import typer
 from conftest import ROOT
 
 import spacy_disambig
 from spacy_disambig.cli import app
 
 API = (ROOT / "docs/api.md").read_text(encoding="utf-8")
-COMMANDS = {command.name or command.callback.__name__: command.callback for command in app.registered_commands}
+COMMANDS = list(typer.main.get_command(app).commands)
 
 
 @pytest.mark.parametrize("name", spacy_disambig.__all__)
@@ -22,6 +23,6 @@ def test_each_name_has_docstrings_and_a_place_in_the_manual(name):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_each_command_has_an_example_and_a_place_in_the_manual(name):
-    assert f"Example: spacy-disambig {name}" in COMMANDS[name].__doc__
+def test_each_command_has_an_example_and_a_place_in_the_manual(name, cli):
+    assert f"spacy-disambig {name}" in cli(name, "--help")[1].partition("Example")[2]
     assert f"| `{name}" in (ROOT / "docs/command-line.md").read_text(encoding="utf-8")
