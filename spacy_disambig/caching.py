@@ -19,13 +19,15 @@ class lazy(Generic[Value]):
         return value
 
 
-class Memo(dict[Hashable, Any]):
-    """Results that hold until the world changes. It starts afresh when full, so a long run's memory stays flat."""
+class Memo(dict[Hashable, Value]):
+    """Results that their owner drops when the world changes. It starts afresh when full, so memory stays flat."""
 
-    _MOST = 10_000
+    def __init__(self, most: int = 10_000) -> None:
+        super().__init__()
+        self._most = most
 
     def keep(self, key: Hashable, value: Value) -> Value:
-        if len(self) >= self._MOST:
+        if len(self) >= self._most:
             self.clear()
         self[key] = value
         return value

@@ -7,7 +7,7 @@ from spacy_disambig.discourse.crowds import rows_in_order
 from spacy_disambig.discourse.questions import with_question, with_suggestions
 from spacy_disambig.lang.shape import split_segments
 from spacy_disambig.matching.crowds import first_by_id, is_crowd
-from spacy_disambig.matching.fit import Reference
+from spacy_disambig.matching.fit import Fit, Reference
 from spacy_disambig.ranking.policy import Decision
 from spacy_disambig.ranking.scoring import Scored
 from spacy_disambig.ranking.weights import Weights
@@ -38,7 +38,7 @@ class Writer:
             modifiers=modifiers,
             status=decision.status,
             entities=tuple([ids[row] for row in rows]),
-            candidates=self.candidates(reference, ranked, {item.fit.row for item in decision.chosen}),
+            candidates=self.candidates(ranked, decision) if ranked else self.near_misses(reference.misses),
             basis=decision.basis,
         )
         if decision.suggested:
@@ -48,19 +48,17 @@ class Writer:
         by_group = reference.many and bool(reference.qualifiers) and not reference.phrase.number
         return with_question(mention, rows, self.world, noun, by_group)
 
-    def candidates(self, reference: Reference, ranked: list[Scored], chosen: set[int]) -> tuple[Candidate, ...]:
+    def near_misses(self, misses: list[Fit]) -> tuple[Candidate, ...]:
         ids = self.world.ids
-        if not ranked:
-            misses = reference.misses
-            if is_crowd(misses):
-                kinds = {(fit.role, fit.unexplained) for fit in misses}
-                alike = ([fit for fit in misses if (fit.role, fit.unexplained) == kind] for kind in kinds)
-                misses = [fit for fits in alike for fit in first_by_id(fits, _CANDIDATES_SHOWN, self.world)]
-            misses = sorted(misses, key=lambda fit: (fit.role, fit.unexplained, ids[fit.row]))
-            return tuple(
-                Candidate(ids[fit.row], 0.0, fit.tier, (f"ruled out: {fit.conflict}",))
-                for fit in misses[:_CANDIDATES_SHOWN]
-            )
+        if is_crowd(misses):
+            kinds = {(fit.role, fit.unexplained) for fit in misses}
+            alike = ([fit for fit in misses if (fit.role, fit.unexplained) == kind] for kind in kinds)
+            misses = [fit for fits in alike for fit in first_by_id(fits, _CANDIDATES_SHOWN, self.world)]
+        shown = sorted(misses, key=lambda fit: (fit.role, fit.unexplained, ids[fit.row]))[:_CANDIDATES_SHOWN]
+        return tuple(Candidate(ids[fit.row], 0.0, fit.tier, (f"ruled out: {fit.conflict}",)) for fit in shown)
+
+    def candidates(self, ranked: list[Scored], decision: Decision) -> tuple[Candidate, ...]:
+        ids, chosen = self.world.ids, {item.fit.row for item in decision.chosen}
         shown = ranked[: min(max(_CANDIDATES_SHOWN, len(chosen)), _MOST_CANDIDATES)]
         if len(shown) > 1:
             shown.sort(key=lambda item: (-item.score, item.fit.row not in chosen, item.fit.row))
@@ -74,9 +72,8 @@ class Writer:
         head_word = reference.head
         is_alone = not (reference.attributes or reference.phrase.comparison) and reference.words in ([], [head_word])
         if head_word is not None and is_alone:
-            return head_word.text if head_word.possessive or not reference.words else self.text[
-                head_word.start : head_word.end
-            ], ()
+            is_own_text = head_word.possessive or not reference.words
+            return (head_word.text if is_own_text else self.text[head_word.start : head_word.end]), ()
         segments = split_segments(reference.words, self.world.language)
         spans: list[tuple[int, int]] = []
         for word in (word for tie, segment in segments if tie in ("", "of", "the", "and") for word in segment):

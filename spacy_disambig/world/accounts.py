@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 from zlib import crc32
 
+from spacy_disambig.caching import Memo
 from spacy_disambig.lang.lacks import lacked
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.periods import YEARS, read_year
@@ -49,7 +50,7 @@ class Accounts:
         self.language = language
         self._entities = entities
         self._rows = rows
-        self._accounts: dict[str, Account] = {}
+        self._accounts: Memo[Account] = Memo(_CACHED_ACCOUNTS)
         self._sample: _Sample | None = None
 
     def count(self, entity: Entity, change: int) -> None:
@@ -60,9 +61,7 @@ class Accounts:
 
     def of(self, entity: Entity) -> Account:
         if entity.id not in self._accounts:
-            if len(self._accounts) >= _CACHED_ACCOUNTS:
-                self._accounts.clear()
-            self._accounts[entity.id] = self._read(entity)
+            self._accounts.keep(entity.id, self._read(entity))
         return self._accounts[entity.id]
 
     def rarity(self, word_stem: str) -> float:

@@ -10,6 +10,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from spacy_disambig.caching import Memo
 from spacy_disambig.world import keys
 from spacy_disambig.world.index import NOWHERE, Index
 from spacy_disambig.world.postings import Array, find
@@ -37,8 +38,8 @@ class Crowd:
         self.reach = Reach(self.rows, index)
         self._sorted, self._positions = rows, np.empty(len(rows), np.int32)
         self._positions[order] = np.arange(len(rows))
-        self._by_key: dict[str, Cuts] = {}
-        self._by_links: dict[Hashable, Cuts] = {}
+        self._by_key: Memo[Cuts] = Memo(_CACHED_CUTS * 4)
+        self._by_links: Memo[Cuts] = Memo(_CACHED_CUTS)
         self._priors: list[tuple[float, int]] | None = None
 
     def __contains__(self, row: int) -> bool:
@@ -71,9 +72,7 @@ class Crowd:
     def remembered(self, key: Hashable, work_out: Callable[[], Iterable[int]]) -> Cuts:
         """Cuts that hold until a member or a holder changes."""
         if key not in self._by_links:
-            if len(self._by_links) >= _CACHED_CUTS:
-                self._by_links.clear()
-            self._by_links[key] = [cut for cut in work_out() if cut]
+            self._by_links.keep(key, [cut for cut in work_out() if cut])
         return self._by_links[key]
 
     def within(self, rows: Set[int]) -> int:
@@ -97,9 +96,7 @@ class Crowd:
 
     def by_key(self, key: str) -> Cuts:
         if key not in self._by_key:
-            if len(self._by_key) >= _CACHED_CUTS * 4:
-                self._by_key.clear()
-            self._by_key[key] = self.by_value(*self.marks(key)) if self.index.postings.count(key) else []
+            self._by_key.keep(key, self.by_value(*self.marks(key)) if self.index.postings.count(key) else [])
         return self._by_key[key]
 
     def by_key_of_others(self, key: str) -> Cuts:

@@ -38,11 +38,6 @@ _CACHED_SCOPES = 256
 _CACHED_ROWS = 20_000
 
 
-def _make_room(cache: dict[int, Any]) -> None:
-    if len(cache) >= _CACHED_ROWS:
-        cache.clear()
-
-
 class World:
     def __init__(
         self, data: Mapping[str, Any], language: Language, source: str = "world", indexed: Indexed | None = None
@@ -54,12 +49,12 @@ class World:
         )
         self.terms = Terms(self.translation.terms, language)
         self.lock = RLock()
-        self.memo = Memo()
+        self.memo: Memo[Any] = Memo()  # cleared at every change
         self.removed: set[str] = set()
         self.meanings: Meanings | None = None
         # A row is never reused. Those of removed entities stay in these three sequences, but in no index.
         self.ids: list[str] = []
-        self._profiles_by_form = Memo()
+        self._profiles_by_form: Memo[Profile] = Memo()
         self.entities: list[Entity] | Lazy[Entity] = Lazy(self.ids, self._read_entity)
         self.profiles: list[Profile] | Lazy[Profile] = Lazy(self.ids, self._read_profile)
         self.rows: dict[str, int] = {}
@@ -76,9 +71,9 @@ class World:
         self.catalog = Catalog(self.entities, self.rows, language)
         for row in self.index.postings.read(keys.IN_CATALOG)[0].tolist():
             self.catalog.index(row, 1)
-        self._scopes: dict[tuple[str, ...], frozenset[int]] = {}
-        self._cues: dict[int, dict[Cue, str]] = {}
-        self._descriptions: dict[int, frozenset[str]] = {}
+        self._scopes: Memo[frozenset[int]] = Memo(_CACHED_SCOPES)
+        self._cues: Memo[dict[Cue, str]] = Memo(_CACHED_ROWS)
+        self._descriptions: Memo[frozenset[str]] = Memo(_CACHED_ROWS)
 
     @classmethod
     def load(cls, source: WorldSource, language: Language) -> "World":
@@ -314,9 +309,7 @@ class World:
     def scope(self, ids: tuple[str, ...]) -> frozenset[int]:
         rows = self._scopes.get(ids)
         if rows is None:
-            if len(self._scopes) >= _CACHED_SCOPES:
-                self._scopes.clear()
-            rows = self._scopes[ids] = frozenset(self.inside(ids).union(self.rows[i] for i in ids if i in self.rows))
+            rows = self._scopes.keep(ids, frozenset(self.inside(ids).union(self.rows_of(ids))))
         return rows
 
     def appearance(self, row: int) -> Hashable:
@@ -344,21 +337,20 @@ class World:
     def cues(self, row: int) -> dict[Cue, str]:
         """The words that favour an entity, each with the form in which its author wrote it."""
         if row not in self._cues:
-            _make_room(self._cues)
             entity = self.entities[row]
             shared = (
                 text for key in (entity.id, entity.type, entity.subtype) for text in self.kind_cues.get(key or "", ())
             )
-            self._cues[row] = {
+            cues = {
                 tuple(word.lex.root for word in split_words(text, self.language) if not is_mark(word)): text
                 for text in (*entity.cues, *shared)
             }
+            self._cues.keep(row, cues)
         return self._cues[row]
 
     def description(self, row: int) -> frozenset[str]:
         """The roots of the content words in an entity's description."""
         if row not in self._descriptions:
-            _make_room(self._descriptions)
             words = content_words(self.entities[row].description or "", self.language)
-            self._descriptions[row] = frozenset(word.lex.root for word in words)
+            self._descriptions.keep(row, frozenset(word.lex.root for word in words))
         return self._descriptions[row]

@@ -15,12 +15,11 @@ from spacy_disambig.discourse.replies.remarks import Bearing, describing_parts
 from spacy_disambig.matching.crowds import headcount, is_crowd, spread
 from spacy_disambig.matching.fit import Fit, Reference, Term
 from spacy_disambig.phrases.chunker import Chunked
-from spacy_disambig.ranking.policy import Decision, Tuning
+from spacy_disambig.ranking.policy import WORTH_ASKING, Decision, Tuning
 from spacy_disambig.ranking.scoring import Scored
 
 _EXACT = ("rare_word", "period", "date_order")  # the clues that are so or not so, which strict may count
 _MOST_WEIGHED = 1000  # of a crowd, one by one
-_WORTH_ASKING = 0.2  # an option's probability, as a share of the runner-up's
 
 
 def read_indirectly(direct: Reply | None, chunked: Chunked, references: list[Reference], offer: Offer) -> Reply | None:
@@ -87,5 +86,5 @@ def decide_by_lead(reply: Reply, ranked: list[Scored], tuning: Tuning) -> Decisi
         return Decision("resolved", [best], "answer")
     if tuning.policy == "guess":
         return Decision("resolved", [best], "any")
-    floor = ranked[1].probability * _WORTH_ASKING if any(clues) else 0
+    floor = ranked[1].probability * WORTH_ASKING if any(clues) else 0
     return Decision("ambiguous", [item for item in ranked if item.probability >= floor])

@@ -50,11 +50,11 @@ def read_reply(sentence: list[Word], offer: Offer) -> Reply | None:
     elif remaining is None:
         reply = _read_wanted(wanted, offer)
     else:
-        reply = _read_wanted(wanted, remaining) or Reply(remaining.pick("ruling out the rest"), by_record=False)
+        left = remaining.pick("ruling out the rest")
+        reply = _read_wanted(wanted, remaining) or Reply(left, by_record=False)
         reply.by_record = _is_on_record(unwanted, offer) or (reply.by_record and _is_on_record(wanted, offer))
-        terms = remaining.pick("ruling out the rest")[0].terms
         for fit in reply.fits:
-            fit.terms = fit.terms or terms
+            fit.terms = fit.terms or left[0].terms
         reply.explained |= {word.start for word in unwanted}
     if reply is not None:
         reply.words = without_padding(words, reply, offer)
