@@ -7,7 +7,7 @@ from spacy_disambig.discourse.crowds import stand_ins_for_reply
 from spacy_disambig.discourse.exchange import outcome_of, pages_of, settle
 from spacy_disambig.discourse.replies.indirect import decide_by_lead, read_indirectly
 from spacy_disambig.discourse.replies.intent import find_reply
-from spacy_disambig.discourse.replies.negation import refuses
+from spacy_disambig.discourse.replies.negation import ends_in_no, refuses
 from spacy_disambig.discourse.replies.offer import Offer, Reply
 from spacy_disambig.discourse.resolver import Resolver
 from spacy_disambig.discourse.state import Exchange, Slot
@@ -192,6 +192,7 @@ class Answering:
         said = {word.lex.root for word in split_words(exchange.text, language)}
         said |= language.replies["wishing"] | language.replies["choosing"]
         outside = [word for word in self.chunked.words if not any(m.start <= word.start < m.end for m in mentions)]
-        if refuses([word for word in outside if word.lex.root not in said], language):
+        added = [word for word in outside if word.lex.root not in said]
+        if refuses(added, language) or ends_in_no(self.chunked.words, language):
             return False
         return not exchange.text or all(word.lex.root in said for word in outside if word.lex.role in ("", "question"))

@@ -4,6 +4,7 @@ from dataclasses import replace
 from functools import cache
 
 from spacy_disambig.discourse.answers import Answering, Settled
+from spacy_disambig.discourse.replies.negation import is_doubt
 from spacy_disambig.discourse.replies.offer import Reply, says
 from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.lang.language import Language
@@ -25,6 +26,8 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     if not words or len(words) > _LONGEST_CORRECTION:
         return None
     world, replies, slots = answering.world, answering.world.language.replies, exchange.slots
+    if words[0].lex.role == "not" and is_doubt(words[1:], world.language):
+        return None
     rejected = {world.entities[fit.row].id for found in answering.references if found.rejected for fit in found.fits}
     order = sorted(range(len(slots)), key=lambda i: (i != exchange.latest, -i))
     named = [i for i in order if not rejected.isdisjoint(slots[i].mention.entities)]
@@ -39,9 +42,23 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
         return _correct_from_pools(answering, exchange, pools, words)
     order = named or order
     pools = [(i, slots[i].rivals) for i in order] + [(i, _namesakes(slots[i], answering)) for i in order]
+    if not is_explicit and (called := _people_called(answering)):
+        pools = [(i, pool) for i, pool in pools if not called.isdisjoint(pool)]
     return _correct_from_pools(answering, exchange, pools, words) or _correct_by_name(
         answering, exchange, order, is_explicit or exchange.asking
     )
+
+
+def _people_called(answering: Answering) -> set[str]:
+    """Those who are named as themselves and not as owners: "sorry, Tom" does not ask for Tom's mug."""
+    world = answering.world
+    return {
+        world.ids[fit.row]
+        for found in answering.references
+        if found.head and not found.head.possessive and found.phrase.link not in ("of", "from")
+        for fit in found.fits
+        if fit.whole and world.profiles[fit.row].person
+    }
 
 
 def _is_only_a_phrase(answering: Answering) -> bool:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import dropwhile, pairwise
 
+from spacy_disambig.discourse.replies.negation import ends_in_no
 from spacy_disambig.discourse.replies.offer import Offer, Reply, says
 from spacy_disambig.discourse.replies.reader import read_label, read_reply
 from spacy_disambig.lang.language import Language
@@ -18,7 +19,9 @@ def find_reply(chunked: Chunked, references: list[Reference], offer: Offer) -> R
     """None where the turn picks nothing. Of several sentences or commands, the last that picks counts."""
     if label := read_label(chunked, offer):
         return label
-    parts = list(parts_of(chunked, offer)) if len(chunked.words) <= LONGEST_REPLY else []
+    if len(chunked.words) > LONGEST_REPLY or ends_in_no(chunked.words, offer.world.language):
+        return None
+    parts = list(parts_of(chunked, offer))
     for clauses in reversed(parts):
         reply = read_reply([word for clause in clauses for word in clause.words], offer)
         if reply is None or (clauses is not parts[-1] and _is_signpost(reply, clauses)):
@@ -65,6 +68,8 @@ def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
     opener, second = words[0], words[min(1, len(words) - 1)]
     if opener.lex.role == "question":
         return second.lex.role != "link"  # "what about the red one?"
+    if opener.lex.role == "relative" and second.lex.role == "be" and words[-1].marked_as_name:
+        return True  # "who is Elena?"
     if opener.lex.form in language.selecting and second.lex.role == "proform":
         return True  # "which one is red?"
     is_pointing = any(word.lex.role in ("definite", "proform") for word in words)
@@ -79,12 +84,18 @@ def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
         return not is_framed
     if opener.lex.role == "be":
         return second.lex.role not in ("pronoun", "demonstrative") or second.lex.form in language.replies["anyone"]
-    # "It's the red one" says nothing else; "the red one is broken" does.
-    says_more = any(
-        not word.lex.role and word.start not in reply.explained and not offer.is_framing(word) for word in words
-    ) or offer.says("wrong", words[-1:])
-    tells = clause.prose and says_more and not any(word.lex.role == "proform" for word in words[2:] if clause.verb)
-    return tells and not is_framed and bool(reply.explained) and not any(fit.described for fit in reply.fits)
+    return clause.prose and not is_framed and _tells_of_it(clause, words, reply, offer)
+
+
+def _tells_of_it(clause: Clause, words: list[Word], reply: Reply, offer: Offer) -> bool:
+    """ "It's the red one" says nothing else; "the red one is broken" does."""
+    if not reply.explained or any(fit.described for fit in reply.fits):
+        return False
+    proforms = (i for i, word in enumerate(words) if i > 1 and word.lex.role == "proform")
+    if clause.verb and any(words[min(i + 1, len(words) - 1)].lex.role != "be" for i in proforms):
+        return False  # "Elena recommends the red one"
+    others = (word for word in words if not word.lex.role and word.start not in reply.explained)
+    return not all(map(offer.is_framing, others)) or offer.says("wrong", words[-1:])
 
 
 def _is_refusal(words: list[Word], offer: Offer) -> bool:

@@ -5,7 +5,7 @@ from itertools import groupby
 
 from spacy_disambig.discourse.labels import label_key
 from spacy_disambig.discourse.replies.choices import read_choice, several
-from spacy_disambig.discourse.replies.negation import excludes
+from spacy_disambig.discourse.replies.negation import excludes, is_doubt
 from spacy_disambig.discourse.replies.offer import Offer, Reply, best_explained, explains, words_explained
 from spacy_disambig.discourse.replies.pointers import follow_pointers
 from spacy_disambig.discourse.replies.positions import is_count, read_positions
@@ -44,7 +44,7 @@ def read_reply(sentence: list[Word], offer: Offer) -> Reply | None:
         is_yes = len(offer.options) == 1 and offer.says("agreeing", words)
         return Reply(offer.pick("agreeing"), words=words) if is_yes else None
     wanted, unwanted = _split_negation(sentence, offer)
-    remaining = _rule_out(unwanted, offer)
+    remaining = None if is_doubt(unwanted, offer.world.language) else _rule_out(unwanted, offer)
     if offer.says("indifferent", words):
         reply: Reply | None = Reply(offer.pick("any"), any=True)
     elif remaining is None:
