@@ -162,3 +162,8 @@ def test_any_run_of_words_gives_mentions_that_are_in_the_text(crypt, turns):
     for text in turns:
         for mention in chat(text)._.mentions:
             assert mention.text and mention.text == text[mention.start : mention.end]
+
+
+def test_an_adjective_that_leads_a_name_is_not_its_noun(villa):
+    assert outcome(say(villa, "Entra en el salón.")) == ["great_hall"]
+    assert outcome(say(villa, "Los grandes siempre ganan.")) == []
