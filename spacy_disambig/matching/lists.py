@@ -8,6 +8,7 @@ from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.fit import Reference, Role
 from spacy_disambig.matching.lookup import Scope
 from spacy_disambig.matching.relations import RELATIONS
+from spacy_disambig.matching.modifiers import Said
 from spacy_disambig.matching.runs import read_phrase
 from spacy_disambig.phrases.chunker import DEEPEST_NESTING, LONGEST_PHRASE
 from spacy_disambig.world.world import World
@@ -125,6 +126,8 @@ def _borrow(first: Reference, second: Reference, world: World, scope: Scope) -> 
         return borrowed
     if first.words[-1].lex.plural or (not second.head.lex.plural and _names_a_thing(first, world)):
         return None
+    if second.phrase.determiner and first.is_named_outright and not Said(second.words, world).places:
+        return None  # unlike "the porch and the hall light", "the porch and the brass lamp" has just one lamp
     if borrowed.unknown:  # "the porch and hall lights", with no light on the porch
         return None if _names_a_thing(first, world) or second.phrase.determiner else borrowed
     is_modified = any(
