@@ -7,8 +7,8 @@ from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.matching.fit import Reference, Role
 from spacy_disambig.matching.lookup import Scope
-from spacy_disambig.matching.relations import RELATIONS
 from spacy_disambig.matching.modifiers import Said
+from spacy_disambig.matching.relations import RELATIONS
 from spacy_disambig.matching.runs import read_phrase
 from spacy_disambig.phrases.chunker import DEEPEST_NESTING, LONGEST_PHRASE
 from spacy_disambig.world.world import World

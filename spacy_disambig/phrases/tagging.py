@@ -128,7 +128,7 @@ class Tagger:
             word.capital and not word.opening and self.before.role not in BOUNDARIES
         ):
             return NOUN
-        is_signpost = word.lex.ordinal and self.before.role in _BOUNDARIES  # "first find Gregor"
+        is_signpost = word.lex.ordinal and self.before.role in BOUNDARIES  # "first find Gregor"
         if is_signpost and after.tags[:1] == "v" and "B" in after.tags and not self.is_known(after):
             return "filler"
         is_adverb = tags[:1] == "r" and word.key not in self.language.place_adverbs
