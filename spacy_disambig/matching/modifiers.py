@@ -272,12 +272,12 @@ def _has_label(rows: list[int], world: World) -> bool:
 def _is_another_name(i: int, said: Said, of_person: bool) -> bool:
     """ "Smithers" in "Maren Smithers", "Acme" in "Acme Holdings"; not "grumpy" or "Doctor"."""
     word = said.words[i]
-    tags = word.lex.tags
-    may_be_title = "P" in tags or tags[:1] == "a" or (bool(tags) and not word.marked_as_name)  # but not "Mark"
-    is_title = word.lex.form in said.world.language.titles or (
-        of_person and i == 0 < len(said.words) - 1 and may_be_title
-    )
+    tags, language = word.lex.tags, said.world.language
+    # "John", "Mark" and "Frank" are ordinary words too, so with a capital only a listed title will do.
+    is_plain = not word.capital or ("P" not in tags and (word.opening or tags[:1] == "a"))
+    may_be_title = bool(tags) and (is_plain or word.key in language.kin)
+    is_title = word.lex.form in language.titles or (of_person and i == 0 < len(said.words) - 1 and may_be_title)
     if is_title or word.lex.number is not None:
         return False
-    opens_name = word.capital and tags[:1] == "n" and said.words[-1].capital
+    opens_name = word.capital and (tags[:1] == "n" or "P" in tags) and said.words[-1].capital
     return word.marked_as_name or opens_name or not tags
