@@ -15,8 +15,8 @@ from spacy.language import Language
 
 from spacy_disambig import build
 from spacy_disambig.discourse.state import State
-from spacy_disambig.pipeline.dialogue import play_turn
 from spacy_disambig.pipeline.learner import to_vector
+from spacy_disambig.pipeline.turns import play_turn
 from spacy_disambig.ranking.learning import Choice, Choices, Floats
 from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD, WORTH_ASKING
 from spacy_disambig.ranking.scoring import Ranking

@@ -69,6 +69,14 @@ def test_what_was_said_in_another_dialogue_changes_nothing(town, earlier, text):
     assert town(text)._.mentions == fresh
 
 
+@given(sentences | noise, contexts)
+def test_the_components_agree_with_a_dialogue_that_goes_around_them(town, text, context):
+    direct = Dialogue(town)(text, **context)
+    doc = town.make_doc(direct.text)
+    doc._.disambig_context = context
+    assert town(doc).user_data == direct.user_data
+
+
 def test_a_turn_past_the_limit_is_refused(town):
     with pytest.raises(DisambigError, match="longer than 1,000,000 characters"):
         Dialogue(town)("rope " * 200_001)

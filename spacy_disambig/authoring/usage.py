@@ -15,7 +15,7 @@ from spacy_disambig.discourse.state import State
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.matching.fit import OUT_OF_SCOPE
-from spacy_disambig.pipeline.dialogue import run_turn
+from spacy_disambig.pipeline.turns import play_turn
 from spacy_disambig.types import Mention
 
 _MOST_PHRASES = 20  # of each status
@@ -54,12 +54,13 @@ class Usage:
     def _replay(self, line: Line, before: State) -> State:
         try:
             turn = read_turn(line)
-            doc, after = run_turn(self.probe.nlp, turn.text, turn.speaker, turn.context, before)
+            doc, outcome = play_turn(self.probe.nlp, turn.text, turn.speaker, turn.context, before)
         except DisambigError as error:
             mend = Mend("Mend or remove the line.")
             self._bad_lines.append(Finding("bad_line", "error", line.place, str(error), mend))
             return before
         self.turns += 1
+        after = outcome.state
         scope = tuple(after.context["scope"]) if "scope" in after.context else None
         self.scopes.add(scope)
         if location := after.context.get("location"):
@@ -146,7 +147,7 @@ class Usage:
 
     def _is_settled(self, example: _Example) -> bool:
         turn, was = example.turn, example.mention
-        doc, _ = run_turn(self.probe.nlp, turn.text, turn.speaker, turn.context, example.state)
+        doc, _ = play_turn(self.probe.nlp, turn.text, turn.speaker, turn.context, example.state)
         return all(now.status == "resolved" for now in doc._.mentions if now.start < was.end and was.start < now.end)
 
 

@@ -12,12 +12,10 @@ from spacy.tokens import Doc
 from spacy_disambig.batch.log import Line, Turn, read_turn
 from spacy_disambig.discourse.state import State
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.pipeline.dialogue import make_turn_doc, resolve_text, run_turn
 from spacy_disambig.pipeline.extensions import record_of
-from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.phrases import Phrases
-from spacy_disambig.pipeline.ranker import Ranker
 from spacy_disambig.pipeline.record import SPANS_KEY, Notes, put_notes, read_record, take_outcome
+from spacy_disambig.pipeline.turns import is_bare, make_turn_doc, play_turn, resolve_text
 from spacy_disambig.types import Json
 
 _UPSTREAM_BATCH = 128  # Docs; larger batches cost memory and are no faster
@@ -57,7 +55,7 @@ class Annotator:
         components = [component for _, component in nlp.pipeline]
         first = next((index for index, component in enumerate(components) if isinstance(component, Phrases)), 0)
         self._upstream, self._rest = components[:first], components[first:]
-        self._is_bare = not needs_docs and list(map(type, components)) == [Phrases, Matcher, Ranker]
+        self._is_bare = not needs_docs and is_bare(nlp)
         self._most_words = len(nlp.vocab) + _MOST_WORDS_KEPT
 
     def annotate(self, lines: Sequence[Line], states: States) -> Iterator[Result]:
@@ -84,8 +82,8 @@ class Annotator:
             outcome = resolve_text(self.nlp, turn.text, turn.speaker, turn.context, state)
             return Result(line, **record_of(outcome)), outcome.state
         if parsed is None:
-            doc, state = run_turn(self.nlp, turn.text, turn.speaker, turn.context, state)
-            return Result.of(line, doc), state
+            doc, outcome = play_turn(self.nlp, turn.text, turn.speaker, turn.context, state)
+            return Result.of(line, doc), outcome.state
         put_notes(parsed, Notes(state, turn.speaker))
         for component in self._rest:
             parsed = component(parsed)

@@ -1,6 +1,5 @@
 """A conversation: each turn is resolved in the light of those before it."""
 
-import re
 from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any
@@ -15,58 +14,11 @@ from spacy_disambig.discourse.doubt import AmbiguousReference, UnknownReference
 from spacy_disambig.discourse.exchange import completed_request
 from spacy_disambig.discourse.preferences import Preferences
 from spacy_disambig.discourse.state import State
-from spacy_disambig.discourse.turn import Outcome, match_turn, take_turn
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
-from spacy_disambig.phrases.chunker import check_length, find_phrases
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import find_kb
-from spacy_disambig.pipeline.ranker import find_ranker
-from spacy_disambig.pipeline.record import Notes, put_notes, take_outcome, write_record
+from spacy_disambig.pipeline.turns import play_turn
 from spacy_disambig.types import Json, Request
-
-_SURROGATE = re.compile("[\ud800-\udfff]")
-
-
-def run_turn(nlp: Language, text: str, speaker: str | None, context: Any, state: State) -> tuple[Doc, State]:
-    """The annotated turn and the next state. The given state is not changed."""
-    doc, outcome = play_turn(nlp, text, speaker, context, state)
-    return doc, outcome.state
-
-
-def play_turn(
-    nlp: Language,
-    text: str,
-    speaker: str | None,
-    context: Any,
-    state: State,
-    preferred: Mapping[str, int] | None = None,
-) -> tuple[Doc, Outcome]:
-    with find_kb(nlp).world.lock:  # so that another thread can't change the world halfway through the turn
-        doc = make_turn_doc(nlp, text, context)
-        put_notes(doc, Notes(state, speaker, preferred or {}))
-        doc = nlp(doc)
-    return doc, take_outcome(doc)
-
-
-def resolve_text(nlp: Language, text: str, speaker: str | None, context: Any, state: State) -> Outcome:
-    """What our three components would make of a turn, for a caller that has no other components and wants no Doc."""
-    world = find_kb(nlp).world
-    with world.lock:
-        chunked = find_phrases(check_text(text, nlp), world.vocabulary, world.language)
-        matched = match_turn(chunked, read_context(context), speaker, state, world, {})
-        return take_turn(matched, state, world, find_ranker(nlp).tuning)
-
-
-def make_turn_doc(nlp: Language, text: str, context: Any) -> Doc:
-    doc = nlp.make_doc(check_text(text, nlp))
-    write_record(doc, context=read_context(context))
-    return doc
-
-
-def check_text(text: str, nlp: Language) -> str:
-    check_length(text, nlp.max_length)
-    # spaCy refuses half a character. Offsets stay the same.
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 class Dialogue:
@@ -96,7 +48,7 @@ class Dialogue:
             raise DisambigError(
                 f"A turn and its speaker are texts, not {describe_value(speaker if isinstance(text, str) else text)}."
             )
-        preferred = self.preferences.chosen if self.preferences else None
+        preferred = self.preferences.chosen if self.preferences else {}
         doc, outcome = play_turn(self.nlp, text, speaker, _check_keywords(context), self._state, preferred)
         if self.preferences and outcome.state.context.get("remember", True):
             answered = [mention for mention in outcome.mentions if mention.basis == "answer"]

@@ -130,9 +130,8 @@ def _gather(reference: Reference, situation: Situation) -> list[Scored]:
         return scored  # being near or talked about doesn't make someone "you"
     if len(scored) < len(reference.fits):
         reference = replace(reference, fits=[item.fit for item in scored])
-    for name, measure, *_ in applicable_evidence(
-        len(scored) > 1, bool(situation.places), bool(situation.history.traces)
-    ):
+    evidence = applicable_evidence(len(scored) > 1, bool(situation.places), bool(situation.history.traces))
+    for name, measure, _, _ in evidence:
         for i, strength, reason in measure(reference, situation):
             scored[i].terms.append(Term(name, strength, reason))
     return scored
