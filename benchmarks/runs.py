@@ -51,7 +51,7 @@ def run_annotate(world: Path, log: Path, output: Path, *options: str) -> Run:
     return Run(time.perf_counter() - start, int(done.stdout) * _BYTES_IN_RSS_UNIT / 1e6)
 
 
-def measure_workers(turns: int = 200_000) -> list[Row]:
+def measure_workers(turns: int = 30_000) -> list[Row]:
     """The speed-up, start-up included, for the two ways in which logs hold their dialogues."""
     entities = make_world(_ENTITIES)
     logs = {
@@ -74,7 +74,7 @@ def measure_workers(turns: int = 200_000) -> list[Row]:
     return rows
 
 
-def measure_long_log(turns: int = 20_000, *options: str) -> list[Row]:
+def measure_long_log(turns: int = 8_000, *options: str) -> list[Row]:
     """A log against one ten times as long. Each turn has new words, and every few turns start a new dialogue."""
     entities = make_world(_ENTITIES)
     with TemporaryDirectory() as name:

@@ -13,6 +13,7 @@ from spacy_disambig.discourse.turn import match_turn
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.lang.language import unsupported
 from spacy_disambig.lang.own import Unsupported, stand_in
+from spacy_disambig.pipeline.collector import sparing_collector
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.record import out_of_order, read_notes, read_record
 from spacy_disambig.world.world import World
@@ -39,7 +40,7 @@ class Matcher:
         """
         if world is not None:
             self.kb = (
-                world if isinstance(world, WorldKB) else WorldKB(self.kb.vocab, world, lang or self._world().language)
+                world if isinstance(world, WorldKB) else WorldKB(self.kb.vocab, world, lang or self.world.language)
             )
         elif self.kb.is_empty():
             raise DisambigError(
@@ -47,17 +48,19 @@ class Matcher:
             )
         set_semantic(self.kb, semantic, self.kb.vocab)
 
-    def _world(self) -> World:
+    @property
+    def world(self) -> World:
         if isinstance(self.kb.world.language, Unsupported):
             raise unsupported(self.kb.world.language.code)
         return self.kb.world
 
     def __call__(self, doc: Doc) -> Doc:
-        notes, world = read_notes(doc), self._world()
+        notes, world = read_notes(doc), self.world
         if notes.chunked is None:
             raise out_of_order()
         state, given = notes.state or State.start(), read_context(read_record(doc).get("context", {}))
-        notes.matched = match_turn(notes.chunked, given, notes.speaker, state, world, notes.preferred)
+        with sparing_collector(len(notes.chunked.text)):
+            notes.matched = match_turn(notes.chunked, given, notes.speaker, state, world, notes.preferred)
         return doc
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

@@ -5,6 +5,7 @@ from spacy.tokens import Doc, Token
 
 from spacy_disambig.phrases.chunker import find_phrases
 from spacy_disambig.phrases.phrase import NO_PARSE, ParseHints
+from spacy_disambig.pipeline.collector import sparing_collector
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.record import read_notes
 
@@ -19,7 +20,9 @@ class Phrases:
     def __call__(self, doc: Doc) -> Doc:
         world = find_kb(self.nlp).world
         hints = _read_parse(doc) if doc.has_annotation("DEP") else NO_PARSE
-        read_notes(doc).chunked = find_phrases(doc.text, world.vocabulary, world.language, hints)
+        text = doc.text
+        with sparing_collector(len(text)):
+            read_notes(doc).chunked = find_phrases(text, world.vocabulary, world.language, hints)
         return doc
 
 

@@ -16,6 +16,7 @@ from spacy_disambig.discourse.context import read_policy
 from spacy_disambig.discourse.state import State
 from spacy_disambig.discourse.turn import Outcome, take_turn
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.pipeline.collector import sparing_collector
 from spacy_disambig.pipeline.extensions import write_outcome
 from spacy_disambig.pipeline.learner import Learner, RankerModel, gather, to_vector
 from spacy_disambig.pipeline.matcher import find_kb
@@ -64,7 +65,8 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
         for notes in map(read_notes, docs):
             if notes.matched is None:
                 raise out_of_order()
-            outcomes.append(take_turn(notes.matched, notes.state or State.start(), world, tuning))
+            with sparing_collector(len(notes.matched.chunked.text)):
+                outcomes.append(take_turn(notes.matched, notes.state or State.start(), world, tuning))
         return outcomes
 
     def set_annotations(self, docs: Sequence[Doc], scores: Sequence[Outcome]) -> None:

@@ -13,10 +13,11 @@ from spacy_disambig.discourse.context import read_context
 from spacy_disambig.discourse.state import State
 from spacy_disambig.discourse.turn import Outcome, match_turn, take_turn
 from spacy_disambig.phrases.chunker import check_length, find_phrases
+from spacy_disambig.pipeline.collector import sparing_collector
 from spacy_disambig.pipeline.extensions import write_outcome
 from spacy_disambig.pipeline.matcher import Matcher, find_kb
 from spacy_disambig.pipeline.phrases import Phrases
-from spacy_disambig.pipeline.ranker import Ranker, find_ranker
+from spacy_disambig.pipeline.ranker import Ranker
 from spacy_disambig.pipeline.record import Notes, put_notes, take_outcome, write_record
 from spacy_disambig.types import Json
 
@@ -61,11 +62,12 @@ def resolve_text(nlp: Language, text: str, speaker: str | None, context: Any, st
 def _resolve(
     nlp: Language, text: str, speaker: str | None, given: Json, state: State, preferred: Mapping[str, int]
 ) -> Outcome:
-    world = find_kb(nlp).world
-    with world.lock:
+    _, (_, matcher), (_, ranker) = nlp._components
+    world = matcher.world
+    with world.lock, sparing_collector(len(text)):
         chunked = find_phrases(text, world.vocabulary, world.language)
         matched = match_turn(chunked, given, speaker, state, world, preferred)
-        return take_turn(matched, state, world, find_ranker(nlp).tuning)
+        return take_turn(matched, state, world, ranker.tuning)
 
 
 def make_turn_doc(nlp: Language, text: str, context: Any) -> Doc:
