@@ -63,6 +63,7 @@ def _resolve(
     nlp: Language, text: str, speaker: str | None, given: Json, state: State, preferred: Mapping[str, int]
 ) -> Outcome:
     _, (_, matcher), (_, ranker) = nlp._components
+    assert isinstance(matcher, Matcher) and isinstance(ranker, Ranker)
     world = matcher.world
     with world.lock, sparing_collector(len(text)):
         chunked = find_phrases(text, world.vocabulary, world.language)
