@@ -63,7 +63,7 @@ def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
     words = list(dropwhile(lambda word: word.lex.form in language.replies["objecting"], words))
     if reply.any or all(word.start in reply.explained for word in words):
         return False
-    if _is_in_passing(words, reply, offer) or _is_refusal(words, offer):
+    if _is_in_passing(words, reply, offer) or _is_refusal(words, offer) or _is_denied_afterwards(words, reply, offer):
         return True
     opener, second = words[0], words[min(1, len(words) - 1)]
     if opener.lex.role == "question":
@@ -102,7 +102,22 @@ def _is_refusal(words: list[Word], offer: Offer) -> bool:
     """ "I can't take the red one"; but not "I can't remember its name"."""
     replies = offer.world.language.replies
     refused = (verb for word, verb in pairwise(words) if word.lex.form in replies["refusing"])
-    return any(offer.is_framing(verb) and verb.lex.root not in replies["recalling"] for verb in refused)
+    return any(
+        verb.lex.role == "be" or (offer.is_framing(verb) and verb.lex.root not in replies["recalling"])
+        for verb in refused
+    )
+
+
+def _is_denied_afterwards(words: list[Word], reply: Reply, offer: Offer) -> bool:
+    """ "The red one isn't it"; but not "the one that isn't red", nor "the red one, isn't it?"."""
+    for i, (before, word) in enumerate(pairwise(words), 1):
+        is_contracted = word.lex.role == "be" and word.lex.form in offer.world.language.negating_helpers
+        if (is_contracted and word.start == before.end + 1) or (word.lex.role, before.lex.role) == ("not", "be"):
+            is_about_it = any(earlier.start in reply.explained for earlier in words[:i])
+            return is_about_it and all(
+                later.lex.role or offer.is_framing(later) or offer.says("agreeing", [later]) for later in words[i + 1 :]
+            )
+    return False
 
 
 def _is_in_passing(words: list[Word], reply: Reply, offer: Offer) -> bool:
