@@ -21,7 +21,6 @@ from spacy_disambig.discourse.state import Exchange, Slot
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.matching.matcher import match_phrases
 from spacy_disambig.phrases.chunker import Chunked, find_phrases
-from spacy_disambig.phrases.phrase import ParseHints
 from spacy_disambig.ranking.policy import Decision
 from spacy_disambig.ranking.scoring import Scored
 from spacy_disambig.ranking.situation import Situation
@@ -44,7 +43,7 @@ def resolve_request(chunked: Chunked, resolver: Resolver) -> list[Slot]:
 def bind_again(exchange: Exchange, asked: Slot, picked: tuple[Option, ...], resolver: Resolver) -> Exchange:
     """After an answer about the exchange's latest slot, which was `asked` before it."""
     world, setting, before = resolver.world, resolver.setting, resolver.situation
-    chunked = find_phrases(exchange.text, world.vocabulary, world.language, ParseHints())
+    chunked = find_phrases(exchange.text, world.vocabulary, world.language)
     references = match_phrases(chunked, world, setting)
     read = read_request(chunked, references, world, setting.scope, before.is_strict)
     slots = _note_answer(exchange, asked, picked)

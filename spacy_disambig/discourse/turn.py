@@ -17,7 +17,6 @@ from spacy_disambig.lang.words import split_words
 from spacy_disambig.matching.fit import Reference
 from spacy_disambig.matching.matcher import Setting, match_phrases
 from spacy_disambig.phrases.chunker import Chunked, find_phrases
-from spacy_disambig.phrases.phrase import ParseHints
 from spacy_disambig.ranking.policy import Tuning
 from spacy_disambig.ranking.scoring import Ranking
 from spacy_disambig.ranking.situation import Situation
@@ -161,7 +160,7 @@ def _given_question(turn: Matched, ours: Exchange | None, state: State, world: W
     options, query = list(dict.fromkeys(pending["options"])), pending.get("original_query")
     exchange = ours if ours and query in (None, ours.text) and _slot_offering(ours, options) is not None else None
     if exchange is None:
-        chunked = find_phrases(query or "", world.vocabulary, world.language, ParseHints())
+        chunked = find_phrases(query or "", world.vocabulary, world.language)
         asked = replace(turn, chunked=chunked, references=match_phrases(chunked, world, turn.setting))
         slots = resolve_request(chunked, _make_resolver(asked, state, world, tuning))
         exchange = Exchange(

@@ -15,7 +15,6 @@ from spacy_disambig.lang.language import Language, load_language
 from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language, restore_language, stand_in
 from spacy_disambig.matching.matcher import Setting, match_phrases
 from spacy_disambig.phrases.chunker import find_phrases
-from spacy_disambig.phrases.phrase import ParseHints
 from spacy_disambig.pipeline.storage import bundle, damaged, pack, read_bytes, unbundle, unpack
 from spacy_disambig.ranking.history import History
 from spacy_disambig.ranking.scoring import rank
@@ -105,7 +104,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         Of a crowd, only the likeliest hundred or so.
         """
         world = self.world
-        chunked = find_phrases(mention.text, world.vocabulary, world.language, ParseHints())
+        chunked = find_phrases(mention.text, world.vocabulary, world.language)
         references = [found for found in match_phrases(chunked, world, Setting()) if found.names_something][:1]
         if not references or not references[0].fits:
             return []
