@@ -14,13 +14,13 @@ import numpy as np
 from spacy.language import Language
 
 from spacy_disambig import build
-from spacy_disambig.discourse.state import State
+from spacy_disambig.dialogue.state import State
+from spacy_disambig.linking.learning import Choice, Choices, Floats
+from spacy_disambig.linking.model import Ranking
+from spacy_disambig.linking.policy import DEFAULT_THRESHOLD, WORTH_ASKING
+from spacy_disambig.linking.weights import preset
 from spacy_disambig.pipeline.learner import to_vector
 from spacy_disambig.pipeline.turns import play_turn
-from spacy_disambig.ranking.learning import Choice, Choices, Floats
-from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD, WORTH_ASKING
-from spacy_disambig.ranking.scoring import Ranking
-from spacy_disambig.ranking.weights import preset
 
 ROOT = Path(__file__).parents[1]
 MARGIN = 0.15  # in log-odds

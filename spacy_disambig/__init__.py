@@ -1,8 +1,8 @@
 """Link what people say to the entities of your own world, and ask when guessing would be wrong."""
 
-from spacy_disambig.discourse.beliefs import Answer, Belief
-from spacy_disambig.discourse.doubt import AmbiguousReference, UnknownReference, UnresolvedReference
-from spacy_disambig.discourse.preferences import Preferences
+from spacy_disambig.dialogue.beliefs import Answer, Belief
+from spacy_disambig.dialogue.doubt import AmbiguousReference, UnknownReference, UnresolvedReference
+from spacy_disambig.dialogue.preferences import Preferences
 from spacy_disambig.errors import DisambigError, WorldError
 from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.dialogue import Dialogue

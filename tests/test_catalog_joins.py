@@ -6,7 +6,7 @@ import pytest
 from conftest import with_world
 
 from spacy_disambig import AmbiguousReference, Dialogue, UnknownReference
-from spacy_disambig.database.importer import import_world
+from spacy_disambig.importers.database.importer import import_world
 
 psycopg = pytest.importorskip("psycopg")
 

@@ -185,7 +185,7 @@ def test_a_crowd_follows_changes_to_the_world(monkeypatch):
 
 
 def test_the_order_of_a_crowd_changes_no_decision(monkeypatch):
-    monkeypatch.setattr("spacy_disambig.discourse.crowds.MOST_LISTED", 10_000)  # the order does decide which are shown
+    monkeypatch.setattr("spacy_disambig.dialogue.listing.MOST_LISTED", 10_000)  # the order does decide which are shown
     world = armoury(600)
     shuffled = world | {
         "entities": dict(random.Random(0).sample(list(world["entities"].items()), len(world["entities"])))

@@ -9,8 +9,8 @@ from conftest import make_sqlite, outcome
 from sqlalchemy import Engine, event
 
 import spacy_disambig
-from spacy_disambig.database import importer
-from spacy_disambig.database.importer import import_world
+from spacy_disambig.importers.database import importer
+from spacy_disambig.importers.database.importer import import_world
 
 SHOP = """
 CREATE TABLE customers (id integer PRIMARY KEY, region varchar(20));

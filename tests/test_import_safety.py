@@ -10,8 +10,8 @@ from postgres_server import free_port
 from sqlalchemy.exc import DBAPIError
 
 from spacy_disambig import DisambigError
-from spacy_disambig.database import importer
-from spacy_disambig.database.connection import connect_read_only, read_url
+from spacy_disambig.importers.database import importer
+from spacy_disambig.importers.database.connection import connect_read_only, read_url
 
 TABLE = "CREATE TABLE orders (id int)"
 PASSWORD = "xyzzy@/:?&=%' \\plugh"

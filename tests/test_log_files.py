@@ -12,7 +12,7 @@ from batch_helpers import Run
 from conftest import TOWN, read_jsonl
 
 from spacy_disambig import DisambigError
-from spacy_disambig.batch import shelf
+from spacy_disambig.batch import store
 from spacy_disambig.batch.log import read_turn
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.readers.layout import Layout
@@ -239,7 +239,7 @@ def test_a_folders_other_files_are_named(tmp_path):
 
 
 def test_dialogues_are_kept_apart_beyond_what_memory_holds(read, monkeypatch):
-    monkeypatch.setattr(shelf, "_MOST_IN_MEMORY", 2)
+    monkeypatch.setattr(store, "_MOST_IN_MEMORY", 2)
     rows = "dialogue,text\n" + "".join(f"{number},hi\n" for number in [*range(5)] * 2)
     with pytest.warns(UserWarning, match="--join-files"):
         dialogues = [line.fields["dialogue"] for line in read({"a.csv": rows, "b.csv": rows})]

@@ -12,7 +12,7 @@ import pytest
 from batch_helpers import Run, questions_then_answers, wait_until, write_log
 from conftest import TOWN, read_jsonl
 
-from spacy_disambig.batch import processes, shelf
+from spacy_disambig.batch import processes, store
 from spacy_disambig.files.streams import LONGEST_LINE
 
 psutil = pytest.importorskip("psutil")
@@ -138,7 +138,7 @@ def test_no_room_for_idle_dialogues(cli, tmp_path, monkeypatch):
         return disk
 
     monkeypatch.setattr(sqlite3, "connect", connect_to_small_disk)
-    monkeypatch.setattr(shelf, "_MOST_IN_MEMORY", 2)
+    monkeypatch.setattr(store, "_MOST_IN_MEMORY", 2)
     log = write_log(tmp_path, questions_then_answers(50))
     status, printed = cli("annotate", TOWN, log, "-o", "out")
     assert status == 1 and "disk is full. Set TMPDIR" in printed and list(tmp_path.iterdir()) == [log]

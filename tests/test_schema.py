@@ -8,9 +8,9 @@ from conftest import ROOT
 from jsonschema import Draft202012Validator
 
 from spacy_disambig import WorldError
-from spacy_disambig.world.fields import ENTITY_FIELDS, FACT_FIELDS
-from spacy_disambig.world.translation_reading import read_translated
-from spacy_disambig.world.validation import validate
+from spacy_disambig.world.reading.fields import ENTITY_FIELDS, FACT_FIELDS
+from spacy_disambig.world.reading.translation_files import read_translated
+from spacy_disambig.world.reading.validation import validate
 
 SCHEMA = json.loads((ROOT / "spacy_disambig/authoring/world.schema.json").read_text(encoding="utf-8"))
 # Each text or number is also an id in the test worlds, since a schema can't follow references.

@@ -11,7 +11,7 @@ from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 
 from spacy_disambig import Dialogue, DisambigError, build
-from spacy_disambig.ranking.weights import preset
+from spacy_disambig.linking.weights import preset
 
 CONFIG = ROOT / "configs/train.cfg"
 BRIEFLY = {"training.max_steps": 81, "training.eval_frequency": 80}

@@ -8,8 +8,8 @@ import spacy
 from conftest import TOWN, TOWN_LOG, outcome, read_jsonl, say
 
 from spacy_disambig import Dialogue, DisambigError, build
-from spacy_disambig.ranking.scoring import FEATURES
-from spacy_disambig.ranking.weights import preset
+from spacy_disambig.linking.model import FEATURES
+from spacy_disambig.linking.weights import preset
 
 SMITHS = {
     "entities": {

@@ -9,7 +9,7 @@ from spacy.language import Language
 from spacy.tokens import DocBin
 
 from spacy_disambig import Dialogue, build
-from spacy_disambig.batch import annotate, dealer, processes, shelf
+from spacy_disambig.batch import annotate, processes, scheduler, store
 from spacy_disambig.batch.formats import FORMATS
 from spacy_disambig.batch.log import Line
 from spacy_disambig.batch.run import Renderer, run_here
@@ -31,10 +31,10 @@ def output(cli, tmp_path):
 @pytest.fixture
 def cramped(monkeypatch):
     """Limits so low that a short log meets them all."""
-    monkeypatch.setattr(dealer, "_TASK_WEIGHT", 4_000)
-    monkeypatch.setattr(dealer, "_AHEAD_WEIGHT", 10_000)
-    monkeypatch.setattr(dealer, "_STEP", 7)
-    monkeypatch.setattr(shelf, "_MOST_IN_MEMORY", 2)
+    monkeypatch.setattr(scheduler, "_TASK_WEIGHT", 4_000)
+    monkeypatch.setattr(scheduler, "_AHEAD_WEIGHT", 10_000)
+    monkeypatch.setattr(scheduler, "_STEP", 7)
+    monkeypatch.setattr(store, "_MOST_IN_MEMORY", 2)
     monkeypatch.setattr(annotate, "_MOST_WORDS_KEPT", 0)
 
 
@@ -125,7 +125,7 @@ def test_upstream_components_run_in_batches_and_ours_turn_by_turn():
 
 
 class LastInFirstOut:
-    """Two workers in this process, which do the task that they were given last. The worst order for the dealer."""
+    """Two workers in this process, which do the task that they were given last. The worst order for the scheduler."""
 
     size = 2
 
@@ -140,7 +140,7 @@ class LastInFirstOut:
         return [do_task(self.renderer, self.tasks.pop())] if wait else []
 
 
-def test_the_dealer_reads_ahead_only_so_far(town, cramped):
+def test_the_scheduler_reads_ahead_only_so_far(town, cramped):
     lines, written = questions_then_answers(200), []
 
     def read():
@@ -149,7 +149,7 @@ def test_the_dealer_reads_ahead_only_so_far(town, cramped):
             yield line
 
     workers = LastInFirstOut(Renderer(town, FORMATS["jsonl"]))
-    for chunk in dealer.run_on(workers, read(), lambda: False):
+    for chunk in scheduler.run_on(workers, read(), lambda: False):
         written += [json.loads(turn[0]) for turn in chunk]
     assert [turn["dialogue"] for turn in written] == [*range(200)] * 2 and workers.most_at_once == 2
     assert all(turn["completed_request"] for turn in written[200:])

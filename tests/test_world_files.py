@@ -16,8 +16,8 @@ from spacy_disambig import WorldError, build
 from spacy_disambig.files import json_cursor
 from spacy_disambig.files.cells import read_list, write_list
 from spacy_disambig.files.trees import read_tree
-from spacy_disambig.world.reading import gather
-from spacy_disambig.world.validation import validate
+from spacy_disambig.world.reading.gathering import gather
+from spacy_disambig.world.reading.validation import validate
 
 ENTITIES = {
     "7": {"display": "Café Noël", "type": "place"},

@@ -7,19 +7,19 @@ from dataclasses import replace
 from tqdm import tqdm
 
 from spacy_disambig.authoring.collisions import check_sharing
-from spacy_disambig.authoring.company import Company
 from spacy_disambig.authoring.findings import LEVELS, TITLES, Finding, Mend, listing, quote
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.reach import check_reach, check_twins
 from spacy_disambig.authoring.references import check_references
+from spacy_disambig.authoring.scopes import Scopes
 from spacy_disambig.authoring.translations import check_translations, in_translation
 from spacy_disambig.authoring.usage import Usage
 from spacy_disambig.authoring.words import check_words
 from spacy_disambig.errors import WorldError
 from spacy_disambig.files.streams import place
 from spacy_disambig.lang.language import Language
-from spacy_disambig.world.reading import Places
-from spacy_disambig.world.translation_reading import Translations
+from spacy_disambig.world.reading.gathering import Places
+from spacy_disambig.world.reading.translation_files import Translations
 
 _CONFUSIONS = ("shared_primary", "duplicate", "same_options", "unreachable", "shadowed", "collision", "identical")
 _OF_THE_LOG = ("bad_line", "stray_location", "often_unknown", "often_ambiguous")
@@ -27,7 +27,7 @@ _OF_THE_LOG = ("bad_line", "stray_location", "often_unknown", "often_ambiguous")
 
 def check_world(probe: Probe, usage: Usage | None = None, shows_progress: bool = False) -> list[Finding]:
     if usage is not None and None not in usage.scopes:
-        probe.company = Company(probe.world, list(filter(None, usage.scopes)))
+        probe.scopes = Scopes(probe.world, list(filter(None, usage.scopes)))
     findings = list(check_references(probe))
     for names in tqdm(probe.names.values(), unit=" names", disable=not shows_progress, leave=False):
         findings += [*check_words(probe, names), *check_sharing(probe, names)]
@@ -70,7 +70,7 @@ def _may_happen(finding: Finding, probe: Probe) -> bool:
     things = [(key,) for key in finding.entities] if is_about_twins else probe.things_among(finding.entities)
     if len(things) == 1 and not finding.rivals:
         return True
-    return bool(probe.company.met(finding.entities, finding.rivals) or probe.company.in_one_scope(things))
+    return bool(probe.scopes.met(finding.entities, finding.rivals) or probe.scopes.in_one_scope(things))
 
 
 def _importance(finding: Finding) -> tuple[int, ...]:

@@ -5,10 +5,10 @@ from collections.abc import Iterable, Iterator
 from functools import partial
 from itertools import chain
 
-from spacy_disambig.authoring.company import Thing
 from spacy_disambig.authoring.findings import Edit, Finding, Level, Mend, listing, quote
 from spacy_disambig.authoring.naming import renamings
 from spacy_disambig.authoring.probe import Listed, Probe
+from spacy_disambig.authoring.scopes import Thing
 from spacy_disambig.authoring.wording import is_numbered, narrowed, own_phrase
 from spacy_disambig.types import Mention
 
@@ -41,7 +41,7 @@ def _declare_shared(names: Iterable[Listed]) -> tuple[Edit, ...]:
 def _shared_primary(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
     primary = [name for name in names if name.field == "primary_aliases"]
     things = probe.things_among(_ids(primary))
-    if len(things) > 1 and not probe.company.are_namespaced(things):
+    if len(things) > 1 and not probe.scopes.are_namespaced(things):
         text = primary[0].text
         message = f"{quote(text)} should identify one entity, but is a primary alias of {listing(_ids(primary))}."
         advice = "Move it to ambiguous_aliases in each, or in all but the one that it should always mean."
@@ -65,7 +65,7 @@ def _same_options(probe: Probe, names: list[Listed], mention: Mention) -> Iterat
     mends = chain(_respelling(probe, ids), renamings(probe, probe.things_among(ids)))
     mend = probe.first_cure(mends, is_cured, "Give each a display name of its own, or give its place one.")
     message = f"{quote(text)} asks {quote(mention.question or '')} Only a number tells {listing(ids)} apart."
-    level: Level = "warning" if probe.company.neighbours(probe.things_among(ids)) else "note"
+    level: Level = "warning" if probe.scopes.neighbours(probe.things_among(ids)) else "note"
     yield Finding("same_options", level, ids[0], message, mend, ids, phrase=text)
 
 
@@ -129,7 +129,7 @@ def _seized(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Fin
 
 def _collision(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Finding]:
     declared = {name.entity for name in names if name.field == "ambiguous_aliases"}
-    things = probe.company.neighbours(probe.things_among(_ids(names)))
+    things = probe.scopes.neighbours(probe.things_among(_ids(names)))
     ids = dict.fromkeys(entity_id for thing in things for entity_id in thing)
     undeclared = [name for name in names if name.entity in ids and name.entity not in declared]
     winners = probe.things_among(mention.entities) if mention.status == "resolved" else []

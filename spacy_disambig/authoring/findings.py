@@ -6,7 +6,7 @@ from typing import Any, Literal, get_args
 
 from spacy_disambig.files.streams import place
 from spacy_disambig.types import Json
-from spacy_disambig.world.fields import read_texts
+from spacy_disambig.world.reading.fields import read_texts
 
 Level = Literal["error", "warning", "note"]
 LEVELS: tuple[Level, ...] = get_args(Level)  # gravest first

@@ -15,8 +15,8 @@ from spacy_disambig.lang.shape import split_segments
 from spacy_disambig.lang.words import Word, split_words
 from spacy_disambig.types import Json
 from spacy_disambig.world.entity import Entity
-from spacy_disambig.world.fields import read_texts
 from spacy_disambig.world.profile import Name
+from spacy_disambig.world.reading.fields import read_texts
 from spacy_disambig.world.world import World
 
 TIER_FIELDS = {

@@ -5,9 +5,9 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from itertools import count, islice
 
-from spacy_disambig.authoring.company import Thing
 from spacy_disambig.authoring.findings import Edit, Mend, listing, quote
 from spacy_disambig.authoring.probe import Probe, listed_names
+from spacy_disambig.authoring.scopes import Thing
 from spacy_disambig.authoring.wording import kinds_of, modified
 from spacy_disambig.lang.words import Word, content_words
 from spacy_disambig.world.entity import Entity

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from spacy.language import Language
 
-from spacy_disambig.authoring.company import Company, Thing
 from spacy_disambig.authoring.findings import Edit, Mend
+from spacy_disambig.authoring.scopes import Scopes, Thing
 from spacy_disambig.errors import WorldError
 from spacy_disambig.lang.wording import fill
 from spacy_disambig.lang.words import is_article, split_words
@@ -68,7 +68,7 @@ class Probe:
                 self.names[self.world.key_of(name.text)].append(name)
         self.things: list[Thing] = list(map(tuple, alike.values()))
         self.thing_of = {entity_id: thing for thing in self.things for entity_id in thing}
-        self.company = Company(self.world)
+        self.scopes = Scopes(self.world)
 
     def entity(self, entity_id: str) -> Entity:
         return self.world.entities[self.world.rows[entity_id]]

@@ -6,10 +6,10 @@ from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 from typing import NamedTuple
 
-from spacy_disambig.authoring.company import Thing
 from spacy_disambig.authoring.findings import Finding, Level, Mend, listing, quote
 from spacy_disambig.authoring.naming import new_aliases, renamings
 from spacy_disambig.authoring.probe import Probe
+from spacy_disambig.authoring.scopes import Thing
 from spacy_disambig.authoring.wording import own_phrase, phrases_for, rivals_of
 
 _MOST_RENAMED = 50  # more identical things than this are surely meant, and trying a name for each is slow
@@ -29,7 +29,7 @@ def check_reach(probe: Probe, things: Iterable[Thing]) -> Iterator[Finding]:
     for thing in things:
         if own_phrase(probe, thing) is None:
             best = _best_attempt(probe, thing)
-            meets_a_rival = bool(probe.company.met(thing, chain(*best.rivals)))
+            meets_a_rival = bool(probe.scopes.met(thing, chain(*best.rivals)))
             namesakes[probe.world.key_of(probe.entity(thing[0]).label), best.is_offered, meets_a_rival][thing] = best
     return (_unreachable(probe, lost) for lost in namesakes.values())
 
@@ -43,8 +43,8 @@ def _best_attempt(probe: Probe, thing: Thing) -> _Attempt:
             attempts.append(_Attempt(phrase, [t for t in probe.things_among(mention.entities) if t != thing], True))
 
     def distance(attempt: _Attempt) -> tuple[bool, bool, int]:
-        are_strangers = thing not in probe.company.neighbours([thing, *attempt.rivals])
-        return bool(probe.company.met(thing, chain(*attempt.rivals))), are_strangers, len(attempt.rivals)
+        are_apart = thing not in probe.scopes.neighbours([thing, *attempt.rivals])
+        return bool(probe.scopes.met(thing, chain(*attempt.rivals))), are_apart, len(attempt.rivals)
 
     return min(attempts, key=distance, default=_Attempt(probe.entity(thing[0]).label, rivals_of(probe, thing), False))
 
@@ -52,7 +52,7 @@ def _best_attempt(probe: Probe, thing: Thing) -> _Attempt:
 def _unreachable(probe: Probe, lost: dict[Thing, _Attempt]) -> Finding:
     ids, first = tuple(chain(*lost)), next(iter(lost.values()))
     others = dict.fromkeys(key for attempt in lost.values() for key in chain(*attempt.rivals) if key not in ids)
-    rivals = probe.company.met(ids, others) or tuple(others)
+    rivals = probe.scopes.met(ids, others) or tuple(others)
     apart = f"from {listing(rivals)}" if rivals else "apart" if len(lost) > 1 else "from ordinary talk"
     outcome = "needs a question" if first.is_offered else "never offers it"
     message = f"No words tell {listing(ids)} {apart}: {quote(first.phrase)} {outcome}."

@@ -8,12 +8,12 @@ from spacy_disambig.authoring.findings import Edit, Finding, Mend, counted, list
 from spacy_disambig.errors import WorldError, did_you_mean
 from spacy_disambig.lang.language import Language, bundled_languages, load_language
 from spacy_disambig.world.entity import Content, Entity
-from spacy_disambig.world.fields import read_checked_entity
-from spacy_disambig.world.reading import Origin, Places
-from spacy_disambig.world.terms import Terms, term_key
-from spacy_disambig.world.translation import ALIASES, LABELS, WORDED, Translation
-from spacy_disambig.world.translation_reading import Translations
-from spacy_disambig.world.validation import validate
+from spacy_disambig.world.reading.fields import read_checked_entity
+from spacy_disambig.world.reading.gathering import Origin, Places
+from spacy_disambig.world.reading.terms import Terms, term_key
+from spacy_disambig.world.reading.translation import ALIASES, LABELS, WORDED, Translation
+from spacy_disambig.world.reading.translation_files import Translations
+from spacy_disambig.world.reading.validation import validate
 
 _MOST_SUGGESTIONS = 50  # each one scans every id
 

@@ -10,11 +10,11 @@ from spacy_disambig.authoring.findings import Edit, Finding, Mend, listing, quot
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.references import ids_meant
 from spacy_disambig.batch.log import Line, Turn, dialogue_of, read_turn
-from spacy_disambig.batch.shelf import Shelf
-from spacy_disambig.discourse.state import State
+from spacy_disambig.batch.store import Store
+from spacy_disambig.dialogue.state import State
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.words import split_words
-from spacy_disambig.matching.fit import OUT_OF_SCOPE
+from spacy_disambig.linking.match import OUT_OF_SCOPE
 from spacy_disambig.pipeline.turns import play_turn
 from spacy_disambig.types import Mention
 
@@ -44,7 +44,7 @@ class Usage:
         self._locations: dict[str, str] = {}  # each with the place of the first line that has it
 
     def read(self, lines: Iterable[Line]) -> None:
-        with closing(Shelf[State]()) as states:
+        with closing(Store[State]()) as states:
             for line in lines:
                 dialogue = dialogue_of(line)
                 after = self._replay(line, (states.get(dialogue) if dialogue else None) or State.start())

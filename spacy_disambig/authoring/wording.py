@@ -3,9 +3,9 @@
 from collections.abc import Iterator
 from itertools import islice
 
-from spacy_disambig.authoring.company import Thing
 from spacy_disambig.authoring.probe import Probe, listed_names
-from spacy_disambig.discourse.labels import called, label_entities
+from spacy_disambig.authoring.scopes import Thing
+from spacy_disambig.dialogue.labels import called, label_entities
 from spacy_disambig.lang.wording import fill, with_adjective
 from spacy_disambig.lang.words import content_words, split_words
 from spacy_disambig.world.entity import Entity

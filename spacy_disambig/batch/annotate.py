@@ -10,7 +10,7 @@ from spacy.pipeline import Lemmatizer
 from spacy.tokens import Doc
 
 from spacy_disambig.batch.log import Line, Turn, read_turn
-from spacy_disambig.discourse.state import State
+from spacy_disambig.dialogue.state import State
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.extensions import record_of
 from spacy_disambig.pipeline.phrases import Phrases

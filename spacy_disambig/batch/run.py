@@ -8,8 +8,8 @@ from spacy.language import Language
 from spacy_disambig.batch.annotate import Annotator, States
 from spacy_disambig.batch.formats import Format
 from spacy_disambig.batch.log import Line
-from spacy_disambig.batch.shelf import Shelf
-from spacy_disambig.discourse.state import State
+from spacy_disambig.batch.store import Store
+from spacy_disambig.dialogue.state import State
 
 # A turn as it goes into the output, its error if it has one, and the status of each mention.
 Rendered = tuple[bytes, str, list[str]]
@@ -37,7 +37,7 @@ class Renderer:
 
 
 def run_here(renderer: Renderer, lines: Iterable[Line], is_paused: Pause) -> Chunks:
-    with closing(Shelf[State]()) as states:
+    with closing(Store[State]()) as states:
         for chunk in _chunks(lines, is_paused):
             yield renderer(chunk, states)
 

@@ -22,8 +22,8 @@ from spacy_disambig.cli.import_database import import_database
 from spacy_disambig.cli.masking import MaskingGroup
 from spacy_disambig.cli.migrate import migrate
 from spacy_disambig.cli.report import report
-from spacy_disambig.database.passwords import mask_urls
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.importers.database.passwords import mask_urls
 
 app = typer.Typer(
     cls=MaskingGroup,

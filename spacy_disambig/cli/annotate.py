@@ -12,7 +12,6 @@ import typer
 from tqdm import tqdm
 
 from spacy_disambig.authoring.findings import counted
-from spacy_disambig.batch.dealer import run_on
 from spacy_disambig.batch.display import printable
 from spacy_disambig.batch.formats import Format, choose_format
 from spacy_disambig.batch.log import Line
@@ -23,6 +22,7 @@ from spacy_disambig.batch.output import (
 from spacy_disambig.batch.processes import start_processes
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.run import Chunks, Pause, Rendered, Renderer, run_here
+from spacy_disambig.batch.scheduler import run_on
 from spacy_disambig.cli.options import (
     LogArgument,
     LogOptions,

@@ -15,7 +15,7 @@ from spacy_disambig.cli.options import (
     WorldArgument,
 )
 from spacy_disambig.cli.session import Session
-from spacy_disambig.discourse.preferences import Preferences
+from spacy_disambig.dialogue.preferences import Preferences
 
 
 def chat(

@@ -26,7 +26,7 @@ from spacy_disambig.cli.options import (
 )
 from spacy_disambig.errors import WorldError
 from spacy_disambig.pipeline.matcher import find_kb
-from spacy_disambig.world.reading import Places
+from spacy_disambig.world.reading.gathering import Places
 
 
 def check(

@@ -47,8 +47,8 @@ def import_database(
         context.fail("Got more than one URL. Put the URL in quotes, and -o before the name of the world file.")
     if not find_spec("sqlalchemy"):
         raise DisambigError("Importing needs SQLAlchemy. " + install_advice("database", "sqlalchemy"))
-    from spacy_disambig.database.connection import find_file, read_url
-    from spacy_disambig.database.importer import import_world
+    from spacy_disambig.importers.database.connection import find_file, read_url
+    from spacy_disambig.importers.database.importer import import_world
 
     output = None if output == Path("-") else output
     if output and suffix_of(output) in ("csv", "tsv"):

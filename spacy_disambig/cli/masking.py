@@ -6,7 +6,7 @@ from typing import Any
 
 from typer.core import TyperGroup
 
-from spacy_disambig.database.passwords import mask_urls
+from spacy_disambig.importers.database.passwords import mask_urls
 
 
 @contextmanager

@@ -19,10 +19,10 @@ from spacy_disambig.files.streams import files_in, suffix_of
 from spacy_disambig.files.trees import Steps
 from spacy_disambig.lang.own import choose_language
 from spacy_disambig.types import Json
-from spacy_disambig.world.formats import FORMATS
-from spacy_disambig.world.reading import Gathering, naming_lines
-from spacy_disambig.world.translation_names import bare_name
-from spacy_disambig.world.translation_reading import Translations
+from spacy_disambig.world.reading.formats import FORMATS
+from spacy_disambig.world.reading.gathering import Gathering, naming_lines
+from spacy_disambig.world.reading.translation_files import Translations
+from spacy_disambig.world.reading.translation_names import bare_name
 from spacy_disambig.world.world import World
 
 Changes = dict[Path, dict[Steps, Json]]  # new fields, by the file and the place in it

@@ -11,17 +11,17 @@ from spacy.language import Language
 
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.readers.layout import Layout
-from spacy_disambig.discourse.context import read_policy
+from spacy_disambig.dialogue.context import read_policy
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.own import choose_language
+from spacy_disambig.linking.policy import DEFAULT_THRESHOLD
+from spacy_disambig.linking.weights import load_weights
 from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.kb import set_semantic
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.ranker import Ranker, check_threshold, find_ranker
-from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD
-from spacy_disambig.ranking.weights import load_weights
 from spacy_disambig.types import Json
-from spacy_disambig.world.translation_names import translations_beside
+from spacy_disambig.world.reading.translation_names import translations_beside
 
 WorldArgument = Annotated[
     Path, typer.Argument(metavar="WORLD", help="A world file, a folder of them, or a saved pipeline.")

@@ -5,8 +5,8 @@ from collections.abc import Callable, Iterator
 from spacy.language import Language
 
 from spacy_disambig.batch.display import describe_mention
-from spacy_disambig.discourse.context import read_context
-from spacy_disambig.discourse.preferences import Preferences
+from spacy_disambig.dialogue.context import read_context
+from spacy_disambig.dialogue.preferences import Preferences
 from spacy_disambig.errors import DisambigError, did_you_mean
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.types import Json

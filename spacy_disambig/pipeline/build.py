@@ -6,18 +6,18 @@ from contextlib import suppress
 import spacy
 from spacy.language import Language
 
-from spacy_disambig.discourse.context import read_policy
+from spacy_disambig.dialogue.context import read_policy
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.lang.language import Language as Words
 from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language
+from spacy_disambig.linking.weights import WeightsSource, load_weights
 from spacy_disambig.pipeline.factories import COMPONENTS
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.ranker import Ranker, check_threshold
-from spacy_disambig.ranking.weights import WeightsSource, load_weights
 from spacy_disambig.semantic.encoders import Semantic
 from spacy_disambig.types import Policy
-from spacy_disambig.world.reading import WorldSource
+from spacy_disambig.world.reading.gathering import WorldSource
 
 _ANY_LANGUAGE = "xx"
 

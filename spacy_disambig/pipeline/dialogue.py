@@ -7,13 +7,13 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_disambig.discourse.beliefs import Answer, ask_back, read_beliefs, recall
-from spacy_disambig.discourse.context import CONTEXT_KEYS, check_ids, merge_context, read_context
-from spacy_disambig.discourse.crowds import shortened
-from spacy_disambig.discourse.doubt import AmbiguousReference, UnknownReference
-from spacy_disambig.discourse.exchange import completed_request
-from spacy_disambig.discourse.preferences import Preferences
-from spacy_disambig.discourse.state import State
+from spacy_disambig.dialogue.beliefs import Answer, ask_back, read_beliefs, recall
+from spacy_disambig.dialogue.context import CONTEXT_KEYS, check_ids, merge_context, read_context
+from spacy_disambig.dialogue.doubt import AmbiguousReference, UnknownReference
+from spacy_disambig.dialogue.exchange import completed_request
+from spacy_disambig.dialogue.listing import shortened
+from spacy_disambig.dialogue.preferences import Preferences
+from spacy_disambig.dialogue.state import State
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import find_kb

@@ -5,7 +5,7 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from spacy_disambig.discourse.turn import Outcome
+from spacy_disambig.dialogue.turn import Outcome
 from spacy_disambig.pipeline.record import SPANS_KEY, read_record, write_record
 from spacy_disambig.types import Candidate, Json, Mention, Question, Request
 

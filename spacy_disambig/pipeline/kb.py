@@ -13,19 +13,19 @@ from spacy.vocab import Vocab
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.language import Language, load_language
 from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language, restore_language, stand_in
-from spacy_disambig.matching.matcher import Setting, match_phrases
-from spacy_disambig.phrases.chunker import find_phrases
+from spacy_disambig.linking.history import History
+from spacy_disambig.linking.model import rank
+from spacy_disambig.linking.reading.turn import Setting, match_phrases
+from spacy_disambig.linking.situation import Situation
+from spacy_disambig.linking.weights import preset
+from spacy_disambig.mentions.chunker import find_phrases
 from spacy_disambig.pipeline.storage import bundle, damaged, pack, read_bytes, unbundle, unpack
-from spacy_disambig.ranking.history import History
-from spacy_disambig.ranking.scoring import rank
-from spacy_disambig.ranking.situation import Situation
-from spacy_disambig.ranking.weights import preset
 from spacy_disambig.semantic.encoders import Semantic, WordVectors, choose_encoder
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.semantic.onnx import load_sentence_model
 from spacy_disambig.types import Json
 from spacy_disambig.world import editing
-from spacy_disambig.world.reading import WorldSource
+from spacy_disambig.world.reading.gathering import WorldSource
 from spacy_disambig.world.records import collector_paused
 from spacy_disambig.world.saving import Written, read_index, write_index, write_world
 from spacy_disambig.world.world import LARGE, World

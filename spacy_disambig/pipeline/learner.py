@@ -9,9 +9,9 @@ from spacy.training import Example
 from thinc.api import Linear, Model
 from thinc.types import Floats2d
 
-from spacy_disambig.ranking.learning import CROWD, Choice, Choices, Floats, calibrate, cooled
-from spacy_disambig.ranking.scoring import FEATURES
-from spacy_disambig.ranking.weights import Weights
+from spacy_disambig.linking.learning import CROWD, Choice, Choices, Floats, calibrate, cooled
+from spacy_disambig.linking.model import FEATURES
+from spacy_disambig.linking.weights import Weights
 
 RankerModel = Model[Floats2d, Floats2d]
 

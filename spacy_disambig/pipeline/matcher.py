@@ -7,9 +7,9 @@ from typing import Any
 from spacy.language import Language
 from spacy.tokens import Doc
 
-from spacy_disambig.discourse.context import read_context
-from spacy_disambig.discourse.state import State
-from spacy_disambig.discourse.turn import match_turn
+from spacy_disambig.dialogue.context import read_context
+from spacy_disambig.dialogue.state import State
+from spacy_disambig.dialogue.turn import match_turn
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.lang.language import unsupported
 from spacy_disambig.lang.own import Unsupported, stand_in

@@ -3,8 +3,8 @@
 from spacy.language import Language
 from spacy.tokens import Doc, Token
 
-from spacy_disambig.phrases.chunker import find_phrases
-from spacy_disambig.phrases.phrase import NO_PARSE, ParseHints
+from spacy_disambig.mentions.chunker import find_phrases
+from spacy_disambig.mentions.phrase import NO_PARSE, ParseHints
 from spacy_disambig.pipeline.collector import sparing_collector
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.record import read_notes

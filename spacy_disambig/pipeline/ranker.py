@@ -12,18 +12,18 @@ from spacy.tokens import Doc
 from spacy.training import Example
 from thinc.api import Optimizer
 
-from spacy_disambig.discourse.context import read_policy
-from spacy_disambig.discourse.state import State
-from spacy_disambig.discourse.turn import Outcome, take_turn
+from spacy_disambig.dialogue.context import read_policy
+from spacy_disambig.dialogue.state import State
+from spacy_disambig.dialogue.turn import Outcome, take_turn
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.linking.policy import DEFAULT_THRESHOLD, Tuning
+from spacy_disambig.linking.weights import Weights, WeightsSource, load_weights, parse_weights, preset
 from spacy_disambig.pipeline.collector import sparing_collector
 from spacy_disambig.pipeline.extensions import write_outcome
 from spacy_disambig.pipeline.learner import Learner, RankerModel, gather, to_vector
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.record import leave_outcome, out_of_order, read_notes
 from spacy_disambig.pipeline.storage import read_bytes
-from spacy_disambig.ranking.policy import DEFAULT_THRESHOLD, Tuning
-from spacy_disambig.ranking.weights import Weights, WeightsSource, load_weights, parse_weights, preset
 from spacy_disambig.types import Json
 
 _WEIGHTS_FILE = "weights.toml"

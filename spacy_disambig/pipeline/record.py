@@ -10,10 +10,10 @@ from typing import Any
 
 from spacy.tokens import Doc
 
-from spacy_disambig.discourse.state import State
-from spacy_disambig.discourse.turn import Matched, Outcome
+from spacy_disambig.dialogue.state import State
+from spacy_disambig.dialogue.turn import Matched, Outcome
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.phrases.chunker import Chunked
+from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.types import Json
 
 SPANS_KEY = "mentions"

@@ -9,10 +9,10 @@ from spacy.language import Language
 from spacy.tokenizer import Tokenizer
 from spacy.tokens import Doc
 
-from spacy_disambig.discourse.context import read_context
-from spacy_disambig.discourse.state import State
-from spacy_disambig.discourse.turn import Outcome, match_turn, take_turn
-from spacy_disambig.phrases.chunker import check_length, find_phrases
+from spacy_disambig.dialogue.context import read_context
+from spacy_disambig.dialogue.state import State
+from spacy_disambig.dialogue.turn import Outcome, match_turn, take_turn
+from spacy_disambig.mentions.chunker import check_length, find_phrases
 from spacy_disambig.pipeline.collector import sparing_collector
 from spacy_disambig.pipeline.extensions import write_outcome
 from spacy_disambig.pipeline.matcher import Matcher, find_kb

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Set
 from itertools import islice
 from typing import NamedTuple
 
-from spacy_disambig.discourse.labels import BY_HOLDER, BY_TRAIT, Distinguisher, called
+from spacy_disambig.dialogue.labels import BY_HOLDER, BY_TRAIT, Distinguisher, called
 from spacy_disambig.lang.wording import fill, with_adjective
 from spacy_disambig.lang.words import content_words, is_article, split_words
 from spacy_disambig.prompts.ids import UUID_SHAPE

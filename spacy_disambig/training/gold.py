@@ -9,7 +9,7 @@ from spacy_disambig.batch.log import Line, Turn, read_turn
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean, misspelt_key
 from spacy_disambig.types import Json, Mention, Status
-from spacy_disambig.world.fields import FieldError, read_text, read_texts
+from spacy_disambig.world.reading.fields import FieldError, read_text, read_texts
 from spacy_disambig.world.world import World
 
 _KEYS = ("status", "entities", "start", "end", "head", "modifiers", "kind")

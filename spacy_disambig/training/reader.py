@@ -13,14 +13,14 @@ from spacy.training import Example
 
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.readers.layout import Layout
-from spacy_disambig.discourse.state import State
-from spacy_disambig.discourse.turn import Outcome
+from spacy_disambig.dialogue.state import State
+from spacy_disambig.dialogue.turn import Outcome
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.linking.learning import Choice
+from spacy_disambig.linking.model import Ranking
 from spacy_disambig.pipeline.learner import LESSON_KEY, Lesson
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.turns import play_turn
-from spacy_disambig.ranking.learning import Choice
-from spacy_disambig.ranking.scoring import Ranking
 from spacy_disambig.training.gold import Gold, flatten, pair_labels, read_labelled_log
 from spacy_disambig.types import Candidate, Mention
 from spacy_disambig.world.world import World

@@ -6,9 +6,9 @@ from typing import Any
 
 from spacy_disambig.errors import WorldError, did_you_mean
 from spacy_disambig.types import Json
-from spacy_disambig.world.fields import read_texts
+from spacy_disambig.world.reading.fields import read_texts
+from spacy_disambig.world.reading.validation import check_size, validate_entity, validate_fact
 from spacy_disambig.world.records import to_json
-from spacy_disambig.world.validation import check_size, validate_entity, validate_fact
 from spacy_disambig.world.world import World
 
 _SOURCE = "world"

@@ -78,7 +78,7 @@ def _fingerprint(text: bytes) -> bytes:
 def _fingerprint_of_code() -> bytes:
     """Of all that decides an entity's keys: these modules, the languages and the hash function."""
     digest = sha256(str(hash_key("key")).encode())
-    for package in ("spacy_disambig.world", "spacy_disambig.lang"):
+    for package in ("spacy_disambig.world", "spacy_disambig.world.reading", "spacy_disambig.lang"):
         for path in sorted(files(package).iterdir(), key=lambda path: path.name):
             digest.update(path.read_bytes() if path.is_file() else b"")
     return digest.digest()

@@ -13,22 +13,22 @@ from spacy_disambig.lang.words import content_words, is_mark, name_key, split_wo
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.types import Json, Tier
 from spacy_disambig.world import keys
-from spacy_disambig.world.accounts import Accounts
+from spacy_disambig.world.bags import Accounts
+from spacy_disambig.world.block import as_array
+from spacy_disambig.world.blocks import Crowds
 from spacy_disambig.world.catalog import Catalog
-from spacy_disambig.world.crowd import as_array
-from spacy_disambig.world.crowds import Crowds
 from spacy_disambig.world.entity import Entity, Fact
-from spacy_disambig.world.fields import read_checked_entity, read_checked_fact, read_texts
 from spacy_disambig.world.index import Index
 from spacy_disambig.world.passages import passages_about
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
 from spacy_disambig.world.reach import contents
-from spacy_disambig.world.reading import WorldSource, naming_lines
+from spacy_disambig.world.reading.fields import read_checked_entity, read_checked_fact, read_texts
+from spacy_disambig.world.reading.gathering import WorldSource, naming_lines
+from spacy_disambig.world.reading.terms import Terms
+from spacy_disambig.world.reading.translation import Translation
+from spacy_disambig.world.reading.translation_files import read_translated
+from spacy_disambig.world.reading.validation import check_file_size, validate
 from spacy_disambig.world.records import Indexed, Lazy, Records, collector_paused, to_json
-from spacy_disambig.world.terms import Terms
-from spacy_disambig.world.translation import Translation
-from spacy_disambig.world.translation_reading import read_translated
-from spacy_disambig.world.validation import check_file_size, validate
 from spacy_disambig.world.vocabulary import is_code
 
 Cue = tuple[str, ...]  # the roots of a cue's words

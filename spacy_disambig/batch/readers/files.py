@@ -12,7 +12,7 @@ from typing import cast
 from spacy_disambig.batch.log import Line, dialogue_of
 from spacy_disambig.batch.readers.formats import read_file
 from spacy_disambig.batch.readers.layout import Layout, line_of
-from spacy_disambig.batch.shelf import Shelf
+from spacy_disambig.batch.store import Store
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.files.streams import (
     BUFFER,
@@ -59,7 +59,7 @@ class Log:
 
     def __iter__(self) -> Iterator[Line]:
         self._finished = 0
-        with closing(Shelf[int]()) as owners:  # the file in which each dialogue began
+        with closing(Store[int]()) as owners:  # the file in which each dialogue began
             for number, path in enumerate(self.paths):
                 with naming_faults(_name(path)), self._open(path) as stream:
                     lines = read_file(unpacked(stream), _name(path), suffix_of(path), self.layout)
@@ -110,7 +110,7 @@ def _as_one_dialogue(lines: Iterator[Line], dialogue: str) -> Iterator[Line]:
             yield line_of(line.number, line.fields | {"dialogue": dialogue}, line.source)
 
 
-def _kept_apart(lines: Iterator[Line], file: int, owners: Shelf[int]) -> Iterator[Line]:
+def _kept_apart(lines: Iterator[Line], file: int, owners: Store[int]) -> Iterator[Line]:
     """Exports often number their dialogues from 1 each time. One's context must not leak into another's."""
     has_warned = False
     for line in lines:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 
 from spacy_disambig.batch.log import Line
-from spacy_disambig.discourse.context import CONTEXT_KEYS
+from spacy_disambig.dialogue.context import CONTEXT_KEYS
 from spacy_disambig.errors import DisambigError, did_you_mean
 from spacy_disambig.types import Json
 

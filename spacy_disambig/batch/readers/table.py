@@ -6,7 +6,7 @@ from typing import Any
 
 from spacy_disambig.batch.log import Line
 from spacy_disambig.batch.readers.layout import BARE_CONTEXT, OTHER_NAMES, TURN_FIELDS, Layout, line_of
-from spacy_disambig.discourse.context import CONTEXT_KEYS
+from spacy_disambig.dialogue.context import CONTEXT_KEYS
 from spacy_disambig.files.cells import CellError, read_list, read_literal, read_scalar
 from spacy_disambig.files.streams import FileError
 from spacy_disambig.files.tables import Judge, Table, plain_name

@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spacy_disambig.discourse.labels import with_article
+from spacy_disambig.dialogue.labels import with_article
 from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import find_head, split_segments

@@ -1,0 +1,160 @@
+"""Take back part of the last request: "I meant Elena, not Gregor", "no, the other one"."""
+
+from dataclasses import replace
+from functools import cache
+
+from spacy_disambig.dialogue.answers import Answering, Settled
+from spacy_disambig.dialogue.replies.negation import is_doubt
+from spacy_disambig.dialogue.replies.question import Reply, says
+from spacy_disambig.dialogue.state import Exchange, Slot
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.linking.match import Term
+from spacy_disambig.linking.table.groups import blank_fits, headcount, keep_rows
+from spacy_disambig.types import Mention, Replaced
+from spacy_disambig.world.keys import HEAD, KIND_WORD, WORD
+from spacy_disambig.world.world import World
+
+_LONGEST_CORRECTION = 20  # words
+_LONGEST_BARE_PHRASE = 8
+
+
+def correct(answering: Answering, exchange: Exchange) -> Settled | None:
+    if not _is_only_a_phrase(answering):
+        return None
+    words = [word for word in answering.chunked.words if not is_mark(word)]
+    if not words or len(words) > _LONGEST_CORRECTION:
+        return None
+    world, replies, slots = answering.world, answering.world.language.replies, exchange.slots
+    if words[0].lex.role == "not" and is_doubt(words[1:], world.language):
+        return None
+    rejected = {world.entities[fit.row].id for found in answering.references if found.rejected for fit in found.fits}
+    order = sorted(range(len(slots)), key=lambda i: (i != exchange.latest, -i))
+    named = [i for i in order if not rejected.isdisjoint(slots[i].mention.entities)]
+    is_explicit = bool(named) or any(clause.verb in replies["correcting"] for clause in answering.chunked.clauses)
+    if not (is_explicit or words[0].lex.form in replies["objecting"] or words[0].lex.role == "not"):
+        # Straight after a guess, a bare "the rusty one" needs no "no". "And the rusty one" adds to the request.
+        follows_on = (
+            "?" in answering.chunked.text or len(words) > _LONGEST_BARE_PHRASE or says("adding", words, world.language)
+        )
+        guesses = [i for i in order if slots[i].mention.basis in ("context", "memory")]
+        pools = [(i, slots[i].rivals) for i in guesses if exchange.is_fresh and not follows_on]
+        return _correct_from_pools(answering, exchange, pools, words)
+    order = named or order
+    pools = [(i, slots[i].rivals) for i in order] + [(i, _namesakes(slots[i], answering)) for i in order]
+    if not is_explicit and (called := _people_called(answering)):
+        pools = [(i, pool) for i, pool in pools if not called.isdisjoint(pool)]
+    return _correct_from_pools(answering, exchange, pools, words) or _correct_by_name(
+        answering, exchange, order, is_explicit or exchange.asking
+    )
+
+
+def _people_called(answering: Answering) -> set[str]:
+    """Those who are named as themselves and not as owners: "sorry, Tom" does not ask for Tom's mug."""
+    world = answering.world
+    return {
+        world.ids[fit.row]
+        for found in answering.references
+        if found.head and not found.head.possessive and found.phrase.link not in ("of", "from")
+        for fit in found.fits
+        if fit.whole and world.profiles[fit.row].person
+    }
+
+
+def _is_only_a_phrase(answering: Answering) -> bool:
+    """ "No, take the rope" is a new command, and "I mean, Elena is late" is a remark."""
+    words = answering.chunked.words
+    framing = _framing_verbs(answering.world.language)
+    if "relative" in [word.lex.role for word in words]:  # "the one who shoes horses" has a verb of its own
+        return answering.chunked.verb in framing or not answering.chunked.clauses[0].imperative
+    if not framing.issuperset([clause.verb for clause in answering.chunked.clauses]):
+        return False
+    meant = max((word.start for word in words if word.lex.root in framing), default=-1)
+    return not any(word.lex.role in ("be", "auxiliary", "question") and word.start > meant for word in words)
+
+
+@cache
+def _framing_verbs(language: Language) -> frozenset[str]:
+    return frozenset({""}).union(*(language.replies[kind] for kind in ("correcting", "objecting", "wishing")))
+
+
+def _namesakes(slot: Slot, answering: Answering) -> tuple[str, ...]:
+    """What shares a noun with the referent: after "the kitchen light", "I meant the hall" is about lights."""
+    world, scope = answering.world, answering.setting.scope
+    nouns = {
+        noun
+        for entity in slot.mention.entities
+        if entity in world.rows
+        for noun in world.profiles[world.rows[entity]].heads
+    }
+    having = (world.index.postings.read(WORD + noun) for noun in nouns)
+    rows = {row for found, marks in having for row in found[marks & (HEAD | KIND_WORD) != 0].tolist()}
+    return tuple(world.ids[row] for row in sorted(rows) if scope is None or row in scope)
+
+
+def _correct_from_pools(
+    answering: Answering, exchange: Exchange, pools: list[tuple[int, tuple[str, ...]]], words: list[Word]
+) -> Settled | None:
+    """Read the turn as a reply to a question that could have been asked."""
+    world = answering.world
+    roles = {word.lex.role for word in words}
+    wants_other = bool(roles & {"other", "not"}) or says("wrong", words, world.language)
+    points = ("demonstrative" in roles or "proform" in roles) and len(words) <= _LONGEST_BARE_PHRASE
+    for index, pool in pools:
+        slot = exchange.slots[index]
+        others = set(world.rows_of(pool)).difference(world.rows_of(slot.mention.entities))
+        if slot.mention.status != "resolved" or slot.many or not others:
+            continue
+        reply = answering.read_reply(slot.offered, pool, "", exchange.text)
+        if reply is None and wants_other and points and not any(found.fits for found in answering.references):
+            fits = [replace(fit, tier="reply") for fit in blank_fits(others, world)]
+            reply = Reply(fits, words=words)  # "not that one", "wrong one"
+        if reply is None or (headcount(reply.fits) == len(pool) and not (wants_other or reply.many)):
+            continue
+        reply.fits = reply.fits if reply.many else keep_rows(reply.fits, others)
+        for fit in reply.fits if wants_other else ():
+            fit.terms = fit.terms or (Term("answers", 1, "not the one that was taken back"),)
+        if any(fit.terms for fit in reply.fits):
+            answering.resolver.history.tick()
+            mention = answering.write(reply, replace(slot, mention=replace(slot.mention, entities=pool, options=())))
+            return _replace(answering, exchange, index, mention, [])
+    return None
+
+
+def _correct_by_name(answering: Answering, exchange: Exchange, order: list[int], is_explicit: bool) -> Settled | None:
+    """The turn names one new thing, which replaces the mention that it is most like."""
+    mentions = [slot.mention for slot in answering.slots()]
+    speakers = {answering.setting.speaker, answering.setting.addressee}
+    new = [mention for mention in mentions if speakers.isdisjoint(mention.entities)]
+    if len(new) != 1 or any(set(slot.mention.entities) == set(new[0].entities) for slot in exchange.slots):
+        return None
+    likeness = {i: _likeness(exchange.slots[i].mention, new[0], answering.world) for i in order}
+    index = max(likeness, key=likeness.__getitem__)
+    if not (is_explicit or likeness[index] > 1):
+        return None  # "No, Elena" may only be calling her
+    mention = replace(new[0], basis="answer") if new[0].status == "resolved" else new[0]
+    return _replace(answering, exchange, index, mention, [other for other in mentions if other is not new[0]])
+
+
+def _likeness(old: Mention, new: Mention, world: World) -> int:
+    """2 for a shared noun, 1 for the same sort of thing."""
+    if old.status == "unknown":
+        return 2
+    olds, news = ([world.profiles[world.rows[e]] for e in side.entities[:10] if e in world.rows] for side in (old, new))
+    pairs = ((a, b) for a in olds for b in news)
+    return max(
+        (2 if a.heads & b.heads else int((a.person, a.kinds) == (b.person, b.kinds)) for a, b in pairs), default=0
+    )
+
+
+def _replace(answering: Answering, exchange: Exchange, index: int, mention: Mention, others: list[Mention]) -> Settled:
+    slot, slots = exchange.slots[index], list(exchange.slots)
+    old = slot.mention
+    taken_back = old.entities if old.status == "resolved" else ()
+    answering.resolver.history.take_back(taken_back, exchange.time)
+    mention = replace(mention, replaces=Replaced(exchange.turn, old.start, old.end, old.text, taken_back))
+    # "The piano" does not come to mean the stool; "the smith" does come to mean Elena.
+    key = slot.key if set(mention.entities) <= set(slot.rivals) else ""
+    rivals = tuple(dict.fromkeys((*slot.rivals, *mention.entities)))
+    slots[index] = replace(slot, key=key, rivals=rivals, mention=replace(old, qualifiers=()))
+    return Settled([mention, *others], answering.record(replace(exchange, slots=tuple(slots)), index, mention))

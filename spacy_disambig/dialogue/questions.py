@@ -1,0 +1,141 @@
+"""Ask which entity was meant: by listing a few, or about whatever best splits a crowd."""
+
+from collections import defaultdict
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import replace
+
+from spacy_disambig.dialogue.catalog_questions import offer_targets
+from spacy_disambig.dialogue.labels import as_written, called, label_entities, number_repeats
+from spacy_disambig.dialogue.listing import Split, first_lookalikes, splits_of_crowd
+from spacy_disambig.lang.wording import contract, fill, with_adjective
+from spacy_disambig.sql.binding import Target
+from spacy_disambig.types import Mention, Option
+from spacy_disambig.world.postings import CROWD
+from spacy_disambig.world.world import World
+
+MOST_OPTIONS = 6
+
+
+def with_question(
+    mention: Mention, rows: Sequence[int], world: World, noun: str = "", by_group: bool = False
+) -> Mention:
+    if not by_group and all(row in world.catalog.kinds for row in rows):
+        return offer_targets(mention, list(map(Target, rows)), world)
+    question, options = ask(rows, world, noun, by_group)
+    return replace(mention, question=question, options=options)
+
+
+def with_suggestions(mention: Mention, rows: Sequence[int], world: World) -> Mention:
+    """An unknown mention with "did you mean", for a typo that may not be corrected silently."""
+    options = ask(rows, world)[1]
+    templates = world.language.questions
+    listed = _list_options([option.label for option in options], world)
+    question = contract(
+        templates["suggest"].format(about=" ".join(mention.text.split()), options=listed), world.language
+    )
+    return replace(mention, question=question, options=options)
+
+
+def ask(rows: Sequence[int], world: World, noun: str = "", by_group: bool = False) -> tuple[str, tuple[Option, ...]]:
+    """The question and its options. `by_group` is for a plural, whose answer is a place and not one of its members."""
+    groups, count = _identical(rows, world)
+    split = _best_split(rows, world) if by_group or count > MOST_OPTIONS else None
+    if split is not None:
+        labels, groups, count = number_repeats(list(split), world), list(split.values()), len(split)
+    else:
+        labels = label_entities([group[0] for group in groups[:MOST_OPTIONS]], world, noun)
+    options = tuple(
+        Option(label, tuple([world.ids[row] for row in group])) for label, group in zip(labels, groups, strict=False)
+    )
+    return word_question(labels, count, world), options
+
+
+def _identical(rows: Sequence[int], world: World) -> tuple[list[list[int]], int]:
+    """At least the first few groups that no words tell apart, and how many such groups there are."""
+    if len(rows) > CROWD:
+        return first_lookalikes(rows, MOST_OPTIONS, world)
+    identical: dict[Hashable, list[int]] = defaultdict(list)
+    for row in rows:
+        identical[world.appearance(row)].append(row)
+    return list(identical.values()), len(identical)
+
+
+def word_question(labels: Sequence[str], count: int, world: World) -> str:
+    templates = world.language.questions
+    template, digits = templates["choose" if count == len(labels) else "many"], f"{count:,}"
+    question = template.format(options=_list_options(labels, world), count=digits.replace(",", templates["thousands"]))
+    return contract(question, world.language)
+
+
+def _list_options(labels: Sequence[str], world: World) -> str:
+    templates = world.language.questions
+    return join_labels(labels, templates["option_separator"] or templates["separator"], templates["last_separator"])
+
+
+def join_labels(labels: Sequence[str], separator: str, last_separator: str) -> str:
+    return last_separator.join(filter(None, [separator.join(labels[:-1]), labels[-1]]))
+
+
+def _best_split(rows: Sequence[int], world: World) -> Split | None:
+    """Of the aspects that every entity has, the one that leaves the fewest to choose from."""
+    usable = (
+        splits_of_crowd(rows, lambda some: _splits(some, world), world) if len(rows) > CROWD else _splits(rows, world)
+    )
+    usable = {aspect: split for aspect, split in usable.items() if len(split) > 1}
+    best = min(usable, key=lambda name: (sum(len(group) ** 2 for group in usable[name].values()), name), default=None)
+    return None if best is None else usable[best]
+
+
+def _splits(rows: Sequence[int], world: World) -> dict[str, Split]:
+    """By each aspect that they all have, and that has few enough answers."""
+    splits: dict[str, Split] = {}
+    spellings: dict[str, str] = {}  # "Red" and "red" are one answer
+    for i, row in enumerate(rows):
+        labels = dict(_aspects(row, world))
+        for aspect in labels.keys() & splits if i else labels:
+            label = spellings.setdefault(labels[aspect].casefold(), labels[aspect])
+            splits.setdefault(aspect, {}).setdefault(label, []).append(row)
+        splits = {aspect: split for aspect, split in splits.items() if aspect in labels and len(split) <= MOST_OPTIONS}
+        if not splits:
+            break
+    return splits
+
+
+def _aspects(row: int, world: World) -> Iterator[tuple[str, str]]:
+    """Each thing that a question could be about, with the label of the answer that covers this entity."""
+    templates, entity, profile = world.language.questions, world.entities[row], world.profiles[row]
+
+    language, gender = world.language, profile.gender
+
+    def the(name: str) -> str:
+        return fill(templates["definite"], language, about=templates["one"] or " ", gender=gender, name=name)
+
+    def one(template: str, **fields: str) -> str:
+        return the(templates[template].format(name=templates["one"], **fields))
+
+    def such(adjective: str) -> str:
+        return the(with_adjective(templates["one"], adjective, language, gender))
+
+    holders = world.holders(row)
+    for depth, holder in enumerate(reversed(holders)):
+        is_owner = holder in world.rows and world.profiles[world.rows[holder]].person
+        label = (
+            templates["possessive"].format(name=called(holder, world))
+            if is_owner and not language.grammar.head_first
+            else one("place", place=called(holder, world))
+        )
+        yield f"holder {depth}", label
+        if holder == holders[0]:
+            yield "holder", label
+    for word in sorted(profile.traits() | profile.label_words):
+        for contrast in world.language.contrasts.get(word, ()):
+            yield f"contrast {contrast}", such(as_written(word, row, world))
+    for name, values in entity.attributes.items():
+        if len(values) == 1 and isinstance(values[0], str):
+            yield f"attribute {name}", such(values[0])
+    for flag, true in profile.flags.items():
+        yield f"flag {flag}", one("with" if true else "without", feature=as_written(flag, row, world))
+    for name, kind in zip(("type", "subtype"), entity.kinds, strict=True):
+        if kind:
+            yield name, fill(templates["definite"], language, name=kind.replace("_", " "))
+    yield "label", called(entity.id, world)

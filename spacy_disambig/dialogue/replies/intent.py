@@ -1,0 +1,170 @@
+"""Tell a reply from a turn that merely shares a word with an option: "I'll be right back" picks no back door."""
+
+from collections.abc import Iterator
+from itertools import dropwhile, pairwise
+
+from spacy_disambig.dialogue.replies.negation import ends_in_no
+from spacy_disambig.dialogue.replies.question import Offer, Reply, says
+from spacy_disambig.dialogue.replies.reader import read_label, read_reply
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.linking.match import Reference, Role
+from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.phrase import Clause
+
+LONGEST_REPLY = 60  # words
+
+
+def find_reply(chunked: Chunked, references: list[Reference], offer: Offer) -> Reply | None:
+    """None where the turn picks nothing. Of several sentences or commands, the last that picks counts."""
+    if label := read_label(chunked, offer):
+        return label
+    if len(chunked.words) > LONGEST_REPLY or ends_in_no(chunked.words, offer.world.language):
+        return None
+    parts = list(parts_of(chunked, offer))
+    for clauses in reversed(parts):
+        reply = read_reply([word for clause in clauses for word in clause.words], offer)
+        if reply is None or (clauses is not parts[-1] and _is_signpost(reply, clauses)):
+            continue
+        start, end = reply.words[0].start, reply.words[-1].end
+        inside = [reference for reference in references if reference.start < end and start < reference.end]
+        is_new = any(_is_own_request(clause, reply, offer) for clause in clauses)
+        if not is_new and not any(_names_another(reference, reply, offer) for reference in inside):
+            return reply
+    return None
+
+
+def parts_of(chunked: Chunked, offer: Offer) -> Iterator[list[Clause]]:
+    """A sentence is a part, and so is a command within it: "the brass one | and open the chest"."""
+    part: list[Clause] = []
+    for clause in chunked.clauses:
+        commands = clause.imperative and clause.verb not in offer.world.language.replies["objecting"]
+        if part and (clause.sentence != part[-1].sentence or commands):
+            yield part
+            part = []
+        part.append(clause)
+    yield part
+
+
+def is_asked(words: list[Word], chunked: Chunked) -> bool:
+    """Whether a question mark ends these words."""
+    return bool(words) and chunked.text[words[-1].end :].lstrip().startswith("?")
+
+
+def _is_signpost(reply: Reply, clauses: list[Clause]) -> bool:
+    """ "First, open the chest"."""
+    return len(reply.words) == 1 and reply.words[0].lex.ordinal and clauses[-1].words[-1].lex.role == "comma"
+
+
+def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
+    """A command, a question or a remark, rather than a description."""
+    language = offer.world.language
+    words = [word for word in clause.words if word.lex.role not in ("filler", "and", "but") and not is_mark(word)]
+    words = list(dropwhile(lambda word: word.lex.form in language.replies["objecting"], words))
+    if reply.any or all(word.start in reply.explained for word in words):
+        return False
+    if _is_in_passing(words, reply, offer) or _is_refusal(words, offer) or _is_denied_afterwards(words, reply, offer):
+        return True
+    opener, second = words[0], words[min(1, len(words) - 1)]
+    if opener.lex.role == "question":
+        return second.lex.role != "link"  # "what about the red one?"
+    if opener.lex.role == "relative" and second.lex.role == "be" and words[-1].marked_as_name:
+        return True  # "who is Elena?"
+    if opener.lex.form in language.selecting and second.lex.role == "proform":
+        return True  # "which one is red?"
+    is_pointing = any(word.lex.role in ("definite", "proform") for word in words)
+    if opener.lex.role == "pronoun" and words[-1].lex.role == "here" and not is_pointing and offer.is_documented:
+        return True  # "it is cold in here"
+    if clause.imperative and clause.verb not in language.replies["objecting"]:
+        is_option_word = opener.start in reply.explained and second.lex.role != "definite"  # "drop", "wash cloth"
+        picks_from_list = not reply.explained and clause.verb in (offer.verb, *language.replies["choosing"])
+        return not (is_option_word or picks_from_list)
+    is_framed = clause.verb in (*language.replies["framing"], *language.replies["choosing"])
+    if is_about_the_speakers(opener, language) or opener.lex.role in ("modal", "auxiliary"):
+        return not is_framed
+    if opener.lex.role == "be":
+        return second.lex.role not in ("pronoun", "demonstrative") or second.lex.form in language.replies["anyone"]
+    return clause.prose and not is_framed and _tells_of_it(clause, words, reply, offer)
+
+
+def _tells_of_it(clause: Clause, words: list[Word], reply: Reply, offer: Offer) -> bool:
+    """ "It's the red one" says nothing else; "the red one is broken" does."""
+    if not reply.explained or any(fit.described for fit in reply.fits):
+        return False
+    proforms = (i for i, word in enumerate(words) if i > 1 and word.lex.role == "proform")
+    if clause.verb and any(words[min(i + 1, len(words) - 1)].lex.role != "be" for i in proforms):
+        return False  # "Elena recommends the red one"
+    others = (word for word in words if not word.lex.role and word.start not in reply.explained)
+    return not all(map(offer.is_framing, others)) or offer.says("wrong", words[-1:])
+
+
+def _is_refusal(words: list[Word], offer: Offer) -> bool:
+    """ "I can't take the red one"; but not "I can't remember its name"."""
+    replies = offer.world.language.replies
+    refused = (verb for word, verb in pairwise(words) if word.lex.form in replies["refusing"])
+    return any(
+        verb.lex.role == "be" or (offer.is_framing(verb) and verb.lex.root not in replies["recalling"])
+        for verb in refused
+    )
+
+
+def _is_denied_afterwards(words: list[Word], reply: Reply, offer: Offer) -> bool:
+    """ "The red one isn't it"; but not "the one that isn't red", nor "the red one, isn't it?"."""
+    for i, (before, word) in enumerate(pairwise(words), 1):
+        is_contracted = word.lex.role == "be" and word.lex.form in offer.world.language.negating_helpers
+        if (is_contracted and word.start == before.end + 1) or (word.lex.role, before.lex.role) == ("not", "be"):
+            is_about_it = any(earlier.start in reply.explained for earlier in words[:i])
+            return is_about_it and all(
+                later.lex.role or offer.is_framing(later) or offer.says("agreeing", [later]) for later in words[i + 1 :]
+            )
+    return False
+
+
+def _is_in_passing(words: list[Word], reply: Reply, offer: Offer) -> bool:
+    """A word on an option's record is used, but nothing is pointed out with it."""
+    first = next((i for i, word in enumerate(words) if word.start in reply.explained), None)
+    if first is None or not any(fit.matched for fit in reply.fits):
+        return False
+    if any(word.lex.role in ("definite", "demonstrative", "proform") for word in words):
+        return False
+    if first == 0:  # "Tom called", "red is out", "Anna is here"
+        last = words[-1]
+        is_located = last.lex.role == "here" and words[-2].lex.role == "be"
+        return last.start not in reply.explained and (last.lex.role == "link" or is_located)
+    word, before = words[first], words[first - 1].lex.role
+    is_title_word = all(offer.world.profiles[fit.row].proper and not fit.whole for fit in reply.fits)
+    is_ordinary = is_title_word and len(reply.explained) == 1 and bool(word.lex.tags) and not word.capital
+    return before == "degree" or (before == "indefinite" and is_ordinary)  # "more salt", "some time"
+
+
+def is_about_the_speakers(word: Word, language: Language) -> bool:
+    return (
+        language.pronouns.get(word.lex.form) in ("speaker", "addressee")
+        and word.lex.role in ("subject", "pronoun")
+        and word.lex.form not in language.owning_pronouns
+    )
+
+
+def _names_another(reference: Reference, reply: Reply, offer: Offer) -> bool:
+    """ "The red ball" is no answer about buttons, though one of them is red."""
+    head = reference.head
+    if head is None or head.lex.role or head.lex.number is not None or head.start in reply.explained:
+        return False
+    if not reference.fits or reference.rejected or any(fit.described for fit in reply.fits):
+        return False
+    return all(fit.role <= Role.HEAD for fit in reference.fits) and not offer.has_any(reference.fits)
+
+
+def leaves_question_open(chunked: Chunked, language: Language) -> bool:
+    """For a turn that picks and names nothing. "Hmm" and "the tall guy" keep the question; "never mind" doesn't."""
+    words = [word for word in chunked.words if not is_mark(word)]
+    replies = language.replies
+    if says("cancelling", words, language) or (len(words) <= 2 and says("declining", words, language)):
+        return False
+    hesitating = replies["hesitating"] | replies["agreeing"] | replies["correcting"]
+    content = [word for word in words if not word.lex.role and hesitating.isdisjoint((word.lex.root, word.lex.form))]
+    if not content:
+        return not (len(words) == 1 and words[0].lex.role == "subject")  # a game's one-letter command
+    is_fragment = not chunked.verb and not any(clause.prose for clause in chunked.clauses)
+    is_one_word = len(content) == 1 and "B" not in content[0].lex.tags and len(words) <= 2
+    return is_fragment and (words[0].lex.role == "definite" or is_one_word)

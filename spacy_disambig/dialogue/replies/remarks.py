@@ -1,0 +1,164 @@
+"""Tell a sentence that describes an option from one that has left the question behind.
+
+Where little is written about the options, a reply must look like one. Where much is, people answer with whatever they
+remember ("it came out in the eighties", "some kids join the army"), and any remark may share a word with an option.
+"""
+
+from collections.abc import Iterator
+from enum import IntEnum
+from itertools import takewhile
+
+from spacy_disambig.dialogue.replies.intent import LONGEST_REPLY, is_about_the_speakers, is_asked, parts_of
+from spacy_disambig.dialogue.replies.question import Offer, Reply
+from spacy_disambig.lang.periods import read_periods
+from spacy_disambig.lang.stems import stem
+from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.linking.match import Reference, Role
+from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.phrase import Clause
+
+_HELPERS = ("be", "auxiliary", "modal")
+_OBJECTS = ("definite", "indefinite", "demonstrative", "pronoun", "my", "your")  # the roles that can open one
+_LEANING = ("pronoun", "subject", "their", "demonstrative", "link", "not", "question", *_HELPERS)
+
+
+class Bearing(IntEnum):
+    """Whether words are about the options."""
+
+    NONE = 0
+    PERHAPS = 1  # "the video is set on a beach", where no description says so: enough to ask again, not to link
+    SURELY = 2
+
+
+def describing_parts(
+    direct: Reply | None, chunked: Chunked, references: list[Reference], offer: Offer
+) -> Iterator[tuple[list[Word], Bearing]]:
+    """The parts of the turn that may describe an option."""
+    trusted = direct.words[0] if direct and (direct.by_record or not offer.is_documented) else None
+    for clauses in parts_of(chunked, offer) if len(chunked.words) <= LONGEST_REPLY else ():
+        words = [word for clause in clauses for word in clause.words]
+        remark = _Remark(clauses, words, is_asked(words, chunked), references, offer)
+        bearing = Bearing.SURELY if trusted in words else remark.bearing()
+        if bearing:
+            yield words, bearing
+
+
+class _Remark:
+    def __init__(
+        self, clauses: list[Clause], words: list[Word], asks: bool, references: list[Reference], offer: Offer
+    ) -> None:
+        self.clauses = clauses
+        self.references = references
+        self.offer = offer
+        self.language = offer.world.language
+        self.asks = asks
+        self.is_cancelled = offer.says("cancelling", words)
+        self.said = [
+            word
+            for word in words
+            if not (is_mark(word) or word.lex.role in ("filler", "and", "but") or offer.says("objecting", [word]))
+        ]
+        content = (word for word in self.said if not (word.lex.role or offer.is_framing(word)))
+        self.content = [word for word in content if not (word.joined and offer.says("lacking_after", [word]))]
+
+    def bearing(self) -> Bearing:
+        if not self.content or self.is_cancelled or self.is_request():
+            return Bearing.NONE
+        if not self.offer.is_documented:
+            is_apt = self.gives_a_date() or (self.said[0].lex.role == "definite" and self.has_role("relative"))
+            is_reply = is_apt and self.leans_on_question() and not self.names_another(self.content[:1])
+            return Bearing.SURELY if is_reply else Bearing.NONE
+        if self.names_the_kind():
+            return Bearing.PERHAPS if self.is_a_comment() else Bearing.SURELY
+        if self.is_small_talk():
+            return Bearing.NONE
+        if any(map(self.has_role, ("my", "your", "here"))):  # "he killed my dog"
+            return Bearing.PERHAPS
+        if self.gives_a_date() and len(self.content) <= 2:  # "released later"
+            return Bearing.SURELY
+        if self.is_mostly_written() or (self.leans_on_question() and not self.names_another(self.content[:1])):
+            return Bearing.SURELY
+        is_statement = len(self.said) > 2 and not self.asks
+        return Bearing.PERHAPS if is_statement and not self.names_another(self.content) else Bearing.NONE
+
+    def has_role(self, role: str) -> bool:
+        return any(word.lex.role == role for word in self.said)
+
+    def has_it(self) -> bool:
+        return any(self.language.pronouns.get(word.lex.form) == "it" for word in self.said)
+
+    def is_a_comment(self) -> bool:
+        """ "I hate the one about the war" points an option out, but does not choose it."""
+        if not is_about_the_speakers(self.said[0], self.language):
+            return False
+        choosing = self.language.replies["recalling"] | self.language.wanting_verbs
+        lead = takewhile(lambda word: word.lex.role not in (*_OBJECTS, "link"), self.said)
+        return any(word in self.content and word.lex.root not in choosing and "v" in word.lex.tags for word in lead)
+
+    def is_request(self) -> bool:
+        opener, second = self.said[0], self.said[min(1, len(self.said) - 1)]
+        if opener.lex.role in ("question", "relative"):  # but not "what about the red one?"
+            return second.lex.role != "link" and (self.asks or second.lex.role in _HELPERS[1:] or len(self.content) < 2)
+        if opener.lex.role in _HELPERS and self.asks and second.lex.role in _OBJECTS[:2]:
+            return not self.has_role("proform")  # "is the station far?"
+        if opener.lex.role in _HELPERS and second.lex.role in ("subject", "pronoun"):  # but not "is it the red one?"
+            is_offering = self.has_role("definite") and self.has_role("proform")  # "can I have the one with rice?"
+            return self.language.pronouns.get(second.lex.form) != "it" and not is_offering
+        is_verb = opener.lex.form == opener.lex.root and (opener.lex.tags[:1] == "v" or second.lex.role in _OBJECTS)
+        if not (self.clauses[0].imperative and is_verb) or opener.lex.root in self.language.replies["recalling"]:
+            return False
+        return second.lex.role in _OBJECTS or not self.is_mostly_written()  # "set in London" is no command
+
+    def gives_a_date(self) -> bool:
+        is_compared = self.offer.says("earlier", self.content) or self.offer.says("later", self.content)
+        is_dated = any(account.year for account in self.offer.accounts)
+        return is_dated and (bool(read_periods(self.said, self.language)) or (is_compared and len(self.content) <= 2))
+
+    def names_the_kind(self) -> bool:
+        """ "The one that ...", and between books "the book that ..."."""
+        is_definite = self.has_role("definite") or self.has_role("demonstrative")
+        is_the_one = self.has_role("proform") and (is_definite or self.said[-1].lex.role == "proform")
+        return is_the_one or any(word.key in self.offer.kinds for word in self.content)
+
+    def is_small_talk(self) -> bool:
+        """ "I have to go", "let me think", "it's a nice day"; but not "I believe it has rice in it"."""
+        language, replies = self.language, self.language.replies
+        if all(word.lex.root in replies["hesitating"] | replies["recalling"] for word in self.content):
+            return True
+        if is_about_the_speakers(self.said[0], language) or self.said[0].lex.role in ("my", "your"):
+            verb = next(word for word in self.said if not word.lex.role)
+            is_framed = self.has_role("definite") and (
+                self.offer.is_framing(verb) or self.offer.says("narrating", self.said[:5])
+            )
+            return not (self.has_it() or is_framed or verb.lex.root in replies["recalling"])
+        idle, last = language.empty_it_before | language.empty_it_after, self.content[-1]
+        is_idle = last.lex.root in idle and "C" not in last.lex.tags and not self.has_role("link")
+        return is_idle and len(self.content) <= 2
+
+    def is_mostly_written(self) -> bool:
+        """One description has most of its words, or a fair share that is more than one or includes a name."""
+        for account in self.offer.accounts:
+            found = [word for word in self.content if stem(word, self.language) in account.places]
+            is_striking = len(found) > 1 or any(word.marked_as_name for word in found)
+            if len(found) > len(self.content) / (4 if is_striking else 2):
+                return True
+        return False
+
+    def leans_on_question(self) -> bool:
+        """It has no subject of its own: "it has ...", "served with ...", "a ballad"; or one that all options have."""
+        opener = self.said[0]
+        if opener.lex.role in _LEANING:
+            return True
+        if opener.lex.role in _OBJECTS:
+            subject = stem(self.content[0], self.language)
+            is_shared = all(subject in account.places for account in self.offer.accounts)
+            return not self.clauses[0].prose or self.has_role("relative") or is_shared
+        return len(self.said) == 1 or (opener.lex.tags[:1] in ("a", "r", "v") and len(self.said) > 2)
+
+    def names_another(self, words: list[Word]) -> bool:
+        """One of these words is in the name of something in the world that was not offered."""
+        return any(
+            found.fits and all(fit.role == Role.NAME for fit in found.fits) and not self.offer.has_any(found.fits)
+            for found in self.references
+            if not found.phrase.link and any(found.start <= word.start < found.end for word in words)
+        )

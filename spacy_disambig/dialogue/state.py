@@ -1,0 +1,124 @@
+"""A dialogue's state is a value: a turn takes one and yields the next. Its stored form is plain, versioned JSON."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from spacy_disambig.dialogue.catalog_questions import count_pages
+from spacy_disambig.dialogue.context import read_context
+from spacy_disambig.errors import DisambigError, describe_value
+from spacy_disambig.linking.history import History
+from spacy_disambig.types import Json, Mention, Option
+
+VERSION = 1
+
+
+@dataclass(frozen=True, slots=True)
+class Slot:
+    """A mention of a request, as it stands after any answers."""
+
+    mention: Mention
+    key: str  # see Reference.key
+    rivals: tuple[str, ...]  # all that it might have meant, for "no, the other one"
+    many: bool
+    count: int | None = None  # how many were asked for
+    offered: tuple[Option, ...] = ()  # when it was last asked about, for "no, the second"
+    written: str | None = None  # for a name in a statement about a catalog: what to put in its place, once it is known
+    is_bound: bool = False  # it hangs on the statement's tables, so it is asked about after them
+    picked: tuple[Option, ...] = ()  # what replies have left of such a name's options
+
+    @property
+    def pool(self) -> tuple[str, ...]:
+        """What its question is about. That of an unknown name is about what may have been meant."""
+        return self.mention.entities or tuple(entity for option in self.mention.options for entity in option.entities)
+
+    @property
+    def noun(self) -> str:
+        return self.key.rpartition(" ")[2]
+
+
+@dataclass(frozen=True, slots=True)
+class Exchange:
+    """A speaker's last request. It may still be waiting for an answer, and it may yet be corrected."""
+
+    text: str
+    verb: str
+    turn: int
+    time: int
+    slots: tuple[Slot, ...]
+    latest: int  # the slot that is being asked about, or else was settled last
+    asking: bool
+    is_fresh: bool = True  # its speaker has said nothing else since
+    page: int = 1  # of the question
+
+    @property
+    def is_statement(self) -> bool:
+        return any(slot.written is not None for slot in self.slots)
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    context: Json
+    history: History
+    turns: int
+    speakers: tuple[str, ...]  # the last two, the latest last
+    exchanges: dict[str, Exchange]  # by speaker; "" where turns have none
+
+    @classmethod
+    def start(cls, context: Json | None = None) -> "State":
+        return cls(context or {}, History.start(), 0, (), {})
+
+    def last_other_speaker(self, speaker: str) -> str | None:
+        others = [other for other in self.speakers if other != speaker]
+        return others[-1] if others else None
+
+    def to_dict(self) -> Json:
+        return {"version": VERSION, **_adapter().dump_python(self, mode="json")}
+
+    @classmethod
+    def from_dict(cls, record: Any) -> "State":
+        if not isinstance(record, Mapping):
+            raise _damaged(f"expected an object, found {describe_value(record)}")
+        version = record.get("version")
+        if isinstance(version, bool) or not isinstance(version, int) or version < 1:
+            raise _damaged("version: missing, or not a version number")
+        if version > VERSION:
+            raise DisambigError(
+                f"This dialogue state has version {version}, and this spacy_disambig reads up to {VERSION}. Upgrade it."
+            )
+        try:
+            state = _adapter().validate_python(dict(record))
+            state.context.update(read_context(state.context))
+        except ValidationError as error:
+            first = error.errors()[0]
+            raise _damaged(f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from None
+        except DisambigError as error:
+            raise _damaged(str(error).rstrip(".")) from None
+        _check_consistent(state)
+        return state
+
+
+@cache
+def _adapter() -> TypeAdapter[State]:
+    return TypeAdapter(State)
+
+
+def _damaged(problem: str) -> DisambigError:
+    return DisambigError(f"The dialogue state is damaged: {problem}. Pass what Dialogue.to_dict() returned.")
+
+
+def _check_consistent(state: State) -> None:
+    if None in state.context.values():
+        raise _damaged("context: holds a null")
+    if any(trace.time > state.history.time for trace in state.history.traces):
+        raise _damaged("history: a mention is later than the dialogue's time")
+    for speaker, exchange in state.exchanges.items():
+        if not 0 <= exchange.latest < len(exchange.slots):
+            raise _damaged(f"exchanges.{speaker}.latest: there is no such slot")
+        if not 1 <= exchange.page <= count_pages(exchange.slots[exchange.latest].mention):
+            raise _damaged(f"exchanges.{speaker}.page: there is no such page")
+        if exchange.asking and not exchange.slots[exchange.latest].mention.options:
+            raise _damaged(f"exchanges.{speaker}: a question has no options")

@@ -1,0 +1,257 @@
+"""Resolve a statement about a catalog: its tables first, and then the columns and aliases that hang on them.
+
+Each name goes through the same ranker and policy as any phrase. Every answer binds the statement afresh.
+"""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from spacy_disambig.dialogue.catalog_questions import offer_targets
+from spacy_disambig.dialogue.exchange import outcome_of
+from spacy_disambig.dialogue.resolver import Resolver
+from spacy_disambig.dialogue.state import Exchange, Slot
+from spacy_disambig.linking.match import Reference
+from spacy_disambig.linking.model import Scored
+from spacy_disambig.linking.policy import Decision
+from spacy_disambig.linking.reading.turn import match_phrases
+from spacy_disambig.linking.situation import Situation
+from spacy_disambig.mentions.chunker import Chunked, find_phrases
+from spacy_disambig.sql.binding import Binder, Binding, Target
+from spacy_disambig.sql.evidence import weigh
+from spacy_disambig.sql.names import Matches
+from spacy_disambig.sql.qualifiers import held_by, holding
+from spacy_disambig.sql.references import holder_key, make_reference, name_key_of
+from spacy_disambig.sql.requests import read_request
+from spacy_disambig.sql.statement import Naming, Statement
+from spacy_disambig.sql.writing import label_targets, qualified_name
+from spacy_disambig.types import Mention, Option
+from spacy_disambig.world.catalog import RELATIONS
+from spacy_disambig.world.identifiers import Level
+from spacy_disambig.world.world import World
+
+
+def resolve_request(chunked: Chunked, resolver: Resolver) -> list[Slot]:
+    """A turn as a request of its own, whether or not it is about a catalog."""
+    references = resolver.situation.references
+    read = read_request(chunked, references, resolver.world, resolver.setting.scope, resolver.situation.is_strict)
+    if read is None:
+        return resolver.resolve_all(references)
+    statement, others = read
+    return _Statement(statement, chunked, resolver, {}).resolve(others)
+
+
+def bind_again(exchange: Exchange, asked: Slot, picked: tuple[Option, ...], resolver: Resolver) -> Exchange:
+    """After an answer about the exchange's latest slot, which was `asked` before it."""
+    world, setting, before = resolver.world, resolver.setting, resolver.situation
+    chunked = find_phrases(exchange.text, world.vocabulary, world.language)
+    references = match_phrases(chunked, world, setting)
+    read = read_request(chunked, references, world, setting.scope, before.is_strict)
+    slots = _note_answer(exchange, asked, picked)
+    if asked.is_bound:
+        slots = _note_table(slots, slots[exchange.latest].mention, world)
+    situation = Situation(world, before.context, resolver.history.copy(), chunked.clauses, references, setting.speaker)
+    again = Resolver(exchange.text, situation, setting, resolver.tuning, resolver.writer.preferred)
+    earlier = {slot.mention.start: slot for slot in slots if slot.written is not None}
+    others = [slot for slot in slots if slot.written is None]
+    slots = _Statement(read[0], chunked, again, earlier).resolve([], others) if read else slots
+    latest = next((i for i, slot in enumerate(slots) if slot.mention.start == asked.mention.start), None)
+    return exchange if latest is None else replace(exchange, slots=tuple(slots), latest=latest)
+
+
+def _note_answer(exchange: Exchange, asked: Slot, picked: tuple[Option, ...]) -> list[Slot]:
+    """The answer about a column holds wherever the statement has that column with those options."""
+    answer = exchange.slots[exchange.latest].mention
+    offered = [option for option in asked.mention.options if option.id in answer.entities]
+    picked = picked or tuple(offered) or tuple(Option("", (entity,)) for entity in answer.entities)
+
+    def is_echo(slot: Slot) -> bool:
+        is_alike = slot.is_bound and bool(slot.key) and slot.key == asked.key
+        return is_alike and bool(slot.mention.options) and set(slot.mention.options) == set(asked.mention.options)
+
+    return [
+        replace(slot, picked=picked, mention=replace(slot.mention, **outcome_of(answer)))
+        if slot.written is not None and (i == exchange.latest or is_echo(slot))
+        else slot
+        for i, slot in enumerate(exchange.slots)
+    ]
+
+
+def _note_table(slots: list[Slot], answer: Mention, world: World) -> list[Slot]:
+    """`CRM.Customers.region` also says which Customers, where just one name of the statement may be that table."""
+    tables = {world.entities[world.rows[entity]].part_of for entity in answer.entities if entity in world.rows}
+    holders = [i for i, slot in enumerate(slots) if not tables.isdisjoint(slot.mention.entities)]
+    if len(tables) > 1 or len(holders) != 1 or (slot := slots[holders[0]]).written is None:
+        return slots
+    if picked := tuple(option for option in slot.mention.options if option.id in tables):
+        mention = replace(slot.mention, status="resolved", entities=picked[0].entities, basis="answer")
+        mention = replace(mention, question=None, options=(), ambiguity=None)
+        slots[holders[0]] = replace(slot, mention=mention, picked=picked)
+    return slots
+
+
+class _Statement:
+    def __init__(self, statement: Statement, chunked: Chunked, resolver: Resolver, earlier: dict[int, Slot]) -> None:
+        self.statement = statement
+        self.clauses = chunked.clauses
+        self.resolver = resolver
+        self.world = resolver.world
+        self.catalog = resolver.world.catalog
+        self.earlier = earlier  # by where each starts, if an answer has been given
+        self.binder = Binder(statement, self.catalog)
+
+    def resolve(self, others: list[Reference], settled: list[Slot] | None = None) -> list[Slot]:
+        """`others` are the turn's ordinary phrases; `settled` are the slots that those already have."""
+        namings = self.statement.namings
+        for naming in namings:
+            self.take_answer(naming)
+        bound = [naming for naming in namings if self.binder.is_dependent(naming)]
+        free = {
+            id(reference := self.reference(naming, None)): (reference, naming)
+            for naming in namings
+            if naming not in bound
+        }
+        references = sorted([*others, *(reference for reference, _ in free.values())], key=lambda found: found.start)
+        self.resolver.situation.references = references or [self.reference(naming, None) for naming in bound]
+
+        def resolve_one(reference: Reference) -> Iterable[Slot]:
+            if id(reference) in free:
+                return self.resolve_naming(free[id(reference)][1], is_bound=False)
+            return self.resolver.resolve(reference)
+
+        slots = [*(settled or ()), *self.resolver.resolve_all(references, resolve_one)]
+        self.add_sources([slot.mention for slot in slots if slot.written is None])
+        slots += (slot for naming in bound for slot in self.resolve_naming(naming, is_bound=True))
+        return sorted(slots, key=lambda slot: slot.mention.start)
+
+    def take_answer(self, naming: Naming) -> None:
+        """A name that was not offered replaces the one in the text."""
+        slot = self.earlier.get(naming.start)
+        if slot is None or not slot.picked:
+            return
+        rows = [self.world.rows[e] for option in slot.picked for e in option.entities if e in self.world.rows]
+        is_offered = set(slot.rivals).issuperset(self.world.entities[row].id for row in rows)
+        if (
+            self.binder.uses_alias(naming)
+            and is_offered
+            and slot.mention.ambiguity != "alias"
+            and len(naming.parts) > 1
+        ):
+            naming.parts = (naming.parts[0], *(naming.parts[1]._replace(text=self.catalog.name(r)) for r in rows[:1]))
+        if not (self.binder.uses_alias(naming) and is_offered):
+            naming.qualifier = naming.qualifier if naming.matches.keys() >= set(rows) else None
+            naming.matches = dict.fromkeys(rows, Level.SPELLING)
+            naming.parts = naming.parts if is_offered else naming.parts[-1:]
+
+    def add_sources(self, mentions: list[Mention]) -> None:
+        """In "group it by region", the pronoun names a table."""
+        for mention in mentions:
+            rows = [self.world.rows[entity] for entity in mention.entities if entity in self.world.rows]
+            if tables := self.catalog.of_kind(rows, *RELATIONS):
+                matches: Matches = dict.fromkeys(tables, Level.SPELLING)
+                self.binder.add_source(mention.start, matches)
+
+    def reference(self, naming: Naming, binding: Binding | None) -> Reference:
+        binding = binding or self.binder.as_said(naming)
+        return make_reference(naming, binding, self.clauses, self.world)
+
+    def resolve_naming(self, naming: Naming, is_bound: bool) -> Iterator[Slot]:
+        binding = self.binder.bind(naming) if is_bound else self.binder.as_said(naming)
+        if binding is None:
+            return
+        slot = self.earlier.get(naming.start)
+        binding.targets = self.left_by_answers(binding.targets, slot)
+        if self.statement.is_soft:
+            naming.terms = weigh(naming, self.statement, self.world)
+            binding.targets = [target for target in binding.targets if target.row in naming.terms]
+        reference = self.reference(naming, binding)
+        rivals = [self.world.entities[row].id for row in dict.fromkeys(t.row for t in binding.targets)]
+        judged = self.judge(naming, binding, reference)
+        if judged is None:
+            naming.matches = {}
+            return
+        ranked, decision = judged
+        mention = self.write(naming, reference, ranked, decision)
+        if slot is not None and binding.targets and (slot.picked or not is_bound or self.is_unchanged(slot, mention)):
+            mention = replace(mention, **outcome_of(slot.mention))
+        targets = [t for entity in mention.entities for t in binding.targets if self.world.entities[t.row].id == entity]
+        mention = self.with_options(mention, targets, binding, slot)
+        self.binder.settle(naming, targets)
+        if ranked:
+            self.resolver.note_mention(reference, mention, ranked, "")
+        is_remembered = not (binding.collides or naming.is_compared_to_itself)
+        yield Slot(
+            self.with_qualifiers(mention, naming, [target.row for target in targets]),
+            name_key_of(naming) if is_remembered else "",
+            slot.rivals if slot and slot.picked else tuple(rivals) or tuple(o.entities[0] for o in mention.options),
+            many=False,
+            offered=slot.offered if slot else (),
+            written=self.written(naming, targets) if mention.status == "resolved" else "",
+            is_bound=is_bound,
+            picked=slot.picked if slot else (),
+        )
+
+    def left_by_answers(self, targets: list[Target], slot: Slot | None) -> list[Target]:
+        if slot is None or not slot.picked:
+            return targets
+        entities, labels = {option.id for option in slot.picked}, {option.label for option in slot.picked}
+        rows = [target.row for target in targets if self.world.entities[target.row].id in entities]
+        kept = [target for target in targets if target.row in rows]
+        named = zip(kept, label_targets(kept, self.world), strict=True)
+        return [target for target, label in named if label in labels or rows.count(target.row) == 1] or kept
+
+    def is_unchanged(self, slot: Slot, mention: Mention) -> bool:
+        """Then its options keep their numbers."""
+        return slot.mention.status == mention.status and set(slot.mention.entities) == set(mention.entities)
+
+    def judge(self, naming: Naming, binding: Binding, reference: Reference) -> tuple[list[Scored], Decision] | None:
+        if not reference.fits:
+            return None if self.statement.is_soft else ([], Decision("unknown"))
+        # What "Customers" was said to mean also holds for `Customers.region`.
+        answer = self.resolver.history.answers.get(holder_key(naming, self.world), ()) if not binding.collides else ()
+        holders = [self.world.rows[entity] for entity in answer if entity in self.world.rows]
+        inside = held_by((fit.row for fit in reference.fits), holders, self.world)
+        is_narrowed = 0 < len(inside) < len(reference.fits)
+        reference.fits = [fit for fit in reference.fits if fit.row in inside or not inside]
+        ranked, decision = self.resolver.judge(reference)
+        is_unlikely = self.statement.is_soft and sum(item.probability for item in ranked) < 0.5
+        if decision is None or decision.status == "unknown" or is_unlikely:
+            return None
+        is_free_choice = binding.collides or naming.is_compared_to_itself
+        if is_free_choice and len(ranked) > 1 and self.resolver.tuning.policy != "guess":
+            return ranked, Decision("ambiguous", ranked)
+        return ranked, replace(decision, basis="memory") if is_narrowed and decision.basis else decision
+
+    def write(self, naming: Naming, reference: Reference, ranked: list[Scored], decision: Decision) -> Mention:
+        mention = self.resolver.writer.write(replace(reference, head=reference.words[-1]), ranked, decision)
+        return replace(mention, head=naming.parts[-1].text, modifiers=())
+
+    def with_options(self, mention: Mention, targets: list[Target], binding: Binding, slot: Slot | None) -> Mention:
+        if not targets:
+            mention = replace(
+                mention, status="unknown", entities=(), basis=None, question=None, options=(), ambiguity=None
+            )
+            suggested = list(map(Target, binding.suggestions))
+            return offer_targets(mention, suggested, self.world) if suggested else mention
+        if len(targets) > len(mention.entities) and self.resolver.tuning.policy != "guess":
+            mention = replace(mention, status="ambiguous", basis=None)  # a table is joined to itself
+        if mention.status == "ambiguous":
+            return offer_targets(mention, targets, self.world, binding.collides)
+        del targets[len(mention.entities) :]
+        return mention
+
+    def with_qualifiers(self, mention: Mention, naming: Naming, rows: list[int]) -> Mention:
+        holder = naming.qualifier
+        if holder is None:
+            return mention
+        holder.narrow(holding(holder.matches, rows, self.world) or holder.rows, "")
+        reference = self.reference(holder, None)
+        ranked, decision = self.resolver.judge(reference) if reference.fits else ([], None)
+        inner = self.write(holder, reference, ranked, decision or Decision("unknown"))
+        return replace(mention, qualifiers=(self.with_qualifiers(inner, holder, holder.rows),))
+
+    def written(self, naming: Naming, targets: list[Target]) -> str:
+        quotes = self.resolver.situation.context.get("quotes", "double")
+        if naming.tail == "*" and (alias := self.binder.alias_of(naming, targets[0].row)):
+            return f"{alias}.*"
+        names = ", ".join(qualified_name(target, self.catalog, quotes, naming.is_called) for target in targets)
+        return names + (f".{naming.tail}" if naming.tail else "")

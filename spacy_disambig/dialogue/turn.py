@@ -1,0 +1,182 @@
+"""Take one turn: an answer to the speaker's open question, a correction of their last request, or a new request."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from operator import attrgetter
+
+from spacy_disambig.dialogue.answers import Answering
+from spacy_disambig.dialogue.context import check_ids, lasting_context, make_setting, merge_context
+from spacy_disambig.dialogue.corrections import correct
+from spacy_disambig.dialogue.exchange import completed_request, offer, pending_question, with_next_question
+from spacy_disambig.dialogue.listing import shortened
+from spacy_disambig.dialogue.replies.intent import leaves_question_open
+from spacy_disambig.dialogue.resolver import Resolver
+from spacy_disambig.dialogue.state import Exchange, Slot, State
+from spacy_disambig.dialogue.statements import resolve_request
+from spacy_disambig.lang.words import split_words
+from spacy_disambig.linking.match import Reference
+from spacy_disambig.linking.model import Ranking
+from spacy_disambig.linking.policy import Tuning
+from spacy_disambig.linking.reading.turn import Setting, match_phrases
+from spacy_disambig.linking.situation import Situation
+from spacy_disambig.mentions.chunker import Chunked, find_phrases
+from spacy_disambig.types import Json, Mention, Question, Request
+from spacy_disambig.world.world import World
+
+_MOST_SPEAKERS = 50  # whose last requests are kept
+
+
+@dataclass(slots=True)
+class Matched:
+    """A turn as the matcher leaves it."""
+
+    chunked: Chunked
+    references: list[Reference]
+    context: Json
+    setting: Setting
+    preferred: Mapping[str, int]  # see Preferences
+
+
+@dataclass(slots=True)
+class Outcome:
+    mentions: list[Mention]
+    question: Question | None
+    request: Request | None
+    state: State
+    rankings: list[Ranking]
+
+
+def match_turn(
+    chunked: Chunked, given: Json, speaker: str | None, state: State, world: World, preferred: Mapping[str, int]
+) -> Matched:
+    """`given` is the context that came with this turn, as `read_context` leaves it."""
+    context = state.context
+    if given:
+        check_ids(given, world)
+        context = merge_context(context, given)
+    setting = make_setting(context, speaker, state.last_other_speaker(speaker or ""), world)
+    return Matched(chunked, match_phrases(chunked, world, setting), context, setting, preferred)
+
+
+def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outcome:
+    if "policy" in turn.context:
+        tuning = replace(tuning, policy=turn.context["policy"])
+    speaker = turn.setting.speaker or ""
+    earlier = state.exchanges.get(speaker)
+    if (turn.context.get("pending") or {}).get("options"):
+        earlier = _given_question(turn, earlier, state, world, tuning)
+    resolver = _make_resolver(turn, state, world, tuning)
+    answering = Answering(turn.chunked, resolver, turn.setting)
+    settled = (answering.answer(earlier) or correct(answering, earlier)) if earlier else None
+    slots = settled.rest if settled else answering.slots()
+    mentions = (settled.mentions if settled else []) + [slot.mention for slot in slots]
+    mentions.sort(key=attrgetter("start"))
+    exchange = _start_exchange(turn.chunked, slots, state, world) if slots else None
+    quotes = turn.context.get("quotes", "double")
+    request = completed_request(exchange, world, quotes) if exchange and exchange.is_statement else None
+    if settled:
+        answered = with_next_question(settled.exchange, world)
+        request = completed_request(answered, world, quotes)
+        exchange = answered if answered.asking else exchange or answered
+    elif earlier and earlier.asking and not slots and leaves_question_open(turn.chunked, world.language):
+        exchange = with_next_question(earlier, world)
+    resolver.end_turn()
+    # A remark that names nothing drops a question, but leaves a finished request open to correction.
+    kept = exchange
+    if exchange is None and earlier and not earlier.asking:
+        kept = replace(earlier, is_fresh=False) if earlier.is_fresh else earlier
+    exchanges = _next_exchanges(state, speaker, kept, mentions, resolver)
+    speakers = state.speakers if speaker in state.speakers[-1:] else (*state.speakers[-1:], speaker)
+    if not turn.context.get("remember", True):
+        resolver.history.answers, resolver.history.phrases = state.history.answers, state.history.phrases
+    return Outcome(
+        [shortened(mention) if mention.options or mention.qualifiers else mention for mention in mentions],
+        pending_question(exchange, world) if exchange else None,
+        request,
+        State(lasting_context(turn.context), resolver.history, state.turns + 1, speakers, exchanges),
+        resolver.rankings,
+    )
+
+
+def _next_exchanges(
+    state: State, speaker: str, own: Exchange | None, mentions: list[Mention], resolver: Resolver
+) -> dict[str, Exchange]:
+    exchanges = {
+        other: _after_interruption(kept, mentions, resolver) if kept.asking else kept
+        for other, kept in state.exchanges.items()
+        if other != speaker
+    }
+    if own is not None:
+        exchanges[speaker] = own
+    if len(exchanges) > _MOST_SPEAKERS:
+        del exchanges[min(exchanges, key=lambda other: (exchanges[other].asking, exchanges[other].turn))]
+    return exchanges
+
+
+def _after_interruption(exchange: Exchange, mentions: list[Mention], resolver: Resolver) -> Exchange:
+    """Who asked for "a hotel", or said a stray "it", owes no answer once someone else has named one thing.
+
+    In loose talk, any turn between ends a yes-or-no question, since the next "yeah" would be an answer to that turn.
+    """
+    asked = exchange.slots[exchange.latest].mention
+    is_yes_or_no = len(asked.entities) == 1
+    if not (mentions or is_yes_or_no):
+        return exchange
+    named = {entity for mention in mentions if mention.basis == "words" for entity in mention.entities}
+    if named.issuperset(asked.entities) or len(named.intersection(asked.entities)) > 1:
+        return exchange  # the question is being put
+    if is_yes_or_no:
+        lapses = bool(named) or resolver.is_loose_talk()
+    else:
+        opener = split_words(asked.text, resolver.world.language)[:1] if named else []
+        lapses = any(word.lex.role == "indefinite" for word in opener)
+    return replace(exchange, asking=False) if lapses else exchange
+
+
+def _make_resolver(turn: Matched, state: State, world: World, tuning: Tuning) -> Resolver:
+    situation = Situation(
+        world,
+        turn.context | {"policy": tuning.policy},
+        state.history.copy(),
+        turn.chunked.clauses,
+        turn.references,
+        turn.setting.speaker,
+    )
+    if not turn.context.get("remember", True):
+        situation.history.answers = {}
+    return Resolver(turn.chunked.text, situation, turn.setting, tuning, turn.preferred)
+
+
+def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, world: World) -> Exchange:
+    exchange = Exchange(
+        chunked.text, chunked.verb, state.turns, state.history.time + 1, tuple(slots), len(slots) - 1, False
+    )
+    return with_next_question(exchange, world) if [slot for slot in slots if slot.mention.options] else exchange
+
+
+def _given_question(turn: Matched, ours: Exchange | None, state: State, world: World, tuning: Tuning) -> Exchange:
+    """The caller says what was asked: our own question, perhaps reordered, or one about another request."""
+    pending = turn.context["pending"]
+    options, query = list(dict.fromkeys(pending["options"])), pending.get("original_query")
+    exchange = ours if ours and query in (None, ours.text) and _slot_offering(ours, options) is not None else None
+    if exchange is None:
+        chunked = find_phrases(query or "", world.vocabulary, world.language)
+        asked = replace(turn, chunked=chunked, references=match_phrases(chunked, world, turn.setting))
+        slots = resolve_request(chunked, _make_resolver(asked, state, world, tuning))
+        exchange = Exchange(
+            chunked.text, chunked.verb, max(state.turns - 1, 0), state.history.time, tuple(slots), 0, True
+        )
+    index = _slot_offering(exchange, options)
+    slots = list(exchange.slots)
+    if index is None:  # none of its phrases fits the options, so the answer has no place in its text
+        index, end = len(slots), len(exchange.text)
+        slots.append(Slot(Mention(end, end, "", "", (), "ambiguous", (), ()), "", (), False))
+    slots[index] = replace(slots[index], mention=offer(options, slots[index].mention, world), rivals=tuple(options))
+    return replace(exchange, slots=tuple(slots), latest=index, asking=True, page=1)
+
+
+def _slot_offering(exchange: Exchange, options: list[str]) -> int | None:
+    merits = [
+        (len(set(slot.rivals).intersection(options)), slot.mention.status == "ambiguous") for slot in exchange.slots
+    ]
+    return merits.index(max(merits)) if merits and max(merits)[0] else None

@@ -1,0 +1,1 @@
+"""Make a world from what another system already holds."""

@@ -1,0 +1,1 @@
+"""Hold words against one entity. Each is true of it, contradicts it, or is not on record."""

@@ -1,0 +1,79 @@
+"""Hold grammatical gender against entities: "la roja" is no botón, and "la herrera" is not Gregor."""
+
+from spacy_disambig.lang.agreement import gender_of_noun
+from spacy_disambig.lang.grammar import FEMININE, MASCULINE
+from spacy_disambig.lang.words import Word, lexeme
+from spacy_disambig.linking.match import Fit, Reference, Role
+from spacy_disambig.linking.retrieval.lookup import Scope, look_up
+from spacy_disambig.world.profile import stated_gender
+from spacy_disambig.world.world import World
+
+
+def may_be(gender: str, row: int, world: World) -> bool:
+    """A person whose gender is not on record may be of either, unless a noun's ending shows it."""
+    entity, profile = world.entities[row], world.profiles[row]
+    if profile.person and not stated_gender(entity):
+        shown = {lex.gender for form in profile.written if (lex := lexeme(form, world.language)).key in profile.heads}
+        return gender in shown or not shown - {""}
+    return gender in profile.genders.values()
+
+
+def is_of_other_gender(word: Word, row: int, world: World) -> bool:
+    """The word is this entity's noun, but in the other gender. The masculine plural covers both."""
+    lex, profile = word.lex, world.profiles[row]
+    if lex.key not in profile.heads or lex.form in profile.written or lex.number is not None:
+        return False
+    gender = gender_of_noun(lex, world.language)
+    if lex.plural and gender == MASCULINE and ("P" in lex.tags or profile.person):
+        return False
+    written = (other for form in profile.written if (other := lexeme(form, world.language)).key == lex.key)
+    is_written = any(gender_of_noun(other, world.language) == gender for other in written)
+    return not (is_written or (profile.person and stated_gender(world.entities[row]) == gender))
+
+
+def keep_agreeing(references: list[Reference], world: World) -> None:
+    for reference in references:
+        head = reference.head
+        if head is None or reference.phrase.pronoun:
+            continue
+        if head.lex.role == "proform" and head.lex.gender and (head.lex.number or head.lex.gender == FEMININE):
+            reference.fits = [fit for fit in reference.fits if may_be(head.lex.gender, fit.row, world)]
+        elif not head.lex.role and reference.fits:
+            reference.narrow(_keep_own_gender(reference, head, world), "is of the other gender")
+
+
+def _keep_own_gender(reference: Reference, head: Word, world: World) -> list[Fit]:
+    fits = [fit for fit in reference.fits if not is_of_other_gender(head, fit.row, world)]
+    genders, phrase = world.language.grammar.gender, reference.phrase
+    article = next(
+        (word for word in phrase.clause.words if word.start == phrase.start and word.lex.gender and word.lex.role), None
+    )
+    if genders and article and article.lex.gender == FEMININE and genders.is_common(head.key):  # "la guardia"
+        return [fit for fit in fits if world.entities[fit.row].pronoun != "he"]
+    return fits
+
+
+def fill_bare_plurals(references: list[Reference], world: World, scope: Scope) -> None:
+    """ "Todos" leaves a noun unsaid: that of its exception, "todos menos el rojo", or else that of the last plural."""
+    for reference, following in zip(references, [*references[1:], None], strict=False):
+        head = reference.head
+        if reference.open and head is not None and head.lex.role == "all" and head.lex.gender:
+            _fill_all(reference, head, following, world, scope)
+
+
+def _fill_all(reference: Reference, head: Word, following: Reference | None, world: World, scope: Scope) -> None:
+    reference.open = False
+    if following is None or following.phrase.link != "except":
+        reference.phrase.pronoun = "they"
+        return
+    stand_in = following.head if following.phrase.stand_in else None
+    fits = [fit for fit in following.fits if stand_in is None or may_be(stand_in.lex.gender, fit.row, world)]
+    nouns = {
+        next((n for n, g in world.profiles[fit.row].genders.items() if g == head.lex.gender), "") for fit in fits
+    } - {""}
+    if following.head is not None and stand_in is None and following.head.key in world.vocabulary.heads:
+        nouns = {following.head.key}
+    words = [Word(noun, head.start, head.end, lexeme(noun, world.language)) for noun in sorted(nouns)]
+    found = (fit for word in words for fit in look_up([word], word, world, scope).fits if fit.role <= Role.HEAD)
+    reference.fits = list({fit.row: Fit(fit.row, role=Role.HEAD, group=fit.group) for fit in found}.values())
+    reference.uncertain_set = len(nouns) > 1

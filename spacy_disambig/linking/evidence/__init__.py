@@ -1,0 +1,1 @@
+"""The features: the evidence for and against each candidate."""

@@ -1,0 +1,94 @@
+"""The arithmetic of learning: the rankings of labelled turns as matrices, their loss, and calibration."""
+
+import math
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from spacy_disambig.linking.model import FEATURES, Scored
+
+Floats = NDArray[np.float64]
+
+CROWD = FEATURES.index("crowd")
+_COLUMNS = {feature: column for column, feature in enumerate(FEATURES)}
+_MOST_ROWS = 200  # the rest of a crowd is too far behind to teach anything
+_TEMPERATURES = np.exp(np.linspace(-1, 1, 81))
+_TEMPERATURE_SPREAD = 0.15  # of its log, before any evidence, so that a handful of turns moves it little
+
+
+@dataclass(frozen=True, slots=True)
+class Choice:
+    """One ranking: a row of evidence for each candidate, then one for "none of these"; and what each should get."""
+
+    evidence: Floats
+    truth: Floats
+
+    @classmethod
+    def of(cls, ranked: Sequence[Scored], right_rows: Collection[int]) -> "Choice":
+        """The right entities share the probability. If none of them is a candidate, "none of these" has it."""
+        kept = [item for place, item in enumerate(ranked) if place < _MOST_ROWS or item.fit.row in right_rows]
+        evidence = np.zeros((len(kept) + 1, len(FEATURES)))
+        for i, item in enumerate(kept):
+            for term in item.terms:
+                evidence[i, _COLUMNS[term.feature]] += term.strength
+        evidence[-1, CROWD] = math.log(len(ranked))
+        is_right = [item.fit.row in right_rows for item in kept]
+        truth = np.array([*is_right, not any(is_right)], dtype=float)
+        return cls(evidence, truth / truth.sum())
+
+
+class Choices:
+    """Any number of choices, at least one, stacked so that each step is a few array operations."""
+
+    def __init__(self, choices: Sequence[Choice]) -> None:
+        self.evidence = np.concatenate([choice.evidence for choice in choices])
+        self.truth = np.concatenate([choice.truth for choice in choices])
+        self.sizes = np.array([len(choice.truth) for choice in choices])
+        self.starts = np.cumsum(self.sizes) - self.sizes
+
+    def __len__(self) -> int:
+        return len(self.sizes)
+
+    def total(self, by_row: Floats) -> Floats:
+        return np.add.reduceat(by_row, self.starts)
+
+    def highest(self, by_row: Floats) -> Floats:
+        return np.maximum.reduceat(by_row, self.starts)
+
+    def spread(self, by_choice: Floats) -> Floats:
+        return np.repeat(by_choice, self.sizes)
+
+    def log_probabilities(self, scores: Floats) -> Floats:
+        shifted = scores - self.spread(self.highest(scores))
+        return shifted - self.spread(np.log(self.total(np.exp(shifted))))
+
+    def losses(self, scores: Floats) -> Floats:
+        """For each choice, how far its probabilities are from the truth (Kullback-Leibler): 0 is perfect."""
+        return self.total(self.truth * (np.log(np.maximum(self.truth, 1e-12)) - self.log_probabilities(scores)))
+
+    def gradient(self, scores: Floats) -> Floats:
+        return np.asarray(np.exp(self.log_probabilities(scores)) - self.truth)
+
+    def accuracy(self, scores: Floats) -> float:
+        """The share of choices in which nothing wrong is as likely as the best that is right."""
+        right, wrong = (self.highest(np.where(rows, scores, -np.inf)) for rows in (self.truth > 0, self.truth == 0))
+        return float(np.mean(right > wrong))
+
+
+def cooled(weights: Floats, temperature: float) -> Floats:
+    """`crowd` offsets the sheer number of rivals, which no temperature changes."""
+    scaled = weights / temperature
+    scaled[CROWD] = weights[CROWD]
+    return scaled
+
+
+def calibrate(weights: Floats, unseen: Choices) -> float:
+    """The temperature under which the weights best explain choices that they were not fitted to."""
+
+    def cost(temperature: float) -> float:
+        loss = unseen.losses(unseen.evidence @ cooled(weights, temperature)).sum()
+        return float(loss) + (math.log(temperature) / _TEMPERATURE_SPREAD) ** 2 / 2
+
+    return float(min(_TEMPERATURES, key=cost))

@@ -1,0 +1,119 @@
+"""Decide, from the ranking, whether to link, to ask or to say that nothing fits."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from spacy_disambig.linking.match import Reference
+from spacy_disambig.linking.model import Scored
+from spacy_disambig.linking.table.groups import headcount
+from spacy_disambig.linking.table.listing import LISTED, unfold
+from spacy_disambig.linking.weights import Weights
+from spacy_disambig.types import Basis, Policy, Status
+from spacy_disambig.world.world import World
+
+DEFAULT_THRESHOLD = 0.8
+WORTH_ASKING = 0.2  # an option's probability, as a share of the best one's
+
+
+@dataclass(slots=True)
+class Tuning:
+    weights: Weights
+    policy: Policy
+    threshold: float
+
+    def is_sure_of(self, best: list[Scored], ranked: list[Scored]) -> bool:
+        """Whether to link these, the first of the ranking, without asking."""
+        if self.policy == "guess":
+            return True
+        if self.weights.lead is None:
+            return sum([item.mass for item in best]) >= self.threshold
+        rival = max(ranked[len(best)].score, 0) if len(ranked) > len(best) else 0
+        return best[-1].score - rival >= self.weights.lead
+
+
+@dataclass(slots=True)
+class Decision:
+    status: Status
+    chosen: list[Scored] = field(default_factory=list)  # the referents, or the options to ask about
+    basis: Basis | None = None
+    suggested: Sequence[Scored] = ()  # what an unknown phrase may be a typo for
+
+
+def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tuning) -> Decision | None:
+    """None where the words turn out to be no reference at all."""
+    if not ranked:
+        return None
+    if ranked[0].score < 0 and sum(item.mass for item in ranked) < 0.5:
+        return None if any(item.may_be_ordinary or item.fit.guess for item in ranked) else Decision("unknown")
+    if tuning.policy == "strict":
+        return _decide_strictly(reference, ranked)
+    members = [item for item in ranked if item.score >= 0] or ranked[:1]
+    if ranked[0].fit.needs_asking and tuning.policy != "guess" and not ranked[0].strength("remembered"):
+        floor = ranked[0].probability * WORTH_ASKING
+        return Decision("ambiguous", [item for item in members if item.probability >= floor])
+    if reference.many and not reference.uncertain_set:
+        return (
+            Decision("resolved", members, _basis(reference, members, len(members)))
+            if tuning.is_sure_of(members, ranked)
+            else Decision("ambiguous", members)
+        )
+    wanted = _number_wanted(reference, ranked)
+    if wanted >= LISTED:
+        ranked = unfold(ranked, wanted + 1, world)
+    twins = _twins(ranked, world) if len(ranked) > 1 else ranked
+    if len(twins) > wanted and tuning.is_sure_of(twins, ranked):
+        return Decision("resolved", twins[:wanted], "any")
+    best = ranked[:wanted]
+    if tuning.policy == "guess" or (tuning.is_sure_of(best, ranked) and _is_clear_cut(ranked, wanted)):
+        return Decision("resolved", best, _basis(reference, ranked, wanted))
+    floor = ranked[min(wanted, len(ranked) - 1) if wanted > 1 else 0].probability * WORTH_ASKING
+    options = [item for item in ranked if item.probability >= floor]
+    if len(options) == 1 and len(members) > 1 and ranked[1].probability > 1 - sum(item.mass for item in ranked):
+        options = [item for item in members if item.probability >= ranked[1].probability * WORTH_ASKING]
+    if len(options) > wanted and len({world.appearance(item.fit.row) for item in options}) == 1:
+        return Decision("resolved", options[:wanted], "any")  # no answer could tell them apart
+    return Decision("ambiguous", options)
+
+
+def _decide_strictly(reference: Reference, ranked: list[Scored]) -> Decision:
+    """Count what the words and the scope leave. The scores only order the question."""
+    fitting = [item for item in ranked if item.fit.concept is None]
+    if any(item.fit.tier == "typo" for item in fitting):
+        return Decision("unknown", suggested=fitting)
+    if answered := [item for item in fitting if item.strength("remembered") and not reference.many]:
+        return Decision("resolved", answered, "memory")
+    all_words_fit = not any(item.fit.unexplained for item in fitting)
+    is_settled = (reference.many and not reference.uncertain_set) or len(fitting) == 1
+    return (
+        Decision("resolved", fitting, _basis(reference, fitting, len(fitting)))
+        if is_settled and all_words_fit
+        else Decision("ambiguous", fitting)
+    )
+
+
+def _basis(reference: Reference, ranked: list[Scored], wanted: int) -> Basis:
+    if ranked[0].strength("remembered"):
+        return "memory"
+    return "words" if len(ranked) == wanted and not reference.phrase.pronoun else "context"
+
+
+def _number_wanted(reference: Reference, ranked: list[Scored]) -> int:
+    if not reference.many:
+        return 1
+    count = reference.phrase.number
+    if count is None:  # "the lights in the bedroom", with two bedrooms: those of the likelier one
+        best = ranked[0].fit.row
+        groups = (rows for qualifier in reference.qualifiers for rows in qualifier.holds.values() if best in rows)
+        count = min(map(len, groups), default=1)
+    return max(1, min(count, headcount(item.fit for item in ranked)))
+
+
+def _is_clear_cut(ranked: list[Scored], wanted: int) -> bool:
+    """Equal scores never pick a referent, however low the threshold."""
+    return len(ranked) == wanted or ranked[wanted - 1].score > ranked[wanted].score
+
+
+def _twins(ranked: list[Scored], world: World) -> list[Scored]:
+    """The best candidate, with those as likely that no words could tell from it."""
+    best, looks = ranked[0], world.appearance(ranked[0].fit.row)
+    return [item for item in ranked if item.score == best.score and world.appearance(item.fit.row) == looks]

@@ -1,0 +1,163 @@
+"""What is known when a mention is ranked: the turn's context, the dialogue so far, and the words around it."""
+
+from bisect import bisect_left
+from collections import defaultdict
+from operator import attrgetter
+
+from spacy_disambig.caching import lazy
+from spacy_disambig.lang.words import MARKS, Word, content_words, is_mark
+from spacy_disambig.linking.history import History
+from spacy_disambig.linking.match import Reference, Role, closest
+from spacy_disambig.mentions.phrase import Clause
+from spacy_disambig.mentions.tagging import LONGEST_REQUEST
+from spacy_disambig.types import Json
+from spacy_disambig.world.postings import CROWD
+from spacy_disambig.world.world import Cue, World
+
+_START = attrgetter("start")
+_TERSE = 5  # words
+_LOW_COVERAGE = 0.4
+
+
+class Situation:
+    def __init__(
+        self,
+        world: World,
+        context: Json,
+        history: History,
+        clauses: list[Clause],
+        references: list[Reference],
+        speaker: str | None = None,
+    ) -> None:
+        self.world = world
+        self.context = context
+        self.history = history
+        self.clauses = clauses
+        self.references = references
+        self.speaker = speaker
+        self.topics: list[set[str]] = []
+        self._cue_places: dict[Cue, dict[int, list[int]]] = {}
+        for subject in context.get("recent", ()):
+            self._note_subject(subject)
+
+    def _note_subject(self, subject: str) -> None:
+        """A recent subject is an id, or plain words that may name an entity and may be a topic as well."""
+        world = self.world
+        named = {world.rows[subject]} if subject in world.rows else world.named(world.key_of(subject))
+        self.history.tick()
+        self.history.add([world.ids[row] for row in named] if len(named) <= CROWD else [], focus=True)
+        self.topics.append({word.key for word in content_words(subject, world.language)})
+
+    @lazy
+    def places(self) -> dict[str, int]:
+        """The conversation's place and those around it, each with how many steps out it lies."""
+        location = self.context.get("location")
+        if location is None:
+            return {}
+        around = self.world.holders(self.world.rows[location]) if location in self.world.rows else []
+        return {place: steps for steps, place in enumerate([location, *around])}
+
+    @lazy
+    def uses_capitals(self) -> bool:
+        """Where the writer uses capitals at all, a word without one is hardly a name."""
+        return any(word.capital for clause in self.clauses for word in clause.words)
+
+    @property
+    def is_terse(self) -> bool:
+        return self._length <= _TERSE
+
+    @property
+    def is_open_ended(self) -> bool:
+        """Most of the talk has been about things that the world doesn't have, so "it" and "the blade" may be too."""
+        return self.history.coverage < _LOW_COVERAGE and not self.is_scoped
+
+    @property
+    def is_story(self) -> bool:
+        return self._length > LONGEST_REQUEST or self.is_open_ended
+
+    @lazy
+    def _length(self) -> int:
+        return len([word for word in self._words if word.lex.role not in MARKS])
+
+    @lazy
+    def _words(self) -> list[Word]:
+        return [word for clause in self.clauses for word in clause.words]
+
+    def around(self, start: int, end: int, count: int) -> tuple[list[Word], list[Word]]:
+        """So many words and marks before a span, nearest first, and after it."""
+        words = self._words
+        first = bisect_left(words, start, key=_START)
+        last = bisect_left(words, end, first, key=_START)
+        return words[max(first - count, 0) : first][::-1], words[last : last + count]
+
+    @property
+    def is_strict(self) -> bool:
+        return self.context.get("policy") == "strict"
+
+    @property
+    def is_scoped(self) -> bool:
+        """The caller has said what is at hand, so an everyday word is likelier to mean one of those things."""
+        return "scope" in self.context
+
+    @lazy
+    def known(self) -> set[str]:
+        given = set(self.context.get("known", ()))
+        facts = [self.world.facts[key] for key in given if key in self.world.facts]
+        return given.union(*((fact.subject, fact.object or fact.subject) for fact in facts))
+
+    @lazy
+    def named(self) -> dict[int, set[str]]:
+        """By sentence, the entities that it names beyond doubt."""
+        named: dict[int, set[str]] = defaultdict(set)
+        for reference in self.references:
+            if reference.phrase.link == "and":  # "the lamp and the fan in the hall"
+                rows = (row for qualifier in reference.qualifiers for row in qualifier.holds)
+                named[reference.phrase.clause.sentence].update(self.world.entities[row].id for row in rows)
+            fits = closest(reference.fits)
+            is_goal = reference.phrase.link and reference.phrase.clause.verb in self.world.language.placing_verbs
+            if len(fits) == 1 and fits[0].role <= Role.HEAD and not (is_goal or reference.rejected):
+                named[reference.phrase.clause.sentence].add(self.world.entities[fits[0].row].id)
+        return named
+
+    def complement_of(self, reference: Reference) -> int | None:
+        """The entity that is named straight after "is", later in the sentence of a subject."""
+        start, row = self._complements.get(reference.phrase.clause.sentence, (-1, None))
+        return row if reference.end <= start and not reference.phrase.link else None
+
+    @lazy
+    def _complements(self) -> dict[int, tuple[int, int]]:
+        found, negating = {}, self.world.language.negating_helpers
+        for reference in self.references:
+            fits = closest(reference.fits) if reference.fits else ()
+            if len(fits) == 1 and fits[0].name and not reference.phrase.clause.asks_whether:
+                before = self.around(reference.start, reference.end, 1)[0]
+                if any(word.lex.role == "be" and word.lex.form not in negating for word in before):
+                    found[reference.phrase.clause.sentence] = reference.start, fits[0].row
+        return found
+
+    @lazy
+    def roots(self) -> dict[int, set[str]]:
+        """By sentence, the roots of its content words."""
+        roots: dict[int, set[str]] = defaultdict(set)
+        for clause in self.clauses:
+            roots[clause.sentence].update(word.lex.root for word in clause.words if not word.lex.role)
+        return roots
+
+    @lazy
+    def stems(self) -> set[str]:
+        """The roots and keys of all its words."""
+        return {stem for word in self._words for stem in (word.lex.root, word.lex.key)}
+
+    def cue_places(self, cue: Cue) -> dict[int, list[int]]:
+        """Where the turn has this cue: by the `id` of each clause, the offsets."""
+        if cue not in self._cue_places:
+            found = self._cue_places[cue] = {}
+            for clause in self.clauses:
+                words = [word for word in clause.words if not is_mark(word)]
+                for i in range(len(words) - len(cue) + 1 if cue else 0):
+                    if all(
+                        root in (word.lex.root, word.key)
+                        for root, word in zip(cue, words[i : i + len(cue)], strict=True)
+                    ):
+                        found.setdefault(id(clause), []).append(words[i].start)
+        return self._cue_places[cue]

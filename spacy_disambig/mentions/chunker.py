@@ -1,0 +1,331 @@
+"""Gather tagged tokens into phrases: "all | the red buttons", "in | the hall", "except | Elena's one"."""
+
+from bisect import insort
+from dataclasses import dataclass, field, replace
+from operator import attrgetter
+
+from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.shape import is_position, noun_of
+from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.mentions.head_first import reshape, unsaid_subject
+from spacy_disambig.mentions.inflected import InflectedTagger
+from spacy_disambig.mentions.phrase import NO_PARSE, Clause, ParseHints, Phrase
+from spacy_disambig.mentions.readings import apply_readings
+from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS, Tagger
+from spacy_disambig.mentions.tokens import NOUN, Token, read_tokens
+from spacy_disambig.world.vocabulary import Vocabulary
+
+LONGEST_TURN = 1_000_000  # characters, which is spaCy's own limit too
+LONGEST_PHRASE = 16  # words; a longer run is cut, which keeps the cost of a turn linear in its length
+DEEPEST_NESTING = 8
+_NO_CLAUSE = Clause(sentence=-1)
+_SEPARATORS = HELPERS | {"verb", "stop", "break"}
+_RELATING = ("in", "near", "from", "of", "with", "facing")
+
+
+@dataclass(slots=True)
+class Chunked:
+    text: str
+    phrases: list[Phrase]
+    clauses: list[Clause]
+    words: list[Word] = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.words = [word for clause in self.clauses for word in clause.words]
+
+    @property
+    def verb(self) -> str:
+        return next((clause.verb for clause in self.clauses if clause.verb), "")
+
+
+def check_length(text: str, longest: int = LONGEST_TURN) -> None:
+    if len(text) > (longest := min(longest, LONGEST_TURN)):
+        raise DisambigError(f"text: longer than {longest:,} characters. Split it into several turns.")
+
+
+def find_phrases(text: str, vocabulary: Vocabulary, language: Language, hints: ParseHints = NO_PARSE) -> Chunked:
+    check_length(text)
+    tokens = read_tokens(text, vocabulary, language)
+    grammar = language.grammar
+    if grammar.readings or grammar.attached:
+        tokens = apply_readings(tokens, vocabulary, language)
+    clauses = (InflectedTagger if grammar.inflection else Tagger)(tokens, vocabulary, language, hints).run()
+    if grammar.head_first:
+        clauses = [(clause, reshape(clause, tagged, vocabulary, language)) for clause, tagged in clauses]
+        tokens = [token for _, tagged in clauses for token in tagged]
+    chunker, following = _Chunker(vocabulary, language, hints), iter(tokens[1:])
+    for clause, tagged in clauses:
+        chunker.open.clause = clause
+        for token in tagged:
+            chunker.read(token, next(following, None))
+        chunker.end_clause()
+        if grammar.inflection and (verb := unsaid_subject(clause, tagged, language)):
+            chunker.add_subject(verb)
+    return Chunked(text, chunker.phrases, [clause for clause, _ in clauses])
+
+
+class _Chunker:
+    def __init__(self, vocabulary: Vocabulary, language: Language, hints: ParseHints) -> None:
+        self.vocabulary = vocabulary
+        self.language = language
+        self.hints = hints
+        self.phrases: list[Phrase] = []
+        self.open = Phrase(_NO_CLAUSE)
+        self.before = "stop"  # the role of the last token
+        self.attaches = False
+        self.described: Phrase | None = None  # the phrase whose relative clause is being read
+        self.degree: Token | None = None
+        self.owners = 0
+        self.denies_what_follows = False
+
+    def read(self, token: Token, after: Token | None) -> None:
+        role, next_role = token.role, after.role if after else "stop"
+        if self.described is not None and role in (NOUN, "verb") and len(self.described.details) < LONGEST_PHRASE:
+            self.described.details += token.words
+        if role == NOUN or role == "code":
+            self.read_content(token, after)
+        elif role in _SEPARATORS:
+            self.read_separator(token)
+        elif self.described is not None and role in ("and", "but") and next_role in (*HELPERS, "verb"):
+            self.close()  # "who has a cap and is old", unless a new clause begins
+        elif role == "pause" and not (self.open.clause.verb or self.open.clause.prose):  # "the sailor (top row)"
+            self.read_link(replace(token, role="comma"))
+        elif role in ("link", "and", "comma", "but", "except", "not"):
+            self.read_link(token)
+        elif role in ("subject", "pronoun", "filler") and token.form in self.language.pronouns:
+            self.read_pronoun(token)
+        elif role in ("proform", "everything", "here"):
+            self.read_stand_in(token, next_role)
+        elif role == "relative" or (role == "demonstrative" and next_role in (*HELPERS, "verb") and self.has_words):
+            self.close()
+            self.described = self.phrases[-1] if self.attaches else None
+        elif role in DETERMINERS or role in ("all", "both", "other"):
+            self.read_determiner(token, next_role)
+        elif role == "facing":
+            self.read_link(token)
+            self.read_content(token, after)
+        elif role == "degree":
+            self.degree = token
+        else:
+            self.read_separator(token)
+        if role != "filler":
+            self.before = role
+
+    @property
+    def has_words(self) -> bool:
+        phrase = self.open
+        return bool(phrase.words or phrase.stand_in or phrase.comparison)
+
+    def extend(self, token: Token) -> None:
+        if self.open.start < 0:
+            self.open.start = token.first.start
+        if token.first.start < token.words[-1].end or self.open.end < 0:  # an unsaid word takes up no text
+            self.open.end = token.words[-1].end
+
+    def close(self) -> None:
+        phrase, self.degree = self.open, None
+        if phrase.start < 0 and phrase.link_start < 0 and not phrase.determiner:
+            phrase.stated = phrase.negated = False  # nothing else was said, so it will do for the next one
+            return
+        if phrase.owner is not None and not self.has_words:  # "Gregor's", with no noun after it
+            phrase = replace(phrase.owner, link=phrase.link, link_start=phrase.link_start, attaches=phrase.attaches)
+        elif phrase.determiner == "their" and phrase.possessor is not None and not self.has_words:  # "ask her"
+            phrase.stand_in, phrase.possessor, phrase.determiner = phrase.possessor, None, ""
+            phrase.pronoun = self.language.pronouns[phrase.stand_in.lex.form]
+        if phrase.words or phrase.stand_in or phrase.comparison:
+            self.phrases.append(phrase)
+            self.attaches = True
+        self.open, self.owners = Phrase(phrase.clause), 0
+
+    def end_clause(self) -> None:
+        clause = self.open.clause
+        ends_in_predicate = clause.asks_whether and self.has_words and self.before != "stop"
+        self.close()
+        if ends_in_predicate:
+            self.phrases[-1].predicate = True
+        if self.before == "link":  # "put the lights in the hall on" moves nothing
+            clause.verb = ""
+        self.attaches, self.described = False, None
+
+    def add_subject(self, verb: Word) -> None:
+        kind = "they" if verb.lex.plural else "any"
+        insort(
+            self.phrases,
+            Phrase(self.open.clause, verb.start, verb.end, stand_in=verb, pronoun=kind),
+            key=attrgetter("start"),
+        )
+
+    def read_content(self, token: Token, after: Token | None) -> None:
+        word = token.first
+        is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == "code"
+        if self.open.stand_in or self.before == "facing" or (is_full and self.has_words):
+            self.close()
+        if self.before == "demonstrative" and self.open.clause.prose and word.marked_as_name:  # "I know that Elena ..."
+            self.open.start, self.open.determiner = -1, ""
+        self.extend(token)
+        phrase, single = self.open, len(token.words) == 1
+        noun_follows = after is not None and after.role in (NOUN, "proform")
+        is_graded = (
+            single and self.is_comparative(word) and not (after and is_position([word, after.first], self.language))
+        )
+        if is_graded and (noun_follows or (phrase.determiner and not phrase.words) or self.language.grammar.head_first):
+            lowers = self.degree is not None and self.degree.form in self.language.lowering_degrees
+            shown = word if self.degree is None else replace(word, start=self.degree.first.start)
+            phrase.comparison, phrase.start = (shown, lowers), min(phrase.start, shown.start)
+        elif single and not phrase.words and after and _is_count(word, after, self.language):
+            phrase.count = word.lex.number
+        else:
+            phrase.maybe_verb = phrase.maybe_verb or (token.maybe_verb and not phrase.words)
+            phrase.words += token.words if single else [word for word in token.words if not is_mark(word)]
+        self.degree = None
+        last = token.words[-1]
+        if last.possessive and not (after and (last.key, after.first.key) in self.vocabulary.pairs):
+            self.start_possessed()
+        elif token.role == "code":
+            self.close()
+
+    def is_comparative(self, word: Word) -> bool:
+        graded = self.degree is not None or ("C" in word.lex.tags and word.key not in self.vocabulary.words)
+        return graded and any(word.lex.root in scale.ranks for scale in self.language.scales)
+
+    def start_possessed(self) -> None:
+        """What came before the owner ("in all Gregor's ...") belongs to the thing owned."""
+        if self.owners >= DEEPEST_NESTING or not self.open.words:
+            self.close()
+            return
+        owner = self.open
+        self.open = Phrase(owner.clause, owner.start, owner.end, owner=owner, determiner="definite")
+        self.open.link, self.open.link_start, self.open.attaches = owner.link, owner.link_start, owner.attaches
+        self.open.quantifier, owner.quantifier, owner.link = owner.quantifier, "", ""
+        self.owners += 1
+
+    def read_pronoun(self, token: Token) -> None:
+        if self.has_words or self.open.determiner:
+            self.close()
+        self.extend(token)
+        self.open.stand_in, self.open.pronoun = token.first, self.language.pronouns[token.form]
+        self.close()
+        self.attaches = False
+
+    def read_stand_in(self, token: Token, next_role: str) -> None:
+        if token.role == "proform" and not self.has_words and not (self.open.determiner or self.open.other):
+            self.extend(token)  # "one key", "one of the keys"
+            self.open.count = 1
+            return
+        if (token.role != "proform" and self.has_words) or self.open.stand_in:
+            self.close()
+        if token.role == "here":
+            self.open.link, self.open.attaches = "in", self.attaches
+            self.open.link_start = token.first.start if self.open.link_start < 0 else self.open.link_start
+        self.extend(token)
+        self.open.stand_in, self.open.maybe_verb = token.first, self.open.maybe_verb and len(self.open.words) > 1
+        if token.role == "everything":
+            self.open.quantifier = "all"
+
+    def read_determiner(self, token: Token, next_role: str) -> None:
+        if (
+            token.role in ("all", "both")
+            and self.before in ("pronoun", "subject")
+            and next_role not in (NOUN, *DETERMINERS)
+        ):
+            if self.phrases and self.phrases[-1].pronoun == "they":  # "take them all"
+                self.phrases[-1].end, self.phrases[-1].quantifier = token.first.end, token.role
+            return
+        if self.open.one_of and not self.open.words:
+            return
+        if self.has_words or ((self.open.owner or self.open.possessor) and token.role != "other"):
+            self.close()
+        if self.open.determiner == "demonstrative":  # "I think that the ..."
+            self.open.start = -1
+        self.extend(token)
+        if token.role == "other":
+            self.open.other = True
+        elif token.role in DETERMINERS:
+            self.open.determiner, self.open.other = token.role, token.form in self.language.another
+            if token.form in self.language.negating_determiners:  # "with a beard and no hat"
+                self.open.stated, self.open.determiner_denies = False, True
+                self.open.negated = self.open.negated or self.open.link in ("and", "apart", "with")
+            self.open.possessor = token.first if token.form in self.language.pronouns else None
+        else:
+            self.open.quantifier = token.role
+            if token.role == "all" and next_role not in (NOUN, "proform", "other", *DETERMINERS):
+                self.open.stand_in = token.first
+
+    def read_link(self, token: Token) -> None:
+        link = self.language.links[token.form] if token.role == "link" else token.role
+        phrase = self.open
+        if link == "of" and phrase.comparison and not (phrase.words or phrase.one_of):
+            phrase.stand_in, phrase.one_of = None, True
+            return
+        if link == "of" and self.is_partitive(phrase):
+            phrase.stand_in, phrase.count = None, phrase.words[0].lex.number if phrase.words else phrase.count
+            phrase.words = []
+            return
+        if link == "not" and (self.before in HELPERS or self.before == "subject"):
+            phrase.negated, phrase.stated = phrase.link in ("is", "with"), False
+            return
+        is_denied = self.before == "not" and phrase.link == "not"
+        is_denied = is_denied and (self.denies_what_follows or (link in ("with", "facing") and self.attaches))
+        if phrase.link in ("except", "not") and not self.has_words and link in _RELATING and not is_denied:
+            return  # "except in the study" is still an exception
+        negated = token.form in self.language.negating_links or (not self.has_words and (is_denied or phrase.negated))
+        self.denies_what_follows = link == "not" and self.has_words  # "the lights not in the hall"
+        is_stated = phrase.stated and link == "in" and not self.has_words  # "the sailor is in the top row"
+        is_carried = token.form in self.language.negation_carriers and phrase.negated
+        self.close()
+        self.open.negated = is_carried or (negated and link in _RELATING)
+        self.open.determiner_denies = self.open.negated and token.words[-1].key in self.language.negating_determiners
+        if link == "but":
+            link = "except" if self.attaches and self.follows_a_set() else "apart"
+        if link in ("and", "comma"):
+            ends_rejection = link == "comma" and bool(self.phrases) and self.phrases[-1].link == "not"
+            link, self.described = "apart" if ends_rejection else "and", None
+        self.open.link, self.open.link_start = link, token.first.start
+        self.open.stated = is_stated
+        self.open.attaches = self.attaches and token.first.start not in self.hints.verb_links
+
+    def is_partitive(self, phrase: Phrase) -> bool:
+        """ "All of the keys" and "two of the keys" are one phrase each."""
+        if phrase.words:
+            return len(phrase.words) == 1 and phrase.words[0].lex.number is not None and not phrase.words[0].lex.ordinal
+        return bool(phrase.quantifier or phrase.count) and phrase.owner is None
+
+    def follows_a_set(self) -> bool:
+        recent = (phrase for phrase in self.phrases[-DEEPEST_NESTING:] if phrase.clause is self.open.clause)
+        return any(
+            phrase.quantifier or phrase.determiner == "indefinite" or (phrase.words and phrase.words[-1].lex.plural)
+            for phrase in recent
+        )
+
+    def read_separator(self, token: Token) -> None:
+        follows_noun = self.has_words
+        if token.role == "filler" and not follows_noun:
+            return  # "the very big ball", "and also the lamp"
+        was_negated = self.open.negated and not follows_noun
+        self.close()
+        if (
+            token.role == "verb"
+            and follows_noun
+            and ("G" in token.tags or ("D" in token.tags and not self.open.clause.prose))
+        ):
+            self.described = self.phrases[-1]  # "the ball lying on the table"
+            self.described.details += token.words
+        elif self.described is not None and not follows_noun and token.role in HELPERS:  # "the lever that is red"
+            link = "with" if token.form in self.language.having_verbs else "is"
+            self.open.link, self.open.link_start, self.open.attaches = link, self.described.end + 1, True
+            self.open.negated = was_negated or token.form in self.language.negating_helpers
+        elif token.role not in ("filler", "measure") and self.described is None:
+            self.attaches = False
+            is_copula = token.role == "be" or token.form in self.language.having_verbs
+            self.open.stated = is_copula and token.form not in self.language.negating_helpers
+        if self.described is not None and token.role == "verb" and token.first.lex.root in self.language.wearing_verbs:
+            self.open.link, self.open.link_start, self.open.attaches = "with", self.described.end + 1, True
+            self.open.negated = was_negated
+
+
+def _is_count(word: Word, after: Token, language: Language) -> bool:
+    """ "Three big pebbles" is counted; in "the 7 key" the number is a label."""
+    if word.lex.number is None or word.lex.ordinal or after.role != NOUN or after.first.joined:
+        return False
+    return noun_of(after.words, language).lex.plural or after.tags[:1] == "a"

@@ -1,0 +1,294 @@
+"""Tell verbs from nouns without a model. "Light lamp" and "ask will about the ledger" each name less than they seem to.
+
+The lexicon says what a word can be, the world which words are worth keeping, and its place in the clause the rest.
+"""
+
+from itertools import pairwise
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.shape import is_position
+from spacy_disambig.lang.words import Lexeme, Word, is_article
+from spacy_disambig.mentions.phrase import Clause, ParseHints
+from spacy_disambig.mentions.tokens import NOUN, Token
+from spacy_disambig.world.vocabulary import Vocabulary
+
+DETERMINERS = frozenset({"definite", "demonstrative", "indefinite", "my", "your", "their"})
+OPENS_OBJECT = DETERMINERS | {"all", "both", "everything", "pronoun", "code"}
+HELPERS = frozenset({"be", "auxiliary", "modal"})
+_TRANSPARENT = frozenset({"filler", "not"})
+BOUNDARIES = frozenset({"stop", "pause", "comma", "and", "but", "break"})
+_SHAPING = HELPERS | {
+    "stop",
+    "break",
+    "question",
+    "relative",
+    "subject",
+    "verb",
+}  # all that can change a clause that has its verb
+LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose throughout
+_EDGE = Token([], Word("", 0, 0, Lexeme("", "", "", "stop")), "stop", "", "n")
+
+
+class Tagger:
+    """Gives each token its final role and its clause, from left to right."""
+
+    def __init__(self, tokens: list[Token], vocabulary: Vocabulary, language: Language, hints: ParseHints) -> None:
+        self.tokens = tokens
+        self.vocabulary = vocabulary
+        self.language = language
+        self.hints = hints
+        self.clauses: list[tuple[Clause, list[Token]]] = []
+        self.has_subject = self.has_verb = self.inverted = self.in_relative = False
+        self.start_clause(0)
+        self.before = _EDGE  # the last token that counts
+        self.statements: set[int] = set()
+        self.requests: set[int] = set()
+
+    def run(self) -> list[tuple[Clause, list[Token]]]:
+        """Returns each clause with its tokens."""
+        tokens, language, known = self.tokens, self.language, self.vocabulary.words
+        self.mark_relatives()
+        for token, after in pairwise([*tokens, _EDGE]):
+            role, word = token.role, token.first
+            may_be_noun = (
+                word.lex.key in known or word.joined or after.first.joined or word.lex.key in language.place_adverbs
+            )
+            if role != NOUN and (may_be_noun or role == "proform") and self.is_used_as_noun(token, after):
+                role = token.role = NOUN
+            elif token.form in language.selecting and not self.has_subject and not self.has_verb:
+                role = token.role = "question"
+            elif role == NOUN:
+                role = token.role = self.content_role(token, after)
+            if role in _SHAPING or not self.has_verb:
+                self.follow_clause(token)
+            self.tagged.append(token)
+            self.clause.words += token.words
+            if role not in _TRANSPARENT:
+                self.before = token
+        told = self.statements - self.requests
+        all_prose = bool(told) and len(tokens) > LONGEST_REQUEST
+        for clause, _ in self.clauses:
+            clause.prose = all_prose or clause.sentence in told
+        return [(clause, tagged) for clause, tagged in self.clauses if tagged]
+
+    def mark_relatives(self) -> None:
+        """In "ball that sits on a shelf", "that" is no object for a verb "ball"."""
+        for i in [i for i, token in enumerate(self.tokens[1:-1]) if token.role == "demonstrative"]:
+            noun, token, verb = self.tokens[i : i + 3]
+            is_noun = "T" in noun.tags and (noun.tags[0] == "n" or noun.first.key in self.vocabulary.heads)
+            if noun.role == NOUN and is_noun:
+                is_verb = verb.role in ("be", "auxiliary", "facing") or ("S" in verb.tags and self.is_finite(verb))
+                token.role = "relative" if is_verb else token.role
+
+    def is_known(self, token: Token) -> bool:
+        return len(token.words) > 1 or token.first.lex.key in self.vocabulary.words
+
+    def is_used_as_noun(self, token: Token, after: Token) -> bool:
+        """A function word can be a name too: "the oil can", "speak to Will", "the Outside"."""
+        word, before = token.first, self.before
+        if len(token.words) > 1 or token.role in BOUNDARIES or token.role in ("code", "measure"):
+            return False
+        if word.joined or after.first.joined:
+            return True
+        if token.role == "proform" and self.continues_name(word):
+            return True  # "bedroom one"
+        if word.key in self.language.place_adverbs and before.role == NOUN and after.role in (*BOUNDARIES, "filler"):
+            return True  # "the lights outside"
+        if word.key not in self.vocabulary.words or token.role in ("proform", "degree", "other"):
+            return False
+        if word.capital and word.text in self.vocabulary.acronyms:
+            return True  # "the IT desk"
+        is_name = word.key in self.vocabulary.names
+        after_article = bool(before.words) and is_article(before.first)
+        if token.role == "filler" and is_name and before.role == "link" and after.role in BOUNDARIES:
+            return "T" in word.lex.tags  # "put torch in well"
+        if token.role != "modal":
+            is_capitalised = len(word.text) > 1 and is_name and word.marked_as_name
+            return token.role != "all" and (after_article or is_capitalised)
+        if word.marked_as_name or after_article or before.role in ("link", "my", "your", "their"):
+            return True
+        if before.role in ("subject", "pronoun", "question", "relative", "demonstrative"):
+            return False
+        if before.role == "verb" or self.is_finite(after):
+            return after.form != self.language.infinitive or not self.has_subject
+        return after.role in BOUNDARIES or after.role == "link"
+
+    def is_finite(self, token: Token) -> bool:
+        """Whether this looks like the verb that follows a subject."""
+        if token.role in HELPERS:
+            return token.role != "modal" or token.first.key not in self.vocabulary.heads
+        inflected = "S" in token.tags or "D" in token.tags if token.words else False
+        return token.role == NOUN and inflected and token.tags[0] == "v" and not self.is_known(token)
+
+    def content_role(self, token: Token, after: Token) -> str:
+        word, tags = token.first, token.tags
+        if len(token.words) > 1 or word.possessive or word.joined or after.first.joined:
+            return NOUN
+        if word.start in self.hints.subjects or (
+            word.capital and not word.opening and self.before.role not in BOUNDARIES
+        ):
+            return NOUN
+        is_signpost = word.lex.ordinal and self.before.role in BOUNDARIES  # "first find Gregor"
+        if is_signpost and after.tags[:1] == "v" and "B" in after.tags and not self.is_known(after):
+            return "filler"
+        is_adverb = tags[:1] == "r" and word.key not in self.language.place_adverbs
+        if is_adverb and not self.is_known(token) and self.before.role not in DETERMINERS:
+            return "filler"
+        if token.form in self.language.posed_participles and after.role == "link" and self.follows_common_noun():
+            return "filler"
+        if self.before.role in BOUNDARIES:
+            return "verb" if self.opens_with_verb(token, after) else NOUN
+        if word.start in self.hints.verbs and not self.continues_name(word):
+            return "verb"
+        return "verb" if "v" in tags and self.is_inner_verb(token, after) else NOUN
+
+    def follows_common_noun(self) -> bool:
+        before = self.before
+        if before.role == NOUN:
+            return not before.first.capital or before.first.text.isupper()
+        return before.role in ("proform", "comma") or (before.role == "be" and self.in_relative)
+
+    def continues_relative(self, token: Token) -> bool:
+        """ "Who has a cap and *is* old", but not "that is lit and *do* not drop it"."""
+        if not (self.in_relative and self.before.role in ("and", "but")):
+            return False
+        return token.role == "be" or token.form in self.language.continuing_verbs or "S" in token.tags
+
+    def continues_name(self, word: Word) -> bool:
+        return self.before.role == NOUN and (self.before.words[-1].key, word.key) in self.vocabulary.pairs
+
+    def opens_with_verb(self, token: Token, after: Token) -> bool:
+        """The first word of a clause, or an item of a list: "take lamp and *light* it", "take lamp and *ring*"."""
+        tags, lex, known = token.tags, token.first.lex, self.is_known(token)
+        fresh = not (self.has_verb or self.has_subject) and self.before.role != "and"
+        mainly_verb = tags[:1] == "v"
+        if self.is_plain_adjective(token, after):
+            return False
+        if "B" not in tags:
+            if "v" in tags:  # "... and walked to the gate"
+                return after.role in OPENS_OBJECT or (mainly_verb and not known and after.role != NOUN)
+            if not fresh or lex.number is not None or (lex.real and len(lex.form) > 1):
+                return False
+            # A game's own verb, perhaps: "x coin".
+            token.maybe_verb = after.role in (NOUN, "modal") and not (
+                token.first.capital and lex.key in self.vocabulary.heads
+            )
+            return not known and after.role in OPENS_OBJECT
+        if after.role in OPENS_OBJECT or (after.role == "subject" and mainly_verb):
+            return True
+        if self.is_finite(after):
+            return False
+        if after.role in (NOUN, "modal"):
+            token.maybe_verb = known or tags[0] == "a"
+            return not token.maybe_verb and (fresh or mainly_verb)
+        if mainly_verb:
+            return fresh and (after.role == "link" or lex.key not in self.vocabulary.names)
+        return not known and tags[0] != "a"
+
+    def is_plain_adjective(self, token: Token, after: Token) -> bool:
+        """ "White" and "top" can be verbs, but not in "white beard" or "top row"."""
+        language, key = self.language, token.first.key
+        if key not in language.contrasts or after.role not in (NOUN, "comma"):
+            return False
+        return token.tags[1:2] == "a" or is_position([token.first, after.first], language)
+
+    def is_inner_verb(self, token: Token, after: Token) -> bool:
+        tags, before, known = token.tags, self.before, self.is_known(token)
+        takes_object = after.role in OPENS_OBJECT
+        if before.role in ("subject", "relative") or (before.role == "pronoun" and not self.has_verb):
+            return True
+        if before.role in ("modal", "auxiliary") and not self.inverted:
+            return takes_object or not known or ("B" in tags and (before.role == "modal" or tags[0] == "v"))
+        if before.role == "be":
+            return ("G" in tags or "D" in tags) and (not known or takes_object)
+        if before.form == self.language.infinitive:
+            return "B" in tags and (takes_object or (tags[0] == "v" and (not known or after.role == NOUN)))
+        if before.role in ("link", "verb", "question", "pronoun"):
+            return takes_object and (tags[0] == "v" or "G" in tags) and token.first.key not in self.vocabulary.heads
+        if before.role == "proform" and not self.has_verb:  # "that one sounds good"
+            return "S" in tags or "D" in tags
+        if before.role == "demonstrative":  # "the ball that sits on it"
+            return tags[0] == "v" and "B" not in tags and not known
+        if before.role not in (NOUN, "code") or before.words[-1].possessive or self.continues_name(token.first):
+            return False
+        if before.tags[:1] == "a" and before.first.key not in self.vocabulary.heads:
+            return False
+        if takes_object:
+            return not self.has_verb or "G" in tags or (tags[0] == "v" and not known)
+        has_own_subject = not (self.has_verb or self.inverted) and self.clause.first.lex.role in DETERMINERS
+        if "S" in tags and after.role == NOUN and has_own_subject:
+            return True  # a plural seldom modifies: "the smith *hammers* nails"
+        # After a noun, a word that is mostly a verb ends the phrase: "the guard *waits*", "the man *standing* there".
+        return not known and (tags[0] == "v" or "D" in tags) and not (self.has_verb and "B" in tags and "T" in tags)
+
+    def follow_clause(self, token: Token) -> None:
+        role, sentence = token.role, self.clause.sentence
+        if role == "stop":
+            if token.form == "?":
+                self.requests.add(sentence)
+            self.start_clause(sentence + 1)
+            return
+        is_verb = role == "verb" or (token.maybe_verb and not self.has_verb)
+        if role == "break" or (role in _SHAPING and self.begins_clause(token, is_verb)):
+            self.start_clause(sentence)
+        self.in_relative = self.in_relative or role == "relative"
+        if role == "question" and not self.has_subject:
+            self.clause.asks_which = True
+            self.requests.add(sentence)
+        elif role in HELPERS and not self.has_subject and not self.has_verb:
+            self.inverted = True
+            self.clause.asks_whether = role == "be" and self.before.role in BOUNDARIES
+        elif is_verb or role in HELPERS:
+            self.note_verb(token, is_verb)
+        elif not self.has_verb and role in (NOUN, "code", "subject", "pronoun", "demonstrative", "proform"):
+            self.has_subject = self.has_subject or self.before.role != "link"
+
+    def begins_clause(self, token: Token, is_verb: bool) -> bool:
+        at_start = self.before.role in BOUNDARIES and not self.continues_relative(token)
+        if not self.has_verb:  # "the brass one, and open the chest"
+            return (
+                self.has_subject
+                and token.role == "verb"
+                and self.before.role in ("and", "comma")
+                and "B" in token.first.lex.tags
+            )
+        return token.role == "subject" or (at_start and (is_verb or token.role in HELPERS))
+
+    def note_verb(self, token: Token, is_main: bool) -> None:
+        root = token.first.lex.root if len(token.words) == 1 else token.form
+        # "TV play the next song" is still a command.
+        commands = "B" in token.tags and is_main and self.before.role == NOUN and not self.before.words[-1].lex.plural
+        if self.has_subject and not (self.inverted or commands or self.only_describes(token)):
+            self.statements.add(self.clause.sentence)
+        if is_main:
+            is_wish = root in self.language.wanting_verbs and "S" not in token.tags
+            if is_wish and any(word.lex.role == "subject" for word in self.clause.words[:3]):
+                self.requests.add(self.clause.sentence)
+            self.clause.verb = root
+            self.clause.imperative = self.clause.imperative or (
+                not (self.has_subject or self.has_verb) and "G" not in token.tags
+            )
+            self.clause.asks_whether = False
+        self.has_verb = self.has_verb or is_main or token.role == "be"
+
+    def only_describes(self, verb: Token) -> bool:
+        """ "The ball that sits on the shelf" and "the ball sitting on it" state nothing, if they are the whole turn."""
+        if self.before.role not in (NOUN, "relative", "be"):
+            return False
+        words, last = self.clause.words, self.tokens[-1]
+        is_whole_turn = bool(words) and words[0] is self.tokens[0].first and len(self.tokens) <= LONGEST_REQUEST
+        if not is_whole_turn or any(token.role == "stop" for token in self.tokens if token is not last):
+            return False
+        if self.before.role == NOUN:
+            return "G" in verb.tags
+        # In "that is sitting", the helper has already shown whether anything is stated.
+        if self.before.role == "be":
+            return "G" in verb.tags
+        is_helped = self.in_relative and self.before.role == "auxiliary"
+        return self.before.role == "relative" or is_helped or self.continues_relative(verb)
+
+    def start_clause(self, sentence: int) -> None:
+        self.clause = Clause(sentence)
+        self.tagged: list[Token] = []
+        self.clauses.append((self.clause, self.tagged))
+        self.has_subject = self.has_verb = self.inverted = self.in_relative = False

@@ -1,0 +1,222 @@
+"""Group the words that act as one: an id, a name ("Heron and Hound"), a preposition ("on top of"), an amount."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from itertools import pairwise, takewhile
+
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, name_key, split_words
+from spacy_disambig.mentions.directions import read_facing
+from spacy_disambig.world.vocabulary import Vocabulary
+
+NOUN = ""  # the role of a content word, until it turns out to be a verb
+# What stands between spaces, without its opening brackets; unless it is a plain word, as "then," and "it's" are.
+_CHUNK = re.compile(r"""(?<!\S)(?![a-zA-Z]+(?:['’][a-z]{1,2})?[,.?!]?(?!\S))[(\["'“‘`<{]*(\S+)""")
+_AFTER_CODE = re.compile(r"""(?:['’]s|[)\]"'”’`>}.,;:!?])$""")
+_LONGEST_NAME = 40  # words and marks
+_MARKS_IN_NAMES = frozenset("-–—:()")
+
+
+@dataclass(slots=True)
+class Token:
+    words: list[Word]
+    first: Word
+    role: str
+    form: str
+    tags: str  # a name of several words is a noun, whatever its words are
+    maybe_verb: bool = False
+
+
+def read_tokens(text: str, vocabulary: Vocabulary, language: Language) -> list[Token]:
+    words = _respell(split_words(text, language), text, vocabulary, language)
+    prefixes, openings = vocabulary.prefixes, language.role_openings
+    faces = any(name in vocabulary.attributes for name in language.facing_attributes)
+    tokens: list[Token] = []
+    end = 0
+    for i, word in enumerate(words):
+        if i < end:
+            continue
+        lex = word.lex
+        may_open = lex.key in prefixes or lex.number is not None or faces
+        if i + 1 < len(words) and (may_open or words[i + 1].lex.form in openings.get(lex.form, ())):
+            token, length = _read_group(words, i, vocabulary, language)
+            tokens.append(token)
+            end = i + length
+        else:
+            tokens.append(Token([word], word, lex.role, lex.form, lex.tags))
+    return tokens
+
+
+def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Language) -> tuple[Token, int]:
+    """The token that starts here, and how many words it takes up."""
+    lex = words[i].lex
+    name, glue = _name_length(words, i, vocabulary), _function_length(words, i, language)
+    if name <= glue and (facing := read_facing(words, i, vocabulary, language)):
+        return Token(
+            facing.words, facing.words[0], "facing" if facing.follows_noun else NOUN, lex.form, "n"
+        ), facing.length
+    if glue > 1 and _is_plain_position(words, i, glue, vocabulary, language):
+        glue = 1
+    if name > glue:
+        length, role, form = name, NOUN, lex.form
+    elif lex.number is not None and words[i + 1].lex.root in language.units:
+        length, role, form = 2, "measure", lex.form
+    elif glue > 1:
+        length, form = glue, " ".join([word.lex.form for word in words[i : i + glue]])
+        role = language.roles[form]
+    else:
+        return Token([words[i]], words[i], lex.role, lex.form, lex.tags), 1
+    return Token(words[i : i + length], words[i], role, form, "n"), length
+
+
+def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """Cut and join the words as the world spells them."""
+    words = _mark_codes(words, text, vocabulary)
+    if [word for word in words if not word.lex.real]:
+        words = [part for word in words for part in _split_link(word, vocabulary, language)]
+        words = [part for word in words for part in _split_label(word, vocabulary, language)]
+    known = vocabulary.words
+    if [first for first, second in pairwise(words) if first.lex.form + second.lex.key in known]:
+        words = _close_compounds(words, text, vocabulary, language)
+    return words
+
+
+def _find_codes(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
+    whole = text.strip()
+    if whole in vocabulary.codes:
+        yield text.index(whole), text.index(whole) + len(whole)
+        return
+    for chunk in _CHUNK.finditer(text):
+        code = chunk[1]
+        for _ in range(4):  # shed closing punctuation, which may also be part of an id: "round(numeric)"
+            if code in vocabulary.codes or (code[-1:].isalnum() and "'" not in code and "’" not in code):
+                break
+            code = _AFTER_CODE.sub("", code)
+        # A bare number is an id only on its own: "wait 5 minutes" names nothing.
+        if code in vocabulary.codes and any(char.isalpha() for char in code):
+            yield chunk.start(1), chunk.start(1) + len(code)
+
+
+def _mark_codes(words: list[Word], text: str, vocabulary: Vocabulary) -> list[Word]:
+    marked: list[Word] = []
+    i = 0
+    for start, end in _find_codes(text, vocabulary):
+        while i < len(words) and words[i].end <= start:
+            marked.append(words[i])
+            i += 1
+        first = i
+        while i < len(words) and words[i].start < end:
+            i += 1
+        code, covered = text[start:end], words[first:i]
+        if code.replace("-", "").replace("'", "").isalpha() and name_key(covered) in vocabulary.names:
+            marked += covered  # "t-shirt" is a word as well as an id, and may be shared
+        else:
+            possessive = bool(covered) and covered[-1].possessive
+            marked.append(Word(code, start, end, Lexeme(code, code, code, "code"), possessive))
+    return marked + words[i:] if i else words
+
+
+def _split_label(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """Read "pump2" as "pump 2", unless the world spells it so."""
+    stem = word.text.rstrip("0123456789")
+    if stem == word.text or len(stem) < 2 or word.lex.role or word.key in vocabulary.words:
+        return [word]
+    is_known = stem.isalpha() and lexeme(stem, language).key in vocabulary.words
+    return _cut(word, len(stem), language) if is_known else [word]
+
+
+def _split_link(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """Read "ontop" as "on top"."""
+    length = language.run_together.get(word.lex.form)
+    return [word] if length is None or word.lex.real or word.key in vocabulary.words else _cut(word, length, language)
+
+
+def _cut(word: Word, length: int, language: Language) -> list[Word]:
+    left, right, middle = word.text[:length], word.text[length:], word.start + length
+    second = Word(right, middle, word.end, lexeme(right, language), word.possessive)
+    return [replace(word, text=left, end=middle, lex=lexeme(left, language), possessive=False), second]
+
+
+def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """Read "wi-fi" and "book shelf" as one word where the world spells them so."""
+    closed: list[Word] = []
+    for word in words:
+        last = closed[-1] if closed else None
+        if (
+            last is not None
+            and last.lex.form + word.key in vocabulary.words
+            and (last.key, word.key) not in vocabulary.pairs
+            and last.lex.number is None
+            and (word.joined or not (last.lex.role or word.lex.role or last.possessive or last.lex.tags[:1] == "v"))
+        ):
+            lex = lexeme(last.lex.form + word.lex.form, language)
+            closed[-1] = replace(
+                last, text=text[last.start : word.end], end=word.end, lex=lex, possessive=word.possessive
+            )
+        else:
+            closed.append(word)
+    return closed
+
+
+def _function_length(words: list[Word], start: int, language: Language) -> int:
+    if words[start + 1].lex.form in language.role_openings.get(words[start].lex.form, ()):
+        forms = [word.lex.form for word in words[start : start + language.longest_role]]
+        for length in range(len(forms), 1, -1):
+            if " ".join(forms[:length]) in language.roles:
+                return length
+    return 1
+
+
+def _is_plain_position(words: list[Word], start: int, length: int, vocabulary: Vocabulary, language: Language) -> bool:
+    """No preposition after all: "on the left of the top row", "the one on the right next to the door"."""
+    link = words[start : start + length]
+    if link[0].lex.form not in language.links and start and is_article(words[start - 1]):
+        return language.is_position(link[0].key)
+    if not any(language.is_position(word.key) for word in link):
+        return False
+    following = (word for word in words[start + length : start + length + 4] if not is_article(word))
+    run = [word.key for word in takewhile(lambda word: not word.lex.role, following)]
+    return bool(run) and all(
+        key not in vocabulary.heads
+        and (language.is_position(key) or key in language.position_nouns or key in language.frames)
+        for key in run
+    )
+
+
+def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
+    """How many words, from this one on, make the longest name of several words."""
+    first = words[start]
+    if first.key not in vocabulary.prefixes or is_mark(first):
+        return 0
+    longest, is_punctuated = 0, False
+    for end in range(start + 2, min(start + _LONGEST_NAME, len(words)) + 1):
+        last = words[end - 1]
+        if is_mark(last):
+            is_punctuated = is_punctuated or last.text not in _MARKS_IN_NAMES
+            continue
+        key = name_key(words[start:end])
+        if key not in vocabulary.names and key not in vocabulary.prefixes:
+            break
+        # "Mary, Ann" is a list, unless the name was written so. A long name is no accident, however it begins.
+        is_whole = key in vocabulary.names and " " in key and (not is_punctuated or key in vocabulary.punctuated)
+        if is_whole and (key.count(" ") > 2 or _may_open_name(words, start)) and _may_close_name(words, end):
+            longest = end - start
+    return longest
+
+
+def _may_open_name(words: list[Word], start: int) -> bool:
+    """ "Go into the woods" does not name the play "Into the Woods", but "the outside light" is a name."""
+    first = words[start]
+    if first.lex.role in (NOUN, "my", "your", "proform") or first.capital or words[start + 1].joined:
+        return True
+    next_is_content = start + 1 < len(words) and not words[start + 1].lex.role
+    return next_is_content and (start == 0 or is_article(words[start - 1]) or first.lex.role in ("link", "modal"))
+
+
+def _may_close_name(words: list[Word], end: int) -> bool:
+    """ "Press switch a" ends in a name; "switch a light on" does not begin with one."""
+    last = words[end - 1]
+    if last.lex.role in (NOUN, "proform", "modal") or last.joined or last.marked_as_name:
+        return True
+    return end == len(words) or words[end].lex.role not in (NOUN, "definite", "indefinite", "my", "your")

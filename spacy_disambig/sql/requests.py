@@ -1,0 +1,67 @@
+"""Share a turn out between the statement reader and the ordinary rules.
+
+Those keep pronouns, whatever is not in the catalog, and phrases that name only a kind: "all the tables in CRM".
+"""
+
+from spacy_disambig.linking.match import Reference, Role
+from spacy_disambig.linking.retrieval.lookup import Scope
+from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.sql.prose import read_prose
+from spacy_disambig.sql.reader import read_statement
+from spacy_disambig.sql.statement import Naming, Statement
+from spacy_disambig.world.catalog import RELATIONS, kind_of_word
+from spacy_disambig.world.identifiers import Level
+from spacy_disambig.world.world import World
+
+
+def read_request(
+    chunked: Chunked, references: list[Reference], world: World, scope: Scope, is_strict: bool
+) -> tuple[Statement, list[Reference]] | None:
+    """The statement, and the references that stay beside it. None where no catalog is in reach."""
+    if not world.catalog.is_within(scope):
+        return None
+    statement = read_statement(chunked.text, world, scope)
+    if statement.is_sql:
+        # "Select the key from the box" only looks like SQL.
+        outside = [found for found in references if any(fit.row not in world.catalog.kinds for fit in found.fits)]
+        return statement, [] if statement.namings else outside
+    if not (is_strict or any(_is_formal(naming, statement, world) for naming in statement.namings)):
+        loose = read_prose(chunked.text, statement.tokens, world, scope)
+        is_slip = bool(statement.namings) and not any(naming.matches for naming in statement.namings)
+        statement = statement if is_slip and not loose.namings else loose
+    kept = [reference for reference in references if _stays(reference, statement, world)]
+    if not any(world.catalog.of_kind(naming.rows, *RELATIONS) for naming in statement.namings):
+        # In "show its region", the pronoun stays and names the table.
+        kept += [found.possessor for found in references if found.possessor and all(found is not k for k in kept)]
+    statement.namings = [naming for naming in statement.namings if not any(_overlap(naming, other) for other in kept)]
+    return statement, kept
+
+
+def _is_formal(naming: Naming, statement: Statement, world: World) -> bool:
+    """Whoever writes a path, a kind, a call or a schema's name knows the catalog, and is taken at their word."""
+    rows = [*naming.rows, *(naming.qualifier.rows if naming.qualifier else ())]
+    is_placed = bool(world.catalog.of_kind(rows, "database", "schema", "function")) and all(
+        naming.matches.get(row, Level.SPELLING) <= Level.SPELLING for row in rows
+    )
+    is_alias = any(other.alias and other.alias.text == naming.parts[0].text for other in statement.namings)
+    return is_placed or is_alias or len(naming.parts) > 1 or bool(naming.kind and naming.matches)
+
+
+def _overlap(naming: Naming, reference: Reference) -> bool:
+    return naming.start < reference.end and reference.start < naming.end
+
+
+def _stays(reference: Reference, statement: Statement, world: World) -> bool:
+    head, kinds = reference.head, world.catalog.kinds
+    beneath = [naming for naming in statement.namings if _overlap(naming, reference)]
+    if reference.phrase.pronoun:
+        return not beneath
+    if head is None or not (found := reference.fits or reference.misses):
+        return not beneath and not reference.unknown
+    if any(fit.row not in kinds and fit.role <= Role.HEAD for fit in found):
+        is_identifier = any(len(naming.parts) > 1 or naming.parts[0].is_quoted or naming.kind for naming in beneath)
+        return not is_identifier and (bool(reference.fits) or not beneath)
+    is_unread = any(token.start == head.start for token in statement.unread)
+    if not is_unread or any(naming.start <= head.start < naming.end for naming in beneath):
+        return False
+    return bool(kind_of_word(head.text, world.language) or head.lex.role) or not any(fit.row in kinds for fit in found)

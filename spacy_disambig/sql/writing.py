@@ -1,0 +1,74 @@
+"""Write an entity's name: in full and quoted for a database, or as briefly as is clear for a person."""
+
+import re
+from collections.abc import Sequence
+
+from spacy_disambig.sql.binding import Target
+from spacy_disambig.sql.names import closest, find_path
+from spacy_disambig.sql.tokens import Part
+from spacy_disambig.world.catalog import Catalog
+from spacy_disambig.world.world import World
+
+QUOTES = {"double": ('"', '"'), "backticks": ("`", "`"), "brackets": ("[", "]")}
+_PLAIN = re.compile(r"[^\W\d]\w*")
+
+
+def quote(name: str, style: str = "double") -> str:
+    opening, closing = QUOTES[style]
+    return opening + name.replace(closing, closing * 2) + closing
+
+
+def qualified_name(target: Target, catalog: Catalog, style: str, is_called: bool = False) -> str:
+    """A table that has an alias can be reached only through it."""
+    if target.is_alias:
+        return target.alias
+    names = [quote(catalog.name(row), style) for row in catalog.path(target.row)]
+    if target.is_bare or target.alias:
+        names = [names[-1]] if target.is_bare else [target.alias, names[-1]]
+    return ".".join(names) + ("" if is_called else _arguments(target.row, catalog))
+
+
+def _arguments(row: int, catalog: Catalog) -> str:
+    signature = catalog.signature(row)
+    return "" if signature is None else f"({', '.join(signature)})"
+
+
+def shortest_name(row: int, catalog: Catalog) -> str:
+    """The shortest end of its path that nothing else has. A database may share all of its path with a table."""
+    names = [catalog.name(holder) for holder in catalog.path(row)]
+    plain = [Part(name, not _PLAIN.fullmatch(name)) for name in names]
+    # Quotes tell `Orders` from `orders`.
+    endings = [
+        parts[-length:]
+        for parts in (plain, [Part(name, True) for name in names])
+        for length in range(1, len(names) + 1)
+    ]
+    parts = next((parts for parts in endings if _is_unique(parts, row, catalog)), plain)
+    return ".".join(quote(part.text) if part.is_quoted else part.text for part in parts) + _arguments(row, catalog)
+
+
+def _is_unique(parts: Sequence[Part], row: int, catalog: Catalog) -> bool:
+    signature = catalog.signature(row)
+    rivals = (other for other in closest(find_path(parts, catalog)) if other != row)
+    return all(signature is not None and catalog.signature(other) != signature for other in rivals)
+
+
+def name_target(target: Target, catalog: Catalog) -> str:
+    if target.alias and not target.is_alias:
+        name = catalog.name(target.row)
+        return f"{target.alias}.{name if _PLAIN.fullmatch(name) else quote(name)}"
+    return shortest_name(target.row, catalog)
+
+
+def label_targets(targets: Sequence[Target], world: World) -> list[str]:
+    """An alias is shown only where the entity alone would not tell two options apart."""
+    catalog, template = world.catalog, world.language.catalog_questions["label"]
+    rows = [target.row for target in targets]
+    is_repeated = len(set(rows)) < len(rows)
+    return [
+        template.format(
+            name=" ".join(name_target(target if is_repeated else Target(target.row), catalog).splitlines()),
+            kind=(world.entities[target.row].kinds[0] or "").replace("_", " ").lower(),
+        )
+        for target in targets
+    ]

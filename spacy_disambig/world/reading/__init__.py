@@ -1,0 +1,1 @@
+"""A world's files and dicts: their formats, validation and translation."""
