@@ -66,10 +66,10 @@ def bounds(ranking: Ranking, firmness: float, text: str) -> Iterator[Pin]:
     comparisons = [(rows[:1], zero, 0.0), (rows, none, 0.0)] if is_silent(ranking) else [(rows, none, 0.0)]
     if not is_silent(ranking):
         leaders = sum(item.score == ranking.ranked[0].score for item in ranking.ranked[: len(rows)])
-        linked = len(rows) if ranking.reference.many else leaders
+        linked = len(rows) if ranking.span.many else leaders
         comparisons.append((rows[:linked], evidence[linked:], SURE))
         is_asking = sum(item.probability for item in ranking.ranked[:linked]) < DEFAULT_THRESHOLD or leaders > 1
-        rivals = range(leaders, min(len(rows), 10)) if is_asking and not ranking.reference.many else ()
+        rivals = range(leaders, min(len(rows), 10)) if is_asking and not ranking.span.many else ()
         comparisons += ((rows[i : i + 1], rows[:1], math.log(WORTH_ASKING)) for i in rivals)
     for ahead, behind, bar in comparisons:
         if (now := _log_odds(ahead, behind)) < bar:

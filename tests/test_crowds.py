@@ -108,9 +108,9 @@ def set_crowd(monkeypatch, size):
         if (
             name.startswith("spacy_disambig.")
             and name != "spacy_disambig.prompts.namesakes"
-            and hasattr(module, "CROWD")
+            and hasattr(module, "MANY")
         ):
-            monkeypatch.setattr(module, "CROWD", size)
+            monkeypatch.setattr(module, "MANY", size)
 
 
 def outcome(mention):
@@ -204,7 +204,7 @@ def test_a_question_about_a_crowd_can_be_answered_after_the_dialogue_is_saved():
     nlp = spacy_disambig.build(make_world(5000))
     chat = Dialogue(nlp)
     [asked] = chat("take the sword")._.mentions
-    assert asked.status == "ambiguous" and len(asked.entities) >= postings.CROWD
+    assert asked.status == "ambiguous" and len(asked.entities) >= postings.MANY
     resumed = Dialogue.from_dict(nlp, json.loads(json.dumps(chat.to_dict())))
     assert resumed("the one in the armoury")._.mentions[0].entities == ("armoury_sword",)
 

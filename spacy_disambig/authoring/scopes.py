@@ -31,8 +31,8 @@ class Scopes:
 
     def in_one_scope(self, things: Sequence[Thing]) -> list[Thing]:
         """Those that are ever in a scope with another of them."""
-        crowds = Counter(scope for thing in things for scope in self._scopes_of(thing))
-        return [thing for thing in things if any(crowds[scope] > 1 for scope in self._scopes_of(thing))]
+        sizes = Counter(scope for thing in things for scope in self._scopes_of(thing))
+        return [thing for thing in things if any(sizes[scope] > 1 for scope in self._scopes_of(thing))]
 
     def neighbours(self, things: Sequence[Thing]) -> list[Thing]:
         """Those that share both a realm and a scope with another of them, and are not namespaced."""

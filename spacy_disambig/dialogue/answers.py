@@ -8,12 +8,12 @@ from spacy_disambig.dialogue.listing import stand_ins_for_reply
 from spacy_disambig.dialogue.replies.indirect import decide_by_lead, read_indirectly
 from spacy_disambig.dialogue.replies.intent import find_reply
 from spacy_disambig.dialogue.replies.negation import ends_in_no, refuses
-from spacy_disambig.dialogue.replies.question import Offer, Reply
+from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot
 from spacy_disambig.dialogue.statements import bind_again, resolve_request
 from spacy_disambig.lang.words import split_words
-from spacy_disambig.linking.match import Fit, Reference, Term
+from spacy_disambig.linking.match import Fit, Span, Term
 from spacy_disambig.linking.model import Ranking, Scored, add_up
 from spacy_disambig.linking.policy import Decision
 from spacy_disambig.linking.reading.turn import Setting
@@ -22,7 +22,7 @@ from spacy_disambig.linking.table.listing import LISTED, unfold
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Phrase
 from spacy_disambig.types import Mention, Option
-from spacy_disambig.world.postings import CROWD
+from spacy_disambig.world.postings import MANY
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +38,7 @@ class Answering:
         self.resolver = resolver
         self.setting = setting
         self.world = resolver.world
-        self.references = resolver.situation.references
+        self.spans = resolver.situation.spans
         self._slots: list[Slot] | None = None
         self._stand_ins: dict[tuple[tuple[str, ...], tuple[Option, ...]], list[Fit]] = {}
 
@@ -60,7 +60,7 @@ class Answering:
         reply = self.read_reply(asked.mention.options, asked.pool, exchange.verb, exchange.text)
         if not (asked.many or self.world.catalog.has_all(asked.pool)):
             offer = self.offer(asked.mention.options, asked.pool, exchange.verb)
-            reply = read_indirectly(reply, self.chunked, self.references, offer)
+            reply = read_indirectly(reply, self.chunked, self.spans, offer)
         is_elsewhere = reply is None or (exchange.is_statement and not self.is_among(reply, asked))
         for i, slot in enumerate(exchange.slots) if is_elsewhere else ():
             if slot.mention.options and (i > exchange.latest or (slot.is_bound and i != exchange.latest)):
@@ -74,22 +74,22 @@ class Answering:
     def is_among(self, reply: Reply, slot: Slot) -> bool:
         return any(self.world.entities[fit.row].id in slot.pool for fit in reply.fits)
 
-    def offer(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str) -> Offer:
+    def offer(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str) -> OpenQuestion:
         world = self.world
-        if len(pool) <= CROWD or world.catalog.has_all(pool):
-            return Offer(options, pool, verb, world, self.setting)
+        if len(pool) <= MANY or world.catalog.has_all(pool):
+            return OpenQuestion(options, pool, verb, world, self.setting)
         if (fits := self._stand_ins.get((pool, options))) is None:
             fits = self._stand_ins[pool, options] = stand_ins_for_reply(
                 pool, options, self.chunked.words, world, self.setting
             )
         groups = {fit.row: fit.group for fit in fits if fit.group is not None}
-        return Offer(options, [world.ids[fit.row] for fit in fits], verb, world, self.setting, groups)
+        return OpenQuestion(options, [world.ids[fit.row] for fit in fits], verb, world, self.setting, groups)
 
     def read_reply(self, options: tuple[Option, ...], pool: tuple[str, ...], verb: str, request: str) -> Reply | None:
         offer = self.offer(options, pool, verb)
         if self.world.catalog.has_all(pool):
-            return read_catalog_reply(self.chunked, self.references, offer, request)
-        return find_reply(self.chunked, self.references, offer)
+            return read_catalog_reply(self.chunked, self.spans, offer, request)
+        return find_reply(self.chunked, self.spans, offer)
 
     def apply(self, reply: Reply, exchange: Exchange, index: int) -> Settled:
         slot = exchange.slots[index]
@@ -106,7 +106,7 @@ class Answering:
         # Before the reply, only a command counts: a bare phrase there is a first thought, which the reply takes back.
         others = [
             found
-            for found in self.references
+            for found in self.spans
             if (clause := found.phrase.clause).words[0].start >= mention.end
             or (clause.imperative and clause.words[-1].start < mention.start)
         ]
@@ -120,7 +120,7 @@ class Answering:
             mention = exchange.slots[exchange.latest].mention
         if mention.status == "resolved":
             history.add(mention.entities, slot.noun, focus=True)
-            history.strangers.clear()
+            history.unlinked.clear()
             # A name that was not offered stands in for this once.
             is_stand_in = slot.written is not None and not set(mention.entities) <= set(slot.rivals)
             if mention.basis == "answer" and not is_stand_in and slot.mention.status != "unknown":
@@ -132,13 +132,13 @@ class Answering:
         content = [word for word in words if word.lex.role in ("", "proform")] or words
         head = next((word for word in content if word.lex.role == "proform"), content[-1])
         said = [word for word in content if word.end <= head.end]
-        reference = Reference(Phrase(self.chunked.clauses[0]), words[0].start, words[-1].end, said, head, reply.fits)
+        span = Span(Phrase(self.chunked.clauses[0]), words[0].start, words[-1].end, said, head, reply.fits)
         if headcount(reply.fits) < (slot.count or 1):
-            return writer.write(reference, [], Decision("unknown"))
+            return writer.write(span, [], Decision("unknown"))
         scored = [Scored(fit, [Term("reply", 1, "was offered"), *fit.terms]) for fit in reply.fits]
         ranked = add_up(scored, self.world, self.resolver.tuning.weights)
-        self.resolver.rankings.append(Ranking(reference, ranked, len(slot.pool) <= CROWD))
-        mention = writer.write(reference, ranked, self.decide(reply, ranked, slot), slot.noun)
+        self.resolver.rankings.append(Ranking(span, ranked, len(slot.pool) <= MANY))
+        mention = writer.write(span, ranked, self.decide(reply, ranked, slot), slot.noun)
         # Where nothing was ruled out, the numbers stay the same.
         if mention.status == "ambiguous" and asked.options and set(mention.entities) == set(asked.entities):
             return replace(mention, question=asked.question, options=asked.options, ambiguity=asked.ambiguity)
@@ -162,15 +162,15 @@ class Answering:
 
     def restate(self, exchange: Exchange) -> Settled | None:
         """The request again, with a better phrase. Even in a new request, a phrase that fits an option means that."""
-        named = [found for found in self.references if found.fits and not found.rejected]
+        named = [found for found in self.spans if found.fits and not found.rejected]
         pool = set(self.world.rows_of(exchange.slots[exchange.latest].mention.entities if named else ()))
         offered = (found for found in named if keep_rows(found.fits, pool))
-        reference = min(offered, key=lambda found: headcount(found.fits), default=None)
-        if reference is None or reference.many:
+        span = min(offered, key=lambda found: headcount(found.fits), default=None)
+        if span is None or span.many:
             return None
-        reference.fits = keep_rows(reference.fits, pool)
+        span.fits = keep_rows(span.fits, pool)
         mentions = [slot.mention for slot in self.slots()]
-        answer = next((mention for mention in mentions if mention.start == reference.start), None)
+        answer = next((mention for mention in mentions if mention.start == span.start), None)
         others = [mention for mention in mentions if mention is not answer]
         if answer is None or not self.says_nothing_new(exchange, mentions, others):
             return None

@@ -2,21 +2,21 @@
 
 from itertools import pairwise
 
-from spacy_disambig.dialogue.replies.question import Offer
+from spacy_disambig.dialogue.replies.question import OpenQuestion
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word
 from spacy_disambig.sql.tokens import read_tokens
 
 
-def find_denials(text: str, words: list[Word], offer: Offer) -> list[Word]:
+def find_denials(text: str, words: list[Word], question: OpenQuestion) -> list[Word]:
     """As in "not CRM", "don't use 2" and "CRM is wrong". An opening "no" or "wrong" only objects."""
-    language, last = offer.world.language, words[-1:]
-    is_verdict = offer.says("objecting", last) and (offer.says("wrong", last) or offer.says("declining", last))
+    language, last = question.world.language, words[-1:]
+    is_verdict = question.says("objecting", last) and (question.says("wrong", last) or question.says("declining", last))
     verdict = last if is_verdict and len(words) > 1 else []
     lacks = find_lacks(words, language)
     denials = [word for word in words if (_denies(word, language) and word not in lacks) or word in verdict]
     # `not_null` denies nothing.
-    names = [token for token in read_tokens(text, offer.world.catalog) if token.parts] if denials else []
+    names = [token for token in read_tokens(text, question.world.catalog) if token.parts] if denials else []
     return [word for word in denials if not any(_is_inside(word, name.start, name.end) for name in names)]
 
 

@@ -7,10 +7,10 @@ from itertools import pairwise
 from spacy_disambig.dialogue.catalog_denials import denies_all, find_denials, find_lacks
 from spacy_disambig.dialogue.replies.intent import find_reply
 from spacy_disambig.dialogue.replies.positions import read_positions
-from spacy_disambig.dialogue.replies.question import Offer, Reply
+from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_mark
-from spacy_disambig.linking.match import Fit, Reference, Term
+from spacy_disambig.linking.match import Fit, Span, Term
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.sql.calls import with_signature
 from spacy_disambig.sql.names import closest, find_path, only
@@ -44,25 +44,25 @@ def turn_page(words: list[Word], page: int, pages: int, language: Language) -> i
     return (page - 1 + step) % pages + 1 if step else None
 
 
-def _is_new_statement(text: str, offer: Offer) -> bool:
+def _is_new_statement(text: str, question: OpenQuestion) -> bool:
     """ "Count CRM.Customers" is a request of its own, though it names an option."""
-    statement = read_statement(text, offer.world, offer.setting.scope)
-    replies = offer.world.language.replies
+    statement = read_statement(text, question.world, question.setting.scope)
+    replies = question.world.language.replies
     is_framed = statement.verb in ("", *replies["framing"], *replies["choosing"], *replies["objecting"])
     return bool(statement.namings) and (
         statement.is_sql or not is_framed or (len(statement.namings) > 1 and bool(statement.verb))
     )
 
 
-def read_catalog_reply(chunked: Chunked, references: list[Reference], offer: Offer, request: str) -> Reply | None:
+def read_catalog_reply(chunked: Chunked, spans: list[Span], question: OpenQuestion, request: str) -> Reply | None:
     """None where it is no reply. It has no fits where it picks nothing on offer."""
     words = [word for word in chunked.words if not is_mark(word)]
-    reader = _Reader(chunked.text, words, offer, request)
+    reader = _Reader(chunked.text, words, question, request)
     if reply := reader.read() if 0 < len(words) <= _LONGEST_REPLY else None:
         opening = _mark(chunked.text, words[0].start - 1, _OPENING)
         closing = _mark(chunked.text, words[-1].end, _CLOSING)
         reply.words, reply.explained = opening + words + closing, {word.start for word in words}
-    elif not _is_new_statement(chunked.text, offer) and (reply := find_reply(chunked, references, offer)):
+    elif not _is_new_statement(chunked.text, question) and (reply := find_reply(chunked, spans, question)):
         # "1 or 2" is no licence to choose, and a place in SQL has room for one name.
         reply.any, reply.many = False, reply.many and not reader.request.is_sql
     return reply
@@ -75,40 +75,40 @@ def _mark(text: str, i: int, marks: str) -> list[Word]:
 
 
 class _Reader:
-    def __init__(self, text: str, words: list[Word], offer: Offer, request: str) -> None:
+    def __init__(self, text: str, words: list[Word], question: OpenQuestion, request: str) -> None:
         self.text = text
         self.request_text = request
         self.words = words
-        self.offer = offer
-        self.world = offer.world
-        self.language = offer.world.language
-        self.pool = offer.rows()
+        self.question = question
+        self.world = question.world
+        self.language = question.world.language
+        self.pool = question.rows()
 
     @cached_property
     def request(self) -> Statement:
         """The statement that the question is about."""
-        return read_statement(self.request_text, self.world, self.offer.setting.scope)
+        return read_statement(self.request_text, self.world, self.question.setting.scope)
 
     def read(self) -> Reply | None:
         if options := self.by_label():
             return self.pick_options(options, "its label")
-        denials = find_denials(self.text, self.words, self.offer)
+        denials = find_denials(self.text, self.words, self.question)
         if not denials:
             return self.read_choice()
         refusal = self.read_refusal(denials[0]) if len(denials) == 1 else None
         # The ordinary reader, which comes next, would overlook the others.
-        are_plain = all(word.lex.role == "not" or self.offer.says("negating", [word]) for word in denials)
-        return refusal or (None if are_plain or _is_new_statement(self.text, self.offer) else Reply([]))
+        are_plain = all(word.lex.role == "not" or self.question.says("negating", [word]) for word in denials)
+        return refusal or (None if are_plain or _is_new_statement(self.text, self.question) else Reply([]))
 
     def read_refusal(self, denial: Word) -> Reply | None:
         """All but what the other words pick."""
         others = [word for word in self.words if word is not denial]
         if not denies_all(denial, [word for word in others if not self.is_padding_word(word)], self.text):
             return None
-        if self.offer.says("hesitating", [word for word in others if word.start > denial.start][:1]):  # "not sure"
+        if self.question.says("hesitating", [word for word in others if word.start > denial.start][:1]):  # "not sure"
             return None
         text = self.text[: denial.start] + " " * len(denial.text) + self.text[denial.end :]
-        refused = _Reader(text, others, self.offer, self.request_text).read_choice()
+        refused = _Reader(text, others, self.question, self.request_text).read_choice()
         if refused is None:
             return None
         rows = {fit.row for fit in refused.fits}
@@ -123,9 +123,9 @@ class _Reader:
             return picked
         if functions := self.by_arguments():
             return self.pick_rows(functions, "its arguments")
-        statement = read_statement(self.text, self.world, self.offer.setting.scope, is_reply=True)
+        statement = read_statement(self.text, self.world, self.question.setting.scope, is_reply=True)
         rest = Tokens(token for token in statement.unread if not self.is_padding(token))
-        if statement.is_sql or self.words[0].lex.form == self.offer.verb:
+        if statement.is_sql or self.words[0].lex.form == self.question.verb:
             return None
         if (rows := self.by_members(statement, rest)) is not None:
             return self.pick_rows(rows, "what it holds")
@@ -136,7 +136,7 @@ class _Reader:
 
     def pick_options(self, options: list[Option], how: str) -> Pick:
         entities = list(dict.fromkeys(entity for option in options for entity in option.entities))
-        return Pick(self.offer.pick(how, entities), options=tuple(options))
+        return Pick(self.question.pick(how, entities), options=tuple(options))
 
     def pick_rows(self, rows: list[int], how: str) -> Reply:
         return Reply([Fit(row, "reply", terms=(Term("answers", 1, f"picked by {how}"),)) for row in rows])
@@ -144,7 +144,7 @@ class _Reader:
     def by_label(self) -> list[Option]:
         """With or without its kind. A bare name that others share is no label."""
         for same in (str, str.casefold):
-            said, options = same(self.text.strip()), self.offer.options
+            said, options = same(self.text.strip()), self.question.options
             found = [option for option in options if same(option.label) == said] or [
                 option
                 for option in options
@@ -155,9 +155,9 @@ class _Reader:
         return []
 
     def by_position(self) -> Reply | None:
-        options, choosing = self.offer.options, self.language.reply_positions
+        options, choosing = self.question.options, self.language.reply_positions
         said = [word for word in self.words if not self.is_padding_word(word)]
-        if len(options) == 1 and not said and self.offer.says("agreeing", self.words):
+        if len(options) == 1 and not said and self.question.says("agreeing", self.words):
             return self.pick_options(list(options), "agreeing")
         is_position = all(word.lex.number is not None or word.lex.form in choosing for word in said)
         positions = read_positions(self.words, len(options), self.language) if is_position and options else None
@@ -184,7 +184,7 @@ class _Reader:
         tables = holding(tables, self.pool, self.world) or tables  # an earlier answer has said which Orders
         rows = held_by(closest(find_path(column, catalog)) if column else self.pool, tables, self.world)
         offered = {self.world.entities[row].id for row in rows}
-        labelled = (option for option in self.offer.options if option.label.casefold().startswith(f"{alias}."))
+        labelled = (option for option in self.question.options if option.label.casefold().startswith(f"{alias}."))
         if options := [option for option in labelled if option.id in offered]:
             return self.pick_options(options, "its table's alias")
         return self.pick_rows(rows, "its table's alias")
@@ -202,7 +202,7 @@ class _Reader:
         if rows is None:
             return None
         negating = (word for word in self.words if word.start >= link.start and word.end <= namings[0].start)
-        is_negated = bool(lacks) != self.offer.says("negating", list(negating))
+        is_negated = bool(lacks) != self.question.says("negating", list(negating))
         for naming in namings:
             holders = holding(rows, naming.rows, self.world)
             rows = [row for row in rows if (row in holders) != is_negated]
@@ -222,13 +222,13 @@ class _Reader:
         return with_signature(functions, self.text.strip().removeprefix("(").removesuffix(")"), catalog)
 
     def is_padding_word(self, word: Word) -> bool:
-        return word.lex.role in _PADDING or self.offer.is_framing(word)
+        return word.lex.role in _PADDING or self.question.is_framing(word)
 
     def is_padding(self, token: Token) -> bool:
         word = Word(token.text, token.start, token.end, token.lex)
         is_link = self.language.links.get(token.word) in ("in", "of", "from")
         is_spoken = token.is_word and self.is_padding_word(word)
-        return token.kind == "mark" or is_link or (is_spoken and not self.offer.says("any", [word]))
+        return token.kind == "mark" or is_link or (is_spoken and not self.question.says("any", [word]))
 
     def by_kind(self, statement: Statement, rest: Tokens) -> list[int] | None:
         """What is left of the pool by a kind that goes with no name: "the view", "the one in the view"."""

@@ -28,7 +28,7 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     world, replies, slots = answering.world, answering.world.language.replies, exchange.slots
     if words[0].lex.role == "not" and is_doubt(words[1:], world.language):
         return None
-    rejected = {world.entities[fit.row].id for found in answering.references if found.rejected for fit in found.fits}
+    rejected = {world.entities[fit.row].id for found in answering.spans if found.rejected for fit in found.fits}
     order = sorted(range(len(slots)), key=lambda i: (i != exchange.latest, -i))
     named = [i for i in order if not rejected.isdisjoint(slots[i].mention.entities)]
     is_explicit = bool(named) or any(clause.verb in replies["correcting"] for clause in answering.chunked.clauses)
@@ -54,7 +54,7 @@ def _people_called(answering: Answering) -> set[str]:
     world = answering.world
     return {
         world.ids[fit.row]
-        for found in answering.references
+        for found in answering.spans
         if found.head and not found.head.possessive and found.phrase.link not in ("of", "from")
         for fit in found.fits
         if fit.whole and world.profiles[fit.row].person
@@ -106,7 +106,7 @@ def _correct_from_pools(
         if slot.mention.status != "resolved" or slot.many or not others:
             continue
         reply = answering.read_reply(slot.offered, pool, "", exchange.text)
-        if reply is None and wants_other and points and not any(found.fits for found in answering.references):
+        if reply is None and wants_other and points and not any(found.fits for found in answering.spans):
             fits = [replace(fit, tier="reply") for fit in blank_fits(others, world)]
             reply = Reply(fits, words=words)  # "not that one", "wrong one"
         if reply is None or (headcount(reply.fits) == len(pool) and not (wants_other or reply.many)):

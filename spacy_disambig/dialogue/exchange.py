@@ -16,7 +16,7 @@ from spacy_disambig.sql.binding import Target
 from spacy_disambig.sql.writing import qualified_name
 from spacy_disambig.types import Mention, Option, Question, Request
 from spacy_disambig.world.keys import NAME
-from spacy_disambig.world.postings import CROWD
+from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.world import World
 
 _MOST_NAMED = 100  # a larger set keeps the words that it was called by
@@ -179,9 +179,7 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
     if world.catalog.has_all(entities):
         return ", ".join(qualified_name(Target(world.rows[entity]), world.catalog, quotes) for entity in entities)
     key = world.key_of(world.entities[world.rows[entities[0]]].label)
-    rows = (
-        world.crowds.having({NAME + key}).leading(MOST_OPTIONS) if len(world.named(key)) > CROWD else world.named(key)
-    )
+    rows = world.blocks.having({NAME + key}).leading(MOST_OPTIONS) if len(world.named(key)) > MANY else world.named(key)
     namesakes = sorted(world.ids[row] for row in rows)
     rivals = (*slot.rivals[:MOST_OPTIONS], *namesakes[:MOST_OPTIONS])
     # A label may be numbered by its place in the list, so keep to the order of the question.

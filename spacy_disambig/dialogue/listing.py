@@ -14,7 +14,7 @@ from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.table.groups import by_words, divide, divide_by_degree, gather, is_crowd, rows_of
 from spacy_disambig.types import Mention, Option
 from spacy_disambig.world import keys
-from spacy_disambig.world.block import Crowd
+from spacy_disambig.world.block import Block
 from spacy_disambig.world.world import World
 
 Split = dict[str, list[int]]  # a label -> the rows that it covers
@@ -49,7 +49,7 @@ def shortened(mention: Mention) -> Mention:
 def first_lookalikes(rows: Sequence[int], count: int, world: World) -> tuple[list[list[int]], int]:
     """The first so many groups that no words tell apart, and how many such groups there are."""
     members = np.array(rows)
-    looks = world.crowds.appearances(members)
+    looks = world.blocks.appearances(members)
     groups: list[list[int]] = []
     is_left = np.ones(len(rows), bool)
     while len(groups) < count and is_left.any():
@@ -90,7 +90,7 @@ def stand_ins_for_reply(
     language = world.language
     mended = [new for word in words for reading in corrected_readings([word], world, prose=False) for new in reading]
 
-    def cuts(crowd: Crowd) -> Iterator[int]:
+    def cuts(crowd: Block) -> Iterator[int]:
         yield from by_words(crowd, words, world)
         yield from by_words(crowd, mended, world)
         yield from (crowd.among(world.rows_of(option.entities)) for option in options)
@@ -102,7 +102,7 @@ def stand_ins_for_reply(
             for word in (word for word, role in language.roles.items() if role == "your"):
                 yield from crowd.by_key(keys.WORD + word)
 
-    fits = divide(gather(world.crowds.of(world.rows_of(pool))), cuts)
+    fits = divide(gather(world.blocks.of(world.rows_of(pool))), cuts)
     for word in words:
         fits = divide_by_degree(fits, word.lex.root, world)
     return fits

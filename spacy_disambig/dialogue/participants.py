@@ -8,7 +8,7 @@ from itertools import groupby
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, up_to_mark
-from spacy_disambig.linking.match import Fit, Reference, Role, Term
+from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
 from spacy_disambig.linking.reading.turn import Setting
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.table.groups import divide
@@ -30,9 +30,9 @@ class Participants:
     def world(self) -> World:
         return self.situation.world
 
-    def fits(self, reference: Reference) -> list[Fit]:
+    def fits(self, span: Span) -> list[Fit]:
         """Who "I" or "you" may be."""
-        kind, rows = reference.phrase.pronoun, self.world.rows
+        kind, rows = span.phrase.pronoun, self.world.rows
         if kind == "speaker" or "addressee" in self.situation.context:
             given = self.setting.speaker if kind == "speaker" else self.setting.addressee
             if given is None or given not in rows:
@@ -41,27 +41,27 @@ class Participants:
         if not self.vocatives and self.setting.addressee not in rows:
             return []
         found: dict[str, list[Term]] = {}
-        for entity, term in (*self.calls(reference), *self.turn_taking()):
+        for entity, term in (*self.calls(span), *self.turn_taking()):
             if entity in rows and entity != self.setting.speaker:
                 found.setdefault(entity, []).append(term)
         for entity in found.keys() & self.spoken_of:
             found[entity].append(Term("spoken_of", 1, "is talked about in this turn"))
         return [Fit(rows[entity], "pronoun", terms=tuple(terms)) for entity, terms in found.items()]
 
-    def calls(self, reference: Reference) -> Iterator[tuple[str, Term]]:
-        if self.vocatives and not self.is_to_several(reference):
-            after = bisect_left(self.vocatives, reference.start, key=lambda call: call[1].start)
+    def calls(self, span: Span) -> Iterator[tuple[str, Term]]:
+        if self.vocatives and not self.is_to_several(span):
+            after = bisect_left(self.vocatives, span.start, key=lambda call: call[1].start)
             beside = self.vocatives[max(after - 1, 0) : after + 1]
-            entity, nearest = min(beside, key=lambda call: abs(call[1].start - reference.start))
-            is_beside = nearest.phrase.clause.sentence == reference.phrase.clause.sentence
-            gap = max(nearest.start - reference.end, reference.start - nearest.end)
+            entity, nearest = min(beside, key=lambda call: abs(call[1].start - span.start))
+            is_beside = nearest.phrase.clause.sentence == span.phrase.clause.sentence
+            gap = max(nearest.start - span.end, span.start - nearest.end)
             # Whoever has no id may be a narrator, who turns from one listener to the next without a word.
             if self.setting.speaker in self.world.rows or gap <= (_CALL_REACH if is_beside else _CALL_REACH // 2):
                 yield entity, Term("called", 1 if is_beside else _OTHER_SENTENCE, "is called by name")
 
-    def is_to_several(self, reference: Reference) -> bool:
+    def is_to_several(self, span: Span) -> bool:
         """ "You guys", "you two", "you all"."""
-        for word in self.situation.around(reference.start, reference.end, 1)[1]:
+        for word in self.situation.around(span.start, span.end, 1)[1]:
             lex = word.lex
             return lex.role in ("all", "both") or (lex.plural and "P" in lex.tags) or (lex.number or 0) > 1
         return False
@@ -85,67 +85,69 @@ class Participants:
             yield own.addressee, Term("addressed", 1, "is who the speaker last spoke to")
 
     @lazy
-    def named(self) -> list[tuple[str, Reference]]:
+    def named(self) -> list[tuple[str, Span]]:
         """The people that the turn names, each taken at the likeliest of its namesakes."""
         world, named = self.world, []
-        for reference in [reference for reference in self.situation.references if reference.fits]:
-            fits = divide(reference.fits, lambda crowd: [crowd.among(world.rows_of(self.situation.history.present))])
-            people = [world.entities[fit.row] for fit in fits if _is_personal_name(fit, reference, world)]
+        for span in [span for span in self.situation.spans if span.fits]:
+            fits = divide(span.fits, lambda crowd: [crowd.among(world.rows_of(self.situation.history.present))])
+            people = [world.entities[fit.row] for fit in fits if _is_personal_name(fit, span, world)]
             if people:
                 present = self.situation.history.present
-                named.append((max(people, key=lambda e: (e.id in present, e.prior, e.id)).id, reference))
+                named.append((max(people, key=lambda e: (e.id in present, e.prior, e.id)).id, span))
         return named
 
     @lazy
-    def vocatives(self) -> list[tuple[str, Reference]]:
-        return [(entity, reference) for entity, reference in self.named if self.is_vocative(reference)]
+    def vocatives(self) -> list[tuple[str, Span]]:
+        return [(entity, span) for entity, span in self.named if self.is_vocative(span)]
 
     @lazy
     def spoken_of(self) -> set[str]:
         return {entity for entity, _ in self.named}.difference(entity for entity, _ in self.vocatives)
 
-    def is_vocative(self, reference: Reference) -> bool:
+    def is_vocative(self, span: Span) -> bool:
         """It stands apart from its sentence: "Elena, come here", "hi Elena", "how are you Elena?"."""
-        if reference.phrase.determiner or not reference.words or reference.words[-1].possessive:
+        if span.phrase.determiner or not span.words or span.words[-1].possessive:
             return False
         language = self.world.language
-        before, after = self.situation.around(reference.start, reference.end, _LOOK_AROUND)
+        before, after = self.situation.around(span.start, span.end, _LOOK_AROUND)
         lead, tail = up_to_mark(before), up_to_mark(after)
         hails = 0 < len(lead) < _LOOK_AROUND and (lead[0].lex.role == "filler" or lead[0].lex.form in language.hailing)
         follows_you = bool(lead) and language.pronouns.get(lead[0].lex.form) == "addressee" and not tail
         goes_on = not tail or language.pronouns.get(tail[0].lex.form) in ("speaker", "addressee")
         return (follows_you or ((hails or not lead) and goes_on)) and not (_is_listed(before) or _is_listed(after))
 
-    def read_form_of_address(self, reference: Reference) -> None:
+    def read_form_of_address(self, span: Span) -> None:
         """In "thank you, sir" and "Dad, wait!", the noun is as good as "you"."""
-        words, language = reference.phrase.words, self.world.language
+        words, language = span.phrase.words, self.world.language
         if words[0].lex.form not in language.forms_of_address:
             return
-        if not any(fit.role == Role.NAME for fit in reference.fits) and self.is_vocative(reference):
-            reference.head, reference.phrase.pronoun, reference.fits = words[0], "addressee", []
-            reference.unknown = False
+        if not any(fit.head == HeadMatch.NAME for fit in span.fits) and self.is_vocative(span):
+            span.head, span.phrase.pronoun, span.fits = words[0], "addressee", []
+            span.unknown = False
 
-    def read_nickname(self, reference: Reference) -> None:
+    def read_nickname(self, span: Span) -> None:
         """A capitalised word that the world lacks may be short for someone who is about: "Greg", "Els"."""
-        word = reference.phrase.words[0]
-        if not word.capital or word.lex.tags or reference.names_something or self.situation.is_strict:
+        word = span.phrase.words[0]
+        if not word.capital or word.lex.tags or span.names_something or self.situation.is_strict:
             return
         world, history = self.world, self.situation.history
         if len(word.lex.form) >= _SHORTEST_NICKNAME:
-            about = history.present.union(*(trace.entities for trace in history.traces)) - {self.setting.speaker}
+            about = history.present.union(*(antecedent.entities for antecedent in history.antecedents)) - {
+                self.setting.speaker
+            }
             for row in sorted(world.rows[entity] for entity in about if entity in world.rows):
                 profile = world.profiles[row]
                 if profile.person and any(_is_short_for(word.lex.form, name, world.language) for name in profile.heads):
                     term = Term("nickname", 1, f'"{word.text}" may be short for its name')
-                    reference.head = word
-                    reference.fits.append(Fit(row, role=Role.HEAD, terms=(term,)))
+                    span.head = word
+                    span.fits.append(Fit(row, head=HeadMatch.NOUN, terms=(term,)))
 
 
-def _is_personal_name(fit: Fit, reference: Reference, world: World) -> bool:
+def _is_personal_name(fit: Fit, span: Span, world: World) -> bool:
     """Not just its type: "that was brave, people" calls nobody in particular."""
     profile = world.profiles[fit.row]
-    is_kind = fit.name is None and reference.head is not None and reference.head.key in profile.kinds
-    return profile.person and fit.role <= Role.HEAD and fit.tier != "pronoun" and not is_kind
+    is_kind = fit.name is None and span.head is not None and span.head.key in profile.kinds
+    return profile.person and fit.head <= HeadMatch.NOUN and fit.tier != "pronoun" and not is_kind
 
 
 def _is_listed(side: list[Word]) -> bool:

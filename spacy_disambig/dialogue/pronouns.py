@@ -10,8 +10,8 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.lang.words import Word, lexeme, up_to_mark
 from spacy_disambig.linking.comparison.gender import may_be
-from spacy_disambig.linking.history import Trace
-from spacy_disambig.linking.match import Fit, Reference, Role, Term
+from spacy_disambig.linking.history import Antecedent
+from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
 from spacy_disambig.linking.reading.turn import Setting
 from spacy_disambig.linking.retrieval.lookup import look_up
 from spacy_disambig.linking.situation import Situation
@@ -35,46 +35,44 @@ class Pronouns:
     def world(self) -> World:
         return self.situation.world
 
-    def fill(self, reference: Reference, in_clause: set[str]) -> None:
-        """Give the reference its fits. `in_clause` holds what its clause has named, which "it" and "him" can't be."""
-        kind, head = reference.phrase.pronoun, reference.head
+    def fill(self, span: Span, in_clause: set[str]) -> None:
+        """Give the span its fits. `in_clause` holds what its clause has named, which "it" and "him" can't be."""
+        kind, head = span.phrase.pronoun, span.head
         assert head is not None
         language = self.world.language
         if head.lex.form in language.owning_pronouns:
             return
         if kind in ("speaker", "addressee"):
-            reference.fits = self.participants.fits(reference)
+            span.fits = self.participants.fits(span)
             return
         may_be_bound = head.lex.form in language.reflexives or head.lex.role in ("their", "subject")
-        may_be_bound = may_be_bound or (kind in ("it", "there") and not reference.phrase.clause.imperative)
+        may_be_bound = may_be_bound or (kind in ("it", "there") and not span.phrase.clause.imperative)
         excluded = self.first_and_second_persons(kind) | (set() if may_be_bound else in_clause)
-        traces = self.within_reach(reference)
-        if traces and not self.rows(traces[-1], set()):
+        antecedents = self.within_reach(span)
+        if antecedents and not self.rows(antecedents[-1], set()):
             return  # what it would stand for has left the world or the scope
-        if kind == "they" and (group := self.last_group(traces, excluded, reference)):
+        if kind == "they" and (group := self.last_group(antecedents, excluded, span)):
             if not suits_group(head, list(group), self.world):
                 return
-            reference.many, reference.uncertain_set = True, reference.phrase.count not in (None, len(group))
-            reference.fits = [self.fit(row, trace, reference, 0) for row, trace in group.items()]
+            span.many, span.uncertain_set = True, span.phrase.count not in (None, len(group))
+            span.fits = [self.fit(row, antecedent, span, 0) for row, antecedent in group.items()]
             return
-        if reference.phrase.quantifier:
+        if span.phrase.quantifier:
             return
-        latest = {row: trace for trace in traces for row in self.rows(trace, excluded)}
-        doubts = {row: self.disagreement(reference, row, trace.noun) for row, trace in latest.items()}
-        reference.fits = [
-            self.fit(row, latest[row], reference, doubt) for row, doubt in doubts.items() if doubt is not None
-        ]
+        latest = {row: antecedent for antecedent in antecedents for row in self.rows(antecedent, excluded)}
+        doubts = {row: self.disagreement(span, row, antecedent.noun) for row, antecedent in latest.items()}
+        span.fits = [self.fit(row, latest[row], span, doubt) for row, doubt in doubts.items() if doubt is not None]
         if kind in _PERSONAL and self.situation.history.voices:
-            reference.fits += self.bystanders(kind, excluded.union(self.world.entities[row].id for row in latest))
+            span.fits += self.bystanders(kind, excluded.union(self.world.entities[row].id for row in latest))
 
-    def disagreement(self, reference: Reference, row: int, noun: str = "") -> float | None:
-        kind, head, world = reference.phrase.pronoun, reference.head, self.world
+    def disagreement(self, span: Span, row: int, noun: str = "") -> float | None:
+        kind, head, world = span.phrase.pronoun, span.head, self.world
         doubt = disagreement(kind, row, world, self.situation.is_scoped)
         if world.language.grammar.gender is None or head is None or not head.lex.role or kind == "there":
             return doubt
         if (kind == "they") not in numbers_of(row, noun, world) and (head.lex.gender or head.lex.role == "unsaid"):
             return None
-        is_personal = kind in _PERSONAL and reference.phrase.link in ("", "and", "to")  # "en él" is "in it" too
+        is_personal = kind in _PERSONAL and span.phrase.link in ("", "and", "to")  # "en él" is "in it" too
         return None if is_personal and doubt is None else gender_disagreement(head, row, noun, world)
 
     def first_and_second_persons(self, kind: str) -> set[str | None]:
@@ -98,70 +96,68 @@ class Pronouns:
                     fits.append(Fit(row, "pronoun", terms=terms))
         return fits
 
-    def rows(self, trace: Trace, excluded: set[str | None]) -> list[int]:
+    def rows(self, antecedent: Antecedent, excluded: set[str | None]) -> list[int]:
         rows, scope = self.world.rows, self.setting.scope
-        found = (rows[entity] for entity in trace.entities if entity in rows and entity not in excluded)
+        found = (rows[entity] for entity in antecedent.entities if entity in rows and entity not in excluded)
         return [row for row in found if scope is None or row in scope]
 
-    def reaches_all(self, reference: Reference) -> bool:
-        return self.situation.is_scoped or (reference.phrase.clause.imperative and self.situation.is_terse)
+    def reaches_all(self, span: Span) -> bool:
+        return self.situation.is_scoped or (span.phrase.clause.imperative and self.situation.is_terse)
 
-    def has_candidates(self, reference: Reference) -> bool:
-        return bool(
-            self.within_reach(reference) or (reference.phrase.pronoun in _PERSONAL and self.situation.history.voices)
-        )
+    def has_candidates(self, span: Span) -> bool:
+        return bool(self.within_reach(span) or (span.phrase.pronoun in _PERSONAL and self.situation.history.voices))
 
-    def within_reach(self, reference: Reference) -> list[Trace]:
-        history, phrase = self.situation.history, reference.phrase
+    def within_reach(self, span: Span) -> list[Antecedent]:
+        history, phrase = self.situation.history, span.phrase
         reach = _REACH_IN_PROSE if phrase.clause.prose else _REACH_IN_REQUESTS
         if phrase.pronoun in _PERSONAL and history.voices:
             reach = _REACH_AMONG_PEOPLE
-        return history.traces if self.reaches_all(reference) else history.since(history.time - reach)
+        return history.antecedents if self.reaches_all(span) else history.since(history.time - reach)
 
-    def last_group(self, traces: list[Trace], excluded: set[str | None], reference: Reference) -> dict[int, Trace]:
+    def last_group(self, antecedents: list[Antecedent], excluded: set[str | None], span: Span) -> dict[int, Antecedent]:
         """What "them" gathers: the last plural or list, or the last two things, if "both" asks for them."""
-        group: dict[int, Trace] = {}
-        for trace in reversed(traces):
-            rows = self.rows(trace, excluded)
-            group = dict.fromkeys(rows, trace) | group
-            if trace.listed or (reference.phrase.quantifier == "both" and len(group) < 2):
+        group: dict[int, Antecedent] = {}
+        for antecedent in reversed(antecedents):
+            rows = self.rows(antecedent, excluded)
+            group = dict.fromkeys(rows, antecedent) | group
+            if antecedent.listed or (span.phrase.quantifier == "both" and len(group) < 2):
                 continue
             if len(group) > 1:
                 return group
-            if any(self.disagreement(reference, row) is not None for row in rows):
+            if any(self.disagreement(span, row) is not None for row in rows):
                 return {}
             group = {}
         return {}
 
-    def fit(self, row: int, trace: Trace, reference: Reference, doubt: float) -> Fit:
-        terms = (*self.support(row, trace, reference), *_disagreeing(doubt), *self.doubts(trace, reference, doubt))
+    def fit(self, row: int, antecedent: Antecedent, span: Span, doubt: float) -> Fit:
+        terms = (*self.support(row, antecedent, span), *_disagreeing(doubt), *self.doubts(antecedent, span, doubt))
         return Fit(row, "pronoun", terms=terms)
 
-    def support(self, row: int, trace: Trace, reference: Reference) -> Iterator[Term]:
-        history, kind = self.situation.history, reference.phrase.pronoun
-        if trace.focus and trace.time == history.traces[-1].time:
+    def support(self, row: int, antecedent: Antecedent, span: Span) -> Iterator[Term]:
+        history, kind = self.situation.history, span.phrase.pronoun
+        if antecedent.focus and antecedent.time == history.antecedents[-1].time:
             yield Term("focus", 1, "what the talk was last about")
         if self.situation.is_scoped:
             yield Term("scoped", 1, "is in the scope")
         if kind in _PERSONAL:
             yield Term("person", 1, "is a person")
-            if trace.way in _PERSONAL:
-                yield Term("same_pronoun", 1 if trace.way == kind else -1, f'was last called "{trace.way}"')
+            if antecedent.way in _PERSONAL:
+                yield Term("same_pronoun", 1 if antecedent.way == kind else -1, f'was last called "{antecedent.way}"')
             if self.world.entities[row].id == self.setting.addressee:
                 yield Term("listening", 1, "is probably the one spoken to")
 
-    def doubts(self, trace: Trace, reference: Reference, doubt: float) -> Iterator[Term]:
-        situation, phrase = self.situation, reference.phrase
+    def doubts(self, antecedent: Antecedent, span: Span, doubt: float) -> Iterator[Term]:
+        situation, phrase = self.situation, span.phrase
         history, is_personal = situation.history, phrase.pronoun in _PERSONAL
-        gap = history.time - trace.time
-        if is_personal and gap > _REACH_IN_PROSE and not self.reaches_all(reference):
+        gap = history.time - antecedent.time
+        if is_personal and gap > _REACH_IN_PROSE and not self.reaches_all(span):
             yield Term("distance", math.log(gap), f"was mentioned {gap} sentences ago")
-        stranger = history.strangers.get(phrase.pronoun, -1)
-        is_overtaken = stranger > trace.time or (stranger == trace.time and not trace.focus)
+        unlinked = history.unlinked.get(phrase.pronoun, -1)
+        is_overtaken = unlinked > antecedent.time or (unlinked == antecedent.time and not antecedent.focus)
         # "He" and "she" keep to the few people about. The others could be anything.
-        is_overtaken = is_overtaken or (situation.is_open_ended and not is_personal and not reference.many)
+        is_overtaken = is_overtaken or (situation.is_open_ended and not is_personal and not span.many)
         # With a scope, the caller has said what can be meant; other nouns are mostly its address or its price.
-        is_object = phrase.clause.imperative and reference.head is not None and reference.head.lex.role != "their"
+        is_object = phrase.clause.imperative and span.head is not None and span.head.lex.role != "their"
         if is_overtaken and (is_object or not situation.is_scoped):
             # Among people who talk to each other, another noun is often another word for the same person.
             feature = "moved_on" if is_personal and history.voices else "overtaken"
@@ -172,14 +168,16 @@ class Pronouns:
         elif doubt and situation.is_open_ended and gap and not history.voices:
             yield Term("overtaken", 0.8, "the talk may have moved on to someone else")
 
-    def fill_other(self, reference: Reference) -> None:
+    def fill_other(self, span: Span) -> None:
         """ "The other one": the rest of what goes by a noun that was used lately."""
-        gender = reference.head.lex.gender if reference.head else ""
+        gender = span.head.lex.gender if span.head else ""
         for noun in self.situation.history.nouns():
-            word = Word(noun, reference.start, reference.end, lexeme(noun, self.world.language))
-            fits = [fit for fit in look_up([word], word, self.world, self.setting.scope).fits if fit.role <= Role.HEAD]
+            word = Word(noun, span.start, span.end, lexeme(noun, self.world.language))
+            fits = [
+                fit for fit in look_up([word], word, self.world, self.setting.scope).fits if fit.head <= HeadMatch.NOUN
+            ]
             if len(fits) > 1 and (not gender or any(may_be(gender, fit.row, self.world) for fit in fits)):
-                reference.fits = [Fit(fit.row, group=fit.group) for fit in fits]
+                span.fits = [Fit(fit.row, group=fit.group) for fit in fits]
                 return
 
 
@@ -214,13 +212,13 @@ def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | Non
     return 0.5 if is_someone else 1 if entity.type is None and profile.proper else None
 
 
-def stands_for_nothing(reference: Reference, situation: Situation) -> bool:
+def stands_for_nothing(span: Span, situation: Situation) -> bool:
     """ "It's raining", "it is hard to say", "there is a lamp"."""
-    if reference.phrase.pronoun not in ("it", "there") or reference.head is None or reference.head.lex.role == "their":
+    if span.phrase.pronoun not in ("it", "there") or span.head is None or span.head.lex.role == "their":
         return False
     language = situation.world.language
-    before, after = map(up_to_mark, situation.around(reference.head.start, reference.head.end, _NEIGHBOURS))
-    if reference.phrase.pronoun == "there":
+    before, after = map(up_to_mark, situation.around(span.head.start, span.head.end, _NEIGHBOURS))
+    if span.phrase.pronoun == "there":
         opens = not before or before[0].lex.role in (*HELPERS, "and", "break", "but")
         return opens or any(word.lex.role in HELPERS for word in after[:1])
     content = [word for word in after if word.lex.role not in (*HELPERS, "filler", "not", "degree")]
@@ -239,17 +237,17 @@ def stands_for_nothing(reference: Reference, situation: Situation) -> bool:
     return not is_subject and not after and before[0].lex.form in language.empty_it_after
 
 
-def pronouns_for_stranger(reference: Reference, language: Language) -> tuple[str, ...]:
+def pronouns_for_unlinked(span: Span, language: Language) -> tuple[str, ...]:
     """The pronouns that a phrase which links to nothing could draw to itself."""
-    phrase = reference.phrase
+    phrase = span.phrase
     if not phrase.words:
         return ()
-    noun = reference.head if reference.head in phrase.words else noun_of(phrase.words, language)
-    if noun.marked_as_name and not reference.names_something:
+    noun = span.head if span.head in phrase.words else noun_of(phrase.words, language)
+    if noun.marked_as_name and not span.names_something:
         return "he", "she", "it", "they", "there"
     tags = noun.lex.tags
-    if "n" not in tags or not (phrase.determiner or noun.lex.plural or reference.names_something):
+    if "n" not in tags or not (phrase.determiner or noun.lex.plural or span.names_something):
         return ()
-    if not (phrase.clause.prose or reference.names_something or "T" in tags or "L" in tags):
+    if not (phrase.clause.prose or span.names_something or "T" in tags or "L" in tags):
         return ()
     return ("they",) if noun.lex.plural else ("he", "she", "it", "any") if "P" in tags else ("it", "any", "there")

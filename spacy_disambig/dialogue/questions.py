@@ -10,7 +10,7 @@ from spacy_disambig.dialogue.listing import Split, first_lookalikes, splits_of_c
 from spacy_disambig.lang.wording import contract, fill, with_adjective
 from spacy_disambig.sql.binding import Target
 from spacy_disambig.types import Mention, Option
-from spacy_disambig.world.postings import CROWD
+from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.world import World
 
 MOST_OPTIONS = 6
@@ -52,7 +52,7 @@ def ask(rows: Sequence[int], world: World, noun: str = "", by_group: bool = Fals
 
 def _identical(rows: Sequence[int], world: World) -> tuple[list[list[int]], int]:
     """At least the first few groups that no words tell apart, and how many such groups there are."""
-    if len(rows) > CROWD:
+    if len(rows) > MANY:
         return first_lookalikes(rows, MOST_OPTIONS, world)
     identical: dict[Hashable, list[int]] = defaultdict(list)
     for row in rows:
@@ -79,7 +79,7 @@ def join_labels(labels: Sequence[str], separator: str, last_separator: str) -> s
 def _best_split(rows: Sequence[int], world: World) -> Split | None:
     """Of the aspects that every entity has, the one that leaves the fewest to choose from."""
     usable = (
-        splits_of_crowd(rows, lambda some: _splits(some, world), world) if len(rows) > CROWD else _splits(rows, world)
+        splits_of_crowd(rows, lambda some: _splits(some, world), world) if len(rows) > MANY else _splits(rows, world)
     )
     usable = {aspect: split for aspect, split in usable.items() if len(split) > 1}
     best = min(usable, key=lambda name: (sum(len(group) ** 2 for group in usable[name].values()), name), default=None)

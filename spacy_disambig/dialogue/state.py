@@ -21,7 +21,7 @@ class Slot:
     """A mention of a request, as it stands after any answers."""
 
     mention: Mention
-    key: str  # see Reference.key
+    key: str  # see Span.key
     rivals: tuple[str, ...]  # all that it might have meant, for "no, the other one"
     many: bool
     count: int | None = None  # how many were asked for
@@ -76,7 +76,7 @@ class State:
         return others[-1] if others else None
 
     def to_dict(self) -> Json:
-        return {"version": VERSION, **_adapter().dump_python(self, mode="json")}
+        return {"version": VERSION, **_adapter().dump_python(self, mode="json", by_alias=True)}
 
     @classmethod
     def from_dict(cls, record: Any) -> "State":
@@ -113,7 +113,7 @@ def _damaged(problem: str) -> DisambigError:
 def _check_consistent(state: State) -> None:
     if None in state.context.values():
         raise _damaged("context: holds a null")
-    if any(trace.time > state.history.time for trace in state.history.traces):
+    if any(antecedent.time > state.history.time for antecedent in state.history.antecedents):
         raise _damaged("history: a mention is later than the dialogue's time")
     for speaker, exchange in state.exchanges.items():
         if not 0 <= exchange.latest < len(exchange.slots):

@@ -10,7 +10,7 @@ from spacy_disambig.dialogue.catalog_questions import offer_targets
 from spacy_disambig.dialogue.exchange import outcome_of
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot
-from spacy_disambig.linking.match import Reference
+from spacy_disambig.linking.match import Span
 from spacy_disambig.linking.model import Scored
 from spacy_disambig.linking.policy import Decision
 from spacy_disambig.linking.reading.turn import match_phrases
@@ -32,10 +32,10 @@ from spacy_disambig.world.world import World
 
 def resolve_request(chunked: Chunked, resolver: Resolver) -> list[Slot]:
     """A turn as a request of its own, whether or not it is about a catalog."""
-    references = resolver.situation.references
-    read = read_request(chunked, references, resolver.world, resolver.setting.scope, resolver.situation.is_strict)
+    spans = resolver.situation.spans
+    read = read_request(chunked, spans, resolver.world, resolver.setting.scope, resolver.situation.is_strict)
     if read is None:
-        return resolver.resolve_all(references)
+        return resolver.resolve_all(spans)
     statement, others = read
     return _Statement(statement, chunked, resolver, {}).resolve(others)
 
@@ -44,12 +44,12 @@ def bind_again(exchange: Exchange, asked: Slot, picked: tuple[Option, ...], reso
     """After an answer about the exchange's latest slot, which was `asked` before it."""
     world, setting, before = resolver.world, resolver.setting, resolver.situation
     chunked = find_phrases(exchange.text, world.vocabulary, world.language)
-    references = match_phrases(chunked, world, setting)
-    read = read_request(chunked, references, world, setting.scope, before.is_strict)
+    spans = match_phrases(chunked, world, setting)
+    read = read_request(chunked, spans, world, setting.scope, before.is_strict)
     slots = _note_answer(exchange, asked, picked)
     if asked.is_bound:
         slots = _note_table(slots, slots[exchange.latest].mention, world)
-    situation = Situation(world, before.context, resolver.history.copy(), chunked.clauses, references, setting.speaker)
+    situation = Situation(world, before.context, resolver.history.copy(), chunked.clauses, spans, setting.speaker)
     again = Resolver(exchange.text, situation, setting, resolver.tuning, resolver.writer.preferred)
     earlier = {slot.mention.start: slot for slot in slots if slot.written is not None}
     others = [slot for slot in slots if slot.written is None]
@@ -99,26 +99,22 @@ class _Statement:
         self.earlier = earlier  # by where each starts, if an answer has been given
         self.binder = Binder(statement, self.catalog)
 
-    def resolve(self, others: list[Reference], settled: list[Slot] | None = None) -> list[Slot]:
+    def resolve(self, others: list[Span], settled: list[Slot] | None = None) -> list[Slot]:
         """`others` are the turn's ordinary phrases; `settled` are the slots that those already have."""
         namings = self.statement.namings
         for naming in namings:
             self.take_answer(naming)
         bound = [naming for naming in namings if self.binder.is_dependent(naming)]
-        free = {
-            id(reference := self.reference(naming, None)): (reference, naming)
-            for naming in namings
-            if naming not in bound
-        }
-        references = sorted([*others, *(reference for reference, _ in free.values())], key=lambda found: found.start)
-        self.resolver.situation.references = references or [self.reference(naming, None) for naming in bound]
+        free = {id(span := self.span(naming, None)): (span, naming) for naming in namings if naming not in bound}
+        spans = sorted([*others, *(span for span, _ in free.values())], key=lambda found: found.start)
+        self.resolver.situation.spans = spans or [self.span(naming, None) for naming in bound]
 
-        def resolve_one(reference: Reference) -> Iterable[Slot]:
-            if id(reference) in free:
-                return self.resolve_naming(free[id(reference)][1], is_bound=False)
-            return self.resolver.resolve(reference)
+        def resolve_one(span: Span) -> Iterable[Slot]:
+            if id(span) in free:
+                return self.resolve_naming(free[id(span)][1], is_bound=False)
+            return self.resolver.resolve(span)
 
-        slots = [*(settled or ()), *self.resolver.resolve_all(references, resolve_one)]
+        slots = [*(settled or ()), *self.resolver.resolve_all(spans, resolve_one)]
         self.add_sources([slot.mention for slot in slots if slot.written is None])
         slots += (slot for naming in bound for slot in self.resolve_naming(naming, is_bound=True))
         return sorted(slots, key=lambda slot: slot.mention.start)
@@ -150,7 +146,7 @@ class _Statement:
                 matches: Matches = dict.fromkeys(tables, Level.SPELLING)
                 self.binder.add_source(mention.start, matches)
 
-    def reference(self, naming: Naming, binding: Binding | None) -> Reference:
+    def span(self, naming: Naming, binding: Binding | None) -> Span:
         binding = binding or self.binder.as_said(naming)
         return make_reference(naming, binding, self.clauses, self.world)
 
@@ -163,21 +159,21 @@ class _Statement:
         if self.statement.is_soft:
             naming.terms = weigh(naming, self.statement, self.world)
             binding.targets = [target for target in binding.targets if target.row in naming.terms]
-        reference = self.reference(naming, binding)
+        span = self.span(naming, binding)
         rivals = [self.world.entities[row].id for row in dict.fromkeys(t.row for t in binding.targets)]
-        judged = self.judge(naming, binding, reference)
+        judged = self.judge(naming, binding, span)
         if judged is None:
             naming.matches = {}
             return
         ranked, decision = judged
-        mention = self.write(naming, reference, ranked, decision)
+        mention = self.write(naming, span, ranked, decision)
         if slot is not None and binding.targets and (slot.picked or not is_bound or self.is_unchanged(slot, mention)):
             mention = replace(mention, **outcome_of(slot.mention))
         targets = [t for entity in mention.entities for t in binding.targets if self.world.entities[t.row].id == entity]
         mention = self.with_options(mention, targets, binding, slot)
         self.binder.settle(naming, targets)
         if ranked:
-            self.resolver.note_mention(reference, mention, ranked, "")
+            self.resolver.note_mention(span, mention, ranked, "")
         is_remembered = not (binding.collides or naming.is_compared_to_itself)
         yield Slot(
             self.with_qualifiers(mention, naming, [target.row for target in targets]),
@@ -203,16 +199,16 @@ class _Statement:
         """Then its options keep their numbers."""
         return slot.mention.status == mention.status and set(slot.mention.entities) == set(mention.entities)
 
-    def judge(self, naming: Naming, binding: Binding, reference: Reference) -> tuple[list[Scored], Decision] | None:
-        if not reference.fits:
+    def judge(self, naming: Naming, binding: Binding, span: Span) -> tuple[list[Scored], Decision] | None:
+        if not span.fits:
             return None if self.statement.is_soft else ([], Decision("unknown"))
         # What "Customers" was said to mean also holds for `Customers.region`.
         answer = self.resolver.history.answers.get(holder_key(naming, self.world), ()) if not binding.collides else ()
         holders = [self.world.rows[entity] for entity in answer if entity in self.world.rows]
-        inside = held_by((fit.row for fit in reference.fits), holders, self.world)
-        is_narrowed = 0 < len(inside) < len(reference.fits)
-        reference.fits = [fit for fit in reference.fits if fit.row in inside or not inside]
-        ranked, decision = self.resolver.judge(reference)
+        inside = held_by((fit.row for fit in span.fits), holders, self.world)
+        is_narrowed = 0 < len(inside) < len(span.fits)
+        span.fits = [fit for fit in span.fits if fit.row in inside or not inside]
+        ranked, decision = self.resolver.judge(span)
         is_unlikely = self.statement.is_soft and sum(item.probability for item in ranked) < 0.5
         if decision is None or decision.status == "unknown" or is_unlikely:
             return None
@@ -221,8 +217,8 @@ class _Statement:
             return ranked, Decision("ambiguous", ranked)
         return ranked, replace(decision, basis="memory") if is_narrowed and decision.basis else decision
 
-    def write(self, naming: Naming, reference: Reference, ranked: list[Scored], decision: Decision) -> Mention:
-        mention = self.resolver.writer.write(replace(reference, head=reference.words[-1]), ranked, decision)
+    def write(self, naming: Naming, span: Span, ranked: list[Scored], decision: Decision) -> Mention:
+        mention = self.resolver.writer.write(replace(span, head=span.words[-1]), ranked, decision)
         return replace(mention, head=naming.parts[-1].text, modifiers=())
 
     def with_options(self, mention: Mention, targets: list[Target], binding: Binding, slot: Slot | None) -> Mention:
@@ -244,9 +240,9 @@ class _Statement:
         if holder is None:
             return mention
         holder.narrow(holding(holder.matches, rows, self.world) or holder.rows, "")
-        reference = self.reference(holder, None)
-        ranked, decision = self.resolver.judge(reference) if reference.fits else ([], None)
-        inner = self.write(holder, reference, ranked, decision or Decision("unknown"))
+        span = self.span(holder, None)
+        ranked, decision = self.resolver.judge(span) if span.fits else ([], None)
+        inner = self.write(holder, span, ranked, decision or Decision("unknown"))
         return replace(mention, qualifiers=(self.with_qualifiers(inner, holder, holder.rows),))
 
     def written(self, naming: Naming, targets: list[Target]) -> str:

@@ -14,7 +14,7 @@ from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot, State
 from spacy_disambig.dialogue.statements import resolve_request
 from spacy_disambig.lang.words import split_words
-from spacy_disambig.linking.match import Reference
+from spacy_disambig.linking.match import Span
 from spacy_disambig.linking.model import Ranking
 from spacy_disambig.linking.policy import Tuning
 from spacy_disambig.linking.reading.turn import Setting, match_phrases
@@ -31,7 +31,7 @@ class Matched:
     """A turn as the matcher leaves it."""
 
     chunked: Chunked
-    references: list[Reference]
+    spans: list[Span]
     context: Json
     setting: Setting
     preferred: Mapping[str, int]  # see Preferences
@@ -139,7 +139,7 @@ def _make_resolver(turn: Matched, state: State, world: World, tuning: Tuning) ->
         turn.context | {"policy": tuning.policy},
         state.history.copy(),
         turn.chunked.clauses,
-        turn.references,
+        turn.spans,
         turn.setting.speaker,
     )
     if not turn.context.get("remember", True):
@@ -161,7 +161,7 @@ def _given_question(turn: Matched, ours: Exchange | None, state: State, world: W
     exchange = ours if ours and query in (None, ours.text) and _slot_offering(ours, options) is not None else None
     if exchange is None:
         chunked = find_phrases(query or "", world.vocabulary, world.language)
-        asked = replace(turn, chunked=chunked, references=match_phrases(chunked, world, turn.setting))
+        asked = replace(turn, chunked=chunked, spans=match_phrases(chunked, world, turn.setting))
         slots = resolve_request(chunked, _make_resolver(asked, state, world, tuning))
         exchange = Exchange(
             chunked.text, chunked.verb, max(state.turns - 1, 0), state.history.time, tuple(slots), 0, True

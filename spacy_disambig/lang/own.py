@@ -68,7 +68,7 @@ def choose_language(source: LanguageSource | Language) -> Language:
     return load_language(str(source)) if is_code else _read_language(Path(source))
 
 
-def stand_in(code: str) -> Language:
+def placeholder_language(code: str) -> Language:
     """For a component that is yet to be given its world, which may bring a language of its own."""
     if code in bundled_languages():
         return load_language(code)

@@ -4,6 +4,9 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
+from typing import Annotated
+
+from pydantic import Field
 
 _LONGEST = 60  # mentions
 _DECAY = 0.97  # a sentence
@@ -14,12 +17,12 @@ _COVERAGE_STEP = 0.05
 
 
 @dataclass(frozen=True, slots=True)
-class Trace:
+class Antecedent:
     entities: tuple[str, ...]
     time: int
     noun: str
     focus: bool  # what its clause was about: a subject, or the object of a command
-    listed: bool  # joined to the trace before by "and"
+    listed: bool  # joined to the antecedent before by "and"
     way: str = ""  # "name", the kind of a pronoun, or nothing for a description
 
 
@@ -34,8 +37,10 @@ class Voice:
 @dataclass(slots=True)
 class History:
     time: int  # in sentences
-    traces: list[Trace]
-    strangers: dict[str, int]  # pronoun -> when something that it could mean, but that has no id, last came up
+    # The aliases are the names that saved states use.
+    antecedents: Annotated[list[Antecedent], Field(alias="traces")]
+    # pronoun -> when something that it could mean, but that has no id, last came up
+    unlinked: Annotated[dict[str, int], Field(alias="strangers")]
     answers: dict[str, tuple[str, ...]]  # a phrase's key -> what it turned out to mean
     coverage: float  # the share of recent noun phrases that named something in the world
     voices: list[Voice] = field(default_factory=list)
@@ -47,21 +52,23 @@ class History:
 
     def copy(self) -> "History":
         return History(
-            self.time, self.traces[:], self.strangers.copy(), self.answers, self.coverage, self.voices, self.phrases
+            self.time, self.antecedents[:], self.unlinked.copy(), self.answers, self.coverage, self.voices, self.phrases
         )
 
     def tick(self, sentences: int = 1) -> None:
         self.time += sentences
-        if self.traces and self.time - self.traces[0].time > _FORGOTTEN:
-            self.traces = [trace for trace in self.traces if self.time - trace.time <= _FORGOTTEN]
+        if self.antecedents and self.time - self.antecedents[0].time > _FORGOTTEN:
+            self.antecedents = [
+                antecedent for antecedent in self.antecedents if self.time - antecedent.time <= _FORGOTTEN
+            ]
 
     def add(
         self, entities: Sequence[str], noun: str = "", focus: bool = False, listed: bool = False, way: str = ""
     ) -> None:
         """A set of more than the history could hold singles nothing out."""
         if 0 < len(entities) <= _LONGEST:
-            self.traces.append(Trace(tuple(sorted(entities)), self.time, noun, focus, listed, way))
-            del self.traces[:-_LONGEST]
+            self.antecedents.append(Antecedent(tuple(sorted(entities)), self.time, noun, focus, listed, way))
+            del self.antecedents[:-_LONGEST]
 
     def hear(self, speaker: str, addressee: str | None) -> None:
         self.voices = [*self.voices, Voice(speaker, addressee)][-_MOST_VOICES:]  # a new list, since copies share it
@@ -76,7 +83,9 @@ class History:
     def take_back(self, entities: Sequence[str], since: int) -> None:
         """Forget a mention that was misunderstood, and the later ones that followed it."""
         wrong = tuple(sorted(entities))
-        self.traces = [trace for trace in self.traces if trace.time < since or trace.entities != wrong]
+        self.antecedents = [
+            antecedent for antecedent in self.antecedents if antecedent.time < since or antecedent.entities != wrong
+        ]
 
     def remember(self, key: str, entities: Sequence[str], phrase: str) -> None:
         if key:  # a new dict, since copies share the old one
@@ -86,14 +95,14 @@ class History:
 
     def salience(self, entity_id: str) -> float:
         """1 in the sentence that mentions it, falling to 0."""
-        for trace in reversed(self.traces):
-            if entity_id in trace.entities:
-                return _DECAY ** (self.time - trace.time)
+        for antecedent in reversed(self.antecedents):
+            if entity_id in antecedent.entities:
+                return _DECAY ** (self.time - antecedent.time)
         return 0.0
 
-    def since(self, time: int) -> list[Trace]:
-        return self.traces[bisect_left(self.traces, time, key=attrgetter("time")) :]
+    def since(self, time: int) -> list[Antecedent]:
+        return self.antecedents[bisect_left(self.antecedents, time, key=attrgetter("time")) :]
 
     def nouns(self) -> Iterator[str]:
         """The heads of the mentions, newest first."""
-        return (trace.noun for trace in reversed(self.traces) if trace.noun)
+        return (antecedent.noun for antecedent in reversed(self.antecedents) if antecedent.noun)

@@ -14,12 +14,12 @@ from spacy_disambig.world.profile import Name
 OUT_OF_SCOPE = "outside the scope"
 
 
-class Role(IntEnum):
+class HeadMatch(IntEnum):
     """What the phrase's head is to the entity, best first. For "pot of gold", with the adjective "old":"""
 
     NAME = 0  # pot of gold
-    HEAD = 1  # pot; or its type
-    SECOND_HEAD = 2  # gold
+    NOUN = 1  # pot; or its type
+    SECOND_NOUN = 2  # gold
     MODIFIER = 3  # old
     NONE = 4  # the one, all
 
@@ -36,7 +36,7 @@ class Term(NamedTuple):
 class Fit:
     row: int
     tier: Tier = "partial_name"
-    role: Role = Role.NONE
+    head: HeadMatch = HeadMatch.NONE
     name: Name | None = None  # the whole name that was said
     whole: bool = False  # the phrase is that name and nothing more
     uses_part: bool = False  # a modifier is only part of another of its names
@@ -69,7 +69,7 @@ _values_of = attrgetter(*(field.name for field in fields(Fit)))
 
 
 @dataclass(slots=True)
-class Reference:
+class Span:
     """A phrase, trimmed to the words that refer, with the entities that they allow."""
 
     phrase: Phrase
@@ -86,13 +86,13 @@ class Reference:
     modifies_another: bool = False  # a word after it was set aside: "TV volume"
     of_another: bool = False  # it is part of something that is not on record: "the edge of the cliff"
     attributes: list[tuple[int, int]] = field(default_factory=list)  # where "with a beard" stands in the text
-    remarks: list["Reference"] = field(default_factory=list)  # those phrases, and landmarks that are not on record
+    remarks: list["Span"] = field(default_factory=list)  # those phrases, and landmarks that are not on record
     vague_noun: Word | None = None  # "guy", "thing"
-    qualifiers: list["Reference"] = field(default_factory=list)
+    qualifiers: list["Span"] = field(default_factory=list)
     holds: dict[int, set[int]] = field(default_factory=dict)  # as a qualifier: its row -> the outer rows it fits
     absorbed: bool = False  # it belongs to another reference
     rejected: bool = False  # "not Gregor"
-    possessor: "Reference | None" = None  # the pronoun in "her hat"
+    possessor: "Span | None" = None  # the pronoun in "her hat"
 
     @property
     def names_something(self) -> bool:
@@ -101,11 +101,11 @@ class Reference:
     @property
     def names_a_thing(self) -> bool:
         """By a noun, rather than by a word that only describes."""
-        return any(fit.role <= Role.SECOND_HEAD for fit in self.fits or self.misses)
+        return any(fit.head <= HeadMatch.SECOND_NOUN for fit in self.fits or self.misses)
 
     @property
     def is_named_outright(self) -> bool:
-        return any(fit.role <= Role.HEAD and not fit.unexplained for fit in self.fits)
+        return any(fit.head <= HeadMatch.NOUN and not fit.unexplained for fit in self.fits)
 
     @property
     def link_start(self) -> int:
@@ -118,14 +118,14 @@ class Reference:
     @property
     def key(self) -> str:
         """Under what an answer about it is remembered. Nothing, where it has no noun of its own."""
-        return "" if self.phrase.stand_in else name_key(self.words)
+        return "" if self.phrase.proform else name_key(self.words)
 
     @property
     def is_property(self) -> bool:
         """A quality that is nobody's whole name: "volume", where there is a "Water tank volume" sensor."""
         tags = self.head.lex.tags if self.head else ""
         fits = self.fits or self.misses
-        return "Q" in tags and "T" not in tags and all(fit.role != Role.NAME and not fit.matched for fit in fits)
+        return "Q" in tags and "T" not in tags and all(fit.head != HeadMatch.NAME and not fit.matched for fit in fits)
 
     def narrow(self, kept: list[Fit], why: str) -> None:
         """Keep only these fits. If there are none, the others remain as near misses."""

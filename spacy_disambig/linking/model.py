@@ -10,7 +10,7 @@ from typing import NamedTuple
 from spacy_disambig.linking.evidence import ordinary
 from spacy_disambig.linking.evidence.context import EVIDENCE, applicable_evidence
 from spacy_disambig.linking.evidence.hints import HINTS
-from spacy_disambig.linking.match import Fit, Reference, Term
+from spacy_disambig.linking.match import Fit, Span, Term
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.table.context import divide_by_context
 from spacy_disambig.linking.table.groups import is_crowd
@@ -77,23 +77,23 @@ class Scored:
 class Ranking(NamedTuple):
     """The candidates for one phrase as they were scored, whether or not it became a mention. Training reads these."""
 
-    reference: Reference
+    span: Span
     ranked: list[Scored]
     teaches: bool = True  # under strict, labels say what the words allow, not what was likely
 
 
-def rank(reference: Reference, situation: Situation, weights: Weights) -> list[Scored]:
+def rank(span: Span, situation: Situation, weights: Weights) -> list[Scored]:
     """Best first, equals in the order of their ids. The probability that is left over is that of "none of these".
 
     Empty where the words can only be ordinary ones.
     """
-    if crowded := is_crowd(reference.fits):
-        reference = replace(reference, fits=divide_by_context(reference, situation))
-    scored = _gather(reference, situation)
+    if crowded := is_crowd(span.fits):
+        span = replace(span, fits=divide_by_context(span, situation))
+    scored = _gather(span, situation)
     if len(scored) > 1:
         rivals, scored = scored, _weigh_specificity(scored, situation)
         _weigh_crowd(scored)
-        if crowded and not reference.phrase.pronoun:
+        if crowded and not span.phrase.pronoun:
             scored = weigh_priors(scored, rivals, situation.world)
     return add_up(scored, situation.world, weights) if scored else []
 
@@ -119,20 +119,20 @@ def add_up(scored: list[Scored], world: World, weights: Weights) -> list[Scored]
     return unfold(scored, LISTED, world) if crowded else scored
 
 
-def _gather(reference: Reference, situation: Situation) -> list[Scored]:
+def _gather(span: Span, situation: Situation) -> list[Scored]:
     scored = []
-    for fit in reference.fits:
-        doubts = ordinary.doubts(fit, reference, situation)
+    for fit in span.fits:
+        doubts = ordinary.doubts(fit, span, situation)
         # What no context could make a reference is no candidate.
         if not doubts or doubts[0].strength < ordinary.ORDINARY:
             scored.append(Scored(fit, [Term(fit.tier, 1, _describe_match(fit)), *fit.terms, *doubts]))
-    if not scored or reference.phrase.pronoun in ("speaker", "addressee"):
+    if not scored or span.phrase.pronoun in ("speaker", "addressee"):
         return scored  # being near or talked about doesn't make someone "you"
-    if len(scored) < len(reference.fits):
-        reference = replace(reference, fits=[item.fit for item in scored])
-    evidence = applicable_evidence(len(scored) > 1, bool(situation.places), bool(situation.history.traces))
+    if len(scored) < len(span.fits):
+        span = replace(span, fits=[item.fit for item in scored])
+    evidence = applicable_evidence(len(scored) > 1, bool(situation.places), bool(situation.history.antecedents))
     for name, measure, _, _ in evidence:
-        for i, strength, reason in measure(reference, situation):
+        for i, strength, reason in measure(span, situation):
             scored[i].terms.append(Term(name, strength, reason))
     return scored
 

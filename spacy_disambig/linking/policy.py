@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from spacy_disambig.linking.match import Reference
+from spacy_disambig.linking.match import Span
 from spacy_disambig.linking.model import Scored
 from spacy_disambig.linking.table.groups import headcount
 from spacy_disambig.linking.table.listing import LISTED, unfold
@@ -39,25 +39,25 @@ class Decision:
     suggested: Sequence[Scored] = ()  # what an unknown phrase may be a typo for
 
 
-def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tuning) -> Decision | None:
+def decide(span: Span, ranked: list[Scored], world: World, tuning: Tuning) -> Decision | None:
     """None where the words turn out to be no reference at all."""
     if not ranked:
         return None
     if ranked[0].score < 0 and sum(item.mass for item in ranked) < 0.5:
         return None if any(item.may_be_ordinary or item.fit.guess for item in ranked) else Decision("unknown")
     if tuning.policy == "strict":
-        return _decide_strictly(reference, ranked)
+        return _decide_strictly(span, ranked)
     members = [item for item in ranked if item.score >= 0] or ranked[:1]
     if ranked[0].fit.needs_asking and tuning.policy != "guess" and not ranked[0].strength("remembered"):
         floor = ranked[0].probability * WORTH_ASKING
         return Decision("ambiguous", [item for item in members if item.probability >= floor])
-    if reference.many and not reference.uncertain_set:
+    if span.many and not span.uncertain_set:
         return (
-            Decision("resolved", members, _basis(reference, members, len(members)))
+            Decision("resolved", members, _basis(span, members, len(members)))
             if tuning.is_sure_of(members, ranked)
             else Decision("ambiguous", members)
         )
-    wanted = _number_wanted(reference, ranked)
+    wanted = _number_wanted(span, ranked)
     if wanted >= LISTED:
         ranked = unfold(ranked, wanted + 1, world)
     twins = _twins(ranked, world) if len(ranked) > 1 else ranked
@@ -65,7 +65,7 @@ def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tun
         return Decision("resolved", twins[:wanted], "any")
     best = ranked[:wanted]
     if tuning.policy == "guess" or (tuning.is_sure_of(best, ranked) and _is_clear_cut(ranked, wanted)):
-        return Decision("resolved", best, _basis(reference, ranked, wanted))
+        return Decision("resolved", best, _basis(span, ranked, wanted))
     floor = ranked[min(wanted, len(ranked) - 1) if wanted > 1 else 0].probability * WORTH_ASKING
     options = [item for item in ranked if item.probability >= floor]
     if len(options) == 1 and len(members) > 1 and ranked[1].probability > 1 - sum(item.mass for item in ranked):
@@ -75,35 +75,35 @@ def decide(reference: Reference, ranked: list[Scored], world: World, tuning: Tun
     return Decision("ambiguous", options)
 
 
-def _decide_strictly(reference: Reference, ranked: list[Scored]) -> Decision:
+def _decide_strictly(span: Span, ranked: list[Scored]) -> Decision:
     """Count what the words and the scope leave. The scores only order the question."""
     fitting = [item for item in ranked if item.fit.concept is None]
     if any(item.fit.tier == "typo" for item in fitting):
         return Decision("unknown", suggested=fitting)
-    if answered := [item for item in fitting if item.strength("remembered") and not reference.many]:
+    if answered := [item for item in fitting if item.strength("remembered") and not span.many]:
         return Decision("resolved", answered, "memory")
     all_words_fit = not any(item.fit.unexplained for item in fitting)
-    is_settled = (reference.many and not reference.uncertain_set) or len(fitting) == 1
+    is_settled = (span.many and not span.uncertain_set) or len(fitting) == 1
     return (
-        Decision("resolved", fitting, _basis(reference, fitting, len(fitting)))
+        Decision("resolved", fitting, _basis(span, fitting, len(fitting)))
         if is_settled and all_words_fit
         else Decision("ambiguous", fitting)
     )
 
 
-def _basis(reference: Reference, ranked: list[Scored], wanted: int) -> Basis:
+def _basis(span: Span, ranked: list[Scored], wanted: int) -> Basis:
     if ranked[0].strength("remembered"):
         return "memory"
-    return "words" if len(ranked) == wanted and not reference.phrase.pronoun else "context"
+    return "words" if len(ranked) == wanted and not span.phrase.pronoun else "context"
 
 
-def _number_wanted(reference: Reference, ranked: list[Scored]) -> int:
-    if not reference.many:
+def _number_wanted(span: Span, ranked: list[Scored]) -> int:
+    if not span.many:
         return 1
-    count = reference.phrase.number
+    count = span.phrase.number
     if count is None:  # "the lights in the bedroom", with two bedrooms: those of the likelier one
         best = ranked[0].fit.row
-        groups = (rows for qualifier in reference.qualifiers for rows in qualifier.holds.values() if best in rows)
+        groups = (rows for qualifier in span.qualifiers for rows in qualifier.holds.values() if best in rows)
         count = min(map(len, groups), default=1)
     return max(1, min(count, headcount(item.fit for item in ranked)))
 

@@ -7,11 +7,11 @@ from operator import attrgetter
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.words import MARKS, Word, content_words, is_mark
 from spacy_disambig.linking.history import History
-from spacy_disambig.linking.match import Reference, Role, closest
+from spacy_disambig.linking.match import HeadMatch, Span, closest
 from spacy_disambig.mentions.phrase import Clause
 from spacy_disambig.mentions.tagging import LONGEST_REQUEST
 from spacy_disambig.types import Json
-from spacy_disambig.world.postings import CROWD
+from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.world import Cue, World
 
 _START = attrgetter("start")
@@ -26,14 +26,14 @@ class Situation:
         context: Json,
         history: History,
         clauses: list[Clause],
-        references: list[Reference],
+        spans: list[Span],
         speaker: str | None = None,
     ) -> None:
         self.world = world
         self.context = context
         self.history = history
         self.clauses = clauses
-        self.references = references
+        self.spans = spans
         self.speaker = speaker
         self.topics: list[set[str]] = []
         self._cue_places: dict[Cue, dict[int, list[int]]] = {}
@@ -45,7 +45,7 @@ class Situation:
         world = self.world
         named = {world.rows[subject]} if subject in world.rows else world.named(world.key_of(subject))
         self.history.tick()
-        self.history.add([world.ids[row] for row in named] if len(named) <= CROWD else [], focus=True)
+        self.history.add([world.ids[row] for row in named] if len(named) <= MANY else [], focus=True)
         self.topics.append({word.key for word in content_words(subject, world.language)})
 
     @lazy
@@ -109,30 +109,30 @@ class Situation:
     def named(self) -> dict[int, set[str]]:
         """By sentence, the entities that it names beyond doubt."""
         named: dict[int, set[str]] = defaultdict(set)
-        for reference in self.references:
-            if reference.phrase.link == "and":  # "the lamp and the fan in the hall"
-                rows = (row for qualifier in reference.qualifiers for row in qualifier.holds)
-                named[reference.phrase.clause.sentence].update(self.world.entities[row].id for row in rows)
-            fits = closest(reference.fits)
-            is_goal = reference.phrase.link and reference.phrase.clause.verb in self.world.language.placing_verbs
-            if len(fits) == 1 and fits[0].role <= Role.HEAD and not (is_goal or reference.rejected):
-                named[reference.phrase.clause.sentence].add(self.world.entities[fits[0].row].id)
+        for span in self.spans:
+            if span.phrase.link == "and":  # "the lamp and the fan in the hall"
+                rows = (row for qualifier in span.qualifiers for row in qualifier.holds)
+                named[span.phrase.clause.sentence].update(self.world.entities[row].id for row in rows)
+            fits = closest(span.fits)
+            is_goal = span.phrase.link and span.phrase.clause.verb in self.world.language.placing_verbs
+            if len(fits) == 1 and fits[0].head <= HeadMatch.NOUN and not (is_goal or span.rejected):
+                named[span.phrase.clause.sentence].add(self.world.entities[fits[0].row].id)
         return named
 
-    def complement_of(self, reference: Reference) -> int | None:
+    def complement_of(self, span: Span) -> int | None:
         """The entity that is named straight after "is", later in the sentence of a subject."""
-        start, row = self._complements.get(reference.phrase.clause.sentence, (-1, None))
-        return row if reference.end <= start and not reference.phrase.link else None
+        start, row = self._complements.get(span.phrase.clause.sentence, (-1, None))
+        return row if span.end <= start and not span.phrase.link else None
 
     @lazy
     def _complements(self) -> dict[int, tuple[int, int]]:
         found, negating = {}, self.world.language.negating_helpers
-        for reference in self.references:
-            fits = closest(reference.fits) if reference.fits else ()
-            if len(fits) == 1 and fits[0].name and not reference.phrase.clause.asks_whether:
-                before = self.around(reference.start, reference.end, 1)[0]
+        for span in self.spans:
+            fits = closest(span.fits) if span.fits else ()
+            if len(fits) == 1 and fits[0].name and not span.phrase.clause.asks_whether:
+                before = self.around(span.start, span.end, 1)[0]
                 if any(word.lex.role == "be" and word.lex.form not in negating for word in before):
-                    found[reference.phrase.clause.sentence] = reference.start, fits[0].row
+                    found[span.phrase.clause.sentence] = span.start, fits[0].row
         return found
 
     @lazy

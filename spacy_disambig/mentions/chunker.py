@@ -96,7 +96,7 @@ class _Chunker:
         elif role in ("subject", "pronoun", "filler") and token.form in self.language.pronouns:
             self.read_pronoun(token)
         elif role in ("proform", "everything", "here"):
-            self.read_stand_in(token, next_role)
+            self.read_proform(token, next_role)
         elif role == "relative" or (role == "demonstrative" and next_role in (*HELPERS, "verb") and self.has_words):
             self.close()
             self.described = self.phrases[-1] if self.attaches else None
@@ -115,7 +115,7 @@ class _Chunker:
     @property
     def has_words(self) -> bool:
         phrase = self.open
-        return bool(phrase.words or phrase.stand_in or phrase.comparison)
+        return bool(phrase.words or phrase.proform or phrase.comparison)
 
     def extend(self, token: Token) -> None:
         if self.open.start < 0:
@@ -131,9 +131,9 @@ class _Chunker:
         if phrase.owner is not None and not self.has_words:  # "Gregor's", with no noun after it
             phrase = replace(phrase.owner, link=phrase.link, link_start=phrase.link_start, attaches=phrase.attaches)
         elif phrase.determiner == "their" and phrase.possessor is not None and not self.has_words:  # "ask her"
-            phrase.stand_in, phrase.possessor, phrase.determiner = phrase.possessor, None, ""
-            phrase.pronoun = self.language.pronouns[phrase.stand_in.lex.form]
-        if phrase.words or phrase.stand_in or phrase.comparison:
+            phrase.proform, phrase.possessor, phrase.determiner = phrase.possessor, None, ""
+            phrase.pronoun = self.language.pronouns[phrase.proform.lex.form]
+        if phrase.words or phrase.proform or phrase.comparison:
             self.phrases.append(phrase)
             self.attaches = True
         self.open, self.owners = Phrase(phrase.clause), 0
@@ -152,14 +152,14 @@ class _Chunker:
         kind = "they" if verb.lex.plural else "any"
         insort(
             self.phrases,
-            Phrase(self.open.clause, verb.start, verb.end, stand_in=verb, pronoun=kind),
+            Phrase(self.open.clause, verb.start, verb.end, proform=verb, pronoun=kind),
             key=attrgetter("start"),
         )
 
     def read_content(self, token: Token, after: Token | None) -> None:
         word = token.first
         is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == "code"
-        if self.open.stand_in or self.before == "facing" or (is_full and self.has_words):
+        if self.open.proform or self.before == "facing" or (is_full and self.has_words):
             self.close()
         if self.before == "demonstrative" and self.open.clause.prose and word.marked_as_name:  # "I know that Elena ..."
             self.open.start, self.open.determiner = -1, ""
@@ -204,22 +204,22 @@ class _Chunker:
         if self.has_words or self.open.determiner:
             self.close()
         self.extend(token)
-        self.open.stand_in, self.open.pronoun = token.first, self.language.pronouns[token.form]
+        self.open.proform, self.open.pronoun = token.first, self.language.pronouns[token.form]
         self.close()
         self.attaches = False
 
-    def read_stand_in(self, token: Token, next_role: str) -> None:
+    def read_proform(self, token: Token, next_role: str) -> None:
         if token.role == "proform" and not self.has_words and not (self.open.determiner or self.open.other):
             self.extend(token)  # "one key", "one of the keys"
             self.open.count = 1
             return
-        if (token.role != "proform" and self.has_words) or self.open.stand_in:
+        if (token.role != "proform" and self.has_words) or self.open.proform:
             self.close()
         if token.role == "here":
             self.open.link, self.open.attaches = "in", self.attaches
             self.open.link_start = token.first.start if self.open.link_start < 0 else self.open.link_start
         self.extend(token)
-        self.open.stand_in, self.open.maybe_verb = token.first, self.open.maybe_verb and len(self.open.words) > 1
+        self.open.proform, self.open.maybe_verb = token.first, self.open.maybe_verb and len(self.open.words) > 1
         if token.role == "everything":
             self.open.quantifier = "all"
 
@@ -250,16 +250,16 @@ class _Chunker:
         else:
             self.open.quantifier = token.role
             if token.role == "all" and next_role not in (NOUN, "proform", "other", *DETERMINERS):
-                self.open.stand_in = token.first
+                self.open.proform = token.first
 
     def read_link(self, token: Token) -> None:
         link = self.language.links[token.form] if token.role == "link" else token.role
         phrase = self.open
         if link == "of" and phrase.comparison and not (phrase.words or phrase.one_of):
-            phrase.stand_in, phrase.one_of = None, True
+            phrase.proform, phrase.one_of = None, True
             return
         if link == "of" and self.is_partitive(phrase):
-            phrase.stand_in, phrase.count = None, phrase.words[0].lex.number if phrase.words else phrase.count
+            phrase.proform, phrase.count = None, phrase.words[0].lex.number if phrase.words else phrase.count
             phrase.words = []
             return
         if link == "not" and (self.before in HELPERS or self.before == "subject"):

@@ -36,7 +36,7 @@ _REFERRING = (
 def reshape(clause: Clause, tokens: list[Token], vocabulary: Vocabulary, language: Language) -> list[Token]:
     shaper = _Shaper(vocabulary, language)
     tokens = shaper.join_compounds(shaper.merge_lists(tokens))
-    tokens = shaper.add_stand_ins(tokens)
+    tokens = shaper.add_proforms(tokens)
     for token in tokens:
         for word in token.words if token.role == "filler" else ():  # a reply is read word by word: "por favor"
             word.lex = word.lex if word.lex.role == "filler" else replace(word.lex, role="filler", number=None)
@@ -69,7 +69,7 @@ class _Shaper:
                     link.role = NOUN
         return tokens
 
-    def add_stand_ins(self, tokens: list[Token]) -> list[Token]:
+    def add_proforms(self, tokens: list[Token]) -> list[Token]:
         shaped: list[Token] = []
         opener: Token | None = None  # a determiner that has had no noun yet
         for token, after in zip(tokens, [*tokens[1:], None], strict=False):
@@ -83,7 +83,7 @@ class _Shaper:
             goes_on = after is not None and after.role in (NOUN, "code", "degree", "other", "proform")
             if opener is not None and not goes_on:
                 if token.role != "definite" or (after is not None and after.role in ("link", "relative")):
-                    shaped.append(self.stand_in(opener.first, token.words[-1].end))
+                    shaped.append(self.proform(opener.first, token.words[-1].end))
                 opener = None
         return shaped
 
@@ -108,7 +108,7 @@ class _Shaper:
         is_listed = word.key in language.contrasts or "C" in word.lex.tags or word.lex.form in language.reply_positions
         return is_adjective or (is_listed and (word.lex.tags[:1] == "a" or not is_noun))
 
-    def stand_in(self, determiner: Word, offset: int) -> Token:
+    def proform(self, determiner: Word, offset: int) -> Token:
         """It takes up no text, and shows as its determiner."""
         number = None if is_plural(determiner.lex, self.language) else 1
         lex = Lexeme(UNSAID, UNSAID, UNSAID, "proform", number=number, gender=determiner.lex.gender)

@@ -39,10 +39,10 @@ class Phrase:
     quantifier: str = ""  # all or both
     count: int | None = None
     other: bool = False  # "the other key"
-    stand_in: Word | None = None  # "one", "all" or "here", in place of a noun
+    proform: Word | None = None  # "one", "all" or "here", in place of a noun
     comparison: tuple[Word, bool] | None = None  # "bigger"; true where it is reversed: "less big"
     owner: "Phrase | None" = None
-    pronoun: str = ""  # which kind the stand-in is: speaker, addressee, he, she, it, they, there; or any: "that one"
+    pronoun: str = ""  # which kind the pro-form is: speaker, addressee, he, she, it, they, there; or any: "that one"
     possessor: Word | None = None  # "my", "her"
     link: str = ""  # the word before: a kind of preposition, or and, except, not
     negated: bool = False  # "without a beard", "that isn't in the hall"

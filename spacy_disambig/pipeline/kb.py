@@ -12,7 +12,7 @@ from spacy.vocab import Vocab
 
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.language import Language, load_language
-from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language, restore_language, stand_in
+from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language, placeholder_language, restore_language
 from spacy_disambig.linking.history import History
 from spacy_disambig.linking.model import rank
 from spacy_disambig.linking.reading.turn import Setting, match_phrases
@@ -217,4 +217,4 @@ def empty_world() -> Callable[[Vocab, int], WorldKB]:
 
 
 def _make_empty(vocab: Vocab, entity_vector_length: int) -> WorldKB:
-    return WorldKB(vocab, None, stand_in(vocab.lang or "en"), entity_vector_length)
+    return WorldKB(vocab, None, placeholder_language(vocab.lang or "en"), entity_vector_length)

@@ -12,7 +12,7 @@ from spacy_disambig.dialogue.state import State
 from spacy_disambig.dialogue.turn import match_turn
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.lang.language import unsupported
-from spacy_disambig.lang.own import Unsupported, stand_in
+from spacy_disambig.lang.own import Unsupported, placeholder_language
 from spacy_disambig.pipeline.collector import sparing_collector
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.record import out_of_order, read_notes, read_record
@@ -23,7 +23,7 @@ class Matcher:
     def __init__(self, nlp: Language, name: str) -> None:
         self.name = name
         # The language may be one of the user's own, which comes only with `initialize` or with the saved world.
-        self.kb = WorldKB(nlp.vocab, lang=stand_in(nlp.lang or "en"))
+        self.kb = WorldKB(nlp.vocab, lang=placeholder_language(nlp.lang or "en"))
 
     def initialize(
         self,

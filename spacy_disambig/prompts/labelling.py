@@ -10,7 +10,7 @@ from spacy_disambig.lang.words import Word, is_mark, name_key, split_words
 from spacy_disambig.prompts.ids import Id
 from spacy_disambig.prompts.ledger import Ledger, wording
 from spacy_disambig.prompts.markers import mark, notes_on, possible_notes
-from spacy_disambig.prompts.namesakes import CROWD, Describer, rows_known_by
+from spacy_disambig.prompts.namesakes import MOST_COMPARED, Describer, rows_known_by
 from spacy_disambig.prompts.sources import Named
 from spacy_disambig.prompts.tags import rows_tagged, tagged_labels
 from spacy_disambig.world.tags import LONG, SHORT, TAG, make_tag
@@ -80,16 +80,16 @@ def present_labels(text: str, world: World) -> tuple[Ledger, Ledger]:
 def _rows_named_in(text: str, world: World) -> set[int]:
     words = [word for word in split_words(text, world.language) if not is_mark(word)]
     rows = {row for tag in TAG.findall(text) for row in rows_tagged(tag, world)}
-    crowds: list[Set[int]] = []
+    blocks: list[Set[int]] = []
     for key in set(_name_keys(words, world)):
-        if len(namesakes := world.named(key)) > CROWD:
-            crowds.append(namesakes)
+        if len(namesakes := world.named(key)) > MOST_COMPARED:
+            blocks.append(namesakes)
         else:
             rows.update(namesakes)
-    for key in {word.key for word in words} if crowds else ():
+    for key in {word.key for word in words} if blocks else ():
         known = rows_known_by(key, world) or set()
-        for few in ([row for row in known if row in crowd] for crowd in crowds):
-            rows.update(few if len(few) <= CROWD else ())
+        for few in ([row for row in known if row in block] for block in blocks):
+            rows.update(few if len(few) <= MOST_COMPARED else ())
     return rows
 
 

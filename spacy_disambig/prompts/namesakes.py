@@ -15,8 +15,8 @@ from spacy_disambig.prompts.ids import UUID_SHAPE
 from spacy_disambig.prompts.plain import plain_text
 from spacy_disambig.world.world import World
 
-CROWD = 32  # more namesakes than this are not compared one by one
-_MOST_SEARCHED = 256  # entities, when a crowd is narrowed by one word
+MOST_COMPARED = 32  # more namesakes than this are not compared one by one
+_MOST_SEARCHED = 256  # entities, when a block is narrowed by one word
 _YIELDING_TIERS = (None, "ambiguous_alias", "partial_name")  # these lose to a display name
 
 
@@ -72,7 +72,7 @@ class Describer:
         if not key or key != world.key_of(name):  # the index can't say who else is called so once cleaned
             return Description(name, None)
         namesakes = world.named(key)
-        label, others = (name, namesakes) if len(namesakes) <= CROWD else self._narrow(name, row, namesakes)
+        label, others = (name, namesakes) if len(namesakes) <= MOST_COMPARED else self._narrow(name, row, namesakes)
         if others is None:
             return Description(name, None)
         rivals = [other for other in sorted(others) if other != row and self._is_rival(other, key)]
@@ -87,12 +87,12 @@ class Describer:
             name.text == label or name.tier not in _YIELDING_TIERS for name in self.world.profiles[other].names[key]
         )
 
-    def _narrow(self, name: str, row: int, crowd: Set[int]) -> tuple[str, Set[int] | None]:
+    def _narrow(self, name: str, row: int, block: Set[int]) -> tuple[str, Set[int] | None]:
         """Of a thousand doors, few are in the kitchen. Find them from the kitchen's side."""
         for label in self._first_steps(name, row):
             for word in sorted(self._added_words(name, label, row) & self._facts_of(row)):
-                few = {other for other in rows_known_by(word, self.world) or () if other in crowd}
-                if row in few and len(few) <= CROWD:
+                few = {other for other in rows_known_by(word, self.world) or () if other in block}
+                if row in few and len(few) <= MOST_COMPARED:
                     return label, set(self._still_fitting(sorted(few), name, label, row))
         return name, None
 

@@ -3,7 +3,7 @@
 from bisect import bisect_right
 
 from spacy_disambig.lang.words import Lexeme, Word, name_key
-from spacy_disambig.linking.match import Fit, Reference, Role
+from spacy_disambig.linking.match import Fit, HeadMatch, Span
 from spacy_disambig.mentions.phrase import Clause, Phrase
 from spacy_disambig.sql.binding import Binding
 from spacy_disambig.sql.statement import Naming
@@ -13,7 +13,7 @@ from spacy_disambig.world.profile import Name
 from spacy_disambig.world.world import World
 
 
-def make_reference(naming: Naming, binding: Binding, clauses: list[Clause], world: World) -> Reference:
+def make_reference(naming: Naming, binding: Binding, clauses: list[Clause], world: World) -> Span:
     """It has no head, since nothing is gained by asking whether an identifier is an ordinary word."""
     later = bisect_right(clauses, naming.start, key=lambda clause: clause.words[0].start)
     clause = clauses[max(later - 1, 0)] if clauses else Clause(0)
@@ -24,7 +24,7 @@ def make_reference(naming: Naming, binding: Binding, clauses: list[Clause], worl
     misses += (
         Fit(row, "typo", conflict="is spelt otherwise") for row in binding.suggestions if row not in binding.misses
     )
-    return Reference(phrase, naming.start, naming.end, words, None, fits, misses, unknown=not fits)
+    return Span(phrase, naming.start, naming.end, words, None, fits, misses, unknown=not fits)
 
 
 def _words(naming: Naming) -> list[Word]:
@@ -35,9 +35,11 @@ def _words(naming: Naming) -> list[Word]:
 def _fit(naming: Naming, row: int, world: World) -> Fit:
     terms = tuple(naming.terms.get(row, ()))
     if (level := naming.matches.get(row, Level.SPELLING)) >= Level.PART:
-        return Fit(row, "partial_name" if level == Level.PART else "typo", Role.HEAD, terms=terms)
+        return Fit(row, "partial_name" if level == Level.PART else "typo", HeadMatch.NOUN, terms=terms)
     tier: Tier = "qualified_alias" if naming.is_qualified else "display_name"
-    return Fit(row, tier, Role.NAME, Name(world.catalog.name(row), tier, "", False, False, 1), whole=True, terms=terms)
+    return Fit(
+        row, tier, HeadMatch.NAME, Name(world.catalog.name(row), tier, "", False, False, 1), whole=True, terms=terms
+    )
 
 
 def name_key_of(naming: Naming) -> str:

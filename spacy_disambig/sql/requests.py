@@ -3,7 +3,7 @@
 Those keep pronouns, whatever is not in the catalog, and phrases that name only a kind: "all the tables in CRM".
 """
 
-from spacy_disambig.linking.match import Reference, Role
+from spacy_disambig.linking.match import HeadMatch, Span
 from spacy_disambig.linking.retrieval.lookup import Scope
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.sql.prose import read_prose
@@ -15,24 +15,24 @@ from spacy_disambig.world.world import World
 
 
 def read_request(
-    chunked: Chunked, references: list[Reference], world: World, scope: Scope, is_strict: bool
-) -> tuple[Statement, list[Reference]] | None:
-    """The statement, and the references that stay beside it. None where no catalog is in reach."""
+    chunked: Chunked, spans: list[Span], world: World, scope: Scope, is_strict: bool
+) -> tuple[Statement, list[Span]] | None:
+    """The statement, and the spans that stay beside it. None where no catalog is in reach."""
     if not world.catalog.is_within(scope):
         return None
     statement = read_statement(chunked.text, world, scope)
     if statement.is_sql:
         # "Select the key from the box" only looks like SQL.
-        outside = [found for found in references if any(fit.row not in world.catalog.kinds for fit in found.fits)]
+        outside = [found for found in spans if any(fit.row not in world.catalog.kinds for fit in found.fits)]
         return statement, [] if statement.namings else outside
     if not (is_strict or any(_is_formal(naming, statement, world) for naming in statement.namings)):
         loose = read_prose(chunked.text, statement.tokens, world, scope)
         is_slip = bool(statement.namings) and not any(naming.matches for naming in statement.namings)
         statement = statement if is_slip and not loose.namings else loose
-    kept = [reference for reference in references if _stays(reference, statement, world)]
+    kept = [span for span in spans if _stays(span, statement, world)]
     if not any(world.catalog.of_kind(naming.rows, *RELATIONS) for naming in statement.namings):
         # In "show its region", the pronoun stays and names the table.
-        kept += [found.possessor for found in references if found.possessor and all(found is not k for k in kept)]
+        kept += [found.possessor for found in spans if found.possessor and all(found is not k for k in kept)]
     statement.namings = [naming for naming in statement.namings if not any(_overlap(naming, other) for other in kept)]
     return statement, kept
 
@@ -47,20 +47,20 @@ def _is_formal(naming: Naming, statement: Statement, world: World) -> bool:
     return is_placed or is_alias or len(naming.parts) > 1 or bool(naming.kind and naming.matches)
 
 
-def _overlap(naming: Naming, reference: Reference) -> bool:
-    return naming.start < reference.end and reference.start < naming.end
+def _overlap(naming: Naming, span: Span) -> bool:
+    return naming.start < span.end and span.start < naming.end
 
 
-def _stays(reference: Reference, statement: Statement, world: World) -> bool:
-    head, kinds = reference.head, world.catalog.kinds
-    beneath = [naming for naming in statement.namings if _overlap(naming, reference)]
-    if reference.phrase.pronoun:
+def _stays(span: Span, statement: Statement, world: World) -> bool:
+    head, kinds = span.head, world.catalog.kinds
+    beneath = [naming for naming in statement.namings if _overlap(naming, span)]
+    if span.phrase.pronoun:
         return not beneath
-    if head is None or not (found := reference.fits or reference.misses):
-        return not beneath and not reference.unknown
-    if any(fit.row not in kinds and fit.role <= Role.HEAD for fit in found):
+    if head is None or not (found := span.fits or span.misses):
+        return not beneath and not span.unknown
+    if any(fit.row not in kinds and fit.head <= HeadMatch.NOUN for fit in found):
         is_identifier = any(len(naming.parts) > 1 or naming.parts[0].is_quoted or naming.kind for naming in beneath)
-        return not is_identifier and (bool(reference.fits) or not beneath)
+        return not is_identifier and (bool(span.fits) or not beneath)
     is_unread = any(token.start == head.start for token in statement.unread)
     if not is_unread or any(naming.start <= head.start < naming.end for naming in beneath):
         return False

@@ -76,7 +76,7 @@ def replay(nlp: Language, log: Log | Path) -> Iterator[tuple[str, Doc, Outcome, 
 
 def find_choices(labels: Sequence[Gold], outcome: Outcome, world: World, partial: bool) -> list[Choice]:
     """Set each label against the ranking of its phrase, even one that was passed over as an ordinary word."""
-    rankings = {(found.reference.start, found.reference.end): found for found in outcome.rankings}
+    rankings = {(found.span.start, found.span.end): found for found in outcome.rankings}
     written = {(mention.start, mention.end) for mention in flatten(outcome.mentions)}
     passed_over = [_as_mention(found, world) for span, found in rankings.items() if span not in written]
     mentions = [*outcome.mentions, *passed_over]
@@ -97,4 +97,4 @@ def _as_mention(ranking: Ranking, world: World) -> Mention:
     candidates = tuple(
         Candidate(world.entities[item.fit.row].id, item.probability, item.fit.tier, ()) for item in ranking.ranked
     )
-    return Mention(ranking.reference.start, ranking.reference.end, "", "", (), "unknown", (), candidates)
+    return Mention(ranking.span.start, ranking.span.end, "", "", (), "unknown", (), candidates)

@@ -15,14 +15,14 @@ from spacy_disambig.lang.stems import stem
 from spacy_disambig.lang.words import Word, split_words
 from spacy_disambig.world.entity import Entity
 
-_CACHED_ACCOUNTS = 2048
+_CACHED_BAGS = 2048
 _LARGEST_SAMPLE = 2000  # entities, for how rare a word is
 _UNSEEN = 20  # entities added to the count, since a word that two of three have may still be a rare one
 _FIELD_LENGTH = 5  # words from the colon to the year, in "Released: May 21, 2009"
 
 
 @dataclass(frozen=True, slots=True)
-class Account:
+class BagOfWords:
     places: dict[str, list[int]]  # where each stem comes, counted in content words
     pairs: frozenset[tuple[str, str]]  # neighbouring stems
     lacks: frozenset[str]  # stems that come only as in "no eggs"
@@ -43,26 +43,26 @@ class _Sample:
         return crc32(entity_id.encode(errors="replace")) % self.step == 0
 
 
-class Accounts:
+class Bags:
     """Nothing is worked out until it is asked for. From then on it follows the world's changes."""
 
     def __init__(self, entities: Sequence[Entity], rows: Mapping[str, int], language: Language) -> None:
         self.language = language
         self._entities = entities
         self._rows = rows
-        self._accounts: Memo[Account] = Memo(_CACHED_ACCOUNTS)
+        self._bags: Memo[BagOfWords] = Memo(_CACHED_BAGS)
         self._sample: _Sample | None = None
 
     def count(self, entity: Entity, change: int) -> None:
         """`change` is 1 for an entity that is added, and -1 for one that is taken away."""
-        self._accounts.pop(entity.id, None)
+        self._bags.pop(entity.id, None)
         if self._sample is not None and self._sample.takes(entity.id):
             self._count(self._sample, entity, change)
 
-    def of(self, entity: Entity) -> Account:
-        if entity.id not in self._accounts:
-            self._accounts.keep(entity.id, self._read(entity))
-        return self._accounts[entity.id]
+    def of(self, entity: Entity) -> BagOfWords:
+        if entity.id not in self._bags:
+            self._bags.keep(entity.id, self._read(entity))
+        return self._bags[entity.id]
 
     def rarity(self, word_stem: str) -> float:
         """From 0, for a stem that every described entity has, to about 1, for one that a single entity has."""
@@ -79,7 +79,7 @@ class Accounts:
             sample.size += change
             sample.having.update(dict.fromkeys(self._read(entity).places, change))
 
-    def _read(self, entity: Entity) -> Account:
+    def _read(self, entity: Entity) -> BagOfWords:
         values = [value for values in entity.attributes.values() for value in values if not isinstance(value, bool)]
         texts = (entity.label, *reversed(entity.kinds), *entity.adjectives, *map(str, values))
         record = split_words(". ".join(filter(None, texts)), self.language)
@@ -94,7 +94,7 @@ class Accounts:
         denied = lacked(prose, self.language)
         affirmed = {stem(word, self.language) for word in (*record, *(w for w in prose if w.start not in denied))}
         lacks = frozenset(places.keys() - affirmed)
-        return Account(
+        return BagOfWords(
             places, frozenset(pairwise(stems)), lacks, len(stems), frozenset(years), next(iter(dating), None)
         )
 

@@ -1,7 +1,7 @@
 """Fifty thousand swords, as bits.
 
-A crowd puts its rows in the order of their ids, and any part of it is an integer with a bit for each. A *cut* is the
-part of which something is true. Members that no cut separates are alike for the purpose at hand, so one test does
+A block puts its rows in the order of their ids, and any part of it is an integer with a bit for each. A *mask* is the
+part of which something is true. Members that no mask separates are alike for the purpose at hand, so one test does
 for all.
 """
 
@@ -16,13 +16,13 @@ from spacy_disambig.world.index import NOWHERE, Index
 from spacy_disambig.world.postings import Array, find
 from spacy_disambig.world.reach import Pairs, Reach, matches
 
-Cuts = Sequence[int]
+Masks = Sequence[int]
 
-EACH_ALONE = -1  # a cut that parts every member from every other
+EACH_ALONE = -1  # a mask that parts every member from every other
 
-_MOST_VALUES = 256  # beyond this many, cuts would cost more than they save
+_MOST_VALUES = 256  # beyond this many, masks would cost more than they save
 _MOST_PRIORS = 16
-_CACHED_CUTS = 512
+_CACHED_MASKS = 512
 
 
 def as_array(rows: Collection[int]) -> Array:
@@ -30,7 +30,7 @@ def as_array(rows: Collection[int]) -> Array:
     return array if isinstance(array, np.ndarray) else np.fromiter(rows, np.int64, len(rows))
 
 
-class Crowd:
+class Block:
     def __init__(self, rows: Array, order: Array, index: Index) -> None:
         """`rows` are sorted, and `order` puts them in the order of their ids."""
         self.rows, self.index = rows[order], index
@@ -38,8 +38,8 @@ class Crowd:
         self.reach = Reach(self.rows, index)
         self._sorted, self._positions = rows, np.empty(len(rows), np.int32)
         self._positions[order] = np.arange(len(rows))
-        self._by_key: Memo[Cuts] = Memo(_CACHED_CUTS * 4)
-        self._by_links: Memo[Cuts] = Memo(_CACHED_CUTS)
+        self._by_key: Memo[Masks] = Memo(_CACHED_MASKS * 4)
+        self._by_links: Memo[Masks] = Memo(_CACHED_MASKS)
         self._priors: list[tuple[float, int]] | None = None
 
     def __contains__(self, row: int) -> bool:
@@ -69,48 +69,48 @@ class Crowd:
     def among(self, rows: Collection[int]) -> int:
         return self.bits(self._positions[matches(as_array(rows), self._sorted).nodes]) if len(rows) else 0
 
-    def remembered(self, key: Hashable, work_out: Callable[[], Iterable[int]]) -> Cuts:
-        """Cuts that hold until a member or a holder changes."""
+    def remembered(self, key: Hashable, work_out: Callable[[], Iterable[int]]) -> Masks:
+        """Masks that hold until a member or a holder changes."""
         if key not in self._by_links:
-            self._by_links.keep(key, [cut for cut in work_out() if cut])
+            self._by_links.keep(key, [mask for mask in work_out() if mask])
         return self._by_links[key]
 
     def within(self, rows: Set[int]) -> int:
         """As `among`, for a set that will be asked about again."""
         return sum(self.remembered(frozenset(rows), lambda: [self.among(rows)]))
 
-    def by_value(self, positions: Array, values: Array) -> Cuts:
+    def by_value(self, positions: Array, values: Array) -> Masks:
         if not len(values) or (values == values[0]).all():
             return [self.bits(positions)] if len(values) else []
         distinct = np.unique(values)
         return [EACH_ALONE] if len(distinct) > _MOST_VALUES else [self.bits(positions[values == v]) for v in distinct]
 
-    def marks(self, key: str) -> Pairs:
-        """The members that have a key, with their marks."""
-        rows, marks = self.index.postings.read(key)
+    def payloads(self, key: str) -> Pairs:
+        """The members that have a key, with their payloads."""
+        rows, payloads = self.index.postings.read(key)
         if len(rows) <= len(self.rows):
             theirs, ours = matches(rows, self._sorted)
         else:
             ours, theirs = matches(self._sorted, rows)
-        return Pairs(self._positions[ours], marks[theirs])
+        return Pairs(self._positions[ours], payloads[theirs])
 
-    def by_key(self, key: str) -> Cuts:
+    def by_key(self, key: str) -> Masks:
         if key not in self._by_key:
-            self._by_key.keep(key, self.by_value(*self.marks(key)) if self.index.postings.count(key) else [])
+            self._by_key.keep(key, self.by_value(*self.payloads(key)) if self.index.postings.count(key) else [])
         return self._by_key[key]
 
-    def by_key_of_others(self, key: str) -> Cuts:
+    def by_key_of_others(self, key: str) -> Masks:
         """By whether a holder has the key, or something that it is associated with."""
 
         def work_out() -> Iterable[int]:
-            rows, marks = self.index.postings.read(key)
+            rows, payloads = self.index.postings.read(key)
             for positions, nodes in (self.reach.holders, self.reach.associates) if len(rows) else ():
                 found = np.flatnonzero(np.isin(nodes, rows))
-                yield from self.by_value(positions[found], marks[rows.searchsorted(nodes[found])])
+                yield from self.by_value(positions[found], payloads[rows.searchsorted(nodes[found])])
 
         return self.remembered(key, work_out)
 
-    def by_shape(self) -> Cuts:
+    def by_shape(self) -> Masks:
         """By all that may matter whatever is said."""
 
         def work_out() -> Iterable[int]:
@@ -131,7 +131,7 @@ class Crowd:
 
         return self.remembered(("shape",), work_out)
 
-    def by_shape_of_holders(self) -> Cuts:
+    def by_shape_of_holders(self) -> Masks:
         def work_out() -> Iterable[int]:
             for pairs in (self.reach.nearest_holders, self.reach.holders, self.reach.associates):
                 positions, rows = pairs.where(pairs.nodes >= 0)
@@ -139,7 +139,7 @@ class Crowd:
 
         return self.remembered(("shape of holders",), work_out)
 
-    def around(self, ids_or_labels: Iterable[str]) -> Cuts:
+    def around(self, ids_or_labels: Iterable[str]) -> Masks:
         """By each way of being in, of or with any of these."""
         nodes = frozenset(map(self.index.node, ids_or_labels))
 
@@ -177,31 +177,31 @@ def is_among(nodes: Array, wanted: Array) -> Array:
 
 @dataclass(slots=True, eq=False)
 class Group:
-    """Part of a crowd, for which some of its members stand in."""
+    """Part of a block, for which some of its members stand in."""
 
-    crowd: Crowd
+    block: Block
     bits: int
     size: int
     stand_ins: int = 2
 
     @property
     def first(self) -> int:
-        row: int = self.crowd.rows.item((self.bits & -self.bits).bit_length() - 1)
+        row: int = self.block.rows.item((self.bits & -self.bits).bit_length() - 1)
         return row
 
     @property
     def last(self) -> int:
-        row: int = self.crowd.rows.item(self.bits.bit_length() - 1)
+        row: int = self.block.rows.item(self.bits.bit_length() - 1)
         return row
 
     def rows(self) -> Array:
-        rows: Array = self.crowd.rows[self.crowd.flags(self.bits)]
+        rows: Array = self.block.rows[self.block.flags(self.bits)]
         return rows
 
     def part(self, bits: int, stand_ins: int = 2) -> "Group":
-        return Group(self.crowd, bits, bits.bit_count(), stand_ins)
+        return Group(self.block, bits, bits.bit_count(), stand_ins)
 
     def leading(self, count: int) -> list[int]:
         """The first so many rows, in the order of their ids."""
-        rows: list[int] = self.crowd.rows[np.flatnonzero(self.crowd.flags(self.bits))[:count]].tolist()
+        rows: list[int] = self.block.rows[np.flatnonzero(self.block.flags(self.bits))[:count]].tolist()
         return rows

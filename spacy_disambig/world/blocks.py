@@ -1,4 +1,4 @@
-"""The crowds that have come up lately. Each is made on first use, and kept in step with the world."""
+"""The blocks that have come up lately. Each is made on first use, and kept in step with the world."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Hashable, Sequence, Set
@@ -6,21 +6,21 @@ from collections.abc import Callable, Collection, Hashable, Sequence, Set
 import numpy as np
 
 from spacy_disambig.world import keys
-from spacy_disambig.world.block import Crowd, Group, as_array
+from spacy_disambig.world.block import Block, Group, as_array
 from spacy_disambig.world.index import Index
 from spacy_disambig.world.postings import Array
 from spacy_disambig.world.reach import Reach, contents
 
-_MOST_CROWDS = 32
-_MOST_MEMBERS = 1_500_000  # of all the crowds together
+_MOST_BLOCKS = 32
+_MOST_MEMBERS = 1_500_000  # of all the blocks together
 _MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
-class Crowds:
+class Blocks:
     def __init__(self, ids: Sequence[str], index: Index) -> None:
         self._ids, self._index = ids, index
         # Each with the keys on which its membership depends; None where any change may alter it.
-        self._kept: dict[Hashable, tuple[Crowd, Set[str] | None]] = {}
+        self._kept: dict[Hashable, tuple[Block, Set[str] | None]] = {}
 
     def having(self, wanted: Set[str]) -> Group:
         """The entities that have any of these keys."""
@@ -50,13 +50,13 @@ class Crowds:
         kept = self._kept.pop(name, None)
         if kept is None:
             rows = find_rows().astype(np.int32, copy=False)
-            kept = Crowd(rows, self._order_by_id(rows), self._index), depends_on
+            kept = Block(rows, self._order_by_id(rows), self._index), depends_on
             while self._kept and (
-                len(self._kept) >= _MOST_CROWDS or sum(len(old.rows) for old, _ in self._kept.values()) > _MOST_MEMBERS
+                len(self._kept) >= _MOST_BLOCKS or sum(len(old.rows) for old, _ in self._kept.values()) > _MOST_MEMBERS
             ):
                 del self._kept[next(iter(self._kept))]
-        crowd = (self._kept.setdefault(name, kept))[0]
-        return Group(crowd, crowd.everyone, len(crowd.rows))
+        block = (self._kept.setdefault(name, kept))[0]
+        return Group(block, block.everyone, len(block.rows))
 
     def _order_by_id(self, rows: Array) -> Array:
         ids, ranks = self._ids, self._index.id_ranks
@@ -74,23 +74,23 @@ class Crowds:
         columns = self._index.columns
         is_only_moved = all(key[0] in (keys.LOCATED, keys.PART) for key in changed_keys)
         bears_on_others = not is_only_moved or columns["things"][row] or columns["parts"][row] or not changed_keys
-        for name, (crowd, depends_on) in list(self._kept.items()):
+        for name, (block, depends_on) in list(self._kept.items()):
             if depends_on is None or not depends_on.isdisjoint(changed_keys):
                 del self._kept[name]
             else:
-                is_member = row in crowd
-                links = bool(is_member or bears_on_others or any(holder in crowd for holder in holders))
-                crowd.forget(changed_keys, links, priors=is_member)
+                is_member = row in block
+                links = bool(is_member or bears_on_others or any(holder in block for holder in holders))
+                block.forget(changed_keys, links, priors=is_member)
 
-    def twins_of(self, row: int, crowd: Crowd) -> int:
+    def twins_of(self, row: int, block: Block) -> int:
         """The members that no words tell from this entity."""
 
         def work_out() -> list[int]:
-            alike = np.flatnonzero(self._index.columns["look"][crowd.rows] == self._index.columns["look"][row])
-            appearances = self.appearances(np.append(crowd.rows[alike], row))
-            return [crowd.bits(alike[appearances[:-1] == appearances[-1]])]
+            alike = np.flatnonzero(self._index.columns["look"][block.rows] == self._index.columns["look"][row])
+            appearances = self.appearances(np.append(block.rows[alike], row))
+            return [block.bits(alike[appearances[:-1] == appearances[-1]])]
 
-        return sum(crowd.remembered(("twins", row), work_out) if row in crowd else work_out())
+        return sum(block.remembered(("twins", row), work_out) if row in block else work_out())
 
     def appearances(self, rows: Array) -> Array:
         """A number for each, which is the same only where `World.appearance` is."""

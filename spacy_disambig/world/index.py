@@ -130,7 +130,7 @@ class Index:
         return {"vocabulary": tables, "attributes_by_value": self.attributes_by_value}, arrays
 
     def restore(self, tables: Json, arrays: Arrays) -> None:
-        self.postings = Postings({name: arrays[name] for name in ("keys", "starts", "rows", "marks")})
+        self.postings = Postings({name: arrays[name] for name in ("keys", "starts", "rows", "payloads")})
         self.vocabulary.restore(tables["vocabulary"], arrays)
         self.attributes_by_value = tables["attributes_by_value"]
         self.columns = {name: arrays[name] for name in (*LINKS, *LINKS.values(), "shape", "look", "prior")}

@@ -1,7 +1,7 @@
 """The keys under which an entity is indexed.
 
-Besides finding entities, the keys divide a crowd: two entities with the same shape, and the same marks under a turn's
-words, fit that turn alike. So a mark must hold all that matching and ranking ask about its word.
+Besides finding entities, the keys divide a block: two entities with the same shape, and the same payloads under a turn's
+words, fit that turn alike. So a payload must hold all that matching and ranking ask about its word.
 """
 
 from functools import lru_cache
@@ -19,18 +19,18 @@ from spacy_disambig.world.profile import Profile
 # A key is one of these characters and a text.
 NAME, WORD = "n", "w"
 LOCATED, PART, CHILD, ASSOCIATED = "l", "p", "c", "r"  # and the id or label that it points to
-NTH_ASSOCIATION, NTH_EVENT = "~", "!"  # and a number; the mark is the node
+NTH_ASSOCIATION, NTH_EVENT = "~", "!"  # and a number; the payload is the node
 ASSOCIATED_WORD = "s"  # and a word of a free label that it is associated with
 KIND = "k"  # and its type or subtype
 DETAIL = "d"  # and a word that bears on it, though nobody calls it so: of its description, an attribute's name, a cue
 ATTRIBUTE = "a"
 CONTRAST = "x"  # and the name of a contrast that it has a word for, such as a colour
 INITIAL = "i"
-MEASURE = "m"  # and an attribute whose value is a number; the marks are in the order of the numbers
+MEASURE = "m"  # and an attribute whose value is a number; the payloads are in the order of the numbers
 NUMBER = "="  # and that number
 DESCRIBED, IN_CATALOG = "D", "C"  # whole keys
 
-# How it has a word. These are the low bits of a mark, under WORD.
+# How it has a word. These are the low bits of a payload, under WORD.
 HEAD, KIND_WORD, NAME_WORD = 1, 2, 4
 _FLAG_BITS = 8
 
@@ -42,21 +42,21 @@ form_of = attrgetter(
 
 
 @lru_cache(maxsize=10_000, typed=True)
-def _mark(*facts: object) -> int:
+def _payload(*facts: object) -> int:
     return hash_key(repr(facts))
 
 
 def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str, int]:
     keys = {
-        NAME + key: _mark(*[(name.tier, name.plural, name.has_article, name.length, name.text[0]) for name in names])
+        NAME + key: _payload(*[(name.tier, name.plural, name.has_article, name.length, name.text[0]) for name in names])
         for key, names in profile.names.items()
     }
     for word in profile.words():
-        keys[WORD + word] = _word_mark(word, profile)
+        keys[WORD + word] = _word_payload(word, profile)
         for contrast in language.contrasts.get(word, ()):
             is_own = word in profile.adjectives or (word in profile.name_words and word not in profile.landmarks)
             where = [name for name, words in profile.attributes.items() if word in words]
-            keys[CONTRAST + contrast] = keys.get(CONTRAST + contrast, 0) | _mark(is_own, *where)
+            keys[CONTRAST + contrast] = keys.get(CONTRAST + contrast, 0) | _payload(is_own, *where)
     for kind in filter(None, (entity.type, entity.subtype)):
         keys[KIND + kind] = 0
     for name in profile.attributes:
@@ -66,7 +66,7 @@ def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str,
     for word in profile.label_words if profile.person else ():
         keys[INITIAL + word[0]] = keys.get(INITIAL + word[0], 0) + 1
     for word, how in _details(entity, profile, language):
-        keys[DETAIL + word] = keys.get(DETAIL + word, 0) ^ _mark(how)
+        keys[DETAIL + word] = keys.get(DETAIL + word, 0) ^ _payload(how)
     if entity.description:
         keys[DESCRIBED] = 0
     if entity.type and kind_of_word(entity.type, language):
@@ -84,7 +84,7 @@ def _ordered(number: float) -> int:
     return -bits if number < 0 else bits
 
 
-def _word_mark(word: str, profile: Profile) -> int:
+def _word_payload(word: str, profile: Profile) -> int:
     flags = (
         (word in profile.heads) * HEAD
         | (word in profile.kinds) * KIND_WORD
@@ -96,7 +96,7 @@ def _word_mark(word: str, profile: Profile) -> int:
         | (word in profile.written) << 7
     )
     where = [name for name, words in profile.attributes.items() if word in words] if profile.attributes else ()
-    return flags | _mark(*where) >> _FLAG_BITS << _FLAG_BITS if where else flags
+    return flags | _payload(*where) >> _FLAG_BITS << _FLAG_BITS if where else flags
 
 
 def _details(entity: Entity, profile: Profile, language: Language) -> set[tuple[str, object]]:
@@ -124,7 +124,7 @@ def _roots_in(piece: str, language: Language) -> tuple[str, ...]:
 
 def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
     """What bears on every phrase about it, whatever the words."""
-    return _mark(
+    return _payload(
         profile.proper and len(profile.label_words),
         profile.person and 1 + bool(profile.landmarks),
         entity.pronoun,

@@ -1,6 +1,6 @@
 """Which rows have a key. The bulk is in sorted arrays, which load at once; later changes lie on top of them.
 
-Each row has a mark under its key: a number that is equal for rows which have the key in the same way.
+Each row has a payload under its key: a number that is equal for rows which have the key in the same way.
 """
 
 from array import array
@@ -16,7 +16,7 @@ from spacy.strings import hash_string  # type: ignore[attr-defined]
 Array = NDArray[Any]
 Arrays = dict[str, Array]
 
-CROWD = 200  # more rows than this stay in an array, and are not looked at one by one
+MANY = 200  # more rows than this stay in an array, and are not looked at one by one
 _CACHED_KEYS = 20_000
 _NO_ROWS: frozenset[int] = frozenset()
 
@@ -57,12 +57,12 @@ class ManyRows(Set[int]):
 
 class PostingsBuilder:
     def __init__(self) -> None:
-        self._hashes, self._marks, self._rows = array("q"), array("q"), array("i")
+        self._hashes, self._payloads, self._rows = array("q"), array("q"), array("i")
 
-    def add(self, rows: list[int], marks: Mapping[str, int]) -> None:
-        hashes, values = list(map(hash_key, marks)), list(marks.values())
+    def add(self, rows: list[int], payloads: Mapping[str, int]) -> None:
+        hashes, values = list(map(hash_key, payloads)), list(payloads.values())
         self._hashes.fromlist(hashes * len(rows))
-        self._marks.fromlist(values * len(rows))
+        self._payloads.fromlist(values * len(rows))
         self._rows.fromlist(sorted(rows * len(hashes)))
 
     def add_column(self, prefix: str, texts: Sequence[str | None]) -> None:
@@ -70,23 +70,28 @@ class PostingsBuilder:
         hashes = {text: hash_key(prefix + text) for text in set(texts) if text}
         rows = [row for row, text in enumerate(texts) if text]
         self._hashes.fromlist([hashes[text] for text in texts if text])
-        self._marks.fromlist([0] * len(rows))
+        self._payloads.fromlist([0] * len(rows))
         self._rows.fromlist(rows)
 
     def finish(self) -> "Postings":
-        return Postings(_sort(np.asarray(self._hashes), np.asarray(self._rows), np.asarray(self._marks)))
+        return Postings(_sort(np.asarray(self._hashes), np.asarray(self._rows), np.asarray(self._payloads)))
 
 
-def _sort(hashes: Array, rows: Array, marks: Array) -> Arrays:
+def _sort(hashes: Array, rows: Array, payloads: Array) -> Arrays:
     order = np.lexsort((rows, hashes))
     hashes = hashes[order]
     starts = np.flatnonzero(np.concatenate([[len(hashes) > 0], hashes[1:] != hashes[:-1]]))
-    return {"keys": hashes[starts], "starts": np.append(starts, len(rows)), "rows": rows[order], "marks": marks[order]}
+    return {
+        "keys": hashes[starts],
+        "starts": np.append(starts, len(rows)),
+        "rows": rows[order],
+        "payloads": payloads[order],
+    }
 
 
 class Postings:
     def __init__(self, arrays: Arrays) -> None:
-        self._rows, self._marks, self._arrays = arrays["rows"], arrays["marks"], arrays
+        self._rows, self._payloads, self._arrays = arrays["rows"], arrays["payloads"], arrays
         self._keys, self._starts = arrays["keys"].data, arrays["starts"].data
         self._added: dict[str, dict[int, int]] = {}
         self._removed: dict[str, set[int]] = {}  # only rows that the arrays have
@@ -107,20 +112,23 @@ class Postings:
         return end - start - len(self._removed.get(key, ())) + len(self._added.get(key, ()))
 
     def read(self, key: str) -> tuple[Array, Array]:
-        """The rows, in order, and their marks."""
+        """The rows, in order, and their payloads."""
         start, end = self._span(key)
-        rows, marks = self._rows[start:end], self._marks[start:end]
+        rows, payloads = self._rows[start:end], self._payloads[start:end]
         if removed := self._removed.get(key):
             positions = rows.searchsorted(np.fromiter(removed, rows.dtype))
-            rows, marks = np.delete(rows, positions), np.delete(marks, positions)
+            rows, payloads = np.delete(rows, positions), np.delete(payloads, positions)
         if added := self._added.get(key):
             new = sorted(added)
             positions = rows.searchsorted(np.array(new, rows.dtype))
-            rows, marks = np.insert(rows, positions, new), np.insert(marks, positions, [added[row] for row in new])
-        return rows, marks
+            rows, payloads = (
+                np.insert(rows, positions, new),
+                np.insert(payloads, positions, [added[row] for row in new]),
+            )
+        return rows, payloads
 
     def change(self, row: int, old: Mapping[str, int], new: Mapping[str, int]) -> set[str]:
-        """Give a row other keys or marks. Returns the keys that are affected."""
+        """Give a row other keys or payloads. Returns the keys that are affected."""
         changed = {key for key, _ in old.items() ^ new.items()}
         for key in changed:
             if find(self._rows.data, row, *self._span(key)) is not None:
@@ -144,7 +152,7 @@ class Postings:
             start, end = self._span(key)
             kept[start + self._rows[start:end].searchsorted(np.fromiter(removed, self._rows.dtype))] = False
         added = [(hash_key(key), *posting) for key, postings in self._added.items() for posting in postings.items()]
-        old = np.repeat(self._arrays["keys"], np.diff(self._arrays["starts"])), self._rows, self._marks
+        old = np.repeat(self._arrays["keys"], np.diff(self._arrays["starts"])), self._rows, self._payloads
         new = np.array(added, np.int64).reshape(-1, 3).T
         return _sort(*(np.append(part[kept], more.astype(part.dtype)) for part, more in zip(old, new, strict=True)))
 
@@ -162,6 +170,6 @@ class Table(dict[str, Set[int]]):
         found: Set[int] = _NO_ROWS
         if self._postings.count(self._prefix + key):
             rows = self._postings.read(self._prefix + key)[0]
-            found = ManyRows(rows) if len(rows) > CROWD else frozenset(rows.tolist())
+            found = ManyRows(rows) if len(rows) > MANY else frozenset(rows.tolist())
         self[key] = found
         return found

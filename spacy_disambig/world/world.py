@@ -13,9 +13,9 @@ from spacy_disambig.lang.words import content_words, is_mark, name_key, split_wo
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.types import Json, Tier
 from spacy_disambig.world import keys
-from spacy_disambig.world.bags import Accounts
+from spacy_disambig.world.bags import Bags
 from spacy_disambig.world.block import as_array
-from spacy_disambig.world.blocks import Crowds
+from spacy_disambig.world.blocks import Blocks
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.entity import Entity, Fact
 from spacy_disambig.world.index import Index
@@ -66,8 +66,8 @@ class World:
         self._by_name, self._by_word, self._located, self._parts, self._children, self._associated = map(
             self.index.postings.table, (keys.NAME, keys.WORD, keys.LOCATED, keys.PART, keys.CHILD, keys.ASSOCIATED)
         )
-        self.crowds = Crowds(self.ids, self.index)
-        self.accounts = Accounts(self.entities, self.rows, language)
+        self.blocks = Blocks(self.ids, self.index)
+        self.bags = Bags(self.entities, self.rows, language)
         self.catalog = Catalog(self.entities, self.rows, language)
         for row in self.index.postings.read(keys.IN_CATALOG)[0].tolist():
             self.catalog.index(row, 1)
@@ -150,7 +150,7 @@ class World:
         entity, profile = self.entities[row], self.profiles[row]
         self.index.count(row, entity, profile, change)
         self.catalog.index(row, change)
-        self.accounts.count(entity, change)
+        self.bags.count(entity, change)
         self.memo.clear()
         self._cues.pop(row, None)
         self._descriptions.pop(row, None)
@@ -170,7 +170,7 @@ class World:
         if not old or not new or any(key[0] in (keys.LOCATED, keys.PART) for key in changed):
             self._scopes.clear()
         links = (keys.LOCATED, keys.PART, keys.CHILD)
-        self.crowds.note_change(row, changed, self.rows_of(key[1:] for key in changed if key[0] in links))
+        self.blocks.note_change(row, changed, self.rows_of(key[1:] for key in changed if key[0] in links))
 
     def put(self, entity: Entity, record: bytes) -> None:
         """Add an entity, or replace the one with its id. `record` is its fields as JSON."""

@@ -3,43 +3,47 @@
 from itertools import pairwise
 
 from spacy_disambig.dialogue.replies.positions import is_count, read_positions
-from spacy_disambig.dialogue.replies.question import Offer, Reply
+from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.match import Fit
 
 
-def read_choice(words: list[Word], strays: list[Word], offer: Offer) -> Reply | None:
+def read_choice(words: list[Word], strays: list[Word], question: OpenQuestion) -> Reply | None:
     """`strays` are the words that are true of no option. "One moment" has one that is no way to choose either."""
-    language = offer.world.language
+    language = question.world.language
     choosing = language.replies["any"] | language.replies["middle"] | language.reply_positions.keys()
     if any(word.lex.number is None and word.lex.form not in choosing for word in strays):
         return None
     roles = {word.lex.role for word in words}
-    if offer.says("any", words):
-        return Reply(offer.pick("any"), any=True)
+    if question.says("any", words):
+        return Reply(question.pick("any"), any=True)
     counts = (word.lex.number for before, word in pairwise(words) if is_count(word, before, language))
-    if offer.says("all", words) or len(offer.options) in counts:
+    if question.says("all", words) or len(question.options) in counts:
         if roles & {"be", "subject"}:  # "that's all"
             return None
-        return Reply(offer.pick("all"), many="both" not in roles or (len(offer.pool) <= 2 and not offer.groups))
-    if (positions := read_positions(words, len(offer.options), language)) is not None:
-        if not all(0 <= position < len(offer.options) for position in positions) or _is_another_label(words, offer):
+        return Reply(
+            question.pick("all"), many="both" not in roles or (len(question.pool) <= 2 and not question.groups)
+        )
+    if (positions := read_positions(words, len(question.options), language)) is not None:
+        if not all(0 <= position < len(question.options) for position in positions) or _is_another_label(
+            words, question
+        ):
             return Reply([])
-        entities = [entity for position in positions for entity in offer.options[position].entities]
-        return several(offer.pick("its place in the list", entities), len(positions), words, offer)
-    if len(offer.options) == 1 and ("demonstrative" in roles or offer.says("agreeing", words)):
-        return Reply(offer.pick("agreeing"))
+        entities = [entity for position in positions for entity in question.options[position].entities]
+        return several(question.pick("its place in the list", entities), len(positions), words, question)
+    if len(question.options) == 1 and ("demonstrative" in roles or question.says("agreeing", words)):
+        return Reply(question.pick("agreeing"))
     return None
 
 
-def several(fits: list[Fit], picks: int, words: list[Word], offer: Offer) -> Reply:
+def several(fits: list[Fit], picks: int, words: list[Word], question: OpenQuestion) -> Reply:
     """ "1 and 2" means both; "1 or 2" means either."""
-    is_either = picks > 1 and offer.says("or", words)
+    is_either = picks > 1 and question.says("or", words)
     return Reply(fits, many=picks > 1 and not is_either, any=is_either)
 
 
-def _is_another_label(words: list[Word], offer: Offer) -> bool:
+def _is_another_label(words: list[Word], question: OpenQuestion) -> bool:
     """Between Pump 3 and Pump 4, "1" is not the first of them."""
-    are_numbered = all(any(map(str.isdigit, offer.world.profiles[row].label_words)) for row in offer.rows())
+    are_numbered = all(any(map(str.isdigit, question.world.profiles[row].label_words)) for row in question.rows())
     is_bare_number = all(word.lex.role or (word.lex.number is not None and not word.lex.ordinal) for word in words)
     return are_numbered and is_bare_number

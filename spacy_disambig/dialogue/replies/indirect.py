@@ -9,10 +9,10 @@ from dataclasses import replace
 
 from spacy_disambig.dialogue.replies.claims import read_claims
 from spacy_disambig.dialogue.replies.clues import weigh
-from spacy_disambig.dialogue.replies.question import Offer, Reply
+from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
 from spacy_disambig.dialogue.replies.reader import last_thought, without_padding
 from spacy_disambig.dialogue.replies.remarks import Bearing, describing_parts
-from spacy_disambig.linking.match import Fit, Reference, Term
+from spacy_disambig.linking.match import Fit, Span, Term
 from spacy_disambig.linking.model import Scored
 from spacy_disambig.linking.policy import WORTH_ASKING, Decision, Tuning
 from spacy_disambig.linking.table.groups import headcount, is_crowd, spread
@@ -22,42 +22,46 @@ _EXACT = ("rare_word", "period", "date_order")  # the clues that are so or not s
 _MOST_WEIGHED = 1000  # of a crowd, one by one
 
 
-def read_indirectly(direct: Reply | None, chunked: Chunked, references: list[Reference], offer: Offer) -> Reply | None:
+def read_indirectly(direct: Reply | None, chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
     """`direct` is what the turn picks as a name or a choice. It stands where nothing is left to weigh."""
-    if (direct is not None and _is_settled(direct, offer)) or not _has_accounts(offer):
+    if (direct is not None and _is_settled(direct, question)) or not _has_bags(question):
         return direct
-    parts = list(describing_parts(direct, chunked, references, offer))
-    words = last_thought([word for part, _ in parts for word in part], offer)
-    claims = read_claims(words, offer)
+    parts = list(describing_parts(direct, chunked, spans, question))
+    words = last_thought([word for part, _ in parts for word in part], question)
+    claims = read_claims(words, question)
     if not claims:
-        return direct if words or not offer.is_documented else None
-    fits = [replace(fit) for fit in direct.fits] if direct and direct.by_record else list(map(offer.fit, offer.rows()))
+        return direct if words or not question.is_documented else None
+    fits = (
+        [replace(fit) for fit in direct.fits]
+        if direct and direct.by_record
+        else list(map(question.fit, question.rows()))
+    )
     fits = spread(fits) if headcount(fits) <= _MOST_WEIGHED else fits
     crowded = is_crowd(fits)
     for claim in claims:
-        for i, term in weigh(claim, chunked.text, [fit.row for fit in fits], offer.world):
+        for i, term in weigh(claim, chunked.text, [fit.row for fit in fits], question.world):
             if not crowded or term.feature == "rare_word":  # the only clue that holds for all of a group
                 fits[i].terms += (term,)
-    if direct and not direct.fits and not offer.is_documented and not any(map(_exact_clues, fits)):
+    if direct and not direct.fits and not question.is_documented and not any(map(_exact_clues, fits)):
         return direct  # it asks for what was not offered
     _weigh_crowd(fits)
     reply = Reply(fits, explained={word.start for claim in claims for word in claim.telling}, is_graded=True)
     reply.may_be_a_remark = all(bearing < Bearing.SURELY for _, bearing in parts)
-    reply.words = without_padding(words, reply, offer)
+    reply.words = without_padding(words, reply, question)
     return reply
 
 
-def _is_settled(direct: Reply, offer: Offer) -> bool:
-    if direct.many and offer.is_documented and not direct.by_record:
+def _is_settled(direct: Reply, question: OpenQuestion) -> bool:
+    if direct.many and question.is_documented and not direct.by_record:
         return not any(word.lex.role in ("link", "their") for word in direct.words)  # "one from their second album"
     return direct.many or direct.any or (direct.by_record and len(direct.fits) < 2)
 
 
-def _has_accounts(offer: Offer) -> bool:
+def _has_bags(question: OpenQuestion) -> bool:
     """Whether there are descriptions, dates or vectors to hold a reply against."""
-    world = offer.world
-    is_described = any(world.entities[row].description for row in offer.rows())
-    return is_described or world.meanings is not None or any(account.year for account in offer.accounts)
+    world = question.world
+    is_described = any(world.entities[row].description for row in question.rows())
+    return is_described or world.meanings is not None or any(bag.year for bag in question.bags)
 
 
 def _exact_clues(fit: Fit) -> set[str]:

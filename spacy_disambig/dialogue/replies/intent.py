@@ -4,41 +4,41 @@ from collections.abc import Iterator
 from itertools import dropwhile, pairwise
 
 from spacy_disambig.dialogue.replies.negation import ends_in_no
-from spacy_disambig.dialogue.replies.question import Offer, Reply, says
+from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply, says
 from spacy_disambig.dialogue.replies.reader import read_label, read_reply
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
-from spacy_disambig.linking.match import Reference, Role
+from spacy_disambig.linking.match import HeadMatch, Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Clause
 
 LONGEST_REPLY = 60  # words
 
 
-def find_reply(chunked: Chunked, references: list[Reference], offer: Offer) -> Reply | None:
+def find_reply(chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
     """None where the turn picks nothing. Of several sentences or commands, the last that picks counts."""
-    if label := read_label(chunked, offer):
+    if label := read_label(chunked, question):
         return label
-    if len(chunked.words) > LONGEST_REPLY or ends_in_no(chunked.words, offer.world.language):
+    if len(chunked.words) > LONGEST_REPLY or ends_in_no(chunked.words, question.world.language):
         return None
-    parts = list(parts_of(chunked, offer))
+    parts = list(parts_of(chunked, question))
     for clauses in reversed(parts):
-        reply = read_reply([word for clause in clauses for word in clause.words], offer)
+        reply = read_reply([word for clause in clauses for word in clause.words], question)
         if reply is None or (clauses is not parts[-1] and _is_signpost(reply, clauses)):
             continue
         start, end = reply.words[0].start, reply.words[-1].end
-        inside = [reference for reference in references if reference.start < end and start < reference.end]
-        is_new = any(_is_own_request(clause, reply, offer) for clause in clauses)
-        if not is_new and not any(_names_another(reference, reply, offer) for reference in inside):
+        inside = [span for span in spans if span.start < end and start < span.end]
+        is_new = any(_is_own_request(clause, reply, question) for clause in clauses)
+        if not is_new and not any(_names_another(span, reply, question) for span in inside):
             return reply
     return None
 
 
-def parts_of(chunked: Chunked, offer: Offer) -> Iterator[list[Clause]]:
+def parts_of(chunked: Chunked, question: OpenQuestion) -> Iterator[list[Clause]]:
     """A sentence is a part, and so is a command within it: "the brass one | and open the chest"."""
     part: list[Clause] = []
     for clause in chunked.clauses:
-        commands = clause.imperative and clause.verb not in offer.world.language.replies["objecting"]
+        commands = clause.imperative and clause.verb not in question.world.language.replies["objecting"]
         if part and (clause.sentence != part[-1].sentence or commands):
             yield part
             part = []
@@ -56,14 +56,18 @@ def _is_signpost(reply: Reply, clauses: list[Clause]) -> bool:
     return len(reply.words) == 1 and reply.words[0].lex.ordinal and clauses[-1].words[-1].lex.role == "comma"
 
 
-def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
+def _is_own_request(clause: Clause, reply: Reply, question: OpenQuestion) -> bool:
     """A command, a question or a remark, rather than a description."""
-    language = offer.world.language
+    language = question.world.language
     words = [word for word in clause.words if word.lex.role not in ("filler", "and", "but") and not is_mark(word)]
     words = list(dropwhile(lambda word: word.lex.form in language.replies["objecting"], words))
     if reply.any or all(word.start in reply.explained for word in words):
         return False
-    if _is_in_passing(words, reply, offer) or _is_refusal(words, offer) or _is_denied_afterwards(words, reply, offer):
+    if (
+        _is_in_passing(words, reply, question)
+        or _is_refusal(words, question)
+        or _is_denied_afterwards(words, reply, question)
+    ):
         return True
     opener, second = words[0], words[min(1, len(words) - 1)]
     if opener.lex.role == "question":
@@ -73,21 +77,21 @@ def _is_own_request(clause: Clause, reply: Reply, offer: Offer) -> bool:
     if opener.lex.form in language.selecting and second.lex.role == "proform":
         return True  # "which one is red?"
     is_pointing = any(word.lex.role in ("definite", "proform") for word in words)
-    if opener.lex.role == "pronoun" and words[-1].lex.role == "here" and not is_pointing and offer.is_documented:
+    if opener.lex.role == "pronoun" and words[-1].lex.role == "here" and not is_pointing and question.is_documented:
         return True  # "it is cold in here"
     if clause.imperative and clause.verb not in language.replies["objecting"]:
         is_option_word = opener.start in reply.explained and second.lex.role != "definite"  # "drop", "wash cloth"
-        picks_from_list = not reply.explained and clause.verb in (offer.verb, *language.replies["choosing"])
+        picks_from_list = not reply.explained and clause.verb in (question.verb, *language.replies["choosing"])
         return not (is_option_word or picks_from_list)
     is_framed = clause.verb in (*language.replies["framing"], *language.replies["choosing"])
     if is_about_the_speakers(opener, language) or opener.lex.role in ("modal", "auxiliary"):
         return not is_framed
     if opener.lex.role == "be":
         return second.lex.role not in ("pronoun", "demonstrative") or second.lex.form in language.replies["anyone"]
-    return clause.prose and not is_framed and _tells_of_it(clause, words, reply, offer)
+    return clause.prose and not is_framed and _tells_of_it(clause, words, reply, question)
 
 
-def _tells_of_it(clause: Clause, words: list[Word], reply: Reply, offer: Offer) -> bool:
+def _tells_of_it(clause: Clause, words: list[Word], reply: Reply, question: OpenQuestion) -> bool:
     """ "It's the red one" says nothing else; "the red one is broken" does."""
     if not reply.explained or any(fit.described for fit in reply.fits):
         return False
@@ -95,32 +99,33 @@ def _tells_of_it(clause: Clause, words: list[Word], reply: Reply, offer: Offer) 
     if clause.verb and any(words[min(i + 1, len(words) - 1)].lex.role != "be" for i in proforms):
         return False  # "Elena recommends the red one"
     others = (word for word in words if not word.lex.role and word.start not in reply.explained)
-    return not all(map(offer.is_framing, others)) or offer.says("wrong", words[-1:])
+    return not all(map(question.is_framing, others)) or question.says("wrong", words[-1:])
 
 
-def _is_refusal(words: list[Word], offer: Offer) -> bool:
+def _is_refusal(words: list[Word], question: OpenQuestion) -> bool:
     """ "I can't take the red one"; but not "I can't remember its name"."""
-    replies = offer.world.language.replies
+    replies = question.world.language.replies
     refused = (verb for word, verb in pairwise(words) if word.lex.form in replies["refusing"])
     return any(
-        verb.lex.role == "be" or (offer.is_framing(verb) and verb.lex.root not in replies["recalling"])
+        verb.lex.role == "be" or (question.is_framing(verb) and verb.lex.root not in replies["recalling"])
         for verb in refused
     )
 
 
-def _is_denied_afterwards(words: list[Word], reply: Reply, offer: Offer) -> bool:
+def _is_denied_afterwards(words: list[Word], reply: Reply, question: OpenQuestion) -> bool:
     """ "The red one isn't it"; but not "the one that isn't red", nor "the red one, isn't it?"."""
     for i, (before, word) in enumerate(pairwise(words), 1):
-        is_contracted = word.lex.role == "be" and word.lex.form in offer.world.language.negating_helpers
+        is_contracted = word.lex.role == "be" and word.lex.form in question.world.language.negating_helpers
         if (is_contracted and word.start == before.end + 1) or (word.lex.role, before.lex.role) == ("not", "be"):
             is_about_it = any(earlier.start in reply.explained for earlier in words[:i])
             return is_about_it and all(
-                later.lex.role or offer.is_framing(later) or offer.says("agreeing", [later]) for later in words[i + 1 :]
+                later.lex.role or question.is_framing(later) or question.says("agreeing", [later])
+                for later in words[i + 1 :]
             )
     return False
 
 
-def _is_in_passing(words: list[Word], reply: Reply, offer: Offer) -> bool:
+def _is_in_passing(words: list[Word], reply: Reply, question: OpenQuestion) -> bool:
     """A word on an option's record is used, but nothing is pointed out with it."""
     first = next((i for i, word in enumerate(words) if word.start in reply.explained), None)
     if first is None or not any(fit.matched for fit in reply.fits):
@@ -132,7 +137,7 @@ def _is_in_passing(words: list[Word], reply: Reply, offer: Offer) -> bool:
         is_located = last.lex.role == "here" and words[-2].lex.role == "be"
         return last.start not in reply.explained and (last.lex.role == "link" or is_located)
     word, before = words[first], words[first - 1].lex.role
-    is_title_word = all(offer.world.profiles[fit.row].proper and not fit.whole for fit in reply.fits)
+    is_title_word = all(question.world.profiles[fit.row].proper and not fit.whole for fit in reply.fits)
     is_ordinary = is_title_word and len(reply.explained) == 1 and bool(word.lex.tags) and not word.capital
     return before == "degree" or (before == "indefinite" and is_ordinary)  # "more salt", "some time"
 
@@ -145,14 +150,14 @@ def is_about_the_speakers(word: Word, language: Language) -> bool:
     )
 
 
-def _names_another(reference: Reference, reply: Reply, offer: Offer) -> bool:
+def _names_another(span: Span, reply: Reply, question: OpenQuestion) -> bool:
     """ "The red ball" is no answer about buttons, though one of them is red."""
-    head = reference.head
+    head = span.head
     if head is None or head.lex.role or head.lex.number is not None or head.start in reply.explained:
         return False
-    if not reference.fits or reference.rejected or any(fit.described for fit in reply.fits):
+    if not span.fits or span.rejected or any(fit.described for fit in reply.fits):
         return False
-    return all(fit.role <= Role.HEAD for fit in reference.fits) and not offer.has_any(reference.fits)
+    return all(fit.head <= HeadMatch.NOUN for fit in span.fits) and not question.has_any(span.fits)
 
 
 def leaves_question_open(chunked: Chunked, language: Language) -> bool:

@@ -2,19 +2,19 @@
 
 from itertools import dropwhile
 
-from spacy_disambig.dialogue.replies.question import Offer, says
+from spacy_disambig.dialogue.replies.question import OpenQuestion, says
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
 
 _EXCLUDING = ("not", "except")
 
 
-def excludes(word: Word, before: list[Word], offer: Offer) -> bool:
+def excludes(word: Word, before: list[Word], question: OpenQuestion) -> bool:
     """Whether what follows this word is unwanted."""
     if word.lex.role == "but":
-        return any(offer.says(kind, before[-2:]) for kind in ("all", "any", "anyone"))
+        return any(question.says(kind, before[-2:]) for kind in ("all", "any", "anyone"))
     pair = " ".join(other.lex.form for other in (*before[-1:], word))
-    return word.lex.role in _EXCLUDING or offer.world.language.roles.get(pair) in _EXCLUDING
+    return word.lex.role in _EXCLUDING or question.world.language.roles.get(pair) in _EXCLUDING
 
 
 def refuses(words: list[Word], language: Language) -> bool:

@@ -1,26 +1,26 @@
 """Replies that point instead of naming: "mine", "yours", "the one here", "her", "the bigger one"."""
 
-from spacy_disambig.dialogue.replies.question import Offer
+from spacy_disambig.dialogue.replies.question import OpenQuestion
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.match import Fit
 from spacy_disambig.linking.reading.sets import at_the_extreme
 
 
-def follow_pointers(words: list[Word], strays: list[Word], fits: list[Fit], offer: Offer) -> list[Fit]:
+def follow_pointers(words: list[Word], strays: list[Word], fits: list[Fit], question: OpenQuestion) -> list[Fit]:
     """The fits that the reply points at, if it points at any."""
-    language = offer.world.language
+    language = question.world.language
     for word in words:
-        if pointed := [fit for fit in fits if _points_at(word, fit.row, offer, alone=not strays)]:
+        if pointed := [fit for fit in fits if _points_at(word, fit.row, question, alone=not strays)]:
             return pointed
     lowers = any(word.lex.form in language.lowering_degrees for word in words)
     for word in strays:
-        if 0 < len(pointed := at_the_extreme(fits, word.lex.root, lowers, offer.world)) < len(fits):
+        if 0 < len(pointed := at_the_extreme(fits, word.lex.root, lowers, question.world)) < len(fits):
             return pointed
     return []
 
 
-def _points_at(word: Word, row: int, offer: Offer, alone: bool) -> bool:
-    world, setting = offer.world, offer.setting
+def _points_at(word: Word, row: int, question: OpenQuestion, alone: bool) -> bool:
+    world, setting = question.world, question.setting
     kind, holders = world.language.pronouns.get(word.lex.form), world.holders(row)
     if word.lex.role == "here":
         return setting.location in holders

@@ -13,7 +13,7 @@ from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.table.groups import keep_rows, row_set
 from spacy_disambig.mentions.chunker import LONGEST_PHRASE
 from spacy_disambig.types import Option
-from spacy_disambig.world.bags import Account
+from spacy_disambig.world.bags import BagOfWords
 from spacy_disambig.world.block import Group
 from spacy_disambig.world.world import World
 
@@ -34,7 +34,7 @@ class Reply:
 
 
 @dataclass(frozen=True)
-class Offer:
+class OpenQuestion:
     options: Sequence[Option]
     pool: Sequence[str]  # every entity in question, which may be more than the options list
     verb: str  # of the request; a reply may say it again
@@ -59,8 +59,8 @@ class Offer:
         ]
 
     @cached_property
-    def accounts(self) -> list[Account]:
-        return [self.world.accounts.of(self.world.entities[row]) for row in self.rows()]
+    def bags(self) -> list[BagOfWords]:
+        return [self.world.bags.of(self.world.entities[row]) for row in self.rows()]
 
     @cached_property
     def is_documented(self) -> bool:

@@ -8,22 +8,22 @@ from spacy_disambig.dialogue.replies.choices import read_choice, several
 from spacy_disambig.dialogue.replies.negation import excludes, is_doubt
 from spacy_disambig.dialogue.replies.pointers import follow_pointers
 from spacy_disambig.dialogue.replies.positions import is_count, read_positions
-from spacy_disambig.dialogue.replies.question import Offer, Reply, best_explained, explains, words_explained
+from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply, best_explained, explains, words_explained
 from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.linking.match import Fit, Term
 from spacy_disambig.mentions.chunker import Chunked
 
 
-def read_label(chunked: Chunked, offer: Offer) -> Reply | None:
+def read_label(chunked: Chunked, question: OpenQuestion) -> Reply | None:
     """An option's own label picks it, whatever else its words could mean."""
-    language, words = offer.world.language, chunked.words
+    language, words = question.world.language, chunked.words
     key = label_key(chunked.text, language)
-    option = next((option for option in offer.options if label_key(option.label, language) == key), None)
+    option = next((option for option in question.options if label_key(option.label, language) == key), None)
     if option is None or not words:
         return None
     said = [word for word in words if not is_mark(word)] or words
-    return Reply(offer.pick("its label", option.entities), words=said, explained={word.start for word in words})
+    return Reply(question.pick("its label", option.entities), words=said, explained={word.start for word in words})
 
 
 def _list_items(words: list[Word]) -> list[list[Word]]:
@@ -34,63 +34,65 @@ def _list_items(words: list[Word]) -> list[list[Word]]:
     ]
 
 
-def read_reply(sentence: list[Word], offer: Offer) -> Reply | None:
+def read_reply(sentence: list[Word], question: OpenQuestion) -> Reply | None:
     """None where these words pick nothing."""
-    sentence = last_thought(sentence, offer)
+    sentence = last_thought(sentence, question)
     words = [word for word in sentence if not is_mark(word)]
-    if not words or offer.says("cancelling", words):
+    if not words or question.says("cancelling", words):
         return None
-    if _is_set_phrase(words, offer):
-        is_yes = len(offer.options) == 1 and offer.says("agreeing", words)
-        return Reply(offer.pick("agreeing"), words=words) if is_yes else None
-    wanted, unwanted = _split_negation(sentence, offer)
-    remaining = None if is_doubt(unwanted, offer.world.language) else _rule_out(unwanted, offer)
-    if offer.says("indifferent", words):
-        reply: Reply | None = Reply(offer.pick("any"), any=True)
+    if _is_set_phrase(words, question):
+        is_yes = len(question.options) == 1 and question.says("agreeing", words)
+        return Reply(question.pick("agreeing"), words=words) if is_yes else None
+    wanted, unwanted = _split_negation(sentence, question)
+    remaining = None if is_doubt(unwanted, question.world.language) else _rule_out(unwanted, question)
+    if question.says("indifferent", words):
+        reply: Reply | None = Reply(question.pick("any"), any=True)
     elif remaining is None:
-        reply = _read_wanted(wanted, offer)
+        reply = _read_wanted(wanted, question)
     else:
         left = remaining.pick("ruling out the rest")
         reply = _read_wanted(wanted, remaining) or Reply(left, by_record=False)
-        reply.by_record = _is_on_record(unwanted, offer) or (reply.by_record and _is_on_record(wanted, offer))
+        reply.by_record = _is_on_record(unwanted, question) or (reply.by_record and _is_on_record(wanted, question))
         for fit in reply.fits:
             fit.terms = fit.terms or left[0].terms
         reply.explained |= {word.start for word in unwanted}
     if reply is not None:
-        reply.words = without_padding(words, reply, offer)
+        reply.words = without_padding(words, reply, question)
     return reply
 
 
-def _is_set_phrase(words: list[Word], offer: Offer) -> bool:
+def _is_set_phrase(words: list[Word], question: OpenQuestion) -> bool:
     """ "All right" is neither all of them nor the one on the right."""
-    language, phrase = offer.world.language, " ".join(word.lex.form for word in words)
+    language, phrase = question.world.language, " ".join(word.lex.form for word in words)
     return len(words) > 1 and (language.roles.get(phrase) == "filler" or phrase in language.replies["idioms"])
 
 
-def last_thought(sentence: list[Word], offer: Offer) -> list[Word]:
+def last_thought(sentence: list[Word], question: OpenQuestion) -> list[Word]:
     """Leave out what "no wait" takes back, and a closing ", right?"."""
     words = [word for word in sentence if word.lex.role != "stop"]
-    if len(words) > 2 and offer.world.language.roles.get(f"{words[0].lex.form} {words[1].lex.form}") == "filler":
+    if len(words) > 2 and question.world.language.roles.get(f"{words[0].lex.form} {words[1].lex.form}") == "filler":
         words = words[2:]  # "all right, ..."
-    if len(words) > 2 and words[-2].lex.role == "comma" and offer.says("agreeing", words[-1:]):
+    if len(words) > 2 and words[-2].lex.role == "comma" and question.says("agreeing", words[-1:]):
         words = words[:-2]
     restarts = (
-        i for i, word in enumerate(words) if offer.says("objecting", [word]) and not offer.says("wrong", [word])
+        i for i, word in enumerate(words) if question.says("objecting", [word]) and not question.says("wrong", [word])
     )
     fresh = [
-        i for i in restarts if offer.content(words[i + 1 :]) and not _denies(words[i], words[i + 1 :], words[:i], offer)
+        i
+        for i in restarts
+        if question.content(words[i + 1 :]) and not _denies(words[i], words[i + 1 :], words[:i], question)
     ]
     return words[fresh[-1] + 1 :] if fresh else words
 
 
-def _split_negation(sentence: list[Word], offer: Offer) -> tuple[list[Word], list[Word]]:
+def _split_negation(sentence: list[Word], question: OpenQuestion) -> tuple[list[Word], list[Word]]:
     """ "Not Gregor, Elena" and "the one without a beard" each have a part that must be false."""
     wanted: list[Word] = []
     unwanted: list[Word] = []
     is_denied = False
     for i, word in enumerate(sentence):
         role, rest = word.lex.role, sentence[i + 1 :]
-        if _denies(word, rest, wanted, offer):
+        if _denies(word, rest, wanted, question):
             is_denied = True
         elif is_mark(word) or role == "but":
             is_denied = False
@@ -100,76 +102,81 @@ def _split_negation(sentence: list[Word], offer: Offer) -> tuple[list[Word], lis
     return wanted, unwanted
 
 
-def _denies(word: Word, rest: list[Word], before: list[Word], offer: Offer) -> bool:
+def _denies(word: Word, rest: list[Word], before: list[Word], question: OpenQuestion) -> bool:
     role = word.lex.role
-    if excludes(word, before, offer) or (role == "but" and (offer.says("all", before) or offer.says("any", before))):
+    if excludes(word, before, question) or (
+        role == "but" and (question.says("all", before) or question.says("any", before))
+    ):
         return True
-    if not (rest and offer.says("negating", [word])) or is_mark(rest[0]):
+    if not (rest and question.says("negating", [word])) or is_mark(rest[0]):
         return False
     # "The one with no beard" denies; "no the red one" only objects.
     if role != "indefinite":
         return True
     if rest[0].lex.role == "degree":
         return True  # "no more red"
-    is_content = not (rest[0].lex.role or rest[0].lex.number or offer.is_framing(rest[0]))
-    return is_content and (bool(before) or _is_only_described(rest, offer))
+    is_content = not (rest[0].lex.role or rest[0].lex.number or question.is_framing(rest[0]))
+    return is_content and (bool(before) or _is_only_described(rest, question))
 
 
-def _is_only_described(words: list[Word], offer: Offer) -> bool:
+def _is_only_described(words: list[Word], question: OpenQuestion) -> bool:
     """ "No pork, please" denies an ingredient, where "no pork pie" and "no Elena" may only lack a comma."""
     if any(word.lex.role == "proform" for word in words):
         return False
-    trials = offer.try_words(offer.content(words))
+    trials = question.try_words(question.content(words))
     return any(fit.described for fit in trials) and not any(fit.matched for fit in trials)
 
 
-def _rule_out(unwanted: list[Word], offer: Offer) -> Offer | None:
+def _rule_out(unwanted: list[Word], question: OpenQuestion) -> OpenQuestion | None:
     """What is left on offer, if the denied words are true of some options and not of others."""
-    everything = set(offer.rows())
+    everything = set(question.rows())
     excluded: set[int] = set()
     for part in _list_items(unwanted):
-        content = offer.content(part)
-        described = {fit.row for fit in best_explained(offer.try_words(content)) if words_explained(fit)}
-        positions = read_positions(part, len(offer.options), offer.world.language) if len(content) <= 2 else None
-        listed = (offer.options[i].entities for i in positions or () if 0 <= i < len(offer.options))
+        content = question.content(part)
+        described = {fit.row for fit in best_explained(question.try_words(content)) if words_explained(fit)}
+        positions = read_positions(part, len(question.options), question.world.language) if len(content) <= 2 else None
+        listed = (question.options[i].entities for i in positions or () if 0 <= i < len(question.options))
         excluded |= (
             described
             if set() < described < everything
-            else {row for entities in listed for row in offer.rows(entities)}
+            else {row for entities in listed for row in question.rows(entities)}
         )
     if not excluded or excluded == everything:
         return None
-    return replace(offer, pool=[offer.world.entities[row].id for row in offer.rows() if row not in excluded])
+    return replace(question, pool=[question.world.entities[row].id for row in question.rows() if row not in excluded])
 
 
-def _read_wanted(words: list[Word], offer: Offer) -> Reply | None:
-    content = offer.content(words)
-    trials = offer.try_words(content)
+def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
+    content = question.content(words)
+    trials = question.try_words(content)
     explained = {word.start for word in content if any(explains(fit, word) for fit in trials)}
-    strays = [word for word in content if word.start not in explained and not offer.is_framing(word)]
+    strays = [word for word in content if word.start not in explained and not question.is_framing(word)]
     tells_apart = len({(fit.matched, fit.described) for fit in trials}) > 1
     # "The second" is a place in the list, though one description tells of a second edition.
     is_bare = all(
         word.lex.number is not None
-        or word.key in offer.kinds
-        or offer.is_framing(word)
-        or word.lex.form in offer.world.language.reply_positions
+        or word.key in question.kinds
+        or question.is_framing(word)
+        or word.lex.form in question.world.language.reply_positions
         for word in content
     )
     is_position = is_bare and len({fit.matched for fit in trials}) == 1
-    if len(words) == 2 and is_count(words[1], words[0], offer.world.language):  # "las tres" is not number 3
-        return read_choice(words, [], offer)
-    if (is_position or not tells_apart) and (choice := read_choice(words, strays, offer)):
-        choice.by_record = not _counts_something_else(words, offer)
+    if len(words) == 2 and is_count(words[1], words[0], question.world.language):  # "las tres" is not number 3
+        return read_choice(words, [], question)
+    if (is_position or not tells_apart) and (choice := read_choice(words, strays, question)):
+        choice.by_record = not _counts_something_else(words, question)
         return choice
     fits = [fit for fit in trials if not fit.conflict] or [fit for fit in trials if fit.described]
-    reply = _read_list(words, fits, offer)
+    reply = _read_list(words, fits, question)
     if reply is None:
-        pointed = follow_pointers(words, strays, fits, offer)
+        pointed = follow_pointers(words, strays, fits, question)
         # "Book the hotel for Friday" has a word that is true of every hotel, but says nothing about which.
         is_about_them = bool(explained) and (not strays or (tells_apart and len(strays) <= 2 * len(explained)))
         if not (
-            pointed or is_about_them or any(fit.described for fit in fits) or _is_shaped_as_reply(words, strays, offer)
+            pointed
+            or is_about_them
+            or any(fit.described for fit in fits)
+            or _is_shaped_as_reply(words, strays, question)
         ):
             return None
         fits = pointed or [fit for fit in fits if words_explained(fit) or not explained]
@@ -177,53 +184,53 @@ def _read_wanted(words: list[Word], offer: Offer) -> Reply | None:
         for fit in fits:
             fit.terms = _terms(fit, bool(pointed))
         is_plural = any(word.lex.role == "proform" and word.lex.number is None for word in words)
-        reply = Reply(fits, many=is_plural or offer.says("all", words[:2] if offer.is_documented else words))
-        reply.by_record = bool(pointed) or _is_on_record(words, offer)
+        reply = Reply(fits, many=is_plural or question.says("all", words[:2] if question.is_documented else words))
+        reply.by_record = bool(pointed) or _is_on_record(words, question)
     reply.explained = explained
     return reply
 
 
-def _counts_something_else(words: list[Word], offer: Offer) -> bool:
+def _counts_something_else(words: list[Word], question: OpenQuestion) -> bool:
     """ "The one from 1985" and "the one from their second album" give no place in the list."""
-    has_noun = any(word.lex.tags[:1] == "n" and word.key not in offer.kinds for word in offer.content(words))
+    has_noun = any(word.lex.tags[:1] == "n" and word.key not in question.kinds for word in question.content(words))
     has_link = any(word.lex.role in ("link", "their") or word.possessive for word in words)
-    is_beyond = any((word.lex.number or 0) > len(offer.options) for word in words) and (has_noun or has_link)
-    is_of_another = offer.is_documented and (is_beyond or (has_noun and has_link))
-    return is_of_another or bool(read_periods(words, offer.world.language))
+    is_beyond = any((word.lex.number or 0) > len(question.options) for word in words) and (has_noun or has_link)
+    is_of_another = question.is_documented and (is_beyond or (has_noun and has_link))
+    return is_of_another or bool(read_periods(words, question.world.language))
 
 
-def _is_on_record(words: list[Word], offer: Offer) -> bool:
+def _is_on_record(words: list[Word], question: OpenQuestion) -> bool:
     """Whether the record tells the options apart. Amid a description, a word of a title may well be there by chance."""
-    content = offer.content(words)
-    if len(content) <= 2 and read_positions(words, len(offer.options), offer.world.language):
-        return not _counts_something_else(words, offer)
-    if offer.is_documented and len(content) > 1:  # "the newer song" does not name Song for Anna
-        content = [word for word in content if word.key not in offer.kinds]
-    trials = offer.try_words(content)
-    if offer.is_documented and all(fit.unexplained or fit.conflict for fit in trials):
-        titles = set().union(*(offer.world.profiles[fit.row].name_words for fit in trials))
-        trials = offer.try_words([word for word in content if word.key not in titles])
+    content = question.content(words)
+    if len(content) <= 2 and read_positions(words, len(question.options), question.world.language):
+        return not _counts_something_else(words, question)
+    if question.is_documented and len(content) > 1:  # "the newer song" does not name Song for Anna
+        content = [word for word in content if word.key not in question.kinds]
+    trials = question.try_words(content)
+    if question.is_documented and all(fit.unexplained or fit.conflict for fit in trials):
+        titles = set().union(*(question.world.profiles[fit.row].name_words for fit in trials))
+        trials = question.try_words([word for word in content if word.key not in titles])
         return len({fit.matched for fit in trials}) > 1
     return len({(fit.matched, fit.whole, bool(fit.conflict)) for fit in trials}) > 1
 
 
-def _is_shaped_as_reply(words: list[Word], strays: list[Word], offer: Offer) -> bool:
+def _is_shaped_as_reply(words: list[Word], strays: list[Word], question: OpenQuestion) -> bool:
     """ "The one with the hat" and "purple" are replies, even if no option has a hat or is purple."""
-    is_contrast = len(strays) == 1 and strays[0].key in offer.world.language.contrasts and len(words) <= 3
+    is_contrast = len(strays) == 1 and strays[0].key in question.world.language.contrasts and len(words) <= 3
     return is_contrast or {"definite", "proform"} <= {word.lex.role for word in words}
 
 
-def _read_list(words: list[Word], fits: list[Fit], offer: Offer) -> Reply | None:
+def _read_list(words: list[Word], fits: list[Fit], question: OpenQuestion) -> Reply | None:
     """ "Red and blue", where no one option is both."""
-    parts = [part for part in _list_items(words) if offer.content(part)]
+    parts = [part for part in _list_items(words) if question.content(part)]
     if len(parts) < 2 or any(not fit.unrecorded for fit in fits):
         return None
-    trials = (offer.try_words(offer.content(part)) for part in parts)
+    trials = (question.try_words(question.content(part)) for part in parts)
     picks = [best_explained([fit for fit in trial if fit.matched and not fit.conflict]) for trial in trials]
     if any(len(pick) != 1 for pick in picks):
         return None
-    entities = list(dict.fromkeys(offer.world.entities[pick[0].row].id for pick in picks))
-    return several(offer.pick("its name", entities), len(entities), words, offer)
+    entities = list(dict.fromkeys(question.world.entities[pick[0].row].id for pick in picks))
+    return several(question.pick("its name", entities), len(entities), words, question)
 
 
 def _terms(fit: Fit, is_pointed_at: bool) -> tuple[Term, ...]:
@@ -235,11 +242,11 @@ def _terms(fit: Fit, is_pointed_at: bool) -> tuple[Term, ...]:
     return ()
 
 
-def without_padding(words: list[Word], reply: Reply, offer: Offer) -> list[Word]:
+def without_padding(words: list[Word], reply: Reply, question: OpenQuestion) -> list[Word]:
     """Leave out "sorry, I meant" and "please"."""
     padding = ("and", "break", "filler", "subject", "be", "auxiliary", "pronoun")
     counts = [
-        word.start in reply.explained or not (word.lex.role in padding or offer.is_framing(word)) for word in words
+        word.start in reply.explained or not (word.lex.role in padding or question.is_framing(word)) for word in words
     ]
     kept = [i for i, is_kept in enumerate(counts) if is_kept]
     return words[kept[0] : kept[-1] + 1] if kept else words

@@ -9,11 +9,11 @@ from enum import IntEnum
 from itertools import takewhile
 
 from spacy_disambig.dialogue.replies.intent import LONGEST_REPLY, is_about_the_speakers, is_asked, parts_of
-from spacy_disambig.dialogue.replies.question import Offer, Reply
+from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
 from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.stems import stem
 from spacy_disambig.lang.words import Word, is_mark
-from spacy_disambig.linking.match import Reference, Role
+from spacy_disambig.linking.match import HeadMatch, Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Clause
 
@@ -31,13 +31,13 @@ class Bearing(IntEnum):
 
 
 def describing_parts(
-    direct: Reply | None, chunked: Chunked, references: list[Reference], offer: Offer
+    direct: Reply | None, chunked: Chunked, spans: list[Span], question: OpenQuestion
 ) -> Iterator[tuple[list[Word], Bearing]]:
     """The parts of the turn that may describe an option."""
-    trusted = direct.words[0] if direct and (direct.by_record or not offer.is_documented) else None
-    for clauses in parts_of(chunked, offer) if len(chunked.words) <= LONGEST_REPLY else ():
+    trusted = direct.words[0] if direct and (direct.by_record or not question.is_documented) else None
+    for clauses in parts_of(chunked, question) if len(chunked.words) <= LONGEST_REPLY else ():
         words = [word for clause in clauses for word in clause.words]
-        remark = _Remark(clauses, words, is_asked(words, chunked), references, offer)
+        remark = _Remark(clauses, words, is_asked(words, chunked), spans, question)
         bearing = Bearing.SURELY if trusted in words else remark.bearing()
         if bearing:
             yield words, bearing
@@ -45,26 +45,26 @@ def describing_parts(
 
 class _Remark:
     def __init__(
-        self, clauses: list[Clause], words: list[Word], asks: bool, references: list[Reference], offer: Offer
+        self, clauses: list[Clause], words: list[Word], asks: bool, spans: list[Span], question: OpenQuestion
     ) -> None:
         self.clauses = clauses
-        self.references = references
-        self.offer = offer
-        self.language = offer.world.language
+        self.spans = spans
+        self.question = question
+        self.language = question.world.language
         self.asks = asks
-        self.is_cancelled = offer.says("cancelling", words)
+        self.is_cancelled = question.says("cancelling", words)
         self.said = [
             word
             for word in words
-            if not (is_mark(word) or word.lex.role in ("filler", "and", "but") or offer.says("objecting", [word]))
+            if not (is_mark(word) or word.lex.role in ("filler", "and", "but") or question.says("objecting", [word]))
         ]
-        content = (word for word in self.said if not (word.lex.role or offer.is_framing(word)))
-        self.content = [word for word in content if not (word.joined and offer.says("lacking_after", [word]))]
+        content = (word for word in self.said if not (word.lex.role or question.is_framing(word)))
+        self.content = [word for word in content if not (word.joined and question.says("lacking_after", [word]))]
 
     def bearing(self) -> Bearing:
         if not self.content or self.is_cancelled or self.is_request():
             return Bearing.NONE
-        if not self.offer.is_documented:
+        if not self.question.is_documented:
             is_apt = self.gives_a_date() or (self.said[0].lex.role == "definite" and self.has_role("relative"))
             is_reply = is_apt and self.leans_on_question() and not self.names_another(self.content[:1])
             return Bearing.SURELY if is_reply else Bearing.NONE
@@ -110,15 +110,15 @@ class _Remark:
         return second.lex.role in _OBJECTS or not self.is_mostly_written()  # "set in London" is no command
 
     def gives_a_date(self) -> bool:
-        is_compared = self.offer.says("earlier", self.content) or self.offer.says("later", self.content)
-        is_dated = any(account.year for account in self.offer.accounts)
+        is_compared = self.question.says("earlier", self.content) or self.question.says("later", self.content)
+        is_dated = any(bag.year for bag in self.question.bags)
         return is_dated and (bool(read_periods(self.said, self.language)) or (is_compared and len(self.content) <= 2))
 
     def names_the_kind(self) -> bool:
         """ "The one that ...", and between books "the book that ..."."""
         is_definite = self.has_role("definite") or self.has_role("demonstrative")
         is_the_one = self.has_role("proform") and (is_definite or self.said[-1].lex.role == "proform")
-        return is_the_one or any(word.key in self.offer.kinds for word in self.content)
+        return is_the_one or any(word.key in self.question.kinds for word in self.content)
 
     def is_small_talk(self) -> bool:
         """ "I have to go", "let me think", "it's a nice day"; but not "I believe it has rice in it"."""
@@ -128,7 +128,7 @@ class _Remark:
         if is_about_the_speakers(self.said[0], language) or self.said[0].lex.role in ("my", "your"):
             verb = next(word for word in self.said if not word.lex.role)
             is_framed = self.has_role("definite") and (
-                self.offer.is_framing(verb) or self.offer.says("narrating", self.said[:5])
+                self.question.is_framing(verb) or self.question.says("narrating", self.said[:5])
             )
             return not (self.has_it() or is_framed or verb.lex.root in replies["recalling"])
         idle, last = language.empty_it_before | language.empty_it_after, self.content[-1]
@@ -137,8 +137,8 @@ class _Remark:
 
     def is_mostly_written(self) -> bool:
         """One description has most of its words, or a fair share that is more than one or includes a name."""
-        for account in self.offer.accounts:
-            found = [word for word in self.content if stem(word, self.language) in account.places]
+        for bag in self.question.bags:
+            found = [word for word in self.content if stem(word, self.language) in bag.places]
             is_striking = len(found) > 1 or any(word.marked_as_name for word in found)
             if len(found) > len(self.content) / (4 if is_striking else 2):
                 return True
@@ -151,14 +151,16 @@ class _Remark:
             return True
         if opener.lex.role in _OBJECTS:
             subject = stem(self.content[0], self.language)
-            is_shared = all(subject in account.places for account in self.offer.accounts)
+            is_shared = all(subject in bag.places for bag in self.question.bags)
             return not self.clauses[0].prose or self.has_role("relative") or is_shared
         return len(self.said) == 1 or (opener.lex.tags[:1] in ("a", "r", "v") and len(self.said) > 2)
 
     def names_another(self, words: list[Word]) -> bool:
         """One of these words is in the name of something in the world that was not offered."""
         return any(
-            found.fits and all(fit.role == Role.NAME for fit in found.fits) and not self.offer.has_any(found.fits)
-            for found in self.references
+            found.fits
+            and all(fit.head == HeadMatch.NAME for fit in found.fits)
+            and not self.question.has_any(found.fits)
+            for found in self.spans
             if not found.phrase.link and any(found.start <= word.start < found.end for word in words)
         )

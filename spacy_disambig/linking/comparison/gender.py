@@ -3,7 +3,7 @@
 from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.words import Word, lexeme
-from spacy_disambig.linking.match import Fit, Reference, Role
+from spacy_disambig.linking.match import Fit, HeadMatch, Span
 from spacy_disambig.linking.retrieval.lookup import Scope, look_up
 from spacy_disambig.world.profile import stated_gender
 from spacy_disambig.world.world import World
@@ -31,20 +31,20 @@ def is_of_other_gender(word: Word, row: int, world: World) -> bool:
     return not (is_written or (profile.person and stated_gender(world.entities[row]) == gender))
 
 
-def keep_agreeing(references: list[Reference], world: World) -> None:
-    for reference in references:
-        head = reference.head
-        if head is None or reference.phrase.pronoun:
+def keep_agreeing(spans: list[Span], world: World) -> None:
+    for span in spans:
+        head = span.head
+        if head is None or span.phrase.pronoun:
             continue
         if head.lex.role == "proform" and head.lex.gender and (head.lex.number or head.lex.gender == FEMININE):
-            reference.fits = [fit for fit in reference.fits if may_be(head.lex.gender, fit.row, world)]
-        elif not head.lex.role and reference.fits:
-            reference.narrow(_keep_own_gender(reference, head, world), "is of the other gender")
+            span.fits = [fit for fit in span.fits if may_be(head.lex.gender, fit.row, world)]
+        elif not head.lex.role and span.fits:
+            span.narrow(_keep_own_gender(span, head, world), "is of the other gender")
 
 
-def _keep_own_gender(reference: Reference, head: Word, world: World) -> list[Fit]:
-    fits = [fit for fit in reference.fits if not is_of_other_gender(head, fit.row, world)]
-    genders, phrase = world.language.grammar.gender, reference.phrase
+def _keep_own_gender(span: Span, head: Word, world: World) -> list[Fit]:
+    fits = [fit for fit in span.fits if not is_of_other_gender(head, fit.row, world)]
+    genders, phrase = world.language.grammar.gender, span.phrase
     article = next(
         (word for word in phrase.clause.words if word.start == phrase.start and word.lex.gender and word.lex.role), None
     )
@@ -53,27 +53,27 @@ def _keep_own_gender(reference: Reference, head: Word, world: World) -> list[Fit
     return fits
 
 
-def fill_bare_plurals(references: list[Reference], world: World, scope: Scope) -> None:
+def fill_bare_plurals(spans: list[Span], world: World, scope: Scope) -> None:
     """ "Todos" leaves a noun unsaid: that of its exception, "todos menos el rojo", or else that of the last plural."""
-    for reference, following in zip(references, [*references[1:], None], strict=False):
-        head = reference.head
-        if reference.open and head is not None and head.lex.role == "all" and head.lex.gender:
-            _fill_all(reference, head, following, world, scope)
+    for span, following in zip(spans, [*spans[1:], None], strict=False):
+        head = span.head
+        if span.open and head is not None and head.lex.role == "all" and head.lex.gender:
+            _fill_all(span, head, following, world, scope)
 
 
-def _fill_all(reference: Reference, head: Word, following: Reference | None, world: World, scope: Scope) -> None:
-    reference.open = False
+def _fill_all(span: Span, head: Word, following: Span | None, world: World, scope: Scope) -> None:
+    span.open = False
     if following is None or following.phrase.link != "except":
-        reference.phrase.pronoun = "they"
+        span.phrase.pronoun = "they"
         return
-    stand_in = following.head if following.phrase.stand_in else None
-    fits = [fit for fit in following.fits if stand_in is None or may_be(stand_in.lex.gender, fit.row, world)]
+    proform = following.head if following.phrase.proform else None
+    fits = [fit for fit in following.fits if proform is None or may_be(proform.lex.gender, fit.row, world)]
     nouns = {
         next((n for n, g in world.profiles[fit.row].genders.items() if g == head.lex.gender), "") for fit in fits
     } - {""}
-    if following.head is not None and stand_in is None and following.head.key in world.vocabulary.heads:
+    if following.head is not None and proform is None and following.head.key in world.vocabulary.heads:
         nouns = {following.head.key}
     words = [Word(noun, head.start, head.end, lexeme(noun, world.language)) for noun in sorted(nouns)]
-    found = (fit for word in words for fit in look_up([word], word, world, scope).fits if fit.role <= Role.HEAD)
-    reference.fits = list({fit.row: Fit(fit.row, role=Role.HEAD, group=fit.group) for fit in found}.values())
-    reference.uncertain_set = len(nouns) > 1
+    found = (fit for word in words for fit in look_up([word], word, world, scope).fits if fit.head <= HeadMatch.NOUN)
+    span.fits = list({fit.row: Fit(fit.row, head=HeadMatch.NOUN, group=fit.group) for fit in found}.values())
+    span.uncertain_set = len(nouns) > 1

@@ -18,7 +18,7 @@ from spacy_disambig.world.profile import Profile
 from spacy_disambig.world.world import World
 
 
-class Span(NamedTuple):
+class NGram(NamedTuple):
     positions: range
     key: str
 
@@ -33,7 +33,7 @@ class Said:
         self.keys = {word.key for word in words}
         self.content = [i for i, word in enumerate(words) if not _is_glue(words, i)]
         spans = (range(i, j) for i in self.content for j in range(i + 1, len(words) + 1))
-        self.spans = sorted((Span(span, name_key(words[span.start : span.stop])) for span in spans), key=_length)
+        self.spans = sorted((NGram(span, name_key(words[span.start : span.stop])) for span in spans), key=_length)
         self.names = [span for span in self.spans if world.named(span.key)]
 
     @lazy
@@ -83,7 +83,7 @@ class Said:
         return self.words[i].key in language.position_nouns and any(map(language.is_position, self.keys))
 
 
-def _length(span: Span) -> int:
+def _length(span: NGram) -> int:
     return -len(span.positions)
 
 

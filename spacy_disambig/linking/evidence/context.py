@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
-from spacy_disambig.linking.match import Reference, Role, Term
+from spacy_disambig.linking.match import HeadMatch, Span, Term
 from spacy_disambig.linking.retrieval.clauses import is_denied
 from spacy_disambig.linking.situation import Situation
 
 # For each candidate that the evidence bears on: its position among the fits, a strength, and the reason in words.
 Findings = Iterator[tuple[int, float, str]]
-Measure = Callable[[Reference, Situation], Findings]
+Measure = Callable[[Span, Situation], Findings]
 Need = Literal["rivals", "location", "history"]
 
 _RUNNER_UP = 0.35  # what is left of a piece of evidence where a rival has a better claim to it
@@ -55,32 +55,32 @@ def _label(entity_id: str, situation: Situation) -> str:
 
 
 @evidence()
-def modifiers(reference: Reference, situation: Situation) -> Findings:
-    for i, fit in enumerate(reference.fits):
+def modifiers(span: Span, situation: Situation) -> Findings:
+    for i, fit in enumerate(span.fits):
         if fit.matched:
             yield i, len(fit.matched), f"fits {_quoted(fit.matched)}"
 
 
 @evidence()
-def long_name(reference: Reference, situation: Situation) -> Findings:
-    for i, fit in enumerate(reference.fits):
+def long_name(span: Span, situation: Situation) -> Findings:
+    for i, fit in enumerate(span.fits):
         if fit.name is not None and fit.name.length > 1 and not fit.matched:
             yield i, 1, "fits every word of that name"
 
 
 @evidence()
-def unrecorded(reference: Reference, situation: Situation) -> Findings:
-    for i, fit in enumerate(reference.fits):
+def unrecorded(span: Span, situation: Situation) -> Findings:
+    for i, fit in enumerate(span.fits):
         if fit.unrecorded:
             yield i, len(fit.unrecorded), f"{_quoted(fit.unrecorded)} is not on record"
 
 
 @evidence(singles_out=True)
-def described(reference: Reference, situation: Situation) -> Findings:
+def described(span: Span, situation: Situation) -> Findings:
     """Words of the phrase, or of a clause about it ("who shoes horses"), that the description has."""
-    details = reference.phrase.details
-    details = [] if details and is_denied(reference, situation.world) else details
-    for i, fit in enumerate(reference.fits):
+    details = span.phrase.details
+    details = [] if details and is_denied(span, situation.world) else details
+    for i, fit in enumerate(span.fits):
         if not (details or fit.described):
             continue
         known = situation.world.description(fit.row)
@@ -89,12 +89,12 @@ def described(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(needs="rivals")
-def description(reference: Reference, situation: Situation) -> Findings:
+def description(span: Span, situation: Situation) -> Findings:
     """Other words of the sentence that one description has and a rival's lacks."""
-    descriptions = [situation.world.description(fit.row) for fit in reference.fits]
+    descriptions = [situation.world.description(fit.row) for fit in span.fits]
     if any(descriptions):
-        own = {word.lex.root for word in (*reference.words, *reference.phrase.details)}
-        sentence = situation.roots[reference.phrase.clause.sentence]
+        own = {word.lex.root for word in (*span.words, *span.phrase.details)}
+        sentence = situation.roots[span.phrase.clause.sentence]
         overlaps = [(words & sentence) - own for words in descriptions]
         common = frozenset.intersection(*overlaps)
         for i, overlap in enumerate(overlaps):
@@ -103,13 +103,13 @@ def description(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence()
-def no_noun(reference: Reference, situation: Situation) -> Findings:
+def no_noun(span: Span, situation: Situation) -> Findings:
     """In prose, "the big one" needs an earlier noun to lean on."""
-    phrase = reference.phrase
-    is_nounless = phrase.stand_in is not None and not phrase.pronoun
-    if is_nounless and (situation.is_open_ended or (phrase.clause.prose and not reference.qualifiers)):
-        for i, fit in enumerate(reference.fits):
-            if fit.role == Role.NONE:
+    phrase = span.phrase
+    is_nounless = phrase.proform is not None and not phrase.pronoun
+    if is_nounless and (situation.is_open_ended or (phrase.clause.prose and not span.qualifiers)):
+        for i, fit in enumerate(span.fits):
+            if fit.head == HeadMatch.NONE:
                 yield i, 1, "the phrase has no noun"
 
 
@@ -122,18 +122,18 @@ def _steps_out(row: int, situation: Situation) -> int | None:
 
 
 @evidence(singles_out=True, needs="location")
-def same_place(reference: Reference, situation: Situation) -> Findings:
-    for i, fit in enumerate(reference.fits):
+def same_place(span: Span, situation: Situation) -> Findings:
+    for i, fit in enumerate(span.fits):
         if _steps_out(fit.row, situation) == 0:
             yield i, 1, f"in the same place, {_label(situation.context['location'], situation)}"
 
 
 @evidence(singles_out=True, needs="location")
-def near(reference: Reference, situation: Situation) -> Findings:
-    steps = [_steps_out(fit.row, situation) for fit in reference.fits]
+def near(span: Span, situation: Situation) -> Findings:
+    steps = [_steps_out(fit.row, situation) for fit in span.fits]
     nearest = min((count for count in steps if count is not None), default=0)
     # A thing with no recorded place may well be nearer than one that is merely in the same town.
-    unplaced = any(situation.world.place_of(fit.row) is None for fit in reference.fits)
+    unplaced = any(situation.world.place_of(fit.row) is None for fit in span.fits)
     places = list(situation.places)
     for i, count in enumerate(steps):
         if count:
@@ -142,42 +142,42 @@ def near(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(singles_out=True, needs="location")
-def here(reference: Reference, situation: Situation) -> Findings:
+def here(span: Span, situation: Situation) -> Findings:
     """In the very place, not in one within it."""
-    for i, fit in enumerate(reference.fits):
+    for i, fit in enumerate(span.fits):
         if situation.world.place_of(fit.row) == situation.context["location"]:
             yield i, 1, "right here"
 
 
 @evidence(singles_out=True)
-def known(reference: Reference, situation: Situation) -> Findings:
+def known(span: Span, situation: Situation) -> Findings:
     if situation.known:
-        for i, fit in enumerate(reference.fits):
+        for i, fit in enumerate(span.fits):
             if situation.world.entities[fit.row].id in situation.known:
                 yield i, 1, "the listener knows of it"
 
 
-def _saliences(reference: Reference, situation: Situation) -> list[float]:
-    if reference.phrase.determiner == "indefinite" and all(
-        situation.world.profiles[fit.row].proper and not fit.name for fit in reference.fits
+def _saliences(span: Span, situation: Situation) -> list[float]:
+    if span.phrase.determiner == "indefinite" and all(
+        situation.world.profiles[fit.row].proper and not fit.name for fit in span.fits
     ):
-        return [0.0] * len(reference.fits)  # "a hotel" is not the one that was just named
-    saliences = [situation.history.salience(situation.world.entities[fit.row].id) for fit in reference.fits]
-    if reference.phrase.determiner == "indefinite" and reference.phrase.clause.imperative:
+        return [0.0] * len(span.fits)  # "a hotel" is not the one that was just named
+    saliences = [situation.history.salience(situation.world.entities[fit.row].id) for fit in span.fits]
+    if span.phrase.determiner == "indefinite" and span.phrase.clause.imperative:
         return [salience * _RUNNER_UP for salience in saliences]  # "buy a pie" may well want a different one
     return saliences
 
 
 @evidence(singles_out=True, needs="history")
-def recent(reference: Reference, situation: Situation) -> Findings:
-    for i, salience in enumerate(_saliences(reference, situation)):
+def recent(span: Span, situation: Situation) -> Findings:
+    for i, salience in enumerate(_saliences(span, situation)):
         if salience:
             yield i, salience, "mentioned recently"
 
 
 @evidence(singles_out=True, needs="history")
-def latest(reference: Reference, situation: Situation) -> Findings:
-    saliences = _saliences(reference, situation)
+def latest(span: Span, situation: Situation) -> Findings:
+    saliences = _saliences(span, situation)
     highest = max(saliences)
     for i, salience in enumerate(saliences):
         if salience and salience == highest:
@@ -185,12 +185,14 @@ def latest(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(singles_out=True, needs="rivals")
-def named_last(reference: Reference, situation: Situation) -> Findings:
+def named_last(span: Span, situation: Situation) -> Findings:
     """A name is firmer ground than a guess that followed it."""
-    positions = {situation.world.entities[fit.row].id: i for i, fit in enumerate(reference.fits)}
-    if reference.phrase.determiner != "indefinite":
-        names = (trace for trace in situation.history.traces if trace.way == "name")
-        times = {entity: trace.time for trace in names for entity in trace.entities if entity in positions}
+    positions = {situation.world.entities[fit.row].id: i for i, fit in enumerate(span.fits)}
+    if span.phrase.determiner != "indefinite":
+        names = (antecedent for antecedent in situation.history.antecedents if antecedent.way == "name")
+        times = {
+            entity: antecedent.time for antecedent in names for entity in antecedent.entities if entity in positions
+        }
         last = max(times.values(), default=0)
         for entity, time in times.items():
             if time == last:
@@ -198,40 +200,43 @@ def named_last(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(singles_out=True, needs="rivals")
-def equated(reference: Reference, situation: Situation) -> Findings:
+def equated(span: Span, situation: Situation) -> Findings:
     """ "The inn that I like is the Heron"."""
-    if (row := situation.complement_of(reference)) is not None:
-        yield from ((i, 1, "the sentence says which it is") for i, fit in enumerate(reference.fits) if fit.row == row)
+    if (row := situation.complement_of(span)) is not None:
+        yield from ((i, 1, "the sentence says which it is") for i, fit in enumerate(span.fits) if fit.row == row)
 
 
 @evidence(singles_out=True)
-def present(reference: Reference, situation: Situation) -> Findings:
-    if situation.history.voices and not reference.phrase.pronoun:
+def present(span: Span, situation: Situation) -> Findings:
+    if situation.history.voices and not span.phrase.pronoun:
         speakers = situation.history.present
-        for i, fit in enumerate(reference.fits):
+        for i, fit in enumerate(span.fits):
             if fit.name is not None and situation.world.entities[fit.row].id in speakers:
                 yield i, 1, "takes part in the conversation"
 
 
 @evidence()
-def owner_absent(reference: Reference, situation: Situation) -> Findings:
+def owner_absent(span: Span, situation: Situation) -> Findings:
     """Everyone has a sister, so "my sister" is not "Elena's sister" unless Elena speaks or has come up."""
     world, history = situation.world, situation.history
-    for i, fit in enumerate(reference.fits):
+    for i, fit in enumerate(span.fits):
         profile = world.profiles[fit.row]
         is_bare = fit.name is None and not fit.matched and fit.tier != "pronoun"
         if is_bare and profile.person and profile.landmarks and not history.salience(world.entities[fit.row].id):
-            about = {situation.speaker, *(entity for trace in history.traces[-3:] for entity in trace.entities)}
+            about = {
+                situation.speaker,
+                *(entity for antecedent in history.antecedents[-3:] for entity in antecedent.entities),
+            }
             if all(profile.landmarks.isdisjoint(world.words_for(entity)) for entity in about if entity):
                 yield i, 1, "its name ties it to someone who has not come up"
 
 
 @evidence(singles_out=True)
-def remembered(reference: Reference, situation: Situation) -> Findings:
+def remembered(span: Span, situation: Situation) -> Findings:
     """The same words were asked about before, and this was the answer."""
-    answers = situation.history.answers if len(reference.fits) > 1 or reference.fits[0].needs_asking else None
-    answer = answers.get(reference.key, ()) if answers and reference.phrase.determiner != "indefinite" else ()
-    ids = [situation.world.entities[fit.row].id for fit in reference.fits] if len(answer) == 1 else []
+    answers = situation.history.answers if len(span.fits) > 1 or span.fits[0].needs_asking else None
+    answer = answers.get(span.key, ()) if answers and span.phrase.determiner != "indefinite" else ()
+    ids = [situation.world.entities[fit.row].id for fit in span.fits] if len(answer) == 1 else []
     for i, entity_id in enumerate(ids):
         # The talk may since have turned to a rival. Strict lets no such context choose.
         salience = situation.history.salience
@@ -240,11 +245,11 @@ def remembered(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(singles_out=True, needs="history")
-def same_kind(reference: Reference, situation: Situation) -> Findings:
+def same_kind(span: Span, situation: Situation) -> Findings:
     """ "The steel one" is a valve if a valve was the last thing named."""
-    stand_in = reference.phrase.stand_in
-    if stand_in is not None and stand_in.lex.role == "proform" and not reference.phrase.pronoun:
-        profiles = [situation.world.profiles[fit.row] for fit in reference.fits]
+    proform = span.phrase.proform
+    if proform is not None and proform.lex.role == "proform" and not span.phrase.pronoun:
+        profiles = [situation.world.profiles[fit.row] for fit in span.fits]
         for noun in situation.history.nouns():
             if sharing := [i for i, profile in enumerate(profiles) if noun in profile.heads or noun in profile.kinds]:
                 yield from ((i, 1, f'another "{noun}"') for i in sharing)
@@ -252,18 +257,18 @@ def same_kind(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(singles_out=True)
-def topic(reference: Reference, situation: Situation) -> Findings:
+def topic(span: Span, situation: Situation) -> Findings:
     """A recent subject is its type, its subtype, its place, its owner, or something that it is related to."""
     world = situation.world
-    for i, fit in enumerate(reference.fits):
+    for i, fit in enumerate(span.fits):
         entity = world.entities[fit.row]
         if not (
             situation.topics
-            or (situation.history.traces and (entity.associations or entity.location or entity.part_of))
+            or (situation.history.antecedents and (entity.associations or entity.location or entity.part_of))
         ):
             continue
         subjects = {other: situation.history.salience(other) for other in entity.associations}
-        if len(reference.fits) > 1 and not reference.phrase.pronoun:
+        if len(span.fits) > 1 and not span.phrase.pronoun:
             subjects |= {
                 holder: situation.history.salience(holder) * 0.8
                 for holder in (entity.location, entity.part_of)
@@ -279,27 +284,27 @@ def topic(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(singles_out=True, needs="rivals")
-def linked(reference: Reference, situation: Situation) -> Findings:
+def linked(span: Span, situation: Situation) -> Findings:
     """The sentence names its owner, its place or something that it is related to."""
     world = situation.world
-    for i, fit in enumerate(reference.fits):
+    for i, fit in enumerate(span.fits):
         for other in (*world.holders(fit.row), *world.entities[fit.row].associations):
-            if other in situation.named.get(reference.phrase.clause.sentence, ()):
+            if other in situation.named.get(span.phrase.clause.sentence, ()):
                 yield i, 1, f"goes with {_label(other, situation)}, in the same sentence"
                 break
 
 
 @evidence(singles_out=True)
-def cue(reference: Reference, situation: Situation) -> Findings:
+def cue(span: Span, situation: Situation) -> Findings:
     """A cue counts in full in the phrase's own clause, and for less elsewhere in the turn."""
-    for i, fit in enumerate(reference.fits):
+    for i, fit in enumerate(span.fits):
         strengths = {}
         for roots, text in situation.world.cues(fit.row).items():
             if roots and roots[0] not in situation.stems:
                 continue
-            own = {word.start for word in reference.words if word is reference.head}
+            own = {word.start for word in span.words if word is span.head}
             places = situation.cue_places(roots)
-            beside = places.get(id(reference.phrase.clause), [])
+            beside = places.get(id(span.phrase.clause), [])
             if not own.issuperset(beside):
                 strengths[text] = 1.0
             elif len(places) > bool(beside):
@@ -309,10 +314,10 @@ def cue(reference: Reference, situation: Situation) -> Findings:
 
 
 @evidence(needs="rivals")
-def prior(reference: Reference, situation: Situation) -> Findings:
-    if reference.phrase.pronoun:
+def prior(span: Span, situation: Situation) -> Findings:
+    if span.phrase.pronoun:
         return  # what is named most often is no likelier to be the "it" of this sentence
-    priors = [situation.world.entities[fit.row].prior for fit in reference.fits]
+    priors = [situation.world.entities[fit.row].prior for fit in span.fits]
     highest = max(priors)
     for i, value in enumerate(priors):
         if value < highest:

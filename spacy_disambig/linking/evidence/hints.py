@@ -7,12 +7,12 @@ from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.comparison.attributes import attribute_beside, needs_naming, plain_traits, values_meant
 from spacy_disambig.linking.comparison.words import Said, apply_modifiers
-from spacy_disambig.linking.match import Fit, Reference, Term
+from spacy_disambig.linking.match import Fit, Span, Term
 from spacy_disambig.linking.retrieval.synonyms import with_similar_trait
 from spacy_disambig.linking.table.groups import divide, divide_by_degree, divide_by_rows, divide_by_words, is_crowd
 from spacy_disambig.linking.table.joins import join
 from spacy_disambig.linking.table.relations import RELATIONS, are_tied
-from spacy_disambig.world.block import Crowd
+from spacy_disambig.world.block import Block
 from spacy_disambig.world.world import World
 
 HINTS = ("resembles", "position", "landmark", "stated", "synonym", "nearest_synonym", "only_recalled", "similar_trait")
@@ -20,42 +20,42 @@ _LOOSE_POSITION = 0.6  # "on the right" is true of more than the rightmost
 _BARE_LANDMARK = 0.4  # "on the plinth" says only that it is on something
 
 
-def add_hints(reference: Reference, world: World) -> None:
-    if len(reference.fits) < 2:
+def add_hints(span: Span, world: World) -> None:
+    if len(span.fits) < 2:
         return
-    if is_crowd(reference.fits):
-        _divide_by_hints(reference, world)
-    said = [reference.words, *(inner.phrase.words for inner in reference.remarks if not inner.phrase.negated)]
-    is_any = reference.phrase.determiner == "indefinite" and bool(reference.phrase.clause.verb)  # "find a cheap inn"
+    if is_crowd(span.fits):
+        _divide_by_hints(span, world)
+    said = [span.words, *(inner.phrase.words for inner in span.remarks if not inner.phrase.negated)]
+    is_any = span.phrase.determiner == "indefinite" and bool(span.phrase.clause.verb)  # "find a cheap inn"
     for words in said:
         for i, word in enumerate(words):
             if word.key in world.language.shades:
-                _favour(reference.fits, dict(_of_that_shade(reference.fits, word, world)))
+                _favour(span.fits, dict(_of_that_shade(span.fits, word, world)))
             if world.language.is_position(word.key):
                 if not any(other.lex.ordinal for others in said for other in others):  # "third row, on the right"
-                    _favour(reference.fits, dict(_most_so(reference.fits, words, i, world)))
-            elif word is not reference.head and not is_any:
-                _favour(reference.fits, dict(with_similar_trait(reference.fits, word, world)))
-    if stated := [inner.phrase.words for inner in reference.remarks if inner.phrase.stated]:
-        _favour(reference.fits, dict(_as_stated(reference.fits, stated, world)))
-    for inner in reference.qualifiers:
+                    _favour(span.fits, dict(_most_so(span.fits, words, i, world)))
+            elif word is not span.head and not is_any:
+                _favour(span.fits, dict(with_similar_trait(span.fits, word, world)))
+    if stated := [inner.phrase.words for inner in span.remarks if inner.phrase.stated]:
+        _favour(span.fits, dict(_as_stated(span.fits, stated, world)))
+    for inner in span.qualifiers:
         if inner.phrase.link == "near" and not inner.phrase.negated:
-            _favour(reference.fits, dict(_right_by(reference.fits, inner, world)))
-    for inner in reference.remarks:
+            _favour(span.fits, dict(_right_by(span.fits, inner, world)))
+    for inner in span.remarks:
         if inner.phrase.link in ("in", "near", "with") and not (inner.absorbed or inner.phrase.negated):
-            _favour(reference.fits, dict(_by_such_a_thing(reference.fits, inner, world)))
+            _favour(span.fits, dict(_by_such_a_thing(span.fits, inner, world)))
 
 
-def _divide_by_hints(reference: Reference, world: World) -> None:
-    remarks = [word for inner in reference.remarks for word in inner.phrase.words]
+def _divide_by_hints(span: Span, world: World) -> None:
+    remarks = [word for inner in span.remarks for word in inner.phrase.words]
     if remarks:
-        reference.fits = divide(divide_by_words(reference.fits, remarks, world), Crowd.by_shape_of_holders)
-    for inner in (inner for inner in reference.qualifiers if inner.phrase.link == "near"):
-        tied = join(reference.fits, [(fit, world.ids[fit.row]) for fit in inner.fits], are_tied, world)
-        reference.fits = divide_by_rows(reference.fits, set().union(*tied.values()))
-    for word in (*reference.words, *remarks):
+        span.fits = divide(divide_by_words(span.fits, remarks, world), Block.by_shape_of_holders)
+    for inner in (inner for inner in span.qualifiers if inner.phrase.link == "near"):
+        tied = join(span.fits, [(fit, world.ids[fit.row]) for fit in inner.fits], are_tied, world)
+        span.fits = divide_by_rows(span.fits, set().union(*tied.values()))
+    for word in (*span.words, *remarks):
         if world.language.is_position(word.key):
-            reference.fits = divide_by_degree(reference.fits, word.key, world)
+            span.fits = divide_by_degree(span.fits, word.key, world)
 
 
 def _favour(fits: list[Fit], terms: dict[int, Term]) -> None:
@@ -106,7 +106,7 @@ def _as_stated(fits: list[Fit], statements: list[list[Word]], world: World) -> I
             yield fit.row, Term("stated", 1, f'"{" ".join(trial.matched)}" is said of it, and true')
 
 
-def _right_by(fits: list[Fit], inner: Reference, world: World) -> Iterator[tuple[int, Term]]:
+def _right_by(fits: list[Fit], inner: Span, world: World) -> Iterator[tuple[int, Term]]:
     """Whatever shares a room with the drum is near it, but less so than what is on it or on record as beside it."""
     for fit in fits:
         for row in (row for row, near in inner.holds.items() if fit.row in near):
@@ -114,10 +114,10 @@ def _right_by(fits: list[Fit], inner: Reference, world: World) -> Iterator[tuple
                 yield fit.row, Term("landmark", 1, f"is right by {world.entities[row].label}")
 
 
-def _by_such_a_thing(fits: list[Fit], inner: Reference, world: World) -> Iterator[tuple[int, Term]]:
+def _by_such_a_thing(fits: list[Fit], inner: Span, world: World) -> Iterator[tuple[int, Term]]:
     """ "On the blue plinth", with no plinth on record, favours what is on something blue."""
     phrase, language = inner.phrase, world.language
-    noun = None if phrase.stand_in or not phrase.words else noun_of(phrase.words, language)
+    noun = None if phrase.proform or not phrase.words else noun_of(phrase.words, language)
     words = [word for word in phrase.words if word is not noun]
     if phrase.comparison is not None and not phrase.comparison[1]:
         words = [replace(phrase.comparison[0], lex=lexeme(phrase.comparison[0].lex.root, language)), *words]
@@ -127,7 +127,7 @@ def _by_such_a_thing(fits: list[Fit], inner: Reference, world: World) -> Iterato
         rows = _landmarks(fit.row, phrase.link, bool(words), world)
         trials = (apply_modifiers(Fit(row), said) for row in rows if row in guessed or not guessed)
         if trial := next((t for t in trials if not t.conflict and (t.matched or not words)), None):
-            quote = " ".join(word.text for word in phrase.words or words or filter(None, [phrase.stand_in]))
+            quote = " ".join(word.text for word in phrase.words or words or filter(None, [phrase.proform]))
             reason = f'"{quote}" may be {world.entities[trial.row].label}'
             yield fit.row, Term("landmark", 1 if words or guessed else _BARE_LANDMARK, reason)
 

@@ -5,7 +5,7 @@ rule for each thing that an everyday word can be to an entity, and each gives on
 """
 
 from spacy_disambig.linking.evidence.use import Use, find_use
-from spacy_disambig.linking.match import Fit, Reference, Role, Term
+from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.mentions.phrase import POINTING
 
@@ -18,9 +18,9 @@ UNLIKELY = 2.3  # a whole name falls below "none of these"
 ORDINARY = 4.0  # no context can lift it
 
 
-def doubts(fit: Fit, reference: Reference, situation: Situation) -> list[Term]:
+def doubts(fit: Fit, span: Span, situation: Situation) -> list[Term]:
     """The strongest comes first."""
-    use = find_use(fit, reference, situation)
+    use = find_use(fit, span, situation)
     if use is None or (fit.tier == "exact_id" and fit.name is None and use.is_commanded and not use.introduces):
         return []
     word, terms = f'"{use.head.text}"', []
@@ -33,32 +33,32 @@ def doubts(fit: Fit, reference: Reference, situation: Situation) -> list[Term]:
     return terms
 
 
-def is_ordinary_miss(reference: Reference, situation: Situation) -> bool:
+def is_ordinary_miss(span: Span, situation: Situation) -> bool:
     """Whether a phrase that fits nothing was never about the world either: "the first thing", "both hands"."""
-    return bool(reference.misses) and all(doubts(fit, reference, situation) for fit in reference.misses)
+    return bool(span.misses) and all(doubts(fit, span, situation) for fit in span.misses)
 
 
 def _as_part(use: Use) -> float:
-    head, fit, profile, reference, _ = use
+    head, fit, profile, span, _ = use
     is_its_noun = head.key in profile.heads or head.key in profile.second_heads
     is_personal_name = profile.person and profile.proper and is_its_noun and "P" not in head.lex.tags
     if is_personal_name and use.determiner and not head.marked_as_name:
         return ORDINARY  # "the price" is not Mark Price
     if profile.proper and use.introduces and not head.marked_as_name:
-        if use.in_prose or reference.many or fit.role == Role.MODIFIER:  # "some salt" is not The Salt Road
+        if use.in_prose or span.many or fit.head == HeadMatch.MODIFIER:  # "some salt" is not The Salt Road
             return ORDINARY
         return ORDINARY if is_its_noun and not use.is_commanded else REFERS
-    if fit.role <= Role.HEAD and not is_its_noun:
+    if fit.head <= HeadMatch.NOUN and not is_its_noun:
         return _as_kind(use)
     if is_its_noun and not profile.proper:  # "the gate" is the iron gate, even in prose
         return REFERS if use.determiner or not use.in_prose else ORDINARY
-    return _as_short_name(use) if fit.role <= Role.HEAD else _as_modifier(use)
+    return _as_short_name(use) if fit.head <= HeadMatch.NOUN else _as_modifier(use)
 
 
 def _as_kind(use: Use) -> float:
     """Its type or subtype: "the restaurant"."""
     if use.head.key in use.situation.world.language.generic_types:
-        if use.reference.phrase.quantifier and use.is_commanded:
+        if use.span.phrase.quantifier and use.is_commanded:
             return REFERS  # "take all the items"
         return DOUBTFUL if use.points and not (use.head.lex.plural or use.situation.is_open_ended) else ORDINARY
     is_quality = "Q" in use.head.lex.tags and "T" not in use.head.lex.tags  # "the date" is no sensor of that subtype
@@ -69,14 +69,12 @@ def _as_kind(use: Use) -> float:
 
 def _as_short_name(use: Use) -> float:
     """The head of a proper name: "the oven" for the Smart Oven, but not "my hand" for the Hand of Fate."""
-    head, fit, profile, reference, situation = use
+    head, fit, profile, span, situation = use
     world, is_as_written = situation.world, head.lex.form in profile.written
     if head.key in world.language.place_types and not world.is_place(fit.row):
         return ORDINARY  # "the area" is not the Harbour Area Hotel
-    is_plain_thing = "T" in head.lex.tags and not (profile.person or profile.second_heads or reference.of_another)
-    is_object = use.is_commanded and (
-        use.determiner in (*POINTING, "my") or not (use.determiner or reference.phrase.link)
-    )
+    is_plain_thing = "T" in head.lex.tags and not (profile.person or profile.second_heads or span.of_another)
+    is_object = use.is_commanded and (use.determiner in (*POINTING, "my") or not (use.determiner or span.phrase.link))
     if not use.in_prose and (
         use.is_at_hand or (is_plain_thing and (is_object or (is_as_written and use.determiner in POINTING)))
     ):
@@ -90,7 +88,7 @@ def _as_short_name(use: Use) -> float:
 
 def _as_modifier(use: Use) -> float:
     """Any other word of its name, or an adjective: "throw red at black" names two spheres; "go back" names no door."""
-    head, fit, profile, reference, situation = use
+    head, fit, profile, span, situation = use
     if profile.proper and head.marked_as_name:
         return REFERS if situation.is_scoped else DOUBTFUL  # "a table at Saffron"
     if (
@@ -103,14 +101,14 @@ def _as_modifier(use: Use) -> float:
     language, tags = situation.world.language, head.lex.tags
     is_direction = not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
     is_adverb = is_direction or ("r" in tags and tags.removeprefix("a")[0] in "rv")
-    if is_direction and reference.phrase.link == "to" and language.grammar.head_first:
+    if is_direction and span.phrase.link == "to" and language.grammar.head_first:
         return ORDINARY  # "ve al norte" needs its article
-    return ORDINARY if is_adverb and not (use.determiner or reference.phrase.link) else REFERS
+    return ORDINARY if is_adverb and not (use.determiner or span.phrase.link) else REFERS
 
 
 def _as_proper_name(use: Use) -> float:
     """A whole name without its capital: "a murmur" and Murmur, "no hope" and Hope."""
-    head, fit, profile, reference, situation = use
+    head, fit, profile, span, situation = use
     assert fit.name is not None
     if profile.person and fit.name.text[0].isupper() and not fit.name.has_article:
         lacks_capital = use.in_prose and situation.uses_capitals
@@ -122,7 +120,7 @@ def _as_proper_name(use: Use) -> float:
     if not (use.determiner or use.is_noun):
         return UNLIKELY if head.capital else ORDINARY  # "Perfect."
     is_unique = len(situation.world.named(head.key)) == 1
-    if head.lex.plural and not fit.name.plural and is_unique and not reference.phrase.clause.imperative:
+    if head.lex.plural and not fit.name.plural and is_unique and not span.phrase.clause.imperative:
         return ORDINARY  # there is only one of it
     if head.key not in profile.label_words:
         return _as_nickname(use)
@@ -135,7 +133,7 @@ def _as_nickname(use: Use) -> float:
     if use.is_about_another or (use.in_prose and use.determiner not in POINTING):
         return ORDINARY
     if not use.in_prose:
-        return REFERS if use.determiner or use.is_commanded or use.reference.many else UNCERTAIN
+        return REFERS if use.determiner or use.is_commanded or use.span.many else UNCERTAIN
     # A long tale is full of blades. Unless its author said that the word is a name, the context must show it.
     is_unsorted = use.fit.name is not None and use.fit.name.tier is None and use.fit.tier == "primary_alias"
     return UNCERTAIN if is_unsorted and use.situation.is_story else REFERS

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.match import OUT_OF_SCOPE, Fit, Reference, Role
+from spacy_disambig.linking.match import OUT_OF_SCOPE, Fit, HeadMatch, Span
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.mentions.phrase import POINTING
 from spacy_disambig.world.profile import Profile
@@ -14,28 +14,28 @@ class Use(NamedTuple):
     head: Word
     fit: Fit
     profile: Profile
-    reference: Reference
+    span: Span
     situation: Situation
 
     @property
     def determiner(self) -> str:
         """A quantifier does as well as "the"."""
-        phrase = self.reference.phrase
+        phrase = self.span.phrase
         return phrase.determiner or ("definite" if phrase.quantifier else "")
 
     @property
     def in_prose(self) -> bool:
-        return self.reference.phrase.clause.prose or self.situation.is_open_ended
+        return self.span.phrase.clause.prose or self.situation.is_open_ended
 
     @property
     def is_commanded(self) -> bool:
         """It is a thing that a terse command acts on: "pause TV", "all fans off", "open my list"."""
-        return not self.in_prose and (self.reference.phrase.clause.imperative or self.situation.is_terse)
+        return not self.in_prose and (self.span.phrase.clause.imperative or self.situation.is_terse)
 
     @property
     def is_about_another(self) -> bool:
         """It is the armour of "armour class", or the edge of "the edge of the cliff"."""
-        return self.reference.modifies_another or self.reference.of_another
+        return self.span.modifies_another or self.span.of_another
 
     @property
     def points(self) -> bool:
@@ -45,14 +45,14 @@ class Use(NamedTuple):
     @property
     def introduces(self) -> bool:
         """It is "a hotel" or "ten hotels"."""
-        reference = self.reference
-        is_counted = reference.phrase.count is not None or (reference.many and is_label(reference.words[0]))
+        span = self.span
+        is_counted = span.phrase.count is not None or (span.many and is_label(span.words[0]))
         return self.determiner == "indefinite" or (is_counted and not self.determiner)
 
     @property
     def is_noun(self) -> bool:
         tags = self.head.lex.tags
-        return tags[0] == "n" or "T" in tags or self.reference.phrase.clause.imperative
+        return tags[0] == "n" or "T" in tags or self.span.phrase.clause.imperative
 
     @property
     def is_subject(self) -> bool:
@@ -69,24 +69,24 @@ class Use(NamedTuple):
         return self.determiner not in ("", "their") or (self.is_noun and self.is_commanded)
 
 
-def find_use(fit: Fit, reference: Reference, situation: Situation) -> Use | None:
+def find_use(fit: Fit, span: Span, situation: Situation) -> Use | None:
     """None where there is more to go on: a rare word, a capital, a label or a modifier that fits."""
-    head = reference.head
-    if head is None or not head.lex.tags or fit.role == Role.NONE or head not in reference.words:
+    head = span.head
+    if head is None or not head.lex.tags or fit.head == HeadMatch.NONE or head not in span.words:
         return None
-    use = Use(head, fit, situation.world.profiles[fit.row], reference, situation)
-    if use.introduces and use.profile.proper and fit.role != Role.NAME and not head.marked_as_name:
+    use = Use(head, fit, situation.world.profiles[fit.row], span, situation)
+    if use.introduces and use.profile.proper and fit.head != HeadMatch.NAME and not head.marked_as_name:
         return use  # "a nice Thai restaurant", whatever else is true of it
     if fit.name is None and head.lex.key in situation.world.language.generic_types and situation.is_open_ended:
         return use  # "small people", where most of the talk is of things that the world lacks
-    is_modified = bool(fit.matched) and (fit.role <= Role.HEAD or not use.in_prose or head.marked_as_name)
-    return None if is_modified or any(map(is_label, reference.words[1:])) or _is_said_as_name(use) else use
+    is_modified = bool(fit.matched) and (fit.head <= HeadMatch.NOUN or not use.in_prose or head.marked_as_name)
+    return None if is_modified or any(map(is_label, span.words[1:])) or _is_said_as_name(use) else use
 
 
 def _is_said_as_name(use: Use) -> bool:
     head, fit, profile, _, _ = use
-    if fit.role != Role.NAME:
-        return head.marked_as_name and fit.role == Role.HEAD and head.lex.form in profile.written
+    if fit.head != HeadMatch.NAME:
+        return head.marked_as_name and fit.head == HeadMatch.NOUN and head.lex.form in profile.written
     if fit.name is not None and fit.name.length > 1:
         return True
     # At the start of a sentence, a capital makes a name only of a person, or of a noun in the singular.

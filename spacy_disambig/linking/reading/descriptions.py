@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.linking.comparison.words import Said, apply_modifiers
-from spacy_disambig.linking.match import Fit, Reference, closest, least_unexplained
+from spacy_disambig.linking.match import Fit, Span, closest, least_unexplained
 from spacy_disambig.linking.retrieval.lookup import Scope, look_up
 from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.table.groups import blank_fits, divide_by_words
@@ -12,8 +12,8 @@ from spacy_disambig.world.world import World
 
 
 def describe(
-    outer: Reference,
-    inner: Reference,
+    outer: Span,
+    inner: Span,
     text: str,
     world: World,
     scope: Scope,
@@ -26,7 +26,7 @@ def describe(
     with engravings" is one thing, but "unlock chest with key" is two, even if the chest answers to "lock".
     """
     phrase = inner.phrase
-    if not inner.words or phrase.stand_in or inner.qualifiers or (phrase.link == "in" and is_named(outer, world)):
+    if not inner.words or phrase.proform or inner.qualifiers or (phrase.link == "in" and is_named(outer, world)):
         return False
     fits = _pool(inner, world, scope) if outer.open else outer.fits
     readings = corrected_readings(phrase.words, world, phrase.clause.prose)
@@ -58,14 +58,14 @@ def describe(
     return True
 
 
-def _pool(inner: Reference, world: World, scope: Scope) -> list[Fit]:
+def _pool(inner: Span, world: World, scope: Scope) -> list[Fit]:
     """What "the one" may be, given the phrase after it."""
     if inner.phrase.negated and scope is not None:
         return blank_fits(scope, world)
     return [Fit(fit.row, group=fit.group) for fit in look_up(inner.phrase.words, None, world, scope).fits]
 
 
-def _is_about_another_thing(inner: Reference, trials: list[Fit], world: World) -> bool:
+def _is_about_another_thing(inner: Span, trials: list[Fit], world: World) -> bool:
     """In "the ball on the big plinth", it is not the ball that is big."""
     phrase, noun = inner.phrase, noun_of(inner.phrase.words, world.language)
     modifiers = [word for word in phrase.words if word is not noun]
@@ -79,9 +79,9 @@ def _is_about_another_thing(inner: Reference, trials: list[Fit], world: World) -
     return is_thing and is_strange and all(word.lex.tags[:1] == "a" for word in modifiers)
 
 
-def is_named(reference: Reference, world: World) -> bool:
+def is_named(span: Span, world: World) -> bool:
     """A proper name needs no telling apart: "see Hamlet in Leeds"."""
-    fits = closest(reference.fits)
+    fits = closest(span.fits)
     return len(fits) == 1 and fits[0].whole and world.profiles[fits[0].row].proper
 
 

@@ -6,58 +6,56 @@ No preposition ties these to the noun, so each rule says when such words can onl
 from dataclasses import replace
 
 from spacy_disambig.lang.shape import is_position
-from spacy_disambig.linking.match import Reference
+from spacy_disambig.linking.match import Span
 from spacy_disambig.linking.reading.descriptions import describe
 from spacy_disambig.linking.retrieval.lookup import Scope
 from spacy_disambig.world.world import World
 
 
-def gather_details(references: list[Reference], text: str, world: World, scope: Scope) -> None:
-    subject: Reference | None = None
-    for before, reference in zip([None, *references], references, strict=False):
-        if subject is not None and subject.phrase.clause.sentence != reference.phrase.clause.sentence:
+def gather_details(spans: list[Span], text: str, world: World, scope: Scope) -> None:
+    subject: Span | None = None
+    for before, span in zip([None, *spans], spans, strict=False):
+        if subject is not None and subject.phrase.clause.sentence != span.phrase.clause.sentence:
             subject = None
-        if subject is not None and before is not None and _may_be_detail(before, reference, world):
-            _add_detail(subject, before, reference, text, world, scope)
-        if not reference.names_something:
+        if subject is not None and before is not None and _may_be_detail(before, span, world):
+            _add_detail(subject, before, span, text, world, scope)
+        if not span.names_something:
             continue
-        if says_whereabouts(reference, world):  # "the button on the left" does not name whatever else is on the left
-            reference.fits, reference.unknown = [], False
-        if reference.names_something and not (reference.absorbed or (subject and only_qualifies(reference, world))):
-            subject = None if reference.phrase.link in ("except", "not") else reference
+        if says_whereabouts(span, world):  # "the button on the left" does not name whatever else is on the left
+            span.fits, span.unknown = [], False
+        if span.names_something and not (span.absorbed or (subject and only_qualifies(span, world))):
+            subject = None if span.phrase.link in ("except", "not") else span
 
 
-def says_whereabouts(reference: Reference, world: World) -> bool:
-    phrase = reference.phrase
+def says_whereabouts(span: Span, world: World) -> bool:
+    phrase = span.phrase
     if phrase.link == "facing":
         return True
     is_goal = phrase.clause.verb in world.language.placing_verbs  # "put the weight on the left" may name a pan
     is_tied = phrase.attaches and phrase.link in ("in", "to", "of") and not is_goal
-    return is_tied and is_position(phrase.words, world.language) and not (phrase.stand_in or reference.names_a_thing)
+    return is_tied and is_position(phrase.words, world.language) and not (phrase.proform or span.names_a_thing)
 
 
-def only_qualifies(reference: Reference, world: World) -> bool:
+def only_qualifies(span: Span, world: World) -> bool:
     """It is no thing for what follows to qualify: "the chair that is *red*, on the left"."""
-    phrase = reference.phrase
+    phrase = span.phrase
     is_tied = phrase.stated or (
         phrase.attaches and (phrase.link == "is" or (phrase.link == "and" and not phrase.determiner))
     )
-    if not is_tied or not phrase.words or phrase.stand_in or reference.names_a_thing:
-        return says_whereabouts(reference, world)
+    if not is_tied or not phrase.words or phrase.proform or span.names_a_thing:
+        return says_whereabouts(span, world)
     return phrase.words[-1].lex.tags[:1] == "a" or is_position(phrase.words, world.language)
 
 
-def _may_be_detail(before: Reference, reference: Reference, world: World) -> bool:
-    phrase = reference.phrase
-    is_free = not (reference.absorbed or phrase.stand_in or phrase.owner or phrase.possessor or phrase.predicate)
-    is_about_another = phrase.link in ("except", "not", "near", "from") or reference.names_a_thing
+def _may_be_detail(before: Span, span: Span, world: World) -> bool:
+    phrase = span.phrase
+    is_free = not (span.absorbed or phrase.proform or phrase.owner or phrase.possessor or phrase.predicate)
+    is_about_another = phrase.link in ("except", "not", "near", "from") or span.names_a_thing
     is_counted = any(word.lex.ordinal for word in phrase.words)  # from where, only the next phrase says
-    return is_free and not (is_about_another or is_counted or _is_denial_unclear(before, reference, world))
+    return is_free and not (is_about_another or is_counted or _is_denial_unclear(before, span, world))
 
 
-def _add_detail(
-    subject: Reference, before: Reference, detail: Reference, text: str, world: World, scope: Scope
-) -> None:
+def _add_detail(subject: Span, before: Span, detail: Span, text: str, world: World, scope: Scope) -> None:
     phrase = detail.phrase
     if phrase.stated or (phrase.link == "and" and before.phrase.stated and not phrase.negated):
         if not (phrase.clause.asks_whether or phrase.clause.asks_which):
@@ -74,13 +72,13 @@ def _add_detail(
         describe(subject, detail, text, world, scope, may_rule_out=False)
 
 
-def _is_denial_unclear(before: Reference, detail: Reference, world: World) -> bool:
+def _is_denial_unclear(before: Span, detail: Span, world: World) -> bool:
     """ "Without a hat and a beard" may or may not have a beard."""
     is_reached = before.phrase.negated and not before.phrase.determiner_denies and detail.phrase.link == "and"
     return is_reached and not (detail.phrase.negated or is_position(detail.phrase.words, world.language))
 
 
-def _continues_qualifier(subject: Reference, before: Reference, detail: Reference, world: World) -> bool:
+def _continues_qualifier(subject: Span, before: Span, detail: Span, world: World) -> bool:
     """ "With a beard *and glasses*", "with a beard *but no hat*", "with a beard and glasses *on the left*"."""
     phrase, language = detail.phrase, world.language
     is_qualifier = before.absorbed or any(before is remark for remark in subject.remarks[-1:])
@@ -93,7 +91,7 @@ def _continues_qualifier(subject: Reference, before: Reference, detail: Referenc
     return phrase.link in ("with", "of") or (phrase.link == "apart" and phrase.negated)
 
 
-def _is_afterthought(detail: Reference, world: World) -> bool:
+def _is_afterthought(detail: Span, world: World) -> bool:
     """With no verb to want a goal or a result, as "move" and "paint" do, the words can only describe."""
     phrase, language = detail.phrase, world.language
     clause = phrase.clause

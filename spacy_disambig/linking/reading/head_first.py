@@ -6,7 +6,7 @@ from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.shape import is_label, noun_of
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.match import Role
+from spacy_disambig.linking.match import HeadMatch
 from spacy_disambig.linking.retrieval.lookup import Found, Scope, look_up
 from spacy_disambig.mentions.phrase import Phrase
 from spacy_disambig.world.world import World
@@ -17,13 +17,13 @@ Reading = tuple[list[Word], Word | None, Found]  # the words that refer, their h
 def find_leading_noun(words: list[Word], phrase: Phrase, world: World, scope: Scope) -> Reading:
     noun = noun_of(words, world.language)
     found = look_up(words, noun, world, scope)
-    if found.explains_all and found.best_role <= Role.HEAD:
+    if found.explains_all and found.best_head <= HeadMatch.NOUN:
         return words, noun, found
     if _ends_in_result(words, noun, phrase, found, world):
         return find_leading_noun(words[:-1], phrase, world, scope)
-    if found.best_role > Role.HEAD or not found.fits:
+    if found.best_head > HeadMatch.NOUN or not found.fits:
         for reading in _other_readings(words, noun, world, scope):
-            if reading[2].best_role <= Role.HEAD and (reading[2].fits or not found.misses):
+            if reading[2].best_head <= HeadMatch.NOUN and (reading[2].fits or not found.misses):
                 return reading
     _rule_out_other_kinds(words, noun, found, world)
     return words, noun if found.fits or found.misses else None, found

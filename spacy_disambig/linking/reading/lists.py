@@ -6,7 +6,7 @@ from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.words import Said
-from spacy_disambig.linking.match import Reference, Role
+from spacy_disambig.linking.match import HeadMatch, Span
 from spacy_disambig.linking.reading.runs import read_phrase
 from spacy_disambig.linking.retrieval.lookup import Scope
 from spacy_disambig.linking.table.relations import RELATIONS
@@ -14,56 +14,56 @@ from spacy_disambig.mentions.chunker import DEEPEST_NESTING, LONGEST_PHRASE
 from spacy_disambig.world.world import World
 
 
-def share_heads(references: list[Reference], world: World, scope: Scope) -> list[Reference]:
-    if not [reference for reference in references if reference.phrase.link == "and" and reference.words]:
-        return references
-    shared: list[Reference] = []
-    for reference in reversed(references):  # the head comes last, and is handed back along the list
+def share_heads(spans: list[Span], world: World, scope: Scope) -> list[Span]:
+    if not [span for span in spans if span.phrase.link == "and" and span.words]:
+        return spans
+    shared: list[Span] = []
+    for span in reversed(spans):  # the head comes last, and is handed back along the list
         following = shared[-1] if shared else None
-        if following is None or not _may_borrow(reference, following):
-            shared.append(reference)
-        elif merged := _merge(reference, following, world, scope):
+        if following is None or not _may_borrow(span, following):
+            shared.append(span)
+        elif merged := _merge(span, following, world, scope):
             shared[-1] = merged
         else:
-            shared.append(_borrow(reference, following, world, scope) or reference)
+            shared.append(_borrow(span, following, world, scope) or span)
     shared.reverse()
     for i in range(1, len(shared)):
         shared[i] = _continue_labels(shared[i - 1], shared[i], world, scope) or shared[i]
     return shared
 
 
-def share_leading_nouns(references: list[Reference], world: World, scope: Scope) -> list[Reference]:
+def share_leading_nouns(spans: list[Span], world: World, scope: Scope) -> list[Span]:
     """The noun comes first, and is handed on: "los botones rojo y azul", "la luz del salón y la del baño"."""
-    shared: list[Reference] = []
-    for reference in references:
-        phrase = reference.phrase
+    shared: list[Span] = []
+    for span in spans:
+        phrase = span.phrase
         if shared and phrase.attaches and phrase.link in ("and", "except", "not"):
-            if phrase.stand_in is not None and phrase.stand_in.lex.role == "proform" and not phrase.other:
-                reference = _with_earlier_noun(reference, shared[-DEEPEST_NESTING:], world, scope)
-            elif _adds_adjectives(shared[-1], reference, world):
-                shared[-1:] = _with_more_adjectives(shared[-1], reference, world, scope)
+            if phrase.proform is not None and phrase.proform.lex.role == "proform" and not phrase.other:
+                span = _with_earlier_noun(span, shared[-DEEPEST_NESTING:], world, scope)
+            elif _adds_adjectives(shared[-1], span, world):
+                shared[-1:] = _with_more_adjectives(shared[-1], span, world, scope)
                 continue
             else:
-                reference = _continue_labels(shared[-1], reference, world, scope) or reference
-        shared.append(reference)
+                span = _continue_labels(shared[-1], span, world, scope) or span
+        shared.append(span)
     return shared
 
 
-def _with_earlier_noun(reference: Reference, earlier: list[Reference], world: World, scope: Scope) -> Reference:
-    stand_in, clause = reference.phrase.stand_in, reference.phrase.clause
-    assert stand_in is not None
+def _with_earlier_noun(span: Span, earlier: list[Span], world: World, scope: Scope) -> Span:
+    proform, clause = span.phrase.proform, span.phrase.clause
+    assert proform is not None
     for other in reversed(earlier):
         noun = other.head
         if noun is None or noun.lex.role or other.phrase.clause is not clause or other.phrase.link in RELATIONS:
             continue
-        if gender_of_noun(noun.lex, world.language) == stand_in.lex.gender:
-            noun = replace(noun, lex=replace(noun.lex, plural=stand_in.lex.number is None))
-            borrowed = _reread(reference, [noun, *reference.words], None, world, scope)
-            return borrowed if borrowed.names_something else reference
-    return reference
+        if gender_of_noun(noun.lex, world.language) == proform.lex.gender:
+            noun = replace(noun, lex=replace(noun.lex, plural=proform.lex.number is None))
+            borrowed = _reread(span, [noun, *span.words], None, world, scope)
+            return borrowed if borrowed.names_something else span
+    return span
 
 
-def _adds_adjectives(first: Reference, second: Reference, world: World) -> bool:
+def _adds_adjectives(first: Span, second: Span, world: World) -> bool:
     phrase = second.phrase
     if phrase.link != "and" or phrase.determiner or not phrase.words or first.head is None or len(first.words) < 2:
         return False
@@ -72,56 +72,56 @@ def _adds_adjectives(first: Reference, second: Reference, world: World) -> bool:
     return is_short and all(kinds) and phrase.words[0].lex.number is None and not second.is_named_outright
 
 
-def _with_more_adjectives(first: Reference, second: Reference, world: World, scope: Scope) -> list[Reference]:
+def _with_more_adjectives(first: Span, second: Span, world: World, scope: Scope) -> list[Span]:
     """Of one thing, "la llave grande y vieja"; or of several, "los botones rojo y azul"."""
     noun, words = first.head, second.phrase.words
     assert noun is not None
-    merged = _reread(first, first.words + words, first.phrase.stand_in, world, scope)
+    merged = _reread(first, first.words + words, first.phrase.proform, world, scope)
     merged.end = second.end
     if not noun.lex.plural or (words[0].lex.plural and merged.fits and not merged.fits[0].unexplained):
         return [merged]
     return [first, _reread(second, [noun, *words], None, world, scope)]
 
 
-def _continues_list(reference: Reference) -> bool:
-    return reference.phrase.link == "and" and reference.phrase.attaches
+def _continues_list(span: Span) -> bool:
+    return span.phrase.link == "and" and span.phrase.attaches
 
 
-def _may_borrow(first: Reference, second: Reference) -> bool:
-    if not (_continues_list(second) and first.words and not first.phrase.stand_in and second.head is not None):
+def _may_borrow(first: Span, second: Span) -> bool:
+    if not (_continues_list(second) and first.words and not first.phrase.proform and second.head is not None):
         return False
-    has_modifiers = len(second.words) > 1 or (second.words and second.phrase.stand_in)
+    has_modifiers = len(second.words) > 1 or (second.words and second.phrase.proform)
     return bool(has_modifiers) and len(first.words) + len(second.words) <= LONGEST_PHRASE and not second.phrase.owner
 
 
-def _only_describes(reference: Reference) -> bool:
-    is_adjective = reference.words[-1].lex.tags[:1] == "a" or "D" in reference.words[-1].lex.tags
-    return is_adjective and all(fit.role >= Role.MODIFIER for fit in reference.fits)
+def _only_describes(span: Span) -> bool:
+    is_adjective = span.words[-1].lex.tags[:1] == "a" or "D" in span.words[-1].lex.tags
+    return is_adjective and all(fit.head >= HeadMatch.MODIFIER for fit in span.fits)
 
 
-def _reread(reference: Reference, words: list[Word], stand_in: Word | None, world: World, scope: Scope) -> Reference:
+def _reread(span: Span, words: list[Word], proform: Word | None, world: World, scope: Scope) -> Span:
     """The same stretch of text, read as if it had these words."""
-    phrase = replace(reference.phrase, words=words, stand_in=stand_in)
+    phrase = replace(span.phrase, words=words, proform=proform)
     reread = read_phrase(phrase, world, scope)[-1]
-    reread.start, reread.end = reference.start, reference.end
+    reread.start, reread.end = span.start, span.end
     return reread
 
 
-def _merge(first: Reference, second: Reference, world: World, scope: Scope) -> Reference | None:
+def _merge(first: Span, second: Span, world: World, scope: Scope) -> Span | None:
     """Two adjectives of one thing."""
     if not _only_describes(first) or second.phrase.determiner or (second.head and second.head.lex.plural):
         return None
-    merged = _reread(first, first.words + second.words, second.phrase.stand_in, world, scope)
+    merged = _reread(first, first.words + second.words, second.phrase.proform, world, scope)
     merged.end = second.end
     alone = _borrow(first, second, world, scope)
     is_another_thing = alone is not None and bool(alone.fits) and not alone.fits[0].unexplained
     return merged if merged.fits and not (is_another_thing and merged.fits[0].unexplained) else None
 
 
-def _borrow(first: Reference, second: Reference, world: World, scope: Scope) -> Reference | None:
+def _borrow(first: Span, second: Span, world: World, scope: Scope) -> Span | None:
     assert second.head is not None
-    stand_in = second.phrase.stand_in
-    borrowed = _reread(first, first.words if stand_in else [*first.words, second.head], stand_in, world, scope)
+    proform = second.phrase.proform
+    borrowed = _reread(first, first.words if proform else [*first.words, second.head], proform, world, scope)
     if _only_describes(first):
         return borrowed
     if first.words[-1].lex.plural or (not second.head.lex.plural and _names_a_thing(first, world)):
@@ -136,11 +136,11 @@ def _borrow(first: Reference, second: Reference, world: World, scope: Scope) -> 
     return borrowed if is_modified else None
 
 
-def _names_a_thing(reference: Reference, world: World) -> bool:
-    return any(fit.role <= Role.HEAD and not world.is_place(fit.row) for fit in reference.fits)
+def _names_a_thing(span: Span, world: World) -> bool:
+    return any(fit.head <= HeadMatch.NOUN and not world.is_place(fit.row) for fit in span.fits)
 
 
-def _continue_labels(first: Reference, second: Reference, world: World, scope: Scope) -> Reference | None:
+def _continue_labels(first: Span, second: Span, world: World, scope: Scope) -> Span | None:
     if not (_continues_list(second) and len(second.words) == 1 and is_label(second.words[0])):
         return None
     if len(first.words) < 2 or not is_label(first.words[-1]):

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.match import Fit, Reference
+from spacy_disambig.linking.match import Fit, Span
 from spacy_disambig.linking.reading.runs import read_phrase
 from spacy_disambig.linking.retrieval.lookup import Scope
 from spacy_disambig.linking.table.groups import spread
@@ -13,16 +13,16 @@ from spacy_disambig.world.world import World
 
 
 class Count(NamedTuple):
-    reference: Reference
+    span: Span
     ordinal: Word
     along: dict[int, float]  # all that the noun fits, each with how far it is from the end that is counted from
 
 
-def read_counts(references: list[Reference], world: World, scope: Scope) -> list[Count]:
-    """Takes the ordinal and "from the left" out of the references, so that what follows qualifies the noun."""
+def read_counts(spans: list[Span], world: World, scope: Scope) -> list[Count]:
+    """Takes the ordinal and "from the left" out of the spans, so that what follows qualifies the noun."""
     counts = []
-    for i in range(len(references) - 1, 0, -1):
-        phrase, origin = references[i - 1].phrase, references[i].phrase
+    for i in range(len(spans) - 1, 0, -1):
+        phrase, origin = spans[i - 1].phrase, spans[i].phrase
         if origin.link != "from" or not (origin.attaches and phrase.words and phrase.words[0].lex.ordinal):
             continue
         counted = read_phrase(replace(phrase, words=phrase.words[1:]), world, scope)[-1]
@@ -36,7 +36,7 @@ def read_counts(references: list[Reference], world: World, scope: Scope) -> list
             counted.fits = [fit for fit in counted.fits if fit.row in along]
             counted.end = origin.end
             counted.attributes.append((origin.link_start, origin.end))
-            references[i - 1 : i + 1] = [counted]
+            spans[i - 1 : i + 1] = [counted]
             counts.append(Count(counted, phrase.words[0], along))
     return counts
 
@@ -54,12 +54,12 @@ def _distances(fits: list[Fit], origin: list[Word], world: World) -> dict[int, f
 
 def settle_count(count: Count, world: World) -> None:
     """In "the second from the left with a cap", the count may be of them all, or of those with caps."""
-    reference, ordinal, along = count
+    span, ordinal, along = count
     n = int(ordinal.lex.number or 0)
-    left = {along[fit.row] for fit in reference.fits}
-    is_one_line = all(is_position(remark.phrase.words, world.language) for remark in reference.remarks)
+    left = {along[fit.row] for fit in span.fits}
+    is_one_line = all(is_position(remark.phrase.words, world.language) for remark in span.remarks)
     lines = [left] if is_one_line else [left, set(along.values())]
     meant = [distance for line in lines for distance in sorted(line)[n - 1 : n]]
-    reference.narrow([fit for fit in reference.fits if along[fit.row] in meant], f'"{ordinal.text}" is not true of it')
-    for fit in reference.fits:
+    span.narrow([fit for fit in span.fits if along[fit.row] in meant], f'"{ordinal.text}" is not true of it')
+    for fit in span.fits:
         fit.matched += (ordinal.text,)

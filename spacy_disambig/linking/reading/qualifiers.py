@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from spacy_disambig.lang.shape import noun_of
-from spacy_disambig.linking.match import OUT_OF_SCOPE, Fit, Reference, Role, closest
+from spacy_disambig.linking.match import OUT_OF_SCOPE, Fit, HeadMatch, Span, closest
 from spacy_disambig.linking.reading.descriptions import describe, is_named
 from spacy_disambig.linking.reading.details import only_qualifies, says_whereabouts
 from spacy_disambig.linking.reading.runs import read_phrase
@@ -27,22 +27,22 @@ class Attacher:
     text: str
     location: str | None
 
-    def attach_all(self, references: list[Reference]) -> None:
+    def attach_all(self, spans: list[Span]) -> None:
         """From the right, so that "the box on the table" is settled before it qualifies the key."""
-        for i in range(len(references) - 1, -1, -1):
-            inner = references[i]
+        for i in range(len(spans) - 1, -1, -1):
+            inner = spans[i]
             if inner.phrase.link not in RELATIONS or not inner.phrase.attaches or _depth(inner) >= DEEPEST_NESTING:
                 continue
             outers, following = (
-                list(_possible_outers(references, i, self.world)),
-                references[i + 1 : i + DEEPEST_NESTING],
+                list(_possible_outers(spans, i, self.world)),
+                spans[i + 1 : i + DEEPEST_NESTING],
             )
             if outers and not self.is_apart(outers[0], inner, following):
                 places = [inner, *self.listed_places(inner, following)]
                 if not any(self.qualify(outer, places) for outer in outers):
                     self.fail(outers[0], inner)
 
-    def is_apart(self, outer: Reference, inner: Reference, following: list[Reference]) -> bool:
+    def is_apart(self, outer: Span, inner: Span, following: list[Span]) -> bool:
         """Whether the phrase says where the thing goes, or asks where it is."""
         phrase = inner.phrase
         if phrase.link == "facing":
@@ -57,7 +57,7 @@ class Attacher:
         ends_question = phrase.predicate and inner.end >= phrase.end
         return ends_question and self.text[outer.end : phrase.link_start].isspace() and not outer.phrase.link
 
-    def listed_places(self, inner: Reference, following: list[Reference]) -> Iterator[Reference]:
+    def listed_places(self, inner: Span, following: list[Span]) -> Iterator[Span]:
         """The hall, in "the lights in the kitchen and the hall"."""
         is_where = inner.phrase.link == "in" or (inner.phrase.link == "of" and self.world.language.grammar.head_first)
         for later in following if is_where and self.is_place(inner) else ():
@@ -65,10 +65,10 @@ class Attacher:
                 break
             yield later
 
-    def is_place(self, reference: Reference) -> bool:
-        return bool(reference.fits) and all(self.world.is_place(fit.row) for fit in closest(reference.fits))
+    def is_place(self, span: Span) -> bool:
+        return bool(span.fits) and all(self.world.is_place(fit.row) for fit in closest(span.fits))
 
-    def qualify(self, outer: Reference, inners: list[Reference]) -> bool:
+    def qualify(self, outer: Span, inners: list[Span]) -> bool:
         """Narrow the outer phrase, if the inner one is true of any of its entities."""
         inner, before = inners[0], len(outer.fits)
         link, relation = inner.phrase.link, RELATIONS[inner.phrase.link]
@@ -83,23 +83,25 @@ class Attacher:
         names_another = link in ("in", "near", "with") and inner.is_named_outright
         return link != "from" and describe(outer, inner, self.text, self.world, self.scope, names_another)
 
-    def holders_named(self, inner: Reference) -> Holders:
+    def holders_named(self, inner: Span) -> Holders:
         """Each place or owner that the phrase may mean: its fit, if it is an entity, and its id or label."""
         if inner.head is not None and inner.head.lex.role == "here":
             return [(inner.fits[0] if inner.fits else None, self.location)] if self.location else []
         fits = [fit for fit in inner.fits if not fit.guess]  # a guess only hints
         if not fits and inner.head is not None and inner.words and self.scope is not None:
-            head = None if inner.phrase.stand_in else inner.head
+            head = None if inner.phrase.proform else inner.head
             fits = look_up(inner.words, head, self.world, None).fits  # a scope need not list the rooms
         plural = inner.head is not None and inner.head.lex.plural
         if inner.phrase.comparison is not None:
             word, lowers = inner.phrase.comparison
             fits = divide_by_degree(fits, word.lex.root, self.world)
             fits = at_the_extreme(fits, word.lex.root, lowers, self.world) or fits
-        weakest = Role.NONE if inner.phrase.stand_in or inner.vague_noun else Role.SECOND_HEAD  # "on the green one"
-        return [(fit, self.world.entities[fit.row].id) for fit in closest(fits, plural) if fit.role <= weakest]
+        weakest = (
+            HeadMatch.NONE if inner.phrase.proform or inner.vague_noun else HeadMatch.SECOND_NOUN
+        )  # "on the green one"
+        return [(fit, self.world.entities[fit.row].id) for fit in closest(fits, plural) if fit.head <= weakest]
 
-    def relate(self, outer: Reference, inners: list[Reference], relation: Relation) -> bool:
+    def relate(self, outer: Span, inners: list[Span], relation: Relation) -> bool:
         named = [self.holders_named(inner) for inner in inners]
         fits = outer.fits
         if outer.open:
@@ -130,7 +132,7 @@ class Attacher:
         holds = ((holder, {fit.row for fit in fits if relation(world, fit.row, holder)}) for _, holder in holders)
         return {world.index.node(holder): rows for holder, rows in holds if rows}
 
-    def relate_not(self, outer: Reference, inners: list[Reference], relation: Relation) -> bool:
+    def relate_not(self, outer: Span, inners: list[Span], relation: Relation) -> bool:
         """ "The lights that are not in the kitchen"."""
         holders = [holder for inner in inners for holder in self.holders_named(inner)]
         holds = self.related(outer.fits, holders, relation)
@@ -142,7 +144,7 @@ class Attacher:
         outer.narrow(kept, f'"{inners[0].quote(self.text)}" is not true of it')
         return True
 
-    def fail(self, outer: Reference, inner: Reference) -> None:
+    def fail(self, outer: Span, inner: Span) -> None:
         """The inner phrase is true of none of the outer's entities."""
         phrase, world = inner.phrase, self.world
         link = phrase.link
@@ -175,10 +177,10 @@ class Attacher:
             return
         self.keep_unrecorded(outer, inner, link)
 
-    def fail_as_modifier(self, outer: Reference, inner: Reference) -> None:
+    def fail_as_modifier(self, outer: Span, inner: Span) -> None:
         """Where nouns don't stack, "of" does the work of "the garage light" and "the king's sword" too."""
         world, words = self.world, inner.phrase.words
-        if outer.is_property or (outer.fits and all(fit.role > Role.HEAD for fit in outer.fits)):
+        if outer.is_property or (outer.fits and all(fit.head > HeadMatch.NOUN for fit in outer.fits)):
             outer.fits, outer.unknown = [], False
             return
         noun = noun_of(words, world.language) if words else None
@@ -195,13 +197,13 @@ class Attacher:
             self.keep_unrecorded(outer, inner, "in" if is_place else "of")
             _note_unrecorded(outer, inner.quote(self.text))
 
-    def is_pointed_at(self, outer: Reference) -> bool:
+    def is_pointed_at(self, outer: Span) -> bool:
         """Something other than its noun says that it is of this world."""
         is_someone = any(self.world.profiles[fit.row].proper for fit in outer.fits)
         is_described = any(fit.matched or (fit.name and fit.name.length > 1) for fit in outer.fits)
         return outer.phrase.clause.imperative or self.scope is not None or is_someone or is_described
 
-    def fail_unheard_of(self, outer: Reference, inner: Reference) -> None:
+    def fail_unheard_of(self, outer: Span, inner: Span) -> None:
         """ "The fans in the garage", with no garage on record, are not all the fans, nor is one of them the nearest."""
         if inner.phrase.link != "in" or not inner.words or is_named(outer, self.world):
             return
@@ -213,19 +215,19 @@ class Attacher:
         if inner.phrase.determiner and {"T", "L"} & set(noun.tags):
             _note_unrecorded(outer, inner.quote(self.text))
 
-    def keep_unrecorded(self, outer: Reference, inner: Reference, link: str) -> None:
+    def keep_unrecorded(self, outer: Span, inner: Span, link: str) -> None:
         """Only an entity with no recorded place or owner can still be meant."""
         kept = [fit for fit in outer.fits if not is_recorded(self.world, fit.row, link)]
         outer.narrow(kept, f'"{inner.quote(self.text)}" is not true of it')
         if not outer.fits and inner.names_something:
             _absorb(outer, inner)
 
-    def attach_owner(self, outer: Reference) -> list[Reference]:
+    def attach_owner(self, outer: Span) -> list[Span]:
         """Returns what is left standing on its own: the owner, where the thing owned is not in the world."""
         if outer.phrase.owner is None:
             return []
         *apart, owner = read_phrase(outer.phrase.owner, self.world, self.scope)
-        owner.fits = [fit for fit in owner.fits if fit.role <= Role.SECOND_HEAD or not outer.names_something]
+        owner.fits = [fit for fit in owner.fits if fit.head <= HeadMatch.SECOND_NOUN or not outer.names_something]
         keep_tagged(owner, self.text, self.world)
         apart += self.attach_owner(owner)
         outer.start = owner.start
@@ -234,7 +236,7 @@ class Attacher:
         if not self.relate(outer, [owner], owns) and not self.relate(outer, [owner], is_in):
             if describe(outer, owner, self.text, self.world, self.scope, names_another=bool(owner.fits)):
                 return apart
-            if outer.is_property or (outer.fits and all(fit.role > Role.HEAD for fit in outer.fits)):
+            if outer.is_property or (outer.fits and all(fit.head > HeadMatch.NOUN for fit in outer.fits)):
                 outer.fits, outer.unknown = [], False
                 return [*apart, owner]
             self.keep_unrecorded(outer, owner, "in" if self.is_place(owner) else "of")
@@ -244,33 +246,29 @@ class Attacher:
         return apart
 
 
-def _possible_outers(references: list[Reference], i: int, world: World) -> Iterator[Reference]:
+def _possible_outers(spans: list[Span], i: int, world: World) -> Iterator[Span]:
     """The phrases that this one may qualify, nearest first: in "the man with a hat on the left", hat and then man."""
-    for reference in reversed(references[max(i - DEEPEST_NESTING, 0) : i]):
+    for span in reversed(spans[max(i - DEEPEST_NESTING, 0) : i]):
         # A word that is only part of some name outside the scope must not swallow what follows it.
-        is_faint = reference.unknown and all(fit.conflict == OUT_OF_SCOPE and not fit.name for fit in reference.misses)
-        is_here = reference.head is not None and reference.head.lex.role == "here"
-        if reference.names_something and not (is_faint or is_here or only_qualifies(reference, world)):
-            yield reference
-        link = reference.phrase.link
-        if (
-            not reference.phrase.attaches
-            or link in ("and", "except", "not")
-            or (link not in RELATIONS and reference.fits)
-        ):
+        is_faint = span.unknown and all(fit.conflict == OUT_OF_SCOPE and not fit.name for fit in span.misses)
+        is_here = span.head is not None and span.head.lex.role == "here"
+        if span.names_something and not (is_faint or is_here or only_qualifies(span, world)):
+            yield span
+        link = span.phrase.link
+        if not span.phrase.attaches or link in ("and", "except", "not") or (link not in RELATIONS and span.fits):
             return
 
 
-def _depth(reference: Reference) -> int:
-    return 1 + max(map(_depth, reference.qualifiers), default=0)
+def _depth(span: Span) -> int:
+    return 1 + max(map(_depth, span.qualifiers), default=0)
 
 
-def _absorb(outer: Reference, inner: Reference) -> None:
+def _absorb(outer: Span, inner: Span) -> None:
     inner.absorbed = True
     outer.qualifiers.insert(0, inner)
     outer.start, outer.end = min(outer.start, inner.start), max(outer.end, inner.end)
 
 
-def _note_unrecorded(reference: Reference, words: str) -> None:
-    for fit in reference.fits:
+def _note_unrecorded(span: Span, words: str) -> None:
+    for fit in span.fits:
         fit.unrecorded += (words,)

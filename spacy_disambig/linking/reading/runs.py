@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from spacy_disambig.lang.shape import find_head, is_label, is_position, split_segments
 from spacy_disambig.lang.words import Word, name_key
-from spacy_disambig.linking.match import Reference, Role, closest
+from spacy_disambig.linking.match import HeadMatch, Span, closest
 from spacy_disambig.linking.reading.head_first import find_leading_noun
 from spacy_disambig.linking.retrieval.lookup import Found, Scope, is_strange, look_up
 from spacy_disambig.linking.retrieval.typos import corrected_readings
@@ -18,17 +18,17 @@ from spacy_disambig.world.keys import NAME
 from spacy_disambig.world.world import World
 
 
-def read_phrase(phrase: Phrase, world: World, scope: Scope) -> list[Reference]:
-    """At least one reference, which may name nothing."""
+def read_phrase(phrase: Phrase, world: World, scope: Scope) -> list[Span]:
+    """At least one span, which may name nothing."""
     if not phrase.words:
-        return [Reference(phrase, phrase.start, phrase.end, [], phrase.stand_in, open=not phrase.pronoun)]
-    if not (phrase.stand_in or phrase.maybe_verb) and _is_idle(phrase, world):
-        return [Reference(phrase, phrase.start, phrase.words[-1].end, phrase.words, None)]
+        return [Span(phrase, phrase.start, phrase.end, [], phrase.proform, open=not phrase.pronoun)]
+    if not (phrase.proform or phrase.maybe_verb) and _is_idle(phrase, world):
+        return [Span(phrase, phrase.start, phrase.words[-1].end, phrase.words, None)]
     corrected = corrected_readings(phrase.words, world, phrase.clause.prose)
     if not corrected:
         return _Run(phrase, world, scope).read(phrase.words)
     readings = [_Run(phrase, world, scope).read(words) for words in corrected]
-    readings = [reading for reading in readings if any(reference.names_something for reference in reading)]
+    readings = [reading for reading in readings if any(span.names_something for span in reading)]
     if not readings:
         return _Run(phrase, world, scope).read(phrase.words)
     return _merge_corrections(readings, phrase)
@@ -44,19 +44,21 @@ def _is_idle(phrase: Phrase, world: World) -> bool:
     return True
 
 
-def _merge_corrections(readings: list[list[Reference]], phrase: Phrase) -> list[Reference]:
+def _merge_corrections(readings: list[list[Span]], phrase: Phrase) -> list[Span]:
     """Where a typo can be mended in several ways, every way that fits as well as the best is a candidate."""
 
-    def doubt(reading: list[Reference]) -> tuple[int, Role]:
-        return min(((fit.unexplained, fit.role) for fit in reading[-1].fits), default=(len(phrase.words), Role.NONE))
+    def doubt(reading: list[Span]) -> tuple[int, HeadMatch]:
+        return min(
+            ((fit.unexplained, fit.head) for fit in reading[-1].fits), default=(len(phrase.words), HeadMatch.NONE)
+        )
 
     best, *others = sorted(readings, key=doubt)
     for other in reversed(others):
         if doubt(other) == doubt(best):
             best[-1].fits = drop_rows(other[-1].fits, row_set(best[-1].fits)) + best[-1].fits
-    for reference in best:
-        mended = [word for word in reference.words if word not in phrase.words]
-        for fit in reference.fits + reference.misses:
+    for span in best:
+        mended = [word for word in span.words if word not in phrase.words]
+        for fit in span.fits + span.misses:
             if any(word.text not in fit.unrecorded for word in mended):
                 fit.tier = "typo"
     return best
@@ -68,48 +70,48 @@ class _Run:
         self.world = world
         self.scope = scope
 
-    def read(self, words: list[Word]) -> list[Reference]:
-        if self.phrase.stand_in is not None:
-            return [self.reference(words, self.phrase.stand_in, look_up(words, None, self.world, self.scope))]
-        reference = self.find(words)
-        if self.phrase.maybe_verb and not self.first_word_belongs(reference):
+    def read(self, words: list[Word]) -> list[Span]:
+        if self.phrase.proform is not None:
+            return [self.span(words, self.phrase.proform, look_up(words, None, self.world, self.scope))]
+        span = self.find(words)
+        if self.phrase.maybe_verb and not self.first_word_belongs(span):
             if len(words) == 1:
-                return [self.reference(words, None, Found())]
+                return [self.span(words, None, Found())]
             self.phrase = replace(self.phrase, start=words[1].start, maybe_verb=False)
             words = words[1:]
-            reference = self.find(words)
-        return [reference] if len(reference.words) == 1 else self.split(reference) or [self.without_verb(reference)]
+            span = self.find(words)
+        return [span] if len(span.words) == 1 else self.split(span) or [self.without_verb(span)]
 
-    def without_verb(self, reference: Reference) -> Reference:
+    def without_verb(self, span: Span) -> Span:
         """A missed verb shows once a proper name follows it: "to guard Harrowmere", "that ends Elena's turn"."""
-        words = reference.words
+        words = span.words
         name = next((i for i, word in enumerate(words) if word.marked_as_name), 0)
-        if not name or self.phrase.determiner not in ("", "demonstrative") or not reference.fits:
-            return reference
+        if not name or self.phrase.determiner not in ("", "demonstrative") or not span.fits:
+            return span
         before = words[name - 1]
         if (
             before.lex.tags[:1] == "a"
             or "v" not in before.lex.tags
-            or any(before.text not in fit.unrecorded for fit in reference.fits)
+            or any(before.text not in fit.unrecorded for fit in span.fits)
         ):
-            return reference
+            return span
         self.phrase = replace(self.phrase, start=words[name].start, determiner="")
         return self.find(words[name:])
 
-    def reference(self, words: list[Word], head: Word | None, found: Found) -> Reference:
-        end = self.phrase.end if self.phrase.stand_in else words[-1].end
+    def span(self, words: list[Word], head: Word | None, found: Found) -> Span:
+        end = self.phrase.end if self.phrase.proform else words[-1].end
         if self.phrase.comparison is not None:  # it may follow the noun: "el guardia más joven"
             end = max(end, self.phrase.comparison[0].end)
         unknown = bool(found.misses) and not found.fits
-        return Reference(self.phrase, self.phrase.start, end, words, head, found.fits, found.misses, unknown)
+        return Span(self.phrase, self.phrase.start, end, words, head, found.fits, found.misses, unknown)
 
-    def find(self, words: list[Word]) -> Reference:
+    def find(self, words: list[Word]) -> Span:
         """Take the last word for the head, unless it only says something about the words before it."""
         if len(words) == 1:
             found = look_up(words, words[0], self.world, self.scope)
-            return self.reference(words, words[0] if found.fits or found.misses else None, found)
+            return self.span(words, words[0] if found.fits or found.misses else None, found)
         if self.world.language.grammar.head_first:
-            return self.reference(*find_leading_noun(words, self.phrase, self.world, self.scope))
+            return self.span(*find_leading_noun(words, self.phrase, self.world, self.scope))
         if placed := self.find_with_position(words):
             return placed
         fallback = None
@@ -117,12 +119,12 @@ class _Run:
         while said:
             head = find_head(split_segments(said, self.world.language)[0].words, self.world.language)
             found = look_up(said, head, self.world, self.scope)
-            reference = self.reference(said, head, found)
-            reference.modifies_another = len(said) < len(words) and words[len(said)].lex.tags[:1] == "n"
+            span = self.span(said, head, found)
+            span.modifies_another = len(said) < len(words) and words[len(said)].lex.tags[:1] == "n"
             if _is_good_head(head, found):
-                return reference
-            if fallback is None and reference.names_something:
-                fallback = reference
+                return span
+            if fallback is None and span.names_something:
+                fallback = span
             position = next(i for i, word in enumerate(said) if word is head)
             if position and not found.fits and (surnamed := self.find_with_surname(said, position)):
                 return surnamed
@@ -131,18 +133,18 @@ class _Run:
             if head.marked_as_name and said[position - 1].capital and not self.ends_in_name(said[:position]):
                 break  # "San Remo" is not some other San
             said = said[:position]
-        return fallback or self.reference(words, None, Found())
+        return fallback or self.span(words, None, Found())
 
-    def find_with_position(self, words: list[Word]) -> Reference | None:
+    def find_with_position(self, words: list[Word]) -> Span | None:
         """ "Blue chair top left" is a chair."""
         for i, noun in enumerate(words[:-1]):
             if noun.key in self.world.vocabulary.heads and is_position(words[i + 1 :], self.world.language):
                 found = look_up(words, noun, self.world, self.scope)
-                is_noun = found.best_role <= Role.HEAD and words[-1].key not in self.world.vocabulary.heads
-                return self.reference(words, noun, found) if found.explains_all and is_noun else None
+                is_noun = found.best_head <= HeadMatch.NOUN and words[-1].key not in self.world.vocabulary.heads
+                return self.span(words, noun, found) if found.explains_all and is_noun else None
         return None
 
-    def find_with_surname(self, words: list[Word], position: int) -> Reference | None:
+    def find_with_surname(self, words: list[Word], position: int) -> Span | None:
         """In "Maren Smithers" the last word is no noun that Maren modifies: it is a claim about her.
 
         So it is in "the lights outside".
@@ -156,7 +158,7 @@ class _Run:
         if before.possessive or not is_claim:
             return None
         found = look_up(words, before, self.world, self.scope)
-        if found.best_role > Role.HEAD:
+        if found.best_head > HeadMatch.NOUN:
             return None
         if (
             "T" in last.lex.tags
@@ -164,7 +166,7 @@ class _Run:
             and not any(self.world.profiles[fit.row].person for fit in found.fits + found.misses)
         ):
             return None
-        return self.reference(words, before, found)
+        return self.span(words, before, found)
 
     def can_drop(self, last: Word, before: Word) -> bool:
         """A property or an adjective can go. A thing can only after a proper name: "Harrowmere guards"."""
@@ -189,29 +191,27 @@ class _Run:
     def is_person(self, word: Word) -> bool:
         return any(self.world.profiles[row].person for row in examples(NAME, word.key, self.world))
 
-    def first_word_belongs(self, reference: Reference) -> bool:
+    def first_word_belongs(self, span: Span) -> bool:
         """Whether a word that could be the verb is part of the name: "garden light on", but not "light lamp"."""
-        first = reference.words[0]
+        first = span.words[0]
         if not first.lex.real and self.is_person(first):
             return True
-        if reference.head is first:
+        if span.head is first:
             rest = self.phrase.words[1:]
             if rest and all(map(is_label, rest)):
-                return any(fit.role <= Role.HEAD for fit in reference.fits + reference.misses)  # "pump 2"
+                return any(fit.head <= HeadMatch.NOUN for fit in span.fits + span.misses)  # "pump 2"
             return first.lex.tags[:1] != "v" and (not rest or not (self.find(rest).fits or "T" in rest[-1].lex.tags))
-        if any(fit.whole for fit in reference.fits or reference.misses):
+        if any(fit.whole for fit in span.fits or span.misses):
             return True
         if first.lex.tags[:1] == "v" or len(first.text) == 1:
             return False
-        if reference.unknown:
-            return any(fit.conflict.startswith(f'"{first.text}"') for fit in reference.misses) and bool(first.lex.tags)
+        if span.unknown:
+            return any(fit.conflict.startswith(f'"{first.text}"') for fit in span.misses) and bool(first.lex.tags)
         profiles = self.world.profiles
-        return any(
-            first.text not in fit.unrecorded and first.key not in profiles[fit.row].heads for fit in reference.fits
-        )
+        return any(first.text not in fit.unrecorded and first.key not in profiles[fit.row].heads for fit in span.fits)
 
-    def split(self, whole: Reference) -> list[Reference] | None:
-        """Two references with nothing between them: "give troll sword", "all the lights upstairs"."""
+    def split(self, whole: Span) -> list[Span] | None:
+        """Two spans with nothing between them: "give troll sword", "all the lights upstairs"."""
         words = whole.words
         if whole.is_named_outright or any(word.lex.role for word in words):
             return None
@@ -233,7 +233,7 @@ class _Run:
                 return [left, right]
         return None
 
-    def are_two_things(self, left: Reference, right: Reference, whole: Reference) -> bool:
+    def are_two_things(self, left: Span, right: Span, whole: Span) -> bool:
         if self.phrase.clause.verb in self.world.language.giving_verbs and not self.phrase.link:
             return not any(self.world.is_place(fit.row) for fit in left.fits)
         return not whole.unknown and all(
@@ -242,9 +242,9 @@ class _Run:
 
 
 def _is_good_head(head: Word, found: Found) -> bool:
-    if found.explains_all and (found.best_role <= Role.HEAD or any(fit.matched for fit in found.fits)):
+    if found.explains_all and (found.best_head <= HeadMatch.NOUN or any(fit.matched for fit in found.fits)):
         return True
-    if found.fits and found.best_role == Role.NAME:
+    if found.fits and found.best_head == HeadMatch.NAME:
         return True
     is_thing = not head.lex.tags or ("T" in head.lex.tags and head.lex.tags[0] != "a")
-    return found.best_role <= Role.HEAD and is_thing
+    return found.best_head <= HeadMatch.NOUN and is_thing

@@ -7,13 +7,13 @@ from itertools import islice
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.attributes import plain_traits, stems
-from spacy_disambig.linking.comparison.words import Said, Span, apply_modifiers
-from spacy_disambig.linking.match import OUT_OF_SCOPE, Fit, Role, least_unexplained
+from spacy_disambig.linking.comparison.words import NGram, Said, apply_modifiers
+from spacy_disambig.linking.match import OUT_OF_SCOPE, Fit, HeadMatch, least_unexplained
 from spacy_disambig.linking.table.groups import by_words, first_by_id, gather
 from spacy_disambig.types import TIERS, Tier
 from spacy_disambig.world.block import Group
 from spacy_disambig.world.keys import NAME, WORD
-from spacy_disambig.world.postings import CROWD
+from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.profile import Name
 from spacy_disambig.world.world import World
 
@@ -32,8 +32,8 @@ class Found:
         return bool(self.fits) and not self.fits[0].unexplained
 
     @property
-    def best_role(self) -> Role:
-        return min([fit.role for fit in fits]) if (fits := self.fits or self.misses) else Role.NONE
+    def best_head(self) -> HeadMatch:
+        return min([fit.head for fit in fits]) if (fits := self.fits or self.misses) else HeadMatch.NONE
 
 
 def look_up(words: Sequence[Word], head: Word | None, world: World, scope: Scope) -> Found:
@@ -72,13 +72,13 @@ def _look_up_words(words: Sequence[Word], head: Word | None, world: World, scope
     said = Said(words, world)
     candidates = _candidates(said, head)
     if isinstance(candidates, Group):
-        in_scope = candidates.bits if scope is None else candidates.crowd.within(scope)
+        in_scope = candidates.bits if scope is None else candidates.block.within(scope)
         found = _sift(_fit_crowd(candidates.part(in_scope), said, head))
     else:
         found = _sift(_fit(row, said, head) for row in (candidates if scope is None else candidates & scope))
     if scope is not None and head is not None and not found.explains_all:
         # "The cue ball" is no name for the golden ball if there is a cue ball somewhere else.
-        weakest = max(Role.HEAD, min(found.best_role, Role.SECOND_HEAD))
+        weakest = max(HeadMatch.NOUN, min(found.best_head, HeadMatch.SECOND_NOUN))
         if outside := _fitting_every_word(candidates, scope, said, head, weakest):
             for fit in found.fits:
                 fit.conflict = "the words fit something outside the scope"
@@ -87,7 +87,7 @@ def _look_up_words(words: Sequence[Word], head: Word | None, world: World, scope
 
 
 def _fit_crowd(group: Group, said: Said, head: Word | None) -> Iterator[Fit]:
-    crowd, world = group.crowd, said.world
+    crowd, world = group.block, said.world
     cuts = [*by_words(crowd, said.words, world, head), crowd.among(world.rows_of([_as_an_id(said)]))]
     for blank in gather(group, cuts):
         if (fit := _fit(blank.row, said, head)) is not None:
@@ -96,7 +96,7 @@ def _fit_crowd(group: Group, said: Said, head: Word | None) -> Iterator[Fit]:
 
 
 def _fitting_every_word(
-    candidates: Set[int] | Group, scope: Set[int], said: Said, head: Word, weakest: Role
+    candidates: Set[int] | Group, scope: Set[int], said: Said, head: Word, weakest: HeadMatch
 ) -> list[Fit]:
     """The first few outside the scope."""
     world = said.world
@@ -105,10 +105,10 @@ def _fitting_every_word(
         return []
     tried: Iterable[Fit | None]
     if isinstance(candidates, Group):
-        tried = _fit_crowd(candidates.part(candidates.bits & ~candidates.crowd.within(scope)), said, head)
+        tried = _fit_crowd(candidates.part(candidates.bits & ~candidates.block.within(scope)), said, head)
     else:
         tried = (_fit(row, said, head) for row in sorted(candidates - scope, key=world.ids.__getitem__))
-    fitting = (fit for fit in tried if fit and fit.role <= weakest and not (fit.unexplained or fit.conflict))
+    fitting = (fit for fit in tried if fit and fit.head <= weakest and not (fit.unexplained or fit.conflict))
     enough = fitting if isinstance(candidates, Group) else islice(fitting, _MOST_OUTSIDE)
     fits = first_by_id(list(enough), _MOST_OUTSIDE, world)
     for fit in fits:
@@ -117,7 +117,7 @@ def _fitting_every_word(
 
 
 def _look_up_id(entity_id: str, world: World, scope: Scope) -> Found:
-    fit = Fit(world.rows[entity_id], "exact_id", Role.NAME, whole=True)
+    fit = Fit(world.rows[entity_id], "exact_id", HeadMatch.NAME, whole=True)
     if scope is None or fit.row in scope:
         return Found([fit])
     fit.conflict = OUT_OF_SCOPE
@@ -132,20 +132,20 @@ def _candidates(said: Said, head: Word | None) -> Set[int] | Group:
         forms.update(stems(word, language), language.shades.get(word.key, ()))
     names = [] if head is None else [span.key for span in said.names[:1]]
     having = [*map(world.having, forms), *map(world.named, names)]
-    is_few = max(map(len, having), default=0) <= CROWD
+    is_few = max(map(len, having), default=0) <= MANY
     if head is not None and is_few:
         return set().union(*having)
     keys = {WORD + form for form in forms if world.having(form)}
     if head is not None:
         # A name that adds nobody must not make another crowd, which would take time.
         keys.update(NAME + name for name in names if head.key not in name.split() or head.lex.role)
-        return world.crowds.having(keys)
+        return world.blocks.having(keys)
     if is_few:
         rows = set[int]().union(*having)
         holders = [world.ids[row] for row in rows if world.is_place(row) or world.is_owner(row)]  # "the yard one"
-        if len(inside := list(islice(world.walk_inside(holders), CROWD + 1))) <= CROWD:
+        if len(inside := list(islice(world.walk_inside(holders), MANY + 1))) <= MANY:
             return rows.union(inside)
-    return world.crowds.having_or_inside(keys)
+    return world.blocks.having_or_inside(keys)
 
 
 def _sift(fits: Iterable[Fit | None]) -> Found:
@@ -154,8 +154,8 @@ def _sift(fits: Iterable[Fit | None]) -> Found:
         if fit is not None:
             (found.misses if fit.conflict else found.fits).append(fit)
     found.fits = least_unexplained(found.fits)
-    weakest = max(found.best_role, Role.HEAD)
-    found.fits = [fit for fit in found.fits if fit.role <= weakest]
+    weakest = max(found.best_head, HeadMatch.NOUN)
+    found.fits = [fit for fit in found.fits if fit.head <= weakest]
     return found
 
 
@@ -165,29 +165,29 @@ def _fit(row: int, said: Said, head: Word | None) -> Fit | None:
         return fit if fit.matched else None
     world, profile = said.world, said.world.profiles[row]
     position = next(i for i, word in enumerate(said.words) if word is head)
-    fit, used = Fit(row, role=_role(head, row, world)), {position}
+    fit, used = Fit(row, head=_role(head, row, world)), {position}
     spans = [span for span in said.names if span.key in profile.names]
     around_head = [span for span in spans if position in span.positions]
     # In "the Kingfisher tavern", the head only says what kind of thing the name belongs to.
-    for span in (*around_head[:1], *(spans[:1] if fit.role == Role.HEAD or around_head else ())):
+    for span in (*around_head[:1], *(spans[:1] if fit.head == HeadMatch.NOUN or around_head else ())):
         name, tier = _best_name(row, span, said)
         if name is not None:
             if fit.name is None or (len(span.positions) > len(used) and position not in span.positions):
                 fit.name, fit.tier = name, tier
-            if fit.role != Role.NAME or not used.issuperset(span.positions):
+            if fit.head != HeadMatch.NAME or not used.issuperset(span.positions):
                 fit.whole = len(span.positions) == len(said.words)
-            fit.role = Role.NAME
+            fit.head = HeadMatch.NAME
             used.update(span.positions)
         elif position in span.positions:
-            fit.role = min(fit.role, Role.HEAD)
-    if fit.role == Role.NONE:
+            fit.head = min(fit.head, HeadMatch.NOUN)
+    if fit.head == HeadMatch.NONE:
         return None
-    if fit.role != Role.NAME and profile.proper and head.key not in profile.kinds and _is_a_value(said):
+    if fit.head != HeadMatch.NAME and profile.proper and head.key not in profile.kinds and _is_a_value(said):
         return None  # "Leeds" is a city on record, not a short name for Hotel Leeds
     if _is_its_id(row, said):
-        fit.tier, fit.role, fit.whole = "exact_id", Role.NAME, True
+        fit.tier, fit.head, fit.whole = "exact_id", HeadMatch.NAME, True
     apply_modifiers(fit, said, used)
-    if fit.role == Role.MODIFIER and (
+    if fit.head == HeadMatch.MODIFIER and (
         fit.conflict or fit.unexplained or not (head.lex.tags[:1] == "n" or _are_its_own_words(row, said))
     ):
         return None  # "piano" can stand for the piano stool, but "the old piano" is something else
@@ -204,25 +204,25 @@ def _are_its_own_words(row: int, said: Said) -> bool:
     return all(not own.isdisjoint(synonyms.get(said.words[i].key, [said.words[i].key])) for i in said.content)
 
 
-def _role(head: Word, row: int, world: World) -> Role:
+def _role(head: Word, row: int, world: World) -> HeadMatch:
     profile = world.profiles[row]
     if is_label(head):
-        return Role.NONE
+        return HeadMatch.NONE
     if head.key in profile.heads or head.key in profile.kinds:
-        return Role.HEAD
+        return HeadMatch.NOUN
     if head.key in profile.second_heads:
-        return Role.SECOND_HEAD
+        return HeadMatch.SECOND_NOUN
     is_shop_name = head.possessive and profile.proper  # "Tanner's", for Tanner's Grill
     if (head.key in profile.landmarks and not is_shop_name) or head.lex.number is not None:
-        return Role.NONE
+        return HeadMatch.NONE
     words = world.language.synonyms.get(head.key, {head.key})
     is_trait = not words.isdisjoint(profile.adjectives) or (
         head.key in world.language.contrasts and not words.isdisjoint(plain_traits(profile, world.language))
     )
-    return Role.MODIFIER if is_trait or not words.isdisjoint(profile.name_words) else Role.NONE
+    return HeadMatch.MODIFIER if is_trait or not words.isdisjoint(profile.name_words) else HeadMatch.NONE
 
 
-def _best_name(row: int, span: Span, said: Said) -> tuple[Name | None, Tier]:
+def _best_name(row: int, span: NGram, said: Said) -> tuple[Name | None, Tier]:
     """The best of the entity's names with this key. A singular is only part of a plural name: "button", "buttons"."""
     world = said.world
     plural = any(said.words[i].lex.plural for i in span.positions)

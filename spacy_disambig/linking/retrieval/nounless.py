@@ -5,55 +5,55 @@ from dataclasses import replace
 from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.attributes import stems
-from spacy_disambig.linking.match import Fit, Reference
+from spacy_disambig.linking.match import Fit, Span
 from spacy_disambig.linking.retrieval.lookup import Scope, look_up
 from spacy_disambig.linking.table.groups import blank_fits
 from spacy_disambig.world.profile import Profile
 from spacy_disambig.world.world import World
 
 
-def read_vague_nouns(references: list[Reference], world: World, scope: Scope, is_story: bool) -> list[Reference]:
+def read_vague_nouns(spans: list[Span], world: World, scope: Scope, is_story: bool) -> list[Span]:
     vague = world.language.vague_nouns
     return [
-        _read_vague_noun(reference, world, scope, is_story)
-        if (words := reference.phrase.words) and noun_of(words, world.language).lex.key in vague
-        else reference
-        for reference in references
+        _read_vague_noun(span, world, scope, is_story)
+        if (words := span.phrase.words) and noun_of(words, world.language).lex.key in vague
+        else span
+        for span in spans
     ]
 
 
-def _read_vague_noun(reference: Reference, world: World, scope: Scope, is_story: bool) -> Reference:
+def _read_vague_noun(span: Span, world: World, scope: Scope, is_story: bool) -> Span:
     """Such a noun does the work of "one", unless the world has a use for it. A story is too full of them."""
-    phrase = reference.phrase
-    if phrase.stand_in or phrase.owner or phrase.possessor or phrase.quantifier:
-        return reference
+    phrase = span.phrase
+    if phrase.proform or phrase.owner or phrase.possessor or phrase.quantifier:
+        return span
     noun = noun_of(phrase.words, world.language)
     words = [word for word in phrase.words if word is not noun]
     if noun.lex.plural or noun.marked_as_name or world.having(noun.key):
-        return reference
+        return span
     if scope is None and (is_story or phrase.clause.prose or phrase.determiner not in ("definite", "demonstrative")):
-        return reference
-    vague = Reference(phrase, phrase.start, phrase.end, phrase.words, noun, open=not words, vague_noun=noun)
+        return span
+    vague = Span(phrase, phrase.start, phrase.end, phrase.words, noun, open=not words, vague_noun=noun)
     if not words:
         return vague
     fits = look_up(words, None, world, scope).fits
     vague.fits = [fit for fit in fits if suits(noun, fit, world) and len(fit.matched) >= len(fit.unrecorded)]
-    return vague if vague.fits else reference
+    return vague if vague.fits else span
 
 
-def settle_vague_noun(reference: Reference, world: World) -> None:
+def settle_vague_noun(span: Span, world: World) -> None:
     """ "The guy in the market" is no stall. With nothing said of him, he is left to be read as a pronoun."""
-    if reference.vague_noun is not None:
-        reference.fits = [fit for fit in reference.fits if suits(reference.vague_noun, fit, world)]
-        reference.open = reference.unknown = False
+    if span.vague_noun is not None:
+        span.fits = [fit for fit in span.fits if suits(span.vague_noun, fit, world)]
+        span.open = span.unknown = False
 
 
-def fill_gendered(reference: Reference, world: World, scope: Scope) -> None:
+def fill_gendered(span: Span, world: World, scope: Scope) -> None:
     """With nobody mentioned yet, "the woman" is one of the women in scope."""
-    noun = reference.vague_noun
-    if scope is not None and noun is not None and noun.key in world.language.gendered and not reference.fits:
-        reference.fits = [fit for fit in blank_fits(scope, world) if suits(noun, fit, world)]
-        reference.phrase.pronoun = "" if reference.fits else reference.phrase.pronoun
+    noun = span.vague_noun
+    if scope is not None and noun is not None and noun.key in world.language.gendered and not span.fits:
+        span.fits = [fit for fit in blank_fits(scope, world) if suits(noun, fit, world)]
+        span.phrase.pronoun = "" if span.fits else span.phrase.pronoun
 
 
 def suits(noun: Word, fit: Fit, world: World) -> bool:
@@ -67,15 +67,15 @@ def _has_feature(profile: Profile, nouns: set[str]) -> bool:
     return not (nouns.isdisjoint(profile.flags) and nouns.isdisjoint(profile.attributes))
 
 
-def read_bare_details(references: list[Reference], world: World, scope: Scope) -> None:
+def read_bare_details(spans: list[Span], world: World, scope: Scope) -> None:
     """A turn that only lists what is true of something in scope describes it: "glasses, white beard", "facing left"."""
-    if scope is None or not references:
+    if scope is None or not spans:
         return
-    first = references[0]
+    first = spans[0]
     phrase = first.phrase
     if (
         first.names_a_thing
-        or phrase.stand_in
+        or phrase.proform
         or not phrase.words
         or phrase.clause.verb
         or phrase.clause.prose
@@ -84,7 +84,7 @@ def read_bare_details(references: list[Reference], world: World, scope: Scope) -
         return
     if phrase.clause.asks_which or phrase.clause.asks_whether or phrase.link not in ("", "with", "in", "facing"):
         return
-    if any(reference.is_named_outright for reference in references):
+    if any(span.is_named_outright for span in spans):
         return
     fits = look_up(phrase.words, None, world, scope).fits
     if phrase.determiner_denies:  # "no glasses"
@@ -98,4 +98,4 @@ def read_bare_details(references: list[Reference], world: World, scope: Scope) -
     if fits := [fit for fit in fits if adjectives.issuperset(fit.unrecorded)]:
         start = first.link_start
         plain = replace(phrase, link="", determiner="", negated=False, one_of=True)  # "glasses" is no set
-        references[0] = Reference(plain, start, phrase.end, phrase.words, noun, fits)
+        spans[0] = Span(plain, start, phrase.end, phrase.words, noun, fits)

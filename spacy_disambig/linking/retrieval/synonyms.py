@@ -12,7 +12,7 @@ from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.comparison.attributes import plain_traits
 from spacy_disambig.linking.comparison.words import Said, apply_modifiers
-from spacy_disambig.linking.match import Fit, Reference, Role, Term
+from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
 from spacy_disambig.linking.retrieval.lookup import Scope
 from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.table.groups import is_crowd
@@ -37,31 +37,29 @@ _OPENS_OBJECT = (*OPENS_OBJECT, "question")
 _POINTING = ("definite", "demonstrative")
 
 
-def guess_nouns(references: list[Reference], world: World, scope: Scope) -> list[Reference]:
+def guess_nouns(spans: list[Span], world: World, scope: Scope) -> list[Span]:
     """ "The photo of the smith" is left alone: it is about the smith."""
-    is_of_a_thing = [
-        other.phrase.link == "of" and (other.names_a_thing or other.vague_noun) for other in references[1:]
-    ]
+    is_of_a_thing = [other.phrase.link == "of" and (other.names_a_thing or other.vague_noun) for other in spans[1:]]
     return [
-        reference if is_skipped else _guess_noun(reference, world, scope)
-        for reference, is_skipped in zip(references, [*is_of_a_thing, False], strict=False)
+        span if is_skipped else _guess_noun(span, world, scope)
+        for span, is_skipped in zip(spans, [*is_of_a_thing, False], strict=False)
     ]
 
 
-def _guess_noun(reference: Reference, world: World, scope: Scope) -> Reference:
+def _guess_noun(span: Span, world: World, scope: Scope) -> Span:
     meanings = world.meanings
     is_at_hand = scope is not None and len(scope) <= _SMALL_SCOPE
-    if (meanings is None and not (is_at_hand and _is_asked_for(reference, world))) or not _may_guess(reference):
-        return reference
-    words = [word for word in reference.phrase.words if word.start >= reference.start]
+    if (meanings is None and not (is_at_hand and _is_asked_for(span, world))) or not _may_guess(span):
+        return span
+    words = [word for word in span.phrase.words if word.start >= span.start]
     if len(readings := corrected_readings(words, world, prose=False)) == 1:
         words = readings[0]
     noun = _strange_noun(words, world)
     if noun is None or noun.key in world.vocabulary.words:
-        return reference
+        return span
     said = Said(words, world)
     # "The kitchen blender" says where to look, and nothing of what for.
-    may_be_far = is_at_hand and not (reference.phrase.link or said.places or said.owners)
+    may_be_far = is_at_hand and not (span.phrase.link or said.places or said.owners)
     if meanings is None:
         term = Term("synonym", _FAR - 1, f'"{noun.text}" may be another word for it')
         rows = scope if scope is not None and may_be_far and not noun.lex.plural else ()
@@ -73,10 +71,10 @@ def _guess_noun(reference: Reference, world: World, scope: Scope) -> Reference:
     is_thing = "T" in noun.lex.tags and "R" not in noun.lex.tags  # "the bedroom" is near a flat, but only part of one
     fits = [fit for fit in fits if not fit.conflict and (fit.matched or is_thing or fit.guess >= _SAME)]
     fits = [fit for fit in fits if fit.guess >= _NEAR or fit.unexplained == 1]
-    clause = reference.phrase.clause
-    if scope is None and not clause.imperative and words[-1].end - reference.start < _length(clause) / 2:
+    clause = span.phrase.clause
+    if scope is None and not clause.imperative and words[-1].end - span.start < _length(clause) / 2:
         fits = [fit for fit in fits if fit.matched or not fit.needs_asking]  # said in passing: "is it about the cat?"
-    return Reference(reference.phrase, reference.start, words[-1].end, words, noun, fits) if fits else reference
+    return Span(span.phrase, span.start, words[-1].end, words, noun, fits) if fits else span
 
 
 def _length(clause: Clause) -> int:
@@ -84,7 +82,7 @@ def _length(clause: Clause) -> int:
 
 
 def _guess(row: int, noun: Word, cosine: float, needs_asking: bool, *terms: Term) -> Fit:
-    return Fit(row, role=Role.HEAD, unrecorded=(noun.text,), terms=terms, guess=cosine, needs_asking=needs_asking)
+    return Fit(row, head=HeadMatch.NOUN, unrecorded=(noun.text,), terms=terms, guess=cosine, needs_asking=needs_asking)
 
 
 def _nearest_fits(noun: Word, rows: Set[int], floor: float, world: World, meanings: Meanings) -> list[Fit]:
@@ -109,31 +107,31 @@ def _enough_to_link(meanings: Meanings) -> float:
     return math.inf if table.n_keys > _PRUNED * table.shape[0] else _SAME_WORD_VECTOR
 
 
-def settle_guess(reference: Reference, world: World) -> None:
+def settle_guess(span: Span, world: World) -> None:
     """A guess that its qualifiers contradict, or a far one that nothing bears out, was no reference."""
-    if not any(fit.guess for fit in reference.fits or reference.misses):
+    if not any(fit.guess for fit in span.fits or span.misses):
         return
     # All sorts of things are in the kitchen. Without vectors, all sorts may be on the drum too.
-    idle = sum(world.meanings is None or _is_a_place(inner, world) for inner in reference.qualifiers)
-    kept = [fit for fit in reference.fits if fit.guess >= _NEAR or len(fit.matched) > idle]
+    idle = sum(world.meanings is None or _is_a_place(inner, world) for inner in span.qualifiers)
+    kept = [fit for fit in span.fits if fit.guess >= _NEAR or len(fit.matched) > idle]
     is_too_vague = world.meanings is None and len(kept) > _MOST_BLIND_GUESSES
-    reference.fits, reference.misses, reference.unknown = [] if is_too_vague else kept, [], False
+    span.fits, span.misses, span.unknown = [] if is_too_vague else kept, [], False
 
 
-def _is_a_place(reference: Reference, world: World) -> bool:
-    types = ((world.entities[fit.row].type or "").lower() for fit in reference.fits)
-    return not reference.fits or not world.language.place_types.isdisjoint(types)
+def _is_a_place(span: Span, world: World) -> bool:
+    types = ((world.entities[fit.row].type or "").lower() for fit in span.fits)
+    return not span.fits or not world.language.place_types.isdisjoint(types)
 
 
-def guess_among(reference: Reference, mentioned: Sequence[Set[int]], world: World) -> list[Fit]:
+def guess_among(span: Span, mentioned: Sequence[Set[int]], world: World) -> list[Fit]:
     """ "The film" or "the concert", for an entity of one of these mentions, of which the last is the latest."""
-    phrase, meanings = reference.phrase, world.meanings
-    is_bare = len(phrase.words) == 1 and not (phrase.stand_in or phrase.owner or reference.of_another)
+    phrase, meanings = span.phrase, world.meanings
+    is_bare = len(phrase.words) == 1 and not (phrase.proform or phrase.owner or span.of_another)
     noun = _strange_noun(phrase.words, world) if is_bare and phrase.determiner in _POINTING else None
     if meanings is None or not mentioned or noun is None or noun.lex.plural or _means_something_else(noun, world):
         return []
     fits = _nearest_fits(noun, set().union(*mentioned), _SAME, world, meanings)
-    if fits or not _may_rename(noun, reference, world):
+    if fits or not _may_rename(noun, span, world):
         return fits
     for row in sorted(mentioned[-1]):
         kinds = sorted(world.profiles[row].kinds - world.language.generic_types)
@@ -144,13 +142,13 @@ def guess_among(reference: Reference, mentioned: Sequence[Set[int]], world: Worl
     return fits
 
 
-def _may_rename(noun: Word, reference: Reference, world: World) -> bool:
+def _may_rename(noun: Word, span: Span, world: World) -> bool:
     """Whether a noun that is far in meaning may still be another word for what was mentioned last.
 
     A place, a person, a part or an amount is mostly something *of* it: a concert's venue, a film's director, a hotel's
     lobby. Nor does "in the mood" name anything, or "does that interest you?".
     """
-    phrase, tags = reference.phrase, noun.lex.tags
+    phrase, tags = span.phrase, noun.lex.tags
     following = next((word for word in phrase.clause.words if word.start >= noun.end), None)
     leads_on = following is not None and (
         world.language.links.get(following.lex.form) == "of" or following.lex.role in _OPENS_OBJECT
@@ -165,25 +163,25 @@ def _means_something_else(noun: Word, world: World) -> bool:
     return any(noun.key in profile.kinds or (noun.key in profile.heads and not profile.proper) for profile in profiles)
 
 
-def _is_asked_for(reference: Reference, world: World) -> bool:
+def _is_asked_for(span: Span, world: World) -> bool:
     """The turn does nothing but describe it, or pick it."""
-    clause = reference.phrase.clause
+    clause = span.phrase.clause
     if clause.sentence or clause.asks_which or clause.asks_whether:
         return False
     return clause.verb in world.language.picking_verbs or (
-        not clause.imperative and reference.phrase.start == clause.first.start
+        not clause.imperative and span.phrase.start == clause.first.start
     )
 
 
-def _may_guess(reference: Reference) -> bool:
+def _may_guess(span: Span) -> bool:
     """Only for a phrase that picks something out, in a request. Stories are full of nouns that the world lacks."""
-    phrase = reference.phrase
-    if phrase.clause.prose or phrase.stand_in or phrase.quantifier or phrase.owner or reference.vague_noun:
+    phrase = span.phrase
+    if phrase.clause.prose or phrase.proform or phrase.quantifier or phrase.owner or span.vague_noun:
         return False
     is_topic = phrase.start == phrase.clause.first.start  # "a green couch", on its own
     is_pointing = phrase.determiner in _POINTING or is_topic
     is_commanded = phrase.clause.imperative and not phrase.determiner
-    is_understood = reference.names_a_thing or any(fit.role == Role.NONE for fit in reference.fits)
+    is_understood = span.names_a_thing or any(fit.head == HeadMatch.NONE for fit in span.fits)
     return (is_pointing or is_commanded) and not is_understood
 
 

@@ -2,40 +2,43 @@
 
 from collections.abc import Iterator
 
-from spacy_disambig.linking.match import Fit, Reference
+from spacy_disambig.linking.match import Fit, Span
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.table.groups import divide
 from spacy_disambig.world import keys
-from spacy_disambig.world.block import Crowd
+from spacy_disambig.world.block import Block
 
 
-def divide_by_context(reference: Reference, situation: Situation) -> list[Fit]:
+def divide_by_context(span: Span, situation: Situation) -> list[Fit]:
     """Into groups whose members no evidence tells apart, other than their priors."""
 
-    def cuts(crowd: Crowd) -> Iterator[int]:
-        for key in _telling_keys(reference, situation):
+    def cuts(crowd: Block) -> Iterator[int]:
+        for key in _telling_keys(span, situation):
             yield from crowd.by_key(key)
         for word in set().union(*situation.topics):
             yield from crowd.by_key_of_others(keys.WORD + word)
-        for subject in _subjects(reference, situation):
+        for subject in _subjects(span, situation):
             yield from crowd.around([subject])
-        for ids in _favoured(reference, situation):
+        for ids in _favoured(span, situation):
             yield crowd.within({rows[entity] for entity in ids if entity in rows})
 
     rows = situation.world.rows
-    return divide(reference.fits, cuts)
+    return divide(span.fits, cuts)
 
 
-def _telling_keys(reference: Reference, situation: Situation) -> set[str]:
+def _telling_keys(span: Span, situation: Situation) -> set[str]:
     world, history = situation.world, situation.history
     details = _words_of_turn(situation)
     words = set().union(*situation.topics)
     found = {keys.ASSOCIATED_WORD + word for word in words} | {keys.DETAIL + word for word in details}
     found.update(keys.KIND + kind for kind in _cued(situation))
-    if reference.phrase.stand_in is not None:
+    if span.phrase.proform is not None:
         words.update(history.nouns())
-    if any(world.profiles[fit.row].person and world.profiles[fit.row].landmarks for fit in reference.fits):
-        about = {situation.speaker, *(entity for trace in history.traces[-3:] for entity in trace.entities)}
+    if any(world.profiles[fit.row].person and world.profiles[fit.row].landmarks for fit in span.fits):
+        about = {
+            situation.speaker,
+            *(entity for antecedent in history.antecedents[-3:] for entity in antecedent.entities),
+        }
         words.update(*(world.words_for(entity) for entity in about if entity))
     return found | {keys.WORD + word for word in words}
 
@@ -56,18 +59,18 @@ def _cued(situation: Situation) -> list[str]:
     ]
 
 
-def _subjects(reference: Reference, situation: Situation) -> set[str]:
+def _subjects(span: Span, situation: Situation) -> set[str]:
     """The places and the entities of the talk, which favour what is in them or goes with them."""
-    recent = {entity for trace in situation.history.traces for entity in trace.entities}
-    named = situation.named.get(reference.phrase.clause.sentence, ())
+    recent = {entity for antecedent in situation.history.antecedents for entity in antecedent.entities}
+    named = situation.named.get(span.phrase.clause.sentence, ())
     return {entity for entity in recent.union(named) if situation.world.is_pointed_to(entity)}.union(situation.places)
 
 
-def _favoured(reference: Reference, situation: Situation) -> Iterator[tuple[str, ...] | set[str]]:
+def _favoured(span: Span, situation: Situation) -> Iterator[tuple[str, ...] | set[str]]:
     """Sets of entities, each of which some evidence favours as a whole."""
     history = situation.history
-    yield from (trace.entities for trace in history.traces)
-    yield from (situation.known, history.present, history.answers.get(reference.key, ()))
+    yield from (antecedent.entities for antecedent in history.antecedents)
+    yield from (situation.known, history.present, history.answers.get(span.key, ()))
     yield from ((kind,) for kind in _cued(situation))
-    if (row := situation.complement_of(reference)) is not None:
+    if (row := situation.complement_of(span)) is not None:
         yield (situation.world.ids[row],)

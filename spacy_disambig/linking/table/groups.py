@@ -14,8 +14,8 @@ from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.linking.comparison.attributes import stems, values_meant
 from spacy_disambig.linking.match import Fit
 from spacy_disambig.world import keys
-from spacy_disambig.world.block import EACH_ALONE, Crowd, Group
-from spacy_disambig.world.postings import CROWD, Array
+from spacy_disambig.world.block import EACH_ALONE, Block, Group
+from spacy_disambig.world.postings import MANY, Array
 from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 8  # words of a remark that are tried as one name or value
@@ -80,13 +80,13 @@ def _each_group(fits: list[Fit], change: Callable[[Fit, Group], list[Fit]]) -> l
     return changed
 
 
-def divide(fits: list[Fit], cutter: Callable[[Crowd], Iterable[int]]) -> list[Fit]:
+def divide(fits: list[Fit], cutter: Callable[[Block], Iterable[int]]) -> list[Fit]:
     """The same entities, in groups that none of the cuts goes through."""
     if not is_crowd(fits):
         return fits
-    crowds = {fit.group.crowd for fit in fits if fit.group is not None}
-    cuts = {crowd: list(cutter(crowd)) for crowd in crowds}
-    return _each_group(fits, lambda fit, group: _divide(fit, group, cuts[group.crowd])) if any(cuts.values()) else fits
+    blocks = {fit.group.block for fit in fits if fit.group is not None}
+    cuts = {crowd: list(cutter(crowd)) for crowd in blocks}
+    return _each_group(fits, lambda fit, group: _divide(fit, group, cuts[group.block])) if any(cuts.values()) else fits
 
 
 def spread(fits: list[Fit]) -> list[Fit]:
@@ -96,23 +96,23 @@ def spread(fits: list[Fit]) -> list[Fit]:
 
 def gather(group: Group, cuts: Iterable[int] = ()) -> list[Fit]:
     """Blank fits for the members of a group, as few as the cuts allow."""
-    if group.size <= CROWD:
+    if group.size <= MANY:
         return _alone(Fit(0), group)
-    return _divide(Fit(0), group, [*group.crowd.by_shape(), *cuts])
+    return _divide(Fit(0), group, [*group.block.by_shape(), *cuts])
 
 
 def blank_fits(rows: Collection[int], world: World) -> list[Fit]:
-    return gather(world.crowds.of(rows)) if len(rows) > CROWD else [Fit(row) for row in rows]
+    return gather(world.blocks.of(rows)) if len(rows) > MANY else [Fit(row) for row in rows]
 
 
 def keep_rows(fits: list[Fit], rows: Set[int]) -> list[Fit]:
     """Just these entities. If they are few, they get a fit each."""
     if not is_crowd(fits):
         return [fit for fit in fits if fit.row in rows]
-    wanted = {crowd: crowd.among(rows) for crowd in {fit.group.crowd for fit in fits if fit.group is not None}}
+    wanted = {crowd: crowd.among(rows) for crowd in {fit.group.block for fit in fits if fit.group is not None}}
     single = [fit for fit in fits if fit.group is not None or fit.row in rows]
-    kept = _each_group(single, lambda fit, group: _stand_ins(fit, group.part(group.bits & wanted[group.crowd])))
-    return spread(kept) if headcount(kept) <= CROWD else kept
+    kept = _each_group(single, lambda fit, group: _stand_ins(fit, group.part(group.bits & wanted[group.block])))
+    return spread(kept) if headcount(kept) <= MANY else kept
 
 
 def drop_rows(fits: list[Fit], rows: Set[int]) -> list[Fit]:
@@ -138,13 +138,13 @@ def has_lost_a_stand_in(fits: list[Fit]) -> bool:
 def examples(prefix: str, text: str, world: World) -> Iterable[int]:
     """Of the rows that have a key, enough to show every shape and every way of having it."""
     rows, key = world.index.postings.table(prefix)[text], prefix + text
-    if len(rows) <= CROWD:
+    if len(rows) <= MANY:
         return rows
-    group = world.crowds.having({key})
-    return [fit.row for fit in gather(group, group.crowd.by_key(key))]
+    group = world.blocks.having({key})
+    return [fit.row for fit in gather(group, group.block.by_key(key))]
 
 
-def by_words(crowd: Crowd, words: Sequence[Word], world: World, head: Word | None = None) -> Iterator[int]:
+def by_words(crowd: Block, words: Sequence[Word], world: World, head: Word | None = None) -> Iterator[int]:
     """The cuts between members that these words may fit differently."""
     language = world.language
     for word in words:
@@ -165,7 +165,7 @@ def by_words(crowd: Crowd, words: Sequence[Word], world: World, head: Word | Non
                 yield from crowd.by_key(keys.ATTRIBUTE + attribute)
 
 
-def _by_modifier(crowd: Crowd, word: Word, forms: set[str], world: World) -> Iterator[int]:
+def _by_modifier(crowd: Block, word: Word, forms: set[str], world: World) -> Iterator[int]:
     own = [
         keys.ASSOCIATED_WORD + word.key,
         *(keys.CONTRAST + name for name in world.language.contrasts.get(word.key, ())),
@@ -212,9 +212,9 @@ def divide_by_degree(fits: list[Fit], adjective: str, world: World) -> list[Fit]
 
 def _extremes(group: Group, measures: Iterable[str]) -> Iterator[int]:
     for name in measures:
-        measured = group.crowd.marks(keys.MEASURE + name)
-        positions, order = measured.where(group.crowd.flags(group.bits)[measured.positions])
+        measured = group.block.payloads(keys.MEASURE + name)
+        positions, order = measured.where(group.block.flags(group.bits)[measured.positions])
         if len(positions):
             yield from map(
-                group.crowd.bits, (positions, positions[order == order.min()], positions[order == order.max()])
+                group.block.bits, (positions, positions[order == order.min()], positions[order == order.max()])
             )

@@ -1,4 +1,4 @@
-"""The relations of relations.py, for crowds: which of 50,000 swords are in which of 10,000 halls."""
+"""The relations of relations.py, for blocks: which of 50,000 swords are in which of 10,000 halls."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -9,8 +9,8 @@ from spacy_disambig.linking.match import Fit
 from spacy_disambig.linking.retrieval.lookup import Scope
 from spacy_disambig.linking.table.groups import blank_fits, gather, rows_of
 from spacy_disambig.linking.table.relations import RELATIONS, are_tied, is_in, owns
-from spacy_disambig.world.block import Crowd, is_among
-from spacy_disambig.world.postings import CROWD, Array
+from spacy_disambig.world.block import Block, is_among
+from spacy_disambig.world.postings import MANY, Array
 from spacy_disambig.world.reach import Pairs, Reach
 from spacy_disambig.world.world import World
 
@@ -63,12 +63,12 @@ def without_self(holds: dict[int, set[int]]) -> dict[int, set[int]]:
     return {holder: rows - {holder} if holder in rows else rows for holder, rows in holds.items() if rows != {holder}}
 
 
-def _sides(fits: list[Fit], world: World) -> Iterator[tuple[Array, Reach, tuple[Crowd, int] | None]]:
+def _sides(fits: list[Fit], world: World) -> Iterator[tuple[Array, Reach, tuple[Block, int] | None]]:
     """The fits by crowd, since a crowd keeps its links: the rows, their links, and which of them count."""
-    members: dict[Crowd, int] = defaultdict(int)
+    members: dict[Block, int] = defaultdict(int)
     for fit in fits:
         if fit.group is not None:
-            members[fit.group.crowd] |= fit.group.bits
+            members[fit.group.block] |= fit.group.bits
     single = {fit.row for fit in fits if fit.group is None}
     for crowd, bits in members.items():
         inside = {row for row in single if row in crowd}
@@ -85,9 +85,9 @@ def everything_inside(holders: Holders, world: World, scope: Scope) -> list[Fit]
         rows = set()
         for row in world.walk_inside(holder for _, holder in holders):
             rows.add(row)
-            if len(rows) > CROWD:
+            if len(rows) > MANY:
                 break
         else:
             return blank_fits(rows if scope is None else rows & scope, world)
-    group = world.crowds.inside(nodes_of(holders, world))
-    return gather(group if scope is None else group.part(group.crowd.within(scope)))
+    group = world.blocks.inside(nodes_of(holders, world))
+    return gather(group if scope is None else group.part(group.block.within(scope)))

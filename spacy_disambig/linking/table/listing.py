@@ -10,7 +10,7 @@ import numpy as np
 
 from spacy_disambig.linking.evidence.context import lower_prior
 from spacy_disambig.linking.table.groups import like
-from spacy_disambig.world.block import Crowd, Group
+from spacy_disambig.world.block import Block, Group
 from spacy_disambig.world.postings import Array
 from spacy_disambig.world.world import World
 
@@ -56,7 +56,7 @@ def _by_prior(scored: list["Scored"], world: World) -> Iterator[tuple["Scored", 
         if (group := item.fit.group) is None:
             yield item, world.entities[item.fit.row].prior
         else:
-            parts = ((prior, bits & group.bits) for prior, bits in group.crowd.by_prior())
+            parts = ((prior, bits & group.bits) for prior, bits in group.block.by_prior())
             yield from ((_for_part(item, group, bits), prior) for prior, bits in parts if bits)
 
 
@@ -70,10 +70,10 @@ def unfold(ranked: list["Scored"], count: int, world: World) -> list["Scored"]:
 
 
 def _unfold_equals(equals: list["Scored"], count: int, world: World) -> list["Scored"]:
-    members: dict[Crowd, int] = defaultdict(int)
+    members: dict[Block, int] = defaultdict(int)
     for item in equals:
         if item.fit.group is not None:
-            members[item.fit.group.crowd] |= item.fit.group.bits
+            members[item.fit.group.block] |= item.fit.group.bits
     # Only those up to a crowd's `count`th member can be among the first.
     early = {crowd: np.flatnonzero(crowd.flags(bits))[:count] for crowd, bits in members.items()}
     found = []
@@ -81,9 +81,9 @@ def _unfold_equals(equals: list["Scored"], count: int, world: World) -> list["Sc
         if (group := item.fit.group) is None:
             found.append(item)
             continue
-        end = early[group.crowd].item(-1) + 1
+        end = early[group.block].item(-1) + 1
         taken = group.bits & ((1 << end) - 1)
-        found += (item.like(like(item.fit, row)) for row in group.crowd.rows[_positions(taken)].tolist())
+        found += (item.like(like(item.fit, row)) for row in group.block.rows[_positions(taken)].tolist())
         if taken != group.bits:
             found.append(_for_part(item, group, group.bits ^ taken))
     return sorted(found, key=lambda item: world.ids[item.fit.row])
@@ -99,7 +99,7 @@ def _set_twins_apart(ranked: list["Scored"], world: World) -> Iterator["Scored"]
     best = ranked[0].fit.row
     for item in ranked:
         group = item.fit.group
-        twins = 0 if group is None else group.bits & world.crowds.twins_of(best, group.crowd)
+        twins = 0 if group is None else group.bits & world.blocks.twins_of(best, group.block)
         if group is None or twins in (0, group.bits):
             yield item
         else:
