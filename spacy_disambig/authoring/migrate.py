@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any, NamedTuple
 
 from spacy_disambig.authoring.naming import words_in_id
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import split_segments
 from spacy_disambig.lang.words import Word, split_words
@@ -154,5 +155,5 @@ def _before_head(name: Name, language: Language) -> Iterator[Word]:
         if word.key == name.head:
             return
         is_part = word.joined or following.joined or word.possessive  # "well-worn"
-        if word.lex.tags.startswith("a") and not (is_part or word.lex.role or word.lex.number is not None):
+        if word.lex.tags.startswith(Pos.ADJECTIVE) and not (is_part or word.lex.role or word.lex.number is not None):
             yield word

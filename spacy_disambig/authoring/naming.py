@@ -9,6 +9,7 @@ from spacy_disambig.authoring.findings import Edit, Mend, listing, quote
 from spacy_disambig.authoring.probe import Probe, listed_names
 from spacy_disambig.authoring.scopes import Thing
 from spacy_disambig.authoring.wording import kinds_of, modified
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.words import Word, content_words
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.world import World
@@ -68,7 +69,7 @@ def _from_id(entity: Entity, said: set[str], world: World) -> Iterator[str]:
     extra = [word for word in words if word.key not in said and word.lex.tags]
     if extra:
         text = " ".join(word.text for word in extra)
-        follows = extra[-1] is words[-1] and extra[-1].lex.tags[0] == "n"
+        follows = extra[-1] is words[-1] and extra[-1].lex.tags[0] == Pos.NOUN
         yield modified(entity.label, text, world) if follows else modified(text, entity.label, world)
 
 

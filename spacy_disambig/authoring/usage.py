@@ -13,6 +13,7 @@ from spacy_disambig.batch.log import Line, Turn, dialogue_of, read_turn
 from spacy_disambig.batch.store import Store
 from spacy_disambig.dialogue.state import State
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.linking.match import OUT_OF_SCOPE
 from spacy_disambig.pipeline.turns import play_turn
@@ -83,8 +84,8 @@ class Usage:
         """Nothing, for "it", "that one" or "the man": no name in the world would help those."""
         world, language = self.probe.world, self.probe.world.language
         words = split_words(mention.text, language)
-        content = [word for word in words if word.lex.role in ("", "modal")]
-        if not content or any(word.lex.role == "proform" for word in words):
+        content = [word for word in words if word.lex.role in ("", Role.MODAL)]
+        if not content or any(word.lex.role == Role.PROFORM for word in words):
             return ""
         name = mention.text[content[0].start :]
         key = world.key_of(name)

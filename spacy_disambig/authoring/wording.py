@@ -6,6 +6,7 @@ from itertools import islice
 from spacy_disambig.authoring.probe import Probe, listed_names
 from spacy_disambig.authoring.scopes import Thing
 from spacy_disambig.dialogue.labels import called, label_entities
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.wording import fill, with_adjective
 from spacy_disambig.lang.words import content_words, split_words
 from spacy_disambig.world.entity import Entity
@@ -61,7 +62,7 @@ def _narrowings(name: str, entity: Entity, world: World) -> Iterator[str]:
 
 def modified(word: str, name: str, world: World) -> str:
     words = split_words(name, world.language)
-    bare = name[words[1].start :] if len(words) > 1 and words[0].lex.role == "definite" else name
+    bare = name[words[1].start :] if len(words) > 1 and words[0].lex.role == Role.DEFINITE else name
     return with_adjective(bare, word, world.language)
 
 

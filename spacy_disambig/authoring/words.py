@@ -6,6 +6,7 @@ from spacy_disambig.authoring.findings import Edit, Finding, Level, Mend, quote
 from spacy_disambig.authoring.naming import renamings
 from spacy_disambig.authoring.probe import Listed, Probe
 from spacy_disambig.authoring.wording import own_phrase
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.words import Word, is_mark, split_words
 
 _VERB = "a common verb"
@@ -25,7 +26,7 @@ def check_words(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
         message += " No other phrase singles it out." if is_lost else ""
     elif word_class and (sentence := _false_link(probe, text.lower(), ids)):
         level, message = "warning", f"{what}, and {quote(sentence)} is taken to mention it."
-    elif word_class == _VERB and text.islower() and "n" in words[0].lex.tags:
+    elif word_class == _VERB and text.islower() and Pos.NOUN in words[0].lex.tags:
         return  # a sign or a note: that is what the thing is called, and it is heard
     elif word_class and (names := [name for name in names if not name.is_alias or name.field == "primary_aliases"]):
         level, message = "note", f"{what}. It is heard in a plain request, but may be missed in looser talk."
@@ -37,18 +38,18 @@ def check_words(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
 
 
 def _word_class(word: Word) -> str:
-    if word.lex.role and word.lex.role != "code":
+    if word.lex.role and word.lex.role != Role.CODE:
         return "a function word"
     if word.lex.number is not None:
         return "a number"
     tags = word.lex.tags
-    return _VERB if tags.startswith("v") and "B" in tags and "T" not in tags else ""
+    return _VERB if tags.startswith(Pos.VERB) and Pos.BASE_FORM in tags and Pos.THING not in tags else ""
 
 
 def _false_link(probe: Probe, word: str, ids: tuple[str, ...]) -> str | None:
     """A sentence that uses the word as a verb, and yet is linked."""
     language = probe.world.language
-    if "B" in split_words(word, language)[0].lex.tags:
+    if Pos.BASE_FORM in split_words(word, language)[0].lex.tags:
         for frame in (language.probes["commanding"], language.probes["telling"]):
             if any(not set(mention.entities).isdisjoint(ids) for mention in probe.say(frame, word)):
                 return frame.format(name=word)

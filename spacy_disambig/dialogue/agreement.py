@@ -1,5 +1,6 @@
 """Pronouns that show grammatical gender. "La" may be a woman or a key, and "él" a man or a chest."""
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import FEMININE
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.gender import may_be
@@ -12,7 +13,7 @@ def gender_disagreement(pronoun: Word, row: int, noun: str, world: World) -> flo
     """0 where it suits the entity, more where it only may, and None where it can't. `noun` was last used for it."""
     profile, lex = world.profiles[row], pronoun.lex
     if not lex.gender:
-        return 0 if profile.person or lex.role in ("unsaid", "their") else 0.5
+        return 0 if profile.person or lex.role in (Role.UNSAID, Role.THEIR) else 0.5
     if not may_be(lex.gender, row, world):
         return None
     if profile.person:

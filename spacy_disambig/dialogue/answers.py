@@ -12,6 +12,7 @@ from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot
 from spacy_disambig.dialogue.statements import bind_again, resolve_request
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.linking.match import Fit, Span, Term
 from spacy_disambig.linking.model import Ranking, Scored, add_up
@@ -129,8 +130,8 @@ class Answering:
 
     def write(self, reply: Reply, slot: Slot) -> Mention:
         words, writer, asked = reply.words, self.resolver.writer, slot.mention
-        content = [word for word in words if word.lex.role in ("", "proform")] or words
-        head = next((word for word in content if word.lex.role == "proform"), content[-1])
+        content = [word for word in words if word.lex.role in ("", Role.PROFORM)] or words
+        head = next((word for word in content if word.lex.role == Role.PROFORM), content[-1])
         said = [word for word in content if word.end <= head.end]
         span = Span(Phrase(self.chunked.clauses[0]), words[0].start, words[-1].end, said, head, reply.fits)
         if headcount(reply.fits) < (slot.count or 1):
@@ -195,4 +196,6 @@ class Answering:
         added = [word for word in outside if word.lex.root not in said]
         if refuses(added, language) or ends_in_no(self.chunked.words, language):
             return False
-        return not exchange.text or all(word.lex.root in said for word in outside if word.lex.role in ("", "question"))
+        return not exchange.text or all(
+            word.lex.root in said for word in outside if word.lex.role in ("", Role.QUESTION)
+        )

@@ -5,6 +5,7 @@ from dataclasses import asdict, dataclass
 from typing import Literal
 
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import is_article, split_words
 from spacy_disambig.types import Json, Mention, Option, Question
 from spacy_disambig.world.world import World
@@ -72,7 +73,7 @@ def recall(query: str, mentions: Sequence[Mention], beliefs: Mapping[str, float]
     asked = [
         m
         for m in mentions
-        if pronouns.get(m.text.lower()) not in ("speaker", "addressee") and roles.get(m.text.lower()) != "here"
+        if pronouns.get(m.text.lower()) not in ("speaker", "addressee") and roles.get(m.text.lower()) != Role.HERE
     ]
     # But "have you seen the dragon?" is not about you, though the world has no dragon.
     words = split_words(query, world.language)

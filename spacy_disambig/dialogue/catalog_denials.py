@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from spacy_disambig.dialogue.replies.question import OpenQuestion
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word
 from spacy_disambig.sql.tokens import read_tokens
@@ -35,7 +36,7 @@ def denies_all(denial: Word, content: list[Word], text: str) -> bool:
 
 
 def _denies(word: Word, language: Language) -> bool:
-    return word.lex.role == "not" or word.lex.form in language.catalog_words["denying"]
+    return word.lex.role == Role.NOT or word.lex.form in language.catalog_words["denying"]
 
 
 def _is_inside(word: Word, start: int, end: int) -> bool:

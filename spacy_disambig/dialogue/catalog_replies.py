@@ -8,6 +8,7 @@ from spacy_disambig.dialogue.catalog_denials import denies_all, find_denials, fi
 from spacy_disambig.dialogue.replies.intent import find_reply
 from spacy_disambig.dialogue.replies.positions import read_positions
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_mark
 from spacy_disambig.linking.match import Fit, Span, Term
@@ -22,7 +23,17 @@ from spacy_disambig.types import Option
 from spacy_disambig.world.catalog import RELATIONS
 from spacy_disambig.world.identifiers import Level
 
-_PADDING = ("definite", "indefinite", "demonstrative", "proform", "filler", "subject", "be", "auxiliary", "pronoun")
+_PADDING = (
+    Role.DEFINITE,
+    Role.INDEFINITE,
+    Role.DEMONSTRATIVE,
+    Role.PROFORM,
+    Role.FILLER,
+    Role.SUBJECT,
+    Role.BE,
+    Role.AUXILIARY,
+    Role.PRONOUN,
+)
 _LONGEST_REPLY = 40  # words
 _OPENING, _CLOSING = '"“`[', '"”`])'
 
@@ -36,7 +47,7 @@ class Pick(Reply):
 
 def turn_page(words: list[Word], page: int, pages: int, language: Language) -> int | None:
     """The page that these words ask for, if they do."""
-    said = [word for word in words if not is_mark(word) and word.lex.role not in ("filler", "definite")]
+    said = [word for word in words if not is_mark(word) and word.lex.role not in (Role.FILLER, Role.DEFINITE)]
     text, phrases = " ".join(word.lex.form for word in said), language.catalog_words
     if len(said) == 2 and said[0].lex.form in phrases["page"] and said[1].lex.number is not None:
         return min(max(said[1].lex.number, 1), pages)
@@ -71,7 +82,7 @@ def read_catalog_reply(chunked: Chunked, spans: list[Span], question: OpenQuesti
 def _mark(text: str, i: int, marks: str) -> list[Word]:
     """A quote or bracket that belongs in the mention, as in `[CRM].[Customers]`."""
     is_there = 0 <= i < len(text) and text[i] in marks
-    return [Word(text[i], i, i + 1, Lexeme(text[i], text[i], text[i], "pause"))] if is_there else []
+    return [Word(text[i], i, i + 1, Lexeme(text[i], text[i], text[i], Role.PAUSE))] if is_there else []
 
 
 class _Reader:
@@ -97,7 +108,7 @@ class _Reader:
             return self.read_choice()
         refusal = self.read_refusal(denials[0]) if len(denials) == 1 else None
         # The ordinary reader, which comes next, would overlook the others.
-        are_plain = all(word.lex.role == "not" or self.question.says("negating", [word]) for word in denials)
+        are_plain = all(word.lex.role == Role.NOT or self.question.says("negating", [word]) for word in denials)
         return refusal or (None if are_plain or _is_new_statement(self.text, self.question) else Reply([]))
 
     def read_refusal(self, denial: Word) -> Reply | None:
@@ -197,7 +208,7 @@ class _Reader:
         if link is None or not namings or link.start > namings[0].start or not any(map(catalog.members, self.pool)):
             return None
         lacks = [word.start for word in find_lacks(self.words, language)]
-        before = Tokens(t for t in rest if t.end <= link.start and t.lex.role != "relative" and t.start not in lacks)
+        before = Tokens(t for t in rest if t.end <= link.start and t.lex.role != Role.RELATIVE and t.start not in lacks)
         rows = self.by_kind(statement, before)
         if rows is None:
             return None
@@ -243,7 +254,7 @@ class _Reader:
         return inside if self.follows_link(rest[0].start) else own or (inside if len(inside) < len(self.pool) else [])
 
     def follows_link(self, start: int) -> bool:
-        before = [word for word in self.words if word.end <= start and word.lex.role != "definite"]
+        before = [word for word in self.words if word.end <= start and word.lex.role != Role.DEFINITE]
         return any(self.link(word) in ("in", "of", "from") for word in before[-2:])
 
     def by_names(self, statement: Statement, rows: list[int], says_kind: bool) -> Reply | None:

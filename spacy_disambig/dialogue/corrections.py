@@ -7,6 +7,7 @@ from spacy_disambig.dialogue.answers import Answering, Settled
 from spacy_disambig.dialogue.replies.negation import is_doubt
 from spacy_disambig.dialogue.replies.question import Reply, says
 from spacy_disambig.dialogue.state import Exchange, Slot
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.linking.match import Term
@@ -26,13 +27,13 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     if not words or len(words) > _LONGEST_CORRECTION:
         return None
     world, replies, slots = answering.world, answering.world.language.replies, exchange.slots
-    if words[0].lex.role == "not" and is_doubt(words[1:], world.language):
+    if words[0].lex.role == Role.NOT and is_doubt(words[1:], world.language):
         return None
     rejected = {world.entities[fit.row].id for found in answering.spans if found.rejected for fit in found.fits}
     order = sorted(range(len(slots)), key=lambda i: (i != exchange.latest, -i))
     named = [i for i in order if not rejected.isdisjoint(slots[i].mention.entities)]
     is_explicit = bool(named) or any(clause.verb in replies["correcting"] for clause in answering.chunked.clauses)
-    if not (is_explicit or words[0].lex.form in replies["objecting"] or words[0].lex.role == "not"):
+    if not (is_explicit or words[0].lex.form in replies["objecting"] or words[0].lex.role == Role.NOT):
         # Straight after a guess, a bare "the rusty one" needs no "no". "And the rusty one" adds to the request.
         follows_on = (
             "?" in answering.chunked.text or len(words) > _LONGEST_BARE_PHRASE or says("adding", words, world.language)
@@ -65,12 +66,12 @@ def _is_only_a_phrase(answering: Answering) -> bool:
     """ "No, take the rope" is a new command, and "I mean, Elena is late" is a remark."""
     words = answering.chunked.words
     framing = _framing_verbs(answering.world.language)
-    if "relative" in [word.lex.role for word in words]:  # "the one who shoes horses" has a verb of its own
+    if Role.RELATIVE in [word.lex.role for word in words]:  # "the one who shoes horses" has a verb of its own
         return answering.chunked.verb in framing or not answering.chunked.clauses[0].imperative
     if not framing.issuperset([clause.verb for clause in answering.chunked.clauses]):
         return False
     meant = max((word.start for word in words if word.lex.root in framing), default=-1)
-    return not any(word.lex.role in ("be", "auxiliary", "question") and word.start > meant for word in words)
+    return not any(word.lex.role in (Role.BE, Role.AUXILIARY, Role.QUESTION) and word.start > meant for word in words)
 
 
 @cache
@@ -98,8 +99,8 @@ def _correct_from_pools(
     """Read the turn as a reply to a question that could have been asked."""
     world = answering.world
     roles = {word.lex.role for word in words}
-    wants_other = bool(roles & {"other", "not"}) or says("wrong", words, world.language)
-    points = ("demonstrative" in roles or "proform" in roles) and len(words) <= _LONGEST_BARE_PHRASE
+    wants_other = bool(roles & {Role.OTHER, Role.NOT}) or says("wrong", words, world.language)
+    points = (Role.DEMONSTRATIVE in roles or Role.PROFORM in roles) and len(words) <= _LONGEST_BARE_PHRASE
     for index, pool in pools:
         slot = exchange.slots[index]
         others = set(world.rows_of(pool)).difference(world.rows_of(slot.mention.entities))

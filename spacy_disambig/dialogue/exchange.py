@@ -11,6 +11,7 @@ from spacy_disambig.dialogue.mentions import round_down
 from spacy_disambig.dialogue.questions import MOST_OPTIONS, join_labels, with_question, word_question
 from spacy_disambig.dialogue.rewriting import splice
 from spacy_disambig.dialogue.state import Exchange, Slot
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.sql.binding import Target
 from spacy_disambig.sql.writing import qualified_name
@@ -166,12 +167,12 @@ def _name(slot: Slot, world: World, quotes: str) -> str:
     if mention.status != "resolved" or not 0 < len(entities) <= _MOST_NAMED or not words:
         return ""
     points = (
-        language.pronouns.get(words[0].lex.form) in ("speaker", "addressee", "there") or words[0].lex.role == "here"
+        language.pronouns.get(words[0].lex.form) in ("speaker", "addressee", "there") or words[0].lex.role == Role.HERE
     )
     if points and len(words) == 1:
         return ""
     owns_next = words[-1].possessive or (
-        words[-1].lex.role == "their" and words[-1].lex.form not in language.object_pronouns
+        words[-1].lex.role == Role.THEIR and words[-1].lex.form not in language.object_pronouns
     )
     # In "its region", the column's own path says whose. An owner that follows its noun can't replace "su".
     if owns_next and (world.catalog.has_all(entities) or language.grammar.head_first):

@@ -6,6 +6,7 @@ from functools import lru_cache
 from itertools import product
 
 from spacy_disambig.lang.agreement import noun_of_name
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.wording import fill, with_adjective
@@ -77,7 +78,7 @@ def _without_shared_noun(row: int, noun: str, world: World) -> str:
 
 def with_article(label: str, row: int, world: World) -> str:
     words = split_words(label, world.language)
-    if not words or is_article(words[0]) or words[0].lex.role in ("my", "your", "indefinite"):
+    if not words or is_article(words[0]) or words[0].lex.role in (Role.MY, Role.YOUR, Role.INDEFINITE):
         return label
     is_name = world.profiles[row].proper and label[0].isupper()
     # "The Forge Quarter" is a description; "Harrowmere" is not.

@@ -6,6 +6,7 @@ from itertools import groupby
 
 import numpy as np
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.match import Fit
 from spacy_disambig.linking.model import Scored
@@ -97,9 +98,9 @@ def stand_ins_for_reply(
         yield from crowd.by_key(keys.DESCRIBED)
         for holder in filter(None, (setting.location, setting.speaker, setting.addressee)):
             yield from crowd.around([holder])
-        if any(word.lex.form in language.pronouns or word.lex.role in ("my", "your") for word in words):
+        if any(word.lex.form in language.pronouns or word.lex.role in (Role.MY, Role.YOUR) for word in words):
             yield from crowd.by_shape_of_holders()
-            for word in (word for word, role in language.roles.items() if role == "your"):
+            for word in (word for word, role in language.roles.items() if role == Role.YOUR):
                 yield from crowd.by_key(keys.WORD + word)
 
     fits = divide(gather(world.blocks.of(world.rows_of(pool))), cuts)

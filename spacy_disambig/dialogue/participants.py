@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from spacy_disambig.caching import lazy
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, up_to_mark
 from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
@@ -63,7 +64,7 @@ class Participants:
         """ "You guys", "you two", "you all"."""
         for word in self.situation.around(span.start, span.end, 1)[1]:
             lex = word.lex
-            return lex.role in ("all", "both") or (lex.plural and "P" in lex.tags) or (lex.number or 0) > 1
+            return lex.role in (Role.ALL, Role.BOTH) or (lex.plural and Pos.PERSON in lex.tags) or (lex.number or 0) > 1
         return False
 
     def turn_taking(self) -> Iterator[tuple[str, Term]]:
@@ -111,7 +112,9 @@ class Participants:
         language = self.world.language
         before, after = self.situation.around(span.start, span.end, _LOOK_AROUND)
         lead, tail = up_to_mark(before), up_to_mark(after)
-        hails = 0 < len(lead) < _LOOK_AROUND and (lead[0].lex.role == "filler" or lead[0].lex.form in language.hailing)
+        hails = 0 < len(lead) < _LOOK_AROUND and (
+            lead[0].lex.role == Role.FILLER or lead[0].lex.form in language.hailing
+        )
         follows_you = bool(lead) and language.pronouns.get(lead[0].lex.form) == "addressee" and not tail
         goes_on = not tail or language.pronouns.get(tail[0].lex.form) in ("speaker", "addressee")
         return (follows_you or ((hails or not lead) and goes_on)) and not (_is_listed(before) or _is_listed(after))
@@ -152,7 +155,7 @@ def _is_personal_name(fit: Fit, span: Span, world: World) -> bool:
 
 def _is_listed(side: list[Word]) -> bool:
     """Beyond a comma stands another name."""
-    if len(side) < 2 or side[0].lex.role != "comma":
+    if len(side) < 2 or side[0].lex.role != Role.COMMA:
         return False
     word = side[1]
     return word.marked_as_name and not word.lex.role and not word.lex.tags

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 from spacy_disambig.dialogue.agreement import gender_disagreement, numbers_of, suits_group
 from spacy_disambig.dialogue.participants import Participants
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.lang.words import Word, lexeme, up_to_mark
@@ -45,7 +46,7 @@ class Pronouns:
         if kind in ("speaker", "addressee"):
             span.fits = self.participants.fits(span)
             return
-        may_be_bound = head.lex.form in language.reflexives or head.lex.role in ("their", "subject")
+        may_be_bound = head.lex.form in language.reflexives or head.lex.role in (Role.THEIR, Role.SUBJECT)
         may_be_bound = may_be_bound or (kind in ("it", "there") and not span.phrase.clause.imperative)
         excluded = self.first_and_second_persons(kind) | (set() if may_be_bound else in_clause)
         antecedents = self.within_reach(span)
@@ -70,7 +71,7 @@ class Pronouns:
         doubt = disagreement(kind, row, world, self.situation.is_scoped)
         if world.language.grammar.gender is None or head is None or not head.lex.role or kind == "there":
             return doubt
-        if (kind == "they") not in numbers_of(row, noun, world) and (head.lex.gender or head.lex.role == "unsaid"):
+        if (kind == "they") not in numbers_of(row, noun, world) and (head.lex.gender or head.lex.role == Role.UNSAID):
             return None
         is_personal = kind in _PERSONAL and span.phrase.link in ("", "and", "to")  # "en él" is "in it" too
         return None if is_personal and doubt is None else gender_disagreement(head, row, noun, world)
@@ -120,7 +121,7 @@ class Pronouns:
         for antecedent in reversed(antecedents):
             rows = self.rows(antecedent, excluded)
             group = dict.fromkeys(rows, antecedent) | group
-            if antecedent.listed or (span.phrase.quantifier == "both" and len(group) < 2):
+            if antecedent.listed or (span.phrase.quantifier == Role.BOTH and len(group) < 2):
                 continue
             if len(group) > 1:
                 return group
@@ -157,7 +158,7 @@ class Pronouns:
         # "He" and "she" keep to the few people about. The others could be anything.
         is_overtaken = is_overtaken or (situation.is_open_ended and not is_personal and not span.many)
         # With a scope, the caller has said what can be meant; other nouns are mostly its address or its price.
-        is_object = phrase.clause.imperative and span.head is not None and span.head.lex.role != "their"
+        is_object = phrase.clause.imperative and span.head is not None and span.head.lex.role != Role.THEIR
         if is_overtaken and (is_object or not situation.is_scoped):
             # Among people who talk to each other, another noun is often another word for the same person.
             feature = "moved_on" if is_personal and history.voices else "overtaken"
@@ -208,20 +209,20 @@ def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | Non
     if profile.person and len(shown - {None}) == 1:  # "Mrs. Pike", "Elena's brother"
         return 0 if kind in shown else None
     nouns = profile.kinds - world.language.generic_types or profile.heads
-    is_someone = profile.person or any("P" in lexeme(noun, world.language).tags for noun in nouns)
+    is_someone = profile.person or any(Pos.PERSON in lexeme(noun, world.language).tags for noun in nouns)
     return 0.5 if is_someone else 1 if entity.type is None and profile.proper else None
 
 
 def stands_for_nothing(span: Span, situation: Situation) -> bool:
     """ "It's raining", "it is hard to say", "there is a lamp"."""
-    if span.phrase.pronoun not in ("it", "there") or span.head is None or span.head.lex.role == "their":
+    if span.phrase.pronoun not in ("it", "there") or span.head is None or span.head.lex.role == Role.THEIR:
         return False
     language = situation.world.language
     before, after = map(up_to_mark, situation.around(span.head.start, span.head.end, _NEIGHBOURS))
     if span.phrase.pronoun == "there":
-        opens = not before or before[0].lex.role in (*HELPERS, "and", "break", "but")
+        opens = not before or before[0].lex.role in (*HELPERS, Role.AND, Role.BREAK, Role.BUT)
         return opens or any(word.lex.role in HELPERS for word in after[:1])
-    content = [word for word in after if word.lex.role not in (*HELPERS, "filler", "not", "degree")]
+    content = [word for word in after if word.lex.role not in (*HELPERS, Role.FILLER, Role.NOT, Role.DEGREE)]
     is_subject = not before or any(word.lex.role in HELPERS for word in (*before[:1], *after[:1]))
     if is_subject and not content:
         return bool(before) and all(
@@ -232,8 +233,8 @@ def stands_for_nothing(span: Span, situation: Situation) -> bool:
         (topic is not None and topic.lex.root in language.empty_it_before) or content[0].lex.number is not None
     ):
         return True
-    if is_subject and content[0].lex.tags[:1] == "a" and len(content) > 2:
-        return content[1].lex.form == language.infinitive or content[1].lex.role in ("demonstrative", "break")
+    if is_subject and content[0].lex.tags[:1] == Pos.ADJECTIVE and len(content) > 2:
+        return content[1].lex.form == language.infinitive or content[1].lex.role in (Role.DEMONSTRATIVE, Role.BREAK)
     return not is_subject and not after and before[0].lex.form in language.empty_it_after
 
 
@@ -246,8 +247,10 @@ def pronouns_for_unlinked(span: Span, language: Language) -> tuple[str, ...]:
     if noun.marked_as_name and not span.names_something:
         return "he", "she", "it", "they", "there"
     tags = noun.lex.tags
-    if "n" not in tags or not (phrase.determiner or noun.lex.plural or span.names_something):
+    if Pos.NOUN not in tags or not (phrase.determiner or noun.lex.plural or span.names_something):
         return ()
-    if not (phrase.clause.prose or span.names_something or "T" in tags or "L" in tags):
+    if not (phrase.clause.prose or span.names_something or Pos.THING in tags or Pos.PLACE in tags):
         return ()
-    return ("they",) if noun.lex.plural else ("he", "she", "it", "any") if "P" in tags else ("it", "any", "there")
+    return (
+        ("they",) if noun.lex.plural else ("he", "she", "it", "any") if Pos.PERSON in tags else ("it", "any", "there")
+    )

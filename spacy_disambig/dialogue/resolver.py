@@ -8,6 +8,7 @@ from spacy_disambig.dialogue.mentions import Writer
 from spacy_disambig.dialogue.participants import Participants
 from spacy_disambig.dialogue.pronouns import Pronouns, pronouns_for_unlinked, stands_for_nothing
 from spacy_disambig.dialogue.state import Slot
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.evidence.ordinary import is_ordinary_miss
 from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
 from spacy_disambig.linking.model import Ranking, Scored, rank
@@ -66,7 +67,7 @@ class Resolver:
 
     def resolve(self, span: Span) -> list[Slot]:
         owners = self.resolve(span.possessor) if span.possessor else []
-        if span.phrase.determiner == "their":  # "their street" is not a short name for Fleet Street
+        if span.phrase.determiner == Role.THEIR:  # "their street" is not a short name for Fleet Street
             span.fits = [
                 fit
                 for fit in span.fits
@@ -104,7 +105,7 @@ class Resolver:
             return len(self.history.present | {self.situation.speaker}) > 2 or phrase.clause.prose
         if ranked and ranked[0].fit.needs_asking and phrase.clause.prose:
             return True
-        is_vague = phrase.determiner == "indefinite" or (bool(ranked) and ranked[0].may_be_ordinary)
+        is_vague = phrase.determiner == Role.INDEFINITE or (bool(ranked) and ranked[0].may_be_ordinary)
         return is_vague and (phrase.clause.prose or self.situation.is_open_ended)
 
     def is_loose_talk(self) -> bool:
@@ -126,12 +127,12 @@ class Resolver:
     def find_in_history(self, span: Span) -> None:
         """Complete a phrase that leans on what came before."""
         phrase, head = span.phrase, span.head
-        if span.open and head is not None and head.lex.role == "proform":
+        if span.open and head is not None and head.lex.role == Role.PROFORM:
             if phrase.other:
                 self.pronouns.fill_other(span)
-            elif phrase.determiner == "demonstrative":
+            elif phrase.determiner == Role.DEMONSTRATIVE:
                 phrase.pronoun = "they" if span.many else "any"
-        elif len(phrase.words) == 1 and phrase.determiner in ("definite", "demonstrative"):
+        elif len(phrase.words) == 1 and phrase.determiner in (Role.DEFINITE, Role.DEMONSTRATIVE):
             self.read_as_pronoun(span)
         if phrase.clause.prose and head is not None and head.lex.form == UNSAID:
             self.keep_nouns_in_play(span)
@@ -202,7 +203,7 @@ class Resolver:
         span.fits = divide_by_context(span, self.situation)
         saliences = [self.history.salience(self.world.entities[fit.row].id) for fit in span.fits]
         if latest := max(saliences, default=0):
-            if span.phrase.determiner == "indefinite" and not all(saliences):
+            if span.phrase.determiner == Role.INDEFINITE and not all(saliences):
                 latest = min(filter(None, saliences))  # "another" is none of those so far
             others = [fit for fit, salience in zip(span.fits, saliences, strict=True) if salience < latest]
             if others or len(saliences) == 1:
@@ -219,7 +220,7 @@ class Resolver:
         phrase, clause = span.phrase, id(span.phrase.clause)
         if span.absorbed or phrase.link not in ("", "and") or (clause in self.has_focus and not phrase.link):
             return False
-        if phrase.pronoun == "any" and phrase.proform and phrase.proform.lex.role == "pronoun":
+        if phrase.pronoun == "any" and phrase.proform and phrase.proform.lex.role == Role.PRONOUN:
             return False  # "le" is "to her"
         self.has_focus.add(clause)
         return True
@@ -234,7 +235,7 @@ class Resolver:
         phrase = span.phrase
         if phrase.pronoun == "addressee" and mention.entities:
             self.participants.addressed = mention.entities[0]
-        if phrase.pronoun in ("speaker", "addressee") or (span.head and span.head.lex.role == "here"):
+        if phrase.pronoun in ("speaker", "addressee") or (span.head and span.head.lex.role == Role.HERE):
             return  # "I" and "here" are never later called "he" or "there"
         if not (span.absorbed or phrase.pronoun):
             self.unsettled = mention if mention.status == "ambiguous" and not ranked[0].may_be_ordinary else None

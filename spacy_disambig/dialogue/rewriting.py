@@ -2,6 +2,7 @@
 
 import re
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.spelling import fold_except
 from spacy_disambig.lang.wording import contract
@@ -24,7 +25,7 @@ def splice(before: str, said: str, name: str, language: Language) -> str:
         return f"{before.removesuffix(verb)}{stem.capitalize() if verb[0].isupper() else stem} {name}"
     if lex.form in grammar.attached:
         return before + said
-    if " " not in said and (lex.role in ("be", "auxiliary") or lex.tags[:1] == "v"):
+    if " " not in said and (lex.role in (Role.BE, Role.AUXILIARY) or lex.tags[:1] == Pos.VERB):
         return f"{before}{said} {name}"
     if last and (parts := grammar.contractions.get(last[1].lower())):
         before = before.removesuffix(last[0]) + last[1][: len(parts[0])] + last[2]

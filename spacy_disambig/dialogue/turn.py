@@ -13,6 +13,7 @@ from spacy_disambig.dialogue.replies.intent import leaves_question_open
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot, State
 from spacy_disambig.dialogue.statements import resolve_request
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.linking.match import Span
 from spacy_disambig.linking.model import Ranking
@@ -129,7 +130,7 @@ def _after_interruption(exchange: Exchange, mentions: list[Mention], resolver: R
         lapses = bool(named) or resolver.is_loose_talk()
     else:
         opener = split_words(asked.text, resolver.world.language)[:1] if named else []
-        lapses = any(word.lex.role == "indefinite" for word in opener)
+        lapses = any(word.lex.role == Role.INDEFINITE for word in opener)
     return replace(exchange, asking=False) if lapses else exchange
 
 

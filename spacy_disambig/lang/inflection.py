@@ -6,6 +6,7 @@ The lexicon holds the words as a dictionary does, and the irregular forms. The l
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE, Inflection
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.spelling import fold, fold_except
@@ -37,7 +38,7 @@ def analyse(text: str, language: Language, inflection: Inflection) -> Analysis:
     found = [analysis for form in dict.fromkeys(forms) if (analysis := analyser.read(form))]
     best = min(found, key=lambda analysis: not analysis.tags) if found else analyser.guess(plain)
     only_tells = text.endswith(inflection.past_endings) or best.form in inflection.telling
-    return best._replace(tags=best.tags.replace("B", "")) if only_tells else best
+    return best._replace(tags=best.tags.replace(Pos.BASE_FORM, "")) if only_tells else best
 
 
 class _Analyser:
@@ -48,11 +49,11 @@ class _Analyser:
 
     def read(self, form: str) -> Analysis | None:
         noun, verb = self.as_noun(form), self.as_verb(form)
-        if noun and noun.tags == "x":
+        if noun and noun.tags == Pos.UNKNOWN:
             return self.with_pronouns(form) or verb or noun
-        if noun and verb and "U" not in verb.tags:
+        if noun and verb and Pos.UNCOMMON_VERB not in verb.tags:
             return noun._replace(tags=_in_order(noun.tags, verb.tags), verb=verb.verb)
-        if verb and "U" not in verb.tags:
+        if verb and Pos.UNCOMMON_VERB not in verb.tags:
             return verb
         return noun or self.with_pronouns(form) or verb or self.as_adverb(form) or self.as_derived(form)
 
@@ -70,20 +71,24 @@ class _Analyser:
         word = self.inflection.shortened.get(form, form)
         entry = self.lexicon.get(word)
         if entry is not None and ((tags := _without_verb(entry.tags)) or not entry.tags):
-            masculine = entry.singular or (self.same_person(word) if "P" in tags else "")
-            return _nominal(form, masculine or word, tags, FEMININE if masculine else MASCULINE if "I" in tags else "")
+            masculine = entry.singular or (self.same_person(word) if Pos.PERSON in tags else "")
+            return _nominal(
+                form, masculine or word, tags, FEMININE if masculine else MASCULINE if Pos.HAS_FEMININE in tags else ""
+            )
         for masculine in undo(form, self.inflection.feminine):
-            if (entry := self.lexicon.get(masculine)) and "I" in entry.tags:
+            if (entry := self.lexicon.get(masculine)) and Pos.HAS_FEMININE in entry.tags:
                 return _nominal(form, masculine, _without_verb(entry.tags), FEMININE)
         for masculine in (form, *undo(form, self.inflection.feminine)):
-            if (verb := self.as_verb(masculine, "D")) and "D" in verb.tags:
-                return Analysis(form, masculine, "aD", gender=MASCULINE if masculine == form else FEMININE)
+            if (verb := self.as_verb(masculine, Pos.PAST)) and Pos.PAST in verb.tags:
+                return Analysis(
+                    form, masculine, Pos.ADJECTIVE + Pos.PAST, gender=MASCULINE if masculine == form else FEMININE
+                )
         return None
 
     def same_person(self, feminine: str) -> str:
         """ "Herrera" has an entry of its own, but is a "herrero" all the same."""
         words = undo(feminine, self.inflection.feminine)
-        return next((word for word in words if (entry := self.lexicon.get(word)) and "P" in entry.tags), "")
+        return next((word for word in words if (entry := self.lexicon.get(word)) and Pos.PERSON in entry.tags), "")
 
     def as_verb(self, form: str, wanted: str = "") -> Analysis | None:
         infinitive, tags = self.inflection.verbs.get(form, ("", ""))
@@ -91,35 +96,41 @@ class _Analyser:
             infinitive, tags = entry.root, "".join(tag for tag in entry.tags if tag in _VERB_TAGS[1:])
         if not infinitive:
             regular = (found for found in self.conjugated(form) if wanted in found[1])
-            infinitive, tags = min(regular, key=lambda found: "U" in found[1], default=("", ""))
-        return Analysis(form, form, "v" + tags, verb=infinitive) if infinitive else None
+            infinitive, tags = min(regular, key=lambda found: Pos.UNCOMMON_VERB in found[1], default=("", ""))
+        return Analysis(form, form, Pos.VERB + tags, verb=infinitive) if infinitive else None
 
     def conjugated(self, form: str) -> Iterator[tuple[str, str]]:
         for cut in range(max(1, len(form) - 8), len(form)):
             for ending, tags in self.inflection.verb_endings.get(form[cut:], {}).items():
                 entry = self.lexicon.get(infinitive := form[:cut] + ending)
-                if entry and "v" in entry.tags and entry.root in ("", infinitive):
-                    yield infinitive, tags + "U" * ("U" in entry.tags)
+                if entry and Pos.VERB in entry.tags and entry.root in ("", infinitive):
+                    yield infinitive, tags + Pos.UNCOMMON_VERB * (Pos.UNCOMMON_VERB in entry.tags)
 
     def with_pronouns(self, form: str, attached: tuple[str, ...] = ()) -> Analysis | None:
         for pronoun in self.language.grammar.attached if len(attached) < _MOST_ATTACHED else ():
             if form.endswith(pronoun) and len(stem := form.removesuffix(pronoun)) > 1:
                 verb, pronouns = self.as_verb(stem), (pronoun, *attached)
-                if verb and ("B" in verb.tags or "G" in verb.tags) and "U" not in verb.tags:
+                if (
+                    verb
+                    and (Pos.BASE_FORM in verb.tags or Pos.GERUND in verb.tags)
+                    and Pos.UNCOMMON_VERB not in verb.tags
+                ):
                     whole = stem + "".join(pronouns)
-                    return verb._replace(form=whole, key=whole, tags=verb.tags.replace("S", ""), attached=pronouns)
+                    return verb._replace(
+                        form=whole, key=whole, tags=verb.tags.replace(Pos.THIRD_PERSON, ""), attached=pronouns
+                    )
                 if found := self.with_pronouns(stem, pronouns):
                     return found
         return None
 
     def as_adverb(self, form: str) -> Analysis | None:
         stems = (form.removesuffix(ending) for ending in self.inflection.adverb_endings if form.endswith(ending))
-        return Analysis(form, form, "r") if any(map(self.as_singular, stems)) else None
+        return Analysis(form, form, Pos.ADVERB) if any(map(self.as_singular, stems)) else None
 
     def as_derived(self, form: str) -> Analysis | None:
         for singular in (form, *undo(form, self.language.plural_endings)):
             for plain in undo(singular, self.inflection.derived):
-                if len(plain) > 2 and (found := self.as_singular(plain)) and found.tags.strip("x"):
+                if len(plain) > 2 and (found := self.as_singular(plain)) and found.tags.strip(Pos.UNKNOWN):
                     return found._replace(form=form, plural=singular != form)
         return None
 
@@ -141,7 +152,7 @@ def _without_verb(tags: str) -> str:
 
 
 def _nominal(form: str, key: str, tags: str, gender: str) -> Analysis:
-    return Analysis(form, key, tags.replace("I", ""), gender=gender)
+    return Analysis(form, key, tags.replace(Pos.HAS_FEMININE, ""), gender=gender)
 
 
 def _in_order(*tags: str) -> str:

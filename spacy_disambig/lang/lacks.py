@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from itertools import pairwise
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word
 
@@ -16,7 +17,7 @@ def lacked(words: Sequence[Word], language: Language) -> set[int]:
             is_open = not word.marked_as_name  # "the band No Doubt"
         elif is_open and not word.lex.role and word.lex.number is None:
             found.add(word.start)
-        elif word.lex.form not in language.replies["or"] and word.lex.role != "indefinite":
+        elif word.lex.form not in language.replies["or"] and word.lex.role != Role.INDEFINITE:
             is_open = False
     return found
 

@@ -6,6 +6,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import Grammar
 from spacy_disambig.lang.lexicon import Lexicon
 from spacy_disambig.resources import read_toml
@@ -61,8 +62,8 @@ class Language:
         self.links = _by_word(data["links"])
         self.roles = (
             _by_word(data["roles"])
-            | dict.fromkeys(self.links, "link")
-            | dict.fromkeys(_words(verbs["phrasal"]), "verb")
+            | dict.fromkeys(self.links, Role.LINK)
+            | dict.fromkeys(_words(verbs["phrasal"]), Role.VERB)
         )
         self.role_openings: dict[str, set[str]] = {}  # the first word of "on top of" -> the second
         for first, second, *_ in (phrase.split() for phrase in self.roles if " " in phrase):

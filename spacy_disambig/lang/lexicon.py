@@ -1,27 +1,17 @@
 """A language's real words: which are ordinary, how they are used, and what they are inflected from.
 
 A line holds a word and, if it is ordinary, its tags, its singular and its root, separated by tabs. A word alone on
-its line is real but rare, or a personal or place name.
+its line is real but rare, or a personal or place name. `Pos` in flags.py has the tags' letters.
 
-    n v a r   noun, verb, adjective, adverb, the commonest use first; x where none is recorded
-    T         as a noun, a physical thing ("stool", but not "brightness")
-    L         as a noun, a place or position
-    P         as a noun, a person
-    Q         as a noun, a quality or quantity ("brightness", but not "report")
-    R         as a noun, a room, outbuilding or yard
-    B S D G   a verb's base form, third person, past or participle, gerund
-    C         a comparative or superlative
-
-A language with `grammar.inflection` lists only the forms that its endings don't give. There `v` marks an infinitive,
-B any form that can give a command and S any that makes a statement, and the singular is masculine too.
-
-    I         it has a feminine form
-    U         an uncommon verb, whose forms count only where they can be nothing else
+A language with `grammar.inflection` lists only the forms that its endings don't give. There VERB marks an infinitive,
+BASE_FORM any form that can give a command and THIRD_PERSON any that makes a statement. The singular is masculine too.
 """
 
 import gzip
 from importlib.resources import files
 from typing import NamedTuple
+
+from spacy_disambig.lang.flags import Pos
 
 
 class Entry(NamedTuple):
@@ -40,7 +30,7 @@ class Lexicon:
         self._entries = _read(name)
         for word, more in _read(classes).items() if classes else ():
             tags, tab, rest = self._entries.get(word, "").partition("\t")
-            self._entries[word] = tags + ("" if "n" in tags else "n") + more + tab + rest
+            self._entries[word] = tags + ("" if Pos.NOUN in tags else Pos.NOUN) + more + tab + rest
 
     @classmethod
     def of_lines(cls, text: str, base: "Lexicon | None" = None) -> "Lexicon":
@@ -48,7 +38,7 @@ class Lexicon:
         lexicon = cls.__new__(cls)
         lexicon._entries = dict(base._entries) if base else {}
         for word, _, entry in (line.partition("\t") for line in text.splitlines()):
-            if word not in lexicon._entries or entry.partition("\t")[0] not in ("", "x"):
+            if word not in lexicon._entries or entry.partition("\t")[0] not in ("", Pos.UNKNOWN):
                 lexicon._entries[word] = entry
         return lexicon
 

@@ -10,6 +10,7 @@ from typing import Any
 from spacy_disambig.encoding import decode
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.files.streams import naming_faults, unpacked
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.keys import Checker, Keys, bundled, is_open
 from spacy_disambig.lang.language import LANGUAGE_CODE, Language, bundled_languages, load_language
 from spacy_disambig.lang.lexicon import Lexicon
@@ -39,8 +40,8 @@ class OwnLanguage(Language):
         """The file's own adjectives and verbs are real words, or they would be taken for typos and plurals."""
         base = load_language(self.extends).lexicon if self.extends else None
         verbs = (self.placing_verbs, self.shifting_verbs, self.giving_verbs, self.picking_verbs, self.wearing_verbs)
-        tags = dict.fromkeys(chain(*verbs, self.replies["framing"], self.replies["choosing"]), "vB")
-        tags |= dict.fromkeys(chain(self.contrasts, *(scale.ranks for scale in self.scales)), "a")
+        tags = dict.fromkeys(chain(*verbs, self.replies["framing"], self.replies["choosing"]), Pos.VERB + Pos.BASE_FORM)
+        tags |= dict.fromkeys(chain(self.contrasts, *(scale.ranks for scale in self.scales)), Pos.ADJECTIVE)
         implied = [f"{word}\t{tag}\n" for word, tag in tags.items() if not (base and base.get(word))]
         return Lexicon.of_lines("".join(implied) + self._own_words, base)
 

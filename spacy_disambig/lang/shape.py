@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_article, is_mark
 
@@ -20,7 +21,7 @@ def split_segments(words: Sequence[Word], language: Language) -> list[Segment]:
     for i, word in enumerate(words):
         last = i == len(words) - 1
         bound = last or word.joined or words[i + 1].joined  # "Wind-Down", "switch A"
-        if bound or not (is_article(word) or word.lex.role in ("link", "and")):
+        if bound or not (is_article(word) or word.lex.role in (Role.LINK, Role.AND)):
             segments[-1].words.append(word)
         elif segments[-1].words:
             tie = "the" if is_article(word) else language.links.get(word.lex.form, "and")
@@ -48,7 +49,7 @@ def _leads(word: Word, after: Word | None, language: Language) -> bool:
         return True
     if word.lex.form in language.titles:
         return after.capital or not after.lex.tags
-    return word.key in language.grammar.leading and ("n" in after.lex.tags or not after.lex.tags)
+    return word.key in language.grammar.leading and (Pos.NOUN in after.lex.tags or not after.lex.tags)
 
 
 def noun_of(words: Sequence[Word], language: Language) -> Word:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.flags import Pos
 
 _TAGS = "nvarxTLPQRBSDGCIU"  # see lexicon.py
 _MOST_PROBLEMS = 20
@@ -21,13 +22,13 @@ def read_word_list(text: str, source: str, fold: Callable[[str], str], plural_en
             problems.append(f'{source}:{number}: {problem} "{" ".join(fields)[:60]}". Write one word a line.')
         elif key := fold(word.partition("/")[0]):
             entry = entries.setdefault(key, ["", "", ""])
-            entry[0] = "".join(dict.fromkeys(entry[0] + (tags or ("" if word[0].isupper() else "x"))))
+            entry[0] = "".join(dict.fromkeys(entry[0] + (tags or ("" if word[0].isupper() else Pos.UNKNOWN))))
             for position, form in enumerate(forms[:2], 1):
                 entry[position] = entry[position] or fold(form)
     if problems:
         raise DisambigError("\n".join(problems[:_MOST_PROBLEMS]))
     for word, entry in entries.items():
-        if entry[0] == "x" and not entry[1]:
+        if entry[0] == Pos.UNKNOWN and not entry[1]:
             singulars = (word.removesuffix(end) + plain for end, plain in plural_endings if word.endswith(end))
             entry[1] = next((singular for singular in singulars if singular in entries and len(word) > 3), "")
     return "\n".join("\t".join((word, *entry)).rstrip("\t") for word, entry in entries.items())

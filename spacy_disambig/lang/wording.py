@@ -5,6 +5,7 @@ from functools import lru_cache
 from itertools import pairwise
 
 from spacy_disambig.lang.agreement import gender_of_name, noun_of_name
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.spelling import fold
@@ -60,14 +61,14 @@ def with_adjective(name: str, adjective: str, language: Language, gender: str = 
         (
             word.start
             for word, after in pairwise(words[1:])
-            if word.lex.role == "link"
+            if word.lex.role == Role.LINK
             and (is_article(after) or after.capital or word.lex.form not in language.grammar.compounding)
         ),
         len(name),
     )
     lex = lexeme(adjective.split()[0] if adjective.strip() else adjective, language)
     kinds = language.contrasts.get(lex.key, set())
-    is_noun = "n" in lex.tags and "a" not in lex.tags and (not kinds or "material" in kinds)
+    is_noun = Pos.NOUN in lex.tags and Pos.ADJECTIVE not in lex.tags and (not kinds or "material" in kinds)
     if not (is_noun or " " in adjective):
         is_plural = noun is not None and noun.lex.plural
         adjective = inflect(adjective, gender or gender_of_name(words, language), is_plural, language)

@@ -10,13 +10,14 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from itertools import takewhile
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE, Inflection
 from spacy_disambig.lang.inflection import analyse, undo
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.lexicon import Entry
 from spacy_disambig.lang.spelling import APOSTROPHES, fold
 
-MARKS = frozenset({"stop", "comma", "pause"})  # the roles of punctuation
+MARKS = frozenset({Role.STOP, Role.COMMA, Role.PAUSE})  # the roles of punctuation
 _LETTERS = r"[^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=\d)|,(?=\d{3}\b))[^\W_]+)*"
 # The space before; then a word and its tail ("guards'", "50%"), or else a mark.
 _TOKEN = re.compile(rf"(\s*?)(?:({_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))")
@@ -69,7 +70,7 @@ class Word:
 
 def _number(value: int, form: str, ordinal: bool, role: str = "") -> Lexeme:
     key = f"{value}." if ordinal else str(value)
-    return Lexeme(form, key, key, role, "a", number=value, ordinal=ordinal)
+    return Lexeme(form, key, key, role, Pos.ADJECTIVE, number=value, ordinal=ordinal)
 
 
 def _guess_singular(form: str, language: Language) -> str:
@@ -97,7 +98,7 @@ def lexeme(text: str, language: Language) -> Lexeme:
     entry = found or Entry(singular=_guess_singular(form, language))
     key = form if role else language.irregular_plurals.get(form) or entry.singular or form
     # "Left" and "stone" are first of all a verb and a noun, but in a phrase they describe.
-    tags = "a" + entry.tags.replace("D", "") if form in language.contrasts else entry.tags
+    tags = Pos.ADJECTIVE + entry.tags.replace(Pos.PAST, "") if form in language.contrasts else entry.tags
     is_real, is_article = bool(found or role), form in language.articles
     return Lexeme(form, key, entry.root or key, role, tags, is_real, key != form, article=is_article)
 
@@ -117,17 +118,19 @@ def _inflected(text: str, form: str, role: str, language: Language, inflection: 
             return _number(language.ordinals[word], found.form, True)
     # "Morada" and "tostada" are nouns of their own, and adjectives too.
     masculines = (analyse(word, language, inflection) for word in undo(found.key, inflection.feminine))
-    adjective = next((other.key for other in masculines if other.gender == MASCULINE and "a" in other.tags), "")
+    adjective = next(
+        (other.key for other in masculines if other.gender == MASCULINE and Pos.ADJECTIVE in other.tags), ""
+    )
     if adjective in language.contrasts and found.key not in language.contrasts:
-        found = found._replace(key=adjective, tags=found.tags + "a", gender=FEMININE)
+        found = found._replace(key=adjective, tags=found.tags + Pos.ADJECTIVE, gender=FEMININE)
     key, tags = found.key, found.tags
     is_adjective = key in language.contrasts or any(key in scale.ranks for scale in language.scales)
     # A noun has one root in both numbers, though only its singular looks like a verb.
     root = key if is_adjective else found.verb or analyse(key, language, inflection).verb or adjective or key
     if key in inflection.comparatives:
-        root, tags = inflection.comparatives[key], f"a{tags}C"
-    if is_adjective and ("a" in tags or "n" not in tags):
-        tags = "a" + tags.replace("a", "")
+        root, tags = inflection.comparatives[key], Pos.ADJECTIVE + tags + Pos.COMPARATIVE
+    if is_adjective and (Pos.ADJECTIVE in tags or Pos.NOUN not in tags):
+        tags = Pos.ADJECTIVE + tags.replace(Pos.ADJECTIVE, "")
     return Lexeme(
         found.form,
         key,
@@ -161,7 +164,7 @@ def _split_clitic(text: str, start: int, end: int, language: Language) -> tuple[
         return (Word(text, start, end, lexeme(text, language), possessive=end > start + len(text)),)
     stem = parts[1]
     base, middle = lexeme(stem, language), start + len(stem)
-    if clitic == language.possessive_clitic and base.role in ("", "modal"):
+    if clitic == language.possessive_clitic and base.role in ("", Role.MODAL):
         return (Word(stem, start, end, base, possessive=True),)
     verb = lexeme(language.verb_clitics[clitic], language)
     return Word(stem, start, middle, base), Word(text[len(stem) :], middle, end, verb)
@@ -191,7 +194,7 @@ def split_words(text: str, language: Language) -> list[Word]:
             words.append(Word(spelling, start, end, lex, False, False, opening, cased and spelling[0].isupper()))
             opening = False
         elif tail and tail[-1] in "%°":
-            words.append(_mark(spelling + tail, start, "measure"))
+            words.append(_mark(spelling + tail, start, Role.MEASURE))
         elif spelling:
             for word in _split_clitic(spelling, start, end, language):
                 word.joined, word.opening, word.capital = joined, opening, cased and word.text[0].isupper()
@@ -203,17 +206,17 @@ def split_words(text: str, language: Language) -> list[Word]:
         elif mark in _JOINERS and text[end : end + 1].isalnum() and text[start - 1 : start].isalnum():
             joined = True
         elif mark in language.grammar.opening_marks:
-            words += [] if opening or is_mark(words[-1]) else [_mark(mark, start, "pause")]
+            words += [] if opening or is_mark(words[-1]) else [_mark(mark, start, Role.PAUSE)]
             opening = True
         elif mark in _QUOTES:
             opening = opening or (text[end : end + 1].isalnum() and not text[start - 1 : start].isalnum())
         elif mark[0] in _SENTENCE_ENDS:
             is_abbreviation = mark == "." and words and words[-1].lex.form in language.abbreviations
             if not (is_abbreviation and text[start - 1 : start].isalnum()):
-                words.append(_mark(mark, start, "stop"))
+                words.append(_mark(mark, start, Role.STOP))
                 opening = True
         elif mark not in "#_":
-            words.append(_mark(mark, start, "comma" if mark == "," else "pause"))
+            words.append(_mark(mark, start, Role.COMMA if mark == "," else Role.PAUSE))
             opening = opening or mark in ":;"
     for i in letters:
         word = words[i]
@@ -252,7 +255,11 @@ def _regroup(words: list[Word], text: str, language: Language) -> list[Word]:
 
 def _is_label_after(before: Word, word: Word, after: Word | None) -> bool:
     """The "A" of "la sala A" is no preposition."""
-    if word.lex.role not in ("link", "and") or before.lex.role not in ("", "definite") or not word.text.isalpha():
+    if (
+        word.lex.role not in (Role.LINK, Role.AND)
+        or before.lex.role not in ("", Role.DEFINITE)
+        or not word.text.isalpha()
+    ):
         return False
     return after is None or is_mark(after) or (word.marked_as_name and not after.capital)
 
@@ -260,7 +267,7 @@ def _is_label_after(before: Word, word: Word, after: Word | None) -> bool:
 def _add_word(word: Word, words: list[Word], text: str, language: Language) -> None:
     """A number or a hyphen may change how the word before is read."""
     if word.joined and _starts_again(word, words):
-        words.append(_mark(text[word.start - 1], word.start - 1, "pause"))
+        words.append(_mark(text[word.start - 1], word.start - 1, Role.PAUSE))
         word.joined = False
     if words and word.lex.number is not None and words[-1].lex.form in language.number_signs:
         words.pop()
@@ -271,14 +278,14 @@ def _add_word(word: Word, words: list[Word], text: str, language: Language) -> N
 def _starts_again(word: Word, before: list[Word]) -> bool:
     """The hyphen of "I-I think" and "it was-we left" is a break in speech."""
     is_repeat = bool(word.lex.role) and any(earlier.lex.form == word.lex.form for earlier in before[-2:])
-    return (is_repeat and word.lex.number is None) or word.lex.role == "subject"
+    return (is_repeat and word.lex.number is None) or word.lex.role == Role.SUBJECT
 
 
 def _is_letter(word: Word, after: Word | None) -> bool:
     """The "A" of "room A" is no article, since no noun can follow it; that of "a very big room" is one."""
-    if after is None or after.lex.role in ("stop", "comma", "link", "and", "be"):
+    if after is None or after.lex.role in (Role.STOP, Role.COMMA, Role.LINK, Role.AND, Role.BE):
         return True
-    return word.capital and after.lex.role == "filler" and after.lex.tags[:1] != "r"
+    return word.capital and after.lex.role == Role.FILLER and after.lex.tags[:1] != Pos.ADVERB
 
 
 def is_mark(word: Word) -> bool:
@@ -290,7 +297,7 @@ def up_to_mark(words: Sequence[Word]) -> list[Word]:
 
 
 def is_article(word: Word) -> bool:
-    return word.lex.role == "definite" or (word.lex.role == "indefinite" and word.lex.article)
+    return word.lex.role == Role.DEFINITE or (word.lex.role == Role.INDEFINITE and word.lex.article)
 
 
 def name_key(words: Sequence[Word]) -> str:
@@ -304,7 +311,7 @@ def name_key(words: Sequence[Word]) -> str:
         lex = word.lex
         if not lex.role or (lex.role not in MARKS and (after_content or not is_article(word) or len(words) == 1)):
             keys.append(lex.key)
-            after_content = lex.role not in ("link", "and")
+            after_content = lex.role not in (Role.LINK, Role.AND)
     return " ".join(keys)
 
 
@@ -312,4 +319,4 @@ def content_words(text: str, language: Language) -> list[Word]:
     words = split_words(text, language)
     if len(words) == 1 and words[0].key in language.contrasts:  # alone, "este" is the east
         return words
-    return [word for word in words if word.lex.role in ("", "modal", "proform")]
+    return [word for word in words if word.lex.role in ("", Role.MODAL, Role.PROFORM)]

@@ -5,6 +5,7 @@ from enum import IntEnum
 from operator import attrgetter
 from typing import NamedTuple
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.mentions.phrase import Phrase
 from spacy_disambig.types import Tier
@@ -125,7 +126,11 @@ class Span:
         """A quality that is nobody's whole name: "volume", where there is a "Water tank volume" sensor."""
         tags = self.head.lex.tags if self.head else ""
         fits = self.fits or self.misses
-        return "Q" in tags and "T" not in tags and all(fit.head != HeadMatch.NAME and not fit.matched for fit in fits)
+        return (
+            Pos.QUALITY in tags
+            and Pos.THING not in tags
+            and all(fit.head != HeadMatch.NAME and not fit.matched for fit in fits)
+        )
 
     def narrow(self, kept: list[Fit], why: str) -> None:
         """Keep only these fits. If there are none, the others remain as near misses."""

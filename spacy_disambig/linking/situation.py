@@ -5,6 +5,7 @@ from collections import defaultdict
 from operator import attrgetter
 
 from spacy_disambig.caching import lazy
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import MARKS, Word, content_words, is_mark
 from spacy_disambig.linking.history import History
 from spacy_disambig.linking.match import HeadMatch, Span, closest
@@ -131,7 +132,7 @@ class Situation:
             fits = closest(span.fits) if span.fits else ()
             if len(fits) == 1 and fits[0].name and not span.phrase.clause.asks_whether:
                 before = self.around(span.start, span.end, 1)[0]
-                if any(word.lex.role == "be" and word.lex.form not in negating for word in before):
+                if any(word.lex.role == Role.BE and word.lex.form not in negating for word in before):
                     found[span.phrase.clause.sentence] = span.start, fits[0].row
         return found
 

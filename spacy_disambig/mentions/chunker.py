@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.lang.words import Word, is_mark
@@ -20,7 +21,7 @@ LONGEST_TURN = 1_000_000  # characters, which is spaCy's own limit too
 LONGEST_PHRASE = 16  # words; a longer run is cut, which keeps the cost of a turn linear in its length
 DEEPEST_NESTING = 8
 _NO_CLAUSE = Clause(sentence=-1)
-_SEPARATORS = HELPERS | {"verb", "stop", "break"}
+_SEPARATORS = HELPERS | {Role.VERB, Role.STOP, Role.BREAK}
 _RELATING = ("in", "near", "from", "of", "with", "facing")
 
 
@@ -72,7 +73,7 @@ class _Chunker:
         self.hints = hints
         self.phrases: list[Phrase] = []
         self.open = Phrase(_NO_CLAUSE)
-        self.before = "stop"  # the role of the last token
+        self.before = Role.STOP  # the role of the last token
         self.attaches = False
         self.described: Phrase | None = None  # the phrase whose relative clause is being read
         self.degree: Token | None = None
@@ -80,36 +81,38 @@ class _Chunker:
         self.denies_what_follows = False
 
     def read(self, token: Token, after: Token | None) -> None:
-        role, next_role = token.role, after.role if after else "stop"
-        if self.described is not None and role in (NOUN, "verb") and len(self.described.details) < LONGEST_PHRASE:
+        role, next_role = token.role, after.role if after else Role.STOP
+        if self.described is not None and role in (NOUN, Role.VERB) and len(self.described.details) < LONGEST_PHRASE:
             self.described.details += token.words
-        if role == NOUN or role == "code":
+        if role == NOUN or role == Role.CODE:
             self.read_content(token, after)
         elif role in _SEPARATORS:
             self.read_separator(token)
-        elif self.described is not None and role in ("and", "but") and next_role in (*HELPERS, "verb"):
+        elif self.described is not None and role in (Role.AND, Role.BUT) and next_role in (*HELPERS, Role.VERB):
             self.close()  # "who has a cap and is old", unless a new clause begins
-        elif role == "pause" and not (self.open.clause.verb or self.open.clause.prose):  # "the sailor (top row)"
-            self.read_link(replace(token, role="comma"))
-        elif role in ("link", "and", "comma", "but", "except", "not"):
+        elif role == Role.PAUSE and not (self.open.clause.verb or self.open.clause.prose):  # "the sailor (top row)"
+            self.read_link(replace(token, role=Role.COMMA))
+        elif role in (Role.LINK, Role.AND, Role.COMMA, Role.BUT, Role.EXCEPT, Role.NOT):
             self.read_link(token)
-        elif role in ("subject", "pronoun", "filler") and token.form in self.language.pronouns:
+        elif role in (Role.SUBJECT, Role.PRONOUN, Role.FILLER) and token.form in self.language.pronouns:
             self.read_pronoun(token)
-        elif role in ("proform", "everything", "here"):
+        elif role in (Role.PROFORM, Role.EVERYTHING, Role.HERE):
             self.read_proform(token, next_role)
-        elif role == "relative" or (role == "demonstrative" and next_role in (*HELPERS, "verb") and self.has_words):
+        elif role == Role.RELATIVE or (
+            role == Role.DEMONSTRATIVE and next_role in (*HELPERS, Role.VERB) and self.has_words
+        ):
             self.close()
             self.described = self.phrases[-1] if self.attaches else None
-        elif role in DETERMINERS or role in ("all", "both", "other"):
+        elif role in DETERMINERS or role in (Role.ALL, Role.BOTH, Role.OTHER):
             self.read_determiner(token, next_role)
-        elif role == "facing":
+        elif role == Role.FACING:
             self.read_link(token)
             self.read_content(token, after)
-        elif role == "degree":
+        elif role == Role.DEGREE:
             self.degree = token
         else:
             self.read_separator(token)
-        if role != "filler":
+        if role != Role.FILLER:
             self.before = role
 
     @property
@@ -130,7 +133,7 @@ class _Chunker:
             return
         if phrase.owner is not None and not self.has_words:  # "Gregor's", with no noun after it
             phrase = replace(phrase.owner, link=phrase.link, link_start=phrase.link_start, attaches=phrase.attaches)
-        elif phrase.determiner == "their" and phrase.possessor is not None and not self.has_words:  # "ask her"
+        elif phrase.determiner == Role.THEIR and phrase.possessor is not None and not self.has_words:  # "ask her"
             phrase.proform, phrase.possessor, phrase.determiner = phrase.possessor, None, ""
             phrase.pronoun = self.language.pronouns[phrase.proform.lex.form]
         if phrase.words or phrase.proform or phrase.comparison:
@@ -140,11 +143,11 @@ class _Chunker:
 
     def end_clause(self) -> None:
         clause = self.open.clause
-        ends_in_predicate = clause.asks_whether and self.has_words and self.before != "stop"
+        ends_in_predicate = clause.asks_whether and self.has_words and self.before != Role.STOP
         self.close()
         if ends_in_predicate:
             self.phrases[-1].predicate = True
-        if self.before == "link":  # "put the lights in the hall on" moves nothing
+        if self.before == Role.LINK:  # "put the lights in the hall on" moves nothing
             clause.verb = ""
         self.attaches, self.described = False, None
 
@@ -158,14 +161,16 @@ class _Chunker:
 
     def read_content(self, token: Token, after: Token | None) -> None:
         word = token.first
-        is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == "code"
-        if self.open.proform or self.before == "facing" or (is_full and self.has_words):
+        is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == Role.CODE
+        if self.open.proform or self.before == Role.FACING or (is_full and self.has_words):
             self.close()
-        if self.before == "demonstrative" and self.open.clause.prose and word.marked_as_name:  # "I know that Elena ..."
+        if (
+            self.before == Role.DEMONSTRATIVE and self.open.clause.prose and word.marked_as_name
+        ):  # "I know that Elena ..."
             self.open.start, self.open.determiner = -1, ""
         self.extend(token)
         phrase, single = self.open, len(token.words) == 1
-        noun_follows = after is not None and after.role in (NOUN, "proform")
+        noun_follows = after is not None and after.role in (NOUN, Role.PROFORM)
         is_graded = (
             single and self.is_comparative(word) and not (after and is_position([word, after.first], self.language))
         )
@@ -182,11 +187,11 @@ class _Chunker:
         last = token.words[-1]
         if last.possessive and not (after and (last.key, after.first.key) in self.vocabulary.pairs):
             self.start_possessed()
-        elif token.role == "code":
+        elif token.role == Role.CODE:
             self.close()
 
     def is_comparative(self, word: Word) -> bool:
-        graded = self.degree is not None or ("C" in word.lex.tags and word.key not in self.vocabulary.words)
+        graded = self.degree is not None or (Pos.COMPARATIVE in word.lex.tags and word.key not in self.vocabulary.words)
         return graded and any(word.lex.root in scale.ranks for scale in self.language.scales)
 
     def start_possessed(self) -> None:
@@ -195,7 +200,7 @@ class _Chunker:
             self.close()
             return
         owner = self.open
-        self.open = Phrase(owner.clause, owner.start, owner.end, owner=owner, determiner="definite")
+        self.open = Phrase(owner.clause, owner.start, owner.end, owner=owner, determiner=Role.DEFINITE)
         self.open.link, self.open.link_start, self.open.attaches = owner.link, owner.link_start, owner.attaches
         self.open.quantifier, owner.quantifier, owner.link = owner.quantifier, "", ""
         self.owners += 1
@@ -209,24 +214,24 @@ class _Chunker:
         self.attaches = False
 
     def read_proform(self, token: Token, next_role: str) -> None:
-        if token.role == "proform" and not self.has_words and not (self.open.determiner or self.open.other):
+        if token.role == Role.PROFORM and not self.has_words and not (self.open.determiner or self.open.other):
             self.extend(token)  # "one key", "one of the keys"
             self.open.count = 1
             return
-        if (token.role != "proform" and self.has_words) or self.open.proform:
+        if (token.role != Role.PROFORM and self.has_words) or self.open.proform:
             self.close()
-        if token.role == "here":
+        if token.role == Role.HERE:
             self.open.link, self.open.attaches = "in", self.attaches
             self.open.link_start = token.first.start if self.open.link_start < 0 else self.open.link_start
         self.extend(token)
         self.open.proform, self.open.maybe_verb = token.first, self.open.maybe_verb and len(self.open.words) > 1
-        if token.role == "everything":
-            self.open.quantifier = "all"
+        if token.role == Role.EVERYTHING:
+            self.open.quantifier = Role.ALL
 
     def read_determiner(self, token: Token, next_role: str) -> None:
         if (
-            token.role in ("all", "both")
-            and self.before in ("pronoun", "subject")
+            token.role in (Role.ALL, Role.BOTH)
+            and self.before in (Role.PRONOUN, Role.SUBJECT)
             and next_role not in (NOUN, *DETERMINERS)
         ):
             if self.phrases and self.phrases[-1].pronoun == "they":  # "take them all"
@@ -234,12 +239,12 @@ class _Chunker:
             return
         if self.open.one_of and not self.open.words:
             return
-        if self.has_words or ((self.open.owner or self.open.possessor) and token.role != "other"):
+        if self.has_words or ((self.open.owner or self.open.possessor) and token.role != Role.OTHER):
             self.close()
-        if self.open.determiner == "demonstrative":  # "I think that the ..."
+        if self.open.determiner == Role.DEMONSTRATIVE:  # "I think that the ..."
             self.open.start = -1
         self.extend(token)
-        if token.role == "other":
+        if token.role == Role.OTHER:
             self.open.other = True
         elif token.role in DETERMINERS:
             self.open.determiner, self.open.other = token.role, token.form in self.language.another
@@ -249,11 +254,11 @@ class _Chunker:
             self.open.possessor = token.first if token.form in self.language.pronouns else None
         else:
             self.open.quantifier = token.role
-            if token.role == "all" and next_role not in (NOUN, "proform", "other", *DETERMINERS):
+            if token.role == Role.ALL and next_role not in (NOUN, Role.PROFORM, Role.OTHER, *DETERMINERS):
                 self.open.proform = token.first
 
     def read_link(self, token: Token) -> None:
-        link = self.language.links[token.form] if token.role == "link" else token.role
+        link = self.language.links[token.form] if token.role == Role.LINK else token.role
         phrase = self.open
         if link == "of" and phrase.comparison and not (phrase.words or phrase.one_of):
             phrase.proform, phrase.one_of = None, True
@@ -262,10 +267,10 @@ class _Chunker:
             phrase.proform, phrase.count = None, phrase.words[0].lex.number if phrase.words else phrase.count
             phrase.words = []
             return
-        if link == "not" and (self.before in HELPERS or self.before == "subject"):
+        if link == "not" and (self.before in HELPERS or self.before == Role.SUBJECT):
             phrase.negated, phrase.stated = phrase.link in ("is", "with"), False
             return
-        is_denied = self.before == "not" and phrase.link == "not"
+        is_denied = self.before == Role.NOT and phrase.link == "not"
         is_denied = is_denied and (self.denies_what_follows or (link in ("with", "facing") and self.attaches))
         if phrase.link in ("except", "not") and not self.has_words and link in _RELATING and not is_denied:
             return  # "except in the study" is still an exception
@@ -276,10 +281,10 @@ class _Chunker:
         self.close()
         self.open.negated = is_carried or (negated and link in _RELATING)
         self.open.determiner_denies = self.open.negated and token.words[-1].key in self.language.negating_determiners
-        if link == "but":
+        if link == Role.BUT:
             link = "except" if self.attaches and self.follows_a_set() else "apart"
-        if link in ("and", "comma"):
-            ends_rejection = link == "comma" and bool(self.phrases) and self.phrases[-1].link == "not"
+        if link in (Role.AND, Role.COMMA):
+            ends_rejection = link == Role.COMMA and bool(self.phrases) and self.phrases[-1].link == "not"
             link, self.described = "apart" if ends_rejection else "and", None
         self.open.link, self.open.link_start = link, token.first.start
         self.open.stated = is_stated
@@ -294,20 +299,20 @@ class _Chunker:
     def follows_a_set(self) -> bool:
         recent = (phrase for phrase in self.phrases[-DEEPEST_NESTING:] if phrase.clause is self.open.clause)
         return any(
-            phrase.quantifier or phrase.determiner == "indefinite" or (phrase.words and phrase.words[-1].lex.plural)
+            phrase.quantifier or phrase.determiner == Role.INDEFINITE or (phrase.words and phrase.words[-1].lex.plural)
             for phrase in recent
         )
 
     def read_separator(self, token: Token) -> None:
         follows_noun = self.has_words
-        if token.role == "filler" and not follows_noun:
+        if token.role == Role.FILLER and not follows_noun:
             return  # "the very big ball", "and also the lamp"
         was_negated = self.open.negated and not follows_noun
         self.close()
         if (
-            token.role == "verb"
+            token.role == Role.VERB
             and follows_noun
-            and ("G" in token.tags or ("D" in token.tags and not self.open.clause.prose))
+            and (Pos.GERUND in token.tags or (Pos.PAST in token.tags and not self.open.clause.prose))
         ):
             self.described = self.phrases[-1]  # "the ball lying on the table"
             self.described.details += token.words
@@ -315,11 +320,15 @@ class _Chunker:
             link = "with" if token.form in self.language.having_verbs else "is"
             self.open.link, self.open.link_start, self.open.attaches = link, self.described.end + 1, True
             self.open.negated = was_negated or token.form in self.language.negating_helpers
-        elif token.role not in ("filler", "measure") and self.described is None:
+        elif token.role not in (Role.FILLER, Role.MEASURE) and self.described is None:
             self.attaches = False
-            is_copula = token.role == "be" or token.form in self.language.having_verbs
+            is_copula = token.role == Role.BE or token.form in self.language.having_verbs
             self.open.stated = is_copula and token.form not in self.language.negating_helpers
-        if self.described is not None and token.role == "verb" and token.first.lex.root in self.language.wearing_verbs:
+        if (
+            self.described is not None
+            and token.role == Role.VERB
+            and token.first.lex.root in self.language.wearing_verbs
+        ):
             self.open.link, self.open.link_start, self.open.attaches = "with", self.described.end + 1, True
             self.open.negated = was_negated
 
@@ -328,4 +337,4 @@ def _is_count(word: Word, after: Token, language: Language) -> bool:
     """ "Three big pebbles" is counted; in "the 7 key" the number is a label."""
     if word.lex.number is None or word.lex.ordinal or after.role != NOUN or after.first.joined:
         return False
-    return noun_of(after.words, language).lex.plural or after.tags[:1] == "a"
+    return noun_of(after.words, language).lex.plural or after.tags[:1] == Pos.ADJECTIVE

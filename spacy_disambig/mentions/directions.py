@@ -7,6 +7,7 @@ use for this, and its "looking back" stays a verb.
 from dataclasses import replace
 from typing import NamedTuple
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.world.vocabulary import Vocabulary
@@ -23,7 +24,9 @@ class Facing(NamedTuple):
 def read_facing(words: list[Word], start: int, vocabulary: Vocabulary, language: Language) -> Facing | None:
     first, following = words[start], words[start + 1 : start + 1 + _LONGEST]
     is_verb = first.lex.form in language.facing_verbs
-    is_shown = len(following) > 3 and following[0].lex.role == "their" and language.links.get(first.lex.form) == "with"
+    is_shown = (
+        len(following) > 3 and following[0].lex.role == Role.THEIR and language.links.get(first.lex.form) == "with"
+    )
     if not (is_verb or is_shown or (following and following[0].lex.form in language.facing_suffixes)):
         return None
     name = next((name for name in language.facing_attributes if name in vocabulary.attributes), None)

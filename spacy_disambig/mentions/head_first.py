@@ -7,6 +7,7 @@ leave unsaid, and "¿cuánto cuesta?" gets its "it".
 from dataclasses import replace
 
 from spacy_disambig.lang.agreement import is_plural, may_be_noun_after
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.spelling import fold
 from spacy_disambig.lang.words import Lexeme, Word
@@ -17,19 +18,19 @@ from spacy_disambig.mentions.tokens import NOUN, Token
 from spacy_disambig.world.vocabulary import Vocabulary
 
 UNSAID = "_"  # the form of a "one" that is left unsaid
-_MAY_STAND_ALONE = ("definite", "demonstrative", "other")
+_MAY_STAND_ALONE = (Role.DEFINITE, Role.DEMONSTRATIVE, Role.OTHER)
 _REFERRING = (
     NOUN,
-    "code",
-    "subject",
-    "pronoun",
-    "proform",
-    "demonstrative",
-    "definite",
-    "everything",
-    "all",
-    "both",
-    "relative",
+    Role.CODE,
+    Role.SUBJECT,
+    Role.PRONOUN,
+    Role.PROFORM,
+    Role.DEMONSTRATIVE,
+    Role.DEFINITE,
+    Role.EVERYTHING,
+    Role.ALL,
+    Role.BOTH,
+    Role.RELATIVE,
 )
 
 
@@ -38,8 +39,8 @@ def reshape(clause: Clause, tokens: list[Token], vocabulary: Vocabulary, languag
     tokens = shaper.join_compounds(shaper.merge_lists(tokens))
     tokens = shaper.add_proforms(tokens)
     for token in tokens:
-        for word in token.words if token.role == "filler" else ():  # a reply is read word by word: "por favor"
-            word.lex = word.lex if word.lex.role == "filler" else replace(word.lex, role="filler", number=None)
+        for word in token.words if token.role == Role.FILLER else ():  # a reply is read word by word: "por favor"
+            word.lex = word.lex if word.lex.role == Role.FILLER else replace(word.lex, role=Role.FILLER, number=None)
     clause.words = [word for token in tokens for word in token.words]
     return tokens
 
@@ -54,9 +55,9 @@ class _Shaper:
         kept: list[Token] = []
         links = set(self.language.grammar.compounding)
         for token in tokens:
-            if not (token.role == "link" and token.form in links and len(kept) > 1 and kept[-1].role == "and"):
+            if not (token.role == Role.LINK and token.form in links and len(kept) > 1 and kept[-1].role == Role.AND):
                 kept.append(token)
-            links.update([token.form] if token.role == "link" else ())
+            links.update([token.form] if token.role == Role.LINK else ())
         return kept
 
     def join_compounds(self, tokens: list[Token]) -> list[Token]:
@@ -74,22 +75,24 @@ class _Shaper:
         opener: Token | None = None  # a determiner that has had no noun yet
         for token, after in zip(tokens, [*tokens[1:], None], strict=False):
             shaped.append(token)
-            if token.role == "definite" and self.opens_position(shaped[-2:-1], after):
+            if token.role == Role.DEFINITE and self.opens_position(shaped[-2:-1], after):
                 opener = None
-            elif token.role in _MAY_STAND_ALONE or (token.role == "indefinite" and after and after.role == "other"):
-                opener = token if opener is None or token.role != "other" else opener
-            elif opener is not None and not (token.role == "degree" or self.describes(token, opener, shaped[-2])):
+            elif token.role in _MAY_STAND_ALONE or (
+                token.role == Role.INDEFINITE and after and after.role == Role.OTHER
+            ):
+                opener = token if opener is None or token.role != Role.OTHER else opener
+            elif opener is not None and not (token.role == Role.DEGREE or self.describes(token, opener, shaped[-2])):
                 opener = None
-            goes_on = after is not None and after.role in (NOUN, "code", "degree", "other", "proform")
+            goes_on = after is not None and after.role in (NOUN, Role.CODE, Role.DEGREE, Role.OTHER, Role.PROFORM)
             if opener is not None and not goes_on:
-                if token.role != "definite" or (after is not None and after.role in ("link", "relative")):
+                if token.role != Role.DEFINITE or (after is not None and after.role in (Role.LINK, Role.RELATIVE)):
                     shaped.append(self.proform(opener.first, token.words[-1].end))
                 opener = None
         return shaped
 
     def opens_position(self, before: list[Token], after: Token | None) -> bool:
         """ "De la izquierda" says where, and is not "of the left one"."""
-        is_governed = any(token.first.lex.role == "link" for token in before)
+        is_governed = any(token.first.lex.role == Role.LINK for token in before)
         return is_governed and after is not None and self.language.is_position(after.first.key)
 
     def describes(self, token: Token, opener: Token, before: Token) -> bool:
@@ -97,40 +100,48 @@ class _Shaper:
         word, language = token.first, self.language
         if token.role != NOUN or len(token.words) > 1:
             return False
-        if before.role == "degree" or word.lex.ordinal or (word.lex.role == "link" and before.role == NOUN):
+        if before.role == Role.DEGREE or word.lex.ordinal or (word.lex.role == Role.LINK and before.role == NOUN):
             return True
-        if before.role == NOUN and before.first.lex.role == "link":  # "la grande de hierro"
+        if before.role == NOUN and before.first.lex.role == Role.LINK:  # "la grande de hierro"
             return True
         is_noun = may_be_noun_after(opener.first, word, language)
         if word.lex.number is not None or word.marked_as_name or (word.key in self.vocabulary.heads and is_noun):
             return False
-        is_adjective = word.lex.tags[:1] == "a" and ("n" not in word.lex.tags or word.key in self.vocabulary.words)
-        is_listed = word.key in language.contrasts or "C" in word.lex.tags or word.lex.form in language.reply_positions
-        return is_adjective or (is_listed and (word.lex.tags[:1] == "a" or not is_noun))
+        is_adjective = word.lex.tags[:1] == Pos.ADJECTIVE and (
+            Pos.NOUN not in word.lex.tags or word.key in self.vocabulary.words
+        )
+        is_listed = (
+            word.key in language.contrasts
+            or Pos.COMPARATIVE in word.lex.tags
+            or word.lex.form in language.reply_positions
+        )
+        return is_adjective or (is_listed and (word.lex.tags[:1] == Pos.ADJECTIVE or not is_noun))
 
     def proform(self, determiner: Word, offset: int) -> Token:
         """It takes up no text, and shows as its determiner."""
         number = None if is_plural(determiner.lex, self.language) else 1
-        lex = Lexeme(UNSAID, UNSAID, UNSAID, "proform", number=number, gender=determiner.lex.gender)
+        lex = Lexeme(UNSAID, UNSAID, UNSAID, Role.PROFORM, number=number, gender=determiner.lex.gender)
         return token_of(Word(determiner.text, offset, offset, lex))
 
 
 def unsaid_subject(clause: Clause, tokens: list[Token], language: Language) -> Word | None:
     """The verb of a question about something that it doesn't name: "¿dónde está?", "¿cuánto cuestan?"."""
     inflection = language.grammar.inflection
-    verbs = [token for token in tokens if token.role == "verb" or token.role in HELPERS]
+    verbs = [token for token in tokens if token.role == Role.VERB or token.role in HELPERS]
     if inflection is None or len(verbs) != 1 or not (clause.asks_which or clause.asks_whether):
         return None
     word = verbs[0].first
     said = (
-        token for token in tokens if token.role in _REFERRING and not (clause.asks_whether and token.tags[:1] == "a")
+        token
+        for token in tokens
+        if token.role in _REFERRING and not (clause.asks_whether and token.tags[:1] == Pos.ADJECTIVE)
     )
     if any(said) or word.lex.verb in language.grammar.impersonal or word.lex.form in language.grammar.impersonal:
         return None
     for number, endings in inflection.third_person.items():
         if word.lex.form == word.lex.verb or not fold(word.lex.form).endswith(endings):
             continue
-        if number == "plural" and any(token.form in language.pronouns or token.role == "here" for token in tokens):
+        if number == "plural" and any(token.form in language.pronouns or token.role == Role.HERE for token in tokens):
             return None  # "¿qué venden allí?" is about whoever does
-        return replace(word, lex=replace(word.lex, role="unsaid", plural=number == "plural", gender=""))
+        return replace(word, lex=replace(word.lex, role=Role.UNSAID, plural=number == "plural", gender=""))
     return None

@@ -2,9 +2,10 @@
 
 from dataclasses import dataclass, field
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word, is_mark
 
-POINTING = ("definite", "demonstrative")  # determiners
+POINTING = (Role.DEFINITE, Role.DEMONSTRATIVE)  # determiners
 
 
 @dataclass(slots=True)
@@ -57,7 +58,7 @@ class Phrase:
     @property
     def number(self) -> int | None:
         """How many it asks for, if it says."""
-        return 2 if self.quantifier == "both" else self.count
+        return 2 if self.quantifier == Role.BOTH else self.count
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,6 +6,7 @@ Attached pronouns are cut off their verbs first: "cóge|la".
 from dataclasses import replace
 
 from spacy_disambig.lang.agreement import may_be_noun_after
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.grammar import Reading
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import MARKS, Word, is_article, lexeme
@@ -13,8 +14,16 @@ from spacy_disambig.mentions.tokens import NOUN, Token
 from spacy_disambig.world.vocabulary import Vocabulary
 
 _REACH = 12  # tokens, for "earlier", "later" and "verbs"
-_CLAUSE_ENDS = ("stop", "break", "relative")
-_DENIED = (NOUN, "definite", "demonstrative", "other", "degree", "link", "proform")  # what a phrase is made of
+_CLAUSE_ENDS = (Role.STOP, Role.BREAK, Role.RELATIVE)
+_DENIED = (
+    NOUN,
+    Role.DEFINITE,
+    Role.DEMONSTRATIVE,
+    Role.OTHER,
+    Role.DEGREE,
+    Role.LINK,
+    Role.PROFORM,
+)  # what a phrase is made of
 
 
 def apply_readings(tokens: list[Token], vocabulary: Vocabulary, language: Language) -> list[Token]:
@@ -45,7 +54,7 @@ def _cut_pronouns(token: Token, vocabulary: Vocabulary, language: Language) -> l
         )
         end -= len(pronoun)
     form = word.lex.form.removesuffix("".join(word.lex.attached))
-    lex = replace(word.lex, form=form, key=word.lex.verb, attached=(), role="verb")
+    lex = replace(word.lex, form=form, key=word.lex.verb, attached=(), role=Role.VERB)
     return [token_of(replace(word, text=word.text[: end - word.start], end=end, lex=lex)), *pronouns]
 
 
@@ -57,7 +66,7 @@ class _Reader:
         self.read: list[Token] = []
         self.asking = [False] * len(tokens)  # whether each is in a question
         for i in range(len(tokens) - 1, -1, -1):
-            is_stop = tokens[i].role == "stop"
+            is_stop = tokens[i].role == Role.STOP
             self.asking[i] = tokens[i].form == "?" if is_stop else i + 1 < len(tokens) and self.asking[i + 1]
 
     def run(self) -> list[Token]:
@@ -78,10 +87,12 @@ class _Reader:
             start = len(self.read)
             while start > max(len(self.read) - _REACH, 0) and self.read[start - 1].role in _DENIED:
                 start -= 1
-            if start < len(self.read) and (not start or self.read[start - 1].role in (*MARKS, "but", "and", "filler")):
+            if start < len(self.read) and (
+                not start or self.read[start - 1].role in (*MARKS, Role.BUT, Role.AND, Role.FILLER)
+            ):
                 offset = self.read[start].first.start
                 self.read.insert(start, token_of(replace(word, text="", start=offset, end=offset)))
-            role = "filler"
+            role = Role.FILLER
         else:
             role = NOUN if rule.role == "content" else rule.role
         lex = lexeme(rule.word.format(word.lex.form), self.language) if rule.word else replace(word.lex, role=role)
@@ -102,7 +113,7 @@ class _Reader:
         if place != "verbs":
             return {name for token in side[:end] for name in self.classes(token)}
         verbs = (token for token in side[:end] if token.first.lex.verb and not self.is_known(token))
-        return set(next(([token.first.lex.verb] for token in verbs if token.role in (NOUN, "verb")), []))
+        return set(next(([token.first.lex.verb] for token in verbs if token.role in (NOUN, Role.VERB)), []))
 
     def classes_of_next(self, i: int) -> set[str]:
         following = self.tokens[i + 1 : i + 3]
@@ -112,7 +123,7 @@ class _Reader:
         if "maybe_verb" in classes and "known" not in classes:
             classes |= (
                 set()
-                if may_be_noun_after(self.tokens[i].first, word, self.language) or "a" in word.lex.tags
+                if may_be_noun_after(self.tokens[i].first, word, self.language) or Pos.ADJECTIVE in word.lex.tags
                 else {"verb"}
             )
         place = following[-1] if is_article(word) else following[0]
@@ -124,10 +135,10 @@ class _Reader:
     def classes(self, token: Token) -> set[str]:
         word, tags = token.first, token.tags
         if token.role in MARKS:
-            return {"edge", token.role, *(["start"] if token.role != "comma" else [])}
+            return {"edge", token.role, *(["start"] if token.role != Role.COMMA else [])}
         literal = {f"'{token.form}'", f"'{word.lex.verb}'"}
         if token.role != NOUN:
-            return {token.role, *literal, *(["maybe_verb"] if token.role == "verb" else [])}
+            return {token.role, *literal, *(["maybe_verb"] if token.role == Role.VERB else [])}
         is_known = self.is_known(token)
         tests = {
             "content": True,
@@ -135,12 +146,12 @@ class _Reader:
             "known_noun": len(token.words) > 1 or word.key in self.vocabulary.heads,
             "name": word.marked_as_name or (is_known and not tags),
             "proper": word.marked_as_name and not word.lex.tags,
-            "noun": "n" in tags or not tags,
-            "adjective": "a" in tags,
+            "noun": Pos.NOUN in tags or not tags,
+            "adjective": Pos.ADJECTIVE in tags,
             "ordinal": word.lex.ordinal,
-            "participle": "D" in tags,
+            "participle": Pos.PAST in tags,
             "contrast": word.key in self.language.contrasts,
-            "maybe_verb": "v" in tags and not word.marked_as_name,
-            "verb": tags[:1] == "v" and not (is_known or word.marked_as_name),
+            "maybe_verb": Pos.VERB in tags and not word.marked_as_name,
+            "verb": tags[:1] == Pos.VERB and not (is_known or word.marked_as_name),
         }
         return {name for name, is_so in tests.items() if is_so} | literal

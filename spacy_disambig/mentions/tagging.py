@@ -5,6 +5,7 @@ The lexicon says what a word can be, the world which words are worth keeping, an
 
 from itertools import pairwise
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Lexeme, Word, is_article
@@ -12,21 +13,21 @@ from spacy_disambig.mentions.phrase import Clause, ParseHints
 from spacy_disambig.mentions.tokens import NOUN, Token
 from spacy_disambig.world.vocabulary import Vocabulary
 
-DETERMINERS = frozenset({"definite", "demonstrative", "indefinite", "my", "your", "their"})
-OPENS_OBJECT = DETERMINERS | {"all", "both", "everything", "pronoun", "code"}
-HELPERS = frozenset({"be", "auxiliary", "modal"})
-_TRANSPARENT = frozenset({"filler", "not"})
-BOUNDARIES = frozenset({"stop", "pause", "comma", "and", "but", "break"})
+DETERMINERS = frozenset({Role.DEFINITE, Role.DEMONSTRATIVE, Role.INDEFINITE, Role.MY, Role.YOUR, Role.THEIR})
+OPENS_OBJECT = DETERMINERS | {Role.ALL, Role.BOTH, Role.EVERYTHING, Role.PRONOUN, Role.CODE}
+HELPERS = frozenset({Role.BE, Role.AUXILIARY, Role.MODAL})
+_TRANSPARENT = frozenset({Role.FILLER, Role.NOT})
+BOUNDARIES = frozenset({Role.STOP, Role.PAUSE, Role.COMMA, Role.AND, Role.BUT, Role.BREAK})
 _SHAPING = HELPERS | {
-    "stop",
-    "break",
-    "question",
-    "relative",
-    "subject",
-    "verb",
+    Role.STOP,
+    Role.BREAK,
+    Role.QUESTION,
+    Role.RELATIVE,
+    Role.SUBJECT,
+    Role.VERB,
 }  # all that can change a clause that has its verb
 LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose throughout
-_EDGE = Token([], Word("", 0, 0, Lexeme("", "", "", "stop")), "stop", "", "n")
+_EDGE = Token([], Word("", 0, 0, Lexeme("", "", "", Role.STOP)), Role.STOP, "", Pos.NOUN)
 
 
 class Tagger:
@@ -53,10 +54,10 @@ class Tagger:
             may_be_noun = (
                 word.lex.key in known or word.joined or after.first.joined or word.lex.key in language.place_adverbs
             )
-            if role != NOUN and (may_be_noun or role == "proform") and self.is_used_as_noun(token, after):
+            if role != NOUN and (may_be_noun or role == Role.PROFORM) and self.is_used_as_noun(token, after):
                 role = token.role = NOUN
             elif token.form in language.selecting and not self.has_subject and not self.has_verb:
-                role = token.role = "question"
+                role = token.role = Role.QUESTION
             elif role == NOUN:
                 role = token.role = self.content_role(token, after)
             if role in _SHAPING or not self.has_verb:
@@ -73,12 +74,14 @@ class Tagger:
 
     def mark_relatives(self) -> None:
         """In "ball that sits on a shelf", "that" is no object for a verb "ball"."""
-        for i in [i for i, token in enumerate(self.tokens[1:-1]) if token.role == "demonstrative"]:
+        for i in [i for i, token in enumerate(self.tokens[1:-1]) if token.role == Role.DEMONSTRATIVE]:
             noun, token, verb = self.tokens[i : i + 3]
-            is_noun = "T" in noun.tags and (noun.tags[0] == "n" or noun.first.key in self.vocabulary.heads)
+            is_noun = Pos.THING in noun.tags and (noun.tags[0] == Pos.NOUN or noun.first.key in self.vocabulary.heads)
             if noun.role == NOUN and is_noun:
-                is_verb = verb.role in ("be", "auxiliary", "facing") or ("S" in verb.tags and self.is_finite(verb))
-                token.role = "relative" if is_verb else token.role
+                is_verb = verb.role in (Role.BE, Role.AUXILIARY, Role.FACING) or (
+                    Pos.THIRD_PERSON in verb.tags and self.is_finite(verb)
+                )
+                token.role = Role.RELATIVE if is_verb else token.role
 
     def is_known(self, token: Token) -> bool:
         return len(token.words) > 1 or token.first.lex.key in self.vocabulary.words
@@ -86,39 +89,39 @@ class Tagger:
     def is_used_as_noun(self, token: Token, after: Token) -> bool:
         """A function word can be a name too: "the oil can", "speak to Will", "the Outside"."""
         word, before = token.first, self.before
-        if len(token.words) > 1 or token.role in BOUNDARIES or token.role in ("code", "measure"):
+        if len(token.words) > 1 or token.role in BOUNDARIES or token.role in (Role.CODE, Role.MEASURE):
             return False
         if word.joined or after.first.joined:
             return True
-        if token.role == "proform" and self.continues_name(word):
+        if token.role == Role.PROFORM and self.continues_name(word):
             return True  # "bedroom one"
-        if word.key in self.language.place_adverbs and before.role == NOUN and after.role in (*BOUNDARIES, "filler"):
+        if word.key in self.language.place_adverbs and before.role == NOUN and after.role in (*BOUNDARIES, Role.FILLER):
             return True  # "the lights outside"
-        if word.key not in self.vocabulary.words or token.role in ("proform", "degree", "other"):
+        if word.key not in self.vocabulary.words or token.role in (Role.PROFORM, Role.DEGREE, Role.OTHER):
             return False
         if word.capital and word.text in self.vocabulary.acronyms:
             return True  # "the IT desk"
         is_name = word.key in self.vocabulary.names
         after_article = bool(before.words) and is_article(before.first)
-        if token.role == "filler" and is_name and before.role == "link" and after.role in BOUNDARIES:
-            return "T" in word.lex.tags  # "put torch in well"
-        if token.role != "modal":
+        if token.role == Role.FILLER and is_name and before.role == Role.LINK and after.role in BOUNDARIES:
+            return Pos.THING in word.lex.tags  # "put torch in well"
+        if token.role != Role.MODAL:
             is_capitalised = len(word.text) > 1 and is_name and word.marked_as_name
-            return token.role != "all" and (after_article or is_capitalised)
-        if word.marked_as_name or after_article or before.role in ("link", "my", "your", "their"):
+            return token.role != Role.ALL and (after_article or is_capitalised)
+        if word.marked_as_name or after_article or before.role in (Role.LINK, Role.MY, Role.YOUR, Role.THEIR):
             return True
-        if before.role in ("subject", "pronoun", "question", "relative", "demonstrative"):
+        if before.role in (Role.SUBJECT, Role.PRONOUN, Role.QUESTION, Role.RELATIVE, Role.DEMONSTRATIVE):
             return False
-        if before.role == "verb" or self.is_finite(after):
+        if before.role == Role.VERB or self.is_finite(after):
             return after.form != self.language.infinitive or not self.has_subject
-        return after.role in BOUNDARIES or after.role == "link"
+        return after.role in BOUNDARIES or after.role == Role.LINK
 
     def is_finite(self, token: Token) -> bool:
         """Whether this looks like the verb that follows a subject."""
         if token.role in HELPERS:
-            return token.role != "modal" or token.first.key not in self.vocabulary.heads
-        inflected = "S" in token.tags or "D" in token.tags if token.words else False
-        return token.role == NOUN and inflected and token.tags[0] == "v" and not self.is_known(token)
+            return token.role != Role.MODAL or token.first.key not in self.vocabulary.heads
+        inflected = Pos.THIRD_PERSON in token.tags or Pos.PAST in token.tags if token.words else False
+        return token.role == NOUN and inflected and token.tags[0] == Pos.VERB and not self.is_known(token)
 
     def content_role(self, token: Token, after: Token) -> str:
         word, tags = token.first, token.tags
@@ -129,30 +132,30 @@ class Tagger:
         ):
             return NOUN
         is_signpost = word.lex.ordinal and self.before.role in BOUNDARIES  # "first find Gregor"
-        if is_signpost and after.tags[:1] == "v" and "B" in after.tags and not self.is_known(after):
-            return "filler"
-        is_adverb = tags[:1] == "r" and word.key not in self.language.place_adverbs
+        if is_signpost and after.tags[:1] == Pos.VERB and Pos.BASE_FORM in after.tags and not self.is_known(after):
+            return Role.FILLER
+        is_adverb = tags[:1] == Pos.ADVERB and word.key not in self.language.place_adverbs
         if is_adverb and not self.is_known(token) and self.before.role not in DETERMINERS:
-            return "filler"
-        if token.form in self.language.posed_participles and after.role == "link" and self.follows_common_noun():
-            return "filler"
+            return Role.FILLER
+        if token.form in self.language.posed_participles and after.role == Role.LINK and self.follows_common_noun():
+            return Role.FILLER
         if self.before.role in BOUNDARIES:
-            return "verb" if self.opens_with_verb(token, after) else NOUN
+            return Role.VERB if self.opens_with_verb(token, after) else NOUN
         if word.start in self.hints.verbs and not self.continues_name(word):
-            return "verb"
-        return "verb" if "v" in tags and self.is_inner_verb(token, after) else NOUN
+            return Role.VERB
+        return Role.VERB if Pos.VERB in tags and self.is_inner_verb(token, after) else NOUN
 
     def follows_common_noun(self) -> bool:
         before = self.before
         if before.role == NOUN:
             return not before.first.capital or before.first.text.isupper()
-        return before.role in ("proform", "comma") or (before.role == "be" and self.in_relative)
+        return before.role in (Role.PROFORM, Role.COMMA) or (before.role == Role.BE and self.in_relative)
 
     def continues_relative(self, token: Token) -> bool:
         """ "Who has a cap and *is* old", but not "that is lit and *do* not drop it"."""
-        if not (self.in_relative and self.before.role in ("and", "but")):
+        if not (self.in_relative and self.before.role in (Role.AND, Role.BUT)):
             return False
-        return token.role == "be" or token.form in self.language.continuing_verbs or "S" in token.tags
+        return token.role == Role.BE or token.form in self.language.continuing_verbs or Pos.THIRD_PERSON in token.tags
 
     def continues_name(self, word: Word) -> bool:
         return self.before.role == NOUN and (self.before.words[-1].key, word.key) in self.vocabulary.pairs
@@ -160,132 +163,158 @@ class Tagger:
     def opens_with_verb(self, token: Token, after: Token) -> bool:
         """The first word of a clause, or an item of a list: "take lamp and *light* it", "take lamp and *ring*"."""
         tags, lex, known = token.tags, token.first.lex, self.is_known(token)
-        fresh = not (self.has_verb or self.has_subject) and self.before.role != "and"
-        mainly_verb = tags[:1] == "v"
+        fresh = not (self.has_verb or self.has_subject) and self.before.role != Role.AND
+        mainly_verb = tags[:1] == Pos.VERB
         if self.is_plain_adjective(token, after):
             return False
-        if "B" not in tags:
-            if "v" in tags:  # "... and walked to the gate"
+        if Pos.BASE_FORM not in tags:
+            if Pos.VERB in tags:  # "... and walked to the gate"
                 return after.role in OPENS_OBJECT or (mainly_verb and not known and after.role != NOUN)
             if not fresh or lex.number is not None or (lex.real and len(lex.form) > 1):
                 return False
             # A game's own verb, perhaps: "x coin".
-            token.maybe_verb = after.role in (NOUN, "modal") and not (
+            token.maybe_verb = after.role in (NOUN, Role.MODAL) and not (
                 token.first.capital and lex.key in self.vocabulary.heads
             )
             return not known and after.role in OPENS_OBJECT
-        if after.role in OPENS_OBJECT or (after.role == "subject" and mainly_verb):
+        if after.role in OPENS_OBJECT or (after.role == Role.SUBJECT and mainly_verb):
             return True
         if self.is_finite(after):
             return False
-        if after.role in (NOUN, "modal"):
-            token.maybe_verb = known or tags[0] == "a"
+        if after.role in (NOUN, Role.MODAL):
+            token.maybe_verb = known or tags[0] == Pos.ADJECTIVE
             return not token.maybe_verb and (fresh or mainly_verb)
         if mainly_verb:
-            return fresh and (after.role == "link" or lex.key not in self.vocabulary.names)
-        return not known and tags[0] != "a"
+            return fresh and (after.role == Role.LINK or lex.key not in self.vocabulary.names)
+        return not known and tags[0] != Pos.ADJECTIVE
 
     def is_plain_adjective(self, token: Token, after: Token) -> bool:
         """ "White" and "top" can be verbs, but not in "white beard" or "top row"."""
         language, key = self.language, token.first.key
-        if key not in language.contrasts or after.role not in (NOUN, "comma"):
+        if key not in language.contrasts or after.role not in (NOUN, Role.COMMA):
             return False
-        return token.tags[1:2] == "a" or is_position([token.first, after.first], language)
+        return token.tags[1:2] == Pos.ADJECTIVE or is_position([token.first, after.first], language)
 
     def is_inner_verb(self, token: Token, after: Token) -> bool:
         tags, before, known = token.tags, self.before, self.is_known(token)
         takes_object = after.role in OPENS_OBJECT
-        if before.role in ("subject", "relative") or (before.role == "pronoun" and not self.has_verb):
+        if before.role in (Role.SUBJECT, Role.RELATIVE) or (before.role == Role.PRONOUN and not self.has_verb):
             return True
-        if before.role in ("modal", "auxiliary") and not self.inverted:
-            return takes_object or not known or ("B" in tags and (before.role == "modal" or tags[0] == "v"))
-        if before.role == "be":
-            return ("G" in tags or "D" in tags) and (not known or takes_object)
+        if before.role in (Role.MODAL, Role.AUXILIARY) and not self.inverted:
+            return (
+                takes_object
+                or not known
+                or (Pos.BASE_FORM in tags and (before.role == Role.MODAL or tags[0] == Pos.VERB))
+            )
+        if before.role == Role.BE:
+            return (Pos.GERUND in tags or Pos.PAST in tags) and (not known or takes_object)
         if before.form == self.language.infinitive:
-            return "B" in tags and (takes_object or (tags[0] == "v" and (not known or after.role == NOUN)))
-        if before.role in ("link", "verb", "question", "pronoun"):
-            return takes_object and (tags[0] == "v" or "G" in tags) and token.first.key not in self.vocabulary.heads
-        if before.role == "proform" and not self.has_verb:  # "that one sounds good"
-            return "S" in tags or "D" in tags
-        if before.role == "demonstrative":  # "the ball that sits on it"
-            return tags[0] == "v" and "B" not in tags and not known
-        if before.role not in (NOUN, "code") or before.words[-1].possessive or self.continues_name(token.first):
+            return Pos.BASE_FORM in tags and (
+                takes_object or (tags[0] == Pos.VERB and (not known or after.role == NOUN))
+            )
+        if before.role in (Role.LINK, Role.VERB, Role.QUESTION, Role.PRONOUN):
+            return (
+                takes_object
+                and (tags[0] == Pos.VERB or Pos.GERUND in tags)
+                and token.first.key not in self.vocabulary.heads
+            )
+        if before.role == Role.PROFORM and not self.has_verb:  # "that one sounds good"
+            return Pos.THIRD_PERSON in tags or Pos.PAST in tags
+        if before.role == Role.DEMONSTRATIVE:  # "the ball that sits on it"
+            return tags[0] == Pos.VERB and Pos.BASE_FORM not in tags and not known
+        if before.role not in (NOUN, Role.CODE) or before.words[-1].possessive or self.continues_name(token.first):
             return False
-        if before.tags[:1] == "a" and before.first.key not in self.vocabulary.heads:
+        if before.tags[:1] == Pos.ADJECTIVE and before.first.key not in self.vocabulary.heads:
             return False
         if takes_object:
-            return not self.has_verb or "G" in tags or (tags[0] == "v" and not known)
+            return not self.has_verb or Pos.GERUND in tags or (tags[0] == Pos.VERB and not known)
         has_own_subject = not (self.has_verb or self.inverted) and self.clause.first.lex.role in DETERMINERS
-        if "S" in tags and after.role == NOUN and has_own_subject:
+        if Pos.THIRD_PERSON in tags and after.role == NOUN and has_own_subject:
             return True  # a plural seldom modifies: "the smith *hammers* nails"
         # After a noun, a word that is mostly a verb ends the phrase: "the guard *waits*", "the man *standing* there".
-        return not known and (tags[0] == "v" or "D" in tags) and not (self.has_verb and "B" in tags and "T" in tags)
+        return (
+            not known
+            and (tags[0] == Pos.VERB or Pos.PAST in tags)
+            and not (self.has_verb and Pos.BASE_FORM in tags and Pos.THING in tags)
+        )
 
     def follow_clause(self, token: Token) -> None:
         role, sentence = token.role, self.clause.sentence
-        if role == "stop":
+        if role == Role.STOP:
             if token.form == "?":
                 self.requests.add(sentence)
             self.start_clause(sentence + 1)
             return
-        is_verb = role == "verb" or (token.maybe_verb and not self.has_verb)
-        if role == "break" or (role in _SHAPING and self.begins_clause(token, is_verb)):
+        is_verb = role == Role.VERB or (token.maybe_verb and not self.has_verb)
+        if role == Role.BREAK or (role in _SHAPING and self.begins_clause(token, is_verb)):
             self.start_clause(sentence)
-        self.in_relative = self.in_relative or role == "relative"
-        if role == "question" and not self.has_subject:
+        self.in_relative = self.in_relative or role == Role.RELATIVE
+        if role == Role.QUESTION and not self.has_subject:
             self.clause.asks_which = True
             self.requests.add(sentence)
         elif role in HELPERS and not self.has_subject and not self.has_verb:
             self.inverted = True
-            self.clause.asks_whether = role == "be" and self.before.role in BOUNDARIES
+            self.clause.asks_whether = role == Role.BE and self.before.role in BOUNDARIES
         elif is_verb or role in HELPERS:
             self.note_verb(token, is_verb)
-        elif not self.has_verb and role in (NOUN, "code", "subject", "pronoun", "demonstrative", "proform"):
-            self.has_subject = self.has_subject or self.before.role != "link"
+        elif not self.has_verb and role in (
+            NOUN,
+            Role.CODE,
+            Role.SUBJECT,
+            Role.PRONOUN,
+            Role.DEMONSTRATIVE,
+            Role.PROFORM,
+        ):
+            self.has_subject = self.has_subject or self.before.role != Role.LINK
 
     def begins_clause(self, token: Token, is_verb: bool) -> bool:
         at_start = self.before.role in BOUNDARIES and not self.continues_relative(token)
         if not self.has_verb:  # "the brass one, and open the chest"
             return (
                 self.has_subject
-                and token.role == "verb"
-                and self.before.role in ("and", "comma")
-                and "B" in token.first.lex.tags
+                and token.role == Role.VERB
+                and self.before.role in (Role.AND, Role.COMMA)
+                and Pos.BASE_FORM in token.first.lex.tags
             )
-        return token.role == "subject" or (at_start and (is_verb or token.role in HELPERS))
+        return token.role == Role.SUBJECT or (at_start and (is_verb or token.role in HELPERS))
 
     def note_verb(self, token: Token, is_main: bool) -> None:
         root = token.first.lex.root if len(token.words) == 1 else token.form
         # "TV play the next song" is still a command.
-        commands = "B" in token.tags and is_main and self.before.role == NOUN and not self.before.words[-1].lex.plural
+        commands = (
+            Pos.BASE_FORM in token.tags
+            and is_main
+            and self.before.role == NOUN
+            and not self.before.words[-1].lex.plural
+        )
         if self.has_subject and not (self.inverted or commands or self.only_describes(token)):
             self.statements.add(self.clause.sentence)
         if is_main:
-            is_wish = root in self.language.wanting_verbs and "S" not in token.tags
-            if is_wish and any(word.lex.role == "subject" for word in self.clause.words[:3]):
+            is_wish = root in self.language.wanting_verbs and Pos.THIRD_PERSON not in token.tags
+            if is_wish and any(word.lex.role == Role.SUBJECT for word in self.clause.words[:3]):
                 self.requests.add(self.clause.sentence)
             self.clause.verb = root
             self.clause.imperative = self.clause.imperative or (
-                not (self.has_subject or self.has_verb) and "G" not in token.tags
+                not (self.has_subject or self.has_verb) and Pos.GERUND not in token.tags
             )
             self.clause.asks_whether = False
-        self.has_verb = self.has_verb or is_main or token.role == "be"
+        self.has_verb = self.has_verb or is_main or token.role == Role.BE
 
     def only_describes(self, verb: Token) -> bool:
         """ "The ball that sits on the shelf" and "the ball sitting on it" state nothing, if they are the whole turn."""
-        if self.before.role not in (NOUN, "relative", "be"):
+        if self.before.role not in (NOUN, Role.RELATIVE, Role.BE):
             return False
         words, last = self.clause.words, self.tokens[-1]
         is_whole_turn = bool(words) and words[0] is self.tokens[0].first and len(self.tokens) <= LONGEST_REQUEST
-        if not is_whole_turn or any(token.role == "stop" for token in self.tokens if token is not last):
+        if not is_whole_turn or any(token.role == Role.STOP for token in self.tokens if token is not last):
             return False
         if self.before.role == NOUN:
-            return "G" in verb.tags
+            return Pos.GERUND in verb.tags
         # In "that is sitting", the helper has already shown whether anything is stated.
-        if self.before.role == "be":
-            return "G" in verb.tags
-        is_helped = self.in_relative and self.before.role == "auxiliary"
-        return self.before.role == "relative" or is_helped or self.continues_relative(verb)
+        if self.before.role == Role.BE:
+            return Pos.GERUND in verb.tags
+        is_helped = self.in_relative and self.before.role == Role.AUXILIARY
+        return self.before.role == Role.RELATIVE or is_helped or self.continues_relative(verb)
 
     def start_clause(self, sentence: int) -> None:
         self.clause = Clause(sentence)

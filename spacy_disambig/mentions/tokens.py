@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, name_key, split_words
 from spacy_disambig.mentions.directions import read_facing
@@ -54,20 +55,20 @@ def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Lan
     name, glue = _name_length(words, i, vocabulary), _function_length(words, i, language)
     if name <= glue and (facing := read_facing(words, i, vocabulary, language)):
         return Token(
-            facing.words, facing.words[0], "facing" if facing.follows_noun else NOUN, lex.form, "n"
+            facing.words, facing.words[0], Role.FACING if facing.follows_noun else NOUN, lex.form, Pos.NOUN
         ), facing.length
     if glue > 1 and _is_plain_position(words, i, glue, vocabulary, language):
         glue = 1
     if name > glue:
         length, role, form = name, NOUN, lex.form
     elif lex.number is not None and words[i + 1].lex.root in language.units:
-        length, role, form = 2, "measure", lex.form
+        length, role, form = 2, Role.MEASURE, lex.form
     elif glue > 1:
         length, form = glue, " ".join([word.lex.form for word in words[i : i + glue]])
         role = language.roles[form]
     else:
         return Token([words[i]], words[i], lex.role, lex.form, lex.tags), 1
-    return Token(words[i : i + length], words[i], role, form, "n"), length
+    return Token(words[i : i + length], words[i], role, form, Pos.NOUN), length
 
 
 def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
@@ -113,7 +114,7 @@ def _mark_codes(words: list[Word], text: str, vocabulary: Vocabulary) -> list[Wo
             marked += covered  # "t-shirt" is a word as well as an id, and may be shared
         else:
             possessive = bool(covered) and covered[-1].possessive
-            marked.append(Word(code, start, end, Lexeme(code, code, code, "code"), possessive))
+            marked.append(Word(code, start, end, Lexeme(code, code, code, Role.CODE), possessive))
     return marked + words[i:] if i else words
 
 
@@ -148,7 +149,9 @@ def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, langu
             and last.lex.form + word.key in vocabulary.words
             and (last.key, word.key) not in vocabulary.pairs
             and last.lex.number is None
-            and (word.joined or not (last.lex.role or word.lex.role or last.possessive or last.lex.tags[:1] == "v"))
+            and (
+                word.joined or not (last.lex.role or word.lex.role or last.possessive or last.lex.tags[:1] == Pos.VERB)
+            )
         ):
             lex = lexeme(last.lex.form + word.lex.form, language)
             closed[-1] = replace(
@@ -208,15 +211,15 @@ def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
 def _may_open_name(words: list[Word], start: int) -> bool:
     """ "Go into the woods" does not name the play "Into the Woods", but "the outside light" is a name."""
     first = words[start]
-    if first.lex.role in (NOUN, "my", "your", "proform") or first.capital or words[start + 1].joined:
+    if first.lex.role in (NOUN, Role.MY, Role.YOUR, Role.PROFORM) or first.capital or words[start + 1].joined:
         return True
     next_is_content = start + 1 < len(words) and not words[start + 1].lex.role
-    return next_is_content and (start == 0 or is_article(words[start - 1]) or first.lex.role in ("link", "modal"))
+    return next_is_content and (start == 0 or is_article(words[start - 1]) or first.lex.role in (Role.LINK, Role.MODAL))
 
 
 def _may_close_name(words: list[Word], end: int) -> bool:
     """ "Press switch a" ends in a name; "switch a light on" does not begin with one."""
     last = words[end - 1]
-    if last.lex.role in (NOUN, "proform", "modal") or last.joined or last.marked_as_name:
+    if last.lex.role in (NOUN, Role.PROFORM, Role.MODAL) or last.joined or last.marked_as_name:
         return True
-    return end == len(words) or words[end].lex.role not in (NOUN, "definite", "indefinite", "my", "your")
+    return end == len(words) or words[end].lex.role not in (NOUN, Role.DEFINITE, Role.INDEFINITE, Role.MY, Role.YOUR)

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import lexeme
 from spacy_disambig.prompts.ids import Id
@@ -12,7 +13,7 @@ from spacy_disambig.prompts.ledger import Ledger
 from spacy_disambig.prompts.tokens import Key, Token, tokenise
 from spacy_disambig.world.tags import TAG
 
-_DETERMINERS = ("definite", "indefinite", "demonstrative", "my", "your", "their")
+_DETERMINERS = (Role.DEFINITE, Role.INDEFINITE, Role.DEMONSTRATIVE, Role.MY, Role.YOUR, Role.THEIR)
 _AFTER_ADDRESS_PART = re.compile(r"@\w|\.[a-z]")
 _BEFORE_DOMAIN = re.compile(r"(?<=\w@)")
 
@@ -77,9 +78,9 @@ class _Reply:
         if len(self.tokens) == 1 or not (word.tags or word.role):
             return True
         if label[0].isupper():
-            asks = word.role == "modal" and self._role_at(i + 1) in ("subject", "pronoun")
-            return self.text[token.start].isupper() and not asks and (was_written or word.role in ("", "modal"))
-        is_only_a_noun = "v" not in word.tags and not word.role and word.number is None
+            asks = word.role == Role.MODAL and self._role_at(i + 1) in (Role.SUBJECT, Role.PRONOUN)
+            return self.text[token.start].isupper() and not asks and (was_written or word.role in ("", Role.MODAL))
+        is_only_a_noun = Pos.VERB not in word.tags and not word.role and word.number is None
         return was_written or is_only_a_noun or self._role_at(i - 1) in _DETERMINERS
 
     def _role_at(self, i: int) -> str:

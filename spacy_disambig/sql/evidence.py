@@ -5,6 +5,7 @@ where in SQL it would rule the others out: "the names of the pilots" may be kept
 from collections.abc import Callable, Iterable, Iterator
 from functools import cached_property
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.match import Term
 from spacy_disambig.sql.statement import Naming, Statement, Wording
 from spacy_disambig.sql.tokens import Token
@@ -75,7 +76,7 @@ class _Scene:
             token = self.tokens[i]
             if token.word in (".", "?"):
                 break
-            is_clause = token.lex.role in ("link", "relative") and i > 0
+            is_clause = token.lex.role in (Role.LINK, Role.RELATIVE) and i > 0
             if is_clause or not (i in named or token.lex.role or token.word in opening or token.word == ","):
                 return False
         return True
@@ -107,8 +108,10 @@ class _Scene:
 
     def is_verb(self, token: Token) -> bool:
         tags = token.lex.tags
-        follows_subject = self.before.lex.role in ("relative", "subject", "not") and "v" in tags[:1]
-        return (tags[:1] == "v" and ("D" in tags or "G" in tags or "n" not in tags)) or follows_subject
+        follows_subject = self.before.lex.role in (Role.RELATIVE, Role.SUBJECT, Role.NOT) and Pos.VERB in tags[:1]
+        return (
+            tags[:1] == Pos.VERB and (Pos.PAST in tags or Pos.GERUND in tags or Pos.NOUN not in tags)
+        ) or follows_subject
 
     def link(self, token: Token) -> str | None:
         return self.world.language.links.get(token.word)
@@ -136,11 +139,11 @@ class _Scene:
         for other in self.later:
             between = self.tokens[last.last + 1 : other.first]
             if self.tables_of(other):
-                links = [self.link(token) or token.word for token in between if token.lex.role == "link"]
+                links = [self.link(token) or token.word for token in between if token.lex.role == Role.LINK]
                 if len(between) <= 5 and len(links) == 1 and links[0] in ("of", "apart", "in", "from"):
                     return set(self.tables_of(other)) if not self.owner else self.owner
                 break
-            if len(between) > 4 or any(token.lex.role in ("link", "relative", "be") for token in between):
+            if len(between) > 4 or any(token.lex.role in (Role.LINK, Role.RELATIVE, Role.BE) for token in between):
                 break
             last = other
         tables = (self.tables_of(other) for other in reversed(self.earlier))
@@ -168,7 +171,7 @@ class _Scene:
 
     @cached_property
     def is_participle(self) -> bool:
-        return self.naming.first == self.naming.last and "D" in self.tokens[self.naming.first].lex.tags
+        return self.naming.first == self.naming.last and Pos.PAST in self.tokens[self.naming.first].lex.tags
 
     @cached_property
     def is_about_time(self) -> bool:
@@ -178,7 +181,7 @@ class _Scene:
     @cached_property
     def is_adjective(self) -> bool:
         lex = self.tokens[self.naming.last].lex
-        return (lex.ordinal or lex.tags[:1] == "a") and self.after.is_word and not self.after.lex.role
+        return (lex.ordinal or lex.tags[:1] == Pos.ADJECTIVE) and self.after.is_word and not self.after.lex.role
 
     @cached_property
     def is_counted(self) -> bool:

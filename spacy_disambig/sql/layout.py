@@ -8,6 +8,7 @@ from dataclasses import dataclass, field, replace
 from itertools import dropwhile, takewhile
 from typing import Literal
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.sql import keywords
 from spacy_disambig.sql.tokens import Tokens
 
@@ -62,7 +63,7 @@ def is_sql(tokens: Tokens) -> bool:
     words = list(dropwhile(keywords.PRELUDE.__contains__, (token.word for token in tokens)))
     if words and words[0] in keywords.DEFINING:
         return any(word in keywords.DEFINED for word in words[1:4]) and not any(
-            t.lex.role == "definite" for t in tokens
+            t.lex.role == Role.DEFINITE for t in tokens
         )
     if words[:1] == ["replace"]:  # "replace Orders and copy it into Archive"
         return words[1:2] == ["into"]

@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 from typing import NamedTuple
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.retrieval.lookup import Scope
 from spacy_disambig.linking.retrieval.typos import edits
 from spacy_disambig.sql.layout import Block, Place
@@ -20,7 +21,7 @@ from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 6  # tokens
 _SHORTEST_CLIPPING, _SHORTEST_TYPO = 3, 5  # letters
-_DETERMINERS = ("definite", "indefinite", "all")
+_DETERMINERS = (Role.DEFINITE, Role.INDEFINITE, Role.ALL)
 _LEAST_SIMILARITY = 0.6
 
 
@@ -67,7 +68,7 @@ class _Reader:
         self.said = [[self.read_word(key, token) for key in self.keys(token)] for token in tokens]
 
     def keys(self, token: Token) -> tuple[str, ...]:
-        is_content = token.is_word and token.lex.role in ("", "modal")
+        is_content = token.is_word and token.lex.role in ("", Role.MODAL)
         return spell(token.text, self.language).keys if is_content else ()
 
     def having(self, key: str) -> set[int]:
@@ -82,7 +83,7 @@ class _Reader:
         if not ways and not token.lex.real and _SHORTEST_TYPO <= len(key) <= 30:
             ways = {word: "typo" for word in edits(key, self.language.letters) if self.having(word)}
         cosines: dict[str, float] = {}
-        if not ways and self.world.meanings is not None and "n" in token.lex.tags:
+        if not ways and self.world.meanings is not None and Pos.NOUN in token.lex.tags:
             near = self.world.meanings.nearest_words(key)
             cosines = {word: cosine for word, cosine in near if cosine >= _LEAST_SIMILARITY}
             ways = dict.fromkeys(cosines, "similar")
@@ -119,9 +120,11 @@ class _Reader:
 
     def is_request_verb(self, i: int) -> bool:
         before = self.tokens.at(i - 1)
-        opens = i == 0 or before.word in (".", "?", ";") or before.lex.role == "filler"
+        opens = i == 0 or before.word in (".", "?", ";") or before.lex.role == Role.FILLER
         is_alone = not self.tokens.at(i + 1).is_word
-        has_object = "B" in self.tokens[i].lex.tags and self.tokens.at(i + 1).lex.role in _DETERMINERS  # "name the"
+        has_object = (
+            Pos.BASE_FORM in self.tokens[i].lex.tags and self.tokens.at(i + 1).lex.role in _DETERMINERS
+        )  # "name the"
         return opens and not is_alone and (has_object or self.tokens[i].word in self.language.catalog_words["commands"])
 
     def read_run(self, first: int, last: int) -> Naming | None:
@@ -149,7 +152,7 @@ class _Reader:
     def loose_names(self, first: int, last: int) -> dict[int, Wording]:
         """Some words of a name, in any order and any form. "Date of birth" is a birth date, too."""
         said = [word for words in self.said[first : last + 1] for word in words]
-        glue = [token for token in self.tokens[first : last + 1] if token.lex.role not in ("", "modal")]
+        glue = [token for token in self.tokens[first : last + 1] if token.lex.role not in ("", Role.MODAL)]
         if any(self.language.links.get(token.word) != "of" for token in glue) or (glue and self.names_table(last)):
             return {}
         wordings = {}

@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from itertools import pairwise
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.sql.statement import Naming, Statement
 from spacy_disambig.sql.tokens import Tokens
@@ -101,7 +102,7 @@ class Qualifiers:
         """A table follows JOIN, and a column stands in a SELECT list. Where the name is no such thing, so be it."""
         words, expects = self.language.catalog_words, naming.place.expects
         before = [self.tokens.at(naming.first - step) for step in (1, 2)]
-        lead = before[1] if before[0].lex.role == "definite" else before[0]
+        lead = before[1] if before[0].lex.role == Role.DEFINITE else before[0]
         is_joined = lead.word in words["before_table"] or (lead.lex.role and before[1].word in words["before_table"])
         is_source = self.language.links.get(lead.word) == "from"
         if naming.tail == "*" or expects == "table" or (is_joined and not expects):
@@ -137,12 +138,12 @@ class Qualifiers:
                     naming.narrow(held_by(naming.matches, namings[0].rows, self.world) or list(naming.matches), "")
 
     def link_before(self, naming: Naming) -> str | None:
-        skipped = self.tokens.at(naming.first - 1).lex.role == "definite"
+        skipped = self.tokens.at(naming.first - 1).lex.role == Role.DEFINITE
         return self.language.links.get(self.tokens.at(naming.first - 1 - skipped).word)
 
     def link_between(self, left: Naming, right: Naming) -> str | None:
         """Nothing where they are side by side; None where more than a preposition parts them."""
-        between = [token for token in self.tokens[left.last + 1 : right.first] if token.lex.role != "definite"]
+        between = [token for token in self.tokens[left.last + 1 : right.first] if token.lex.role != Role.DEFINITE]
         if left.last + 1 == right.first:
             return ""
         is_condition = len(between) == 1 and between[0].word == "on"  # "join Orders on region"
@@ -200,5 +201,5 @@ class Qualifiers:
 
     def take_article(self, naming: Naming) -> None:
         article = self.tokens.at(naming.first - 1)
-        if article.lex.role == "definite" and self.tokens[naming.first].start == naming.start:
+        if article.lex.role == Role.DEFINITE and self.tokens[naming.first].start == naming.start:
             naming.start = article.start

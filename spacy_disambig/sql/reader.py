@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Set
 from dataclasses import replace
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.match import OUT_OF_SCOPE
 from spacy_disambig.linking.retrieval.lookup import Scope
 from spacy_disambig.sql.aliases import Aliases
@@ -19,7 +20,7 @@ from spacy_disambig.world.identifiers import Level, identifier_words, spell
 from spacy_disambig.world.world import World
 
 _LONGEST_NAME = _LONGEST_OPENING = 6  # words
-_OPENS_REQUEST = ("filler", "modal", "auxiliary", "pronoun", "subject", "and")  # "now could you ..."
+_OPENS_REQUEST = (Role.FILLER, Role.MODAL, Role.AUXILIARY, Role.PRONOUN, Role.SUBJECT, Role.AND)  # "now could you ..."
 
 
 def read_statement(text: str, world: World, scope: Scope, is_reply: bool = False) -> Statement:
@@ -74,7 +75,7 @@ class _Reader(Surroundings):
         if token.word in self.words["commands"]:
             return True
         is_name = any(level <= Level.WORDS for found in self.whole_names(i) for level in found.matches.values())
-        return "B" in token.lex.tags and not (is_name or kind_at(self.tokens, i, self.language))
+        return Pos.BASE_FORM in token.lex.tags and not (is_name or kind_at(self.tokens, i, self.language))
 
     def read_name(self, i: int) -> Naming | None:
         token, expects = self.tokens[i], self.layout.places[i].expects
@@ -214,7 +215,9 @@ class _Reader(Surroundings):
 
     def read_partial(self, i: int) -> Naming | None:
         token = self.tokens[i]
-        is_noun = token.lex.tags[:1] in ("", "n", "x") or ("n" in token.lex.tags and self.wants_name(i))
+        is_noun = token.lex.tags[:1] in ("", Pos.NOUN, Pos.UNKNOWN) or (
+            Pos.NOUN in token.lex.tags and self.wants_name(i)
+        )
         if self.is_sql or not token.is_word or not is_noun or self.is_plain_word(i) or self.is_new_name(i):
             return None
         matches: Matches = find_partial(spell(token.text, self.language), self.catalog)
@@ -230,7 +233,7 @@ class _Reader(Surroundings):
             return naming if is_known or is_aliased or self.is_sql else None
         if self.is_sql and token.word in BUILT_IN and naming.place.expects != "table":
             return None
-        is_no_name = token.word == "table" or self.language.roles.get(token.word) == "definite"
+        is_no_name = token.word == "table" or self.language.roles.get(token.word) == Role.DEFINITE
         is_table = naming.place.expects == "table" and not is_no_name
         if self.is_plain_word(i) and not (is_table or self.is_tested(i)):
             return None

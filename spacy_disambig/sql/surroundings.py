@@ -1,5 +1,6 @@
 """What a word's neighbours say about it, whatever the catalog holds: in "order by", it is no name."""
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.sql.layout import lay_out
 from spacy_disambig.sql.qualifiers import kind_at
@@ -35,7 +36,12 @@ class Surroundings:
     def is_after_determiner(self, i: int) -> bool:
         """ "Each order" is a noun."""
         is_verb = self.tokens[i].word in self.words["commands"]
-        return is_verb and self.tokens.at(i - 1).lex.role in ("definite", "indefinite", "all", "demonstrative")
+        return is_verb and self.tokens.at(i - 1).lex.role in (
+            Role.DEFINITE,
+            Role.INDEFINITE,
+            Role.ALL,
+            Role.DEMONSTRATIVE,
+        )
 
     def is_arranging(self, i: int) -> bool:
         before, after = self.tokens.at(i - 1).word, self.tokens.at(i + 1).word

@@ -7,6 +7,7 @@ so of an inn's furniture.
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import lexeme
 from spacy_disambig.world.entity import Entity
@@ -215,14 +216,14 @@ class Catalog:
 
     def is_clipped(self, key: str) -> bool:
         """A word of some name that is no ordinary word, and so may be short for one: "num", "dest"."""
-        return key in self._names.by_word and lexeme(key, self.language).tags in ("", "x")
+        return key in self._names.by_word and lexeme(key, self.language).tags in ("", Pos.UNKNOWN)
 
     def content_of(self, name: Spelling) -> tuple[list[str], str]:
         """Its words but for "of" and the like, and the main one: "date", in both `birth_date` and `date_of_birth`."""
         lexemes = [lexeme(key, self.language) for key in name.keys]
-        content = [key for key, lex in zip(name.keys, lexemes, strict=True) if lex.role in ("", "modal")]
-        link = next((i for i, lex in enumerate(lexemes) if i and lex.role == "link"), len(lexemes))
-        nouns = [i for i in range(link) if "D" not in lexemes[i].tags and lexemes[i].number is None]
+        content = [key for key, lex in zip(name.keys, lexemes, strict=True) if lex.role in ("", Role.MODAL)]
+        link = next((i for i, lex in enumerate(lexemes) if i and lex.role == Role.LINK), len(lexemes))
+        nouns = [i for i in range(link) if Pos.PAST not in lexemes[i].tags and lexemes[i].number is None]
         return content, name.keys[nouns[-1] if nouns else 0] if name.keys else ""
 
     def opening_like(self, said: Spelling) -> Iterator[int]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, lexeme
 
@@ -58,7 +59,7 @@ def singular(word: Word, language: Language) -> str:
     if lex.number is not None:
         return lex.form
     ending = language.plural_endings[-1][0] if language.plural_endings else ""
-    is_short_plural = len(lex.form) == 2 + len(ending) and not lex.role and lex.tags in ("", "x")
+    is_short_plural = len(lex.form) == 2 + len(ending) and not lex.role and lex.tags in ("", Pos.UNKNOWN)
     return lex.form.removesuffix(ending) if is_short_plural else lex.key
 
 
@@ -74,7 +75,7 @@ def _open_up(word: Word, language: Language) -> list[str]:
     form = word.lex.form
     for i in range(_SHORTEST_HALF, len(form) - _SHORTEST_HALF + 1) if not word.lex.real and len(form) < 30 else ():
         halves = [replace(word, lex=lexeme(half, language)) for half in (form[:i], form[i:])]
-        if all("n" in half.lex.tags[:2] and not half.lex.role for half in halves):
+        if all(Pos.NOUN in half.lex.tags[:2] and not half.lex.role for half in halves):
             return [singular(half, language) for half in halves]
     return [singular(word, language)]
 

@@ -1,7 +1,7 @@
 """The keys under which an entity is indexed.
 
-Besides finding entities, the keys divide a block: two entities with the same shape, and the same payloads under a turn's
-words, fit that turn alike. So a payload must hold all that matching and ranking ask about its word.
+Besides finding entities, the keys divide a block: two entities with the same shape, and the same payloads under a
+turn's words, fit that turn alike. So a payload must hold all that matching and ranking ask about its word.
 """
 
 from functools import lru_cache

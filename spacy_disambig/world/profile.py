@@ -10,6 +10,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spacy_disambig.lang.agreement import gender_of_name, gender_of_noun, noun_of_name
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import find_head, is_label, split_segments
@@ -133,7 +134,9 @@ def _read_label(text: str, language: Language) -> tuple[list[str], bool]:
     # "Aldric's wedding" has only its owner's capital; "Traveller's Rest" has its own.
     lettered = [word for word in label if word.text[0].isalpha()]
     deciding = lettered and lettered[-1 if any([word.possessive for word in label]) else 0]  # noqa: C419
-    return [word.key for word in label if word.lex.role in ("", "modal")], bool(deciding and deciding.text[0].isupper())
+    return [word.key for word in label if word.lex.role in ("", Role.MODAL)], bool(
+        deciding and deciding.text[0].isupper()
+    )
 
 
 def _listed_names(entity: Entity) -> Iterator[tuple[str, Tier | None]]:
@@ -211,7 +214,7 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
             trails = (
                 len(segment) > 1
                 and head is not segment[0]
-                and "n" in segment[-2].lex.tags
+                and Pos.NOUN in segment[-2].lex.tags
                 and not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
             )
             parts.heads.append(keys[-2] if trails else head.key)  # "Curtain Left"
@@ -223,7 +226,12 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
             # "Luz de la cocina" is a kitchen light, "boda de Aldric" is Aldric's, and "Torre del Alba" is a title.
             if heads[0].key in language.grammar.portions:
                 parts.second_heads.append(head.key)
-            elif head.capital and of_person and _is_personal_name(heads[0], language) and "P" not in heads[0].lex.tags:
+            elif (
+                head.capital
+                and of_person
+                and _is_personal_name(heads[0], language)
+                and Pos.PERSON not in heads[0].lex.tags
+            ):
                 parts.heads.append(head.key)  # "Luis de la Cruz"
             elif head.capital:
                 is_title = any(word.capital for word in segments[0].words) and not of_person
@@ -237,7 +245,10 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
 
 def _is_personal_name(word: Word, language: Language) -> bool:
     return (
-        word.capital and not word.possessive and word.lex.form not in language.titles and word.lex.role in ("", "modal")
+        word.capital
+        and not word.possessive
+        and word.lex.form not in language.titles
+        and word.lex.role in ("", Role.MODAL)
     )
 
 

@@ -4,6 +4,7 @@ from itertools import pairwise
 
 from spacy_disambig.dialogue.replies.positions import is_count, read_positions
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.match import Fit
 
@@ -19,10 +20,10 @@ def read_choice(words: list[Word], strays: list[Word], question: OpenQuestion) -
         return Reply(question.pick("any"), any=True)
     counts = (word.lex.number for before, word in pairwise(words) if is_count(word, before, language))
     if question.says("all", words) or len(question.options) in counts:
-        if roles & {"be", "subject"}:  # "that's all"
+        if roles & {Role.BE, Role.SUBJECT}:  # "that's all"
             return None
         return Reply(
-            question.pick("all"), many="both" not in roles or (len(question.pool) <= 2 and not question.groups)
+            question.pick("all"), many=Role.BOTH not in roles or (len(question.pool) <= 2 and not question.groups)
         )
     if (positions := read_positions(words, len(question.options), language)) is not None:
         if not all(0 <= position < len(question.options) for position in positions) or _is_another_label(
@@ -31,7 +32,7 @@ def read_choice(words: list[Word], strays: list[Word], question: OpenQuestion) -
             return Reply([])
         entities = [entity for position in positions for entity in question.options[position].entities]
         return several(question.pick("its place in the list", entities), len(positions), words, question)
-    if len(question.options) == 1 and ("demonstrative" in roles or question.says("agreeing", words)):
+    if len(question.options) == 1 and (Role.DEMONSTRATIVE in roles or question.says("agreeing", words)):
         return Reply(question.pick("agreeing"))
     return None
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 from spacy_disambig.dialogue.replies.negation import excludes
 from spacy_disambig.dialogue.replies.question import OpenQuestion
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.lacks import affixed
 from spacy_disambig.lang.stems import stem
 from spacy_disambig.lang.words import Word, is_mark
@@ -37,7 +38,7 @@ def _split(words: list[Word], question: OpenQuestion) -> Iterator[Claim]:
         elif _denies(word, words[i + 1 : i + 3], claim, question):
             yield claim
             claim = Claim(not claim.is_denied)  # "not the one without nuts" has nuts
-        elif word.lex.role == "stop" or (claim.is_denied and _ends_denial(word, words[i + 1 : i + 2])):
+        elif word.lex.role == Role.STOP or (claim.is_denied and _ends_denial(word, words[i + 1 : i + 2])):
             yield claim
             claim = Claim(False)
         else:
@@ -50,9 +51,9 @@ def _denies(word: Word, after: list[Word], claim: Claim, question: OpenQuestion)
         return False
     if not (excludes(word, claim.words, question) or question.says("negating", [word])):
         return False
-    if word.lex.role == "indefinite" and (after[0].lex.role or after[0].lex.number or question.is_framing(after[0])):
+    if word.lex.role == Role.INDEFINITE and (after[0].lex.role or after[0].lex.number or question.is_framing(after[0])):
         return False  # "no the red one" only objects, and "No. 1" is a number
-    is_aside = word.lex.role == "not" and after[0].lex.role in ("definite", "indefinite")
+    is_aside = word.lex.role == Role.NOT and after[0].lex.role in (Role.DEFINITE, Role.INDEFINITE)
     return is_aside or not _is_in_a_story(claim.words, question)
 
 
@@ -64,4 +65,4 @@ def _is_in_a_story(before: list[Word], question: OpenQuestion) -> bool:
 
 def _ends_denial(word: Word, after: list[Word]) -> bool:
     """A comma ends it, unless it only parts the items of a list: "not the one with eggs, milk and flour"."""
-    return word.lex.role == "but" or (is_mark(word) and any(other.lex.role not in ("", "and") for other in after))
+    return word.lex.role == Role.BUT or (is_mark(word) and any(other.lex.role not in ("", Role.AND) for other in after))

@@ -12,6 +12,7 @@ from spacy_disambig.dialogue.replies.clues import weigh
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
 from spacy_disambig.dialogue.replies.reader import last_thought, without_padding
 from spacy_disambig.dialogue.replies.remarks import Bearing, describing_parts
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.match import Fit, Span, Term
 from spacy_disambig.linking.model import Scored
 from spacy_disambig.linking.policy import WORTH_ASKING, Decision, Tuning
@@ -53,7 +54,9 @@ def read_indirectly(direct: Reply | None, chunked: Chunked, spans: list[Span], q
 
 def _is_settled(direct: Reply, question: OpenQuestion) -> bool:
     if direct.many and question.is_documented and not direct.by_record:
-        return not any(word.lex.role in ("link", "their") for word in direct.words)  # "one from their second album"
+        return not any(
+            word.lex.role in (Role.LINK, Role.THEIR) for word in direct.words
+        )  # "one from their second album"
     return direct.many or direct.any or (direct.by_record and len(direct.fits) < 2)
 
 

@@ -6,6 +6,7 @@ from itertools import dropwhile, pairwise
 from spacy_disambig.dialogue.replies.negation import ends_in_no
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply, says
 from spacy_disambig.dialogue.replies.reader import read_label, read_reply
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.linking.match import HeadMatch, Span
@@ -53,13 +54,15 @@ def is_asked(words: list[Word], chunked: Chunked) -> bool:
 
 def _is_signpost(reply: Reply, clauses: list[Clause]) -> bool:
     """ "First, open the chest"."""
-    return len(reply.words) == 1 and reply.words[0].lex.ordinal and clauses[-1].words[-1].lex.role == "comma"
+    return len(reply.words) == 1 and reply.words[0].lex.ordinal and clauses[-1].words[-1].lex.role == Role.COMMA
 
 
 def _is_own_request(clause: Clause, reply: Reply, question: OpenQuestion) -> bool:
     """A command, a question or a remark, rather than a description."""
     language = question.world.language
-    words = [word for word in clause.words if word.lex.role not in ("filler", "and", "but") and not is_mark(word)]
+    words = [
+        word for word in clause.words if word.lex.role not in (Role.FILLER, Role.AND, Role.BUT) and not is_mark(word)
+    ]
     words = list(dropwhile(lambda word: word.lex.form in language.replies["objecting"], words))
     if reply.any or all(word.start in reply.explained for word in words):
         return False
@@ -70,24 +73,31 @@ def _is_own_request(clause: Clause, reply: Reply, question: OpenQuestion) -> boo
     ):
         return True
     opener, second = words[0], words[min(1, len(words) - 1)]
-    if opener.lex.role == "question":
-        return second.lex.role != "link"  # "what about the red one?"
-    if opener.lex.role == "relative" and second.lex.role == "be" and words[-1].marked_as_name:
+    if opener.lex.role == Role.QUESTION:
+        return second.lex.role != Role.LINK  # "what about the red one?"
+    if opener.lex.role == Role.RELATIVE and second.lex.role == Role.BE and words[-1].marked_as_name:
         return True  # "who is Elena?"
-    if opener.lex.form in language.selecting and second.lex.role == "proform":
+    if opener.lex.form in language.selecting and second.lex.role == Role.PROFORM:
         return True  # "which one is red?"
-    is_pointing = any(word.lex.role in ("definite", "proform") for word in words)
-    if opener.lex.role == "pronoun" and words[-1].lex.role == "here" and not is_pointing and question.is_documented:
+    is_pointing = any(word.lex.role in (Role.DEFINITE, Role.PROFORM) for word in words)
+    if (
+        opener.lex.role == Role.PRONOUN
+        and words[-1].lex.role == Role.HERE
+        and not is_pointing
+        and question.is_documented
+    ):
         return True  # "it is cold in here"
     if clause.imperative and clause.verb not in language.replies["objecting"]:
-        is_option_word = opener.start in reply.explained and second.lex.role != "definite"  # "drop", "wash cloth"
+        is_option_word = opener.start in reply.explained and second.lex.role != Role.DEFINITE  # "drop", "wash cloth"
         picks_from_list = not reply.explained and clause.verb in (question.verb, *language.replies["choosing"])
         return not (is_option_word or picks_from_list)
     is_framed = clause.verb in (*language.replies["framing"], *language.replies["choosing"])
-    if is_about_the_speakers(opener, language) or opener.lex.role in ("modal", "auxiliary"):
+    if is_about_the_speakers(opener, language) or opener.lex.role in (Role.MODAL, Role.AUXILIARY):
         return not is_framed
-    if opener.lex.role == "be":
-        return second.lex.role not in ("pronoun", "demonstrative") or second.lex.form in language.replies["anyone"]
+    if opener.lex.role == Role.BE:
+        return (
+            second.lex.role not in (Role.PRONOUN, Role.DEMONSTRATIVE) or second.lex.form in language.replies["anyone"]
+        )
     return clause.prose and not is_framed and _tells_of_it(clause, words, reply, question)
 
 
@@ -95,8 +105,8 @@ def _tells_of_it(clause: Clause, words: list[Word], reply: Reply, question: Open
     """ "It's the red one" says nothing else; "the red one is broken" does."""
     if not reply.explained or any(fit.described for fit in reply.fits):
         return False
-    proforms = (i for i, word in enumerate(words) if i > 1 and word.lex.role == "proform")
-    if clause.verb and any(words[min(i + 1, len(words) - 1)].lex.role != "be" for i in proforms):
+    proforms = (i for i, word in enumerate(words) if i > 1 and word.lex.role == Role.PROFORM)
+    if clause.verb and any(words[min(i + 1, len(words) - 1)].lex.role != Role.BE for i in proforms):
         return False  # "Elena recommends the red one"
     others = (word for word in words if not word.lex.role and word.start not in reply.explained)
     return not all(map(question.is_framing, others)) or question.says("wrong", words[-1:])
@@ -107,7 +117,7 @@ def _is_refusal(words: list[Word], question: OpenQuestion) -> bool:
     replies = question.world.language.replies
     refused = (verb for word, verb in pairwise(words) if word.lex.form in replies["refusing"])
     return any(
-        verb.lex.role == "be" or (question.is_framing(verb) and verb.lex.root not in replies["recalling"])
+        verb.lex.role == Role.BE or (question.is_framing(verb) and verb.lex.root not in replies["recalling"])
         for verb in refused
     )
 
@@ -115,8 +125,8 @@ def _is_refusal(words: list[Word], question: OpenQuestion) -> bool:
 def _is_denied_afterwards(words: list[Word], reply: Reply, question: OpenQuestion) -> bool:
     """ "The red one isn't it"; but not "the one that isn't red", nor "the red one, isn't it?"."""
     for i, (before, word) in enumerate(pairwise(words), 1):
-        is_contracted = word.lex.role == "be" and word.lex.form in question.world.language.negating_helpers
-        if (is_contracted and word.start == before.end + 1) or (word.lex.role, before.lex.role) == ("not", "be"):
+        is_contracted = word.lex.role == Role.BE and word.lex.form in question.world.language.negating_helpers
+        if (is_contracted and word.start == before.end + 1) or (word.lex.role, before.lex.role) == (Role.NOT, Role.BE):
             is_about_it = any(earlier.start in reply.explained for earlier in words[:i])
             return is_about_it and all(
                 later.lex.role or question.is_framing(later) or question.says("agreeing", [later])
@@ -130,22 +140,22 @@ def _is_in_passing(words: list[Word], reply: Reply, question: OpenQuestion) -> b
     first = next((i for i, word in enumerate(words) if word.start in reply.explained), None)
     if first is None or not any(fit.matched for fit in reply.fits):
         return False
-    if any(word.lex.role in ("definite", "demonstrative", "proform") for word in words):
+    if any(word.lex.role in (Role.DEFINITE, Role.DEMONSTRATIVE, Role.PROFORM) for word in words):
         return False
     if first == 0:  # "Tom called", "red is out", "Anna is here"
         last = words[-1]
-        is_located = last.lex.role == "here" and words[-2].lex.role == "be"
-        return last.start not in reply.explained and (last.lex.role == "link" or is_located)
+        is_located = last.lex.role == Role.HERE and words[-2].lex.role == Role.BE
+        return last.start not in reply.explained and (last.lex.role == Role.LINK or is_located)
     word, before = words[first], words[first - 1].lex.role
     is_title_word = all(question.world.profiles[fit.row].proper and not fit.whole for fit in reply.fits)
     is_ordinary = is_title_word and len(reply.explained) == 1 and bool(word.lex.tags) and not word.capital
-    return before == "degree" or (before == "indefinite" and is_ordinary)  # "more salt", "some time"
+    return before == Role.DEGREE or (before == Role.INDEFINITE and is_ordinary)  # "more salt", "some time"
 
 
 def is_about_the_speakers(word: Word, language: Language) -> bool:
     return (
         language.pronouns.get(word.lex.form) in ("speaker", "addressee")
-        and word.lex.role in ("subject", "pronoun")
+        and word.lex.role in (Role.SUBJECT, Role.PRONOUN)
         and word.lex.form not in language.owning_pronouns
     )
 
@@ -169,7 +179,7 @@ def leaves_question_open(chunked: Chunked, language: Language) -> bool:
     hesitating = replies["hesitating"] | replies["agreeing"] | replies["correcting"]
     content = [word for word in words if not word.lex.role and hesitating.isdisjoint((word.lex.root, word.lex.form))]
     if not content:
-        return not (len(words) == 1 and words[0].lex.role == "subject")  # a game's one-letter command
+        return not (len(words) == 1 and words[0].lex.role == Role.SUBJECT)  # a game's one-letter command
     is_fragment = not chunked.verb and not any(clause.prose for clause in chunked.clauses)
-    is_one_word = len(content) == 1 and "B" not in content[0].lex.tags and len(words) <= 2
-    return is_fragment and (words[0].lex.role == "definite" or is_one_word)
+    is_one_word = len(content) == 1 and Pos.BASE_FORM not in content[0].lex.tags and len(words) <= 2
+    return is_fragment and (words[0].lex.role == Role.DEFINITE or is_one_word)

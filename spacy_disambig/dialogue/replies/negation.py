@@ -3,15 +3,16 @@
 from itertools import dropwhile
 
 from spacy_disambig.dialogue.replies.question import OpenQuestion, says
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
 
-_EXCLUDING = ("not", "except")
+_EXCLUDING = (Role.NOT, Role.EXCEPT)
 
 
 def excludes(word: Word, before: list[Word], question: OpenQuestion) -> bool:
     """Whether what follows this word is unwanted."""
-    if word.lex.role == "but":
+    if word.lex.role == Role.BUT:
         return any(question.says(kind, before[-2:]) for kind in ("all", "any", "anyone"))
     pair = " ".join(other.lex.form for other in (*before[-1:], word))
     return word.lex.role in _EXCLUDING or question.world.language.roles.get(pair) in _EXCLUDING
@@ -20,7 +21,7 @@ def excludes(word: Word, before: list[Word], question: OpenQuestion) -> bool:
 def refuses(words: list[Word], language: Language) -> bool:
     """ "Don't", "can't", "never"; but not the "no" of "no, take the red one"."""
     words = [word for word in words if word.lex.form not in language.replies["objecting"]]
-    is_negated = any(word.lex.role == "not" for word in words) or says("negating", words, language)
+    is_negated = any(word.lex.role == Role.NOT for word in words) or says("negating", words, language)
     return is_negated or says("refusing", words, language)
 
 

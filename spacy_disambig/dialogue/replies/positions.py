@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 from spacy_disambig.lang.agreement import is_plural
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word
 
@@ -18,13 +19,13 @@ def read_positions(words: Sequence[Word], count: int, language: Language) -> lis
         if number is not None and not _is_no_position(word, before):
             position = count + number if number < 0 else number - 1
             follows_position = (
-                bool(positions) and before is not None and before.lex.role not in ("and", "comma", "definite")
+                bool(positions) and before is not None and before.lex.role not in (Role.AND, Role.COMMA, Role.DEFINITE)
             )
             if follows_position and before is not None and _is_end_of_list(before, language) and not word.lex.ordinal:
                 start = positions.pop()  # "the first two", "the last two"
                 size = min(number, count + 1)
                 positions += range(start, start + size) if start == 0 else range(start - size + 1, start + 1)
-            elif number == -1 and before is not None and before.lex.role == "link" and positions:
+            elif number == -1 and before is not None and before.lex.role == Role.LINK and positions:
                 positions[-1] = count - 1 - positions[-1]  # "second to last"
             else:
                 positions.append(position)
@@ -44,16 +45,18 @@ def _with_counts_last(words: Sequence[Word], language: Language) -> list[Word]:
 
 def is_count(word: Word, before: Word, language: Language) -> bool:
     is_cardinal = word.lex.number is not None and not (word.lex.ordinal or word.lex.role)
-    return is_cardinal and before.lex.role == "definite" and is_plural(before.lex, language)
+    return is_cardinal and before.lex.role == Role.DEFINITE and is_plural(before.lex, language)
 
 
 def _is_no_position(word: Word, before: Word | None) -> bool:
     """ "A second" is a moment, and "one" is a number only where no word leans on it."""
     if before is None:
         return False
-    if word.lex.role == "proform":
-        return before.lex.role not in ("and", "comma", "filler", "subject") and before.lex.tags[:1] != "v"
-    return before.lex.role == "indefinite"
+    if word.lex.role == Role.PROFORM:
+        return (
+            before.lex.role not in (Role.AND, Role.COMMA, Role.FILLER, Role.SUBJECT) and before.lex.tags[:1] != Pos.VERB
+        )
+    return before.lex.role == Role.INDEFINITE
 
 
 def _is_end_of_list(word: Word, language: Language) -> bool:

@@ -9,6 +9,7 @@ from spacy_disambig.dialogue.replies.negation import excludes, is_doubt
 from spacy_disambig.dialogue.replies.pointers import follow_pointers
 from spacy_disambig.dialogue.replies.positions import is_count, read_positions
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply, best_explained, explains, words_explained
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.linking.match import Fit, Term
@@ -29,7 +30,7 @@ def read_label(chunked: Chunked, question: OpenQuestion) -> Reply | None:
 def _list_items(words: list[Word]) -> list[list[Word]]:
     return [
         list(part)
-        for is_divider, part in groupby(words, lambda word: word.lex.role in ("and", "comma", "break"))
+        for is_divider, part in groupby(words, lambda word: word.lex.role in (Role.AND, Role.COMMA, Role.BREAK))
         if not is_divider
     ]
 
@@ -64,15 +65,15 @@ def read_reply(sentence: list[Word], question: OpenQuestion) -> Reply | None:
 def _is_set_phrase(words: list[Word], question: OpenQuestion) -> bool:
     """ "All right" is neither all of them nor the one on the right."""
     language, phrase = question.world.language, " ".join(word.lex.form for word in words)
-    return len(words) > 1 and (language.roles.get(phrase) == "filler" or phrase in language.replies["idioms"])
+    return len(words) > 1 and (language.roles.get(phrase) == Role.FILLER or phrase in language.replies["idioms"])
 
 
 def last_thought(sentence: list[Word], question: OpenQuestion) -> list[Word]:
     """Leave out what "no wait" takes back, and a closing ", right?"."""
-    words = [word for word in sentence if word.lex.role != "stop"]
-    if len(words) > 2 and question.world.language.roles.get(f"{words[0].lex.form} {words[1].lex.form}") == "filler":
+    words = [word for word in sentence if word.lex.role != Role.STOP]
+    if len(words) > 2 and question.world.language.roles.get(f"{words[0].lex.form} {words[1].lex.form}") == Role.FILLER:
         words = words[2:]  # "all right, ..."
-    if len(words) > 2 and words[-2].lex.role == "comma" and question.says("agreeing", words[-1:]):
+    if len(words) > 2 and words[-2].lex.role == Role.COMMA and question.says("agreeing", words[-1:]):
         words = words[:-2]
     restarts = (
         i for i, word in enumerate(words) if question.says("objecting", [word]) and not question.says("wrong", [word])
@@ -94,9 +95,9 @@ def _split_negation(sentence: list[Word], question: OpenQuestion) -> tuple[list[
         role, rest = word.lex.role, sentence[i + 1 :]
         if _denies(word, rest, wanted, question):
             is_denied = True
-        elif is_mark(word) or role == "but":
+        elif is_mark(word) or role == Role.BUT:
             is_denied = False
-            wanted += [word] if role == "comma" and wanted else []
+            wanted += [word] if role == Role.COMMA and wanted else []
         else:
             (unwanted if is_denied else wanted).append(word)
     return wanted, unwanted
@@ -105,15 +106,15 @@ def _split_negation(sentence: list[Word], question: OpenQuestion) -> tuple[list[
 def _denies(word: Word, rest: list[Word], before: list[Word], question: OpenQuestion) -> bool:
     role = word.lex.role
     if excludes(word, before, question) or (
-        role == "but" and (question.says("all", before) or question.says("any", before))
+        role == Role.BUT and (question.says("all", before) or question.says("any", before))
     ):
         return True
     if not (rest and question.says("negating", [word])) or is_mark(rest[0]):
         return False
     # "The one with no beard" denies; "no the red one" only objects.
-    if role != "indefinite":
+    if role != Role.INDEFINITE:
         return True
-    if rest[0].lex.role == "degree":
+    if rest[0].lex.role == Role.DEGREE:
         return True  # "no more red"
     is_content = not (rest[0].lex.role or rest[0].lex.number or question.is_framing(rest[0]))
     return is_content and (bool(before) or _is_only_described(rest, question))
@@ -121,7 +122,7 @@ def _denies(word: Word, rest: list[Word], before: list[Word], question: OpenQues
 
 def _is_only_described(words: list[Word], question: OpenQuestion) -> bool:
     """ "No pork, please" denies an ingredient, where "no pork pie" and "no Elena" may only lack a comma."""
-    if any(word.lex.role == "proform" for word in words):
+    if any(word.lex.role == Role.PROFORM for word in words):
         return False
     trials = question.try_words(question.content(words))
     return any(fit.described for fit in trials) and not any(fit.matched for fit in trials)
@@ -183,7 +184,7 @@ def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
         fits = best_explained(fits)
         for fit in fits:
             fit.terms = _terms(fit, bool(pointed))
-        is_plural = any(word.lex.role == "proform" and word.lex.number is None for word in words)
+        is_plural = any(word.lex.role == Role.PROFORM and word.lex.number is None for word in words)
         reply = Reply(fits, many=is_plural or question.says("all", words[:2] if question.is_documented else words))
         reply.by_record = bool(pointed) or _is_on_record(words, question)
     reply.explained = explained
@@ -192,8 +193,8 @@ def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
 
 def _counts_something_else(words: list[Word], question: OpenQuestion) -> bool:
     """ "The one from 1985" and "the one from their second album" give no place in the list."""
-    has_noun = any(word.lex.tags[:1] == "n" and word.key not in question.kinds for word in question.content(words))
-    has_link = any(word.lex.role in ("link", "their") or word.possessive for word in words)
+    has_noun = any(word.lex.tags[:1] == Pos.NOUN and word.key not in question.kinds for word in question.content(words))
+    has_link = any(word.lex.role in (Role.LINK, Role.THEIR) or word.possessive for word in words)
     is_beyond = any((word.lex.number or 0) > len(question.options) for word in words) and (has_noun or has_link)
     is_of_another = question.is_documented and (is_beyond or (has_noun and has_link))
     return is_of_another or bool(read_periods(words, question.world.language))
@@ -217,7 +218,7 @@ def _is_on_record(words: list[Word], question: OpenQuestion) -> bool:
 def _is_shaped_as_reply(words: list[Word], strays: list[Word], question: OpenQuestion) -> bool:
     """ "The one with the hat" and "purple" are replies, even if no option has a hat or is purple."""
     is_contrast = len(strays) == 1 and strays[0].key in question.world.language.contrasts and len(words) <= 3
-    return is_contrast or {"definite", "proform"} <= {word.lex.role for word in words}
+    return is_contrast or {Role.DEFINITE, Role.PROFORM} <= {word.lex.role for word in words}
 
 
 def _read_list(words: list[Word], fits: list[Fit], question: OpenQuestion) -> Reply | None:
@@ -244,7 +245,7 @@ def _terms(fit: Fit, is_pointed_at: bool) -> tuple[Term, ...]:
 
 def without_padding(words: list[Word], reply: Reply, question: OpenQuestion) -> list[Word]:
     """Leave out "sorry, I meant" and "please"."""
-    padding = ("and", "break", "filler", "subject", "be", "auxiliary", "pronoun")
+    padding = (Role.AND, Role.BREAK, Role.FILLER, Role.SUBJECT, Role.BE, Role.AUXILIARY, Role.PRONOUN)
     counts = [
         word.start in reply.explained or not (word.lex.role in padding or question.is_framing(word)) for word in words
     ]

@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from spacy_disambig.dialogue.replies.intent import LONGEST_REPLY, is_about_the_speakers, is_asked, parts_of
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.stems import stem
 from spacy_disambig.lang.words import Word, is_mark
@@ -17,9 +18,16 @@ from spacy_disambig.linking.match import HeadMatch, Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Clause
 
-_HELPERS = ("be", "auxiliary", "modal")
-_OBJECTS = ("definite", "indefinite", "demonstrative", "pronoun", "my", "your")  # the roles that can open one
-_LEANING = ("pronoun", "subject", "their", "demonstrative", "link", "not", "question", *_HELPERS)
+_HELPERS = (Role.BE, Role.AUXILIARY, Role.MODAL)
+_OBJECTS = (
+    Role.DEFINITE,
+    Role.INDEFINITE,
+    Role.DEMONSTRATIVE,
+    Role.PRONOUN,
+    Role.MY,
+    Role.YOUR,
+)  # the roles that can open one
+_LEANING = (Role.PRONOUN, Role.SUBJECT, Role.THEIR, Role.DEMONSTRATIVE, Role.LINK, Role.NOT, Role.QUESTION, *_HELPERS)
 
 
 class Bearing(IntEnum):
@@ -56,7 +64,11 @@ class _Remark:
         self.said = [
             word
             for word in words
-            if not (is_mark(word) or word.lex.role in ("filler", "and", "but") or question.says("objecting", [word]))
+            if not (
+                is_mark(word)
+                or word.lex.role in (Role.FILLER, Role.AND, Role.BUT)
+                or question.says("objecting", [word])
+            )
         ]
         content = (word for word in self.said if not (word.lex.role or question.is_framing(word)))
         self.content = [word for word in content if not (word.joined and question.says("lacking_after", [word]))]
@@ -65,14 +77,14 @@ class _Remark:
         if not self.content or self.is_cancelled or self.is_request():
             return Bearing.NONE
         if not self.question.is_documented:
-            is_apt = self.gives_a_date() or (self.said[0].lex.role == "definite" and self.has_role("relative"))
+            is_apt = self.gives_a_date() or (self.said[0].lex.role == Role.DEFINITE and self.has_role(Role.RELATIVE))
             is_reply = is_apt and self.leans_on_question() and not self.names_another(self.content[:1])
             return Bearing.SURELY if is_reply else Bearing.NONE
         if self.names_the_kind():
             return Bearing.PERHAPS if self.is_a_comment() else Bearing.SURELY
         if self.is_small_talk():
             return Bearing.NONE
-        if any(map(self.has_role, ("my", "your", "here"))):  # "he killed my dog"
+        if any(map(self.has_role, (Role.MY, Role.YOUR, Role.HERE))):  # "he killed my dog"
             return Bearing.PERHAPS
         if self.gives_a_date() and len(self.content) <= 2:  # "released later"
             return Bearing.SURELY
@@ -92,19 +104,30 @@ class _Remark:
         if not is_about_the_speakers(self.said[0], self.language):
             return False
         choosing = self.language.replies["recalling"] | self.language.wanting_verbs
-        lead = takewhile(lambda word: word.lex.role not in (*_OBJECTS, "link"), self.said)
-        return any(word in self.content and word.lex.root not in choosing and "v" in word.lex.tags for word in lead)
+        lead = takewhile(lambda word: word.lex.role not in (*_OBJECTS, Role.LINK), self.said)
+        return any(
+            word in self.content and word.lex.root not in choosing and Pos.VERB in word.lex.tags for word in lead
+        )
 
     def is_request(self) -> bool:
         opener, second = self.said[0], self.said[min(1, len(self.said) - 1)]
-        if opener.lex.role in ("question", "relative"):  # but not "what about the red one?"
-            return second.lex.role != "link" and (self.asks or second.lex.role in _HELPERS[1:] or len(self.content) < 2)
+        if opener.lex.role in (Role.QUESTION, Role.RELATIVE):  # but not "what about the red one?"
+            return second.lex.role != Role.LINK and (
+                self.asks or second.lex.role in _HELPERS[1:] or len(self.content) < 2
+            )
         if opener.lex.role in _HELPERS and self.asks and second.lex.role in _OBJECTS[:2]:
-            return not self.has_role("proform")  # "is the station far?"
-        if opener.lex.role in _HELPERS and second.lex.role in ("subject", "pronoun"):  # but not "is it the red one?"
-            is_offering = self.has_role("definite") and self.has_role("proform")  # "can I have the one with rice?"
+            return not self.has_role(Role.PROFORM)  # "is the station far?"
+        if opener.lex.role in _HELPERS and second.lex.role in (
+            Role.SUBJECT,
+            Role.PRONOUN,
+        ):  # but not "is it the red one?"
+            is_offering = self.has_role(Role.DEFINITE) and self.has_role(
+                Role.PROFORM
+            )  # "can I have the one with rice?"
             return self.language.pronouns.get(second.lex.form) != "it" and not is_offering
-        is_verb = opener.lex.form == opener.lex.root and (opener.lex.tags[:1] == "v" or second.lex.role in _OBJECTS)
+        is_verb = opener.lex.form == opener.lex.root and (
+            opener.lex.tags[:1] == Pos.VERB or second.lex.role in _OBJECTS
+        )
         if not (self.clauses[0].imperative and is_verb) or opener.lex.root in self.language.replies["recalling"]:
             return False
         return second.lex.role in _OBJECTS or not self.is_mostly_written()  # "set in London" is no command
@@ -116,8 +139,8 @@ class _Remark:
 
     def names_the_kind(self) -> bool:
         """ "The one that ...", and between books "the book that ..."."""
-        is_definite = self.has_role("definite") or self.has_role("demonstrative")
-        is_the_one = self.has_role("proform") and (is_definite or self.said[-1].lex.role == "proform")
+        is_definite = self.has_role(Role.DEFINITE) or self.has_role(Role.DEMONSTRATIVE)
+        is_the_one = self.has_role(Role.PROFORM) and (is_definite or self.said[-1].lex.role == Role.PROFORM)
         return is_the_one or any(word.key in self.question.kinds for word in self.content)
 
     def is_small_talk(self) -> bool:
@@ -125,14 +148,14 @@ class _Remark:
         language, replies = self.language, self.language.replies
         if all(word.lex.root in replies["hesitating"] | replies["recalling"] for word in self.content):
             return True
-        if is_about_the_speakers(self.said[0], language) or self.said[0].lex.role in ("my", "your"):
+        if is_about_the_speakers(self.said[0], language) or self.said[0].lex.role in (Role.MY, Role.YOUR):
             verb = next(word for word in self.said if not word.lex.role)
-            is_framed = self.has_role("definite") and (
+            is_framed = self.has_role(Role.DEFINITE) and (
                 self.question.is_framing(verb) or self.question.says("narrating", self.said[:5])
             )
             return not (self.has_it() or is_framed or verb.lex.root in replies["recalling"])
         idle, last = language.empty_it_before | language.empty_it_after, self.content[-1]
-        is_idle = last.lex.root in idle and "C" not in last.lex.tags and not self.has_role("link")
+        is_idle = last.lex.root in idle and Pos.COMPARATIVE not in last.lex.tags and not self.has_role(Role.LINK)
         return is_idle and len(self.content) <= 2
 
     def is_mostly_written(self) -> bool:
@@ -152,8 +175,10 @@ class _Remark:
         if opener.lex.role in _OBJECTS:
             subject = stem(self.content[0], self.language)
             is_shared = all(subject in bag.places for bag in self.question.bags)
-            return not self.clauses[0].prose or self.has_role("relative") or is_shared
-        return len(self.said) == 1 or (opener.lex.tags[:1] in ("a", "r", "v") and len(self.said) > 2)
+            return not self.clauses[0].prose or self.has_role(Role.RELATIVE) or is_shared
+        return len(self.said) == 1 or (
+            opener.lex.tags[:1] in (Pos.ADJECTIVE, Pos.ADVERB, Pos.VERB) and len(self.said) > 2
+        )
 
     def names_another(self, words: list[Word]) -> bool:
         """One of these words is in the name of something in the world that was not offered."""

@@ -6,6 +6,7 @@ A portrait may hang in the middle row, on the left side, and face right. "The mi
 
 from collections.abc import Sequence
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.world.profile import Profile
@@ -20,7 +21,7 @@ def stems(word: Word, language: Language) -> set[str]:
 
 def needs_naming(attribute: str, language: Language) -> bool:
     """Its values mean something else without it: "left" is not "facing left"."""
-    return "G" in lexeme(attribute, language).tags or attribute in language.facing_attributes[:1]
+    return Pos.GERUND in lexeme(attribute, language).tags or attribute in language.facing_attributes[:1]
 
 
 def plain_traits(profile: Profile, language: Language) -> set[str]:

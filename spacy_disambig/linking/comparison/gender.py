@@ -1,6 +1,7 @@
 """Hold grammatical gender against entities: "la roja" is no botón, and "la herrera" is not Gregor."""
 
 from spacy_disambig.lang.agreement import gender_of_noun
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.match import Fit, HeadMatch, Span
@@ -24,7 +25,7 @@ def is_of_other_gender(word: Word, row: int, world: World) -> bool:
     if lex.key not in profile.heads or lex.form in profile.written or lex.number is not None:
         return False
     gender = gender_of_noun(lex, world.language)
-    if lex.plural and gender == MASCULINE and ("P" in lex.tags or profile.person):
+    if lex.plural and gender == MASCULINE and (Pos.PERSON in lex.tags or profile.person):
         return False
     written = (other for form in profile.written if (other := lexeme(form, world.language)).key == lex.key)
     is_written = any(gender_of_noun(other, world.language) == gender for other in written)
@@ -36,7 +37,7 @@ def keep_agreeing(spans: list[Span], world: World) -> None:
         head = span.head
         if head is None or span.phrase.pronoun:
             continue
-        if head.lex.role == "proform" and head.lex.gender and (head.lex.number or head.lex.gender == FEMININE):
+        if head.lex.role == Role.PROFORM and head.lex.gender and (head.lex.number or head.lex.gender == FEMININE):
             span.fits = [fit for fit in span.fits if may_be(head.lex.gender, fit.row, world)]
         elif not head.lex.role and span.fits:
             span.narrow(_keep_own_gender(span, head, world), "is of the other gender")
@@ -57,7 +58,7 @@ def fill_bare_plurals(spans: list[Span], world: World, scope: Scope) -> None:
     """ "Todos" leaves a noun unsaid: that of its exception, "todos menos el rojo", or else that of the last plural."""
     for span, following in zip(spans, [*spans[1:], None], strict=False):
         head = span.head
-        if span.open and head is not None and head.lex.role == "all" and head.lex.gender:
+        if span.open and head is not None and head.lex.role == Role.ALL and head.lex.gender:
             _fill_all(span, head, following, world, scope)
 
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.lacks import affixed
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word, name_key, split_words
@@ -41,7 +42,7 @@ class Said:
         """The positions of the words that name a place: one in the world, or a room of any house."""
         named = self._naming(lambda row: self.world.is_place(row) and not self.world.profiles[row].person)
         language = self.world.language
-        rooms = {word.key for word in self.words if "R" in word.lex.tags} - language.place_types
+        rooms = {word.key for word in self.words if Pos.ROOM in word.lex.tags} - language.place_types
         return named | {
             i for i, word in enumerate(self.words) if self.is_name and word.key in rooms | language.place_adverbs
         }
@@ -90,7 +91,7 @@ def _length(span: NGram) -> int:
 def _is_glue(words: Sequence[Word], i: int) -> bool:
     """A function word inside a name: "pot *of* gold"."""
     inner = 0 < i < len(words) - 1 and not (words[i].joined or words[i + 1].joined)
-    return inner and words[i].lex.role in ("link", "and", "definite", "indefinite")
+    return inner and words[i].lex.role in (Role.LINK, Role.AND, Role.DEFINITE, Role.INDEFINITE)
 
 
 def apply_modifiers(fit: Fit, said: Said, used: Collection[int] = ()) -> Fit:
@@ -274,10 +275,10 @@ def _is_another_name(i: int, said: Said, of_person: bool) -> bool:
     word = said.words[i]
     tags, language = word.lex.tags, said.world.language
     # "John", "Mark" and "Frank" are ordinary words too, so with a capital only a listed title will do.
-    is_plain = not word.capital or ("P" not in tags and (word.opening or tags[:1] == "a"))
+    is_plain = not word.capital or (Pos.PERSON not in tags and (word.opening or tags[:1] == Pos.ADJECTIVE))
     may_be_title = bool(tags) and (is_plain or word.key in language.kin)
     is_title = word.lex.form in language.titles or (of_person and i == 0 < len(said.words) - 1 and may_be_title)
     if is_title or word.lex.number is not None:
         return False
-    opens_name = word.capital and (tags[:1] == "n" or "P" in tags) and said.words[-1].capital
+    opens_name = word.capital and (tags[:1] == Pos.NOUN or Pos.PERSON in tags) and said.words[-1].capital
     return word.marked_as_name or opens_name or not tags

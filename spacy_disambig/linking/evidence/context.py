@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import cache
 from typing import Literal, NamedTuple
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.match import HeadMatch, Span, Term
 from spacy_disambig.linking.retrieval.clauses import is_denied
 from spacy_disambig.linking.situation import Situation
@@ -158,12 +159,12 @@ def known(span: Span, situation: Situation) -> Findings:
 
 
 def _saliences(span: Span, situation: Situation) -> list[float]:
-    if span.phrase.determiner == "indefinite" and all(
+    if span.phrase.determiner == Role.INDEFINITE and all(
         situation.world.profiles[fit.row].proper and not fit.name for fit in span.fits
     ):
         return [0.0] * len(span.fits)  # "a hotel" is not the one that was just named
     saliences = [situation.history.salience(situation.world.entities[fit.row].id) for fit in span.fits]
-    if span.phrase.determiner == "indefinite" and span.phrase.clause.imperative:
+    if span.phrase.determiner == Role.INDEFINITE and span.phrase.clause.imperative:
         return [salience * _RUNNER_UP for salience in saliences]  # "buy a pie" may well want a different one
     return saliences
 
@@ -188,7 +189,7 @@ def latest(span: Span, situation: Situation) -> Findings:
 def named_last(span: Span, situation: Situation) -> Findings:
     """A name is firmer ground than a guess that followed it."""
     positions = {situation.world.entities[fit.row].id: i for i, fit in enumerate(span.fits)}
-    if span.phrase.determiner != "indefinite":
+    if span.phrase.determiner != Role.INDEFINITE:
         names = (antecedent for antecedent in situation.history.antecedents if antecedent.way == "name")
         times = {
             entity: antecedent.time for antecedent in names for entity in antecedent.entities if entity in positions
@@ -235,7 +236,7 @@ def owner_absent(span: Span, situation: Situation) -> Findings:
 def remembered(span: Span, situation: Situation) -> Findings:
     """The same words were asked about before, and this was the answer."""
     answers = situation.history.answers if len(span.fits) > 1 or span.fits[0].needs_asking else None
-    answer = answers.get(span.key, ()) if answers and span.phrase.determiner != "indefinite" else ()
+    answer = answers.get(span.key, ()) if answers and span.phrase.determiner != Role.INDEFINITE else ()
     ids = [situation.world.entities[fit.row].id for fit in span.fits] if len(answer) == 1 else []
     for i, entity_id in enumerate(ids):
         # The talk may since have turned to a rival. Strict lets no such context choose.
@@ -248,7 +249,7 @@ def remembered(span: Span, situation: Situation) -> Findings:
 def same_kind(span: Span, situation: Situation) -> Findings:
     """ "The steel one" is a valve if a valve was the last thing named."""
     proform = span.phrase.proform
-    if proform is not None and proform.lex.role == "proform" and not span.phrase.pronoun:
+    if proform is not None and proform.lex.role == Role.PROFORM and not span.phrase.pronoun:
         profiles = [situation.world.profiles[fit.row] for fit in span.fits]
         for noun in situation.history.nouns():
             if sharing := [i for i, profile in enumerate(profiles) if noun in profile.heads or noun in profile.kinds]:

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.comparison.attributes import attribute_beside, needs_naming, plain_traits, values_meant
@@ -26,7 +27,7 @@ def add_hints(span: Span, world: World) -> None:
     if is_crowd(span.fits):
         _divide_by_hints(span, world)
     said = [span.words, *(inner.phrase.words for inner in span.remarks if not inner.phrase.negated)]
-    is_any = span.phrase.determiner == "indefinite" and bool(span.phrase.clause.verb)  # "find a cheap inn"
+    is_any = span.phrase.determiner == Role.INDEFINITE and bool(span.phrase.clause.verb)  # "find a cheap inn"
     for words in said:
         for i, word in enumerate(words):
             if word.key in world.language.shades:

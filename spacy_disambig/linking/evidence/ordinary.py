@@ -4,6 +4,7 @@ In a world with a Moon Tree and a dagger called Murmur, "we sit under a tree" an
 rule for each thing that an everyday word can be to an entity, and each gives one of the strengths below.
 """
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.evidence.use import Use, find_use
 from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
 from spacy_disambig.linking.situation import Situation
@@ -28,7 +29,7 @@ def doubts(fit: Fit, span: Span, situation: Situation) -> list[Term]:
         terms.append(Term("ordinary_part", strength, f"{word} is an ordinary word, and not its whole name"))
     if fit.name is not None and use.profile.proper and (strength := _as_proper_name(use)):
         terms.append(Term("ordinary_name", strength, f"{word} is used as an ordinary word"))
-    if use.determiner == "indefinite" and use.in_prose:
+    if use.determiner == Role.INDEFINITE and use.in_prose:
         terms.append(Term("indefinite", DOUBTFUL, f"{word} is introduced as something new"))
     return terms
 
@@ -41,7 +42,7 @@ def is_ordinary_miss(span: Span, situation: Situation) -> bool:
 def _as_part(use: Use) -> float:
     head, fit, profile, span, _ = use
     is_its_noun = head.key in profile.heads or head.key in profile.second_heads
-    is_personal_name = profile.person and profile.proper and is_its_noun and "P" not in head.lex.tags
+    is_personal_name = profile.person and profile.proper and is_its_noun and Pos.PERSON not in head.lex.tags
     if is_personal_name and use.determiner and not head.marked_as_name:
         return ORDINARY  # "the price" is not Mark Price
     if profile.proper and use.introduces and not head.marked_as_name:
@@ -61,7 +62,9 @@ def _as_kind(use: Use) -> float:
         if use.span.phrase.quantifier and use.is_commanded:
             return REFERS  # "take all the items"
         return DOUBTFUL if use.points and not (use.head.lex.plural or use.situation.is_open_ended) else ORDINARY
-    is_quality = "Q" in use.head.lex.tags and "T" not in use.head.lex.tags  # "the date" is no sensor of that subtype
+    is_quality = (
+        Pos.QUALITY in use.head.lex.tags and Pos.THING not in use.head.lex.tags
+    )  # "the date" is no sensor of that subtype
     if not is_quality and (use.is_at_hand or not use.in_prose):
         return REFERS
     return DOUBTFUL if use.points else ORDINARY
@@ -73,8 +76,10 @@ def _as_short_name(use: Use) -> float:
     world, is_as_written = situation.world, head.lex.form in profile.written
     if head.key in world.language.place_types and not world.is_place(fit.row):
         return ORDINARY  # "the area" is not the Harbour Area Hotel
-    is_plain_thing = "T" in head.lex.tags and not (profile.person or profile.second_heads or span.of_another)
-    is_object = use.is_commanded and (use.determiner in (*POINTING, "my") or not (use.determiner or span.phrase.link))
+    is_plain_thing = Pos.THING in head.lex.tags and not (profile.person or profile.second_heads or span.of_another)
+    is_object = use.is_commanded and (
+        use.determiner in (*POINTING, Role.MY) or not (use.determiner or span.phrase.link)
+    )
     if not use.in_prose and (
         use.is_at_hand or (is_plain_thing and (is_object or (is_as_written and use.determiner in POINTING)))
     ):
@@ -100,7 +105,7 @@ def _as_modifier(use: Use) -> float:
         return ORDINARY
     language, tags = situation.world.language, head.lex.tags
     is_direction = not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
-    is_adverb = is_direction or ("r" in tags and tags.removeprefix("a")[0] in "rv")
+    is_adverb = is_direction or (Pos.ADVERB in tags and tags.removeprefix(Pos.ADJECTIVE)[0] in (Pos.ADVERB, Pos.VERB))
     if is_direction and span.phrase.link == "to" and language.grammar.head_first:
         return ORDINARY  # "ve al norte" needs its article
     return ORDINARY if is_adverb and not (use.determiner or span.phrase.link) else REFERS

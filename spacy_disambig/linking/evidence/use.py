@@ -2,6 +2,7 @@
 
 from typing import NamedTuple
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.match import OUT_OF_SCOPE, Fit, HeadMatch, Span
@@ -21,7 +22,7 @@ class Use(NamedTuple):
     def determiner(self) -> str:
         """A quantifier does as well as "the"."""
         phrase = self.span.phrase
-        return phrase.determiner or ("definite" if phrase.quantifier else "")
+        return phrase.determiner or (Role.DEFINITE if phrase.quantifier else "")
 
     @property
     def in_prose(self) -> bool:
@@ -47,18 +48,18 @@ class Use(NamedTuple):
         """It is "a hotel" or "ten hotels"."""
         span = self.span
         is_counted = span.phrase.count is not None or (span.many and is_label(span.words[0]))
-        return self.determiner == "indefinite" or (is_counted and not self.determiner)
+        return self.determiner == Role.INDEFINITE or (is_counted and not self.determiner)
 
     @property
     def is_noun(self) -> bool:
         tags = self.head.lex.tags
-        return tags[0] == "n" or "T" in tags or self.span.phrase.clause.imperative
+        return tags[0] == Pos.NOUN or Pos.THING in tags or self.span.phrase.clause.imperative
 
     @property
     def is_subject(self) -> bool:
         """A verb in the third person follows it."""
         after = self.situation.around(self.head.start, self.head.end, 1)[1]
-        return any(word.lex.role == "be" or "S" in word.lex.tags for word in after)
+        return any(word.lex.role == Role.BE or Pos.THIRD_PERSON in word.lex.tags for word in after)
 
     @property
     def is_at_hand(self) -> bool:
@@ -66,7 +67,7 @@ class Use(NamedTuple):
         is_elsewhere = self.fit.conflict == OUT_OF_SCOPE and self.profile.proper and not self.is_commanded
         if is_elsewhere or not self.situation.is_scoped:
             return False
-        return self.determiner not in ("", "their") or (self.is_noun and self.is_commanded)
+        return self.determiner not in ("", Role.THEIR) or (self.is_noun and self.is_commanded)
 
 
 def find_use(fit: Fit, span: Span, situation: Situation) -> Use | None:
@@ -90,5 +91,5 @@ def _is_said_as_name(use: Use) -> bool:
     if fit.name is not None and fit.name.length > 1:
         return True
     # At the start of a sentence, a capital makes a name only of a person, or of a noun in the singular.
-    is_likely = head.capital and (profile.person or head.lex.tags[0] == "n") and not head.lex.plural
+    is_likely = head.capital and (profile.person or head.lex.tags[0] == Pos.NOUN) and not head.lex.plural
     return fit.whole and (head.marked_as_name or is_likely)

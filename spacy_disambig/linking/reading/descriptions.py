@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.linking.comparison.words import Said, apply_modifiers
 from spacy_disambig.linking.match import Fit, Span, closest, least_unexplained
@@ -74,9 +75,11 @@ def _is_about_another_thing(inner: Span, trials: list[Fit], world: World) -> boo
     if phrase.link == "near" and not any(word.marked_as_name for word in phrase.words):
         return True
     tags = noun.lex.tags
-    is_thing = "T" in tags or ("n" in tags and "L" not in tags and phrase.link == "in" and bool(phrase.determiner))
-    is_strange = "R" not in tags and all(noun.text in trial.unrecorded for trial in trials)
-    return is_thing and is_strange and all(word.lex.tags[:1] == "a" for word in modifiers)
+    is_thing = Pos.THING in tags or (
+        Pos.NOUN in tags and Pos.PLACE not in tags and phrase.link == "in" and bool(phrase.determiner)
+    )
+    is_strange = Pos.ROOM not in tags and all(noun.text in trial.unrecorded for trial in trials)
+    return is_thing and is_strange and all(word.lex.tags[:1] == Pos.ADJECTIVE for word in modifiers)
 
 
 def is_named(span: Span, world: World) -> bool:

@@ -5,6 +5,7 @@ No preposition ties these to the noun, so each rule says when such words can onl
 
 from dataclasses import replace
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.linking.match import Span
 from spacy_disambig.linking.reading.descriptions import describe
@@ -44,7 +45,7 @@ def only_qualifies(span: Span, world: World) -> bool:
     )
     if not is_tied or not phrase.words or phrase.proform or span.names_a_thing:
         return says_whereabouts(span, world)
-    return phrase.words[-1].lex.tags[:1] == "a" or is_position(phrase.words, world.language)
+    return phrase.words[-1].lex.tags[:1] == Pos.ADJECTIVE or is_position(phrase.words, world.language)
 
 
 def _may_be_detail(before: Span, span: Span, world: World) -> bool:

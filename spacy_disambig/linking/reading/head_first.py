@@ -3,6 +3,7 @@
 from itertools import pairwise
 
 from spacy_disambig.lang.agreement import gender_of_noun
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.shape import is_label, noun_of
 from spacy_disambig.lang.words import Word
@@ -45,12 +46,12 @@ def _rule_out_other_kinds(words: list[Word], noun: Word, found: Found, world: Wo
 def _ends_in_result(words: list[Word], noun: Word, phrase: Phrase, found: Found, world: World) -> bool:
     """ "Deja las luces *encendidas*" and "¿está la puerta *abierta*?" don't say which lights, or which door."""
     last, clause, language = words[-1], phrase.clause, world.language
-    if last is noun or "a" not in last.lex.tags or words[-2].lex.role or last.key in language.contrasts:
+    if last is noun or Pos.ADJECTIVE not in last.lex.tags or words[-2].lex.role or last.key in language.contrasts:
         return False
     is_said_of_it = (
         clause.verb in language.grammar.resulting or phrase.predicate or (phrase.stated and clause.asks_whether)
     )
-    disagrees = noun.lex.plural or (gender_of_noun(noun.lex, language) == FEMININE and "P" not in noun.lex.tags)
+    disagrees = noun.lex.plural or (gender_of_noun(noun.lex, language) == FEMININE and Pos.PERSON not in noun.lex.tags)
     is_adverb = disagrees and last.lex.gender == MASCULINE and not last.lex.plural  # "apaga las luces rápido"
     return (is_said_of_it or is_adverb) and not any(last.text in fit.matched for fit in found.fits)
 
@@ -64,8 +65,8 @@ def _other_readings(words: list[Word], noun: Word, world: World, scope: Scope) -
     after, tags = words[place + 1 :], noun.lex.tags
     if after and not after[0].lex.role:
         is_name = after[0].marked_as_name or not after[0].lex.tags
-        if tags[:1] == "a" or (is_name and ("P" in tags or noun.key in world.language.gendered)):
+        if tags[:1] == Pos.ADJECTIVE or (is_name and (Pos.PERSON in tags or noun.key in world.language.gendered)):
             readings.append((words, after[0], look_up(words, after[0], world, scope)))
-        elif (is_name and tags and not noun.marked_as_name) or ("Q" in tags and "T" not in tags):
+        elif (is_name and tags and not noun.marked_as_name) or (Pos.QUALITY in tags and Pos.THING not in tags):
             readings.append((after, after[0], look_up(after, after[0], world, scope)))
     return readings

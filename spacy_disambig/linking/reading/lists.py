@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from spacy_disambig.lang.agreement import gender_of_noun
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.words import Said
@@ -38,7 +39,7 @@ def share_leading_nouns(spans: list[Span], world: World, scope: Scope) -> list[S
     for span in spans:
         phrase = span.phrase
         if shared and phrase.attaches and phrase.link in ("and", "except", "not"):
-            if phrase.proform is not None and phrase.proform.lex.role == "proform" and not phrase.other:
+            if phrase.proform is not None and phrase.proform.lex.role == Role.PROFORM and not phrase.other:
                 span = _with_earlier_noun(span, shared[-DEEPEST_NESTING:], world, scope)
             elif _adds_adjectives(shared[-1], span, world):
                 shared[-1:] = _with_more_adjectives(shared[-1], span, world, scope)
@@ -68,7 +69,7 @@ def _adds_adjectives(first: Span, second: Span, world: World) -> bool:
     if phrase.link != "and" or phrase.determiner or not phrase.words or first.head is None or len(first.words) < 2:
         return False
     is_short = len(first.words) + len(phrase.words) <= LONGEST_PHRASE
-    kinds = (word.lex.tags[:1] == "a" or word.key in world.language.contrasts for word in phrase.words)
+    kinds = (word.lex.tags[:1] == Pos.ADJECTIVE or word.key in world.language.contrasts for word in phrase.words)
     return is_short and all(kinds) and phrase.words[0].lex.number is None and not second.is_named_outright
 
 
@@ -95,7 +96,7 @@ def _may_borrow(first: Span, second: Span) -> bool:
 
 
 def _only_describes(span: Span) -> bool:
-    is_adjective = span.words[-1].lex.tags[:1] == "a" or "D" in span.words[-1].lex.tags
+    is_adjective = span.words[-1].lex.tags[:1] == Pos.ADJECTIVE or Pos.PAST in span.words[-1].lex.tags
     return is_adjective and all(fit.head >= HeadMatch.MODIFIER for fit in span.fits)
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.linking.match import OUT_OF_SCOPE, Fit, HeadMatch, Span, closest
 from spacy_disambig.linking.reading.descriptions import describe, is_named
@@ -85,7 +86,7 @@ class Attacher:
 
     def holders_named(self, inner: Span) -> Holders:
         """Each place or owner that the phrase may mean: its fit, if it is an entity, and its id or label."""
-        if inner.head is not None and inner.head.lex.role == "here":
+        if inner.head is not None and inner.head.lex.role == Role.HERE:
             return [(inner.fits[0] if inner.fits else None, self.location)] if self.location else []
         fits = [fit for fit in inner.fits if not fit.guess]  # a guess only hints
         if not fits and inner.head is not None and inner.words and self.scope is not None:
@@ -185,7 +186,9 @@ class Attacher:
             return
         noun = noun_of(words, world.language) if words else None
         is_room = (
-            noun is not None and "R" in noun.lex.tags and (len(words) > 1 or noun.key not in world.language.place_types)
+            noun is not None
+            and Pos.ROOM in noun.lex.tags
+            and (len(words) > 1 or noun.key not in world.language.place_types)
         )
         is_place = self.is_place(inner) or (is_room and not inner.fits)
         if noun is not None and noun.key in world.language.whole_places and not inner.fits:
@@ -210,9 +213,9 @@ class Attacher:
         noun = noun_of(inner.words, self.world.language).lex
         if noun.key in self.world.language.whole_places:
             return  # "all the lights in the house"
-        if "R" in noun.tags and (len(inner.words) > 1 or noun.key not in self.world.language.place_types):
+        if Pos.ROOM in noun.tags and (len(inner.words) > 1 or noun.key not in self.world.language.place_types):
             self.keep_unrecorded(outer, inner, "in")
-        if inner.phrase.determiner and {"T", "L"} & set(noun.tags):
+        if inner.phrase.determiner and {Pos.THING, Pos.PLACE} & set(noun.tags):
             _note_unrecorded(outer, inner.quote(self.text))
 
     def keep_unrecorded(self, outer: Span, inner: Span, link: str) -> None:
@@ -251,7 +254,7 @@ def _possible_outers(spans: list[Span], i: int, world: World) -> Iterator[Span]:
     for span in reversed(spans[max(i - DEEPEST_NESTING, 0) : i]):
         # A word that is only part of some name outside the scope must not swallow what follows it.
         is_faint = span.unknown and all(fit.conflict == OUT_OF_SCOPE and not fit.name for fit in span.misses)
-        is_here = span.head is not None and span.head.lex.role == "here"
+        is_here = span.head is not None and span.head.lex.role == Role.HERE
         if span.names_something and not (is_faint or is_here or only_qualifies(span, world)):
             yield span
         link = span.phrase.link

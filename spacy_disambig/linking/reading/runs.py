@@ -6,6 +6,7 @@ stool" says nothing of the piano.
 
 from dataclasses import replace
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import find_head, is_label, is_position, split_segments
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.linking.match import HeadMatch, Span, closest
@@ -86,12 +87,12 @@ class _Run:
         """A missed verb shows once a proper name follows it: "to guard Harrowmere", "that ends Elena's turn"."""
         words = span.words
         name = next((i for i, word in enumerate(words) if word.marked_as_name), 0)
-        if not name or self.phrase.determiner not in ("", "demonstrative") or not span.fits:
+        if not name or self.phrase.determiner not in ("", Role.DEMONSTRATIVE) or not span.fits:
             return span
         before = words[name - 1]
         if (
-            before.lex.tags[:1] == "a"
-            or "v" not in before.lex.tags
+            before.lex.tags[:1] == Pos.ADJECTIVE
+            or Pos.VERB not in before.lex.tags
             or any(before.text not in fit.unrecorded for fit in span.fits)
         ):
             return span
@@ -120,7 +121,7 @@ class _Run:
             head = find_head(split_segments(said, self.world.language)[0].words, self.world.language)
             found = look_up(said, head, self.world, self.scope)
             span = self.span(said, head, found)
-            span.modifies_another = len(said) < len(words) and words[len(said)].lex.tags[:1] == "n"
+            span.modifies_another = len(said) < len(words) and words[len(said)].lex.tags[:1] == Pos.NOUN
             if _is_good_head(head, found):
                 return span
             if fallback is None and span.names_something:
@@ -161,7 +162,7 @@ class _Run:
         if found.best_head > HeadMatch.NOUN:
             return None
         if (
-            "T" in last.lex.tags
+            Pos.THING in last.lex.tags
             and last.marked_as_name
             and not any(self.world.profiles[fit.row].person for fit in found.fits + found.misses)
         ):
@@ -172,7 +173,7 @@ class _Run:
         """A property or an adjective can go. A thing can only after a proper name: "Harrowmere guards"."""
         if last.joined or (last.text[:1].isalpha() and last.text[-1].isdigit()):  # "room B13" is not room B12
             return False
-        if "T" not in last.lex.tags or last.lex.tags[0] != "n":
+        if Pos.THING not in last.lex.tags or last.lex.tags[0] != Pos.NOUN:
             return True
         is_proper = before.capital and not before.text.isupper() and not last.capital
         return (before.lex.plural and not before.possessive) or (
@@ -200,10 +201,12 @@ class _Run:
             rest = self.phrase.words[1:]
             if rest and all(map(is_label, rest)):
                 return any(fit.head <= HeadMatch.NOUN for fit in span.fits + span.misses)  # "pump 2"
-            return first.lex.tags[:1] != "v" and (not rest or not (self.find(rest).fits or "T" in rest[-1].lex.tags))
+            return first.lex.tags[:1] != Pos.VERB and (
+                not rest or not (self.find(rest).fits or Pos.THING in rest[-1].lex.tags)
+            )
         if any(fit.whole for fit in span.fits or span.misses):
             return True
-        if first.lex.tags[:1] == "v" or len(first.text) == 1:
+        if first.lex.tags[:1] == Pos.VERB or len(first.text) == 1:
             return False
         if span.unknown:
             return any(fit.conflict.startswith(f'"{first.text}"') for fit in span.misses) and bool(first.lex.tags)
@@ -246,5 +249,5 @@ def _is_good_head(head: Word, found: Found) -> bool:
         return True
     if found.fits and found.best_head == HeadMatch.NAME:
         return True
-    is_thing = not head.lex.tags or ("T" in head.lex.tags and head.lex.tags[0] != "a")
+    is_thing = not head.lex.tags or (Pos.THING in head.lex.tags and head.lex.tags[0] != Pos.ADJECTIVE)
     return found.best_head <= HeadMatch.NOUN and is_thing

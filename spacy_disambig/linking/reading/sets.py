@@ -2,6 +2,7 @@
 
 from collections.abc import Set
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Scale
 from spacy_disambig.linking.match import Fit, HeadMatch, Span, closest
 from spacy_disambig.linking.retrieval.lookup import Scope
@@ -35,10 +36,10 @@ def _is_loose_thing(row: int, world: World, span: Span) -> bool:
 
 def settle_number(span: Span, world: World) -> None:
     phrase, head = span.phrase, span.head
-    plural = head is not None and (head.lex.plural or (head.lex.role == "proform" and head.lex.number is None))
+    plural = head is not None and (head.lex.plural or (head.lex.role == Role.PROFORM and head.lex.number is None))
     if phrase.one_of:
         plural, phrase.count = False, None
-    if phrase.quantifier == "both" and not plural and span.words:
+    if phrase.quantifier == Role.BOTH and not plural and span.words:
         phrase.quantifier = ""  # "both the lamp and the key"
     span.many = _is_collective(span, world) or bool(phrase.quantifier) or (plural and not _is_plural_name(span, world))
     if plural and not span.many:
@@ -54,7 +55,7 @@ def settle_number(span: Span, world: World) -> None:
 def _is_collective(span: Span, world: World) -> bool:
     """ "The lighting" and "the seating" are all the lights and seats."""
     head = span.head
-    if head is None or "G" not in head.lex.tags or len(span.fits) < 2:
+    if head is None or Pos.GERUND not in head.lex.tags or len(span.fits) < 2:
         return False
     return all(head.lex.root in world.profiles[fit.row].heads for fit in span.fits)
 
@@ -133,7 +134,7 @@ def narrow_set(span: Span, holders: Set[str], world: World, location: str | None
     if count is not None and span.fits and headcount(span.fits) != count:
         if headcount(span.fits) > count:
             span.uncertain_set = True
-        elif phrase.quantifier or phrase.determiner == "definite" or len(span.fits) > 1:  # else a kind: "5 arrows"
+        elif phrase.quantifier or phrase.determiner == Role.DEFINITE or len(span.fits) > 1:  # else a kind: "5 arrows"
             span.narrow([], f"there are fewer than {count}")
 
 
@@ -150,6 +151,8 @@ def exclude(span: Span, exception: Span) -> None:
     excluded = row_set(closest(inside, many=any(word.lex.plural for word in exception.words)))
     kept = drop_rows(span.fits, excluded)
     understood = exception.unknown or bool(inside) or any(fit.head <= HeadMatch.NOUN for fit in exception.fits)
-    is_described = exception.phrase.proform is not None and all(word.lex.tags[:1] == "a" for word in exception.words)
+    is_described = exception.phrase.proform is not None and all(
+        word.lex.tags[:1] == Pos.ADJECTIVE for word in exception.words
+    )
     span.narrow(kept if understood or is_described else [], "an exception leaves it out, or may")
     span.end = max(span.end, exception.end)

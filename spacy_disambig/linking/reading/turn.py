@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.comparison.gender import fill_bare_plurals, keep_agreeing
 from spacy_disambig.linking.evidence.hints import add_hints
 from spacy_disambig.linking.match import Fit, HeadMatch, Span, closest
@@ -97,7 +98,7 @@ def _combine(spans: list[Span], text: str, world: World, setting: Setting) -> li
 
 def _read_pointers(span: Span, world: World, setting: Setting) -> None:
     phrase, head = span.phrase, span.head
-    if head is not None and head.lex.role == "here":
+    if head is not None and head.lex.role == Role.HERE:
         span.open = False
         # "Here you go" points at nothing.
         if setting.location in world.rows and setting.location and phrase.clause.first is not head:
@@ -125,7 +126,7 @@ def keep_owned(span: Span, owners: Sequence[str], world: World) -> None:
 
 def _drop_properties(spans: list[Span], world: World) -> None:
     """In "volume up on the TV", the volume is the TV's, whatever else has "volume" in its name."""
-    if not [span for span in spans if span.head and "Q" in span.head.lex.tags]:
+    if not [span for span in spans if span.head and Pos.QUALITY in span.head.lex.tags]:
         return
     things = (span for span in spans if not span.is_property)
     about_a_thing = {
@@ -163,7 +164,7 @@ def _settle(spans: list[Span], world: World, setting: Setting) -> None:
         if phrase.pronoun:
             continue
         if span.head is None and not (phrase.quantifier or phrase.comparison or span.qualifiers):
-            last_set = span if phrase.determiner == "indefinite" else last_set
+            last_set = span if phrase.determiner == Role.INDEFINITE else last_set
             continue
         if phrase.quantifier and not span.words and not phrase.comparison:
             if not _commands_all(span):
@@ -177,13 +178,15 @@ def _settle(spans: list[Span], world: World, setting: Setting) -> None:
             span.uncertain_set |= has_lost_a_stand_in(span.fits)
             last_set = span
         else:
-            last_set = span if phrase.determiner == "indefinite" else last_set  # "any potion but the red one"
+            last_set = span if phrase.determiner == Role.INDEFINITE else last_set  # "any potion but the red one"
             _add_children(span, world, setting.scope)
 
 
 def _may_be_a_set(span: Span) -> bool:
     head = span.head
-    return head is not None and bool(head.lex.plural or head.lex.role or span.phrase.quantifier or "G" in head.lex.tags)
+    return head is not None and bool(
+        head.lex.plural or head.lex.role or span.phrase.quantifier or Pos.GERUND in head.lex.tags
+    )
 
 
 def _commands_all(span: Span) -> bool:

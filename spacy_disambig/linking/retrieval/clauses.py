@@ -3,6 +3,7 @@
 After a real noun, the clause only ranks that noun's entities. After a vague one, it is all there is to find them by.
 """
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.meaning import cosines_with, nearness
 from spacy_disambig.linking.match import Fit, Span, Term
@@ -33,7 +34,7 @@ def read_clause(span: Span, text: str, world: World, scope: Scope) -> None:
 def is_denied(span: Span, world: World) -> bool:
     """ "Who doesn't shoe horses"."""
     negating = world.language.replies["negating"]
-    return any(word.lex.role == "not" or word.lex.form in negating for word in _clause_words(span))
+    return any(word.lex.role == Role.NOT or word.lex.form in negating for word in _clause_words(span))
 
 
 def _clause_words(span: Span) -> list[Word]:
@@ -46,10 +47,10 @@ def _has_only_its_clause(span: Span, world: World) -> bool:
     if phrase.proform is None:
         is_vague = len(phrase.words) == 1 and phrase.words[0].lex.form in world.language.vague_nouns
     else:
-        is_vague = span.open and phrase.proform.lex.role == "proform" and phrase.proform.lex.number is not None
+        is_vague = span.open and phrase.proform.lex.role == Role.PROFORM and phrase.proform.lex.number is not None
     is_a_name = any(fit.name for fit in span.fits)  # as a mere type, "person" says no more than "fellow"
     is_bare = not (is_a_name or span.misses or span.qualifiers or span.attributes or phrase.other)
-    return is_vague and is_bare and phrase.determiner == "definite" and not phrase.clause.prose
+    return is_vague and is_bare and phrase.determiner == Role.DEFINITE and not phrase.clause.prose
 
 
 def _find_described(span: Span, said: str, world: World, scope: Scope) -> list[Fit]:

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from dataclasses import dataclass, field
 from itertools import islice
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.attributes import plain_traits, stems
@@ -38,7 +39,7 @@ class Found:
 
 def look_up(words: Sequence[Word], head: Word | None, world: World, scope: Scope) -> Found:
     """With no head ("the red one"), every word is a modifier."""
-    if head is not None and head.lex.role == "code":
+    if head is not None and head.lex.role == Role.CODE:
         return _look_up_id(head.text, world, scope)
     if head is not None and is_strange(head, world):
         return Found()
@@ -188,7 +189,7 @@ def _fit(row: int, said: Said, head: Word | None) -> Fit | None:
         fit.tier, fit.head, fit.whole = "exact_id", HeadMatch.NAME, True
     apply_modifiers(fit, said, used)
     if fit.head == HeadMatch.MODIFIER and (
-        fit.conflict or fit.unexplained or not (head.lex.tags[:1] == "n" or _are_its_own_words(row, said))
+        fit.conflict or fit.unexplained or not (head.lex.tags[:1] == Pos.NOUN or _are_its_own_words(row, said))
     ):
         return None  # "piano" can stand for the piano stool, but "the old piano" is something else
     return fit

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.attributes import stems
@@ -31,7 +32,9 @@ def _read_vague_noun(span: Span, world: World, scope: Scope, is_story: bool) -> 
     words = [word for word in phrase.words if word is not noun]
     if noun.lex.plural or noun.marked_as_name or world.having(noun.key):
         return span
-    if scope is None and (is_story or phrase.clause.prose or phrase.determiner not in ("definite", "demonstrative")):
+    if scope is None and (
+        is_story or phrase.clause.prose or phrase.determiner not in (Role.DEFINITE, Role.DEMONSTRATIVE)
+    ):
         return span
     vague = Span(phrase, phrase.start, phrase.end, phrase.words, noun, open=not words, vague_noun=noun)
     if not words:
@@ -94,7 +97,7 @@ def read_bare_details(spans: list[Span], world: World, scope: Scope) -> None:
         nouns = set().union(*(stems(word, world.language) for word in phrase.words))
         fits = [fit for fit in fits if _has_feature(world.profiles[fit.row], nouns)]
     noun = noun_of(phrase.words, world.language)
-    adjectives = {word.text for word in phrase.words if word is not noun and word.lex.tags[:1] == "a"}
+    adjectives = {word.text for word in phrase.words if word is not noun and word.lex.tags[:1] == Pos.ADJECTIVE}
     if fits := [fit for fit in fits if adjectives.issuperset(fit.unrecorded)]:
         start = first.link_start
         plain = replace(phrase, link="", determiner="", negated=False, one_of=True)  # "glasses" is no set

@@ -8,6 +8,7 @@ vectors, every guess is a far one.
 import math
 from collections.abc import Iterator, Sequence, Set
 
+from spacy_disambig.lang.flags import NOUN_CLASSES, Pos, Role
 from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.comparison.attributes import plain_traits
@@ -33,8 +34,8 @@ _AS_NEAR = 0.1  # how far behind the nearest noun another is still a rival
 _SMALL_SCOPE = 100  # entities; in a larger one, only the world's nearest words are looked up
 _MOST_BLIND_GUESSES = 4  # options worth asking about, with no vectors to go on
 _PRUNED = 4  # words for each vector; in a full table, only a word's capitalised forms share one
-_OPENS_OBJECT = (*OPENS_OBJECT, "question")
-_POINTING = ("definite", "demonstrative")
+_OPENS_OBJECT = (*OPENS_OBJECT, Role.QUESTION)
+_POINTING = (Role.DEFINITE, Role.DEMONSTRATIVE)
 
 
 def guess_nouns(spans: list[Span], world: World, scope: Scope) -> list[Span]:
@@ -68,7 +69,9 @@ def _guess_noun(span: Span, world: World, scope: Scope) -> Span:
         near = scope if scope is not None and is_at_hand else _rows_near(noun, world, meanings, scope)
         fits = _nearest_fits(noun, near, _FAR if may_be_far else _NEAR, world, meanings)
     fits = [apply_modifiers(fit, said, [words.index(noun)]) for fit in fits]
-    is_thing = "T" in noun.lex.tags and "R" not in noun.lex.tags  # "the bedroom" is near a flat, but only part of one
+    is_thing = (
+        Pos.THING in noun.lex.tags and Pos.ROOM not in noun.lex.tags
+    )  # "the bedroom" is near a flat, but only part of one
     fits = [fit for fit in fits if not fit.conflict and (fit.matched or is_thing or fit.guess >= _SAME)]
     fits = [fit for fit in fits if fit.guess >= _NEAR or fit.unexplained == 1]
     clause = span.phrase.clause
@@ -153,7 +156,7 @@ def _may_rename(noun: Word, span: Span, world: World) -> bool:
     leads_on = following is not None and (
         world.language.links.get(following.lex.form) == "of" or following.lex.role in _OPENS_OBJECT
     )
-    is_classed = not set(tags).isdisjoint("TLPQG") or noun.key in world.language.units
+    is_classed = not set(tags).isdisjoint(NOUN_CLASSES + Pos.GERUND) or noun.key in world.language.units
     return not (is_classed or leads_on or phrase.link == "in")
 
 
@@ -189,9 +192,9 @@ def _strange_noun(words: list[Word], world: World) -> Word | None:
     """The phrase's noun, if it is an ordinary word for some kind of thing. Only a position may follow it."""
     end = next((i for i in range(1, len(words)) if is_position(words[i:], world.language)), len(words))
     noun = noun_of(words[:end], world.language) if words else None
-    if noun is None or noun.marked_as_name or noun.key in world.vocabulary.attributes or "n" not in noun.lex.tags:
+    if noun is None or noun.marked_as_name or noun.key in world.vocabulary.attributes or Pos.NOUN not in noun.lex.tags:
         return None
-    is_quality = "Q" in noun.lex.tags and "T" not in noun.lex.tags
+    is_quality = Pos.QUALITY in noun.lex.tags and Pos.THING not in noun.lex.tags
     is_vague = noun.key in world.language.vague_nouns | world.language.generic_types | world.language.position_nouns
     return None if is_quality or is_vague or world.language.is_position(noun.key) else noun
 

@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from spacy_disambig.dialogue.labels import with_article
 from spacy_disambig.lang.agreement import gender_of_noun
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import find_head, split_segments
 from spacy_disambig.lang.wording import inflect
@@ -29,7 +30,7 @@ def names(row: int, world: World) -> list[str]:
     aliases = (*entity.primary_aliases, *entity.qualified_aliases, *entity.aliases, *entity.ambiguous_aliases)
     for text in filter(None, (entity.label, entity.name, *aliases)):
         words = _bare_words(text, world.language)
-        if 0 < len(words) <= _LONGEST_NAME and words[0].lex.role in ("", "modal") and not words[0].key.isdigit():
+        if 0 < len(words) <= _LONGEST_NAME and words[0].lex.role in ("", Role.MODAL) and not words[0].key.isdigit():
             found.setdefault(world.key_of(text), " ".join(text.split()))
     return list(found.values())
 
@@ -59,7 +60,7 @@ def _is_count_noun(word: Word, language: Language) -> bool:
     lex = word.lex
     is_other = lex.role or lex.number is not None or word.possessive or lex.key in language.contrasts
     is_plain = not lex.plural if language.grammar.inflection else lex.form == lex.root
-    return not is_other and is_plain and ("n" in lex.tags or not lex.tags)
+    return not is_other and is_plain and (Pos.NOUN in lex.tags or not lex.tags)
 
 
 def _bare_words(text: str, language: Language) -> list[Word]:
@@ -105,7 +106,7 @@ def _traits(row: int, world: World) -> Iterator[Trait]:
         words = content_words(name, language)
         if isinstance(value, str) and (not name or name.lower() in language.generator["adjectival"]):
             yield Trait("adjective", value)
-        elif len(words) != 1 or not words[0].lex.tags.startswith("n"):
+        elif len(words) != 1 or not words[0].lex.tags.startswith(Pos.NOUN):
             continue
         elif isinstance(value, str):
             yield Trait("attribute", value, words[0].text.lower())
