@@ -92,7 +92,7 @@ def _splits(rows: Sequence[int], world: World) -> dict[str, Split]:
     spellings: dict[str, str] = {}  # "Red" and "red" are one answer
     for i, row in enumerate(rows):
         labels = dict(_aspects(row, world))
-        for aspect in labels.keys() & splits if i else labels:
+        for aspect in [aspect for aspect in labels if aspect in splits or not i]:
             label = spellings.setdefault(labels[aspect].casefold(), labels[aspect])
             splits.setdefault(aspect, {}).setdefault(label, []).append(row)
         splits = {aspect: split for aspect, split in splits.items() if aspect in labels and len(split) <= MOST_OPTIONS}
