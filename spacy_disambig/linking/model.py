@@ -2,6 +2,7 @@
 
 import math
 from bisect import bisect_left
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import accumulate
 from operator import mul
@@ -41,6 +42,14 @@ FEATURES = (
     "specific",
     "crowd",
 )
+# A model of any architecture: from each candidate's evidence, by the features' names, to its score in log-odds.
+Network = Callable[[Sequence[Mapping[str, float]]], Sequence[float]]
+
+
+def feature_names() -> tuple[str, ...]:
+    return FEATURES
+
+
 _DOUBTS = frozenset((*ordinary.FEATURES, "no_noun", "overtaken", "moved_on", "only_present", "owner_absent"))
 _SINGLING = frozenset((*(evidence.name for evidence in EVIDENCE if evidence.singles_out), *HINTS, "generic"))
 _SUPPORT = ("recent", "topic", "linked", "cue", "known", "here")  # what can make a concept's name mean its child

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 from spacy_disambig.linking.match import Span
-from spacy_disambig.linking.model import Scored
+from spacy_disambig.linking.model import Network, Scored
 from spacy_disambig.linking.table.groups import headcount
 from spacy_disambig.linking.table.listing import LISTED, unfold
 from spacy_disambig.linking.weights import Weights
@@ -20,6 +20,7 @@ class Tuning:
     weights: Weights
     policy: Policy
     threshold: float
+    network: Network | None = None  # scores in place of the weights
 
     def is_sure_of(self, best: list[Scored], ranked: list[Scored]) -> bool:
         """Whether to link these, the first of the ranking, without asking."""
