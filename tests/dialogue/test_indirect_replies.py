@@ -7,7 +7,7 @@ from conftest import ROOT, outcome
 from spacy_disambig import Dialogue, build
 from spacy_disambig.pipeline.matcher import find_kb
 
-LIBRARY = json.loads((ROOT / "tests/cases/library.json").read_text())["entities"]
+LIBRARY = json.loads((ROOT / "tests/worlds/library.json").read_text())["entities"]
 DISHES = {"options": ["ember_stew", "moon_cups"]}
 
 

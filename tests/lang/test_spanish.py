@@ -10,7 +10,7 @@ from spacy_disambig import Dialogue, Names, build
 from spacy_disambig.lang.language import load_language
 from spacy_disambig.lang.words import lexeme
 
-CRYPT = ROOT / "tests/cases/cripta.json"
+CRYPT = ROOT / "tests/worlds/cripta.json"
 
 
 @pytest.fixture(scope="module")

@@ -13,7 +13,7 @@ from spacy_disambig import Dialogue, DisambigError, build
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.semantic import onnx
 
-LIBRARY = ROOT / "tests/cases/library.json"
+LIBRARY = ROOT / "tests/worlds/library.json"
 DISHES = {"options": ["ember_stew", "moon_cups"]}
 ROOM = {"sofa": {"name": "sofa"}, "lamp": {"name": "lamp"}, "dog": {"name": "dog"}}
 

@@ -7,7 +7,7 @@ from conftest import ROOT, build_semantic, outcome, say
 
 from spacy_disambig import Dialogue, build
 
-FAIR = ROOT / "tests/cases/fair.json"
+FAIR = ROOT / "tests/worlds/fair.json"
 OUTINGS = {
     "heist": {"display": "Night Heist", "type": "movie"},
     "derby": {"display": "Harbour Derby", "type": "event", "attributes": {"venue": "Old Ground"}},
