@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from case_files import read_cases
 from spacy.language import Language
 
 from spacy_disambig import build
@@ -113,17 +114,14 @@ def pin_silence(folder: Path, semantic: bool) -> Iterator[Pin]:
 
 
 def pin_cases(semantic: bool) -> Iterator[Pin]:
-    for path in sorted(ROOT.glob("tests/cases/*.txt")):
-        world, *lines = path.read_text(encoding="utf-8").splitlines()
-        turns, dialogue = [], 0
-        for line in (line for line in lines if line.strip() and not line.startswith("#")):
-            text, brace, given = line.rpartition(" => ")[0].strip().partition(" {")
-            context = json.loads(brace + given or "{}")
-            dialogue += not line.startswith(" ")
-            turns.append(
-                {"dialogue": dialogue, "text": text, "speaker": context.pop("speaker", None), "context": context}
-            )
-        for text, ranking in play(build(ROOT / world, semantic=semantic), turns):
+    logs: dict[tuple[Path, str], list[dict[str, Any]]] = {}
+    for dialogue, case in enumerate(read_cases()):
+        for text, given, _ in case.turns:
+            context = dict(given)
+            turn = {"dialogue": dialogue, "text": text, "speaker": context.pop("speaker", None), "context": context}
+            logs.setdefault((case.world, case.language), []).append(turn)
+    for (world, language), turns in logs.items():
+        for text, ranking in play(build(world, lang=language, semantic=semantic), turns):
             yield from bounds(ranking, FIRM, text)
     for log in sorted(ROOT.glob("corpus/*/log.jsonl")):
         yield from pin_log(log.with_name("world.json"), log, semantic)

@@ -1,53 +1,38 @@
-"""Run the cases in tests/cases through the real pipeline.
+"""Run the cases in tests/*/cases through the real pipeline. scripts/case_files.py gives their format.
 
-A file starts with the name of its world, and its language unless that is English.
-Each further line is `text => outcome`, with context as JSON after the text.
-Mentions are separated by ";" and written as `outcome` in conftest.py writes them; "-" is no mention. An indented line
-is the next turn of the same dialogue.
+`pytest tests/test_cases.py -k linking/plurals` runs one file.
 """
 
 import json
 import random
 from functools import cache
-from pathlib import Path
 
 import pytest
 import spacy
-from conftest import ROOT, TOWN_LOG, outcome, read_jsonl
+from conftest import TOWN_LOG, outcome, read_jsonl
 
+from scripts.case_files import read_cases
 from spacy_disambig import Dialogue, build
 
 
-def read_dialogues():
-    dialogues = []
-    for path in sorted(Path(__file__).with_name("cases").glob("*.txt")):
-        world, *lines = path.read_text(encoding="utf-8").splitlines()
-        for line in lines:
-            if line.strip() and not line.startswith("#"):
-                said, _, expected = line.rpartition(" => ")
-                text, brace, context = said.strip().partition(" {")
-                mentions = [] if expected == "-" else [mention.strip() for mention in expected.split(";")]
-                if not line.startswith(" "):
-                    dialogues.append(pytest.param(world, [], id=f"{path.stem}: {text}"))
-                dialogues[-1].values[1].append((text, json.loads(brace + context or "{}"), mentions))
-    return dialogues
+def describe(case):
+    return f"{case.topic}: {case.heading}: {' / '.join(turn.text for turn in case.turns)}"
 
 
 @cache
-def pipeline(world, shuffled):
-    path, _, language = world.partition(" ")
-    data = json.loads((ROOT / path).read_text(encoding="utf-8"))
+def pipeline(world, language, shuffled):
+    data = json.loads(world.read_text(encoding="utf-8"))
     entities = list(data["entities"].items())
     if shuffled:
         random.Random(0).shuffle(entities)
-    return build(data | {"entities": dict(entities)}, spacy.blank(language or "en"))
+    return build(data | {"entities": dict(entities)}, spacy.blank(language))
 
 
 @pytest.mark.parametrize("shuffled", [False, True], ids=["as written", "shuffled"])
-@pytest.mark.parametrize(("world", "turns"), read_dialogues())
-def test_case(world, turns, shuffled):
-    chat = Dialogue(pipeline(world, shuffled))
-    for text, context, expected in turns:
+@pytest.mark.parametrize("case", read_cases(), ids=describe)
+def test_case(case, shuffled):
+    chat = Dialogue(pipeline(case.world, case.language, shuffled))
+    for text, context, expected in case.turns:
         assert outcome(chat(text, **context)) == expected, text
 
 

@@ -1,4 +1,4 @@
-"""What the lines of cases/library.txt can't show: policies, crowds, and a world that changes."""
+"""What the lines of cases/indirect_replies.txt can't show: policies, crowds, and a world that changes."""
 
 import json
 

@@ -1,4 +1,4 @@
-"""Spanish, beyond the phrases in tests/cases: the town's log, wording, and the other commands."""
+"""Spanish, beyond the phrases in the case files: the town's log, wording, and the other commands."""
 
 import pytest
 import spacy
