@@ -11,7 +11,8 @@ from spacy.vocab import Vocab
 import spacy_disambig
 from benchmarks.worlds import make_log, make_world
 from spacy_disambig import Dialogue, DisambigError, WorldError, WorldKB
-from spacy_disambig.world import index, saving, validation
+from spacy_disambig.world import index, saving
+from spacy_disambig.world.reading import validation
 from spacy_disambig.world.world import LARGE
 
 WORLD = make_world(LARGE + 200) | {
