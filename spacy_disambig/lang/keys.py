@@ -42,6 +42,8 @@ _VERBATIM = (
     *(f"grammar/{key}" for key in ("sandhi/*", "readings/*", "own_letters", "opening_marks", "distinct")),
 )
 _EVERY_CONDITION = {prefix + condition: "" for condition in CONDITIONS for prefix in ("", "not_")}
+# Keys that the bundled files no longer have, and that a user's may: both are read as `stems.endings`.
+_FORMER = {"replies": {"endings": ""}, "catalog": {"words": {"endings": ""}}}
 _OF_THE_PACKAGE = {"noun_classes"}  # it names a bundled file
 _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "a table"}
 
@@ -72,7 +74,7 @@ class Checker:
         self.problems.append(f"{self.source}: {'.'.join(keys)}: {problem}")
 
     def read(self, table: Json) -> Json:
-        samples = [*map(bundled, bundled_languages()), {"grammar": {"readings": [_EVERY_CONDITION]}}]
+        samples = [*map(bundled, bundled_languages()), {"grammar": {"readings": [_EVERY_CONDITION]}}, _FORMER]
         return self._table(table, [{key: one[key] for key in one if key not in _OF_THE_PACKAGE} for one in samples], ())
 
     def _value(self, value: Any, samples: list[Any], keys: Keys) -> Any:

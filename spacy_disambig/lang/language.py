@@ -49,6 +49,7 @@ class Language:
         self.verb_clitics: dict[str, str] = data["clitics"]["verbs"]
         self.plural_endings: list[list[str]] = data["plurals"]["endings"]
         self.irregular_plurals: dict[str, str] = data["plurals"]["irregular"]
+        self.stem_endings = frozenset(_words(data["stems"]["endings"]))
 
         numbers = data["numbers"]
         self.tens: dict[str, int] = numbers["tens"]

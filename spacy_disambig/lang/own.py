@@ -149,10 +149,19 @@ def _completed(written: Json, extends: str | None) -> Json:
         base["questions"] = base["questions"] | _implied_wording(written, base["questions"])
         base["catalog"] = base["catalog"] | {"questions": english["catalog"]["questions"]}
     whole = _merged(base, written)
+    whole["stems"] = {"endings": _stem_endings(written, base["stems"]["endings"])}
     # These types belong to the format of a world, so they hold in every language.
     types = {key: f"{whole['types'][key]} {english['types'][key]}" for key in ("person", "place", "generic")}
     kinds = {key: f"{words} {english['catalog']['kinds'][key]}" for key, words in whole["catalog"]["kinds"].items()}
     return whole | {"types": whole["types"] | types, "catalog": whole["catalog"] | {"kinds": kinds}}
+
+
+def _stem_endings(written: Json, inherited: str) -> str:
+    """A file may give them as two lists, one for replies and one for catalogs. A list left out is inherited."""
+    tables = (written.get("replies", {}), written.get("catalog", {}).get("words", {}))
+    lists = [table["endings"] for table in tables if "endings" in table]
+    rest = written.get("stems", {}).get("endings", "" if len(lists) == len(tables) else inherited)
+    return " ".join([*lists, rest])
 
 
 def _implied_wording(written: Json, defaults: Json) -> Json:

@@ -3,7 +3,7 @@
 from functools import lru_cache
 
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.words import Word
+from spacy_disambig.lang.words import Word, lexeme
 
 _SHORTEST_STEM = 4  # letters
 
@@ -17,8 +17,14 @@ def stem(word: Word, language: Language) -> str:
 
 
 @lru_cache(maxsize=50_000)
+def stem_of_key(key: str, language: Language) -> str:
+    """For a word of an identifier, where function words count too: what "treated" and "treatment" share."""
+    return _without_ending(lexeme(key, language).root, language)
+
+
+@lru_cache(maxsize=50_000)
 def _without_ending(root: str, language: Language) -> str:
-    stems = (root.removesuffix(ending) for ending in language.replies["endings"])
+    stems = (root.removesuffix(ending) for ending in language.stem_endings)
     return min((found for found in stems if len(found) >= _SHORTEST_STEM), key=len, default=root)
 
 

@@ -9,6 +9,7 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.stems import stem_of_key
 from spacy_disambig.linking.retrieval.lookup import Scope
 from spacy_disambig.linking.retrieval.typos import edits
 from spacy_disambig.sql.layout import Block, Place
@@ -16,7 +17,7 @@ from spacy_disambig.sql.qualifiers import held_by, holding
 from spacy_disambig.sql.statement import Naming, Statement, Wording
 from spacy_disambig.sql.tokens import Part, Token, Tokens
 from spacy_disambig.world.catalog import RELATIONS
-from spacy_disambig.world.identifiers import Level, Spelling, identifier_words, spell, stem
+from spacy_disambig.world.identifiers import Level, Spelling, identifier_words, spell
 from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 6  # tokens
@@ -76,7 +77,7 @@ class _Reader:
         return rows if self.scope is None else rows.intersection(self.scope)
 
     def read_word(self, key: str, token: Token) -> _Said:
-        ways = dict.fromkeys(self.catalog.words_like(stem(key, self.language)), "derived")
+        ways = dict.fromkeys(self.catalog.words_like(stem_of_key(key, self.language)), "derived")
         clippings = (key[:end] for end in range(_SHORTEST_CLIPPING, min(len(key) - 1, 12)))
         ways |= {word: "derived" for word in clippings if self.catalog.is_clipped(word)}
         ways = {word: way for word, way in (ways | {key: ""}).items() if self.having(word)}

@@ -9,9 +9,10 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.stems import stem_of_key
 from spacy_disambig.lang.words import lexeme
 from spacy_disambig.world.entity import Entity
-from spacy_disambig.world.identifiers import Level, Spelling, closeness, spell, stem
+from spacy_disambig.world.identifiers import Level, Spelling, closeness, spell
 
 DEPTHS = {"database": 0, "schema": 1, "table": 2, "view": 2, "function": 2, "column": 3}
 RELATIONS = ("table", "view")
@@ -39,7 +40,7 @@ class _NameIndex:
         for rows in self._postings(row):
             rows.add(row)
         for key in (key for name in names for key in name.keys):
-            self.by_stem.setdefault(stem(key, self.language), set()).add(key)
+            self.by_stem.setdefault(stem_of_key(key, self.language), set()).add(key)
 
     def remove(self, row: int) -> None:
         for rows in self._postings(row):

@@ -9,10 +9,13 @@ from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.stems import stem_of_key
 from spacy_disambig.lang.words import Word, lexeme
 
 _RUN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _SHORTEST_HALF = 4  # letters
+
+stem = stem_of_key  # the name by which sql/evidence.py imports it
 
 
 class Level(IntEnum):
@@ -78,14 +81,6 @@ def _open_up(word: Word, language: Language) -> list[str]:
         if all(Pos.NOUN in half.lex.tags[:2] and not half.lex.role for half in halves):
             return [singular(half, language) for half in halves]
     return [singular(word, language)]
-
-
-@lru_cache(maxsize=50_000)
-def stem(key: str, language: Language) -> str:
-    """What "treated" and "treatment" share."""
-    root = lexeme(key, language).root
-    stems = (root.removesuffix(ending) for ending in language.catalog_words["endings"])
-    return min((short for short in stems if len(short) >= _SHORTEST_HALF), key=len, default=root)
 
 
 def closeness(said: Spelling, is_quoted: bool, name: Spelling) -> Level | None:
