@@ -1,17 +1,13 @@
 """Look a name up: whole, as the end of a path, as part of a longer name, or as a slip for another."""
 
 from collections.abc import Iterable, Sequence
-from difflib import SequenceMatcher
 
-from spacy_disambig.linking.retrieval.typos import edits
+from spacy_disambig.lang.typos import FOR_SUGGESTIONS
 from spacy_disambig.sql.tokens import Part
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.identifiers import Level, Spelling, spell
 
 Matches = dict[int, Level]
-
-_SHORTEST_TYPO = 3  # letters
-_ALIKE = 0.8  # the share of letters that two slips leave in a name of ordinary length
 
 
 def find_path(parts: Sequence[Part], catalog: Catalog) -> Matches:
@@ -58,22 +54,18 @@ def _has_in_order(name: Spelling, said: Spelling) -> bool:
 
 
 def find_near(said: Spelling, catalog: Catalog, loosely: bool = True) -> list[int]:
-    """The rows with a name that is one slip away or, `loosely`, a few. Another number is no slip."""
-    if not _SHORTEST_TYPO <= len(said.closed) <= 64:
+    """The rows with a name that is one slip away or, `loosely`, a few."""
+    if not FOR_SUGGESTIONS.suspects(said.closed):
         return []
-    rows = {row for edit in edits(said.closed, catalog.language.letters) for row in catalog.closed_up(edit)}
+    names = FOR_SUGGESTIONS.corrections(said.closed, catalog.language.letters, catalog.closed_up)
+    rows = {row for name in names for row in catalog.closed_up(name)}
     if loosely and not rows:
-        rows = {row for row in catalog.opening_like(said) if is_alike(said, row, catalog)}
-    return sorted(row for row in rows if any(_digits(name) == _digits(said) for name in catalog.spellings[row]))
+        rows = {row for row in catalog.opening_like(said) if _is_alike(said, row, catalog)}
+    return sorted(rows)
 
 
-def is_alike(said: Spelling, row: int, catalog: Catalog) -> bool:
-    comparisons = (SequenceMatcher(None, said.closed, name.closed) for name in catalog.spellings[row])
-    return any(pair.real_quick_ratio() >= _ALIKE and pair.ratio() >= _ALIKE for pair in comparisons)
-
-
-def _digits(name: Spelling) -> list[str]:
-    return [char for char in name.closed if char.isdigit()]
+def _is_alike(said: Spelling, row: int, catalog: Catalog) -> bool:
+    return any(FOR_SUGGESTIONS.resembles(said.closed, name.closed) for name in catalog.spellings[row])
 
 
 def suggest_for_path(parts: Sequence[Part], catalog: Catalog) -> list[int]:

@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.stems import stem_of_key
+from spacy_disambig.lang.typos import IN_PROSE
 from spacy_disambig.linking.retrieval.lookup import Scope
-from spacy_disambig.linking.retrieval.typos import edits
 from spacy_disambig.sql.layout import Block, Place
 from spacy_disambig.sql.qualifiers import held_by, holding
 from spacy_disambig.sql.statement import Naming, Statement, Wording
@@ -21,7 +21,7 @@ from spacy_disambig.world.identifiers import Level, Spelling, identifier_words, 
 from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 6  # tokens
-_SHORTEST_CLIPPING, _SHORTEST_TYPO = 3, 5  # letters
+_SHORTEST_CLIPPING = 3  # letters
 _DETERMINERS = (Role.DEFINITE, Role.INDEFINITE, Role.ALL)
 _LEAST_SIMILARITY = 0.6
 
@@ -81,8 +81,8 @@ class _Reader:
         clippings = (key[:end] for end in range(_SHORTEST_CLIPPING, min(len(key) - 1, 12)))
         ways |= {word: "derived" for word in clippings if self.catalog.is_clipped(word)}
         ways = {word: way for word, way in (ways | {key: ""}).items() if self.having(word)}
-        if not ways and not token.lex.real and _SHORTEST_TYPO <= len(key) <= 30:
-            ways = {word: "typo" for word in edits(key, self.language.letters) if self.having(word)}
+        if not ways and IN_PROSE.suspects(key, token.lex.real):
+            ways = dict.fromkeys(IN_PROSE.corrections(key, self.language.letters, self.having), "typo")
         cosines: dict[str, float] = {}
         if not ways and self.world.meanings is not None and Pos.NOUN in token.lex.tags:
             near = self.world.meanings.nearest_words(key)

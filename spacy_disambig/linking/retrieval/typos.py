@@ -1,13 +1,13 @@
-"""Correct one slip of the fingers: "blaksmith", "yelow", "livingroom". Never a digit, and never a real word."""
+"""Read a phrase with its typos mended against the words of the world: "blaksmith", "yelow", "livingroom"."""
 
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import islice, product
 
+from spacy_disambig.lang.typos import IN_PROSE, USUAL, TypoPolicy, edits
 from spacy_disambig.lang.words import Lexeme, Word, lexeme
 from spacy_disambig.world.world import World
 
-_SHORTEST = 4  # letters; nearly everything is one slip from a shorter word
 _MOST_READINGS = 4
 
 
@@ -24,14 +24,16 @@ def corrected_readings(words: Sequence[Word], world: World, prose: bool) -> list
 
 def _corrections(word: Word, world: World, prose: bool) -> list[list[Word]]:
     lex, vocabulary = word.lex, world.vocabulary
-    if lex.real or lex.key in vocabulary.words or not word.text.isalpha():
+    # A missing space is mended in prose as anywhere else, so the usual policy says which words are looked at.
+    if not USUAL.suspects(lex.form, lex.real) or not word.text.isalpha():
         return []
-    if not _SHORTEST <= len(lex.form) <= 2 * vocabulary.longest_word + 2:
+    if lex.key in vocabulary.words or len(lex.form) > 2 * vocabulary.longest_word + 2:
         return []
     key = ("typo", lex.form, prose)
     mendings: list[tuple[Lexeme, ...]] | None = world.memo.get(key)
     if mendings is None:
-        mendings = world.memo.keep(key, _as_two_words(lex.form, world) or _one_slip_away(lex, world, prose))
+        policy = IN_PROSE if prose else USUAL
+        mendings = world.memo.keep(key, _as_two_words(lex.form, world) or _one_slip_away(lex, world, policy))
     return [_respell(word, *mending) for mending in mendings]
 
 
@@ -55,23 +57,14 @@ def _as_two_words(form: str, world: World) -> list[tuple[Lexeme, ...]]:
     return []
 
 
-def _one_slip_away(lex: Lexeme, world: World, prose: bool) -> list[tuple[Lexeme, ...]]:
+def _one_slip_away(lex: Lexeme, world: World, policy: TypoPolicy) -> list[tuple[Lexeme, ...]]:
     form, known, language = lex.form, world.vocabulary.words, world.language
-    ending = form.removeprefix(lex.key) if form.startswith(lex.key) else ""
-    found = {edit for edit in edits(form, language.letters) if edit in known or edit in language.contrasts}
-    if not found and lex.plural:
-        found = {edit + ending for edit in edits(lex.key, language.letters) if edit in known}
-    if prose:  # full of names that the world doesn't have, so the bar is higher
-        found = {edit for edit in found if min(len(edit), len(form)) > _SHORTEST and edit[0] == form[0]}
-    mended = (lexeme(edit, language) for edit in sorted(found) if len(edit) >= _SHORTEST - 1)
+    if not policy.suspects(form):
+        return []
+    found = policy.corrections(form, language.letters, lambda meant: meant in known or meant in language.contrasts)
+    if not found and lex.plural:  # the world's words are in the singular
+        ending = form.removeprefix(lex.key) if form.startswith(lex.key) else ""
+        plurals = {edit + ending for edit in edits(lex.key, language.letters) if edit in known}
+        found = sorted(meant for meant in plurals if policy.allows(form, meant))
+    mended = (lexeme(meant, language) for meant in found)
     return [(other,) for other in mended if not other.role and other.number is None]
-
-
-def edits(form: str, letters: str) -> list[str]:
-    """What one letter left out, swapped, added or changed makes of a word."""
-    cuts = [(form[:i], form[i:], form[i + 1 :]) for i in range(len(form) + 1)]
-    return [
-        *[left + rest for left, _, rest in cuts],
-        *[left + rest[:1] + right[:1] + rest[1:] for left, right, rest in cuts],
-        *[f"{left}{letter}{end}" for left, *ends in cuts for end in ends for letter in letters],
-    ]
