@@ -70,7 +70,7 @@ def _same_options(probe: Probe, names: list[Listed], mention: Mention) -> Iterat
 
 
 def _respelling(probe: Probe, ids: Iterable[str]) -> Iterator[Mend]:
-    """A question may offer "the Guest Room" and "the Guest room", as names or as places."""
+    """A question may offer "the Map Room" and "the Map room", as names or as places."""
     entities = [probe.entity(entity_id) for entity_id in ids]
     places = [probe.entity(entity.location) for entity in entities if entity.location and entity.location in probe.kb]
     for group in (entities, places):

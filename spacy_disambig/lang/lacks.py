@@ -14,7 +14,7 @@ def lacked(words: Sequence[Word], language: Language) -> set[int]:
     is_open = False
     for word in words:
         if word.lex.form in language.replies["lacking"]:
-            is_open = not word.marked_as_name  # "the band No Doubt"
+            is_open = not word.marked_as_name  # "the ship No Regrets"
         elif is_open and not word.lex.role and word.lex.number is None:
             found.add(word.start)
         elif word.lex.form not in language.replies["or"] and word.lex.role != Role.INDEFINITE:

@@ -1,4 +1,4 @@
-"""Find the head of a name or phrase: "big red *ball*", "*pot* of gold", "*sprinkler* 2", "*Gregor* the blacksmith"."""
+"""Find the head of a name or phrase: "big rusty *key*", "*sack* of flour", "*sluice* 2", "*Gregor* the blacksmith"."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -20,7 +20,7 @@ def split_segments(words: Sequence[Word], language: Language) -> list[Segment]:
     words = [word for word in words if not is_mark(word)]
     for i, word in enumerate(words):
         last = i == len(words) - 1
-        bound = last or word.joined or words[i + 1].joined  # "Wind-Down", "switch A"
+        bound = last or word.joined or words[i + 1].joined  # "Lock-Up", "switch A"
         if bound or not (is_article(word) or word.lex.role in (Role.LINK, Role.AND)):
             segments[-1].words.append(word)
         elif segments[-1].words:
@@ -58,7 +58,7 @@ def noun_of(words: Sequence[Word], language: Language) -> Word:
 
 
 def is_position(words: Sequence[Word], language: Language) -> bool:
-    """They say only whereabouts something is: "top left-hand corner"."""
+    """They say only whereabouts something is: "far right-hand edge"."""
     return any(language.is_position(word.key) for word in words) and all(
         language.is_position(word.key) or word.key in language.position_nouns for word in words
     )

@@ -1,4 +1,4 @@
-"""Cut words down further than the lexicon does, so that "Indonesian" finds "Indonesia" and "spicy" finds "spices"."""
+"""Cut words down further than the lexicon does, so that "Hungarian" finds "Hungary" and "spicy" finds "spices"."""
 
 from functools import lru_cache
 

@@ -301,7 +301,7 @@ def is_article(word: Word) -> bool:
 
 
 def name_key(words: Sequence[Word]) -> str:
-    """The key under which these words are a name: "the Lord of the Hells" and "lord of hells" share one.
+    """The key under which these words are a name: "the Warden of the Tides" and "warden of tides" share one.
 
     An article stays after a content word, or "drop the cloth" would name the drop cloth.
     """

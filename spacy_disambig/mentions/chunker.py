@@ -306,7 +306,7 @@ class _Chunker:
     def read_separator(self, token: Token) -> None:
         follows_noun = self.has_words
         if token.role == Role.FILLER and not follows_noun:
-            return  # "the very big ball", "and also the lamp"
+            return  # "the very big drum", "and also the lamp"
         was_negated = self.open.negated and not follows_noun
         self.close()
         if (
@@ -314,7 +314,7 @@ class _Chunker:
             and follows_noun
             and (Pos.GERUND in token.tags or (Pos.PAST in token.tags and not self.open.clause.prose))
         ):
-            self.described = self.phrases[-1]  # "the ball lying on the table"
+            self.described = self.phrases[-1]  # "the rope lying on the pier"
             self.described.details += token.words
         elif self.described is not None and not follows_noun and token.role in HELPERS:  # "the lever that is red"
             link = "with" if token.form in self.language.having_verbs else "is"

@@ -41,7 +41,7 @@ def read_facing(words: list[Word], start: int, vocabulary: Vocabulary, language:
         return Facing([replace(first, lex=attribute), shown], 3 + tail, follows_noun=True)
     if not is_verb:
         way = _plain_direction(first, language)
-        # In "the chair on the left facing right", the verb has a direction of its own.
+        # In "the sailor on the left facing right", the verb has a direction of its own.
         if way is None or first.lex.role or read_facing(words, start + 1, vocabulary, language):
             return None
         is_last = len(following) == 1 or bool(following[1].lex.role)  # "the duck, left-facing"

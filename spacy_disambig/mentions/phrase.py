@@ -28,7 +28,7 @@ class Clause:
 class Phrase:
     """A run of content words with its determiner. Where it really begins and ends is for the world to say.
 
-    In "decrease TV volume", `words` holds all three if the world has something called "decrease".
+    In "check kiln temperature", `words` holds all three if the world has something called "check".
     """
 
     clause: Clause

@@ -1,4 +1,4 @@
-"""Tell verbs from nouns without a model. "Light lamp" and "ask will about the ledger" each name less than they seem to.
+"""Tell verbs from nouns without a model. "Light lamp" and "ask will about the flour" each name less than they seem to.
 
 The lexicon says what a word can be, the world which words are worth keeping, and its place in the clause the rest.
 """
@@ -73,7 +73,7 @@ class Tagger:
         return [(clause, tagged) for clause, tagged in self.clauses if tagged]
 
     def mark_relatives(self) -> None:
-        """In "ball that sits on a shelf", "that" is no object for a verb "ball"."""
+        """In "drum that stands in a cart", "that" is no object for a verb "drum"."""
         for i in [i for i, token in enumerate(self.tokens[1:-1]) if token.role == Role.DEMONSTRATIVE]:
             noun, token, verb = self.tokens[i : i + 3]
             is_noun = Pos.THING in noun.tags and (noun.tags[0] == Pos.NOUN or noun.first.key in self.vocabulary.heads)
@@ -87,7 +87,7 @@ class Tagger:
         return len(token.words) > 1 or token.first.lex.key in self.vocabulary.words
 
     def is_used_as_noun(self, token: Token, after: Token) -> bool:
-        """A function word can be a name too: "the oil can", "speak to Will", "the Outside"."""
+        """A function word can be a name too: "the milk can", "speak to Will", "the Outside"."""
         word, before = token.first, self.before
         if len(token.words) > 1 or token.role in BOUNDARIES or token.role in (Role.CODE, Role.MEASURE):
             return False
@@ -104,7 +104,7 @@ class Tagger:
         is_name = word.key in self.vocabulary.names
         after_article = bool(before.words) and is_article(before.first)
         if token.role == Role.FILLER and is_name and before.role == Role.LINK and after.role in BOUNDARIES:
-            return Pos.THING in word.lex.tags  # "put torch in well"
+            return Pos.THING in word.lex.tags  # "drop bucket in well"
         if token.role != Role.MODAL:
             is_capitalised = len(word.text) > 1 and is_name and word.marked_as_name
             return token.role != Role.ALL and (after_article or is_capitalised)
@@ -172,7 +172,7 @@ class Tagger:
                 return after.role in OPENS_OBJECT or (mainly_verb and not known and after.role != NOUN)
             if not fresh or lex.number is not None or (lex.real and len(lex.form) > 1):
                 return False
-            # A game's own verb, perhaps: "x coin".
+            # A game's own verb, perhaps: "x rope".
             token.maybe_verb = after.role in (NOUN, Role.MODAL) and not (
                 token.first.capital and lex.key in self.vocabulary.heads
             )
@@ -189,7 +189,7 @@ class Tagger:
         return not known and tags[0] != Pos.ADJECTIVE
 
     def is_plain_adjective(self, token: Token, after: Token) -> bool:
-        """ "White" and "top" can be verbs, but not in "white beard" or "top row"."""
+        """ "White" and "top" can be verbs, but not in "white lever" or "top drawer"."""
         language, key = self.language, token.first.key
         if key not in language.contrasts or after.role not in (NOUN, Role.COMMA):
             return False
@@ -218,9 +218,9 @@ class Tagger:
                 and (tags[0] == Pos.VERB or Pos.GERUND in tags)
                 and token.first.key not in self.vocabulary.heads
             )
-        if before.role == Role.PROFORM and not self.has_verb:  # "that one sounds good"
+        if before.role == Role.PROFORM and not self.has_verb:  # "that one looks sharp"
             return Pos.THIRD_PERSON in tags or Pos.PAST in tags
-        if before.role == Role.DEMONSTRATIVE:  # "the ball that sits on it"
+        if before.role == Role.DEMONSTRATIVE:  # "the drum that stands in it"
             return tags[0] == Pos.VERB and Pos.BASE_FORM not in tags and not known
         if before.role not in (NOUN, Role.CODE) or before.words[-1].possessive or self.continues_name(token.first):
             return False
@@ -280,7 +280,7 @@ class Tagger:
 
     def note_verb(self, token: Token, is_main: bool) -> None:
         root = token.first.lex.root if len(token.words) == 1 else token.form
-        # "TV play the next song" is still a command.
+        # "Crane lift the next crate" is still a command.
         commands = (
             Pos.BASE_FORM in token.tags
             and is_main
@@ -301,7 +301,7 @@ class Tagger:
         self.has_verb = self.has_verb or is_main or token.role == Role.BE
 
     def only_describes(self, verb: Token) -> bool:
-        """ "The ball that sits on the shelf" and "the ball sitting on it" state nothing, if they are the whole turn."""
+        """ "A drum that stands in a cart" and "the drum standing in it" state nothing, if they are the whole turn."""
         if self.before.role not in (NOUN, Role.RELATIVE, Role.BE):
             return False
         words, last = self.clause.words, self.tokens[-1]

@@ -172,7 +172,7 @@ def _function_length(words: list[Word], start: int, language: Language) -> int:
 
 
 def _is_plain_position(words: list[Word], start: int, length: int, vocabulary: Vocabulary, language: Language) -> bool:
-    """No preposition after all: "on the left of the top row", "the one on the right next to the door"."""
+    """No preposition after all: "on the left of the upper shelf", "the jar on the right next to the till"."""
     link = words[start : start + length]
     if link[0].lex.form not in language.links and start and is_article(words[start - 1]):
         return language.is_position(link[0].key)
@@ -209,7 +209,7 @@ def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
 
 
 def _may_open_name(words: list[Word], start: int) -> bool:
-    """ "Go into the woods" does not name the play "Into the Woods", but "the outside light" is a name."""
+    """ "Go over the weir" does not name the ballad "Over the Weir", but "the outside light" is a name."""
     first = words[start]
     if first.lex.role in (NOUN, Role.MY, Role.YOUR, Role.PROFORM) or first.capital or words[start + 1].joined:
         return True

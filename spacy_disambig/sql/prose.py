@@ -1,6 +1,6 @@
 """Find the tables and columns in a question that was written with no eye on their names.
 
-"When was each parcel's arrival?" is about `parcels` and `date_arrived`. All that the words may mean is kept, with
+"When was each parcel's shipment?" is about `parcels` and `date_shipped`. All that the words may mean is kept, with
 how they fit it, and the ranker weighs that against "none of these". The strict policy never reads this way.
 """
 
@@ -165,7 +165,7 @@ class _Reader:
         return wordings
 
     def names_table(self, i: int) -> bool:
-        """ "The name of the singer" is two things, though there be a `singer_name`."""
+        """ "The name of the author" is two things, though there be a `author_name`."""
         return bool(self.catalog.of_kind(self.whole_names(i, i, self.tokens[i].parts[-1]), *RELATIONS))
 
     def fit_words(self, said: list[_Said], name: Spelling) -> Wording | None:

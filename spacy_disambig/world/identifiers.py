@@ -74,7 +74,7 @@ def spell(text: str, language: Language) -> Spelling:
 
 
 def _open_up(word: Word, language: Language) -> list[str]:
-    """`countrycode` is two words, since it is not one."""
+    """`shelfcode` is two words, since it is not one."""
     form = word.lex.form
     for i in range(_SHORTEST_HALF, len(form) - _SHORTEST_HALF + 1) if not word.lex.real and len(form) < 30 else ():
         halves = [replace(word, lex=lexeme(half, language)) for half in (form[:i], form[i:])]

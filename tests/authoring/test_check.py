@@ -68,8 +68,8 @@ FAULTS = {
         "warning same_options p1",
     ),
     "one person twice": (
-        {"orrin": {"display": "Orrin"}, "orrin_village": {"display": "Orrin"}},
-        "warning duplicate orrin",
+        {"brede": {"display": "Brede"}, "brede_village": {"display": "Brede"}},
+        "warning duplicate brede",
     ),
     "two rooms alike": (
         {"r1": {"display": "cell"}, "r2": {"display": "cell"}, "cot": {"location": "r1"}},

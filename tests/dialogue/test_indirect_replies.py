@@ -13,7 +13,7 @@ DISHES = {"options": ["ember_stew", "moon_cups"]}
 
 def test_strict_links_only_what_has_every_clue():
     nlp = build(LIBRARY, policy="strict")
-    assert outcome(Dialogue(nlp)("the one made with pork", pending=DISHES)) == ["ember_stew"]
+    assert outcome(Dialogue(nlp)("the one made with paprika", pending=DISHES)) == ["ember_stew"]
     mixed = "the one with pork, onions, paprika and coconut"
     assert outcome(Dialogue(nlp)(mixed, pending=DISHES)) == ["?ember_stew moon_cups"]
     assert outcome(Dialogue(build(LIBRARY))(mixed, pending=DISHES)) == ["ember_stew"]
@@ -37,7 +37,7 @@ def test_dates_come_from_attributes_too():
 
 def test_a_changed_world_ranks_as_if_it_were_built_so():
     def candidates(nlp):
-        return Dialogue(nlp)("the one made with pork", pending=DISHES)._.mentions[0].candidates
+        return Dialogue(nlp)("the one cooked with pork", pending=DISHES)._.mentions[0].candidates
 
     nlp = build(LIBRARY)
     before = candidates(nlp)

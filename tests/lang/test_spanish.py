@@ -40,8 +40,8 @@ def test_the_towns_log_meets_its_labels(villa):
         ("pulsa el botón", "¿Te refieres al botón rojo, al botón azul o al botón amarillo?"),
         ("bebe la poción", "¿Te refieres a la poción verde o a la poción morada?"),
         ("coge el hacha", "¿Te refieres al hacha élfica o al hacha pesada?"),
-        ("coge el bastón", "¿Te refieres al bastón de Bruno Ibáñez o al bastón de Inés?"),
-        ("habla con el mago", "¿Te refieres a Bruno Ibáñez de la Torre del Alba o a Oto del vestíbulo?"),
+        ("coge el bastón", "¿Te refieres al bastón de Bruno Ordóñez o al bastón de Inés?"),
+        ("habla con el mago", "¿Te refieres a Bruno Ordóñez de la Torre del Alba o a Oto del vestíbulo?"),
     ],
 )
 def test_a_question_agrees_and_its_options_are_understood(crypt, text, question):

@@ -92,9 +92,9 @@ def test_pruned_vectors_are_too_coarse_to_link_by():
     [
         ("Night Heist is on tonight.", "Who is in the film?", ["heist"]),
         ("Harbour Derby is on tonight.", "Who is in the film?", []),
-        ("Harbour Derby is on tonight.", "When does the concert start?", ["?derby"]),
-        ("Grey Heron has a room.", "When does the concert start?", []),
-        ("Harbour Derby is on tonight.", "When does a concert start?", []),
+        ("Harbour Derby is on tonight.", "How long is the concert?", ["?derby"]),
+        ("Grey Heron has a room.", "How long is the concert?", []),
+        ("Harbour Derby is on tonight.", "How long is a concert?", []),
         ("Harbour Derby is on tonight.", "Where is the venue?", []),
         ("Grey Heron has a room.", "Where is the lobby?", []),
     ],
@@ -108,7 +108,7 @@ def test_another_word_for_what_was_mentioned(outings, before, text, expected):
 def test_a_far_guess_from_history_needs_a_scope(outings):
     chat = Dialogue(outings)
     chat("Harbour Derby is on tonight.")
-    assert outcome(chat("When does the concert start?")) == []
+    assert outcome(chat("How long is the concert?")) == []
 
 
 def test_the_sentence_model_finds_synonyms():

@@ -17,7 +17,7 @@ SMITHS = {
         "quay": {"type": "place"},
         "smith_1": {
             "display": "Old Tam",
-            "primary_aliases": ["tamsin"],
+            "primary_aliases": ["tammas"],
             "qualified_aliases": ["yard smith"],
             "ambiguous_aliases": ["smith"],
             "adjectives": ["tall", "grey"],
@@ -46,7 +46,7 @@ def total(doc):
     ("text", "context", "expected"),
     [
         ("find smith_1", {}, 100),
-        ("find Tamsin", {}, 90),
+        ("find Tammas", {}, 90),
         ("find the yard smith", {}, 80),
         ("find Old Tam", {}, 70),
         ("find the smith", {}, 30),

@@ -26,7 +26,7 @@ class Said(NamedTuple):
     kind: str
     rows: tuple[int, ...]
     status: Status = "resolved"
-    table: "Said | None" = None  # in "the name of the singer", which is a mention of its own
+    table: "Said | None" = None  # in "the name of the author", which is a mention of its own
 
 
 @dataclass(frozen=True, slots=True)

@@ -97,7 +97,7 @@ def by_noun(writer: Writer, row: int) -> list[Draft]:
 
 
 def two_names(writer: Writer, row: int) -> list[Draft]:
-    """The second must have an article, or be one word: "the Hall and Porch Light" may be two lights."""
+    """The second must have an article, or be one word: "the Chapel and Harbour Bell" may be two bells."""
     language = writer.scene.world.language
     names = writer.scene.names(writer.another(row))
     second = writer.pick(s for s in names if " " not in s.text or wording.without_article(s.text, language) != s.text)

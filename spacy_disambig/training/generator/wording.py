@@ -36,7 +36,7 @@ def names(row: int, world: World) -> list[str]:
 
 
 def nouns(row: int, world: World) -> dict[str, str]:
-    """The single words that it can be called by, by key. "Brass key" is a key, but "Love Story" is no story."""
+    """The single words that it can be called by, by key. "Brass key" is a key, but "Cold Orbit" is no orbit."""
     profile, found = world.profiles[row], dict[str, str]()
     for name in names(row, world):
         words = _bare_words(name, world.language)
