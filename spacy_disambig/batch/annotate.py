@@ -12,14 +12,14 @@ from spacy.tokens import Doc
 from spacy_disambig.batch.log import Line, Turn, read_turn
 from spacy_disambig.dialogue.state import State
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.pipeline.engine import Work
 from spacy_disambig.pipeline.extensions import record_of
-from spacy_disambig.pipeline.phrases import Phrases
-from spacy_disambig.pipeline.record import SPANS_KEY, Notes, put_notes, read_record, take_outcome
-from spacy_disambig.pipeline.turns import is_bare, make_turn_doc, play_turn, resolve_text
+from spacy_disambig.pipeline.record import read_record
+from spacy_disambig.pipeline.turns import Runner
 from spacy_disambig.types import Json
 
-_UPSTREAM_BATCH = 128  # Docs; larger batches cost memory and are no faster
 _MOST_WORDS_KEPT = 10_000  # spaCy's tokenizer caches no more than this
+_Read = tuple[Turn, Doc | None] | DisambigError
 
 
 @dataclass(slots=True)
@@ -52,19 +52,15 @@ class Annotator:
         self.nlp = nlp
         self.source = source
         self.needs_docs = needs_docs
-        components = [component for _, component in nlp.pipeline]
-        first = next((index for index, component in enumerate(components) if isinstance(component, Phrases)), 0)
-        self._upstream, self._rest = components[:first], components[first:]
-        self._is_bare = not needs_docs and is_bare(nlp)
+        self._runner = Runner(nlp)
         self._most_words = len(nlp.vocab) + _MOST_WORDS_KEPT
 
     def annotate(self, lines: Sequence[Line], states: States) -> Iterator[Result]:
-        for line, parsed in zip(lines, self._parse(lines), strict=True):
-            try:
-                turn = read_turn(line)
-            except DisambigError as error:
-                yield self._refuse(line, error)
+        for line, read in zip(lines, self._read(lines), strict=True):
+            if isinstance(read, DisambigError):
+                yield self._refuse(line, read)
                 continue
+            turn, parsed = read
             # Outside the `try`, since a fault of the disk is no fault of the line.
             state = None if turn.dialogue is None else states.get(turn.dialogue)
             try:
@@ -77,41 +73,34 @@ class Annotator:
             yield result
 
     def _annotate_turn(self, line: Line, turn: Turn, state: State, parsed: Doc | None) -> tuple[Result, State]:
-        """`parsed` has been through the upstream components, if there are any."""
-        if self._is_bare:
-            outcome = resolve_text(self.nlp, turn.text, turn.speaker, turn.context, state)
+        runner, work = self._runner, Work(state, turn.speaker)
+        if runner.is_bare and not self.needs_docs:
+            outcome = runner.resolve(turn.text, turn.context, work)
             return Result(line, **record_of(outcome)), outcome.state
-        if parsed is None:
-            doc, outcome = play_turn(self.nlp, turn.text, turn.speaker, turn.context, state)
-            return Result.of(line, doc), outcome.state
-        put_notes(parsed, Notes(state, turn.speaker))
-        for component in self._rest:
-            parsed = component(parsed)
-        return Result.of(line, parsed), take_outcome(parsed).state
+        doc, outcome = runner.play(turn.text, turn.context, work) if parsed is None else runner.finish(parsed, work)
+        return Result.of(line, doc), outcome.state
 
     def _refuse(self, line: Line, error: DisambigError) -> Result:
         doc = None
         if self.needs_docs:
             doc = Doc(self.nlp.vocab)
-            doc.spans[SPANS_KEY] = []
+            doc.spans[self._runner.ranker.spans_key] = []
         return Result(line, error=f"{line.source or self.source}:{line.number}: {error}", doc=doc)
 
-    def _parse(self, lines: Sequence[Line]) -> Iterable[Doc | None]:
-        if not self._upstream:
-            return [None] * len(lines)
-        made = list(map(self._make_doc, lines))
-        docs: Iterator[Doc] = (doc for doc in made if doc is not None)
-        for component in self._upstream:
-            pipe = getattr(component, "pipe", None)
-            docs = iter(pipe(docs, batch_size=_UPSTREAM_BATCH)) if pipe else map(component, docs)
-        return (None if doc is None else next(docs) for doc in made)
+    def _read(self, lines: Sequence[Line]) -> Iterable[_Read]:
+        """Where there are upstream components, each turn comes with a Doc that has been through them."""
+        if not self._runner.upstream:
+            return map(self._read_line, lines)
+        reads = [self._read_line(line, with_doc=True) for line in lines]
+        docs = self._runner.prepare(read[1] for read in reads if isinstance(read, tuple) and read[1] is not None)
+        return ((read[0], next(docs)) if isinstance(read, tuple) else read for read in reads)
 
-    def _make_doc(self, line: Line) -> Doc | None:
+    def _read_line(self, line: Line, with_doc: bool = False) -> _Read:
         try:
             turn = read_turn(line)
-            return make_turn_doc(self.nlp, turn.text, turn.context)
-        except DisambigError:
-            return None  # its turn meets the same error, and reports it
+            return turn, self._runner.make_doc(turn.text, turn.context) if with_doc else None
+        except DisambigError as error:
+            return error
 
     @contextmanager
     def forgetting_words(self) -> Iterator[None]:
@@ -124,7 +113,7 @@ class Annotator:
             return
         with self.nlp.memory_zone():
             yield
-        for component in self._upstream:
+        for component in self._runner.upstream:
             if isinstance(component, Lemmatizer):
                 component.cache.clear()  # memory zones overlook it
 

@@ -14,7 +14,7 @@ from spacy_disambig.linking.weights import WeightsSource, load_weights
 from spacy_disambig.pipeline.factories import COMPONENTS
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.matcher import Matcher
-from spacy_disambig.pipeline.ranker import Ranker, check_threshold
+from spacy_disambig.pipeline.ranker import DEFAULT_SPANS_KEY, Ranker, check_spans_key, check_threshold
 from spacy_disambig.semantic.encoders import Semantic
 from spacy_disambig.types import Policy
 from spacy_disambig.world.reading.gathering import WorldSource
@@ -31,6 +31,7 @@ def build(
     threshold: float | None = None,
     weights: WeightsSource = "default",
     semantic: Semantic = None,
+    spans_key: str = DEFAULT_SPANS_KEY,
 ) -> Language:
     """A pipeline that resolves references to a world: the path of a file or folder, dicts, or a WorldKB.
 
@@ -43,8 +44,14 @@ def build(
 
     `semantic` adds meaning as evidence: True for the default sentence model, or the name or folder of another. Without
     it, the word vectors of `nlp` serve, if it has any. False uses neither.
+
+    The mentions are written to `doc.spans[spans_key]`.
     """
-    settings = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
+    settings = {
+        "policy": read_policy(policy),
+        "threshold": check_threshold(threshold),
+        "spans_key": check_spans_key(spans_key),
+    }
     chosen_weights = load_weights(weights)
     language = world.world.language if isinstance(world, WorldKB) else None if lang is None else choose_language(lang)
     if isinstance(world, WorldKB) and lang is not None and choose_language(lang) is not language:

@@ -15,9 +15,10 @@ from spacy_disambig.dialogue.listing import shortened
 from spacy_disambig.dialogue.preferences import Preferences
 from spacy_disambig.dialogue.state import State
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
+from spacy_disambig.pipeline.engine import Work
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import find_kb
-from spacy_disambig.pipeline.turns import play_turn
+from spacy_disambig.pipeline.turns import Runner
 from spacy_disambig.types import Json, Request
 
 
@@ -49,7 +50,7 @@ class Dialogue:
                 f"A turn and its speaker are texts, not {describe_value(speaker if isinstance(text, str) else text)}."
             )
         preferred = self.preferences.chosen if self.preferences else {}
-        doc, outcome = play_turn(self.nlp, text, speaker, _check_keywords(context), self._state, preferred)
+        doc, outcome = Runner(self.nlp).play(text, _check_keywords(context), Work(self._state, speaker, preferred))
         if self.preferences and outcome.state.context.get("remember", True):
             answered = [mention for mention in outcome.mentions if mention.basis == "answer"]
             if answers := [entity for mention in answered for entity in mention.entities]:

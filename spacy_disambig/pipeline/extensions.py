@@ -6,7 +6,7 @@ from typing import Any
 from spacy.tokens import Doc, Span
 
 from spacy_disambig.dialogue.turn import Outcome
-from spacy_disambig.pipeline.record import SPANS_KEY, read_record, write_record
+from spacy_disambig.pipeline.record import read_record, write_record
 from spacy_disambig.types import Candidate, Json, Mention, Question, Request
 
 
@@ -77,10 +77,10 @@ def record_of(outcome: Outcome) -> Json:
     }
 
 
-def write_outcome(doc: Doc, outcome: Outcome) -> None:
+def write_outcome(doc: Doc, outcome: Outcome, spans_key: str, **more: Any) -> None:
     record = record_of(outcome)
-    write_record(doc, **record)
-    doc.spans[SPANS_KEY] = [
+    write_record(doc, **more, **record)
+    doc.spans[spans_key] = [
         _token_span(doc, found["start"], found["end"], found["status"], _single_link(found))
         for found in record["mentions"]
     ]

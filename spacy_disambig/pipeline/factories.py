@@ -8,7 +8,7 @@ from spacy_disambig.pipeline.kb import empty_world, world_from_file
 from spacy_disambig.pipeline.learner import RankerModel, build_linear_ranker
 from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.phrases import Phrases
-from spacy_disambig.pipeline.ranker import Ranker
+from spacy_disambig.pipeline.ranker import DEFAULT_SPANS_KEY, Ranker
 
 COMPONENTS = ("disambig_phrases", "disambig_matcher", "disambig_ranker")
 
@@ -20,7 +20,7 @@ registry.misc.register("spacy_disambig.EmptyWorld.v1", func=empty_world)
 
 @Language.factory("disambig_phrases")
 def make_phrases(nlp: Language, name: str) -> Phrases:
-    return Phrases(nlp, name)
+    return Phrases(name)
 
 
 @Language.factory("disambig_matcher")
@@ -35,8 +35,16 @@ def make_matcher(nlp: Language, name: str) -> Matcher:
         "model": {"@architectures": "spacy_disambig.LinearRanker.v1"},
         "policy": "balanced",
         "threshold": None,
+        "spans_key": DEFAULT_SPANS_KEY,
     },
     default_score_weights={"disambig_accuracy": 0.0, "disambig_likelihood": 1.0},
 )
-def make_ranker(nlp: Language, name: str, model: RankerModel, policy: str, threshold: float | None) -> Ranker:
-    return Ranker(nlp, name, model, policy, threshold)
+def make_ranker(
+    nlp: Language,
+    name: str,
+    model: RankerModel,
+    policy: str,
+    threshold: float | None,
+    spans_key: str = DEFAULT_SPANS_KEY,
+) -> Ranker:
+    return Ranker(nlp.vocab, name, model, policy, threshold, spans_key)

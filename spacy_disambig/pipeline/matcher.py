@@ -8,14 +8,14 @@ from spacy.language import Language
 from spacy.tokens import Doc
 
 from spacy_disambig.dialogue.context import read_context
-from spacy_disambig.dialogue.state import State
-from spacy_disambig.dialogue.turn import match_turn
-from spacy_disambig.errors import DisambigError, describe_value
+from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.language import unsupported
 from spacy_disambig.lang.own import Unsupported, placeholder_language
-from spacy_disambig.pipeline.collector import sparing_collector
+from spacy_disambig.pipeline.components import find_component
+from spacy_disambig.pipeline.engine import match
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
-from spacy_disambig.pipeline.record import out_of_order, read_notes, read_record
+from spacy_disambig.pipeline.notes import read_work
+from spacy_disambig.pipeline.record import read_record
 from spacy_disambig.world.world import World
 
 
@@ -55,12 +55,7 @@ class Matcher:
         return self.kb.world
 
     def __call__(self, doc: Doc) -> Doc:
-        notes, world = read_notes(doc), self.world
-        if notes.chunked is None:
-            raise out_of_order()
-        state, given = notes.state or State.start(), read_context(read_record(doc).get("context", {}))
-        with sparing_collector(len(notes.chunked.text)):
-            notes.matched = match_turn(notes.chunked, given, notes.speaker, state, world, notes.preferred)
+        match(read_work(doc), doc.text, read_context(read_record(doc).get("context", {})), self.world)
         return doc
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
@@ -79,10 +74,4 @@ class Matcher:
 
 
 def find_kb(nlp: Language) -> WorldKB:
-    """The world of a pipeline's matcher, which the other two components read."""
-    if not isinstance(nlp, Language):
-        raise DisambigError(f"Expected a pipeline from build() or spacy.load(), found {describe_value(nlp)}.")
-    for _, component in nlp._components:  # the public `components` is copied on every read
-        if isinstance(component, Matcher):
-            return component.kb
-    raise out_of_order()
+    return find_component(nlp, Matcher).kb

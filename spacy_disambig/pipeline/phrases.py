@@ -1,28 +1,24 @@
-"""`disambig_phrases`: text to noun phrases. It needs no parse, and takes hints from one that is there."""
+"""`disambig_phrases`: what a Doc says about where its phrases are. It needs no parse, and uses one that is there.
 
-from spacy.language import Language
+Where a phrase begins and ends depends on the world's names too, so the matcher, which has them, settles that.
+"""
+
 from spacy.tokens import Doc, Token
 
-from spacy_disambig.mentions.chunker import find_phrases
 from spacy_disambig.mentions.phrase import NO_PARSE, ParseHints
-from spacy_disambig.pipeline.collector import sparing_collector
-from spacy_disambig.pipeline.matcher import find_kb
-from spacy_disambig.pipeline.record import read_notes
+from spacy_disambig.pipeline.notes import put_work, read_work
 
 _SUBJECTS = ("nsubj", "nsubjpass")
 
 
 class Phrases:
-    def __init__(self, nlp: Language, name: str) -> None:
-        self.nlp = nlp
+    def __init__(self, name: str) -> None:
         self.name = name
 
     def __call__(self, doc: Doc) -> Doc:
-        world = find_kb(self.nlp).world
-        hints = _read_parse(doc) if doc.has_annotation("DEP") else NO_PARSE
-        text = doc.text
-        with sparing_collector(len(text)):
-            read_notes(doc).chunked = find_phrases(text, world.vocabulary, world.language, hints)
+        work = read_work(doc)
+        work.hints = _read_parse(doc) if doc.has_annotation("DEP") else NO_PARSE
+        put_work(doc, work)
         return doc
 
 

@@ -10,22 +10,23 @@ from spacy.language import Language
 from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
+from spacy.vocab import Vocab
 from thinc.api import Optimizer
 
 from spacy_disambig.dialogue.context import read_policy
-from spacy_disambig.dialogue.state import State
-from spacy_disambig.dialogue.turn import Outcome, take_turn
-from spacy_disambig.errors import DisambigError
+from spacy_disambig.dialogue.turn import Outcome
+from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.linking.policy import DEFAULT_THRESHOLD, Tuning
 from spacy_disambig.linking.weights import Weights, WeightsSource, load_weights, parse_weights, preset
-from spacy_disambig.pipeline.collector import sparing_collector
+from spacy_disambig.pipeline.components import find_component
+from spacy_disambig.pipeline.engine import decide
 from spacy_disambig.pipeline.extensions import write_outcome
 from spacy_disambig.pipeline.learner import Learner, RankerModel, gather, to_vector
-from spacy_disambig.pipeline.matcher import find_kb
-from spacy_disambig.pipeline.record import leave_outcome, out_of_order, read_notes
+from spacy_disambig.pipeline.notes import read_work, take_work
 from spacy_disambig.pipeline.storage import read_bytes
 from spacy_disambig.types import Json
 
+DEFAULT_SPANS_KEY = "mentions"
 _WEIGHTS_FILE = "weights.toml"
 
 
@@ -37,13 +38,21 @@ def check_threshold(threshold: float | None) -> float | None:
     return float(threshold)
 
 
+def check_spans_key(spans_key: str) -> str:
+    if not isinstance(spans_key, str) or not spans_key:
+        raise DisambigError(f"spans_key: expected the name of a span group, found {describe_value(spans_key)}.")
+    return spans_key
+
+
 class Ranker(TrainablePipe):  # type: ignore[misc]
-    def __init__(self, nlp: Language, name: str, model: RankerModel, policy: str, threshold: float | None) -> None:
-        self.nlp = nlp
-        self.vocab = nlp.vocab
+    def __init__(
+        self, vocab: Vocab, name: str, model: RankerModel, policy: str, threshold: float | None, spans_key: str
+    ) -> None:
+        self.vocab = vocab
         self.name = name
         self.model = model
         self.cfg: Json = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
+        self.spans_key = check_spans_key(spans_key)
         self.scorer = None
         self.start_from(preset())
 
@@ -60,19 +69,13 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
         return Tuning(replace(self.weights, lead=None), self.cfg["policy"], self.cfg["threshold"])
 
     def predict(self, docs: Sequence[Doc]) -> list[Outcome]:
-        world, tuning = find_kb(self.nlp).world, self.tuning
-        outcomes = []
-        for notes in map(read_notes, docs):
-            if notes.matched is None:
-                raise out_of_order()
-            with sparing_collector(len(notes.matched.chunked.text)):
-                outcomes.append(take_turn(notes.matched, notes.state or State.start(), world, tuning))
-        return outcomes
+        tuning = self.tuning
+        return [decide(read_work(doc), tuning) for doc in docs]
 
     def set_annotations(self, docs: Sequence[Doc], scores: Sequence[Outcome]) -> None:
         for doc, outcome in zip(docs, scores, strict=True):
-            write_outcome(doc, outcome)
-            leave_outcome(doc, outcome)
+            write_outcome(doc, outcome, self.spans_key)
+            take_work(doc).outcome = outcome
 
     def initialize(
         self,
@@ -134,7 +137,4 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
 
 
 def find_ranker(nlp: Language) -> Ranker:
-    for _, component in nlp._components:
-        if isinstance(component, Ranker):
-            return component
-    raise out_of_order()
+    return find_component(nlp, Ranker)

@@ -1,8 +1,7 @@
-"""Put one turn through a pipeline. The dialogue's state is never changed: the outcome holds the next one."""
+"""Put a dialogue's turn through a pipeline. The dialogue's state is never changed: the outcome holds the next one."""
 
 import re
-from collections.abc import Mapping
-from types import MappingProxyType
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from spacy.language import Language
@@ -11,73 +10,97 @@ from spacy.tokens import Doc
 
 from spacy_disambig.dialogue.context import read_context
 from spacy_disambig.dialogue.state import State
-from spacy_disambig.dialogue.turn import Outcome, match_turn, take_turn
-from spacy_disambig.mentions.chunker import check_length, find_phrases
-from spacy_disambig.pipeline.collector import sparing_collector
+from spacy_disambig.dialogue.turn import Outcome
+from spacy_disambig.mentions.chunker import check_length
+from spacy_disambig.mentions.phrase import NO_PARSE
+from spacy_disambig.pipeline.engine import Work, decide, match, out_of_order
 from spacy_disambig.pipeline.extensions import write_outcome
-from spacy_disambig.pipeline.matcher import Matcher, find_kb
+from spacy_disambig.pipeline.matcher import Matcher
+from spacy_disambig.pipeline.notes import put_work
 from spacy_disambig.pipeline.phrases import Phrases
 from spacy_disambig.pipeline.ranker import Ranker
-from spacy_disambig.pipeline.record import Notes, put_notes, take_outcome, write_record
+from spacy_disambig.pipeline.record import write_record
 from spacy_disambig.types import Json
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_NO_PREFERENCES: Mapping[str, int] = MappingProxyType({})
+_OURS = (Phrases, Matcher, Ranker)
+_UPSTREAM_BATCH = 128  # Docs; larger batches cost memory and are no faster
 
 
-def play_turn(
-    nlp: Language,
-    text: str,
-    speaker: str | None,
-    context: Any,
-    state: State,
-    preferred: Mapping[str, int] = _NO_PREFERENCES,
-) -> tuple[Doc, Outcome]:
-    if is_bare(nlp):
-        text, given = _check_text(text, nlp), read_context(context)
-        outcome, doc = _resolve(nlp, text, speaker, given, state, preferred), nlp.make_doc(text)
-        write_record(doc, context=given)
-        write_outcome(doc, outcome)
+class Runner:
+    """A pipeline as it stands now. A dialogue belongs to the last set of our components, as do a Doc's results.
+
+    The components before that set are `upstream`. They know nothing of dialogues, so they may work ahead in batches.
+    """
+
+    def __init__(self, nlp: Language) -> None:
+        self.nlp = nlp
+        self._pipeline: list[tuple[str, Any]] = nlp.pipeline
+        self._start, matcher, ranker = 0, None, None
+        for index, (_, component) in enumerate(self._pipeline):
+            if isinstance(component, Phrases):
+                self._start, matcher, ranker = index, None, None
+            elif isinstance(component, Matcher):
+                matcher = component
+            elif isinstance(component, Ranker):
+                ranker = component
+        if matcher is None or ranker is None:
+            raise out_of_order()
+        self.matcher, self.ranker = matcher, ranker
+        # With nothing else to read or write a Doc, none need be passed along. Another tokenizer may change the text.
+        self.is_bare = type(nlp.tokenizer) is Tokenizer and tuple([type(pipe) for _, pipe in self._pipeline]) == _OURS
+
+    @property
+    def upstream(self) -> list[Any]:
+        return [component for _, component in self._pipeline[: self._start]]
+
+    def play(self, text: str, context: Any, work: Work) -> tuple[Doc, Outcome]:
+        if not self.is_bare:
+            doc = self.make_doc(text, context)
+            if self._start:
+                doc = self.nlp(doc, disable=[name for name, _ in self._pipeline[self._start :]])
+            return self.finish(doc, work)
+        text, given = self._check_text(text), read_context(context)
+        outcome, doc = self._resolve(text, given, work), self.nlp.make_doc(text)
+        write_outcome(doc, outcome, self.ranker.spans_key, context=given)
         return doc, outcome
-    with find_kb(nlp).world.lock:  # so that another thread can't change the world halfway through the turn
-        doc = make_turn_doc(nlp, text, context)
-        put_notes(doc, Notes(state, speaker, preferred))
-        doc = nlp(doc)
-    return doc, take_outcome(doc)
+
+    def resolve(self, text: str, context: Any, work: Work) -> Outcome:
+        """For a caller whose pipeline `is_bare`, and who wants no Doc."""
+        return self._resolve(self._check_text(text), read_context(context), work)
+
+    def make_doc(self, text: str, context: Any) -> Doc:
+        doc = self.nlp.make_doc(self._check_text(text))
+        write_record(doc, context=read_context(context))
+        return doc
+
+    def prepare(self, docs: Iterable[Doc]) -> Iterator[Doc]:
+        """Put Docs from `make_doc` through the upstream components."""
+        for component in self.upstream:
+            pipe = getattr(component, "pipe", None)
+            docs = pipe(docs, batch_size=_UPSTREAM_BATCH) if pipe else map(component, docs)
+        return iter(docs)
+
+    def finish(self, doc: Doc, work: Work) -> tuple[Doc, Outcome]:
+        """Put a Doc that has been through the upstream components through the rest."""
+        put_work(doc, work)
+        with self.matcher.kb.world.lock:  # so that another thread can't change the world halfway through the turn
+            doc = self.nlp(doc, disable=[name for name, _ in self._pipeline[: self._start]])
+        if work.outcome is None:
+            raise out_of_order()
+        return doc, work.outcome
+
+    def _resolve(self, text: str, context: Json, work: Work) -> Outcome:
+        world, work.hints = self.matcher.world, NO_PARSE
+        with world.lock:
+            match(work, text, context, world)
+            return decide(work, self.ranker.tuning)
+
+    def _check_text(self, text: str) -> str:
+        check_length(text, self.nlp.max_length)
+        # spaCy refuses half a character. Offsets stay the same.
+        return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
-def is_bare(nlp: Language) -> bool:
-    """It has our three components and no others, so their work can be done without passing a Doc along."""
-    is_lossless = type(nlp.tokenizer) is Tokenizer  # another's Doc may have other text, or a parse
-    return (
-        is_lossless and not nlp._disabled and [type(pipe) for _, pipe in nlp._components] == [Phrases, Matcher, Ranker]
-    )
-
-
-def resolve_text(nlp: Language, text: str, speaker: str | None, context: Any, state: State) -> Outcome:
-    """For a caller whose pipeline `is_bare`, and who wants no Doc."""
-    return _resolve(nlp, _check_text(text, nlp), speaker, read_context(context), state, _NO_PREFERENCES)
-
-
-def _resolve(
-    nlp: Language, text: str, speaker: str | None, given: Json, state: State, preferred: Mapping[str, int]
-) -> Outcome:
-    _, (_, matcher), (_, ranker) = nlp._components
-    assert isinstance(matcher, Matcher) and isinstance(ranker, Ranker)
-    world = matcher.world
-    with world.lock, sparing_collector(len(text)):
-        chunked = find_phrases(text, world.vocabulary, world.language)
-        matched = match_turn(chunked, given, speaker, state, world, preferred)
-        return take_turn(matched, state, world, ranker.tuning)
-
-
-def make_turn_doc(nlp: Language, text: str, context: Any) -> Doc:
-    doc = nlp.make_doc(_check_text(text, nlp))
-    write_record(doc, context=read_context(context))
-    return doc
-
-
-def _check_text(text: str, nlp: Language) -> str:
-    check_length(text, nlp.max_length)
-    # spaCy refuses half a character. Offsets stay the same.
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+def play_turn(nlp: Language, text: str, speaker: str | None, context: Any, state: State) -> tuple[Doc, Outcome]:
+    return Runner(nlp).play(text, context, Work(state, speaker))
