@@ -1,6 +1,7 @@
 """What the chunker hands to the matcher."""
 
 from dataclasses import dataclass, field
+from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word, is_mark
@@ -61,6 +62,15 @@ class Phrase:
         return 2 if self.quantifier == Role.BOTH else self.count
 
 
+class GivenSpan(NamedTuple):
+    """A span that the caller marked, by character offsets. `ids` are its `kb_id_` and `id_`, where it has them."""
+
+    start: int
+    end: int
+    label: str
+    ids: tuple[str, ...]
+
+
 @dataclass(frozen=True, slots=True)
 class ParseHints:
     """What a dependency parse is trusted with, by the character offsets of words."""
@@ -68,6 +78,7 @@ class ParseHints:
     verbs: frozenset[int] = frozenset()
     subjects: frozenset[int] = frozenset()
     verb_links: frozenset[int] = frozenset()  # prepositions that belong to the verb, not to the noun before
+    given: tuple[GivenSpan, ...] = ()
 
 
 NO_PARSE = ParseHints()

@@ -1,6 +1,7 @@
 """Put a pipeline together."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 
 import spacy
@@ -12,6 +13,7 @@ from spacy_disambig.lang.language import Language as Words
 from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language
 from spacy_disambig.linking.weights import WeightsSource, load_weights
 from spacy_disambig.pipeline.factories import COMPONENTS
+from spacy_disambig.pipeline.given import ENTS, check_spans
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.ranker import DEFAULT_SPANS_KEY, Ranker, check_spans_key, check_threshold
@@ -31,6 +33,7 @@ def build(
     threshold: float | None = None,
     weights: WeightsSource = "default",
     semantic: Semantic = None,
+    spans: Sequence[str] = (ENTS,),
     spans_key: str = DEFAULT_SPANS_KEY,
 ) -> Language:
     """A pipeline that resolves references to a world: the path of a file or folder, dicts, or a WorldKB.
@@ -45,13 +48,17 @@ def build(
     `semantic` adds meaning as evidence: True for the default sentence model, or the name or folder of another. Without
     it, the word vectors of `nlp` serve, if it has any. False uses neither.
 
-    The mentions are written to `doc.spans[spans_key]`.
+    `spans` names the span groups in which earlier components mark phrases; "ents" stands for `doc.ents`. The mentions
+    are written to `doc.spans[spans_key]`.
     """
     settings = {
         "policy": read_policy(policy),
         "threshold": check_threshold(threshold),
         "spans_key": check_spans_key(spans_key),
     }
+    groups = check_spans(spans)
+    if spans_key in groups and spans_key != ENTS:
+        raise DisambigError(f'spans: the mentions would overwrite the group "{spans_key}". Choose another `spans_key`.')
     chosen_weights = load_weights(weights)
     language = world.world.language if isinstance(world, WorldKB) else None if lang is None else choose_language(lang)
     if isinstance(world, WorldKB) and lang is not None and choose_language(lang) is not language:
@@ -70,7 +77,7 @@ def build(
     # Read the world first, so that a broken one leaves the caller's pipeline as it was.
     kb = world if isinstance(world, WorldKB) else WorldKB(nlp.vocab, world, language or nlp.lang)
     set_semantic(kb, semantic, nlp.vocab)
-    nlp.add_pipe("disambig_phrases")
+    nlp.add_pipe("disambig_phrases", config={"spans": groups})
     matcher = nlp.add_pipe("disambig_matcher")
     assert isinstance(matcher, Matcher)
     matcher.kb = kb

@@ -5,8 +5,10 @@ from typing import Any
 
 from spacy.tokens import Doc, Span
 
-from spacy_disambig.dialogue.turn import Outcome
-from spacy_disambig.pipeline.record import read_record, write_record
+from spacy_disambig.dialogue.turn import Matched, Outcome
+from spacy_disambig.mentions.phrase import ParseHints
+from spacy_disambig.pipeline.notes import read_work
+from spacy_disambig.pipeline.record import export_record, import_record, read_record, write_record
 from spacy_disambig.types import Candidate, Json, Mention, Question, Request
 
 
@@ -36,6 +38,14 @@ def set_context(doc: Doc, context: Any) -> None:
     if isinstance(context, Mapping):  # the matcher reports anything else, along with the other faults
         context = {key: sorted(value, key=str) if isinstance(value, Set) else value for key, value in context.items()}
     write_record(doc, context=context)
+
+
+def get_hints(doc: Doc) -> ParseHints | None:
+    return read_work(doc).hints
+
+
+def get_matches(doc: Doc) -> Matched | None:
+    return read_work(doc).matched
 
 
 def _token_span(doc: Doc, start: int, end: int, label: str = "", kb_id: str = "") -> Span:
@@ -92,5 +102,8 @@ def register_extensions() -> None:
     Doc.set_extension("pending_question", getter=get_pending_question, force=True)
     Doc.set_extension("completed_request", getter=get_completed_request, force=True)
     Doc.set_extension("disambig_context", getter=get_context, setter=set_context, force=True)
+    Doc.set_extension("disambig_record", getter=export_record, setter=import_record, force=True)
+    Doc.set_extension("disambig_hints", getter=get_hints, force=True)
+    Doc.set_extension("disambig_matches", getter=get_matches, force=True)
     Span.set_extension("candidates", getter=get_candidates, force=True)
     Span.set_extension("is_ambiguous", getter=is_ambiguous_span, force=True)

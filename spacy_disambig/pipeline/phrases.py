@@ -1,23 +1,29 @@
-"""`disambig_phrases`: what a Doc says about where its phrases are. It needs no parse, and uses one that is there.
+"""`disambig_phrases`: what a Doc says about where its phrases are: a parse, if there is one, and the caller's spans.
 
 Where a phrase begins and ends depends on the world's names too, so the matcher, which has them, settles that.
 """
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 from spacy.tokens import Doc, Token
 
 from spacy_disambig.mentions.phrase import NO_PARSE, ParseHints
+from spacy_disambig.pipeline.given import check_spans, read_given
 from spacy_disambig.pipeline.notes import put_work, read_work
 
 _SUBJECTS = ("nsubj", "nsubjpass")
 
 
 class Phrases:
-    def __init__(self, name: str) -> None:
+    def __init__(self, name: str, spans: Sequence[str]) -> None:
         self.name = name
+        self.spans = check_spans(spans)
 
     def __call__(self, doc: Doc) -> Doc:
-        work = read_work(doc)
-        work.hints = _read_parse(doc) if doc.has_annotation("DEP") else NO_PARSE
+        hints = _read_parse(doc) if doc.has_annotation("DEP") else NO_PARSE
+        given, work = read_given(doc, self.spans), read_work(doc)
+        work.hints = replace(hints, given=given) if given else hints
         put_work(doc, work)
         return doc
 

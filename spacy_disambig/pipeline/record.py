@@ -4,12 +4,14 @@ Everything that lasts is plain JSON under one key of `doc.user_data`, because Do
 nothing else. They also swap lists and tuples, so readers accept both.
 """
 
+from collections.abc import Mapping
+from copy import deepcopy
 from typing import Any
 
 from spacy.tokens import Doc
 
-from spacy_disambig.errors import DisambigError
-from spacy_disambig.types import Json
+from spacy_disambig.errors import DisambigError, describe_value
+from spacy_disambig.types import Json, Mention, Question, Request
 
 _RECORD_KEY = "spacy_disambig"
 _VERSION = 1
@@ -25,6 +27,35 @@ def read_record(doc: Doc) -> Json:
 
 def write_record(doc: Doc, **fields: Any) -> None:
     doc.user_data[_RECORD_KEY] = {**read_record(doc), "version": _VERSION, **fields}
+
+
+def export_record(doc: Doc) -> Json:
+    """For `Doc.to_json`, which leaves `user_data` out."""
+    return deepcopy(read_record(doc))
+
+
+def import_record(doc: Doc, record: Any) -> None:
+    """For `Doc.from_json`. It is checked now, since a getter's error would come far from the cause."""
+    if not isinstance(record, Mapping):
+        raise DisambigError(f"disambig_record: expected an object, found {describe_value(record)}.")
+    version = record.get("version", _VERSION)
+    if isinstance(version, int) and version > _VERSION:
+        raise _too_new()
+    if not isinstance(version, int) or not _is_sound(record, len(doc.text)):
+        raise DisambigError("disambig_record: this is damaged, or belongs to another text. Annotate the text again.")
+    doc.user_data[_RECORD_KEY] = deepcopy({**record, "version": version})
+
+
+def _is_sound(record: Mapping[str, Any], length: int) -> bool:
+    try:
+        if question := record.get("pending_question"):
+            Question.from_dict(question)
+        if request := record.get("completed_request"):
+            Request.from_dict(request)
+        mentions = map(Mention.from_dict, record.get("mentions", ()))
+        return all(0 <= mention.start <= mention.end <= length for mention in mentions)
+    except (KeyError, TypeError, AttributeError):
+        return False
 
 
 def _too_new() -> DisambigError:
