@@ -125,8 +125,8 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
     def _write(self) -> Written:
         world = self.world
         vectors = {} if world.meanings is None else {"meanings": world.meanings.to_dict()}
-        own = {"language": json.loads(world.language.definition)} if isinstance(world.language, OwnLanguage) else {}
-        return write_world(world, pack({"lang": world.language.code, **own, **vectors}))
+        own = {"language": world.language.definition} if isinstance(world.language, OwnLanguage) else {}
+        return write_world(world, pack({"lang": world.language.code, **vectors}, **own))
 
     def to_bytes(self, **kwargs: Any) -> bytes:
         """The world as it now stands, with its vectors and any language of its own."""
@@ -161,7 +161,8 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
     def _restore(self, data: bytes, index: Path | IO[bytes] | None, source: str) -> "WorldKB":
         with collector_paused():
             data, indexed = (index and read_index(data, index)) or (data, None)
-            saved = unpack(data, source, "lang", "world")
+            # An author's numbers must come back exactly. srsly's reader changes some floats, and refuses huge integers.
+            saved = unpack(data, source, "lang", "world", parse=json.loads)
         world = World(saved["world"], _read_language(saved, source), source, indexed)
         if "meanings" in saved:
             world.use_meanings(_read_meanings(saved["meanings"], self.vocab, source))

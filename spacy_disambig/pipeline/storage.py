@@ -1,10 +1,12 @@
 """The saved form of a pipeline's parts: JSON that carries the version of its format."""
 
-import json
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from io import BytesIO
 from pathlib import Path
+from typing import Any
 from zipfile import BadZipFile, ZipFile, ZipInfo
+
+import srsly
 
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.types import Json
@@ -12,14 +14,20 @@ from spacy_disambig.types import Json
 _VERSION = 1
 
 
-def pack(content: Json) -> bytes:
-    return json.dumps({"version": _VERSION, **content}).encode()
+def pack(content: Json, **written: str) -> bytes:
+    """`written` are values that are JSON already. They keep their order.
+
+    Only with `sort_keys` does srsly write exactly. Without, it rounds floats, and fails on huge integers and on half
+    a character.
+    """
+    text: str = srsly.json_dumps({"version": _VERSION, **content}, sort_keys=True)
+    return "".join([text.removesuffix("}"), *(f',"{key}":{value}' for key, value in written.items()), "}"]).encode()
 
 
-def unpack(data: bytes, source: str, *keys: str) -> Json:
+def unpack(data: bytes, source: str, *keys: str, parse: Callable[[bytes], Any] = srsly.json_loads) -> Json:
     """All that was saved, which must include these keys."""
     try:
-        saved: Json = json.loads(data)
+        saved: Json = parse(data)
         if saved["version"] <= _VERSION:
             return saved | {key: saved[key] for key in keys}
     except (ValueError, KeyError, TypeError):
