@@ -102,6 +102,8 @@ class PipelineOptions:
             first = _load_model(self.model) if self.model else None
             nlp = build(world, first, lang=self.lang, semantic=semantic, **settings)
         if weights is not None:
+            if find_ranker(nlp).tuning.network is not None:
+                raise DisambigError(f"{world} scores with a model of its own, not with weights. Leave out --weights.")
             find_ranker(nlp).start_from(weights)
         return nlp
 

@@ -1,6 +1,6 @@
 """`disambig_ranker`: candidates to ranked, decided mentions. State arrives on the Doc and leaves on it."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -11,7 +11,7 @@ from spacy.pipeline import TrainablePipe
 from spacy.tokens import Doc
 from spacy.training import Example
 from spacy.vocab import Vocab
-from thinc.api import Optimizer
+from thinc.api import Optimizer, set_dropout_rate
 
 from spacy_disambig.dialogue.context import read_policy
 from spacy_disambig.dialogue.turn import Outcome
@@ -21,9 +21,11 @@ from spacy_disambig.linking.weights import Weights, WeightsSource, load_weights,
 from spacy_disambig.pipeline.components import find_component
 from spacy_disambig.pipeline.engine import decide
 from spacy_disambig.pipeline.extensions import write_outcome
-from spacy_disambig.pipeline.learner import Learner, RankerModel, gather, to_vector
+from spacy_disambig.pipeline.learner import LINEAR, LinearLearner, RankerModel
+from spacy_disambig.pipeline.lessons import gather
+from spacy_disambig.pipeline.network import HEADER, PARAMETERS, NetworkLearner
 from spacy_disambig.pipeline.notes import read_work, take_work
-from spacy_disambig.pipeline.storage import read_bytes
+from spacy_disambig.pipeline.storage import bundle, read_bytes, unbundle
 from spacy_disambig.types import Json
 
 DEFAULT_SPANS_KEY = "mentions"
@@ -54,19 +56,33 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
         self.cfg: Json = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
         self.spans_key = check_spans_key(spans_key)
         self.scorer = None
-        self.start_from(preset())
+        self._learner = _make_learner(model, preset())
+
+    @property
+    def learner(self) -> LinearLearner | NetworkLearner:
+        if self._learner.model is not self.model:  # the user has put in another
+            self._learner = _make_learner(self.model, self._learner.weights)
+        return self._learner
+
+    @property
+    def weights(self) -> Weights:
+        return self.learner.weights
+
+    @weights.setter
+    def weights(self, weights: Weights) -> None:
+        self.start_from(weights)
 
     def start_from(self, weights: Weights) -> None:
-        # Scoring reads these plain numbers: a call into thinc would cost more than the sum itself.
-        self.weights = weights
-        self.learner = Learner(self.model, weights)
+        self.learner.start_from(weights)
 
     @property
     def tuning(self) -> Tuning:
         """A threshold that the user has set takes the place of the weights' own `lead`."""
-        if self.cfg["threshold"] is None:
-            return Tuning(self.weights, self.cfg["policy"], DEFAULT_THRESHOLD)
-        return Tuning(replace(self.weights, lead=None), self.cfg["policy"], self.cfg["threshold"])
+        learner, threshold = self.learner, self.cfg["threshold"]
+        network = learner.network if isinstance(learner, NetworkLearner) else None
+        if threshold is None:
+            return Tuning(learner.weights, self.cfg["policy"], DEFAULT_THRESHOLD, network)
+        return Tuning(replace(learner.weights, lead=None), self.cfg["policy"], threshold, network)
 
     def predict(self, docs: Sequence[Doc]) -> list[Outcome]:
         tuning = self.tuning
@@ -87,6 +103,8 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
         """`weights` is a preset's name, a path or a dict. Without it, training starts from those that are there."""
         source: WeightsSource | None = weights
         self.start_from(self.weights if source is None else load_weights(source))
+        if isinstance(self.learner, NetworkLearner):
+            self.learner.initialize()
         self.learner.prepare(list(get_examples()) if get_examples else [])
 
     def update(
@@ -99,41 +117,67 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
     ) -> dict[str, float]:
         """Examples that are not from a labelled log teach it nothing, so other components may learn beside it."""
         losses = {} if losses is None else losses
-        losses[self.name] = losses.get(self.name, 0.0) + self.learner.learn(list(examples))
+        set_dropout_rate(self.model, drop)
+        choices = gather(examples, calibrating=False)
+        losses[self.name] = losses.get(self.name, 0.0) + (self.learner.learn(choices) if choices else 0.0)
         if sgd is not None:
             self.finish_update(sgd)
         return losses
 
     def finish_update(self, sgd: Optimizer) -> None:
-        if self.model.has_grad("W"):
-            self.model.finish_update(sgd)
-            self.weights = self.learner.calibrated_weights()
+        self.model.finish_update(sgd)
+        if isinstance(self.learner, NetworkLearner):
+            self.learner.calibrate()
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
         """How often the likeliest candidate is right, and the geometric mean of the probability given to the truth."""
         choices = gather(examples)
         if choices is None:
             return {"disambig_accuracy": None, "disambig_likelihood": None}
-        scores = choices.evidence @ to_vector(self.weights)
+        scores = self.learner.score(choices)
         likelihood = float(np.exp(-choices.losses(scores).mean()))
         return {"disambig_accuracy": choices.accuracy(scores), "disambig_likelihood": likelihood}
 
-    # The policy and threshold are in the pipeline's config, where `spacy.load(config=...)` can override them.
+    # The settings are in the pipeline's config, where `spacy.load(config=...)` can override them.
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:
-        return self.weights.to_toml().encode()
+        parts = self._save()
+        return bundle(parts) if len(parts) > 1 else parts[_WEIGHTS_FILE]
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "Ranker":
-        self.start_from(parse_weights(bytes_data, "saved ranker"))
-        return self
+        source = "saved ranker"
+        return self._load(unbundle(bytes_data, _WEIGHTS_FILE, source), source, source)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
+        parts = self._save()
         Path(path).mkdir(parents=True, exist_ok=True)
-        Path(path, _WEIGHTS_FILE).write_bytes(self.to_bytes())
+        for name, data in parts.items():
+            Path(path, name).write_bytes(data)
+        for name in {HEADER, PARAMETERS}.difference(parts):  # left by another pipeline that was saved here
+            Path(path, name).unlink(missing_ok=True)
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Ranker":
-        file = Path(path, _WEIGHTS_FILE)
-        self.start_from(parse_weights(read_bytes(file), str(file)))
+        names = [_WEIGHTS_FILE, *(name for name in (HEADER, PARAMETERS) if Path(path, name).exists())]
+        parts = {name: read_bytes(Path(path, name)) for name in names}
+        return self._load(parts, str(path), str(Path(path, _WEIGHTS_FILE)))
+
+    def _save(self) -> dict[str, bytes]:
+        own = self.learner.save() if isinstance(self.learner, NetworkLearner) else {}
+        return {_WEIGHTS_FILE: self.weights.to_toml().encode(), **own}
+
+    def _load(self, parts: Mapping[str, bytes], source: str, weights_source: str) -> "Ranker":
+        weights = parse_weights(parts[_WEIGHTS_FILE], weights_source)
+        if isinstance(self.learner, NetworkLearner):
+            self.learner.load(parts, source)
+        elif len(parts) > 1:
+            raise DisambigError(
+                f"{source}: it has a model of its own. Name its architecture in [components.{self.name}.model]."
+            )
+        self.start_from(weights)
         return self
+
+
+def _make_learner(model: RankerModel, weights: Weights) -> LinearLearner | NetworkLearner:
+    return LinearLearner(model, weights) if model.name == LINEAR else NetworkLearner(model, weights)
 
 
 def find_ranker(nlp: Language) -> Ranker:

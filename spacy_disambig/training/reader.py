@@ -18,8 +18,9 @@ from spacy_disambig.dialogue.turn import Outcome
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.linking.learning import Choice
 from spacy_disambig.linking.model import Ranking
-from spacy_disambig.pipeline.learner import LESSON_KEY, Lesson
+from spacy_disambig.pipeline.lessons import LESSON_KEY, Lesson
 from spacy_disambig.pipeline.matcher import find_kb
+from spacy_disambig.pipeline.rehearsal import rehearsing
 from spacy_disambig.pipeline.turns import play_turn
 from spacy_disambig.training.gold import Gold, flatten, pair_labels, read_labelled_log
 from spacy_disambig.types import Candidate, Mention
@@ -65,7 +66,8 @@ def replay(nlp: Language, log: Log | Path) -> Iterator[tuple[str, Doc, Outcome, 
     for line, turn, labels in read_labelled_log(log, find_kb(nlp).world):
         try:
             state = states.get(turn.dialogue) or State.start()
-            doc, outcome = play_turn(nlp, turn.text, turn.speaker, turn.context, state)
+            with rehearsing(nlp):
+                doc, outcome = play_turn(nlp, turn.text, turn.speaker, turn.context, state)
         except DisambigError as error:
             raise DisambigError(f"{line.place}: {error}") from None
         if turn.dialogue is not None:
