@@ -4,8 +4,8 @@ All that one step leaves for the next is on the `Work`, the world included. So a
 own, and serves whichever one it is put in.
 """
 
+import gc
 from collections.abc import Mapping
-from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 
 from spacy_disambig.dialogue.state import State
@@ -18,8 +18,8 @@ from spacy_disambig.types import Json
 from spacy_disambig.world.records import collector_paused
 from spacy_disambig.world.world import World
 
+# A long turn's many objects would set off full garbage collections, each of which walks the whole process.
 _LONG = 5000  # characters
-_AS_USUAL = nullcontext()
 
 
 @dataclass(slots=True)
@@ -39,9 +39,11 @@ def match(work: Work, text: str, context: Json, world: World) -> None:
     """Find the phrases and their candidates. `context` is as `read_context` leaves it."""
     if work.hints is None:
         raise out_of_order()
-    with _sparing_collector(text):
-        chunked = find_phrases(text, world.vocabulary, world.language, work.hints)
-        work.matched = match_turn(chunked, context, work.speaker, work.state, world, work.preferred)
+    if len(text) > _LONG and gc.isenabled():
+        with collector_paused():
+            return match(work, text, context, world)
+    chunked = find_phrases(text, world.vocabulary, world.language, work.hints)
+    work.matched = match_turn(chunked, context, work.speaker, work.state, world, work.preferred)
     work.world = world
 
 
@@ -49,8 +51,10 @@ def decide(work: Work, tuning: Tuning) -> Outcome:
     """Rank the candidates, in the world that they came from, and link or ask."""
     if work.matched is None or work.world is None:
         raise out_of_order()
-    with _sparing_collector(work.matched.chunked.text):
-        return take_turn(work.matched, work.state, work.world, tuning)
+    if len(work.matched.chunked.text) > _LONG and gc.isenabled():
+        with collector_paused():
+            return decide(work, tuning)
+    return take_turn(work.matched, work.state, work.world, tuning)
 
 
 def out_of_order() -> DisambigError:
@@ -58,8 +62,3 @@ def out_of_order() -> DisambigError:
         "disambig_phrases, disambig_matcher and disambig_ranker must run in that order, in one pipeline. "
         "spacy_disambig.build() sets them up."
     )
-
-
-def _sparing_collector(text: str) -> AbstractContextManager[None]:
-    """A long turn's many objects would set off full garbage collections, each of which walks the whole process."""
-    return collector_paused() if len(text) > _LONG else _AS_USUAL

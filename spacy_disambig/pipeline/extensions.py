@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Set
 from typing import Any
 
-from spacy.tokens import Doc, Span
+from spacy.tokens import Doc, Span, SpanGroup
 
 from spacy_disambig.dialogue.turn import Matched, Outcome
 from spacy_disambig.mentions.phrase import ParseHints
@@ -90,10 +90,11 @@ def record_of(outcome: Outcome) -> Json:
 def write_outcome(doc: Doc, outcome: Outcome, spans_key: str, **more: Any) -> None:
     record = record_of(outcome)
     write_record(doc, **more, **record)
-    doc.spans[spans_key] = [
+    spans = [
         _token_span(doc, found["start"], found["end"], found["status"], _single_link(found))
         for found in record["mentions"]
     ]
+    doc.spans[spans_key] = SpanGroup(doc, name=spans_key, spans=spans)  # quicker than handing over the list
 
 
 def register_extensions() -> None:

@@ -23,7 +23,7 @@ from spacy_disambig.pipeline.record import write_record
 from spacy_disambig.types import Json
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_OURS = (Phrases, Matcher, Ranker)
+_OURS = [Phrases, Matcher, Ranker]
 _UPSTREAM_BATCH = 128  # Docs; larger batches cost memory and are no faster
 
 
@@ -33,22 +33,19 @@ class Runner:
     The components before that set are `upstream`. They know nothing of dialogues, so they may work ahead in batches.
     """
 
+    matcher: Matcher
+    ranker: Ranker
+
     def __init__(self, nlp: Language) -> None:
         self.nlp = nlp
-        self._pipeline: list[tuple[str, Any]] = nlp.pipeline
-        self._start, matcher, ranker = 0, None, None
-        for index, (_, component) in enumerate(self._pipeline):
-            if isinstance(component, Phrases):
-                self._start, matcher, ranker = index, None, None
-            elif isinstance(component, Matcher):
-                matcher = component
-            elif isinstance(component, Ranker):
-                ranker = component
-        if matcher is None or ranker is None:
-            raise out_of_order()
-        self.matcher, self.ranker = matcher, ranker
+        self._pipeline = nlp.pipeline
+        components: list[Any] = [component for _, component in self._pipeline]
+        is_ours_alone = list(map(type, components)) == _OURS
+        self._start, self.matcher, self.ranker = (
+            (0, components[1], components[2]) if is_ours_alone else _last_set(components)
+        )
         # With nothing else to read or write a Doc, none need be passed along. Another tokenizer may change the text.
-        self.is_bare = type(nlp.tokenizer) is Tokenizer and tuple([type(pipe) for _, pipe in self._pipeline]) == _OURS
+        self.is_bare = is_ours_alone and type(nlp.tokenizer) is Tokenizer
 
     @property
     def upstream(self) -> list[Any]:
@@ -100,6 +97,21 @@ class Runner:
         check_length(text, self.nlp.max_length)
         # spaCy refuses half a character. Offsets stay the same.
         return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
+
+
+def _last_set(components: list[Any]) -> tuple[int, Matcher, Ranker]:
+    """Where it starts, and the two components that hold anything."""
+    start, matcher, ranker = 0, None, None
+    for index, component in enumerate(components):
+        if isinstance(component, Phrases):
+            start, matcher, ranker = index, None, None
+        elif isinstance(component, Matcher):
+            matcher = component
+        elif isinstance(component, Ranker):
+            ranker = component
+    if matcher is None or ranker is None:
+        raise out_of_order()
+    return start, matcher, ranker
 
 
 def play_turn(nlp: Language, text: str, speaker: str | None, context: Any, state: State) -> tuple[Doc, Outcome]:
