@@ -18,18 +18,18 @@ import numpy as np
 from pinning import Pins, pin_cases, pin_log, pin_silence
 
 from spacy_disambig import build
-from spacy_disambig.linking.evidence import ordinary
 from spacy_disambig.linking.learning import Choice, Choices, Floats
-from spacy_disambig.linking.model import FEATURES
+from spacy_disambig.linking.registry import feature_names
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.pipeline.learner import to_vector
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.training.reader import find_choices, replay
 from spacy_disambig.types import TIERS
 
+FEATURES = feature_names()
 WEIGHTS_FILE = Path(__file__).parents[1] / "spacy_disambig/linking/weights.toml"
 # The suites label references, and seldom the words that are none, so they would only wear these down.
-AGAINST_ORDINARY_WORDS = (*ordinary.FEATURES, "no_noun", "overtaken", "owner_absent")
+AGAINST_ORDINARY_WORDS = ("ordinary_part", "ordinary_name", "indefinite", "no_noun", "overtaken", "owner_absent")
 # What an author's tiers, places and cues are worth is a promise to them, and the suites' worlds hardly use those.
 AUTHORED = (
     *(tier for tier in TIERS if tier not in ("pronoun", "reply")),

@@ -14,6 +14,7 @@ Tier = Literal[
     "pronoun", "reply",
 ]  # fmt: skip
 
+QUOTE_STYLES = ("double", "backticks", "brackets")  # of the names in a finished statement
 POLICIES: tuple[Policy, ...] = get_args(Policy)
 TIERS: tuple[Tier, ...] = get_args(Tier)  # best first
 

@@ -5,7 +5,7 @@ import re
 import pytest
 from conftest import ROOT
 
-from spacy_disambig.linking.model import FEATURES
+from spacy_disambig.linking.registry import FEATURES
 from spacy_disambig.types import TIERS
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]

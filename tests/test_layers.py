@@ -7,8 +7,6 @@ LAYERS = [
     *("linking", "dialogue", "sql", "pipeline", "prompts", "importers", "batch", "training", "authoring", "report"),
     "cli",
 ]
-# Dialogue and the model still call the SQL reader directly.
-EXCEPTIONS = {("linking", "sql"), ("dialogue", "sql")}
 
 
 def test_each_layer_imports_only_from_those_before_it():
@@ -19,6 +17,6 @@ def test_each_layer_imports_only_from_those_before_it():
         for node in ast.walk(ast.parse(path.read_text(encoding="utf-8"))) if not layer.startswith("__") else ():
             if isinstance(node, ast.ImportFrom) and node.module.startswith("spacy_disambig."):
                 imported = node.module.split(".")[1]
-                if LAYERS.index(imported) > LAYERS.index(layer) and (layer, imported) not in EXCEPTIONS:
+                if LAYERS.index(imported) > LAYERS.index(layer):
                     upward.append(f"{path.relative_to(package)} imports {node.module}")
     assert upward == []

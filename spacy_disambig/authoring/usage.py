@@ -15,7 +15,6 @@ from spacy_disambig.dialogue.state import State
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import split_words
-from spacy_disambig.linking.match import OUT_OF_SCOPE
 from spacy_disambig.pipeline.turns import play_turn
 from spacy_disambig.types import Mention
 
@@ -116,7 +115,8 @@ class Usage:
         misses = sorted(example.mention.candidates, key=lambda miss: -self._linked[miss.id])
         ids = tuple(miss.id for miss in misses)
         detail = f"Nearest is {ids[0]} ({'; '.join(misses[0].reasons)})." if misses else ""
-        if misses and misses[0].reasons[0].endswith(OUT_OF_SCOPE):
+        world, scope = self.probe.world, example.scope
+        if ids and scope is not None and world.rows[ids[0]] not in world.scope(scope):
             return ids, detail, Mend("If such a thing should have been at hand, add it to the turn's scope.")
         # A blue lever is hardly the red one, so an alias is proposed only where no word contradicts.
         mends = [_as_alias(example, miss.id, "If not, add an entity.") for miss in misses[:1] if miss.probability]

@@ -4,6 +4,7 @@ from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import FEMININE
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.gender import may_be
+from spacy_disambig.linking.table.row import Row
 from spacy_disambig.world.world import World
 
 _OTHER_NOUN = 1.5  # "el televisor", and then "apágala", for "la tele"
@@ -14,7 +15,7 @@ def gender_disagreement(pronoun: Word, row: int, noun: str, world: World) -> flo
     profile, lex = world.profiles[row], pronoun.lex
     if not lex.gender:
         return 0 if profile.person or lex.role in (Role.UNSAID, Role.THEIR) else 0.5
-    if not may_be(lex.gender, row, world):
+    if not may_be(lex.gender, Row(world, row)):
         return None
     if profile.person:
         return 0 if world.entities[row].pronoun else 0.5
@@ -36,5 +37,5 @@ def numbers_of(row: int, noun: str, world: World) -> set[bool]:
 def suits_group(pronoun: Word, rows: list[int], world: World) -> bool:
     """The masculine plural takes one masculine member; the feminine takes them all."""
     gender = pronoun.lex.gender
-    suited = [may_be(gender, row, world) for row in rows]
+    suited = [may_be(gender, Row(world, row)) for row in rows]
     return not gender or (all(suited) if gender == FEMININE else any(suited))

@@ -4,9 +4,8 @@ from collections.abc import Mapping, Set
 from typing import Any
 
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean, misspelt_key
-from spacy_disambig.linking.reading.turn import Setting
-from spacy_disambig.sql.writing import QUOTES
-from spacy_disambig.types import POLICIES, Json, Policy
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.types import POLICIES, QUOTE_STYLES, Json, Policy
 from spacy_disambig.world.reading.fields import FieldError, Readers, read_text, read_texts
 from spacy_disambig.world.world import World
 
@@ -39,8 +38,8 @@ def _read_switch(value: Any) -> bool:
 
 
 def _read_quotes(value: Any) -> str:
-    if not isinstance(value, str) or value not in QUOTES:
-        raise FieldError(f"expected one of {', '.join(QUOTES)}, found {describe_value(value)}.")
+    if not isinstance(value, str) or value not in QUOTE_STYLES:
+        raise FieldError(f"expected one of {', '.join(QUOTE_STYLES)}, found {describe_value(value)}.")
     return value
 
 
@@ -105,4 +104,4 @@ def lasting_context(context: Json) -> Json:
 
 def make_setting(context: Json, speaker: str | None, last_other_speaker: str | None, world: World) -> Setting:
     scope = world.scope(tuple(context["scope"])) if "scope" in context else None
-    return Setting(scope, context.get("location"), speaker, context.get("addressee", last_other_speaker))
+    return Setting(world, scope, context.get("location"), speaker, context.get("addressee", last_other_speaker))

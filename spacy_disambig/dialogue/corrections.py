@@ -2,16 +2,15 @@
 
 from dataclasses import replace
 from functools import cache
+from operator import methodcaller
 
 from spacy_disambig.dialogue.answers import Answering, Settled
 from spacy_disambig.dialogue.replies.negation import is_doubt
-from spacy_disambig.dialogue.replies.question import Reply, says
+from spacy_disambig.dialogue.replies.question import Reply, is_picked, picking_the_rest, says
 from spacy_disambig.dialogue.state import Exchange, Slot
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
-from spacy_disambig.linking.match import Term
-from spacy_disambig.linking.table.groups import blank_fits, headcount, keep_rows
 from spacy_disambig.types import Mention, Replaced
 from spacy_disambig.world.keys import HEAD, KIND_WORD, WORD
 from spacy_disambig.world.world import World
@@ -29,7 +28,7 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     world, replies, slots = answering.world, answering.world.language.replies, exchange.slots
     if words[0].lex.role == Role.NOT and is_doubt(words[1:], world.language):
         return None
-    rejected = {world.entities[fit.row].id for found in answering.spans if found.rejected for fit in found.fits}
+    rejected = {entity for found in answering.spans if found.rejected for entity in found.table.ids()}
     order = sorted(range(len(slots)), key=lambda i: (i != exchange.latest, -i))
     named = [i for i in order if not rejected.isdisjoint(slots[i].mention.entities)]
     is_explicit = bool(named) or any(clause.verb in replies["correcting"] for clause in answering.chunked.clauses)
@@ -52,14 +51,13 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
 
 def _people_called(answering: Answering) -> set[str]:
     """Those who are named as themselves and not as owners: "sorry, Tom" does not ask for Tom's mug."""
-    world = answering.world
-    return {
-        world.ids[fit.row]
-        for found in answering.spans
-        if found.head and not found.head.possessive and found.phrase.link not in ("of", "from")
-        for fit in found.fits
-        if fit.whole and world.profiles[fit.row].person
-    }
+    spans = (span for span in answering.spans if span.head and not span.head.possessive)
+    people = (
+        span.table.where(lambda row: row.match.whole and row.profile.person)
+        for span in spans
+        if span.phrase.link not in ("of", "from")
+    )
+    return {entity for table in people for entity in table.ids()}
 
 
 def _is_only_a_phrase(answering: Answering) -> bool:
@@ -80,8 +78,8 @@ def _framing_verbs(language: Language) -> frozenset[str]:
 
 
 def _namesakes(slot: Slot, answering: Answering) -> tuple[str, ...]:
-    """What shares a noun with the referent: after "the kitchen light", "I meant the hall" is about lights."""
-    world, scope = answering.world, answering.setting.scope
+    """What shares a noun with the referent: after "the cellar door", "I meant the hall" is about doors."""
+    world, scope = answering.world, answering.situation.scope
     nouns = {
         noun
         for entity in slot.mention.entities
@@ -103,21 +101,23 @@ def _correct_from_pools(
     points = (Role.DEMONSTRATIVE in roles or Role.PROFORM in roles) and len(words) <= _LONGEST_BARE_PHRASE
     for index, pool in pools:
         slot = exchange.slots[index]
-        others = set(world.rows_of(pool)).difference(world.rows_of(slot.mention.entities))
+        others = frozenset(world.rows_of(pool)).difference(world.rows_of(slot.mention.entities))
         if slot.mention.status != "resolved" or slot.many or not others:
             continue
-        reply = answering.read_reply(slot.offered, pool, "", exchange.text)
-        if reply is None and wants_other and points and not any(found.fits for found in answering.spans):
-            fits = [replace(fit, tier="reply") for fit in blank_fits(others, world)]
-            reply = Reply(fits, words=words)  # "not that one", "wrong one"
-        if reply is None or (headcount(reply.fits) == len(pool) and not (wants_other or reply.many)):
+        question = answering.question(slot.offered, pool, exchange.text, "")
+        reply = answering.read_reply(question)
+        if reply is None and wants_other and points and not any(found.table for found in answering.spans):
+            reply = Reply(question.pool, words=words)  # "not that one", "wrong one"
+        if reply is None or (reply.table.size == len(pool) and not (wants_other or reply.many)):
             continue
-        reply.fits = reply.fits if reply.many else keep_rows(reply.fits, others)
-        for fit in reply.fits if wants_other else ():
-            fit.terms = fit.terms or (Term("answers", 1, "not the one that was taken back"),)
-        if any(fit.terms for fit in reply.fits):
+        if not reply.many:
+            reply.table = reply.table.where(methodcaller("is_among", others))
+        if wants_other:
+            reply.table = picking_the_rest(reply.table, "taking the other back")
+        if any(map(is_picked, reply.table.matches)):
             answering.resolver.history.tick()
-            mention = answering.write(reply, replace(slot, mention=replace(slot.mention, entities=pool, options=())))
+            asked = replace(slot, mention=replace(slot.mention, entities=pool, options=()))
+            mention = answering.write(reply, question, asked)
             return _replace(answering, exchange, index, mention, [])
     return None
 
@@ -125,7 +125,7 @@ def _correct_from_pools(
 def _correct_by_name(answering: Answering, exchange: Exchange, order: list[int], is_explicit: bool) -> Settled | None:
     """The turn names one new thing, which replaces the mention that it is most like."""
     mentions = [slot.mention for slot in answering.slots()]
-    speakers = {answering.setting.speaker, answering.setting.addressee}
+    speakers = {answering.situation.speaker, answering.situation.addressee}
     new = [mention for mention in mentions if speakers.isdisjoint(mention.entities)]
     if len(new) != 1 or any(set(slot.mention.entities) == set(new[0].entities) for slot in exchange.slots):
         return None
@@ -154,7 +154,7 @@ def _replace(answering: Answering, exchange: Exchange, index: int, mention: Ment
     taken_back = old.entities if old.status == "resolved" else ()
     answering.resolver.history.take_back(taken_back, exchange.time)
     mention = replace(mention, replaces=Replaced(exchange.turn, old.start, old.end, old.text, taken_back))
-    # "The piano" does not come to mean the stool; "the smith" does come to mean Elena.
+    # "The chapel" does not come to mean its bell; "the smith" does come to mean Elena.
     key = slot.key if set(mention.entities) <= set(slot.rivals) else ""
     rivals = tuple(dict.fromkeys((*slot.rivals, *mention.entities)))
     slots[index] = replace(slot, key=key, rivals=rivals, mention=replace(old, qualifiers=()))

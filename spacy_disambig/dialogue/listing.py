@@ -1,45 +1,25 @@
-"""Talk about a crowd: list its members, and read a reply to a question about it (see matching/crowds.py)."""
+"""List and split the entities that a question is about, where they are too many to look at one by one."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
-from itertools import groupby
 
 import numpy as np
 
-from spacy_disambig.lang.flags import Role
-from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.match import Fit
-from spacy_disambig.linking.model import Scored
-from spacy_disambig.linking.reading.turn import Setting
-from spacy_disambig.linking.retrieval.typos import corrected_readings
-from spacy_disambig.linking.table.groups import by_words, divide, divide_by_degree, gather, is_crowd, rows_of
 from spacy_disambig.types import Mention, Option
-from spacy_disambig.world import keys
-from spacy_disambig.world.block import Block
 from spacy_disambig.world.world import World
 
 Split = dict[str, list[int]]  # a label -> the rows that it covers
 
 MOST_LISTED = 200  # of the entities that a result's question is about, and of those of each option
-_FIRST_TRIED = 24  # members, which rule out most ways to split a crowd
+_FIRST_TRIED = 24  # members, which rule out most ways to split them
 _MOST_TRIED = 500  # different places, or different things
 
 
-def rows_in_order(chosen: Sequence[Scored]) -> list[int]:
-    """Best first, and equals in the world's order. That order has no part in any choice."""
-    chosen = sorted(chosen, key=lambda item: (-item.score, item.fit.row))
-    if not is_crowd([item.fit for item in chosen]):
-        return [item.fit.row for item in chosen]
-    levels = (rows_of([item.fit for item in equals]) for _, equals in groupby(chosen, lambda item: item.score))
-    rows: list[int] = np.concatenate(list(map(np.sort, levels))).tolist()
-    return rows
-
-
 def shortened(mention: Mention) -> Mention:
-    """As users see it. The dialogue's state keeps the whole of a crowd, so that a reply may pick any member."""
+    """As users see it. The dialogue's state keeps every entity, so that a reply may pick any of them."""
     if mention.qualifiers:
         mention = replace(mention, qualifiers=tuple(map(shortened, mention.qualifiers)))
-    # A catalog's question has an option for each name, and lists them page by page.
+    # A question that names its ambiguity has an option for each name, and lists them page by page.
     if mention.status != "ambiguous" or len(mention.entities) <= MOST_LISTED or mention.ambiguity:
         return mention
     options = tuple(Option(option.label, option.entities[:MOST_LISTED]) for option in mention.options)
@@ -61,7 +41,7 @@ def first_lookalikes(rows: Sequence[int], count: int, world: World) -> tuple[lis
     return groups, 1 + int(np.count_nonzero(looks[1:] != looks[:-1]))
 
 
-def splits_of_crowd(
+def splits_of_many(
     rows: Sequence[int], split: Callable[[Sequence[int]], dict[str, Split]], world: World
 ) -> dict[str, Split]:
     """As `split(rows)`, by trying one member in each place, and one of each kind. It gives up on too many of them."""
@@ -82,28 +62,3 @@ def splits_of_crowd(
                     for label, tried in found.items()
                 }
     return splits
-
-
-def stand_ins_for_reply(
-    pool: Sequence[str], options: Sequence[Option], words: list[Word], world: World, setting: Setting
-) -> list[Fit]:
-    """Blank fits for the pool, in groups whose members this reply can't tell apart."""
-    language = world.language
-    mended = [new for word in words for reading in corrected_readings([word], world, prose=False) for new in reading]
-
-    def cuts(crowd: Block) -> Iterator[int]:
-        yield from by_words(crowd, words, world)
-        yield from by_words(crowd, mended, world)
-        yield from (crowd.among(world.rows_of(option.entities)) for option in options)
-        yield from crowd.by_key(keys.DESCRIBED)
-        for holder in filter(None, (setting.location, setting.speaker, setting.addressee)):
-            yield from crowd.around([holder])
-        if any(word.lex.form in language.pronouns or word.lex.role in (Role.MY, Role.YOUR) for word in words):
-            yield from crowd.by_shape_of_holders()
-            for word in (word for word, role in language.roles.items() if role == Role.YOUR):
-                yield from crowd.by_key(keys.WORD + word)
-
-    fits = divide(gather(world.blocks.of(world.rows_of(pool))), cuts)
-    for word in words:
-        fits = divide_by_degree(fits, word.lex.root, world)
-    return fits

@@ -2,17 +2,19 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import chain, islice
+from operator import attrgetter
 
-from spacy_disambig.dialogue.listing import rows_in_order
-from spacy_disambig.dialogue.questions import with_question, with_suggestions
+from spacy_disambig.dialogue.adapter import Adapter
+from spacy_disambig.dialogue.questions import with_suggestions
 from spacy_disambig.lang.shape import split_segments
-from spacy_disambig.linking.match import Fit, Span
-from spacy_disambig.linking.model import Scored
-from spacy_disambig.linking.policy import Decision
-from spacy_disambig.linking.table.groups import first_by_id, is_crowd
-from spacy_disambig.linking.weights import Weights
+from spacy_disambig.linking.explanations import reason_for_code, reasons_for
+from spacy_disambig.linking.policy import Decision, Tuning
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.listing import Scored, indexes_in_order
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Table
 from spacy_disambig.types import Candidate, Mention
-from spacy_disambig.world.world import World
 
 _CANDIDATES_SHOWN = 10  # more only where more are linked or asked about
 _MOST_CANDIDATES = 100
@@ -21,12 +23,12 @@ _MOST_CANDIDATES = 100
 @dataclass(slots=True)
 class Writer:
     text: str
-    world: World
-    weights: Weights
+    adapter: Adapter
+    tuning: Tuning
     preferred: Mapping[str, int]  # how often each entity was the answer in other dialogues
 
     def write(self, span: Span, ranked: list[Scored], decision: Decision, noun: str = "") -> Mention:
-        rows, ids = rows_in_order(decision.chosen), self.world.ids
+        rows, ids = indexes_in_order(decision.chosen), self.adapter.world.ids
         if decision.status == "ambiguous" and self.preferred:
             rows.sort(key=lambda row: -self.preferred.get(ids[row], 0))
         head, modifiers = self.read_syntax(span)
@@ -38,32 +40,24 @@ class Writer:
             modifiers=modifiers,
             status=decision.status,
             entities=tuple([ids[row] for row in rows]),
-            candidates=self.candidates(ranked, decision) if ranked else self.near_misses(span.misses),
+            candidates=self.candidates(ranked, decision) if ranked else _near_misses(span.table.misses),
             basis=decision.basis,
         )
         if decision.suggested:
-            return with_suggestions(mention, rows_in_order(decision.suggested), self.world)
+            return with_suggestions(mention, indexes_in_order(decision.suggested), self.adapter.world)
         if decision.status != "ambiguous":
             return mention
         by_group = span.many and bool(span.qualifiers) and not span.phrase.number
-        return with_question(mention, rows, self.world, noun, by_group)
-
-    def near_misses(self, misses: list[Fit]) -> tuple[Candidate, ...]:
-        ids = self.world.ids
-        if is_crowd(misses):
-            kinds = {(fit.head, fit.unexplained) for fit in misses}
-            alike = ([fit for fit in misses if (fit.head, fit.unexplained) == kind] for kind in kinds)
-            misses = [fit for fits in alike for fit in first_by_id(fits, _CANDIDATES_SHOWN, self.world)]
-        shown = sorted(misses, key=lambda fit: (fit.head, fit.unexplained, ids[fit.row]))[:_CANDIDATES_SHOWN]
-        return tuple(Candidate(ids[fit.row], 0.0, fit.tier, (f"ruled out: {fit.conflict}",)) for fit in shown)
+        return self.adapter.ask(mention, rows, noun, by_group)
 
     def candidates(self, ranked: list[Scored], decision: Decision) -> tuple[Candidate, ...]:
-        ids, chosen = self.world.ids, {item.fit.row for item in decision.chosen}
+        ids, chosen = self.adapter.world.ids, {item.index for item in decision.chosen}
         shown = ranked[: min(max(_CANDIDATES_SHOWN, len(chosen)), _MOST_CANDIDATES)]
         if len(shown) > 1:
-            shown.sort(key=lambda item: (-item.score, item.fit.row not in chosen, item.fit.row))
+            shown.sort(key=lambda item: (-item.score, item.index not in chosen, item.index))
+        weights = None if self.tuning.network else self.tuning.weights
         return tuple(
-            Candidate(ids[item.fit.row], round_down(item.probability), item.fit.tier, item.reasons(self.weights))
+            Candidate(ids[item.index], round_down(item.probability), item.match.tier, reasons_for(item.terms, weights))
             for item in shown
         )
 
@@ -74,7 +68,7 @@ class Writer:
         if head_word is not None and is_alone:
             is_own_text = head_word.possessive or not span.words
             return (head_word.text if is_own_text else self.text[head_word.start : head_word.end]), ()
-        segments = split_segments(span.words, self.world.language)
+        segments = split_segments(span.words, self.adapter.world.language)
         pieces: list[tuple[int, int]] = []
         for word in (word for tie, segment in segments if tie in ("", "of", "the", "and") for word in segment):
             start = pieces.pop()[0] if pieces and word.joined and self.text[word.start - 1] in "-‐‑" else word.start
@@ -84,8 +78,21 @@ class Writer:
         noun = span.head or (span.phrase.comparison[0] if span.phrase.comparison else None)
         assert noun is not None
         head = next((piece for piece in pieces if piece[0] <= noun.start < piece[1]), None)
-        modifiers = tuple(self.text[slice(*piece)] for piece in sorted(pieces + span.attributes) if piece != head)
+        modifiers = tuple(self.text[slice(*piece)] for piece in sorted([*pieces, *span.attributes]) if piece != head)
         return noun.text if head is None or noun.possessive else self.text[slice(*head)], modifiers
+
+
+def _near_misses(misses: Table) -> tuple[Candidate, ...]:
+    """The nearest first."""
+    nearness = attrgetter("match.head", "match.unexplained")
+
+    def at(level: object) -> list[Row]:
+        return misses.where(lambda row: nearness(row) == level).first(_CANDIDATES_SHOWN)
+
+    rows = islice(chain.from_iterable(map(at, sorted(misses.distinct(nearness)))), _CANDIDATES_SHOWN)
+    return tuple(
+        Candidate(row.id, 0.0, row.match.tier, (reason_for_code(code),)) for row in rows if (code := row.match.conflict)
+    )
 
 
 def round_down(probability: float) -> float:

@@ -1,19 +1,20 @@
 """Who is talking to whom. With three people in a room, "you" need not be the one who spoke last."""
 
 from bisect import bisect_left
-from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, up_to_mark
-from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
-from spacy_disambig.linking.reading.turn import Setting
+from spacy_disambig.linking.history import Voice
+from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.situation import Situation
-from spacy_disambig.linking.table.groups import divide
-from spacy_disambig.world.world import World
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import EMPTY, Table
 
 _SHORTEST_NICKNAME = 3  # letters
 _OTHER_SENTENCE = 0.6  # what is left of being called by name, outside that sentence
@@ -21,44 +22,61 @@ _CALL_REACH = 60  # characters
 _LOOK_AROUND = 4  # words
 
 
-@dataclass
+class Given(NamedTuple):
+    """The `origin` of a pronoun that needs no search: "I", or "it" after a phrase that is still in doubt."""
+
+    role: str = ""  # speaker or addressee
+    words: str = ""  # or the phrase that it stands for
+
+
+class Nickname(NamedTuple):
+    """The `origin` of a name that is clipped."""
+
+    text: str
+
+
+class Discourse(Situation):
+    @lazy
+    def participants(self) -> "Participants":
+        return Participants(self)
+
+
 class Participants:
-    situation: Situation
-    setting: Setting
-    addressed: str | None = None  # who this turn has so far been understood to speak to
+    def __init__(self, situation: Situation) -> None:
+        self.situation = situation
+        self.world = situation.world
+        self.addressed: str | None = None  # who this turn has so far been understood to speak to
 
-    @property
-    def world(self) -> World:
-        return self.situation.world
+    def is_given(self, span: Span) -> bool:
+        return span.phrase.pronoun == "speaker" or "addressee" in self.situation.context
 
-    def fits(self, span: Span) -> list[Fit]:
+    def candidates(self, span: Span) -> Table:
         """Who "I" or "you" may be."""
-        kind, rows = span.phrase.pronoun, self.world.rows
-        if kind == "speaker" or "addressee" in self.situation.context:
-            given = self.setting.speaker if kind == "speaker" else self.setting.addressee
-            if given is None or given not in rows:
-                return []
-            return [Fit(rows[given], "pronoun", terms=(Term("participant", 1, f"is the {kind}"),))]
-        if not self.vocatives and self.setting.addressee not in rows:
-            return []
-        found: dict[str, list[Term]] = {}
-        for entity, term in (*self.calls(span), *self.turn_taking()):
-            if entity in rows and entity != self.setting.speaker:
-                found.setdefault(entity, []).append(term)
-        for entity in found.keys() & self.spoken_of:
-            found[entity].append(Term("spoken_of", 1, "is talked about in this turn"))
-        return [Fit(rows[entity], "pronoun", terms=tuple(terms)) for entity, terms in found.items()]
+        kind, situation, world = span.phrase.pronoun, self.situation, self.world
+        if self.is_given(span):
+            given = situation.speaker if kind == "speaker" else situation.addressee
+            return (
+                Table.of(world, [world.rows[given]], Match("pronoun", origin=Given(kind)))
+                if given in world.rows
+                else EMPTY
+            )
+        if not self.vocatives and situation.addressee not in world.rows:
+            return EMPTY
+        listeners = {*self.called(span), *self.other_speakers, *self.last_addressed} - {situation.speaker or ""}
+        return Table.of(world, world.rows_of(listeners), Match("pronoun"))
 
-    def calls(self, span: Span) -> Iterator[tuple[str, Term]]:
-        if self.vocatives and not self.is_to_several(span):
-            after = bisect_left(self.vocatives, span.start, key=lambda call: call[1].start)
-            beside = self.vocatives[max(after - 1, 0) : after + 1]
-            entity, nearest = min(beside, key=lambda call: abs(call[1].start - span.start))
-            is_beside = nearest.phrase.clause.sentence == span.phrase.clause.sentence
-            gap = max(nearest.start - span.end, span.start - nearest.end)
-            # Whoever has no id may be a narrator, who turns from one listener to the next without a word.
-            if self.setting.speaker in self.world.rows or gap <= (_CALL_REACH if is_beside else _CALL_REACH // 2):
-                yield entity, Term("called", 1 if is_beside else _OTHER_SENTENCE, "is called by name")
+    def called(self, span: Span) -> dict[str, float]:
+        """The one who is called by name nearest to it, with how surely that is who it means."""
+        if not self.vocatives or self.is_to_several(span):
+            return {}
+        after = bisect_left(self.vocatives, span.start, key=lambda call: call[1].start)
+        beside = self.vocatives[max(after - 1, 0) : after + 1]
+        entity, nearest = min(beside, key=lambda call: abs(call[1].start - span.start))
+        is_beside = nearest.phrase.clause.sentence == span.phrase.clause.sentence
+        gap = max(nearest.start - span.end, span.start - nearest.end)
+        # Whoever has no id may be a narrator, who turns from one listener to the next without a word.
+        is_within_reach = self.situation.speaker in self.world.rows or gap <= _CALL_REACH // (1 if is_beside else 2)
+        return {entity: 1 if is_beside else _OTHER_SENTENCE} if is_within_reach else {}
 
     def is_to_several(self, span: Span) -> bool:
         """ "You guys", "you two", "you all"."""
@@ -67,35 +85,39 @@ class Participants:
             return lex.role in (Role.ALL, Role.BOTH) or (lex.plural and Pos.PERSON in lex.tags) or (lex.number or 0) > 1
         return False
 
-    def turn_taking(self) -> Iterator[tuple[str, Term]]:
-        speaker, voices = self.setting.speaker, self.situation.history.voices
-        if self.setting.addressee not in self.world.rows:
-            return  # whoever spoke last has no id, and is the likeliest
-        others = [voice for voice in reversed(voices) if voice.speaker != speaker]
-        for place, other in enumerate(dict.fromkeys(voice.speaker for voice in others)):
-            yield (
-                other,
-                Term("spoke_lately", 1 / place, "spoke lately") if place else Term("spoke_last", 1, "spoke last"),
-            )
-        if others and others[0].addressee is not None:
-            strength = 1 if others[0].addressee == speaker else -1
-            reason = "spoke to the speaker" if strength > 0 else "spoke to someone else"
-            yield others[0].speaker, Term("replying", strength, reason)
-        own = next((voice for voice in reversed(voices) if voice.speaker == speaker and voice.addressee), None)
-        if own is not None and own.addressee is not None:
-            yield own.addressee, Term("addressed", 1, "is who the speaker last spoke to")
+    @lazy
+    def voices(self) -> list[Voice]:
+        """The last turns, latest first. None where whoever spoke last has no id, since that one is the likeliest."""
+        return self.situation.history.voices[::-1] if self.situation.addressee in self.world.rows else []
+
+    @lazy
+    def other_speakers(self) -> list[str]:
+        return list(dict.fromkeys(voice.speaker for voice in self.voices if voice.speaker != self.situation.speaker))
+
+    @lazy
+    def last_addressed(self) -> list[str]:
+        """Who the speaker last spoke to, if that is known."""
+        return [
+            voice.addressee for voice in self.voices if voice.speaker == self.situation.speaker and voice.addressee
+        ][:1]
 
     @lazy
     def named(self) -> list[tuple[str, Span]]:
         """The people that the turn names, each taken at the likeliest of its namesakes."""
-        world, named = self.world, []
-        for span in [span for span in self.situation.spans if span.fits]:
-            fits = divide(span.fits, lambda crowd: [crowd.among(world.rows_of(self.situation.history.present))])
-            people = [world.entities[fit.row] for fit in fits if _is_personal_name(fit, span, world)]
-            if people:
-                present = self.situation.history.present
-                named.append((max(people, key=lambda e: (e.id in present, e.prior, e.id)).id, span))
-        return named
+        found = ((self.likeliest_person(span), span) for span in self.situation.spans if span.table)
+        return [(entity, span) for entity, span in found if entity is not None]
+
+    def likeliest_person(self, span: Span) -> str | None:
+        people = span.table.where(lambda row: _is_personal_name(row, span))
+        if not people or people.only:
+            return min(people.ids(), default=None)
+        present = self.situation.history.present
+
+        def likelihood(row: Row) -> tuple[bool, float]:
+            return row.has_id_among(present), row.prior
+
+        best = max(people.distinct(likelihood))
+        return max(people.where(lambda row: likelihood(row) == best).ids())
 
     @lazy
     def vocatives(self) -> list[tuple[str, Span]]:
@@ -119,38 +141,36 @@ class Participants:
         goes_on = not tail or language.pronouns.get(tail[0].lex.form) in ("speaker", "addressee")
         return (follows_you or ((hails or not lead) and goes_on)) and not (_is_listed(before) or _is_listed(after))
 
-    def read_form_of_address(self, span: Span) -> None:
+    def read_form_of_address(self, span: Span) -> Span:
         """In "thank you, sir" and "Dad, wait!", the noun is as good as "you"."""
-        words, language = span.phrase.words, self.world.language
-        if words[0].lex.form not in language.forms_of_address:
-            return
-        if not any(fit.head == HeadMatch.NAME for fit in span.fits) and self.is_vocative(span):
-            span.head, span.phrase.pronoun, span.fits = words[0], "addressee", []
-            span.unknown = False
-
-    def read_nickname(self, span: Span) -> None:
-        """A capitalised word that the world lacks may be short for someone who is about: "Greg", "Els"."""
         word = span.phrase.words[0]
-        if not word.capital or word.lex.tags or span.names_something or self.situation.is_strict:
-            return
-        world, history = self.world, self.situation.history
-        if len(word.lex.form) >= _SHORTEST_NICKNAME:
-            about = history.present.union(*(antecedent.entities for antecedent in history.antecedents)) - {
-                self.setting.speaker
-            }
-            for row in sorted(world.rows[entity] for entity in about if entity in world.rows):
-                profile = world.profiles[row]
-                if profile.person and any(_is_short_for(word.lex.form, name, world.language) for name in profile.heads):
-                    term = Term("nickname", 1, f'"{word.text}" may be short for its name')
-                    span.head = word
-                    span.fits.append(Fit(row, head=HeadMatch.NOUN, terms=(term,)))
+        if word.lex.form not in self.world.language.forms_of_address:
+            return span
+        if any(match.head == HeadMatch.NAME for match in span.table.matches) or not self.is_vocative(span):
+            return span
+        return span._replace(head=word, phrase=replace(span.phrase, pronoun="addressee"), table=EMPTY)
+
+    def read_nickname(self, span: Span) -> Span:
+        """A capitalised word that the world lacks may be short for someone who is about: "Greg", "Els"."""
+        word, situation, world = span.phrase.words[0], self.situation, self.world
+        is_short = word.capital and not word.lex.tags and len(word.lex.form) >= _SHORTEST_NICKNAME
+        if not is_short or span.names_something or situation.is_strict:
+            return span
+        about = situation.history.present.union(situation.saliences) - {situation.speaker or ""}
+        table = Table.of(world, world.rows_of(about), Match(head=HeadMatch.NOUN, origin=Nickname(word.text))).where(
+            lambda row: (
+                row.profile.person
+                and any(_is_short_for(word.lex.form, name, world.language) for name in row.profile.heads)
+            )
+        )
+        return span._replace(head=word, table=table) if table else span
 
 
-def _is_personal_name(fit: Fit, span: Span, world: World) -> bool:
+def _is_personal_name(row: Row, span: Span) -> bool:
     """Not just its type: "that was brave, people" calls nobody in particular."""
-    profile = world.profiles[fit.row]
-    is_kind = fit.name is None and span.head is not None and span.head.key in profile.kinds
-    return profile.person and fit.head <= HeadMatch.NOUN and fit.tier != "pronoun" and not is_kind
+    if row.match.head > HeadMatch.NOUN or not row.profile.person:
+        return False
+    return row.match.name is not None or span.head is None or span.head.key not in row.profile.kinds
 
 
 def _is_listed(side: list[Word]) -> bool:

@@ -1,70 +1,78 @@
 """Find what a pronoun can stand for: the people in the conversation, or something mentioned that agrees with it."""
 
-import math
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Set
+from typing import NamedTuple
 
 from spacy_disambig.dialogue.agreement import gender_disagreement, numbers_of, suits_group
-from spacy_disambig.dialogue.participants import Participants
+from spacy_disambig.dialogue.participants import Discourse
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import noun_of
-from spacy_disambig.lang.words import Word, lexeme, up_to_mark
+from spacy_disambig.lang.words import lexeme, up_to_mark
 from spacy_disambig.linking.comparison.gender import may_be
 from spacy_disambig.linking.history import Antecedent
-from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
-from spacy_disambig.linking.reading.turn import Setting
-from spacy_disambig.linking.retrieval.lookup import look_up
+from spacy_disambig.linking.match import Match
+from spacy_disambig.linking.retrieval.wholes import rows_with_noun
 from spacy_disambig.linking.situation import Situation
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.table import Table
 from spacy_disambig.mentions.tagging import HELPERS
 from spacy_disambig.world.world import World
 
 # How many sentences back a pronoun reaches, unless it is the object of a command or the caller has set a scope.
-_REACH_IN_PROSE, _REACH_IN_REQUESTS = 1, 4
+REACH_IN_PROSE, _REACH_IN_REQUESTS = 1, 4
 _REACH_AMONG_PEOPLE = 30  # for "he" and "she", where those who talk are in the world, and so is who they talk about
-_PERSONAL = ("he", "she")
+PERSONAL = ("he", "she")
 _NEIGHBOURS = 6  # words on each side that can show a pronoun to be empty
 
 
-@dataclass(slots=True)
+class Agreeing(NamedTuple):
+    """The `origin` of a pronoun's candidate."""
+
+    antecedent: Antecedent | None  # None for someone who is only present
+    doubt: float  # see `disagreement`
+
+
+def reaches_all(span: Span, situation: Situation) -> bool:
+    return situation.is_scoped or (span.phrase.clause.imperative and situation.is_terse)
+
+
 class Pronouns:
-    situation: Situation
-    setting: Setting
-    participants: Participants
+    def __init__(self, situation: Discourse) -> None:
+        self.situation = situation
+        self.world = situation.world
 
-    @property
-    def world(self) -> World:
-        return self.situation.world
-
-    def fill(self, span: Span, in_clause: set[str]) -> None:
-        """Give the span its fits. `in_clause` holds what its clause has named, which "it" and "him" can't be."""
-        kind, head = span.phrase.pronoun, span.head
+    def fill(self, span: Span, in_clause: Set[str]) -> Span:
+        """Give the span its table. `in_clause` holds what its clause has named, which "it" and "him" can't be."""
+        kind, head, language = span.phrase.pronoun, span.head, self.world.language
         assert head is not None
-        language = self.world.language
         if head.lex.form in language.owning_pronouns:
-            return
+            return span
         if kind in ("speaker", "addressee"):
-            span.fits = self.participants.fits(span)
-            return
+            table = self.situation.participants.candidates(span)
+            return span.with_table(table) if table else span
         may_be_bound = head.lex.form in language.reflexives or head.lex.role in (Role.THEIR, Role.SUBJECT)
         may_be_bound = may_be_bound or (kind in ("it", "there") and not span.phrase.clause.imperative)
-        excluded = self.first_and_second_persons(kind) | (set() if may_be_bound else in_clause)
+        excluded = self.first_and_second_persons(kind).union(() if may_be_bound else in_clause)
         antecedents = self.within_reach(span)
         if antecedents and not self.rows(antecedents[-1], set()):
-            return  # what it would stand for has left the world or the scope
+            return span  # what it would stand for has left the world or the scope
         if kind == "they" and (group := self.last_group(antecedents, excluded, span)):
             if not suits_group(head, list(group), self.world):
-                return
-            span.many, span.uncertain_set = True, span.phrase.count not in (None, len(group))
-            span.fits = [self.fit(row, antecedent, span, 0) for row, antecedent in group.items()]
-            return
+                return span
+            table = self.table({row: Agreeing(antecedent, 0) for row, antecedent in group.items()})
+            return span._replace(table=table, many=True, uncertain_set=span.phrase.count not in (None, len(group)))
         if span.phrase.quantifier:
-            return
+            return span
         latest = {row: antecedent for antecedent in antecedents for row in self.rows(antecedent, excluded)}
         doubts = {row: self.disagreement(span, row, antecedent.noun) for row, antecedent in latest.items()}
-        span.fits = [self.fit(row, latest[row], span, doubt) for row, doubt in doubts.items() if doubt is not None]
-        if kind in _PERSONAL and self.situation.history.voices:
-            span.fits += self.bystanders(kind, excluded.union(self.world.entities[row].id for row in latest))
+        found = {row: Agreeing(latest[row], doubt) for row, doubt in doubts.items() if doubt is not None}
+        if kind in PERSONAL and self.situation.history.voices:
+            found |= self.bystanders(kind, excluded.union(self.world.ids[row] for row in latest))
+        return span.with_table(self.table(found))
+
+    def table(self, found: dict[int, Agreeing]) -> Table:
+        return Table.of_matches(self.world, {row: Match("pronoun", origin=origin) for row, origin in found.items()})
 
     def disagreement(self, span: Span, row: int, noun: str = "") -> float | None:
         kind, head, world = span.phrase.pronoun, span.head, self.world
@@ -73,47 +81,41 @@ class Pronouns:
             return doubt
         if (kind == "they") not in numbers_of(row, noun, world) and (head.lex.gender or head.lex.role == Role.UNSAID):
             return None
-        is_personal = kind in _PERSONAL and span.phrase.link in ("", "and", "to")  # "en él" is "in it" too
+        is_personal = kind in PERSONAL and span.phrase.link in ("", "and", "to")  # "en él" is "in it" too
         return None if is_personal and doubt is None else gender_disagreement(head, row, noun, world)
 
     def first_and_second_persons(self, kind: str) -> set[str | None]:
         """Among three or more, the last to speak is only probably the one spoken to."""
         if not self.situation.history.voices:
-            return {self.setting.speaker, self.setting.addressee}
-        others = self.situation.history.present - {self.setting.speaker}
-        is_sure = "addressee" in self.situation.context or len(others) < 2 or kind not in _PERSONAL
-        called = (entity for entity, _ in self.participants.vocatives)
-        return {self.setting.speaker, self.setting.addressee if is_sure else None, *called}
+            return {self.situation.speaker, self.situation.addressee}
+        others = self.situation.history.present - {self.situation.speaker}
+        is_sure = "addressee" in self.situation.context or len(others) < 2 or kind not in PERSONAL
+        called = (entity for entity, _ in self.situation.participants.vocatives)
+        return {self.situation.speaker, self.situation.addressee if is_sure else None, *called}
 
-    def bystanders(self, kind: str, excluded: set[str | None]) -> list[Fit]:
+    def bystanders(self, kind: str, excluded: set[str | None]) -> dict[int, Agreeing]:
         """Among three or more, "she" may be someone who has spoken, though nobody has named her."""
-        fits = []
-        for entity in sorted(self.situation.history.present - excluded - {self.setting.addressee}):
-            row, scope = self.world.rows.get(entity), self.setting.scope
-            if row is not None and (scope is None or row in scope):
-                doubt = disagreement(kind, row, self.world, self.situation.is_scoped)
-                if doubt is not None:
-                    terms = (Term("only_present", 1, "is present, but has not been mentioned"), *_disagreeing(doubt))
-                    fits.append(Fit(row, "pronoun", terms=terms))
-        return fits
+        situation, scope = self.situation, self.situation.scope
+        rows = self.world.rows_of(situation.history.present - excluded - {situation.addressee or ""})
+        doubts = {
+            row: disagreement(kind, row, self.world, scope is not None) for row in rows if scope is None or row in scope
+        }
+        return {row: Agreeing(None, doubt) for row, doubt in doubts.items() if doubt is not None}
 
     def rows(self, antecedent: Antecedent, excluded: set[str | None]) -> list[int]:
-        rows, scope = self.world.rows, self.setting.scope
+        rows, scope = self.world.rows, self.situation.scope
         found = (rows[entity] for entity in antecedent.entities if entity in rows and entity not in excluded)
         return [row for row in found if scope is None or row in scope]
 
-    def reaches_all(self, span: Span) -> bool:
-        return self.situation.is_scoped or (span.phrase.clause.imperative and self.situation.is_terse)
-
     def has_candidates(self, span: Span) -> bool:
-        return bool(self.within_reach(span) or (span.phrase.pronoun in _PERSONAL and self.situation.history.voices))
+        return bool(self.within_reach(span) or (span.phrase.pronoun in PERSONAL and self.situation.history.voices))
 
     def within_reach(self, span: Span) -> list[Antecedent]:
         history, phrase = self.situation.history, span.phrase
-        reach = _REACH_IN_PROSE if phrase.clause.prose else _REACH_IN_REQUESTS
-        if phrase.pronoun in _PERSONAL and history.voices:
+        reach = REACH_IN_PROSE if phrase.clause.prose else _REACH_IN_REQUESTS
+        if phrase.pronoun in PERSONAL and history.voices:
             reach = _REACH_AMONG_PEOPLE
-        return history.antecedents if self.reaches_all(span) else history.since(history.time - reach)
+        return history.antecedents if reaches_all(span, self.situation) else history.since(history.time - reach)
 
     def last_group(self, antecedents: list[Antecedent], excluded: set[str | None], span: Span) -> dict[int, Antecedent]:
         """What "them" gathers: the last plural or list, or the last two things, if "both" asks for them."""
@@ -130,60 +132,14 @@ class Pronouns:
             group = {}
         return {}
 
-    def fit(self, row: int, antecedent: Antecedent, span: Span, doubt: float) -> Fit:
-        terms = (*self.support(row, antecedent, span), *_disagreeing(doubt), *self.doubts(antecedent, span, doubt))
-        return Fit(row, "pronoun", terms=terms)
-
-    def support(self, row: int, antecedent: Antecedent, span: Span) -> Iterator[Term]:
-        history, kind = self.situation.history, span.phrase.pronoun
-        if antecedent.focus and antecedent.time == history.antecedents[-1].time:
-            yield Term("focus", 1, "what the talk was last about")
-        if self.situation.is_scoped:
-            yield Term("scoped", 1, "is in the scope")
-        if kind in _PERSONAL:
-            yield Term("person", 1, "is a person")
-            if antecedent.way in _PERSONAL:
-                yield Term("same_pronoun", 1 if antecedent.way == kind else -1, f'was last called "{antecedent.way}"')
-            if self.world.entities[row].id == self.setting.addressee:
-                yield Term("listening", 1, "is probably the one spoken to")
-
-    def doubts(self, antecedent: Antecedent, span: Span, doubt: float) -> Iterator[Term]:
-        situation, phrase = self.situation, span.phrase
-        history, is_personal = situation.history, phrase.pronoun in _PERSONAL
-        gap = history.time - antecedent.time
-        if is_personal and gap > _REACH_IN_PROSE and not self.reaches_all(span):
-            yield Term("distance", math.log(gap), f"was mentioned {gap} sentences ago")
-        unlinked = history.unlinked.get(phrase.pronoun, -1)
-        is_overtaken = unlinked > antecedent.time or (unlinked == antecedent.time and not antecedent.focus)
-        # "He" and "she" keep to the few people about. The others could be anything.
-        is_overtaken = is_overtaken or (situation.is_open_ended and not is_personal and not span.many)
-        # With a scope, the caller has said what can be meant; other nouns are mostly its address or its price.
-        is_object = phrase.clause.imperative and span.head is not None and span.head.lex.role != Role.THEIR
-        if is_overtaken and (is_object or not situation.is_scoped):
-            # Among people who talk to each other, another noun is often another word for the same person.
-            feature = "moved_on" if is_personal and history.voices else "overtaken"
-            yield Term(feature, 1, "something that is not in the world came up since")
-        elif doubt and phrase.clause.prose and not (situation.is_scoped or history.voices):
-            strength = 0.8 if situation.is_open_ended and gap else 0.55
-            yield Term("overtaken", strength, "a story may have moved on to someone else")
-        elif doubt and situation.is_open_ended and gap and not history.voices:
-            yield Term("overtaken", 0.8, "the talk may have moved on to someone else")
-
-    def fill_other(self, span: Span) -> None:
+    def fill_other(self, span: Span) -> Span:
         """ "The other one": the rest of what goes by a noun that was used lately."""
         gender = span.head.lex.gender if span.head else ""
         for noun in self.situation.history.nouns():
-            word = Word(noun, span.start, span.end, lexeme(noun, self.world.language))
-            fits = [
-                fit for fit in look_up([word], word, self.world, self.setting.scope).fits if fit.head <= HeadMatch.NOUN
-            ]
-            if len(fits) > 1 and (not gender or any(may_be(gender, fit.row, self.world) for fit in fits)):
-                span.fits = [Fit(fit.row, group=fit.group) for fit in fits]
-                return
-
-
-def _disagreeing(doubt: float) -> list[Term]:
-    return [Term("disagrees", doubt, "its own pronoun is not on record")] if doubt else []
+            table = rows_with_noun(noun, span, self.situation)
+            if table.size > 1 and (not gender or table.any(lambda row: may_be(gender, row))):
+                return span.with_table(table.afresh())
+        return span
 
 
 def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | None:

@@ -1,14 +1,12 @@
-"""Ask which entity was meant: by listing a few, or about whatever best splits a crowd."""
+"""Ask which entity was meant: by listing a few, or about whatever best splits many."""
 
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
 
-from spacy_disambig.dialogue.catalog_questions import offer_targets
 from spacy_disambig.dialogue.labels import as_written, called, label_entities, number_repeats
-from spacy_disambig.dialogue.listing import Split, first_lookalikes, splits_of_crowd
+from spacy_disambig.dialogue.listing import Split, first_lookalikes, splits_of_many
 from spacy_disambig.lang.wording import contract, fill, with_adjective
-from spacy_disambig.sql.binding import Target
 from spacy_disambig.types import Mention, Option
 from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.world import World
@@ -19,8 +17,6 @@ MOST_OPTIONS = 6
 def with_question(
     mention: Mention, rows: Sequence[int], world: World, noun: str = "", by_group: bool = False
 ) -> Mention:
-    if not by_group and all(row in world.catalog.kinds for row in rows):
-        return offer_targets(mention, list(map(Target, rows)), world)
     question, options = ask(rows, world, noun, by_group)
     return replace(mention, question=question, options=options)
 
@@ -79,7 +75,7 @@ def join_labels(labels: Sequence[str], separator: str, last_separator: str) -> s
 def _best_split(rows: Sequence[int], world: World) -> Split | None:
     """Of the aspects that every entity has, the one that leaves the fewest to choose from."""
     usable = (
-        splits_of_crowd(rows, lambda some: _splits(some, world), world) if len(rows) > MANY else _splits(rows, world)
+        splits_of_many(rows, lambda some: _splits(some, world), world) if len(rows) > MANY else _splits(rows, world)
     )
     usable = {aspect: split for aspect, split in usable.items() if len(split) > 1}
     best = min(usable, key=lambda name: (sum(len(group) ** 2 for group in usable[name].values()), name), default=None)

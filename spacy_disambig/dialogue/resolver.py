@@ -4,39 +4,40 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
+from spacy_disambig.dialogue.adapter import Adapter
 from spacy_disambig.dialogue.mentions import Writer
-from spacy_disambig.dialogue.participants import Participants
+from spacy_disambig.dialogue.participants import Discourse, Given
 from spacy_disambig.dialogue.pronouns import Pronouns, pronouns_for_unlinked, stands_for_nothing
 from spacy_disambig.dialogue.state import Slot
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.evidence.ordinary import is_ordinary_miss
-from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
-from spacy_disambig.linking.model import Ranking, Scored, rank
+from spacy_disambig.linking.match import HeadMatch, Match
+from spacy_disambig.linking.model import Ranking, may_be_no_reference, rank
 from spacy_disambig.linking.policy import Decision, Tuning, decide
-from spacy_disambig.linking.reading.turn import Setting, keep_owned
+from spacy_disambig.linking.reading.holders import keep_holding
+from spacy_disambig.linking.registry import Kind, Stage, constrain
 from spacy_disambig.linking.retrieval.nounless import fill_gendered
 from spacy_disambig.linking.retrieval.synonyms import guess_among
-from spacy_disambig.linking.situation import Situation
-from spacy_disambig.linking.table.context import divide_by_context
-from spacy_disambig.linking.table.groups import blank_fits, is_crowd, keep_rows, row_set
-from spacy_disambig.mentions.head_first import UNSAID
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.listing import Scored, indexes_in_order, is_one_by_one
+from spacy_disambig.linking.table.table import EMPTY, Table
+from spacy_disambig.mentions.phrase import POINTING
 from spacy_disambig.types import Mention
 
 _MOST_RIVALS = 100
+_PARTICIPANTS = ("speaker", "addressee")
 
 
 class Resolver:
-    def __init__(
-        self, text: str, situation: Situation, setting: Setting, tuning: Tuning, preferred: Mapping[str, int]
-    ) -> None:
-        self.setting = setting
+    def __init__(self, situation: Discourse, adapter: Adapter, tuning: Tuning, preferred: Mapping[str, int]) -> None:
         self.situation = situation
+        self.adapter = adapter
         self.world = situation.world
         self.history = situation.history
         self.tuning = tuning
-        self.participants = Participants(situation, setting)
-        self.pronouns = Pronouns(situation, setting, self.participants)
-        self.writer = Writer(text, self.world, tuning.weights, preferred)
+        self.participants = situation.participants
+        self.pronouns = Pronouns(situation)
+        self.writer = Writer(situation.text, adapter, tuning, preferred)
         self.in_clause: dict[int, set[str]] = defaultdict(set)  # by the clause's `id`
         self.has_focus: set[int] = set()
         self.rankings: list[Ranking] = []
@@ -45,11 +46,7 @@ class Resolver:
     def resolve_all(self, spans: list[Span], resolve: Callable[[Span], Iterable[Slot]] | None = None) -> list[Slot]:
         slots: list[Slot] = []
         sentence = -1
-        for span in spans:
-            if len(span.phrase.words) == 1 and not span.phrase.determiner:
-                self.participants.read_nickname(span)
-                self.participants.read_form_of_address(span)
-        for span in spans:
+        for span in self.read_single_words(spans):
             if span.phrase.clause.sentence != sentence:
                 self.history.tick(span.phrase.clause.sentence - sentence)
                 sentence = span.phrase.clause.sentence
@@ -57,6 +54,18 @@ class Resolver:
                 slots += (resolve or self.resolve)(span)
         self.history.tick(1 if sentence < 0 else 0)
         return slots
+
+    def read_single_words(self, spans: list[Span]) -> list[Span]:
+        """Nicknames and forms of address. They come first, since they show who "you" is."""
+        read, changed = self.participants, {}
+        for span in spans:
+            is_single = len(span.phrase.words) == 1 and not span.phrase.determiner
+            if is_single and (new := read.read_form_of_address(read.read_nickname(span))) is not span:
+                changed[id(span)] = new
+        if not changed:
+            return spans
+        self.situation.spans = [changed.get(id(span), span) for span in self.situation.spans]
+        return [changed.get(id(span), span) for span in spans]
 
     def end_turn(self) -> None:
         speaker, participants = self.situation.speaker, self.participants
@@ -67,153 +76,133 @@ class Resolver:
 
     def resolve(self, span: Span) -> list[Slot]:
         owners = self.resolve(span.possessor) if span.possessor else []
-        if span.phrase.determiner == Role.THEIR:  # "their street" is not a short name for Fleet Street
-            span.fits = [
-                fit
-                for fit in span.fits
-                if fit.name or not self.world.profiles[fit.row].proper or self.world.entities[fit.row].part_of
-            ]
         if owners and owners[0].mention.status != "unknown":
-            keep_owned(span, owners[0].mention.entities, self.world)
-        self.find_in_history(span)
-        if not (span.fits or span.unknown or span.qualifiers or self.recall_by_meaning(span)):
+            span = span._replace(owners=frozenset(owners[0].mention.entities))
+        span = self.find_in_history(span)
+        if not (span.table or span.is_missing or span.qualifiers or self.world.meanings is not None):
             if span.phrase.words:
                 self.note_unlinked(span)
             return owners
-        ranked, decision = self.judge(span)
-        if (decision is None or decision.status == "unknown") and self.recall_by_meaning(span):
-            ranked, decision = self.judge(span)
-        if span.qualifiers and decision is not None and decision.status != "unknown":
-            self.narrow_qualifiers(span, row_set([item.fit for item in decision.chosen]))
-        inner = owners + [slot for qualifier in span.qualifiers for slot in self.resolve(qualifier)]
+        found = span
+        span, ranked, decision = self.judge(span)
+        if (decision is None or decision.status == "unknown") and (recalled := self.recall_by_meaning(span)):
+            span, ranked, decision = self.judge(recalled)
+        qualifiers = self.narrow_qualifiers(span, decision.chosen if decision else []) if span.qualifiers else ()
+        inner = owners + [slot for qualifier in qualifiers for slot in self.resolve(qualifier)]
         if decision is None:
-            self.note_unlinked(span)
+            self.note_unlinked(found)
             return inner
         noun = "" if span.phrase.proform or span.head is None else span.head.key
         mention = self.writer.write(span, ranked, decision, noun)
         inside = tuple([slot.mention for slot in inner if mention.start <= slot.mention.start < mention.end])
         mention = replace(mention, qualifiers=inside) if inside else mention
         self.note_mention(span, mention, ranked, noun)
-        rivals = tuple([self.world.ids[item.fit.row] for item in ranked[:_MOST_RIVALS]])
-        is_doubtful = self.is_idle_doubt(span, ranked)
-        return [Slot(mention, span.key, () if is_doubtful else rivals, span.many, span.phrase.number)]
+        is_idle = self.is_idle_doubt(span, ranked)
+        rivals = () if is_idle else tuple([self.world.ids[item.index] for item in ranked[:_MOST_RIVALS]])
+        return [Slot(mention, span.key, rivals, span.many, span.phrase.number)]
 
     def is_idle_doubt(self, span: Span, ranked: list[Scored]) -> bool:
         """Not worth holding the talk up for: it may be no reference at all, or those present know who is meant."""
         phrase = span.phrase
         if phrase.pronoun in ("he", "she", "addressee") and self.history.present - {self.situation.speaker}:
             return len(self.history.present | {self.situation.speaker}) > 2 or phrase.clause.prose
-        if ranked and ranked[0].fit.needs_asking and phrase.clause.prose:
+        if ranked and ranked[0].match.needs_asking and phrase.clause.prose:
             return True
-        is_vague = phrase.determiner == Role.INDEFINITE or (bool(ranked) and ranked[0].may_be_ordinary)
+        is_vague = phrase.determiner == Role.INDEFINITE or (bool(ranked) and may_be_no_reference(ranked[0]))
         return is_vague and (phrase.clause.prose or self.situation.is_open_ended)
 
-    def is_loose_talk(self) -> bool:
-        """Most nouns are about other things, or people talk among themselves and any "yes" would confirm a guess."""
-        return self.situation.is_open_ended or (len(self.history.present) > 2 and not self.situation.is_scoped)
-
-    def judge(self, span: Span) -> tuple[list[Scored], Decision | None]:
-        if self.world.meanings is not None and self.is_loose_talk():
-            span.fits = [fit for fit in span.fits if not fit.needs_asking]
-        if not span.fits:
-            is_missing = span.unknown and not is_ordinary_miss(span, self.situation)
-            return [], Decision("unknown") if is_missing else None
-        ranked = rank(span, self.situation, self.tuning.weights)
-        if ranked:
-            self.rankings.append(Ranking(span, ranked, not (self.situation.is_strict or is_crowd(span.fits))))
+    def judge(self, span: Span, kind: int | None = None) -> tuple[Span, list[Scored], Decision | None]:
+        """The span as the context constrains it, its ranking, and the decision; which is None for no mention."""
+        span = constrain(span, self.situation, Stage.CONTEXT, Stage.SALIENCE)
+        if not span.table:
+            is_unknown = span.is_missing and not is_ordinary_miss(span, self.situation)
+            return span, [], Decision("unknown") if is_unknown else None
+        ranked = self.rank(span, kind or self.kind_of(span), teaches=not self.situation.is_strict)
         decision = decide(span, ranked, self.world, self.tuning)
-        return ranked, None if decision and decision.status == "unknown" and span.phrase.pronoun else decision
+        return span, ranked, None if decision and decision.status == "unknown" and span.phrase.pronoun else decision
 
-    def find_in_history(self, span: Span) -> None:
+    def rank(self, span: Span, kind: int, teaches: bool = True) -> list[Scored]:
+        ranked = rank(span, self.situation, kind, self.tuning.weights, self.tuning.network)
+        self.rankings.append(Ranking(span, ranked, teaches and is_one_by_one(ranked)))
+        return ranked
+
+    def kind_of(self, span: Span) -> int:
+        if span.phrase.pronoun in _PARTICIPANTS:
+            return Kind.PARTICIPANT if self.participants.is_given(span) else Kind.LISTENER
+        return Kind.PRONOUN if span.phrase.pronoun else Kind.PHRASE
+
+    def find_in_history(self, span: Span) -> Span:
         """Complete a phrase that leans on what came before."""
         phrase, head = span.phrase, span.head
         if span.open and head is not None and head.lex.role == Role.PROFORM:
             if phrase.other:
-                self.pronouns.fill_other(span)
-            elif phrase.determiner == Role.DEMONSTRATIVE:
-                phrase.pronoun = "they" if span.many else "any"
-        elif len(phrase.words) == 1 and phrase.determiner in (Role.DEFINITE, Role.DEMONSTRATIVE):
-            self.read_as_pronoun(span)
-        if phrase.clause.prose and head is not None and head.lex.form == UNSAID:
-            self.keep_nouns_in_play(span)
-        if phrase.pronoun in ("speaker", "addressee"):
-            self.pronouns.fill(span, set())
-        elif (
-            phrase.pronoun
-            and (self.unsettled or self.pronouns.has_candidates(span))
-            and not stands_for_nothing(span, self.situation)
-            and not self.follow_unsettled(span)
-        ):
-            self.pronouns.fill(span, self.in_clause[id(phrase.clause)])
-            if span.many and self.situation.is_strict:  # the last group is only the likeliest
-                group = {self.world.entities[fit.row].id for fit in span.fits}
-                others = (
-                    antecedent
-                    for antecedent in self.history.antecedents
-                    if antecedent.listed or len(antecedent.entities) > 1
-                )
-                span.uncertain_set |= not all(group.issuperset(antecedent.entities) for antecedent in others)
-        if phrase.pronoun and span.vague_noun:
-            fill_gendered(span, self.world, self.setting.scope)
-        if phrase.other:
-            self.leave_out_last_mentioned(span)
+                return self.pronouns.fill_other(span)
+            if phrase.determiner == Role.DEMONSTRATIVE:
+                span = span._replace(phrase=replace(phrase, pronoun="they" if span.many else "any"))
+        elif len(phrase.words) == 1 and phrase.determiner in POINTING:
+            span = self.read_as_pronoun(span)
+        if not span.phrase.pronoun:
+            return span
+        if span.phrase.pronoun in _PARTICIPANTS:
+            return self.pronouns.fill(span, set())
+        if (self.unsettled or self.pronouns.has_candidates(span)) and not stands_for_nothing(span, self.situation):
+            span = self.follow_unsettled(span) or self.fill_pronoun(span)
+        return fill_gendered(span, self.situation)
 
-    def keep_nouns_in_play(self, span: Span) -> None:
-        """In prose, "los grandes" are just the great, unless a noun that it could leave unsaid has come up."""
-        if not (self.situation.is_scoped or span.qualifiers or span.attributes):
-            nouns = set(self.history.nouns())
-            span.fits = [fit for fit in span.fits if not nouns.isdisjoint(self.world.profiles[fit.row].heads)]
+    def fill_pronoun(self, span: Span) -> Span:
+        span = self.pronouns.fill(span, self.in_clause[id(span.phrase.clause)])
+        if not (span.many and self.situation.is_strict):
+            return span
+        # The last group is only the likeliest.
+        group, groups = (
+            span.table.ids(),
+            (one for one in self.history.antecedents if one.listed or len(one.entities) > 1),
+        )
+        return span if all(group.issuperset(other.entities) for other in groups) else span._replace(uncertain_set=True)
 
-    def recall_by_meaning(self, span: Span) -> bool:
+    def recall_by_meaning(self, span: Span) -> Span | None:
         """ "The film", for the movie that was mentioned. Without a scope, a story is too full of other things."""
-        scope, world = self.setting.scope, self.world
-        if world.meanings is None or (scope is None and (span.phrase.clause.prose or self.situation.is_story)):
-            return False
-        if any(fit.guess for fit in span.fits):
-            return False
+        situation, words = self.situation, span.phrase.words
+        is_story = not situation.is_scoped and (span.phrase.clause.prose or situation.is_story)
+        if self.world.meanings is None or len(words) != 1 or is_story or any(m.guess for m in span.table.matches):
+            return None
         mentioned = [set(self.pronouns.rows(antecedent, set())) for antecedent in self.history.antecedents]
-        fits = [fit for fit in guess_among(span, mentioned, world) if scope is not None or not fit.needs_asking]
-        if fits:
-            span.fits, span.words, span.head = fits, span.phrase.words, span.phrase.words[0]
-        return bool(fits)
+        table = guess_among(span, mentioned, self.world).where(
+            lambda row: situation.is_scoped or not row.match.needs_asking
+        )
+        return span._replace(table=table, words=words, head=words[0]) if table else None
 
-    def read_as_pronoun(self, span: Span) -> None:
+    def read_as_pronoun(self, span: Span) -> Span:
         """ "That woman" is as good as "she", and "this place" as "there"."""
         language, word = self.world.language, span.phrase.words[0]
         is_place = word.key in language.place_types and word.key in language.generic_types
-        if span.fits and (not is_place or HeadMatch.NAME in [fit.head for fit in span.fits]):
-            return
         kind = "there" if is_place else language.gendered.get(word.key)
-        if kind and not (word.lex.plural or span.qualifiers or span.attributes or span.phrase.owner):
-            span.head, span.phrase.pronoun, span.fits, span.unknown = word, kind, [], False
+        if not kind or word.lex.plural or span.qualifiers or span.attributes or span.phrase.owner:
+            return span
+        if span.table and (not is_place or any(match.head == HeadMatch.NAME for match in span.table.matches)):
+            return span
+        return span._replace(head=word, phrase=replace(span.phrase, pronoun=kind), table=EMPTY)
 
-    def follow_unsettled(self, span: Span) -> bool:
-        kind = span.phrase.pronoun
+    def follow_unsettled(self, span: Span) -> Span | None:
+        """A pronoun that may stand for the phrase that is in doubt is in doubt with it."""
         if self.unsettled is None:
-            return False
-        fits = blank_fits(self.world.rows_of(self.unsettled.entities), self.world)
-        doubts = [self.pronouns.disagreement(span, fit.row) for fit in fits]
-        if all(doubt is None for doubt in doubts) or (kind == "they" and None in doubts):
-            return False
-        term = Term("participant", 1, f'stands for "{self.unsettled.text}"')
-        span.fits = [Fit(fit.row, "pronoun", terms=(term,), group=fit.group) for fit in fits]
-        return True
+            return None
+        match = Match("pronoun", origin=Given(words=self.unsettled.text))
+        table = Table.of(self.world, self.world.rows_of(self.unsettled.entities), match)
+        doubts = [self.pronouns.disagreement(span, row.index) for row in table.first(_MOST_RIVALS)]
+        if all(doubt is None for doubt in doubts) or (span.phrase.pronoun == "they" and None in doubts):
+            return None
+        return span.with_table(table)
 
-    def leave_out_last_mentioned(self, span: Span) -> None:
-        span.fits = divide_by_context(span, self.situation)
-        saliences = [self.history.salience(self.world.entities[fit.row].id) for fit in span.fits]
-        if latest := max(saliences, default=0):
-            if span.phrase.determiner == Role.INDEFINITE and not all(saliences):
-                latest = min(filter(None, saliences))  # "another" is none of those so far
-            others = [fit for fit, salience in zip(span.fits, saliences, strict=True) if salience < latest]
-            if others or len(saliences) == 1:
-                span.narrow(others, "it is the one just mentioned")
-
-    def narrow_qualifiers(self, span: Span, chosen: set[int]) -> None:
+    def narrow_qualifiers(self, span: Span, chosen: list[Scored]) -> list[Span]:
         """Once the key is known, so is the box that it is in."""
-        for qualifier in span.qualifiers:
-            holding = {row for row, held in qualifier.holds.items() if not chosen.isdisjoint(held)}
-            qualifier.fits = keep_rows(qualifier.fits, holding) or qualifier.fits
+        indexes = set(indexes_in_order(chosen))
+
+        def narrow(inner: Span) -> Span:
+            holders = frozenset(holder for holder, held in inner.holds.items() if not indexes.isdisjoint(held))
+            return keep_holding(inner, holders, self.situation)
+
+        return list(map(narrow, span.qualifiers))
 
     def take_focus(self, span: Span) -> bool:
         """A clause is about its first noun that no preposition governs, and any that are listed with it."""
@@ -235,16 +224,16 @@ class Resolver:
         phrase = span.phrase
         if phrase.pronoun == "addressee" and mention.entities:
             self.participants.addressed = mention.entities[0]
-        if phrase.pronoun in ("speaker", "addressee") or (span.head and span.head.lex.role == Role.HERE):
+        if phrase.pronoun in _PARTICIPANTS or (span.head and span.head.lex.role == Role.HERE):
             return  # "I" and "here" are never later called "he" or "there"
         if not (span.absorbed or phrase.pronoun):
-            self.unsettled = mention if mention.status == "ambiguous" and not ranked[0].may_be_ordinary else None
+            self.unsettled = mention if mention.status == "ambiguous" and not may_be_no_reference(ranked[0]) else None
         if mention.status != "resolved":
             self.note_unlinked(span, is_in_world=mention.status == "ambiguous")
         # A link that only recency made must not keep itself recent for ever.
-        elif self.situation.is_scoped or not ranked[0].may_be_ordinary:
+        elif self.situation.is_scoped or not may_be_no_reference(ranked[0]):
             antecedents, named = self.history.antecedents, self.in_clause[id(phrase.clause)]
-            is_afterthought = span is self.situation.spans[0] and not phrase.clause.verb  # "And the lamp."
+            is_afterthought = span.start == self.situation.spans[0].start and not phrase.clause.verb  # "And the lamp."
             listed = (
                 phrase.link == "and"
                 and not phrase.pronoun
@@ -252,7 +241,7 @@ class Resolver:
                 and (is_afterthought or (phrase.attaches and bool(named)))
             )
             focus = antecedents[-1].focus if listed else self.take_focus(span)
-            way = phrase.pronoun or ("name" if ranked[0].fit.name and mention.basis == "words" else "")
+            way = phrase.pronoun or ("name" if ranked[0].match.name and mention.basis == "words" else "")
             self.history.add(mention.entities, noun, focus, listed, way)
             named.update(mention.entities)
             if not phrase.pronoun:

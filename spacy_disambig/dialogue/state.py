@@ -7,13 +7,17 @@ from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
-from spacy_disambig.dialogue.catalog_questions import count_pages
 from spacy_disambig.dialogue.context import read_context
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.linking.history import History
 from spacy_disambig.types import Json, Mention, Option
 
 VERSION = 1
+PAGE_SIZE = 10  # options, where a question lists them all
+
+
+def count_pages(mention: Mention) -> int:
+    return max(1, -(-len(mention.options) // PAGE_SIZE))
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,12 +25,12 @@ class Slot:
     """A mention of a request, as it stands after any answers."""
 
     mention: Mention
-    key: str  # see Span.key
+    key: str  # see `Span.key`
     rivals: tuple[str, ...]  # all that it might have meant, for "no, the other one"
     many: bool
     count: int | None = None  # how many were asked for
     offered: tuple[Option, ...] = ()  # when it was last asked about, for "no, the second"
-    written: str | None = None  # for a name in a statement about a catalog: what to put in its place, once it is known
+    written: str | None = None  # for a name in a statement, such as SQL: what to put in its place, once it is known
     is_bound: bool = False  # it hangs on the statement's tables, so it is asked about after them
     picked: tuple[Option, ...] = ()  # what replies have left of such a name's options
 

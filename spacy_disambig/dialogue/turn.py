@@ -4,22 +4,23 @@ from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from operator import attrgetter
 
+from spacy_disambig.dialogue.adapter import Adapter
 from spacy_disambig.dialogue.answers import Answering
 from spacy_disambig.dialogue.context import check_ids, lasting_context, make_setting, merge_context
 from spacy_disambig.dialogue.corrections import correct
 from spacy_disambig.dialogue.exchange import completed_request, offer, pending_question, with_next_question
 from spacy_disambig.dialogue.listing import shortened
+from spacy_disambig.dialogue.participants import Discourse
 from spacy_disambig.dialogue.replies.intent import leaves_question_open
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot, State
-from spacy_disambig.dialogue.statements import resolve_request
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import split_words
-from spacy_disambig.linking.match import Span
 from spacy_disambig.linking.model import Ranking
 from spacy_disambig.linking.policy import Tuning
-from spacy_disambig.linking.reading.turn import Setting, match_phrases
-from spacy_disambig.linking.situation import Situation
+from spacy_disambig.linking.reading.turn import read_turn
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked, find_phrases
 from spacy_disambig.types import Json, Mention, Question, Request
 from spacy_disambig.world.world import World
@@ -56,31 +57,31 @@ def match_turn(
         check_ids(given, world)
         context = merge_context(context, given)
     setting = make_setting(context, speaker, state.last_other_speaker(speaker or ""), world)
-    return Matched(chunked, match_phrases(chunked, world, setting), context, setting, preferred)
+    return Matched(*read_turn(chunked, setting), context, setting, preferred)
 
 
-def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outcome:
+def take_turn(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> Outcome:
     if "policy" in turn.context:
         tuning = replace(tuning, policy=turn.context["policy"])
     speaker = turn.setting.speaker or ""
     earlier = state.exchanges.get(speaker)
     if (turn.context.get("pending") or {}).get("options"):
-        earlier = _given_question(turn, earlier, state, world, tuning)
-    resolver = _make_resolver(turn, state, world, tuning)
-    answering = Answering(turn.chunked, resolver, turn.setting)
+        earlier = _given_question(turn, earlier, state, adapter, tuning)
+    resolver = _make_resolver(turn, state, adapter, tuning)
+    answering = Answering(turn.chunked, resolver)
     settled = (answering.answer(earlier) or correct(answering, earlier)) if earlier else None
     slots = settled.rest if settled else answering.slots()
     mentions = (settled.mentions if settled else []) + [slot.mention for slot in slots]
     mentions.sort(key=attrgetter("start"))
-    exchange = _start_exchange(turn.chunked, slots, state, world) if slots else None
+    exchange = _start_exchange(turn.chunked, slots, state, adapter) if slots else None
     quotes = turn.context.get("quotes", "double")
-    request = completed_request(exchange, world, quotes) if exchange and exchange.is_statement else None
+    request = completed_request(exchange, adapter, quotes) if exchange and exchange.is_statement else None
     if settled:
-        answered = with_next_question(settled.exchange, world)
-        request = completed_request(answered, world, quotes)
+        answered = with_next_question(settled.exchange, adapter)
+        request = completed_request(answered, adapter, quotes)
         exchange = answered if answered.asking else exchange or answered
-    elif earlier and earlier.asking and not slots and leaves_question_open(turn.chunked, world.language):
-        exchange = with_next_question(earlier, world)
+    elif earlier and earlier.asking and not slots and leaves_question_open(turn.chunked, adapter.world.language):
+        exchange = with_next_question(earlier, adapter)
     resolver.end_turn()
     # A remark that names nothing drops a question, but leaves a finished request open to correction.
     kept = exchange
@@ -92,7 +93,7 @@ def take_turn(turn: Matched, state: State, world: World, tuning: Tuning) -> Outc
         resolver.history.answers, resolver.history.phrases = state.history.answers, state.history.phrases
     return Outcome(
         [shortened(mention) if mention.options or mention.qualifiers else mention for mention in mentions],
-        pending_question(exchange, world) if exchange else None,
+        pending_question(exchange, adapter) if exchange else None,
         request,
         State(lasting_context(turn.context), resolver.history, state.turns + 1, speakers, exchanges),
         resolver.rankings,
@@ -127,43 +128,38 @@ def _after_interruption(exchange: Exchange, mentions: list[Mention], resolver: R
     if named.issuperset(asked.entities) or len(named.intersection(asked.entities)) > 1:
         return exchange  # the question is being put
     if is_yes_or_no:
-        lapses = bool(named) or resolver.is_loose_talk()
+        lapses = bool(named) or resolver.situation.is_loose_talk
     else:
         opener = split_words(asked.text, resolver.world.language)[:1] if named else []
         lapses = any(word.lex.role == Role.INDEFINITE for word in opener)
     return replace(exchange, asking=False) if lapses else exchange
 
 
-def _make_resolver(turn: Matched, state: State, world: World, tuning: Tuning) -> Resolver:
-    situation = Situation(
-        world,
-        turn.context | {"policy": tuning.policy},
-        state.history.copy(),
-        turn.chunked.clauses,
-        turn.spans,
-        turn.setting.speaker,
-    )
+def _make_resolver(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> Resolver:
+    context = turn.context | {"policy": tuning.policy}
+    situation = Discourse(turn.setting, context, state.history.copy(), turn.chunked, turn.spans)
     if not turn.context.get("remember", True):
         situation.history.answers = {}
-    return Resolver(turn.chunked.text, situation, turn.setting, tuning, turn.preferred)
+    return Resolver(situation, adapter, tuning, turn.preferred)
 
 
-def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, world: World) -> Exchange:
+def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, adapter: Adapter) -> Exchange:
     exchange = Exchange(
         chunked.text, chunked.verb, state.turns, state.history.time + 1, tuple(slots), len(slots) - 1, False
     )
-    return with_next_question(exchange, world) if [slot for slot in slots if slot.mention.options] else exchange
+    return with_next_question(exchange, adapter) if [slot for slot in slots if slot.mention.options] else exchange
 
 
-def _given_question(turn: Matched, ours: Exchange | None, state: State, world: World, tuning: Tuning) -> Exchange:
+def _given_question(turn: Matched, ours: Exchange | None, state: State, adapter: Adapter, tuning: Tuning) -> Exchange:
     """The caller says what was asked: our own question, perhaps reordered, or one about another request."""
     pending = turn.context["pending"]
     options, query = list(dict.fromkeys(pending["options"])), pending.get("original_query")
     exchange = ours if ours and query in (None, ours.text) and _slot_offering(ours, options) is not None else None
     if exchange is None:
-        chunked = find_phrases(query or "", world.vocabulary, world.language)
-        asked = replace(turn, chunked=chunked, spans=match_phrases(chunked, world, turn.setting))
-        slots = resolve_request(chunked, _make_resolver(asked, state, world, tuning))
+        chunked = find_phrases(query or "", adapter.world.vocabulary, adapter.world.language)
+        chunked, spans = read_turn(chunked, turn.setting)
+        asked = replace(turn, chunked=chunked, spans=spans)
+        slots = adapter.resolve_request(chunked, _make_resolver(asked, state, adapter, tuning))
         exchange = Exchange(
             chunked.text, chunked.verb, max(state.turns - 1, 0), state.history.time, tuple(slots), 0, True
         )
@@ -172,7 +168,7 @@ def _given_question(turn: Matched, ours: Exchange | None, state: State, world: W
     if index is None:  # none of its phrases fits the options, so the answer has no place in its text
         index, end = len(slots), len(exchange.text)
         slots.append(Slot(Mention(end, end, "", "", (), "ambiguous", (), ()), "", (), False))
-    slots[index] = replace(slots[index], mention=offer(options, slots[index].mention, world), rivals=tuple(options))
+    slots[index] = replace(slots[index], mention=offer(options, slots[index].mention, adapter), rivals=tuple(options))
     return replace(exchange, slots=tuple(slots), latest=index, asking=True, page=1)
 
 

@@ -1,10 +1,10 @@
 """What the dialogue has mentioned: a bounded list whose entries fade sentence by sentence, and the answers given."""
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import Field
 
@@ -106,3 +106,27 @@ class History:
     def nouns(self) -> Iterator[str]:
         """The heads of the mentions, newest first."""
         return (antecedent.noun for antecedent in reversed(self.antecedents) if antecedent.noun)
+
+
+class Saliences(Mapping[str, float]):
+    """The salience of each entity that has been mentioned, as the history stands at the time."""
+
+    def __init__(self, history: History) -> None:
+        self._history = history
+
+    def __getitem__(self, entity_id: str) -> float:
+        if salience := self._history.salience(entity_id):
+            return salience
+        raise KeyError(entity_id)
+
+    def get(self, entity_id: str, default: Any = None) -> Any:  # the inherited one raises and catches
+        return self._history.salience(entity_id) or default
+
+    def __contains__(self, entity_id: object) -> bool:
+        return isinstance(entity_id, str) and bool(self._history.salience(entity_id))
+
+    def __iter__(self) -> Iterator[str]:
+        return iter({entity: None for antecedent in self._history.antecedents for entity in antecedent.entities})
+
+    def __len__(self) -> int:
+        return sum(1 for _ in self)

@@ -7,12 +7,12 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-from spacy_disambig.linking.model import FEATURES, Scored
+from spacy_disambig.linking.registry import feature_names
+from spacy_disambig.linking.table.listing import Scored
 
 Floats = NDArray[np.float64]
 
-CROWD = FEATURES.index("crowd")
-_COLUMNS = {feature: column for column, feature in enumerate(FEATURES)}
+CROWD = 0  # its column
 _MOST_ROWS = 200  # the rest of a crowd is too far behind to teach anything
 _TEMPERATURES = np.exp(np.linspace(-1, 1, 81))
 _TEMPERATURE_SPREAD = 0.15  # of its log, before any evidence, so that a handful of turns moves it little
@@ -28,13 +28,14 @@ class Choice:
     @classmethod
     def of(cls, ranked: Sequence[Scored], right_rows: Collection[int]) -> "Choice":
         """The right entities share the probability. If none of them is a candidate, "none of these" has it."""
-        kept = [item for place, item in enumerate(ranked) if place < _MOST_ROWS or item.fit.row in right_rows]
-        evidence = np.zeros((len(kept) + 1, len(FEATURES)))
+        kept = [item for place, item in enumerate(ranked) if place < _MOST_ROWS or item.index in right_rows]
+        columns = {feature: column for column, feature in enumerate(feature_names())}
+        evidence = np.zeros((len(kept) + 1, len(columns)))
         for i, item in enumerate(kept):
             for term in item.terms:
-                evidence[i, _COLUMNS[term.feature]] += term.strength
+                evidence[i, columns[term.feature]] += term.strength
         evidence[-1, CROWD] = math.log(len(ranked))
-        is_right = [item.fit.row in right_rows for item in kept]
+        is_right = [item.index in right_rows for item in kept]
         truth = np.array([*is_right, not any(is_right)], dtype=float)
         return cls(evidence, truth / truth.sum())
 

@@ -3,10 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
-from spacy_disambig.linking.match import Span
-from spacy_disambig.linking.model import Network, Scored
-from spacy_disambig.linking.table.groups import headcount
-from spacy_disambig.linking.table.listing import LISTED, unfold
+from spacy_disambig.linking.model import Network, may_be_no_reference
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.listing import LISTED, Scored, count, listed
 from spacy_disambig.linking.weights import Weights
 from spacy_disambig.types import Basis, Policy, Status
 from spacy_disambig.world.world import World
@@ -45,22 +44,22 @@ def decide(span: Span, ranked: list[Scored], world: World, tuning: Tuning) -> De
     if not ranked:
         return None
     if ranked[0].score < 0 and sum(item.mass for item in ranked) < 0.5:
-        return None if any(item.may_be_ordinary or item.fit.guess for item in ranked) else Decision("unknown")
+        return None if any(may_be_no_reference(item) or item.match.guess for item in ranked) else Decision("unknown")
     if tuning.policy == "strict":
         return _decide_strictly(span, ranked)
     members = [item for item in ranked if item.score >= 0] or ranked[:1]
-    if ranked[0].fit.needs_asking and tuning.policy != "guess" and not ranked[0].strength("remembered"):
+    if ranked[0].match.needs_asking and tuning.policy != "guess" and not ranked[0].strength("remembered"):
         floor = ranked[0].probability * WORTH_ASKING
         return Decision("ambiguous", [item for item in members if item.probability >= floor])
     if span.many and not span.uncertain_set:
         return (
-            Decision("resolved", members, _basis(span, members, len(members)))
+            Decision("resolved", members, _basis(span, members, count(members)))
             if tuning.is_sure_of(members, ranked)
             else Decision("ambiguous", members)
         )
     wanted = _number_wanted(span, ranked)
     if wanted >= LISTED:
-        ranked = unfold(ranked, wanted + 1, world)
+        ranked = listed(ranked, wanted + 1)
     twins = _twins(ranked, world) if len(ranked) > 1 else ranked
     if len(twins) > wanted and tuning.is_sure_of(twins, ranked):
         return Decision("resolved", twins[:wanted], "any")
@@ -71,22 +70,22 @@ def decide(span: Span, ranked: list[Scored], world: World, tuning: Tuning) -> De
     options = [item for item in ranked if item.probability >= floor]
     if len(options) == 1 and len(members) > 1 and ranked[1].probability > 1 - sum(item.mass for item in ranked):
         options = [item for item in members if item.probability >= ranked[1].probability * WORTH_ASKING]
-    if len(options) > wanted and len({world.appearance(item.fit.row) for item in options}) == 1:
+    if len(options) > wanted and len({world.appearance(item.index) for item in options}) == 1:
         return Decision("resolved", options[:wanted], "any")  # no answer could tell them apart
     return Decision("ambiguous", options)
 
 
 def _decide_strictly(span: Span, ranked: list[Scored]) -> Decision:
     """Count what the words and the scope leave. The scores only order the question."""
-    fitting = [item for item in ranked if item.fit.concept is None]
-    if any(item.fit.tier == "typo" for item in fitting):
+    fitting = [item for item in ranked if not item.match.is_inherited]
+    if any(item.match.tier == "typo" for item in fitting):
         return Decision("unknown", suggested=fitting)
     if answered := [item for item in fitting if item.strength("remembered") and not span.many]:
         return Decision("resolved", answered, "memory")
-    all_words_fit = not any(item.fit.unexplained for item in fitting)
-    is_settled = (span.many and not span.uncertain_set) or len(fitting) == 1
+    all_words_fit = not any(item.match.unexplained for item in fitting)
+    is_settled = (span.many and not span.uncertain_set) or count(fitting) == 1
     return (
-        Decision("resolved", fitting, _basis(span, fitting, len(fitting)))
+        Decision("resolved", fitting, _basis(span, fitting, count(fitting)))
         if is_settled and all_words_fit
         else Decision("ambiguous", fitting)
     )
@@ -95,18 +94,18 @@ def _decide_strictly(span: Span, ranked: list[Scored]) -> Decision:
 def _basis(span: Span, ranked: list[Scored], wanted: int) -> Basis:
     if ranked[0].strength("remembered"):
         return "memory"
-    return "words" if len(ranked) == wanted and not span.phrase.pronoun else "context"
+    return "words" if count(ranked) == wanted and not span.phrase.pronoun else "context"
 
 
 def _number_wanted(span: Span, ranked: list[Scored]) -> int:
     if not span.many:
         return 1
-    count = span.phrase.number
-    if count is None:  # "the lights in the bedroom", with two bedrooms: those of the likelier one
-        best = ranked[0].fit.row
+    wanted = span.phrase.number
+    if wanted is None:  # "the lights in the bedroom", with two bedrooms: those of the likelier one
+        best = ranked[0].index
         groups = (rows for qualifier in span.qualifiers for rows in qualifier.holds.values() if best in rows)
-        count = min(map(len, groups), default=1)
-    return max(1, min(count, headcount(item.fit for item in ranked)))
+        wanted = min(map(len, groups), default=1)
+    return max(1, min(wanted, count(ranked)))
 
 
 def _is_clear_cut(ranked: list[Scored], wanted: int) -> bool:
@@ -116,5 +115,5 @@ def _is_clear_cut(ranked: list[Scored], wanted: int) -> bool:
 
 def _twins(ranked: list[Scored], world: World) -> list[Scored]:
     """The best candidate, with those as likely that no words could tell from it."""
-    best, looks = ranked[0], world.appearance(ranked[0].fit.row)
-    return [item for item in ranked if item.score == best.score and world.appearance(item.fit.row) == looks]
+    best, looks = ranked[0], world.appearance(ranked[0].index)
+    return [item for item in ranked if item.score == best.score and world.appearance(item.index) == looks]

@@ -1,4 +1,4 @@
-"""What is known when a mention is ranked: the turn's context, the dialogue so far, and the words around it."""
+"""What is known when a span is ranked: the turn's context, the dialogue so far, and the words around it."""
 
 from bisect import bisect_left
 from collections import defaultdict
@@ -7,35 +7,34 @@ from operator import attrgetter
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import MARKS, Word, content_words, is_mark
-from spacy_disambig.linking.history import History
-from spacy_disambig.linking.match import HeadMatch, Span, closest
-from spacy_disambig.mentions.phrase import Clause
+from spacy_disambig.linking.comparison.closeness import closest, named_beyond_doubt
+from spacy_disambig.linking.history import History, Saliences
+from spacy_disambig.linking.registry import Needs
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Table
+from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.tagging import LONGEST_REQUEST
 from spacy_disambig.types import Json
 from spacy_disambig.world.postings import MANY
-from spacy_disambig.world.world import Cue, World
+from spacy_disambig.world.world import Cue
 
 _START = attrgetter("start")
 _TERSE = 5  # words
 _LOW_COVERAGE = 0.4
 
 
-class Situation:
-    def __init__(
-        self,
-        world: World,
-        context: Json,
-        history: History,
-        clauses: list[Clause],
-        spans: list[Span],
-        speaker: str | None = None,
-    ) -> None:
-        self.world = world
+class Situation(Setting):
+    def __init__(self, setting: Setting, context: Json, history: History, chunked: Chunked, spans: list[Span]) -> None:
+        super().__init__(setting.world, setting.scope, setting.location, setting.speaker, setting.addressee)
         self.context = context
         self.history = history
-        self.clauses = clauses
+        self.saliences = Saliences(history)
+        self.text = chunked.text
+        self.words = chunked.words
+        self.clauses = chunked.clauses
         self.spans = spans
-        self.speaker = speaker
         self.topics: list[set[str]] = []
         self._cue_places: dict[Cue, dict[int, list[int]]] = {}
         for subject in context.get("recent", ()):
@@ -49,19 +48,33 @@ class Situation:
         self.history.add([world.ids[row] for row in named] if len(named) <= MANY else [], focus=True)
         self.topics.append({word.key for word in content_words(subject, world.language)})
 
+    def needs_met(self, table: Table) -> int:
+        has_history, has_vectors = bool(self.history.antecedents), self.world.meanings is not None
+        return (
+            Needs.RIVALS * (table.only is None)
+            | Needs.LOCATION * (self.location is not None)
+            | Needs.HISTORY * has_history
+            | Needs.HISTORY_OR_TOPICS * (has_history or bool(self.topics))
+            | Needs.VECTORS * has_vectors
+            | Needs.GUESSES * (has_vectors or self.scope is not None)
+        )
+
+    def salience(self, row: Row) -> float:
+        return row.look_up(self.saliences) or 0.0
+
     @lazy
     def places(self) -> dict[str, int]:
         """The conversation's place and those around it, each with how many steps out it lies."""
-        location = self.context.get("location")
+        location = self.location
         if location is None:
             return {}
-        around = self.world.holders(self.world.rows[location]) if location in self.world.rows else []
+        around = self.world.holders(self.world.rows[location]) if location in self.world.rows else ()
         return {place: steps for steps, place in enumerate([location, *around])}
 
     @lazy
     def uses_capitals(self) -> bool:
         """Where the writer uses capitals at all, a word without one is hardly a name."""
-        return any(word.capital for clause in self.clauses for word in clause.words)
+        return any(word.capital for word in self.words)
 
     @property
     def is_terse(self) -> bool:
@@ -73,20 +86,21 @@ class Situation:
         return self.history.coverage < _LOW_COVERAGE and not self.is_scoped
 
     @property
+    def is_loose_talk(self) -> bool:
+        """Most nouns are about other things, or people talk among themselves and any "yes" would confirm a guess."""
+        return self.is_open_ended or (len(self.history.present) > 2 and not self.is_scoped)
+
+    @property
     def is_story(self) -> bool:
         return self._length > LONGEST_REQUEST or self.is_open_ended
 
     @lazy
     def _length(self) -> int:
-        return len([word for word in self._words if word.lex.role not in MARKS])
-
-    @lazy
-    def _words(self) -> list[Word]:
-        return [word for clause in self.clauses for word in clause.words]
+        return len([word for word in self.words if word.lex.role not in MARKS])
 
     def around(self, start: int, end: int, count: int) -> tuple[list[Word], list[Word]]:
         """So many words and marks before a span, nearest first, and after it."""
-        words = self._words
+        words = self.words
         first = bisect_left(words, start, key=_START)
         last = bisect_left(words, end, first, key=_START)
         return words[max(first - count, 0) : first][::-1], words[last : last + count]
@@ -98,11 +112,11 @@ class Situation:
     @property
     def is_scoped(self) -> bool:
         """The caller has said what is at hand, so an everyday word is likelier to mean one of those things."""
-        return "scope" in self.context
+        return self.scope is not None
 
     @lazy
-    def known(self) -> set[str]:
-        given = set(self.context.get("known", ()))
+    def known(self) -> frozenset[str]:
+        given = frozenset(self.context.get("known", ()))
         facts = [self.world.facts[key] for key in given if key in self.world.facts]
         return given.union(*((fact.subject, fact.object or fact.subject) for fact in facts))
 
@@ -112,12 +126,11 @@ class Situation:
         named: dict[int, set[str]] = defaultdict(set)
         for span in self.spans:
             if span.phrase.link == "and":  # "the lamp and the fan in the hall"
-                rows = (row for qualifier in span.qualifiers for row in qualifier.holds)
-                named[span.phrase.clause.sentence].update(self.world.entities[row].id for row in rows)
-            fits = closest(span.fits)
-            is_goal = span.phrase.link and span.phrase.clause.verb in self.world.language.placing_verbs
-            if len(fits) == 1 and fits[0].head <= HeadMatch.NOUN and not (is_goal or span.rejected):
-                named[span.phrase.clause.sentence].add(self.world.entities[fits[0].row].id)
+                holders = (holder for qualifier in span.qualifiers for holder in qualifier.holds)
+                named[span.phrase.clause.sentence].update(self.world.ids[holder] for holder in holders)
+            is_goal = span.phrase.link and span.phrase.clause.verb in self.language.placing_verbs
+            if not (is_goal or span.rejected) and (row := named_beyond_doubt(span.table)):
+                named[span.phrase.clause.sentence].add(row.id)
         return named
 
     def complement_of(self, span: Span) -> int | None:
@@ -129,11 +142,11 @@ class Situation:
     def _complements(self) -> dict[int, tuple[int, int]]:
         found, negating = {}, self.world.language.negating_helpers
         for span in self.spans:
-            fits = closest(span.fits) if span.fits else ()
-            if len(fits) == 1 and fits[0].name and not span.phrase.clause.asks_whether:
+            row = closest(span.table).only
+            if row is not None and row.match.name and not span.phrase.clause.asks_whether:
                 before = self.around(span.start, span.end, 1)[0]
                 if any(word.lex.role == Role.BE and word.lex.form not in negating for word in before):
-                    found[span.phrase.clause.sentence] = span.start, fits[0].row
+                    found[span.phrase.clause.sentence] = span.start, row.index
         return found
 
     @lazy
@@ -147,7 +160,7 @@ class Situation:
     @lazy
     def stems(self) -> set[str]:
         """The roots and keys of all its words."""
-        return {stem for word in self._words for stem in (word.lex.root, word.lex.key)}
+        return {stem for word in self.words for stem in (word.lex.root, word.lex.key)}
 
     def cue_places(self, cue: Cue) -> dict[int, list[int]]:
         """Where the turn has this cue: by the `id` of each clause, the offsets."""

@@ -12,6 +12,7 @@ from typing import Any
 
 from spacy_disambig.encoding import decode
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
+from spacy_disambig.linking.registry import FEATURES
 from spacy_disambig.resources import TomlError, parse_toml, read_toml
 
 WeightsSource = str | Path | Mapping[str, Any]
@@ -32,7 +33,10 @@ class Weights:
     based_on: str = "default"
 
     def __getitem__(self, feature: str) -> float:
-        return self.by_feature[feature]
+        try:
+            return self.by_feature[feature]
+        except KeyError:  # it was registered after these were read
+            return FEATURES[feature].weight * self.temperature
 
     def to_toml(self) -> str:
         return "".join(f"{line}\n" for line in self._lines())
@@ -47,11 +51,15 @@ class Weights:
         yield from (f"{feature} = {weight}" for feature, weight in self.by_feature.items())
 
 
-@cache
 def preset(name: str = "default") -> Weights:
     """A preset takes what it doesn't list from the default weights, in its own unit."""
+    return _preset(name, tuple(FEATURES))
+
+
+@cache
+def _preset(name: str, features: tuple[str, ...]) -> Weights:
     given = read_toml(__package__, _PRESETS[name])
-    inherited = {}
+    inherited = {feature: FEATURES[feature].weight for feature in features if feature not in given}
     if name != "default":
         unit = given["temperature"] / preset().temperature
         inherited = {feature: round(weight * unit) for feature, weight in preset().by_feature.items()}

@@ -1,6 +1,7 @@
 """Gather tagged tokens into phrases: "all | the red buttons", "in | the hall", "except | Elena's one"."""
 
 from bisect import insort
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
@@ -11,7 +12,7 @@ from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.mentions.head_first import reshape, unsaid_subject
 from spacy_disambig.mentions.inflected import InflectedTagger
-from spacy_disambig.mentions.phrase import NO_PARSE, Clause, ParseHints, Phrase
+from spacy_disambig.mentions.phrase import NO_PARSE, Clause, ParseHints, Phrase, Proposal
 from spacy_disambig.mentions.readings import apply_readings
 from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS, Tagger
 from spacy_disambig.mentions.tokens import NOUN, Token, read_tokens
@@ -30,6 +31,7 @@ class Chunked:
     text: str
     phrases: list[Phrase]
     clauses: list[Clause]
+    hints: ParseHints
     words: list[Word] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -45,9 +47,12 @@ def check_length(text: str, longest: int = LONGEST_TURN) -> None:
         raise DisambigError(f"text: longer than {longest:,} characters. Split it into several turns.")
 
 
-def find_phrases(text: str, vocabulary: Vocabulary, language: Language, hints: ParseHints = NO_PARSE) -> Chunked:
+def find_phrases(
+    text: str, vocabulary: Vocabulary, language: Language, hints: ParseHints = NO_PARSE, chosen: Sequence[Proposal] = ()
+) -> Chunked:
+    """Each of the `chosen` spans ends a phrase, whatever its words are."""
     check_length(text)
-    tokens = read_tokens(text, vocabulary, language)
+    tokens = read_tokens(text, vocabulary, language, chosen)
     grammar = language.grammar
     if grammar.readings or grammar.attached:
         tokens = apply_readings(tokens, vocabulary, language)
@@ -63,7 +68,7 @@ def find_phrases(text: str, vocabulary: Vocabulary, language: Language, hints: P
         chunker.end_clause()
         if grammar.inflection and (verb := unsaid_subject(clause, tagged, language)):
             chunker.add_subject(verb)
-    return Chunked(text, chunker.phrases, [clause for clause, _ in clauses])
+    return Chunked(text, chunker.phrases, [clause for clause, _ in clauses], hints)
 
 
 class _Chunker:
@@ -84,7 +89,9 @@ class _Chunker:
         role, next_role = token.role, after.role if after else Role.STOP
         if self.described is not None and role in (NOUN, Role.VERB) and len(self.described.details) < LONGEST_PHRASE:
             self.described.details += token.words
-        if role == NOUN or role == Role.CODE:
+        if token.chosen is not None:
+            self.read_chosen(token, token.chosen)
+        elif role == NOUN or role == Role.CODE:
             self.read_content(token, after)
         elif role in _SEPARATORS:
             self.read_separator(token)
@@ -162,7 +169,7 @@ class _Chunker:
     def read_content(self, token: Token, after: Token | None) -> None:
         word = token.first
         is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == Role.CODE
-        if self.open.proform or self.before == Role.FACING or (is_full and self.has_words):
+        if self.open.proform or self.open.is_chosen or self.before == Role.FACING or (is_full and self.has_words):
             self.close()
         if (
             self.before == Role.DEMONSTRATIVE and self.open.clause.prose and word.marked_as_name
@@ -189,6 +196,17 @@ class _Chunker:
             self.start_possessed()
         elif token.role == Role.CODE:
             self.close()
+
+    def read_chosen(self, token: Token, span: Proposal) -> None:
+        """The words before it are held against it, unless it is linked: then only adjectives can be part of it."""
+        is_apart = span.entity and any(word.lex.tags[:1] != Pos.ADJECTIVE for word in self.open.words)
+        if self.open.proform or self.open.is_chosen or self.before == Role.FACING or is_apart:
+            self.close()
+        self.extend(token)
+        self.open.words += [word for word in token.words if not is_mark(word)]
+        self.open.is_chosen, self.open.entity = True, span.entity
+        if token.words[-1].possessive:
+            self.start_possessed()
 
     def is_comparative(self, word: Word) -> bool:
         graded = self.degree is not None or (Pos.COMPARATIVE in word.lex.tags and word.key not in self.vocabulary.words)
@@ -218,7 +236,7 @@ class _Chunker:
             self.extend(token)  # "one key", "one of the keys"
             self.open.count = 1
             return
-        if (token.role != Role.PROFORM and self.has_words) or self.open.proform:
+        if (token.role != Role.PROFORM and self.has_words) or self.open.proform or self.open.is_chosen:
             self.close()
         if token.role == Role.HERE:
             self.open.link, self.open.attaches = "in", self.attaches

@@ -98,7 +98,7 @@ class _Shaper:
     def describes(self, token: Token, opener: Token, before: Token) -> bool:
         """Whether it leaves the determiner still without a noun."""
         word, language = token.first, self.language
-        if token.role != NOUN or len(token.words) > 1:
+        if token.role != NOUN or token.chosen or len(token.words) > 1:
             return False
         if before.role == Role.DEGREE or word.lex.ordinal or (word.lex.role == Role.LINK and before.role == NOUN):
             return True

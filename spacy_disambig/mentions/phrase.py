@@ -9,6 +9,14 @@ from spacy_disambig.lang.words import Word, is_mark
 POINTING = (Role.DEFINITE, Role.DEMONSTRATIVE)  # determiners
 
 
+class Proposal(NamedTuple):
+    """A span that may refer, by character offsets."""
+
+    start: int
+    end: int
+    entity: str = ""  # the id, if its source knows what it means
+
+
 @dataclass(slots=True)
 class Clause:
     sentence: int
@@ -54,6 +62,8 @@ class Phrase:
     stated: bool = False  # it is what a statement says of its subject: "the key is *red*", "he has *a beard*"
     one_of: bool = False  # a plural from which one is picked: "the bigger of the keys"
     predicate: bool = False  # it is what a question asks: "is the key *in the box*?"
+    is_chosen: bool = False  # it ends in a span that another source than the chunker proposed
+    entity: str = ""  # that this source linked it to
     details: list[Word] = field(default_factory=list)  # a relative clause: "the smith *who shoes horses*"
 
     @property

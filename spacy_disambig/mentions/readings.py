@@ -38,12 +38,14 @@ def token_of(word: Word) -> Token:
 def _is_one_word(token: Token) -> bool:
     """The article of a contraction takes up no text, and is nothing else. Nor is a label: "sala A"."""
     word = token.first
-    return len(token.words) == 1 and word.start < word.end and not (len(token.form) == 1 and token.role == NOUN)
+    is_fixed = token.chosen or (len(token.form) == 1 and token.role == NOUN)
+    return len(token.words) == 1 and word.start < word.end and not is_fixed
 
 
 def _cut_pronouns(token: Token, vocabulary: Vocabulary, language: Language) -> list[Token]:
     word = token.first
-    if not word.lex.attached or len(token.words) > 1 or word.key in vocabulary.words or word.marked_as_name:
+    is_name = token.chosen or len(token.words) > 1 or word.key in vocabulary.words or word.marked_as_name
+    if not word.lex.attached or is_name:
         return [token]
     end, pronouns = word.end, list[Token]()
     for pronoun in reversed(word.lex.attached):

@@ -54,7 +54,9 @@ class Tagger:
             may_be_noun = (
                 word.lex.key in known or word.joined or after.first.joined or word.lex.key in language.place_adverbs
             )
-            if role != NOUN and (may_be_noun or role == Role.PROFORM) and self.is_used_as_noun(token, after):
+            if token.chosen is not None:
+                pass
+            elif role != NOUN and (may_be_noun or role == Role.PROFORM) and self.is_used_as_noun(token, after):
                 role = token.role = NOUN
             elif token.form in language.selecting and not self.has_subject and not self.has_verb:
                 role = token.role = Role.QUESTION

@@ -1,14 +1,17 @@
 """Group the words that act as one: an id, a name ("Heron and Hound"), a preposition ("on top of"), an amount."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
+from operator import attrgetter
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, name_key, split_words
 from spacy_disambig.mentions.directions import read_facing
+from spacy_disambig.mentions.phrase import Proposal
 from spacy_disambig.world.vocabulary import Vocabulary
 
 NOUN = ""  # the role of a content word, until it turns out to be a verb
@@ -27,10 +30,24 @@ class Token:
     form: str
     tags: str  # a name of several words is a noun, whatever its words are
     maybe_verb: bool = False
+    chosen: Proposal | None = None  # it is a span that another source proposed
 
 
-def read_tokens(text: str, vocabulary: Vocabulary, language: Language) -> list[Token]:
+def read_tokens(text: str, vocabulary: Vocabulary, language: Language, chosen: Sequence[Proposal] = ()) -> list[Token]:
+    """Each of the `chosen` spans, which come in order, is one noun."""
     words = _respell(split_words(text, language), text, vocabulary, language)
+    tokens, done = [], 0
+    for span in chosen:
+        first = bisect_right(words, span.start, done, key=attrgetter("end"))
+        last = bisect_left(words, span.end, first, key=attrgetter("start"))
+        if inside := words[first:last]:
+            tokens += _group(words[done:first], vocabulary, language)
+            tokens.append(Token(inside, inside[0], NOUN, inside[0].lex.form, Pos.NOUN, chosen=span))
+            done = last
+    return tokens + _group(words[done:], vocabulary, language)
+
+
+def _group(words: list[Word], vocabulary: Vocabulary, language: Language) -> list[Token]:
     prefixes, openings = vocabulary.prefixes, language.role_openings
     faces = any(name in vocabulary.attributes for name in language.facing_attributes)
     tokens: list[Token] = []

@@ -19,6 +19,7 @@ from spacy_disambig.pipeline.engine import Work
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.turns import Runner
+from spacy_disambig.sql.adapter import adapter_for
 from spacy_disambig.types import Json, Request
 
 
@@ -76,7 +77,8 @@ class Dialogue:
                     shortened(mention), question
                 )
         quotes = self._state.context.get("quotes", "double")
-        request: Request | None = doc._.completed_request or completed_request(exchange, self.kb.world, quotes)
+        adapter = adapter_for(self.kb.world)
+        request: Request | None = doc._.completed_request or completed_request(exchange, adapter, quotes)
         return request or Request(text, doc._.mentions, text)
 
     @property

@@ -14,6 +14,7 @@ from spacy_disambig.errors import DisambigError
 from spacy_disambig.linking.policy import Tuning
 from spacy_disambig.mentions.chunker import find_phrases
 from spacy_disambig.mentions.phrase import ParseHints
+from spacy_disambig.sql.adapter import adapter_for
 from spacy_disambig.types import Json
 from spacy_disambig.world.records import collector_paused
 from spacy_disambig.world.world import World
@@ -54,7 +55,7 @@ def decide(work: Work, tuning: Tuning) -> Outcome:
     if len(work.matched.chunked.text) > _LONG and gc.isenabled():
         with collector_paused():
             return decide(work, tuning)
-    return take_turn(work.matched, work.state, work.world, tuning)
+    return take_turn(work.matched, work.state, adapter_for(work.world), tuning)
 
 
 def out_of_order() -> DisambigError:

@@ -15,7 +15,9 @@ from spacy_disambig.lang.language import Language, load_language
 from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language, placeholder_language, restore_language
 from spacy_disambig.linking.history import History
 from spacy_disambig.linking.model import rank
-from spacy_disambig.linking.reading.turn import Setting, match_phrases
+from spacy_disambig.linking.reading.turn import read_turn
+from spacy_disambig.linking.registry import Kind, Stage, constrain
+from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.mentions.chunker import find_phrases
@@ -101,16 +103,17 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
     def get_candidates(self, mention: Span) -> list[Candidate]:
         """The entities that the span's words allow, each with its probability out of context as `prior_prob`.
 
-        Of a crowd, only the likeliest hundred or so.
+        Of very many, only the likeliest hundred or so.
         """
-        world = self.world
-        chunked = find_phrases(mention.text, world.vocabulary, world.language)
-        references = [found for found in match_phrases(chunked, world, Setting()) if found.names_something][:1]
-        if not references or not references[0].fits:
+        world, setting = self.world, Setting(self.world)
+        chunked, spans = read_turn(find_phrases(mention.text, world.vocabulary, world.language), setting)
+        spans = [span for span in spans if span.names_something][:1]
+        if not spans:
             return []
-        ranked = rank(references[0], Situation(world, {}, History.start(), chunked.clauses, references), preset())
+        situation = Situation(setting, {}, History.start(), chunked, spans)
+        ranked = rank(constrain(spans[0], situation, Stage.CONTEXT, Stage.SALIENCE), situation, Kind.PHRASE, preset())
         strings = self.vocab.strings
-        entities = [(world.entities[item.fit.row], item.probability) for item in ranked if item.fit.group is None]
+        entities = [(world.entities[item.index], item.probability) for item in ranked if item.size == 1]
         return [
             Candidate(
                 self, strings.add(entity.id), entity.prior, self.get_vector(entity.id), strings.add(mention.text), share

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from spacy_disambig.linking.match import Code
 from spacy_disambig.sql.layout import Block, Place
 from spacy_disambig.sql.names import Matches, closest, find_path, only, suggest_for_path
 from spacy_disambig.sql.statement import Naming, Output, Statement
@@ -15,7 +16,7 @@ from spacy_disambig.sql.tokens import Part, Token
 from spacy_disambig.world.catalog import RELATIONS, Catalog
 from spacy_disambig.world.identifiers import Level
 
-_NOT_NAMED = "is in no table that the statement names"
+NOT_NAMED = Code("not_named", "is in no table that the statement names")
 _SEE_OUTPUTS = ("order", "group", "having", "")  # clauses; plain words have none
 
 
@@ -33,7 +34,7 @@ class Binding:
     targets: list[Target]
     collides: bool = False  # an alias is also the name of something else
     misses: list[int] = field(default_factory=list)
-    why: str = ""
+    why: Code | None = None
     suggestions: list[int] = field(default_factory=list)
 
 
@@ -234,7 +235,7 @@ class Binder:
         alike = [*naming.suggestions, *suggest_for_path(naming.parts[-1:], self.catalog)]
         suggestions = [row for row in dict.fromkeys(alike) if self.catalog.parent(row) in tables]
         misses = list(closest(columns)) or naming.misses or naming.rows
-        return Binding([], False, misses, naming.why or _NOT_NAMED, suggestions)
+        return Binding([], False, misses, naming.why or NOT_NAMED, suggestions)
 
     def has_namesake(self, naming: Naming, tables: set[int]) -> bool:
         """After "from CRM.Customers", `Customers.segment` is no column of some other Customers."""

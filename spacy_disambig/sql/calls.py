@@ -2,11 +2,14 @@
 
 from collections.abc import Iterable
 
+from spacy_disambig.linking.match import Code
 from spacy_disambig.sql.names import find_near, find_path
 from spacy_disambig.sql.statement import Naming
 from spacy_disambig.sql.tokens import Token, Tokens
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.identifiers import Level, spell
+
+_OTHER_ARITY = Code("other_arity", "takes another number of arguments")
 
 
 def read_call(naming: Naming, tokens: Tokens, closing: int, catalog: Catalog) -> Naming | None:
@@ -21,11 +24,11 @@ def read_call(naming: Naming, tokens: Tokens, closing: int, catalog: Catalog) ->
     inside = tokens[naming.last + 2 : closing]
     are_columns = all(catalog.of_kind(find_path(t.parts, catalog), "column") for t in inside if t.parts)
     if not are_columns and (typed := with_signature(functions, "".join(token.text for token in inside), catalog)):
-        naming.narrow(typed, "")
+        naming.narrow(typed)
         naming.last, naming.end, naming.is_called = closing, tokens[closing].end, False
     else:
         count = _count_arguments(inside)
-        naming.narrow([row for row in functions if catalog.takes(row, count)], "takes another number of arguments")
+        naming.narrow([row for row in functions if catalog.takes(row, count)], _OTHER_ARITY)
         naming.suggestions = []
     return naming
 

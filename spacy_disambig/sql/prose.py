@@ -11,7 +11,8 @@ from typing import NamedTuple
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.stems import stem_of_key
 from spacy_disambig.lang.typos import IN_PROSE
-from spacy_disambig.linking.retrieval.lookup import Scope
+from spacy_disambig.linking.reading.choice import Reading, best_readings
+from spacy_disambig.linking.setting import Scope
 from spacy_disambig.sql.layout import Block, Place
 from spacy_disambig.sql.qualifiers import held_by, holding
 from spacy_disambig.sql.statement import Naming, Statement, Wording
@@ -51,8 +52,8 @@ def _attach_table(table: Naming, column: Naming, world: World) -> bool:
     inside = held_by(columns, world.catalog.of_kind(tables, *RELATIONS), world)
     if not inside or table.last + 1 != column.first or table.qualifier:
         return False
-    table.narrow(holding(tables, inside, world), "")
-    column.narrow(inside, "")
+    table.narrow(holding(tables, inside, world))
+    column.narrow(inside)
     column.qualifier, column.start = table, table.start
     return True
 
@@ -92,16 +93,8 @@ class _Reader:
 
     def read(self) -> list[Naming]:
         """The division of the words into names that covers them in the fewest and the most whole."""
-        best: list[tuple[float, Naming | None]] = [(0.0, None)] * (len(self.tokens) + 1)
-        for i in reversed(range(len(self.tokens))):
-            choices = [(self.merit(naming) + best[naming.last + 1][0], naming) for naming in self.starting_at(i)]
-            best[i] = max([*reversed(choices), (best[i + 1][0], None)], key=lambda choice: choice[0])
-        namings, i = [], 0
-        while i < len(self.tokens):
-            naming = best[i][1]
-            namings += [naming] if naming else []
-            i = naming.last + 1 if naming else i + 1
-        return namings
+        namings = (naming for i in range(len(self.tokens)) for naming in self.starting_at(i))
+        return best_readings([Reading(naming.first, naming.last + 1, self.merit(naming), naming) for naming in namings])
 
     def merit(self, naming: Naming) -> float:
         """Two whole names beat one partial name of both their words, and lose to one whole name."""

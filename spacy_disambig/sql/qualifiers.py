@@ -6,11 +6,14 @@ from itertools import pairwise
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
+from spacy_disambig.linking.match import Code
 from spacy_disambig.sql.statement import Naming, Statement
 from spacy_disambig.sql.tokens import Tokens
 from spacy_disambig.world.catalog import DEPTHS, RELATIONS, kind_of_word
 from spacy_disambig.world.identifiers import spell
 from spacy_disambig.world.world import World
+
+_NOT_IN, _OTHER_KIND = Code("not_in", "is not in {}"), Code("other_kind", "is no {}")
 
 
 def kind_at(tokens: Tokens, i: int, language: Language) -> tuple[str, int] | tuple[()]:
@@ -88,7 +91,7 @@ class Qualifiers:
 
     def give_kind(self, naming: Naming, said: str, first: int, last: int) -> None:
         others = naming.rows
-        naming.narrow(of_said_kind(naming.matches, said, self.world), f"is no {said}")
+        naming.narrow(of_said_kind(naming.matches, said, self.world), _OTHER_KIND.about(said))
         naming.suggestions = of_said_kind(naming.suggestions, said, self.world) or naming.suggestions or others
         naming.kind = said
         self.taken.update(range(first, last + 1))
@@ -106,13 +109,13 @@ class Qualifiers:
         is_joined = lead.word in words["before_table"] or (lead.lex.role and before[1].word in words["before_table"])
         is_source = self.language.links.get(lead.word) == "from"
         if naming.tail == "*" or expects == "table" or (is_joined and not expects):
-            naming.narrow(self.catalog.of_kind(naming.matches, *RELATIONS) or list(naming.matches), "")
+            naming.narrow(self.catalog.of_kind(naming.matches, *RELATIONS) or list(naming.matches))
         elif naming.tail or (is_source and not expects):
             holders = self.catalog.of_kind(naming.matches, "database", "schema", *RELATIONS)
-            naming.narrow(holders or list(naming.matches), "")
+            naming.narrow(holders or list(naming.matches))
         elif expects:
             columns = self.catalog.of_kind(naming.matches, "column")
-            naming.narrow(columns or list(naming.matches), "")
+            naming.narrow(columns or list(naming.matches))
         elif lead.word in words["before_column"]:
             naming.place = replace(naming.place, expects="column")
         if expects == "table":
@@ -135,7 +138,7 @@ class Qualifiers:
         if namings and self.link_before(namings[0]) in ("in", "from") and not self.statement.is_sql:
             for naming in namings[1:]:  # "in CRM, list Customers"
                 if not self.catalog.of_kind(namings[0].rows, *RELATIONS) and self.link_before(naming) != "to":
-                    naming.narrow(held_by(naming.matches, namings[0].rows, self.world) or list(naming.matches), "")
+                    naming.narrow(held_by(naming.matches, namings[0].rows, self.world) or list(naming.matches))
 
     def link_before(self, naming: Naming) -> str | None:
         skipped = self.tokens.at(naming.first - 1).lex.role == Role.DEFINITE
@@ -174,11 +177,11 @@ class Qualifiers:
 
     def qualify(self, naming: Naming, holder: Naming) -> None:
         holders = holding(holder.matches, [*naming.matches, *naming.suggestions], self.world)
-        holder.narrow(holders or list(holder.matches), "")
+        holder.narrow(holders or list(holder.matches))
         inside = held_by(naming.matches, holder.rows, self.world)
         pool = naming.suggestions or naming.rows
         naming.suggestions = held_by(pool, holder.rows or holder.suggestions, self.world) or pool
-        naming.narrow(inside, f"is not in {holder.parts[-1].text}")
+        naming.narrow(inside, _NOT_IN.about(holder.parts[-1].text))
         innermost = naming
         while innermost.qualifier is not None:
             innermost = innermost.qualifier
@@ -194,10 +197,10 @@ class Qualifiers:
         is_namespace = max(self.depths(holder)) < DEPTHS["table"]
         if inside and not self.statement.is_sql and not is_namespace:
             depths = {DEPTHS[self.catalog.kinds[row]] for row in holding(holder.rows, inside, self.world)}
-            holder.narrow([row for row in holder.rows if DEPTHS[self.catalog.kinds[row]] in depths], "")
+            holder.narrow([row for row in holder.rows if DEPTHS[self.catalog.kinds[row]] in depths])
         if holder.matches and (is_namespace or (inside and not self.catalog.of_kind(inside, "column"))):
             naming.suggestions = naming.suggestions or naming.rows
-            naming.narrow(inside, f"is not in {holder.parts[-1].text}")
+            naming.narrow(inside, _NOT_IN.about(holder.parts[-1].text))
 
     def take_article(self, naming: Naming) -> None:
         article = self.tokens.at(naming.first - 1)

@@ -5,7 +5,7 @@ from dataclasses import replace
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.match import OUT_OF_SCOPE
-from spacy_disambig.linking.retrieval.lookup import Scope
+from spacy_disambig.linking.setting import Scope
 from spacy_disambig.sql.aliases import Aliases
 from spacy_disambig.sql.calls import read_call
 from spacy_disambig.sql.keywords import BUILT_IN, RESERVED

@@ -3,8 +3,10 @@
 Those keep pronouns, whatever is not in the catalog, and phrases that name only a kind: "all the tables in CRM".
 """
 
-from spacy_disambig.linking.match import HeadMatch, Span
-from spacy_disambig.linking.retrieval.lookup import Scope
+from spacy_disambig.linking.match import HeadMatch
+from spacy_disambig.linking.reading.choice import Reading, best_readings
+from spacy_disambig.linking.setting import Scope
+from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.sql.prose import read_prose
 from spacy_disambig.sql.reader import read_statement
@@ -23,7 +25,7 @@ def read_request(
     statement = read_statement(chunked.text, world, scope)
     if statement.is_sql:
         # "Select the key from the box" only looks like SQL.
-        outside = [found for found in spans if any(fit.row not in world.catalog.kinds for fit in found.fits)]
+        outside = [found for found in spans if found.table.any(lambda row: not row.is_in_catalog)]
         return statement, [] if statement.namings else outside
     if not (is_strict or any(_is_formal(naming, statement, world) for naming in statement.namings)):
         loose = read_prose(chunked.text, statement.tokens, world, scope)
@@ -33,7 +35,12 @@ def read_request(
     if not any(world.catalog.of_kind(naming.rows, *RELATIONS) for naming in statement.namings):
         # In "show its region", the pronoun stays and names the table.
         kept += [found.possessor for found in spans if found.possessor and all(found is not k for k in kept)]
-    statement.namings = [naming for naming in statement.namings if not any(_overlap(naming, other) for other in kept)]
+    # A span that stays beats all the names under it.
+    readings: list[Reading[Naming | None]] = [
+        Reading(span.start, span.end, span.end - span.start + 1, None) for span in kept
+    ]
+    readings += (Reading(naming.start, naming.end, 1, naming) for naming in statement.namings)
+    statement.namings = list(filter(None, best_readings(readings)))
     return statement, kept
 
 
@@ -52,16 +59,20 @@ def _overlap(naming: Naming, span: Span) -> bool:
 
 
 def _stays(span: Span, statement: Statement, world: World) -> bool:
-    head, kinds = span.head, world.catalog.kinds
+    head = span.head
     beneath = [naming for naming in statement.namings if _overlap(naming, span)]
     if span.phrase.pronoun:
         return not beneath
-    if head is None or not (found := span.fits or span.misses):
-        return not beneath and not span.unknown
-    if any(fit.row not in kinds and fit.head <= HeadMatch.NOUN for fit in found):
+    if head is None or not (found := span.table.nearest):
+        return not beneath and not span.is_missing
+    if span.phrase.entity:
+        return True
+    if found.any(lambda row: row.match.head <= HeadMatch.NOUN and not row.is_in_catalog):
         is_identifier = any(len(naming.parts) > 1 or naming.parts[0].is_quoted or naming.kind for naming in beneath)
-        return not is_identifier and (bool(span.fits) or not beneath)
+        return not is_identifier and (bool(span.table) or not beneath)
     is_unread = any(token.start == head.start for token in statement.unread)
     if not is_unread or any(naming.start <= head.start < naming.end for naming in beneath):
         return False
-    return bool(kind_of_word(head.text, world.language) or head.lex.role) or not any(fit.row in kinds for fit in found)
+    return bool(kind_of_word(head.text, world.language) or head.lex.role) or not found.any(
+        lambda row: row.is_in_catalog
+    )

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.match import Term
+from spacy_disambig.linking.match import Code
 from spacy_disambig.sql.layout import Place
 from spacy_disambig.sql.names import Matches, closest
 from spacy_disambig.sql.tokens import Part, Token, Tokens
@@ -38,7 +38,7 @@ class Naming:
     place: Place
     matches: Matches = field(default_factory=dict)  # at every level, since binding may rule out the closest
     misses: list[int] = field(default_factory=list)  # what has the name, but is ruled out
-    why: str = ""  # they are
+    why: Code | None = None  # they are
     suggestions: list[int] = field(default_factory=list)
     kind: str = ""  # as it was said: "table", "materialized view"
     qualifier: "Naming | None" = None  # "Customers in *CRM*"
@@ -48,7 +48,6 @@ class Naming:
     is_compared_to_itself: bool = False  # "id = id"
     tail: str = ""  # the end of a path that names nothing yet, or everything: "*"
     wordings: dict[int, Wording] = field(default_factory=dict)  # by row, in prose
-    terms: dict[int, list[Term]] = field(default_factory=dict)  # soft evidence, by row
 
     @property
     def rows(self) -> list[int]:
@@ -58,7 +57,7 @@ class Naming:
     def is_qualified(self) -> bool:
         return len(self.parts) > 1 or self.qualifier is not None
 
-    def narrow(self, rows: list[int], why: str) -> None:
+    def narrow(self, rows: list[int], why: Code | None = None) -> None:
         """Keep only these. If that leaves nothing, the others remain as near misses."""
         if self.matches and not rows:
             self.misses, self.why = self.rows, why

@@ -6,15 +6,16 @@ from collections.abc import Sequence
 from spacy_disambig.sql.binding import Target
 from spacy_disambig.sql.names import closest, find_path
 from spacy_disambig.sql.tokens import Part
+from spacy_disambig.types import QUOTE_STYLES
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.world import World
 
-QUOTES = {"double": ('"', '"'), "backticks": ("`", "`"), "brackets": ("[", "]")}
+_QUOTES = dict(zip(QUOTE_STYLES, [('"', '"'), ("`", "`"), ("[", "]")], strict=True))
 _PLAIN = re.compile(r"[^\W\d]\w*")
 
 
 def quote(name: str, style: str = "double") -> str:
-    opening, closing = QUOTES[style]
+    opening, closing = _QUOTES[style]
     return opening + name.replace(closing, closing * 2) + closing
 
 

@@ -97,6 +97,6 @@ def find_choices(labels: Sequence[Gold], outcome: Outcome, world: World, partial
 
 def _as_mention(ranking: Ranking, world: World) -> Mention:
     candidates = tuple(
-        Candidate(world.entities[item.fit.row].id, item.probability, item.fit.tier, ()) for item in ranking.ranked
+        Candidate(world.entities[item.index].id, item.probability, item.match.tier, ()) for item in ranking.ranked
     )
     return Mention(ranking.span.start, ranking.span.end, "", "", (), "unknown", (), candidates)

@@ -1,18 +1,16 @@
 """Fifty thousand swords, as bits.
 
-A block puts its rows in the order of their ids, and any part of it is an integer with a bit for each. A *mask* is the
-part of which something is true. Members that no mask separates are alike for the purpose at hand, so one test does
-for all.
+A block is the entities that share a key. It puts them in the order of their ids, so that any part of it is an integer
+with a bit for each. A mask is the part of which something is true.
 """
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Sequence, Set
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
 from spacy_disambig.caching import Memo
-from spacy_disambig.world import keys
-from spacy_disambig.world.index import NOWHERE, Index
+from spacy_disambig.world.index import Index
 from spacy_disambig.world.postings import Array, find
 from spacy_disambig.world.reach import Pairs, Reach, matches
 
@@ -23,6 +21,7 @@ EACH_ALONE = -1  # a mask that parts every member from every other
 _MOST_VALUES = 256  # beyond this many, masks would cost more than they save
 _MOST_PRIORS = 16
 _CACHED_MASKS = 512
+_LARGE_KEY, _CACHED_LARGE_KEYS = 1000, 16  # a key that is a large set takes more memory than its mask
 
 
 def as_array(rows: Collection[int]) -> Array:
@@ -40,6 +39,7 @@ class Block:
         self._positions[order] = np.arange(len(rows))
         self._by_key: Memo[Masks] = Memo(_CACHED_MASKS * 4)
         self._by_links: Memo[Masks] = Memo(_CACHED_MASKS)
+        self._by_large_sets: Memo[Masks] = Memo(_CACHED_LARGE_KEYS)
         self._priors: list[tuple[float, int]] | None = None
 
     def __contains__(self, row: int) -> bool:
@@ -50,6 +50,7 @@ class Block:
             self._by_key.pop(key, None)
         if links:
             self._by_links.clear()
+            self._by_large_sets.clear()
             self.reach = Reach(self.rows, self.index)
         if priors:
             self._priors = None
@@ -69,15 +70,15 @@ class Block:
     def among(self, rows: Collection[int]) -> int:
         return self.bits(self._positions[matches(as_array(rows), self._sorted).nodes]) if len(rows) else 0
 
-    def remembered(self, key: Hashable, work_out: Callable[[], Iterable[int]]) -> Masks:
+    def remembered(self, key: Hashable, work_out: Callable[[], Iterable[int]], key_size: int = 0) -> Masks:
         """Masks that hold until a member or a holder changes."""
-        if key not in self._by_links:
-            self._by_links.keep(key, [mask for mask in work_out() if mask])
-        return self._by_links[key]
+        memo = self._by_links if key_size < _LARGE_KEY else self._by_large_sets
+        masks = memo.get(key)
+        return memo.keep(key, [mask for mask in work_out() if mask]) if masks is None else masks
 
-    def within(self, rows: Set[int]) -> int:
+    def within(self, rows: Collection[int]) -> Masks:
         """As `among`, for a set that will be asked about again."""
-        return sum(self.remembered(frozenset(rows), lambda: [self.among(rows)]))
+        return self.remembered(frozenset(rows), lambda: [self.among(rows)], len(rows))
 
     def by_value(self, positions: Array, values: Array) -> Masks:
         if not len(values) or (values == values[0]).all():
@@ -99,57 +100,58 @@ class Block:
             self._by_key.keep(key, self.by_value(*self.payloads(key)) if self.index.postings.count(key) else [])
         return self._by_key[key]
 
-    def by_key_of_others(self, key: str) -> Masks:
-        """By whether a holder has the key, or something that it is associated with."""
+    def by_having(self, key: str) -> Masks:
+        """By whether they have the key, whatever its payload."""
+        return self.remembered(("having", key), lambda: [self.bits(self.payloads(key).positions)])
+
+    def by_payload(self, key: str, payload: int) -> Masks:
+        def work_out() -> Iterable[int]:
+            positions, payloads = self.payloads(key)
+            yield self.bits(positions[payloads == payload])
+
+        return self.remembered(("payload", key, payload), work_out)
+
+    def by_column(self, name: str) -> Masks:
+        """By the value in one of the index's columns."""
+        return self.remembered(
+            ("column", name), lambda: self.by_value(np.arange(len(self.rows)), self.index.columns[name][self.rows])
+        )
+
+    def by_column_is(self, name: str, value: int) -> Masks:
+        return self.remembered(
+            ("column", name, value), lambda: [self.bits(np.flatnonzero(self.index.columns[name][self.rows] == value))]
+        )
+
+    def by_link(self, link: str, ends: Collection[str] | None = None) -> Masks:
+        """By whether the link leads to any of these ids or labels; or, without them, anywhere."""
+
+        def work_out() -> Iterable[int]:
+            positions, nodes = self.reach.follow(link)
+            if ends is not None:
+                positions = positions[is_among(nodes, as_array(list(map(self.index.node, ends))))]
+            yield self.bits(positions)
+
+        return self.remembered(("link", link, ends if ends is None else frozenset(ends)), work_out, len(ends or ()))
+
+    def by_key_at(self, link: str, key: str) -> Masks:
+        """By the payloads that the entities at the end of a link have under a key."""
 
         def work_out() -> Iterable[int]:
             rows, payloads = self.index.postings.read(key)
-            for positions, nodes in (self.reach.holders, self.reach.associates) if len(rows) else ():
-                found = np.flatnonzero(np.isin(nodes, rows))
+            if len(rows):
+                positions, nodes = self.reach.follow(link)
+                found = np.flatnonzero(is_among(nodes, rows))
                 yield from self.by_value(positions[found], payloads[rows.searchsorted(nodes[found])])
 
-        return self.remembered(key, work_out)
+        return self.remembered(("key at", link, key), work_out)
 
-    def by_shape(self) -> Masks:
-        """By all that may matter whatever is said."""
-
+    def by_shape_at(self, link: str) -> Masks:
         def work_out() -> Iterable[int]:
-            columns, rows = self.index.columns, self.rows
-            yield from self.by_value(np.arange(len(rows)), columns["shape"][rows])
-            yield self.bits(self.reach.places.positions)
-            for link in ("location", "part_of"):
-                yield self.bits(np.flatnonzero(columns[link][rows] != NOWHERE))
-            for counter in ("things", "parts"):
-                yield self.bits(np.flatnonzero(columns[counter][rows]))
-            if len(concepts := np.flatnonzero(columns["children"][rows])):  # each is weighed against its own children
-                yield from self.by_value(concepts, concepts)
-                parents = columns["parent_concept"][rows]
-                children = np.flatnonzero(np.isin(parents, rows[concepts]))
-                yield from self.by_value(children, parents[children])
-            if self.by_key(keys.IN_CATALOG):  # a catalog has rules of its own
-                yield EACH_ALONE
+            pairs = self.reach.follow(link)
+            positions, rows = pairs.where(pairs.nodes >= 0)
+            yield from self.by_value(positions, self.index.columns["shape"][rows])
 
-        return self.remembered(("shape",), work_out)
-
-    def by_shape_of_holders(self) -> Masks:
-        def work_out() -> Iterable[int]:
-            for pairs in (self.reach.nearest_holders, self.reach.holders, self.reach.associates):
-                positions, rows = pairs.where(pairs.nodes >= 0)
-                yield from self.by_value(positions, self.index.columns["shape"][rows])
-
-        return self.remembered(("shape of holders",), work_out)
-
-    def around(self, ids_or_labels: Iterable[str]) -> Masks:
-        """By each way of being in, of or with any of these."""
-        nodes = frozenset(map(self.index.node, ids_or_labels))
-
-        def work_out() -> Iterable[int]:
-            reach, wanted = self.reach, as_array(nodes)
-            yield self.among(wanted[wanted >= 0])
-            for pairs in (reach.holders, reach.nearest_holders, reach.places, reach.associates):
-                yield self.bits(pairs.positions[is_among(pairs.nodes, wanted)])
-
-        return self.remembered(("around", nodes), work_out) if nodes else ()
+        return self.remembered(("shape at", link), work_out)
 
     def by_prior(self) -> list[tuple[float, int]]:
         """Each prior, with those that have it. Of very many, all but the highest are pooled in bands, at their mean."""
@@ -177,31 +179,21 @@ def is_among(nodes: Array, wanted: Array) -> Array:
 
 @dataclass(slots=True, eq=False)
 class Group:
-    """Part of a block, for which some of its members stand in."""
+    """Part of a block."""
 
     block: Block
     bits: int
     size: int
-    stand_ins: int = 2
 
     @property
     def first(self) -> int:
         row: int = self.block.rows.item((self.bits & -self.bits).bit_length() - 1)
         return row
 
-    @property
-    def last(self) -> int:
-        row: int = self.block.rows.item(self.bits.bit_length() - 1)
-        return row
-
     def rows(self) -> Array:
+        """In the order of their ids."""
         rows: Array = self.block.rows[self.block.flags(self.bits)]
         return rows
 
-    def part(self, bits: int, stand_ins: int = 2) -> "Group":
-        return Group(self.block, bits, bits.bit_count(), stand_ins)
-
-    def leading(self, count: int) -> list[int]:
-        """The first so many rows, in the order of their ids."""
-        rows: list[int] = self.block.rows[np.flatnonzero(self.block.flags(self.bits))[:count]].tolist()
-        return rows
+    def part(self, bits: int) -> "Group":
+        return Group(self.block, bits, bits.bit_count())

@@ -9,13 +9,10 @@ from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.stems import stem_of_key
 from spacy_disambig.lang.words import Word, lexeme
 
 _RUN = re.compile(r"(?:[^\W_]|[\u0300-\u036f])+")
 _SHORTEST_HALF = 4  # letters
-
-stem = stem_of_key  # the name by which sql/evidence.py imports it
 
 
 class Level(IntEnum):

@@ -42,26 +42,28 @@ class Index:
 
     def build(self, entities: Sequence[Entity], make_profile: Callable[[Entity], Profile]) -> None:
         builder, size = PostingsBuilder(), len(entities)
-        shapes, looks = [0] * size, [0] * size
+        shapes, looks, wordings = [0] * size, [0] * size, [0] * size
         for start in range(0, size, _BATCH):
             forms: dict[Hashable, list[int]] = defaultdict(list)
             for row, entity in enumerate(entities[start : start + _BATCH], start):
                 forms[self.form(entity)].append(row)
                 if entity.related or entity.event:
                     builder.add([row], self._association_keys(entity))
-            for rows in forms.values():
+            for form, rows in forms.items():
                 entity = entities[rows[0]]
                 profile = make_profile(entity)
                 builder.add(rows, keys.word_keys(entity, profile, self._language))
                 self._count_words(profile, len(rows))
                 shape, look = keys.shape_of(entity, profile, self._language), keys.look_of(entity)
+                wording = hash_key(repr(form))
                 for row in rows:
-                    shapes[row], looks[row] = shape, look
+                    shapes[row], looks[row], wordings[row] = shape, look, wording
         for link, prefix in _LINK_KEYS.items():
             builder.add_column(prefix, list(map(attrgetter(link), entities)))
         self.postings = builder.finish()
         self.vocabulary.codes = dict.fromkeys(filter(is_code, self._rows), 1)
         self.columns = {"shape": np.array(shapes, np.int64), "look": np.array(looks, np.int64)}
+        self.columns["form"] = np.array(wordings, np.int64)
         self.columns["prior"] = np.array([entity.prior for entity in entities], float)
         for link, counter in LINKS.items():
             nodes = self.columns[link] = np.array(list(map(self.node, map(attrgetter(link), entities))), np.int64)
@@ -120,6 +122,7 @@ class Index:
                 columns[counter][node] += change
         if change > 0:
             columns["shape"][row] = keys.shape_of(entity, profile, self._language)
+            columns["form"][row] = hash_key(repr(self.form(entity)))
             columns["look"][row], columns["prior"][row] = keys.look_of(entity), entity.prior
 
     def save(self, ids: Sequence[str]) -> tuple[Json, Arrays]:
@@ -133,7 +136,7 @@ class Index:
         self.postings = Postings({name: arrays[name] for name in ("keys", "starts", "rows", "payloads")})
         self.vocabulary.restore(tables["vocabulary"], arrays)
         self.attributes_by_value = tables["attributes_by_value"]
-        self.columns = {name: arrays[name] for name in (*LINKS, *LINKS.values(), "shape", "look", "prior")}
+        self.columns = {name: arrays[name] for name in (*LINKS, *LINKS.values(), "shape", "form", "look", "prior")}
         self.id_ranks = arrays["id_ranks"]
 
 

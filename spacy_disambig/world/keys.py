@@ -1,7 +1,7 @@
 """The keys under which an entity is indexed.
 
-Besides finding entities, the keys divide a block: two entities with the same shape, and the same payloads under a
-turn's words, fit that turn alike. So a payload must hold all that matching and ranking ask about its word.
+Besides finding entities, the keys divide a block. A key's payload is equal only for entities that have the word in the
+same way, so one of them can answer for all: linking/table/groups.py lists the questions that each key settles.
 """
 
 from functools import lru_cache
@@ -54,15 +54,13 @@ def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str,
     for word in profile.words():
         keys[WORD + word] = _word_payload(word, profile)
         for contrast in language.contrasts.get(word, ()):
-            is_own = word in profile.adjectives or (word in profile.name_words and word not in profile.landmarks)
-            where = [name for name, words in profile.attributes.items() if word in words]
-            keys[CONTRAST + contrast] = keys.get(CONTRAST + contrast, 0) | _payload(is_own, *where)
+            keys[CONTRAST + contrast] = _payload(*profile.contrast_sources(contrast, language))
     for kind in filter(None, (entity.type, entity.subtype)):
         keys[KIND + kind] = 0
     for name in profile.attributes:
         keys[ATTRIBUTE + name] = 0
     for name, number in profile.measures.items():
-        keys[MEASURE + name], keys[number_key(number)] = _ordered(number), 0
+        keys[MEASURE + name], keys[number_key(number)] = ordered(number), 0
     for word in profile.label_words if profile.person else ():
         keys[INITIAL + word[0]] = keys.get(INITIAL + word[0], 0) + 1
     for word, how in _details(entity, profile, language):
@@ -75,10 +73,10 @@ def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str,
 
 
 def number_key(number: float) -> str:
-    return f"{NUMBER}{_ordered(number)}"
+    return f"{NUMBER}{ordered(number)}"
 
 
-def _ordered(number: float) -> int:
+def ordered(number: float) -> int:
     """The bits of a float that is not negative are in its order."""
     bits: int = unpack("q", pack("d", min(abs(number), float_info.max)))[0]
     return -bits if number < 0 else bits
@@ -95,7 +93,7 @@ def _word_payload(word: str, profile: Profile) -> int:
         | (word in profile.label_words) << 6
         | (word in profile.written) << 7
     )
-    where = [name for name, words in profile.attributes.items() if word in words] if profile.attributes else ()
+    where = profile.attributes_having(word) if profile.attributes else ()
     return flags | _payload(*where) >> _FLAG_BITS << _FLAG_BITS if where else flags
 
 
@@ -123,14 +121,15 @@ def _roots_in(piece: str, language: Language) -> tuple[str, ...]:
 
 
 def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
-    """What bears on every phrase about it, whatever the words."""
+    """The few facts about it that need no word to ask."""
     return _payload(
         profile.proper and len(profile.label_words),
-        profile.person and 1 + bool(profile.landmarks),
+        profile.person,
+        profile.is_someones,
         entity.pronoun,
-        entity.type and (entity.type.lower() in language.place_types, bool(profile.kinds)),
-        bool(profile.second_heads),
-        any(word.isdigit() or len(word) == 1 for word in profile.label_words),
+        (entity.type or "").lower() in language.place_types,
+        profile.has_second_head,
+        profile.is_numbered,
         *sorted({*profile.genders.values(), *profile.compounds}),
     )
 

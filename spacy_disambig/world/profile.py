@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -70,6 +70,59 @@ class Profile:
         if not (self.attributes or self.flags):
             return set(self.adjectives)
         return self.adjectives.union(*self.attributes.values(), (flag for flag, true in self.flags.items() if true))
+
+    def has_trait(self, word: str) -> bool:
+        return word in self.adjectives or bool(self.flags.get(word) or self.attributes_having(word))
+
+    def attributes_having(self, word: str) -> list[str]:
+        """The names of those that have this word in a value."""
+        return [name for name, words in self.attributes.items() if word in words] if self.attributes else []
+
+    def names_attribute(self, word: str) -> bool:
+        """ "Hair", for an entity with a `hair_colour`."""
+        if not (self.attributes or self.measures):
+            return False
+        return any(word in name.split() for name in (*self.attributes, *self.measures))
+
+    def contrast_sources(self, contrast: str, language: Language) -> tuple[bool, tuple[str, ...]]:
+        """Where it has a word of a contrast, such as a colour: whether in its own words, and in which attributes."""
+
+        def has_one(words: set[str]) -> bool:
+            return any(contrast in language.contrasts.get(word, ()) for word in words)
+
+        is_own = has_one(self.adjectives | (self.name_words - self.landmarks))
+        return is_own, tuple([name for name, words in self.attributes.items() if has_one(words)])
+
+    def has_number(self, number: float) -> bool:
+        return number in self.measures.values()
+
+    def measure_is(self, attribute: str, number: float) -> bool:
+        return self.measures.get(attribute) == number
+
+    def has_gender(self, gender: str) -> bool:
+        return gender in self.genders.values()
+
+    def count_initials(self, letter: str) -> int:
+        """Of a person's label."""
+        return sum(word.startswith(letter) for word in self.label_words) if self.person else 0
+
+    def is_named_in_full_by(self, words: Collection[str]) -> bool:
+        """These words hold the whole of its label, which is a proper name."""
+        return self.proper and self.label_words.issubset(words)
+
+    @property
+    def is_numbered(self) -> bool:
+        """Its label has a number or a letter: "Valve 2", "Room B"."""
+        return any(word.isdigit() or len(word) == 1 for word in self.label_words)
+
+    @property
+    def is_someones(self) -> bool:
+        """A person who is named by another: "Elena's sister"."""
+        return self.person and bool(self.landmarks)
+
+    @property
+    def has_second_head(self) -> bool:
+        return bool(self.second_heads)
 
 
 @lru_cache(maxsize=10_000)

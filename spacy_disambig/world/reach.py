@@ -1,14 +1,28 @@
-"""Follow the links of many rows at once. Links lead to nodes: see index.py."""
+"""Follow the links of many rows at once, as `World.follow` does for one. Links lead to nodes: see index.py."""
 
 from functools import cached_property
 from itertools import count
-from typing import NamedTuple
+from typing import Final, NamedTuple
 
 import numpy as np
 
 from spacy_disambig.world import keys
 from spacy_disambig.world.index import NOWHERE, Index
 from spacy_disambig.world.postings import Array
+
+
+class Link:
+    """The ways that lead from an entity to others, or to free labels."""
+
+    ITSELF: Final = "itself"
+    LOCATION: Final = "location"
+    OWNER: Final = "owner"  # what it is part of
+    NEAREST_HOLDERS: Final = "nearest_holders"  # both
+    HOLDERS: Final = "holders"  # those, and theirs in turn
+    HOLDERS_OF_PARTS: Final = "holders_of_parts"  # the same, but only for what is part of something
+    PLACE: Final = "place"  # its location, or else that of what it is part of
+    ASSOCIATES: Final = "associates"  # what it is related to, and its events
+    EVENTS: Final = "events"
 
 
 class Pairs(NamedTuple):
@@ -38,6 +52,10 @@ class Reach:
     def __init__(self, rows: Array, index: Index) -> None:
         self._rows, self._index = rows, index
 
+    def follow(self, link: str) -> Pairs:
+        pairs: Pairs = getattr(self, link)
+        return pairs
+
     @cached_property
     def itself(self) -> Pairs:
         return Pairs(np.arange(len(self._rows), dtype=np.int32), self._rows)
@@ -52,12 +70,15 @@ class Reach:
         return self._step(self.itself, "location")
 
     @cached_property
+    def owner(self) -> Pairs:
+        return self._step(self.itself, "part_of")
+
+    @cached_property
     def nearest_holders(self) -> Pairs:
         return self._step(self.itself, "location", "part_of")
 
     @cached_property
     def holders(self) -> Pairs:
-        """As `World.holders`."""
         levels = [self.nearest_holders]
         while len(levels[-1].nodes):
             level = self._step(levels[-1], "location", "part_of")
@@ -72,8 +93,7 @@ class Reach:
         return self.holders.where(is_part[self.holders.positions])
 
     @cached_property
-    def places(self) -> Pairs:
-        """As `World.place_of`."""
+    def place(self) -> Pairs:
         found, waiting = [], self.itself.where(self._rows >= 0)
         while len(waiting.nodes):
             found.append(self._step(waiting, "location"))

@@ -1,7 +1,7 @@
 """The indexed world. An entity is a row number here; ids appear only at the edges."""
 
 import json
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, islice
 from pathlib import Path
 from threading import RLock
@@ -21,7 +21,7 @@ from spacy_disambig.world.entity import Entity, Fact
 from spacy_disambig.world.index import Index
 from spacy_disambig.world.passages import passages_about
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
-from spacy_disambig.world.reach import contents
+from spacy_disambig.world.reach import Link, contents
 from spacy_disambig.world.reading.fields import read_checked_entity, read_checked_fact, read_texts
 from spacy_disambig.world.reading.gathering import WorldSource, naming_lines
 from spacy_disambig.world.reading.terms import Terms
@@ -48,8 +48,10 @@ class World:
             data if isinstance(data, Mapping) and "entities" in data else {}, language.code
         )
         self.terms = Terms(self.translation.terms, language)
+        self.axes, self.shades = language.axes, language.shades
         self.lock = RLock()
         self.memo: Memo[Any] = Memo()  # cleared at every change
+        self._holders: Memo[tuple[str, ...]] = Memo(_CACHED_ROWS)
         self.removed: set[str] = set()
         self.meanings: Meanings | None = None
         # A row is never reused. Those of removed entities stay in these three sequences, but in no index.
@@ -152,6 +154,7 @@ class World:
         self.catalog.index(row, change)
         self.bags.count(entity, change)
         self.memo.clear()
+        self._holders.clear()
         self._cues.pop(row, None)
         self._descriptions.pop(row, None)
         return self.index.keys_of(entity, profile)
@@ -235,6 +238,9 @@ class World:
         """Of those that are in the world."""
         return [row for row in map(self.rows.get, ids) if row is not None]
 
+    def label_of(self, id_or_label: str) -> str:
+        return self.entities[self.rows[id_or_label]].label if id_or_label in self.rows else id_or_label
+
     def key_of(self, text: str) -> str:
         return name_key(split_words(text, self.language))
 
@@ -266,8 +272,10 @@ class World:
     def is_shared_word(self, row: int, word: str) -> bool:
         return self.vocabulary.heads.get(word, 0) > (word in self.profiles[row].heads)
 
-    def holders(self, row: int) -> list[str]:
+    def holders(self, row: int) -> tuple[str, ...]:
         """The places and owners around an entity, nearest first: ids, or free labels."""
+        if (known := self._holders.get(row)) is not None:
+            return known
         found: dict[str, None] = {}
         waiting = [row]
         for current in waiting:
@@ -277,7 +285,29 @@ class World:
                     found[holder] = None
                     if holder in self.rows:
                         waiting.append(self.rows[holder])
-        return list(found)
+        return self._holders.keep(row, tuple(found))
+
+    def follow(self, row: int, link: str) -> Sequence[str]:
+        """The ids and free labels that a `Link` leads to from an entity."""
+        if link == Link.HOLDERS:
+            return self.holders(row)
+        entity = self.entities[row]
+        match link:
+            case Link.ITSELF:
+                return (entity.id,)
+            case Link.ASSOCIATES:
+                return entity.associations
+            case Link.EVENTS:
+                return entity.event
+            case Link.HOLDERS_OF_PARTS:
+                return () if entity.part_of is None else self.holders(row)
+            case Link.NEAREST_HOLDERS:
+                ends = [entity.location, entity.part_of]
+            case Link.PLACE:
+                ends = [self.place_of(row)]
+            case _:
+                ends = [{Link.LOCATION: entity.location, Link.OWNER: entity.part_of}[link]]
+        return [end for end in ends if end is not None]
 
     def place_of(self, row: int) -> str | None:
         """Where it is. A part with no place of its own is wherever its owner is."""

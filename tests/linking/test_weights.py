@@ -8,7 +8,7 @@ import spacy
 from conftest import TOWN, TOWN_LOG, outcome, read_jsonl, say
 
 from spacy_disambig import Dialogue, DisambigError, build
-from spacy_disambig.linking.model import FEATURES
+from spacy_disambig.linking.registry import FEATURES
 from spacy_disambig.linking.weights import preset
 
 SMITHS = {

@@ -6,7 +6,7 @@ from spacy_disambig.dialogue.replies.positions import is_count, read_positions
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.match import Fit
+from spacy_disambig.linking.table.table import EMPTY, Table
 
 
 def read_choice(words: list[Word], strays: list[Word], question: OpenQuestion) -> Reply | None:
@@ -22,14 +22,12 @@ def read_choice(words: list[Word], strays: list[Word], question: OpenQuestion) -
     if question.says("all", words) or len(question.options) in counts:
         if roles & {Role.BE, Role.SUBJECT}:  # "that's all"
             return None
-        return Reply(
-            question.pick("all"), many=Role.BOTH not in roles or (len(question.pool) <= 2 and not question.groups)
-        )
+        return Reply(question.pick("all"), many=Role.BOTH not in roles or (question.pool.size <= 2))
     if (positions := read_positions(words, len(question.options), language)) is not None:
         if not all(0 <= position < len(question.options) for position in positions) or _is_another_label(
             words, question
         ):
-            return Reply([])
+            return Reply(EMPTY)
         entities = [entity for position in positions for entity in question.options[position].entities]
         return several(question.pick("its place in the list", entities), len(positions), words, question)
     if len(question.options) == 1 and (Role.DEMONSTRATIVE in roles or question.says("agreeing", words)):
@@ -37,14 +35,14 @@ def read_choice(words: list[Word], strays: list[Word], question: OpenQuestion) -
     return None
 
 
-def several(fits: list[Fit], picks: int, words: list[Word], question: OpenQuestion) -> Reply:
+def several(table: Table, picks: int, words: list[Word], question: OpenQuestion) -> Reply:
     """ "1 and 2" means both; "1 or 2" means either."""
     is_either = picks > 1 and question.says("or", words)
-    return Reply(fits, many=picks > 1 and not is_either, any=is_either)
+    return Reply(table, many=picks > 1 and not is_either, any=is_either)
 
 
 def _is_another_label(words: list[Word], question: OpenQuestion) -> bool:
     """Between Pump 3 and Pump 4, "1" is not the first of them."""
-    are_numbered = all(any(map(str.isdigit, question.world.profiles[row].label_words)) for row in question.rows())
+    are_numbered = all(any(map(str.isdigit, row.profile.label_words)) for row in question.sample)
     is_bare_number = all(word.lex.role or (word.lex.number is not None and not word.lex.ordinal) for word in words)
     return are_numbered and is_bare_number

@@ -9,7 +9,8 @@ from spacy_disambig.dialogue.replies.reader import read_label, read_reply
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
-from spacy_disambig.linking.match import HeadMatch, Span
+from spacy_disambig.linking.match import HeadMatch
+from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Clause
 
@@ -103,7 +104,7 @@ def _is_own_request(clause: Clause, reply: Reply, question: OpenQuestion) -> boo
 
 def _tells_of_it(clause: Clause, words: list[Word], reply: Reply, question: OpenQuestion) -> bool:
     """ "It's the red one" says nothing else; "the red one is broken" does."""
-    if not reply.explained or any(fit.described for fit in reply.fits):
+    if not reply.explained or any(match.described for match in reply.table.matches):
         return False
     proforms = (i for i, word in enumerate(words) if i > 1 and word.lex.role == Role.PROFORM)
     if clause.verb and any(words[min(i + 1, len(words) - 1)].lex.role != Role.BE for i in proforms):
@@ -138,7 +139,7 @@ def _is_denied_afterwards(words: list[Word], reply: Reply, question: OpenQuestio
 def _is_in_passing(words: list[Word], reply: Reply, question: OpenQuestion) -> bool:
     """A word on an option's record is used, but nothing is pointed out with it."""
     first = next((i for i, word in enumerate(words) if word.start in reply.explained), None)
-    if first is None or not any(fit.matched for fit in reply.fits):
+    if first is None or not any(match.matched for match in reply.table.matches):
         return False
     if any(word.lex.role in (Role.DEFINITE, Role.DEMONSTRATIVE, Role.PROFORM) for word in words):
         return False
@@ -147,7 +148,7 @@ def _is_in_passing(words: list[Word], reply: Reply, question: OpenQuestion) -> b
         is_located = last.lex.role == Role.HERE and words[-2].lex.role == Role.BE
         return last.start not in reply.explained and (last.lex.role == Role.LINK or is_located)
     word, before = words[first], words[first - 1].lex.role
-    is_title_word = all(question.world.profiles[fit.row].proper and not fit.whole for fit in reply.fits)
+    is_title_word = reply.table.all(lambda row: row.profile.proper and not row.match.whole)
     is_ordinary = is_title_word and len(reply.explained) == 1 and bool(word.lex.tags) and not word.capital
     return before == Role.DEGREE or (before == Role.INDEFINITE and is_ordinary)  # "more salt", "some time"
 
@@ -165,9 +166,9 @@ def _names_another(span: Span, reply: Reply, question: OpenQuestion) -> bool:
     head = span.head
     if head is None or head.lex.role or head.lex.number is not None or head.start in reply.explained:
         return False
-    if not span.fits or span.rejected or any(fit.described for fit in reply.fits):
+    if not span.table or span.rejected or any(match.described for match in reply.table.matches):
         return False
-    return all(fit.head <= HeadMatch.NOUN for fit in span.fits) and not question.has_any(span.fits)
+    return all(match.head <= HeadMatch.NOUN for match in span.table.matches) and not question.has_any(span.table)
 
 
 def leaves_question_open(chunked: Chunked, language: Language) -> bool:

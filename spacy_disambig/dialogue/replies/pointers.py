@@ -1,37 +1,46 @@
 """Replies that point instead of naming: "mine", "yours", "the one here", "her", "the bigger one"."""
 
+from functools import partial
+
 from spacy_disambig.dialogue.replies.question import OpenQuestion
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.match import Fit
-from spacy_disambig.linking.reading.sets import at_the_extreme
+from spacy_disambig.linking.comparison.degrees import extreme_test
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import EMPTY, Table
+from spacy_disambig.world.reach import Link
 
 
-def follow_pointers(words: list[Word], strays: list[Word], fits: list[Fit], question: OpenQuestion) -> list[Fit]:
-    """The fits that the reply points at, if it points at any."""
+def follow_pointers(words: list[Word], strays: list[Word], table: Table, question: OpenQuestion) -> Table:
+    """The rows that the reply points at, if it points at any."""
     language = question.world.language
     for word in words:
-        if pointed := [fit for fit in fits if _points_at(word, fit.row, question, alone=not strays)]:
+        if pointed := table.where(partial(_points_at, word, question.setting, not strays)):
             return pointed
     lowers = any(word.lex.form in language.lowering_degrees for word in words)
     for word in strays:
-        if 0 < len(pointed := at_the_extreme(fits, word.lex.root, lowers, question.world)) < len(fits):
-            return pointed
-    return []
+        is_extreme = extreme_test(table, word.lex.root, lowers, language)
+        if is_extreme and not table.all(is_extreme):
+            return table.where(is_extreme)
+    return EMPTY
 
 
-def _points_at(word: Word, row: int, question: OpenQuestion, alone: bool) -> bool:
-    world, setting = question.world, question.setting
-    kind, holders = world.language.pronouns.get(word.lex.form), world.holders(row)
+def _points_at(word: Word, setting: Setting, is_alone: bool, row: Row) -> bool:
+    language = setting.language
+    kind = language.pronouns.get(word.lex.form)
     if word.lex.role == Role.HERE:
-        return setting.location in holders
+        return _is_held_by(setting.location, row)
     if kind in ("he", "she"):
-        owner = world.entities[row].part_of
-        return alone and kind in (world.entities[row].pronoun, owner and world.entities[world.rows[owner]].pronoun)
-    if word.lex.form not in world.language.owning_pronouns and word.lex.role not in (Role.MY, Role.YOUR):
+        return is_alone and kind in (row.pronoun, row.owners_pronoun)
+    if word.lex.form not in language.owning_pronouns and word.lex.role not in (Role.MY, Role.YOUR):
         return False
-    if kind == "addressee":
-        return setting.addressee in holders
+    if kind != "speaker":
+        return kind == "addressee" and _is_held_by(setting.addressee, row)
     # A game calls the player's things "your ...".
-    is_called_yours = any(world.language.roles.get(key) == Role.YOUR for key in world.profiles[row].name_words)
-    return kind == "speaker" and (setting.speaker in holders or is_called_yours)
+    yours = [key for key, role in language.roles.items() if role == Role.YOUR]
+    return _is_held_by(setting.speaker, row) or not row.profile.name_words.isdisjoint(yours)
+
+
+def _is_held_by(holder: str | None, row: Row) -> bool:
+    return holder is not None and row.leads_to(Link.HOLDERS, {holder})

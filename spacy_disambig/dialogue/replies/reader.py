@@ -8,11 +8,20 @@ from spacy_disambig.dialogue.replies.choices import read_choice, several
 from spacy_disambig.dialogue.replies.negation import excludes, is_doubt
 from spacy_disambig.dialogue.replies.pointers import follow_pointers
 from spacy_disambig.dialogue.replies.positions import is_count, read_positions
-from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply, best_explained, explains, words_explained
+from spacy_disambig.dialogue.replies.question import (
+    OpenQuestion,
+    Picked,
+    Reply,
+    best_explained,
+    explains,
+    picking_the_rest,
+    words_explained,
+)
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.words import Word, is_mark
-from spacy_disambig.linking.match import Fit, Term
+from spacy_disambig.linking.match import Match
+from spacy_disambig.linking.table.table import Table
 from spacy_disambig.mentions.chunker import Chunked
 
 
@@ -51,11 +60,9 @@ def read_reply(sentence: list[Word], question: OpenQuestion) -> Reply | None:
     elif remaining is None:
         reply = _read_wanted(wanted, question)
     else:
-        left = remaining.pick("ruling out the rest")
-        reply = _read_wanted(wanted, remaining) or Reply(left, by_record=False)
+        reply = _read_wanted(wanted, remaining) or Reply(remaining.pool, by_record=False)
         reply.by_record = _is_on_record(unwanted, question) or (reply.by_record and _is_on_record(wanted, question))
-        for fit in reply.fits:
-            fit.terms = fit.terms or left[0].terms
+        reply.table = picking_the_rest(reply.table, "ruling out the rest")
         reply.explained |= {word.start for word in unwanted}
     if reply is not None:
         reply.words = without_padding(words, reply, question)
@@ -125,34 +132,35 @@ def _is_only_described(words: list[Word], question: OpenQuestion) -> bool:
     if any(word.lex.role == Role.PROFORM for word in words):
         return False
     trials = question.try_words(question.content(words))
-    return any(fit.described for fit in trials) and not any(fit.matched for fit in trials)
+    return any(match.described for match in trials.matches) and not any(match.matched for match in trials.matches)
 
 
 def _rule_out(unwanted: list[Word], question: OpenQuestion) -> OpenQuestion | None:
     """What is left on offer, if the denied words are true of some options and not of others."""
-    everything = set(question.rows())
+    everything = question.pool.indexes() if unwanted else frozenset()
     excluded: set[int] = set()
     for part in _list_items(unwanted):
         content = question.content(part)
-        described = {fit.row for fit in best_explained(question.try_words(content)) if words_explained(fit)}
+        described = best_explained(question.try_words(content)).where(lambda row: words_explained(row.match)).indexes()
         positions = read_positions(part, len(question.options), question.world.language) if len(content) <= 2 else None
-        listed = (question.options[i].entities for i in positions or () if 0 <= i < len(question.options))
+        listed = (
+            entity for i in positions or () if 0 <= i < len(question.options) for entity in question.options[i].entities
+        )
         excluded |= (
-            described
-            if set() < described < everything
-            else {row for entities in listed for row in question.rows(entities)}
+            described if set() < described < everything else everything.intersection(question.world.rows_of(listed))
         )
     if not excluded or excluded == everything:
         return None
-    return replace(question, pool=[question.world.entities[row].id for row in question.rows() if row not in excluded])
+    left = everything - excluded
+    return replace(question, pool=question.pool.where(lambda row: row.is_among(left)))
 
 
 def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
     content = question.content(words)
     trials = question.try_words(content)
-    explained = {word.start for word in content if any(explains(fit, word) for fit in trials)}
+    explained = {word.start for word in content if any(explains(match, word) for match in trials.matches)}
     strays = [word for word in content if word.start not in explained and not question.is_framing(word)]
-    tells_apart = len({(fit.matched, fit.described) for fit in trials}) > 1
+    tells_apart = len({(match.matched, match.described) for match in trials.matches}) > 1
     # "The second" is a place in the list, though one description tells of a second edition.
     is_bare = all(
         word.lex.number is not None
@@ -161,31 +169,29 @@ def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
         or word.lex.form in question.world.language.reply_positions
         for word in content
     )
-    is_position = is_bare and len({fit.matched for fit in trials}) == 1
+    is_position = is_bare and len({match.matched for match in trials.matches}) == 1
     if len(words) == 2 and is_count(words[1], words[0], question.world.language):  # "las tres" is not number 3
         return read_choice(words, [], question)
     if (is_position or not tells_apart) and (choice := read_choice(words, strays, question)):
         choice.by_record = not _counts_something_else(words, question)
         return choice
-    fits = [fit for fit in trials if not fit.conflict] or [fit for fit in trials if fit.described]
-    reply = _read_list(words, fits, question)
+    table = trials.where(lambda row: not row.match.conflict) or trials.where(lambda row: row.match.described)
+    reply = _read_list(words, table, question)
     if reply is None:
-        pointed = follow_pointers(words, strays, fits, question)
+        pointed = follow_pointers(words, strays, table, question)
         # "Book the hotel for Friday" has a word that is true of every hotel, but says nothing about which.
         is_about_them = bool(explained) and (not strays or (tells_apart and len(strays) <= 2 * len(explained)))
         if not (
             pointed
             or is_about_them
-            or any(fit.described for fit in fits)
+            or any(match.described for match in table.matches)
             or _is_shaped_as_reply(words, strays, question)
         ):
             return None
-        fits = pointed or [fit for fit in fits if words_explained(fit) or not explained]
-        fits = best_explained(fits)
-        for fit in fits:
-            fit.terms = _terms(fit, bool(pointed))
+        table = best_explained(pointed or table.where(lambda row: words_explained(row.match) or not explained))
+        table = table.compared(lambda row: _as_picked(row.match, bool(pointed)))
         is_plural = any(word.lex.role == Role.PROFORM and word.lex.number is None for word in words)
-        reply = Reply(fits, many=is_plural or question.says("all", words[:2] if question.is_documented else words))
+        reply = Reply(table, many=is_plural or question.says("all", words[:2] if question.is_documented else words))
         reply.by_record = bool(pointed) or _is_on_record(words, question)
     reply.explained = explained
     return reply
@@ -208,11 +214,11 @@ def _is_on_record(words: list[Word], question: OpenQuestion) -> bool:
     if question.is_documented and len(content) > 1:  # "the newer song" does not name Song for Anna
         content = [word for word in content if word.key not in question.kinds]
     trials = question.try_words(content)
-    if question.is_documented and all(fit.unexplained or fit.conflict for fit in trials):
-        titles = set().union(*(question.world.profiles[fit.row].name_words for fit in trials))
+    if question.is_documented and all(match.unexplained or match.conflict for match in trials.matches):
+        titles = set().union(*(row.profile.name_words for row in question.sample))
         trials = question.try_words([word for word in content if word.key not in titles])
-        return len({fit.matched for fit in trials}) > 1
-    return len({(fit.matched, fit.whole, bool(fit.conflict)) for fit in trials}) > 1
+        return len({match.matched for match in trials.matches}) > 1
+    return len({(match.matched, match.whole, bool(match.conflict)) for match in trials.matches}) > 1
 
 
 def _is_shaped_as_reply(words: list[Word], strays: list[Word], question: OpenQuestion) -> bool:
@@ -221,26 +227,26 @@ def _is_shaped_as_reply(words: list[Word], strays: list[Word], question: OpenQue
     return is_contrast or {Role.DEFINITE, Role.PROFORM} <= {word.lex.role for word in words}
 
 
-def _read_list(words: list[Word], fits: list[Fit], question: OpenQuestion) -> Reply | None:
+def _read_list(words: list[Word], table: Table, question: OpenQuestion) -> Reply | None:
     """ "Red and blue", where no one option is both."""
     parts = [part for part in _list_items(words) if question.content(part)]
-    if len(parts) < 2 or any(not fit.unrecorded for fit in fits):
+    if len(parts) < 2 or any(not match.unrecorded for match in table.matches):
         return None
     trials = (question.try_words(question.content(part)) for part in parts)
-    picks = [best_explained([fit for fit in trial if fit.matched and not fit.conflict]) for trial in trials]
-    if any(len(pick) != 1 for pick in picks):
+    picks = [
+        best_explained(trial.where(lambda row: row.match.matched and not row.match.conflict)).only for trial in trials
+    ]
+    if not all(picks):
         return None
-    entities = list(dict.fromkeys(question.world.entities[pick[0].row].id for pick in picks))
+    entities = list(dict.fromkeys(pick.id for pick in picks if pick))
     return several(question.pick("its name", entities), len(entities), words, question)
 
 
-def _terms(fit: Fit, is_pointed_at: bool) -> tuple[Term, ...]:
-    quoted = ", ".join(f'"{text}"' for text in fit.matched or fit.described)
-    if fit.matched or is_pointed_at:
-        return (Term("answers", 1, f"picked by {quoted or 'what the reply points at'}"),)
-    if fit.described:
-        return (Term("described", min(len(fit.described), 3) / 3, f"its description has {quoted}"),)
-    return ()
+def _as_picked(match: Match, is_pointed_at: bool) -> Match:
+    if not (match.matched or is_pointed_at):
+        return match
+    words = match.matched or match.described
+    return match._replace(origin=Picked(words=words) if words else Picked("what the reply points at"))
 
 
 def without_padding(words: list[Word], reply: Reply, question: OpenQuestion) -> list[Word]:

@@ -14,7 +14,8 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.stems import stem
 from spacy_disambig.lang.words import Word, is_mark
-from spacy_disambig.linking.match import HeadMatch, Span
+from spacy_disambig.linking.match import HeadMatch
+from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Clause
 
@@ -183,9 +184,9 @@ class _Remark:
     def names_another(self, words: list[Word]) -> bool:
         """One of these words is in the name of something in the world that was not offered."""
         return any(
-            found.fits
-            and all(fit.head == HeadMatch.NAME for fit in found.fits)
-            and not self.question.has_any(found.fits)
+            found.table
+            and all(match.head == HeadMatch.NAME for match in found.table.matches)
+            and not self.question.has_any(found.table)
             for found in self.spans
             if not found.phrase.link and any(found.start <= word.start < found.end for word in words)
         )

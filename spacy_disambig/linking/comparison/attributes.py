@@ -24,20 +24,26 @@ def needs_naming(attribute: str, language: Language) -> bool:
     return Pos.GERUND in lexeme(attribute, language).tags or attribute in language.facing_attributes[:1]
 
 
-def plain_traits(profile: Profile, language: Language) -> set[str]:
-    """The words that are true of an entity with no attribute named."""
-    plain = (values for name, values in profile.attributes.items() if not needs_naming(name, language))
-    return profile.adjectives.union(*plain)
+def plain_attributes(key: str, profile: Profile, language: Language) -> list[str]:
+    """Those that have the word as a value, and need no naming."""
+    return [name for name in profile.attributes_having(key) if not needs_naming(name, language)]
 
 
-def values_meant(key: str, language: Language) -> set[str]:
+def is_plain_trait(key: str, profile: Profile, language: Language) -> bool:
+    """The word is true of the entity with no attribute named."""
+    return key in profile.adjectives or bool(plain_attributes(key, profile, language))
+
+
+def values_meant(key: str, world: World) -> set[str]:
     """The values that a word is true of once its attribute is named: black hair is dark, and dark hair may be black."""
-    return {key}.union(language.synonyms.get(key, ()), language.shades.get(key, ()))
+    return {key}.union(world.language.synonyms.get(key, ()), world.shades.get(key, ()))
 
 
 def attribute_beside(words: Sequence[Word], i: int, profile: Profile, world: World) -> str | None:
     """The attribute that a neighbour names, if the word could be a value of it: "top *row*", but not "top *side*"."""
-    language = world.language
+    language, known = world.language, world.vocabulary.attributes
+    if not known:
+        return None
     before = [word.key for word in words[max(i - 1, 0) : i] if word.key in language.facing_attributes]
     nouns = words[max(i - 1, 0) : i] if language.grammar.head_first else words[i + 1 : i + 2]
     after = sorted(stem for word in nouns for stem in stems(word, language))
@@ -48,7 +54,7 @@ def attribute_beside(words: Sequence[Word], i: int, profile: Profile, world: Wor
 
 
 def _could_be_value(key: str, attribute: str, profile: Profile, world: World) -> bool:
-    contrasts = world.language.contrasts
-    return any(attribute in world.attributes_with(value) for value in values_meant(key, world.language)) or any(
-        contrasts.get(key, set()) & contrasts.get(value, set()) for value in profile.attributes[attribute]
+    language = world.language
+    return any(attribute in world.attributes_with(value) for value in values_meant(key, world)) or any(
+        attribute in profile.contrast_sources(contrast, language)[1] for contrast in language.contrasts.get(key, ())
     )

@@ -4,13 +4,17 @@ In a world with a Moon Tree and a dagger called Murmur, "we sit under a tree" an
 rule for each thing that an everyday word can be to an entity, and each gives one of the strengths below.
 """
 
+from collections.abc import Callable
+
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.evidence.use import Use, find_use
-from spacy_disambig.linking.match import Fit, HeadMatch, Span, Term
+from spacy_disambig.linking.match import HeadMatch
+from spacy_disambig.linking.registry import Kind, feature
 from spacy_disambig.linking.situation import Situation
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Column, Table
 from spacy_disambig.mentions.phrase import POINTING
-
-FEATURES = ("ordinary_part", "ordinary_name", "indefinite")
 
 REFERS = 0.0
 DOUBTFUL = 1.0  # a part of a name falls below "none of these", unless the context lifts it
@@ -19,41 +23,79 @@ UNLIKELY = 2.3  # a whole name falls below "none of these"
 ORDINARY = 4.0  # no context can lift it
 
 
-def doubts(fit: Fit, span: Span, situation: Situation) -> list[Term]:
-    """The strongest comes first."""
-    use = find_use(fit, span, situation)
-    if use is None or (fit.tier == "exact_id" and fit.name is None and use.is_commanded and not use.introduces):
-        return []
-    word, terms = f'"{use.head.text}"', []
-    if fit.name is None and (strength := _as_part(use)):
-        terms.append(Term("ordinary_part", strength, f"{word} is an ordinary word, and not its whole name"))
-    if fit.name is not None and use.profile.proper and (strength := _as_proper_name(use)):
-        terms.append(Term("ordinary_name", strength, f"{word} is used as an ordinary word"))
-    if use.determiner == Role.INDEFINITE and use.in_prose:
-        terms.append(Term("indefinite", DOUBTFUL, f"{word} is introduced as something new"))
-    return terms
+@feature('"{}" is an ordinary word, and not its whole name', Kind.PHRASE, doubts=True)
+def ordinary_part(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
+    return _doubts(table, span, lambda row: not row.match.name and _as_word(row, span, situation))
+
+
+@feature('"{}" is used as an ordinary word', Kind.PHRASE, doubts=True)
+def ordinary_name(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
+    return _doubts(table, span, lambda row: bool(row.match.name) and _as_word(row, span, situation))
+
+
+@feature('"{}" is introduced as something new', Kind.PHRASE, doubts=True)
+def indefinite(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
+    if span.phrase.determiner != Role.INDEFINITE:
+        return None
+    return _doubts(table, span, lambda row: _as_new(row, span, situation))
+
+
+def may_be_ordinary(span: Span) -> bool:
+    """Its head is an everyday word, and no source has vouched for it."""
+    head = span.head
+    return head is not None and bool(head.lex.tags) and not span.phrase.is_chosen and head in span.words
+
+
+def is_surely_ordinary(row: Row, span: Span, situation: Situation) -> bool:
+    return _as_word(row, span, situation) >= ORDINARY
 
 
 def is_ordinary_miss(span: Span, situation: Situation) -> bool:
     """Whether a phrase that fits nothing was never about the world either: "the first thing", "both hands"."""
-    return bool(span.misses) and all(doubts(fit, span, situation) for fit in span.misses)
+    misses = span.table.misses
+    return (
+        bool(misses)
+        and may_be_ordinary(span)
+        and misses.all(lambda row: _as_word(row, span, situation) or _as_new(row, span, situation))
+    )
+
+
+def _doubts(table: Table, span: Span, doubt: Callable[[Row], float]) -> Column[tuple[float, str]] | None:
+    head = span.head
+    if head is None or not may_be_ordinary(span):
+        return None
+    return table.column(lambda row: (strength, head.text) if (strength := doubt(row)) else None)
+
+
+def _as_new(row: Row, span: Span, situation: Situation) -> float:
+    use = find_use(row, span, situation)
+    return DOUBTFUL if use is not None and use.determiner == Role.INDEFINITE and use.in_prose else REFERS
+
+
+def _as_word(row: Row, span: Span, situation: Situation) -> float:
+    match = row.match
+    if (match.name is not None and not row.profile.proper) or (use := find_use(row, span, situation)) is None:
+        return REFERS
+    if match.name is not None:
+        return _as_proper_name(use)
+    return REFERS if match.tier == "exact_id" and use.is_commanded and not use.introduces else _as_part(use)
 
 
 def _as_part(use: Use) -> float:
-    head, fit, profile, span, _ = use
+    head, match, profile, span, *_ = use
     is_its_noun = head.key in profile.heads or head.key in profile.second_heads
     is_personal_name = profile.person and profile.proper and is_its_noun and Pos.PERSON not in head.lex.tags
     if is_personal_name and use.determiner and not head.marked_as_name:
         return ORDINARY  # "the price" is not Mark Price
     if profile.proper and use.introduces and not head.marked_as_name:
-        if use.in_prose or span.many or fit.head == HeadMatch.MODIFIER:  # "some salt" is not The Salt Road
+        if use.in_prose or span.many or match.head == HeadMatch.MODIFIER:  # "some salt" is not The Salt Road
             return ORDINARY
         return ORDINARY if is_its_noun and not use.is_commanded else REFERS
-    if fit.head <= HeadMatch.NOUN and not is_its_noun:
+    if match.head <= HeadMatch.NOUN and not is_its_noun:
         return _as_kind(use)
     if is_its_noun and not profile.proper:  # "the gate" is the iron gate, even in prose
         return REFERS if use.determiner or not use.in_prose else ORDINARY
-    return _as_short_name(use) if fit.head <= HeadMatch.NOUN else _as_modifier(use)
+    return _as_short_name(use) if match.head <= HeadMatch.NOUN else _as_modifier(use)
 
 
 def _as_kind(use: Use) -> float:
@@ -72,11 +114,11 @@ def _as_kind(use: Use) -> float:
 
 def _as_short_name(use: Use) -> float:
     """The head of a proper name: "the oven" for the Smart Oven, but not "my hand" for the Hand of Fate."""
-    head, fit, profile, span, situation = use
+    head, _, profile, span, situation, row = use
     world, is_as_written = situation.world, head.lex.form in profile.written
-    if head.key in world.language.place_types and not world.is_place(fit.row):
+    if head.key in world.language.place_types and not row.is_place:
         return ORDINARY  # "the area" is not the Harbour Area Hotel
-    is_plain_thing = Pos.THING in head.lex.tags and not (profile.person or profile.second_heads or span.of_another)
+    is_plain_thing = Pos.THING in head.lex.tags and not (profile.person or profile.has_second_head or span.of_another)
     is_object = use.is_commanded and (
         use.determiner in (*POINTING, Role.MY) or not (use.determiner or span.phrase.link)
     )
@@ -87,18 +129,18 @@ def _as_short_name(use: Use) -> float:
     if not (use.points and is_as_written):
         return ORDINARY
     # "I was at the market" is about the West Market if the world has a map and that is on it.
-    is_on_the_map = world.is_place(fit.row) or world.place_of(fit.row) is not None
+    is_on_the_map = row.is_place or row.is_placed
     return REFERS if is_on_the_map and not situation.is_story else DOUBTFUL
 
 
 def _as_modifier(use: Use) -> float:
     """Any other word of its name, or an adjective: "throw red at black" names two spheres; "go back" names no door."""
-    head, fit, profile, span, situation = use
+    head, match, profile, span, situation, _ = use
     if profile.proper and head.marked_as_name:
         return REFERS if situation.is_scoped else DOUBTFUL  # "a table at Saffron"
     if (
         not use.is_commanded
-        or fit.unrecorded
+        or match.unrecorded
         or (use.is_about_another and not use.is_noun)
         or (profile.proper and not use.is_at_hand)
     ):
@@ -113,11 +155,11 @@ def _as_modifier(use: Use) -> float:
 
 def _as_proper_name(use: Use) -> float:
     """A whole name without its capital: "a murmur" and Murmur, "no hope" and Hope."""
-    head, fit, profile, span, situation = use
-    assert fit.name is not None
-    if profile.person and fit.name.text[0].isupper() and not fit.name.has_article:
+    head, match, profile, span, situation, _ = use
+    assert match.name is not None
+    if profile.person and match.name.text[0].isupper() and not match.name.has_article:
         lacks_capital = use.in_prose and situation.uses_capitals
-        return ORDINARY if use.determiner or fit.unrecorded or head.lex.plural or lacks_capital else REFERS
+        return ORDINARY if use.determiner or match.unrecorded or head.lex.plural or lacks_capital else REFERS
     if use.is_at_hand:
         return REFERS
     if head.capital and use.is_subject and situation.is_scoped:
@@ -125,7 +167,7 @@ def _as_proper_name(use: Use) -> float:
     if not (use.determiner or use.is_noun):
         return UNLIKELY if head.capital else ORDINARY  # "Perfect."
     is_unique = len(situation.world.named(head.key)) == 1
-    if head.lex.plural and not fit.name.plural and is_unique and not span.phrase.clause.imperative:
+    if head.lex.plural and not match.name.plural and is_unique and not span.phrase.clause.imperative:
         return ORDINARY  # there is only one of it
     if head.key not in profile.label_words:
         return _as_nickname(use)
@@ -140,5 +182,5 @@ def _as_nickname(use: Use) -> float:
     if not use.in_prose:
         return REFERS if use.determiner or use.is_commanded or use.span.many else UNCERTAIN
     # A long tale is full of blades. Unless its author said that the word is a name, the context must show it.
-    is_unsorted = use.fit.name is not None and use.fit.name.tier is None and use.fit.tier == "primary_alias"
+    is_unsorted = use.match.name is not None and use.match.name.tier is None and use.match.tier == "primary_alias"
     return UNCERTAIN if is_unsorted and use.situation.is_story else REFERS

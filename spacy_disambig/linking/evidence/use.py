@@ -5,18 +5,21 @@ from typing import NamedTuple
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.match import OUT_OF_SCOPE, Fit, HeadMatch, Span
+from spacy_disambig.linking.match import OUT_OF_SCOPE, HeadMatch, Match
 from spacy_disambig.linking.situation import Situation
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
 from spacy_disambig.mentions.phrase import POINTING
 from spacy_disambig.world.profile import Profile
 
 
 class Use(NamedTuple):
     head: Word
-    fit: Fit
+    match: Match
     profile: Profile
     span: Span
     situation: Situation
+    row: Row
 
     @property
     def determiner(self) -> str:
@@ -41,7 +44,7 @@ class Use(NamedTuple):
     @property
     def points(self) -> bool:
         """It is "the tree", with nothing to say that it is some other tree."""
-        return self.determiner in POINTING and not (self.fit.unrecorded or self.is_about_another)
+        return self.determiner in POINTING and not (self.match.unrecorded or self.is_about_another)
 
     @property
     def introduces(self) -> bool:
@@ -64,32 +67,32 @@ class Use(NamedTuple):
     @property
     def is_at_hand(self) -> bool:
         """The caller's scope holds it, and the word is used as a noun: "the dryer", "dryer on", but not "perfect"."""
-        is_elsewhere = self.fit.conflict == OUT_OF_SCOPE and self.profile.proper and not self.is_commanded
+        is_elsewhere = self.match.conflict == OUT_OF_SCOPE and self.profile.proper and not self.is_commanded
         if is_elsewhere or not self.situation.is_scoped:
             return False
         return self.determiner not in ("", Role.THEIR) or (self.is_noun and self.is_commanded)
 
 
-def find_use(fit: Fit, span: Span, situation: Situation) -> Use | None:
+def find_use(row: Row, span: Span, situation: Situation) -> Use | None:
     """None where there is more to go on: a rare word, a capital, a label or a modifier that fits."""
-    head = span.head
-    if head is None or not head.lex.tags or fit.head == HeadMatch.NONE or head not in span.words:
+    head, match = span.head, row.match
+    if head is None or match.head == HeadMatch.NONE:
         return None
-    use = Use(head, fit, situation.world.profiles[fit.row], span, situation)
-    if use.introduces and use.profile.proper and fit.head != HeadMatch.NAME and not head.marked_as_name:
+    use = Use(head, match, row.profile, span, situation, row)
+    if use.introduces and use.profile.proper and match.head != HeadMatch.NAME and not head.marked_as_name:
         return use  # "a nice Thai restaurant", whatever else is true of it
-    if fit.name is None and head.lex.key in situation.world.language.generic_types and situation.is_open_ended:
+    if match.name is None and head.lex.key in situation.world.language.generic_types and situation.is_open_ended:
         return use  # "small people", where most of the talk is of things that the world lacks
-    is_modified = bool(fit.matched) and (fit.head <= HeadMatch.NOUN or not use.in_prose or head.marked_as_name)
+    is_modified = bool(match.matched) and (match.head <= HeadMatch.NOUN or not use.in_prose or head.marked_as_name)
     return None if is_modified or any(map(is_label, span.words[1:])) or _is_said_as_name(use) else use
 
 
 def _is_said_as_name(use: Use) -> bool:
-    head, fit, profile, _, _ = use
-    if fit.head != HeadMatch.NAME:
-        return head.marked_as_name and fit.head == HeadMatch.NOUN and head.lex.form in profile.written
-    if fit.name is not None and fit.name.length > 1:
+    head, match, profile, *_ = use
+    if match.head != HeadMatch.NAME:
+        return head.marked_as_name and match.head == HeadMatch.NOUN and head.lex.form in profile.written
+    if match.name is not None and match.name.length > 1:
         return True
     # At the start of a sentence, a capital makes a name only of a person, or of a noun in the singular.
     is_likely = head.capital and (profile.person or head.lex.tags[0] == Pos.NOUN) and not head.lex.plural
-    return fit.whole and (head.marked_as_name or is_likely)
+    return match.whole and (head.marked_as_name or is_likely)

@@ -1,109 +1,109 @@
 """Read one phrase as words about another: "with a beard", "on the left", "of many colours", "that isn't red"."""
 
-from dataclasses import replace
-
 from spacy_disambig.lang.flags import Pos
+from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position, noun_of
-from spacy_disambig.linking.comparison.words import Said, apply_modifiers
-from spacy_disambig.linking.match import Fit, Span, closest, least_unexplained
-from spacy_disambig.linking.retrieval.lookup import Scope, look_up
+from spacy_disambig.linking.comparison.closeness import has_proper_name
+from spacy_disambig.linking.comparison.said import Said
+from spacy_disambig.linking.comparison.words import compare_words
+from spacy_disambig.linking.match import BLANK, NOT_TRUE, Match
+from spacy_disambig.linking.registry import Stage, constrain
+from spacy_disambig.linking.retrieval.lookup import look_up
 from spacy_disambig.linking.retrieval.typos import corrected_readings
-from spacy_disambig.linking.table.groups import blank_fits, divide_by_words
-from spacy_disambig.world.world import World
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Table
 
 
 def describe(
-    outer: Span,
-    inner: Span,
-    text: str,
-    world: World,
-    scope: Scope,
-    names_another: bool = False,
-    may_rule_out: bool = True,
-) -> bool:
-    """Narrow the outer phrase, if the inner one's words bear on its entities.
+    outer: Span, inner: Span, text: str, setting: Setting, names_another: bool = False, may_rule_out: bool = True
+) -> Span | None:
+    """The outer span with the inner one as its last remark, if those words bear on its candidates.
 
-    Where those words name another thing, they count only for an entity that is on record as being with it: "the wall
-    with engravings" is one thing, but "unlock chest with key" is two, even if the chest answers to "lock".
+    Where they name another thing, they count only for an entity that is on record as being with it: "the wall with
+    engravings" is one thing, but "unlock chest with key" is two, even if the chest answers to "lock".
     """
-    phrase = inner.phrase
-    if not inner.words or phrase.proform or inner.qualifiers or (phrase.link == "in" and is_named(outer, world)):
-        return False
-    fits = _pool(inner, world, scope) if outer.open else outer.fits
-    readings = corrected_readings(phrase.words, world, phrase.clause.prose)
+    phrase, language = inner.phrase, setting.language
+    if not inner.words or phrase.proform or phrase.entity or inner.qualifiers:
+        return None
+    if outer.phrase.entity or (phrase.link == "in" and has_proper_name(outer.table)):
+        return None
+    table = _pool(inner, setting) if outer.open else outer.table
+    readings = corrected_readings(phrase.words, setting.world, phrase.clause.prose)
     words = readings[0] if len(readings) == 1 and phrase.link != "named" else phrase.words
-    mended = {word.text for word in words if word not in phrase.words}
-    said = Said(words, world, is_name=phrase.link == "named")
-    fits = divide_by_words(fits, words, world)
-    trials = [
-        Fit(fit.row) if names_another and not _has_landmark(fit.row, said) else apply_modifiers(Fit(fit.row), said)
-        for fit in fits
-    ]
-    if _is_about_another_thing(inner, trials, world):
-        return False
+    said, quote = Said(words, setting.world, is_name=phrase.link == "named"), inner.quote(text)
+    column = table.column(lambda row: compare_words(row, said) if not names_another or _is_with(row, said) else BLANK)
+    trials = list(column.values)
+    if _is_about_another_thing(inner, trials, language):
+        return None
     if phrase.negated:
         is_on_record = any(trial.matched or trial.described or trial.conflict for trial in trials)
-        trials = [_negated(trial, inner.quote(text)) for trial in trials] if is_on_record else []
+        trials = [_negated(trial, quote) for trial in trials] if is_on_record else []
     fits_some = any((trial.matched or trial.described) and not trial.conflict for trial in trials)
     contradicts_all = may_rule_out and bool(trials) and all(trial.conflict for trial in trials)
-    is_placed = is_position(phrase.words, world.language) and phrase.clause.verb not in world.language.shifting_verbs
+    is_placed = is_position(phrase.words, language) and phrase.clause.verb not in language.shifting_verbs
     may_be_another = inner.names_something and not (phrase.negated or (is_placed and not inner.names_a_thing))
     if not fits_some and (not contradicts_all or outer.open or may_be_another):
-        return False
-    kept = [_combine(fit, trial, mended) for fit, trial in zip(fits, trials, strict=True) if not trial.conflict]
-    outer.narrow(least_unexplained(kept), f'"{inner.quote(text)}" is not true of it')
-    outer.open, inner.absorbed = False, True
-    outer.start, outer.end = min(outer.start, inner.start), max(outer.end, phrase.end)
-    outer.attributes.append((inner.link_start, phrase.end))
-    outer.remarks.append(inner)
-    return True
+        return None
+    mended = {word.text for word in words if word not in phrase.words}
+
+    def combine(match: Match, trial: Match) -> Match:
+        trial = _negated(trial, quote) if phrase.negated else trial
+        return match.with_conflict(NOT_TRUE.about(quote)) if trial.conflict else _combine(match, trial, mended)
+
+    described = with_remark(outer, inner._replace(absorbed=True))._replace(
+        table=table.revised(column, combine),
+        open=False,
+        start=min(outer.start, inner.start),
+        end=max(outer.end, phrase.end),
+        attributes=(*outer.attributes, (inner.link_start, phrase.end)),
+    )
+    return constrain(described, setting, Stage.WORDS, Stage.COVERAGE)
 
 
-def _pool(inner: Span, world: World, scope: Scope) -> list[Fit]:
+def with_remark(outer: Span, inner: Span) -> Span:
+    """In place of an earlier reading of the same words."""
+    return outer._replace(remarks=(*(remark for remark in outer.remarks if remark.start != inner.start), inner))
+
+
+def _pool(inner: Span, setting: Setting) -> Table:
     """What "the one" may be, given the phrase after it."""
-    if inner.phrase.negated and scope is not None:
-        return blank_fits(scope, world)
-    return [Fit(fit.row, group=fit.group) for fit in look_up(inner.phrase.words, None, world, scope).fits]
+    if inner.phrase.negated and setting.scope is not None:
+        return Table.of(setting.world, setting.scope)
+    return look_up(inner.phrase.words, None, setting).afresh()
 
 
-def _is_about_another_thing(inner: Span, trials: list[Fit], world: World) -> bool:
+def _is_about_another_thing(inner: Span, trials: list[Match], language: Language) -> bool:
     """In "the ball on the big plinth", it is not the ball that is big."""
-    phrase, noun = inner.phrase, noun_of(inner.phrase.words, world.language)
+    phrase, noun = inner.phrase, noun_of(inner.phrase.words, language)
     modifiers = [word for word in phrase.words if word is not noun]
     if any(noun.text in trial.matched + trial.described for trial in trials):
         return False
     if phrase.link == "near" and not any(word.marked_as_name for word in phrase.words):
         return True
     tags = noun.lex.tags
-    is_thing = Pos.THING in tags or (
-        Pos.NOUN in tags and Pos.PLACE not in tags and phrase.link == "in" and bool(phrase.determiner)
-    )
+    is_container = Pos.NOUN in tags and Pos.PLACE not in tags and phrase.link == "in" and bool(phrase.determiner)
     is_strange = Pos.ROOM not in tags and all(noun.text in trial.unrecorded for trial in trials)
+    is_thing = Pos.THING in tags or is_container
     return is_thing and is_strange and all(word.lex.tags[:1] == Pos.ADJECTIVE for word in modifiers)
 
 
-def is_named(span: Span, world: World) -> bool:
-    """A proper name needs no telling apart: "see Hamlet in Leeds"."""
-    fits = closest(span.fits)
-    return len(fits) == 1 and fits[0].whole and world.profiles[fits[0].row].proper
+def _is_with(row: Row, said: Said) -> bool:
+    profile = row.profile
+    return any(key in profile.landmarks or key in profile.flags or profile.attributes_having(key) for key in said.keys)
 
 
-def _has_landmark(row: int, said: Said) -> bool:
-    profile = said.world.profiles[row]
-    return not said.keys.isdisjoint(profile.landmarks.union(profile.flags, *profile.attributes.values()))
-
-
-def _negated(trial: Fit, quote: str) -> Fit:
+def _negated(trial: Match, quote: str) -> Match:
     has_it = (trial.matched or trial.described) and not (trial.unrecorded or trial.conflict)
-    return Fit(trial.row, conflict="has it") if has_it else Fit(trial.row, matched=(quote,))
+    return Match(conflict=NOT_TRUE) if has_it else Match(matched=(quote,))
 
 
-def _combine(fit: Fit, trial: Fit, mended: set[str]) -> Fit:
-    return replace(
-        fit,
-        tier="typo" if mended.difference(trial.unrecorded) else fit.tier,
-        loose=fit.loose + trial.loose,
-        matched=fit.matched + trial.matched,
-        described=fit.described + trial.described,
-        unrecorded=fit.unrecorded + trial.unrecorded,
+def _combine(match: Match, trial: Match, mended: set[str]) -> Match:
+    return match._replace(
+        tier="typo" if mended.difference(trial.unrecorded) else match.tier,
+        loose=match.loose + trial.loose,
+        matched=match.matched + trial.matched,
+        described=match.described + trial.described,
+        unrecorded=match.unrecorded + trial.unrecorded,
     )

@@ -6,99 +6,103 @@ No preposition ties these to the noun, so each rule says when such words can onl
 from dataclasses import replace
 
 from spacy_disambig.lang.flags import Pos
+from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
-from spacy_disambig.linking.match import Span
-from spacy_disambig.linking.reading.descriptions import describe
-from spacy_disambig.linking.retrieval.lookup import Scope
-from spacy_disambig.world.world import World
+from spacy_disambig.linking.match import Code
+from spacy_disambig.linking.reading.descriptions import describe, with_remark
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.span import Span
+
+_WHEREABOUTS = Code("whereabouts", "the words say where something else is", is_near_miss=False)
 
 
-def gather_details(spans: list[Span], text: str, world: World, scope: Scope) -> None:
-    subject: Span | None = None
-    for before, span in zip([None, *spans], spans, strict=False):
-        if subject is not None and subject.phrase.clause.sentence != span.phrase.clause.sentence:
+def gather_details(spans: list[Span], text: str, setting: Setting) -> list[Span]:
+    spans, language = spans[:], setting.language
+    subject: int | None = None
+    for i, span in enumerate(spans):
+        if subject is not None and spans[subject].phrase.clause.sentence != span.phrase.clause.sentence:
             subject = None
-        if subject is not None and before is not None and _may_be_detail(before, span, world):
-            _add_detail(subject, before, span, text, world, scope)
-        if not span.names_something:
-            continue
-        if says_whereabouts(span, world):  # "the button on the left" does not name whatever else is on the left
-            span.fits, span.unknown = [], False
-        if span.names_something and not (span.absorbed or (subject and only_qualifies(span, world))):
-            subject = None if span.phrase.link in ("except", "not") else span
+        if subject is not None and _may_be_detail(spans[i - 1], span, language):
+            spans[subject], span = _add_detail(spans[subject], spans[i - 1], span, text, setting)
+        if span.names_something and says_whereabouts(span, language):
+            span = span.with_table(span.table.dismissed(_WHEREABOUTS))  # nothing else that is "on the left" is named
+        if span.names_something and not (span.absorbed or (subject is not None and only_qualifies(span, language))):
+            subject = None if span.phrase.link in ("except", "not") else i
+        spans[i] = span
+    return spans
 
 
-def says_whereabouts(span: Span, world: World) -> bool:
+def says_whereabouts(span: Span, language: Language) -> bool:
     phrase = span.phrase
     if phrase.link == "facing":
         return True
-    is_goal = phrase.clause.verb in world.language.placing_verbs  # "put the weight on the left" may name a pan
+    is_goal = phrase.clause.verb in language.placing_verbs  # "put the weight on the left" may name a pan
     is_tied = phrase.attaches and phrase.link in ("in", "to", "of") and not is_goal
-    return is_tied and is_position(phrase.words, world.language) and not (phrase.proform or span.names_a_thing)
+    return is_tied and is_position(phrase.words, language) and not (phrase.proform or span.names_a_thing)
 
 
-def only_qualifies(span: Span, world: World) -> bool:
+def only_qualifies(span: Span, language: Language) -> bool:
     """It is no thing for what follows to qualify: "the chair that is *red*, on the left"."""
     phrase = span.phrase
     is_tied = phrase.stated or (
         phrase.attaches and (phrase.link == "is" or (phrase.link == "and" and not phrase.determiner))
     )
     if not is_tied or not phrase.words or phrase.proform or span.names_a_thing:
-        return says_whereabouts(span, world)
-    return phrase.words[-1].lex.tags[:1] == Pos.ADJECTIVE or is_position(phrase.words, world.language)
+        return says_whereabouts(span, language)
+    return phrase.words[-1].lex.tags[:1] == Pos.ADJECTIVE or is_position(phrase.words, language)
 
 
-def _may_be_detail(before: Span, span: Span, world: World) -> bool:
+def _may_be_detail(before: Span, span: Span, language: Language) -> bool:
     phrase = span.phrase
     is_free = not (span.absorbed or phrase.proform or phrase.owner or phrase.possessor or phrase.predicate)
     is_about_another = phrase.link in ("except", "not", "near", "from") or span.names_a_thing
     is_counted = any(word.lex.ordinal for word in phrase.words)  # from where, only the next phrase says
-    return is_free and not (is_about_another or is_counted or _is_denial_unclear(before, span, world))
+    return is_free and not (is_about_another or is_counted or _is_denial_unclear(before, span, language))
 
 
-def _add_detail(subject: Span, before: Span, detail: Span, text: str, world: World, scope: Scope) -> None:
-    phrase = detail.phrase
+def _add_detail(subject: Span, before: Span, detail: Span, text: str, setting: Setting) -> tuple[Span, Span]:
+    """The subject and the detail, as they then stand."""
+    phrase, described = detail.phrase, None
     if phrase.stated or (phrase.link == "and" and before.phrase.stated and not phrase.negated):
         if not (phrase.clause.asks_whether or phrase.clause.asks_which):
-            phrase.stated = True
-            subject.remarks.append(detail)
-    elif _continues_qualifier(subject, before, detail, world):
-        is_used = describe(subject, detail, text, world, scope)
-        if not is_used and before.phrase.link == "with" and phrase.link == "and" and not detail.names_something:
-            is_used = True
-            subject.remarks.append(detail)
-        if is_used and phrase.link in ("and", "apart"):
-            detail.phrase = replace(phrase, link="with")  # the list goes on from here
-    elif phrase.link == "facing" or _is_afterthought(detail, world):
-        describe(subject, detail, text, world, scope, may_rule_out=False)
+            described = with_remark(subject, detail._replace(phrase=replace(phrase, stated=True)))
+    elif _continues_qualifier(subject, before, detail, setting.language):
+        described = describe(subject, detail, text, setting)
+        if not described and before.phrase.link == "with" and phrase.link == "and" and not detail.names_something:
+            described = with_remark(subject, detail)
+        if described and phrase.link in ("and", "apart"):  # the list goes on from here
+            described = with_remark(described, described.remarks[-1]._replace(phrase=replace(phrase, link="with")))
+    elif phrase.link == "facing" or _is_afterthought(detail, setting.language):
+        described = describe(subject, detail, text, setting, may_rule_out=False)
+    return (described, described.remarks[-1]) if described else (subject, detail)
 
 
-def _is_denial_unclear(before: Span, detail: Span, world: World) -> bool:
+def _is_denial_unclear(before: Span, detail: Span, language: Language) -> bool:
     """ "Without a hat and a beard" may or may not have a beard."""
     is_reached = before.phrase.negated and not before.phrase.determiner_denies and detail.phrase.link == "and"
-    return is_reached and not (detail.phrase.negated or is_position(detail.phrase.words, world.language))
+    return is_reached and not (detail.phrase.negated or is_position(detail.phrase.words, language))
 
 
-def _continues_qualifier(subject: Span, before: Span, detail: Span, world: World) -> bool:
+def _continues_qualifier(subject: Span, before: Span, detail: Span, language: Language) -> bool:
     """ "With a beard *and glasses*", "with a beard *but no hat*", "with a beard and glasses *on the left*"."""
-    phrase, language = detail.phrase, world.language
-    is_qualifier = before.absorbed or any(before is remark for remark in subject.remarks[-1:])
+    phrase = detail.phrase
+    is_qualifier = before.absorbed or any(before.start == remark.start for remark in subject.remarks[-1:])
     if not (is_qualifier and phrase.attaches and before.phrase.link in ("with", "is", "in", "facing")):
         return False
     if phrase.link == "in":
         return phrase.clause.verb not in language.placing_verbs | language.shifting_verbs
     if phrase.link == "and":  # "the lever that is red and the blue" are two
-        return before.phrase.link == "with" or not (phrase.determiner and detail.fits)
+        return before.phrase.link == "with" or not (phrase.determiner and detail.table)
     return phrase.link in ("with", "of") or (phrase.link == "apart" and phrase.negated)
 
 
-def _is_afterthought(detail: Span, world: World) -> bool:
+def _is_afterthought(detail: Span, language: Language) -> bool:
     """With no verb to want a goal or a result, as "move" and "paint" do, the words can only describe."""
-    phrase, language = detail.phrase, world.language
+    phrase = detail.phrase
     clause = phrase.clause
     if not phrase.attaches or (clause.imperative and clause.verb not in language.picking_verbs):
         return False
     if is_position(phrase.words, language):
         return not clause.verb or clause.verb in language.picking_verbs
-    is_another = bool(phrase.determiner and detail.fits)
+    is_another = bool(phrase.determiner and detail.table)
     return not (clause.verb or clause.prose or is_another) and phrase.link in ("", "and", "with", "in")

@@ -9,30 +9,35 @@ from dataclasses import replace
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import find_head, is_label, is_position, split_segments
 from spacy_disambig.lang.words import Word, name_key
-from spacy_disambig.linking.match import HeadMatch, Span, closest
+from spacy_disambig.linking.comparison.closeness import best_head, closest, explains_all, has_noun
+from spacy_disambig.linking.comparison.said import is_name_of
+from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.reading.head_first import find_leading_noun
-from spacy_disambig.linking.retrieval.lookup import Found, Scope, is_strange, look_up
+from spacy_disambig.linking.retrieval.lookup import is_strange, look_up, look_up_id
 from spacy_disambig.linking.retrieval.typos import corrected_readings
-from spacy_disambig.linking.table.groups import drop_rows, examples, row_set
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.phrase import POINTING, Phrase
-from spacy_disambig.world.keys import NAME
 from spacy_disambig.world.world import World
 
 
-def read_phrase(phrase: Phrase, world: World, scope: Scope) -> list[Span]:
+def read_phrase(phrase: Phrase, setting: Setting) -> list[Span]:
     """At least one span, which may name nothing."""
-    if not phrase.words:
+    world, words = setting.world, phrase.words
+    if not words:
         return [Span(phrase, phrase.start, phrase.end, [], phrase.proform, open=not phrase.pronoun)]
+    if phrase.entity:
+        head = find_head(split_segments(words, world.language)[0].words or words, world.language)
+        return [Span(phrase, phrase.start, phrase.end, words, head, look_up_id(phrase.entity, setting))]
     if not (phrase.proform or phrase.maybe_verb) and _is_idle(phrase, world):
-        return [Span(phrase, phrase.start, phrase.words[-1].end, phrase.words, None)]
-    corrected = corrected_readings(phrase.words, world, phrase.clause.prose)
-    if not corrected:
-        return _Run(phrase, world, scope).read(phrase.words)
-    readings = [_Run(phrase, world, scope).read(words) for words in corrected]
-    readings = [reading for reading in readings if any(span.names_something for span in reading)]
-    if not readings:
-        return _Run(phrase, world, scope).read(phrase.words)
-    return _merge_corrections(readings, phrase)
+        return [Span(phrase, phrase.start, words[-1].end, words, None)]
+    if corrected := corrected_readings(words, world, phrase.clause.prose):
+        readings = [_Run(phrase, setting).read(mended) for mended in corrected]
+        if readings := [reading for reading in readings if any(span.names_something for span in reading)]:
+            return _merge_corrections(readings, phrase)
+    return _Run(phrase, setting).read(words)
 
 
 def _is_idle(phrase: Phrase, world: World) -> bool:
@@ -49,35 +54,38 @@ def _merge_corrections(readings: list[list[Span]], phrase: Phrase) -> list[Span]
     """Where a typo can be mended in several ways, every way that fits as well as the best is a candidate."""
 
     def doubt(reading: list[Span]) -> tuple[int, HeadMatch]:
-        return min(
-            ((fit.unexplained, fit.head) for fit in reading[-1].fits), default=(len(phrase.words), HeadMatch.NONE)
-        )
+        doubts = ((match.unexplained, match.head) for match in reading[-1].table.matches)
+        return min(doubts, default=(len(phrase.words), HeadMatch.NONE))
 
     best, *others = sorted(readings, key=doubt)
+    table = best[-1].table
     for other in reversed(others):
-        if doubt(other) == doubt(best):
-            best[-1].fits = drop_rows(other[-1].fits, row_set(best[-1].fits)) + best[-1].fits
-    for span in best:
-        mended = [word for word in span.words if word not in phrase.words]
-        for fit in span.fits + span.misses:
-            if any(word.text not in fit.unrecorded for word in mended):
-                fit.tier = "typo"
-    return best
+        table = table.plus(other[-1].table) if doubt(other) == doubt(best) else table
+    return [_as_typo(span, phrase) for span in (*best[:-1], best[-1].with_table(table))]
+
+
+def _as_typo(span: Span, phrase: Phrase) -> Span:
+    mended = {word.text for word in span.words if word not in phrase.words}
+
+    def amend(match: Match) -> Match:
+        return match._replace(tier="typo") if mended.difference(match.unrecorded) else match
+
+    return span.with_table(span.table.amended(amend))
 
 
 class _Run:
-    def __init__(self, phrase: Phrase, world: World, scope: Scope) -> None:
+    def __init__(self, phrase: Phrase, setting: Setting) -> None:
         self.phrase = phrase
-        self.world = world
-        self.scope = scope
+        self.setting = setting
+        self.world = setting.world
 
     def read(self, words: list[Word]) -> list[Span]:
         if self.phrase.proform is not None:
-            return [self.span(words, self.phrase.proform, look_up(words, None, self.world, self.scope))]
+            return [self.span(words, self.phrase.proform, look_up(words, None, self.setting))]
         span = self.find(words)
         if self.phrase.maybe_verb and not self.first_word_belongs(span):
             if len(words) == 1:
-                return [self.span(words, None, Found())]
+                return [self.span(words, None, EMPTY)]
             self.phrase = replace(self.phrase, start=words[1].start, maybe_verb=False)
             words = words[1:]
             span = self.find(words)
@@ -87,62 +95,62 @@ class _Run:
         """A missed verb shows once a proper name follows it: "to guard Harrowmere", "that ends Elena's turn"."""
         words = span.words
         name = next((i for i, word in enumerate(words) if word.marked_as_name), 0)
-        if not name or self.phrase.determiner not in ("", Role.DEMONSTRATIVE) or not span.fits:
+        if not name or self.phrase.determiner not in ("", Role.DEMONSTRATIVE) or not span.table:
             return span
         before = words[name - 1]
         if (
             before.lex.tags[:1] == Pos.ADJECTIVE
             or Pos.VERB not in before.lex.tags
-            or any(before.text not in fit.unrecorded for fit in span.fits)
+            or any(before.text not in match.unrecorded for match in span.table.matches)
         ):
             return span
         self.phrase = replace(self.phrase, start=words[name].start, determiner="")
         return self.find(words[name:])
 
-    def span(self, words: list[Word], head: Word | None, found: Found) -> Span:
+    def span(self, words: list[Word], head: Word | None, found: Table) -> Span:
         end = self.phrase.end if self.phrase.proform else words[-1].end
         if self.phrase.comparison is not None:  # it may follow the noun: "el guardia más joven"
             end = max(end, self.phrase.comparison[0].end)
-        unknown = bool(found.misses) and not found.fits
-        return Span(self.phrase, self.phrase.start, end, words, head, found.fits, found.misses, unknown)
+        return Span(self.phrase, self.phrase.start, end, words, head, found)
 
     def find(self, words: list[Word]) -> Span:
         """Take the last word for the head, unless it only says something about the words before it."""
         if len(words) == 1:
-            found = look_up(words, words[0], self.world, self.scope)
-            return self.span(words, words[0] if found.fits or found.misses else None, found)
+            found = look_up(words, words[0], self.setting)
+            return self.span(words, words[0] if found.nearest else None, found)
         if self.world.language.grammar.head_first:
-            return self.span(*find_leading_noun(words, self.phrase, self.world, self.scope))
+            return self.span(*find_leading_noun(words, self.phrase, self.setting))
         if placed := self.find_with_position(words):
             return placed
         fallback = None
         said = words
         while said:
             head = find_head(split_segments(said, self.world.language)[0].words, self.world.language)
-            found = look_up(said, head, self.world, self.scope)
+            found = look_up(said, head, self.setting)
             span = self.span(said, head, found)
-            span.modifies_another = len(said) < len(words) and words[len(said)].lex.tags[:1] == Pos.NOUN
+            if len(said) < len(words) and words[len(said)].lex.tags[:1] == Pos.NOUN:
+                span = span._replace(modifies_another=True)
             if _is_good_head(head, found):
                 return span
             if fallback is None and span.names_something:
                 fallback = span
             position = next(i for i, word in enumerate(said) if word is head)
-            if position and not found.fits and (surnamed := self.find_with_surname(said, position)):
+            if position and not found and (surnamed := self.find_with_surname(said, position)):
                 return surnamed
             if not position or not (self.can_drop(head, said[position - 1]) or self.is_full_name(said[:position])):
                 break
             if head.marked_as_name and said[position - 1].capital and not self.ends_in_name(said[:position]):
                 break  # "San Remo" is not some other San
             said = said[:position]
-        return fallback or self.span(words, None, Found())
+        return fallback or self.span(words, None, EMPTY)
 
     def find_with_position(self, words: list[Word]) -> Span | None:
         """ "Blue chair top left" is a chair."""
         for i, noun in enumerate(words[:-1]):
             if noun.key in self.world.vocabulary.heads and is_position(words[i + 1 :], self.world.language):
-                found = look_up(words, noun, self.world, self.scope)
-                is_noun = found.best_head <= HeadMatch.NOUN and words[-1].key not in self.world.vocabulary.heads
-                return self.span(words, noun, found) if found.explains_all and is_noun else None
+                found = look_up(words, noun, self.setting)
+                is_noun = best_head(found) <= HeadMatch.NOUN and words[-1].key not in self.world.vocabulary.heads
+                return self.span(words, noun, found) if explains_all(found) and is_noun else None
         return None
 
     def find_with_surname(self, words: list[Word], position: int) -> Span | None:
@@ -158,13 +166,13 @@ class _Run:
         )
         if before.possessive or not is_claim:
             return None
-        found = look_up(words, before, self.world, self.scope)
-        if found.best_head > HeadMatch.NOUN:
+        found = look_up(words, before, self.setting)
+        if best_head(found) > HeadMatch.NOUN:
             return None
         if (
             Pos.THING in last.lex.tags
             and last.marked_as_name
-            and not any(self.world.profiles[fit.row].person for fit in found.fits + found.misses)
+            and not (found.any(_is_person) or found.misses.any(_is_person))
         ):
             return None
         return self.span(words, before, found)
@@ -190,31 +198,30 @@ class _Run:
         return words[-1].key in self.world.vocabulary.heads or any(map(self.world.named, keys))
 
     def is_person(self, word: Word) -> bool:
-        return any(self.world.profiles[row].person for row in examples(NAME, word.key, self.world))
+        return is_name_of(_is_person, word.key, self.world)
 
     def first_word_belongs(self, span: Span) -> bool:
         """Whether a word that could be the verb is part of the name: "garden light on", but not "light lamp"."""
-        first = span.words[0]
+        first, table = span.words[0], span.table
         if not first.lex.real and self.is_person(first):
             return True
         if span.head is first:
             rest = self.phrase.words[1:]
             if rest and all(map(is_label, rest)):
-                return any(fit.head <= HeadMatch.NOUN for fit in span.fits + span.misses)  # "pump 2"
-            return first.lex.tags[:1] != Pos.VERB and (
-                not rest or not (self.find(rest).fits or Pos.THING in rest[-1].lex.tags)
-            )
-        if any(fit.whole for fit in span.fits or span.misses):
+                return has_noun(table) or has_noun(table.misses)  # "pump 2"
+            has_object = bool(rest) and (bool(self.find(rest).table) or Pos.THING in rest[-1].lex.tags)
+            return first.lex.tags[:1] != Pos.VERB and not has_object
+        if any(match.whole for match in table.nearest.matches):
             return True
         if first.lex.tags[:1] == Pos.VERB or len(first.text) == 1:
             return False
-        if span.unknown:
-            return any(fit.conflict.startswith(f'"{first.text}"') for fit in span.misses) and bool(first.lex.tags)
-        profiles = self.world.profiles
-        return any(first.text not in fit.unrecorded and first.key not in profiles[fit.row].heads for fit in span.fits)
+        if table.is_missing:
+            contradicting = (match.conflict.words[:1] for match in table.misses.matches if match.conflict)
+            return (first.text,) in contradicting and bool(first.lex.tags)
+        return table.any(lambda row: first.text not in row.match.unrecorded and first.key not in row.profile.heads)
 
     def split(self, whole: Span) -> list[Span] | None:
-        """Two spans with nothing between them: "give troll sword", "all the lights upstairs"."""
+        """Two spans with nothing between them: "give dog bone", "all the lights upstairs"."""
         words = whole.words
         if whole.is_named_outright or any(word.lex.role for word in words):
             return None
@@ -224,30 +231,32 @@ class _Run:
             left, right = self.find(words[:cut]), self.find(words[cut:])
             if not (left.is_named_outright and right.is_named_outright and len(left.words) == cut):
                 continue
-            in_place = all(self.world.is_place(fit.row) for fit in closest(right.fits)) and not any(
-                self.world.is_place(fit.row) for fit in closest(left.fits)
-            )
-            is_explained = bool(whole.fits) and not whole.fits[0].unexplained
-            if in_place or (not is_explained and self.are_two_things(left, right, whole)):
-                right.start = words[cut].start
-                link = "in" if in_place else ""
-                right.phrase = Phrase(self.phrase.clause, right.start, right.end, right.words, link=link)
-                right.phrase.link_start, right.phrase.attaches = right.start, in_place
-                return [left, right]
+            in_place = closest(right.table).all(_is_place) and not closest(left.table).any(_is_place)
+            if in_place or (not explains_all(whole.table) and self.are_two_things(left, whole)):
+                start, link = words[cut].start, "in" if in_place else ""
+                phrase = Phrase(self.phrase.clause, start, right.end, right.words, link=link)
+                phrase.link_start, phrase.attaches = start, in_place
+                return [left, right._replace(start=start, phrase=phrase)]
         return None
 
-    def are_two_things(self, left: Span, right: Span, whole: Span) -> bool:
+    def are_two_things(self, left: Span, whole: Span) -> bool:
         if self.phrase.clause.verb in self.world.language.giving_verbs and not self.phrase.link:
-            return not any(self.world.is_place(fit.row) for fit in left.fits)
-        return not whole.unknown and all(
-            self.world.profiles[fit.row].person and fit.whole for fit in closest(left.fits)
-        )
+            return not left.table.any(_is_place)
+        return not whole.is_missing and closest(left.table).all(lambda row: row.match.whole and row.profile.person)
 
 
-def _is_good_head(head: Word, found: Found) -> bool:
-    if found.explains_all and (found.best_head <= HeadMatch.NOUN or any(fit.matched for fit in found.fits)):
+def _is_place(row: Row) -> bool:
+    return row.is_place
+
+
+def _is_person(row: Row) -> bool:
+    return row.profile.person
+
+
+def _is_good_head(head: Word, found: Table) -> bool:
+    if explains_all(found) and (best_head(found) <= HeadMatch.NOUN or any(match.matched for match in found.matches)):
         return True
-    if found.fits and found.best_head == HeadMatch.NAME:
+    if found and best_head(found) == HeadMatch.NAME:
         return True
     is_thing = not head.lex.tags or (Pos.THING in head.lex.tags and head.lex.tags[0] != Pos.ADJECTIVE)
-    return found.best_head <= HeadMatch.NOUN and is_thing
+    return best_head(found) <= HeadMatch.NOUN and is_thing

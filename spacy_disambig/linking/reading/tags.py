@@ -5,24 +5,29 @@ A tag ends a label, so in "the key in the chest #k4m2" it may be the chest's or 
 
 import re
 
-from spacy_disambig.linking.match import Fit, Span
-from spacy_disambig.linking.table.groups import keep_rows, rows_of
+from spacy_disambig.linking.comparison.further import compare_further
+from spacy_disambig.linking.match import NOT_ITS, Match
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
 from spacy_disambig.world.tags import TAG, make_tag
 from spacy_disambig.world.world import World
 
 
-def keep_tagged(span: Span, text: str, world: World) -> None:
+def keep_tagged(span: Span, text: str, setting: Setting) -> Span:
     """Before qualifiers are attached: a tag picks its bearer out of what the phrase allows."""
-    for tag in _tags_in(span, text, world):
-        if bearers := _bearers(span, tag, world):
-            _keep(span, bearers, tag)
+    for tag in _tags_in(span, text, setting.world):
+        if _bearers(span, tag, setting.world):
+            span = _compare_tag(span, tag, setting)
+    return span
 
 
-def require_tags(span: Span, text: str, world: World) -> None:
+def require_tags(span: Span, text: str, setting: Setting) -> Span:
     """Afterwards: a tag that no qualifier bears must be the phrase's own, or the phrase names nothing."""
-    for tag in _tags_in(span, text, world):
-        if span.fits and not _is_of_a_qualifier(tag, span, world):
-            _keep(span, _bearers(span, tag, world), tag)
+    for tag in _tags_in(span, text, setting.world):
+        if span.table and not _is_of_a_qualifier(tag, span, setting.world):
+            span = _compare_tag(span, tag, setting)
+    return span
 
 
 def _tags_in(span: Span, text: str, world: World) -> list[re.Match[str]]:
@@ -31,18 +36,24 @@ def _tags_in(span: Span, text: str, world: World) -> list[re.Match[str]]:
     return [tag for tag in tags if tag and not world.having(tag[1].lower())]
 
 
-def _bearers(span: Span, tag: re.Match[str], world: World) -> list[Fit]:
-    rows = rows_of(span.fits).tolist()
-    return keep_rows(span.fits, {row for row in rows if make_tag(world.ids[row], len(tag[1])) == tag[1].lower()})
+def _bearers(span: Span, tag: re.Match[str], world: World) -> list[int]:
+    return [index for index in span.table.indexes() if make_tag(world.ids[index], len(tag[1])) == tag[1].lower()]
 
 
 def _is_of_a_qualifier(tag: re.Match[str], span: Span, world: World) -> bool:
     return any(_bearers(inner, tag, world) or _is_of_a_qualifier(tag, inner, world) for inner in span.qualifiers)
 
 
-def _keep(span: Span, bearers: list[Fit], tag: re.Match[str]) -> None:
-    for fit in bearers:
-        fit.matched = tuple(dict.fromkeys((*fit.matched, tag[0])))
-        fit.unrecorded = tuple(words for words in fit.unrecorded if tag[1].lower() not in words.lower())
-    span.narrow(bearers, f'"{tag[0]}" is not its tag')
-    span.end = max(span.end, tag.end())
+def _compare_tag(span: Span, tag: re.Match[str], setting: Setting) -> Span:
+    bearers = _bearers(span, tag, setting.world)
+
+    def compare(row: Row) -> Match:
+        match = row.match
+        if not row.is_among(bearers):
+            return match.with_conflict(NOT_ITS.about(tag[0], "tag"))
+        return match._replace(
+            matched=tuple(dict.fromkeys((*match.matched, tag[0]))),
+            unrecorded=tuple(words for words in match.unrecorded if tag[1].lower() not in words.lower()),
+        )
+
+    return compare_further(span, setting, compare)._replace(end=max(span.end, tag.end()))

@@ -1,104 +1,89 @@
-"""Read phrases whose noun says next to nothing, or that have none: "the red thing", "beard, glasses"."""
+"""Find the candidates for a phrase whose noun says next to nothing, or that has none: "the red thing", "cap, beard"."""
 
 from dataclasses import replace
 
-from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.shape import noun_of
-from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.attributes import stems
-from spacy_disambig.linking.match import Fit, Span
-from spacy_disambig.linking.retrieval.lookup import Scope, look_up
-from spacy_disambig.linking.table.groups import blank_fits
-from spacy_disambig.world.profile import Profile
-from spacy_disambig.world.world import World
+from spacy_disambig.linking.comparison.nouns import suits
+from spacy_disambig.linking.match import Match
+from spacy_disambig.linking.retrieval.lookup import in_scope, look_up
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Table
+from spacy_disambig.mentions.phrase import POINTING
 
 
-def read_vague_nouns(spans: list[Span], world: World, scope: Scope, is_story: bool) -> list[Span]:
-    vague = world.language.vague_nouns
+def read_vague_nouns(spans: list[Span], setting: Setting, is_story: bool) -> list[Span]:
+    language = setting.language
     return [
-        _read_vague_noun(span, world, scope, is_story)
-        if (words := span.phrase.words) and noun_of(words, world.language).lex.key in vague
+        _read_vague_noun(span, setting, is_story)
+        if (words := span.phrase.words) and noun_of(words, language).lex.key in language.vague_nouns
         else span
         for span in spans
     ]
 
 
-def _read_vague_noun(span: Span, world: World, scope: Scope, is_story: bool) -> Span:
+def _read_vague_noun(span: Span, setting: Setting, is_story: bool) -> Span:
     """Such a noun does the work of "one", unless the world has a use for it. A story is too full of them."""
     phrase = span.phrase
-    if phrase.proform or phrase.owner or phrase.possessor or phrase.quantifier:
+    if phrase.proform or phrase.owner or phrase.possessor or phrase.quantifier or phrase.entity:
         return span
-    noun = noun_of(phrase.words, world.language)
+    noun = noun_of(phrase.words, setting.language)
     words = [word for word in phrase.words if word is not noun]
-    if noun.lex.plural or noun.marked_as_name or world.having(noun.key):
+    if noun.lex.plural or noun.marked_as_name or setting.world.having(noun.key):
         return span
-    if scope is None and (
-        is_story or phrase.clause.prose or phrase.determiner not in (Role.DEFINITE, Role.DEMONSTRATIVE)
-    ):
+    if setting.scope is None and (is_story or phrase.clause.prose or phrase.determiner not in POINTING):
         return span
     vague = Span(phrase, phrase.start, phrase.end, phrase.words, noun, open=not words, vague_noun=noun)
     if not words:
         return vague
-    fits = look_up(words, None, world, scope).fits
-    vague.fits = [fit for fit in fits if suits(noun, fit, world) and len(fit.matched) >= len(fit.unrecorded)]
-    return vague if vague.fits else span
+    table = look_up(words, None, setting).where(
+        lambda row: len(row.match.matched) >= len(row.match.unrecorded) and suits(noun, row)
+    )
+    return vague.with_table(table) if table else span
 
 
-def settle_vague_noun(span: Span, world: World) -> None:
-    """ "The guy in the market" is no stall. With nothing said of him, he is left to be read as a pronoun."""
-    if span.vague_noun is not None:
-        span.fits = [fit for fit in span.fits if suits(span.vague_noun, fit, world)]
-        span.open = span.unknown = False
-
-
-def fill_gendered(span: Span, world: World, scope: Scope) -> None:
+def fill_gendered(span: Span, setting: Setting) -> Span:
     """With nobody mentioned yet, "the woman" is one of the women in scope."""
     noun = span.vague_noun
-    if scope is not None and noun is not None and noun.key in world.language.gendered and not span.fits:
-        span.fits = [fit for fit in blank_fits(scope, world) if suits(noun, fit, world)]
-        span.phrase.pronoun = "" if span.fits else span.phrase.pronoun
+    if setting.scope is None or noun is None or noun.key not in setting.language.gendered or span.table:
+        return span
+    table = Table.of(setting.world, setting.scope).where(lambda row: suits(noun, row))
+    return span._replace(table=table, phrase=replace(span.phrase, pronoun="")) if table else span
 
 
-def suits(noun: Word, fit: Fit, world: World) -> bool:
-    language = world.language
-    if noun.key in language.gendered:
-        return world.entities[fit.row].pronoun == language.gendered[noun.key]
-    return world.profiles[fit.row].person == (noun.key in language.person_types)
+def everything_inside(holders: Table, labels: list[str], setting: Setting) -> Table:
+    return in_scope(Table.inside(setting.world, holders, labels), setting)
 
 
-def _has_feature(profile: Profile, nouns: set[str]) -> bool:
-    return not (nouns.isdisjoint(profile.flags) and nouns.isdisjoint(profile.attributes))
-
-
-def read_bare_details(spans: list[Span], world: World, scope: Scope) -> None:
-    """A turn that only lists what is true of something in scope describes it: "glasses, white beard", "facing left"."""
-    if scope is None or not spans:
-        return
-    first = spans[0]
-    phrase = first.phrase
-    if (
-        first.names_a_thing
-        or phrase.proform
-        or not phrase.words
-        or phrase.clause.verb
-        or phrase.clause.prose
-        or (phrase.negated and not phrase.determiner_denies)
-    ):
-        return
-    if phrase.clause.asks_which or phrase.clause.asks_whether or phrase.link not in ("", "with", "in", "facing"):
-        return
-    if any(span.is_named_outright for span in spans):
-        return
-    fits = look_up(phrase.words, None, world, scope).fits
-    if phrase.determiner_denies:  # "no glasses"
-        lacking = (row for row in scope if world.profiles[row].flags.get(phrase.words[0].key) is False)
-        fits = [Fit(row, matched=(phrase.words[0].text,)) for row in lacking if len(phrase.words) == 1]
-    elif phrase.link != "facing":  # any other value may well be an answer about something else: "in Leeds"
-        nouns = set().union(*(stems(word, world.language) for word in phrase.words))
-        fits = [fit for fit in fits if _has_feature(world.profiles[fit.row], nouns)]
-    noun = noun_of(phrase.words, world.language)
+def read_bare_details(spans: list[Span], setting: Setting) -> list[Span]:
+    """A turn that only lists what is true of something in scope describes it: "cap, grey beard", "facing left"."""
+    if setting.scope is None or not spans or not _is_bare(spans[0]) or any(span.is_named_outright for span in spans):
+        return spans
+    phrase, language = spans[0].phrase, setting.language
+    noun, first = noun_of(phrase.words, language), phrase.words[0]
+    nouns = set().union(*(stems(word, language) for word in phrase.words))
     adjectives = {word.text for word in phrase.words if word is not noun and word.lex.tags[:1] == Pos.ADJECTIVE}
-    if fits := [fit for fit in fits if adjectives.issuperset(fit.unrecorded)]:
-        start = first.link_start
-        plain = replace(phrase, link="", determiner="", negated=False, one_of=True)  # "glasses" is no set
-        spans[0] = Span(plain, start, phrase.end, phrase.words, noun, fits)
+
+    def is_described(row: Row) -> bool:
+        """Any value but a feature's may well be an answer about something else: "in Leeds"."""
+        has_feature = any(name in row.profile.flags or name in row.profile.attributes for name in nouns)
+        return adjectives.issuperset(row.match.unrecorded) and (has_feature or phrase.link == "facing")
+
+    if phrase.determiner_denies:  # "no cap"
+        table = Table.of(setting.world, setting.scope if len(phrase.words) == 1 else (), Match(matched=(first.text,)))
+        table = table.where(lambda row: row.profile.flags.get(first.key) is False)
+    else:
+        table = look_up(phrase.words, None, setting).where(is_described)
+    plain = replace(phrase, link="", determiner="", negated=False, one_of=True)  # "freckles" is no set
+    return [Span(plain, spans[0].link_start, phrase.end, phrase.words, noun, table), *spans[1:]] if table else spans
+
+
+def _is_bare(span: Span) -> bool:
+    phrase, clause = span.phrase, span.phrase.clause
+    if phrase.proform or not phrase.words or span.names_a_thing or (phrase.negated and not phrase.determiner_denies):
+        return False
+    is_fragment = not (clause.verb or clause.prose or clause.asks_which or clause.asks_whether)
+    return is_fragment and phrase.link in ("", "with", "in", "facing")

@@ -1,220 +1,341 @@
-"""Match a crowd without looking at each member.
+"""One row for many entities, so that "the sword" among fifty thousand costs little more than among fifty.
 
-Members that a phrase can't tell apart form a group, and two of them stand in for it: two, so that no rule takes a
-group for a single entity. Before a rule looks at something new, such as a place, the groups are divided by that thing.
-Whatever goes wrong, a group stays whole in the ranking, so it can't be taken for one entity there either.
+A `GroupRow` has all the attributes of a `Row`. It answers as its first member does, but first checks with the index
+that every member would answer alike. If they would not, it raises `MembersDiffer`; the table then splits the group by
+the masks in that exception and asks again. The tables below give the masks for each question. A question that they
+don't list is put to each member, which is slower and just as right.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence, Set
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence, Set
+from itertools import chain, count, takewhile
+from typing import Any, NoReturn, TypeVar, cast
 
-import numpy as np
-
-from spacy_disambig.lang.shape import is_label
-from spacy_disambig.lang.words import Word, name_key
-from spacy_disambig.linking.comparison.attributes import stems, values_meant
-from spacy_disambig.linking.match import Fit
+from spacy_disambig.linking.match import Match, Term
+from spacy_disambig.linking.table.row import Row
 from spacy_disambig.world import keys
 from spacy_disambig.world.block import EACH_ALONE, Block, Group
-from spacy_disambig.world.postings import MANY, Array
+from spacy_disambig.world.index import NOWHERE
+from spacy_disambig.world.reach import Link
 from spacy_disambig.world.world import World
 
-_LONGEST_NAME = 8  # words of a remark that are tried as one name or value
+Value = TypeVar("Value")
+Masker = Callable[..., Iterable[int]]  # from a block, the world and a question's arguments
 
 
-def is_crowd(fits: Iterable[Fit]) -> bool:
-    for fit in fits:  # noqa: SIM110 - this runs on every turn, and a loop is quicker than `any`
-        if fit.group is not None:
-            return True
-    return False
+class MembersDiffer(BaseException):
+    """It is no `Exception`, so that a feature's own `except` can't swallow it."""
+
+    def __init__(self, group: Group, masks: Sequence[int]) -> None:
+        super().__init__("A row was kept, and read outside the function that the table gave it to.")
+        self.group = group
+        self.masks = masks
 
 
-def headcount(fits: Iterable[Fit]) -> int:
-    return round(sum([fit.count for fit in fits]))
+def _by_keys(block: Block, *wanted: str) -> Iterator[int]:
+    return chain.from_iterable(map(block.by_key, wanted))
 
 
-def rows_of(fits: Sequence[Fit]) -> Array:
-    """Of all the entities that these are or stand for."""
-    groups = dict.fromkeys(fit.group for fit in fits if fit.group is not None)
-    single = np.array([fit.row for fit in fits if fit.group is None], np.int64)
-    return np.concatenate([single, *(group.rows() for group in groups)])
+def _by_shape(block: Block, *_: object) -> Iterable[int]:
+    return block.by_column("shape")
 
 
-def row_set(fits: Sequence[Fit]) -> set[int]:
-    return set(rows_of(fits).tolist()) if is_crowd(fits) else {fit.row for fit in fits}
+def _by_word(*prefixes: str) -> Masker:
+    return lambda block, world, word, *_: _by_keys(block, *(prefix + word for prefix in prefixes))
 
 
-def like(fit: Fit, row: int, group: Group | None = None) -> Fit:
-    other = fit.copy()
-    other.row, other.group = row, group
-    return other
+def _by_values(block: Block, world: World, by_id: Mapping[str, object]) -> Iterator[int]:
+    having = defaultdict(list)
+    for entity_id, value in by_id.items():
+        if entity_id in world.rows:
+            having[value].append(world.rows[entity_id])
+    return chain.from_iterable(map(block.within, having.values()))
 
 
-def _alone(fit: Fit, group: Group) -> list[Fit]:
-    return [like(fit, row) for row in group.rows().tolist()]
+def _by_each_end(block: Block, world: World, link: str, ends: Collection[str]) -> Iterator[int]:
+    reached = (end for end in ends if link == Link.ITSELF or world.is_pointed_to(end))
+    return chain.from_iterable(block.by_link(link, [end]) for end in reached)
 
 
-def _stand_ins(fit: Fit, group: Group) -> list[Fit]:
-    if group.size <= 2:
-        return [like(fit, row) for row in dict.fromkeys((group.first, group.last) if group.size else ())]
-    return [like(fit, group.first, group), like(fit, group.last, group)]
+def _by_associations(block: Block, world: World) -> Iterator[int]:
+    masks = (block.by_key(f"{keys.NTH_ASSOCIATION}{number}") for number in count())
+    return chain.from_iterable(takewhile(bool, masks))
 
 
-def _divide(fit: Fit, group: Group, cuts: Iterable[int]) -> list[Fit]:
+def _by_cues(block: Block, world: World, stems: Set[str]) -> Iterator[int]:
+    """A cue of nothing but function words is kept under the empty word."""
+    yield from _by_keys(block, *(keys.DETAIL + stem for stem in ("", *stems)))
+    for kind, cues in world.kind_cues.items():
+        if any(keys.roots_of(cue, world.language) <= stems for cue in cues):
+            yield from chain(block.by_key(keys.KIND + kind), block.within(world.rows_of([kind])))
+
+
+_ROW: dict[str, Masker] = {
+    "is_described": lambda block, world: block.by_key(keys.DESCRIBED),
+    "is_in_catalog": lambda block, world: block.by_key(keys.IN_CATALOG),
+    "pronoun": _by_shape,
+    "owners_pronoun": lambda block, world: block.by_shape_at(Link.OWNER),
+    "has_place_type": _by_shape,
+    "parent_concept": lambda block, world: block.by_column("parent_concept"),
+    "is_concept": lambda block, world: block.by_column_is("children", 0),
+    "holds_things": lambda block, world: block.by_column_is("things", 0),
+    "is_place": lambda block, world: chain(_by_shape(block), block.by_column_is("things", 0)),
+    "is_owner": lambda block, world: chain(_by_shape(block), block.by_column_is("parts", 0)),
+    "is_part": lambda block, world: block.by_column_is("part_of", NOWHERE),
+    "is_placed": lambda block, world: block.by_link(Link.PLACE),
+    "associations": _by_associations,
+    "has_numbered_holder": lambda block, world: block.by_shape_at(Link.HOLDERS),
+    "has_landmark": lambda block, world: chain(*map(block.by_shape_at, (Link.LOCATION, Link.ASSOCIATES))),
+    "is_among": lambda block, world, indexes: block.within(indexes),
+    "has_id_among": lambda block, world, ids: block.by_link(Link.ITSELF, ids),
+    "look_up": _by_values,
+    "leads_to": lambda block, world, link, ends: block.by_link(link, ends),
+    "ends_among": _by_each_end,
+    "is_held_by_one_named": lambda block, world, key: block.by_key_at(Link.HOLDERS, keys.NAME + key),
+    "word_of_holder": lambda block, world, word: block.by_key_at(Link.HOLDERS, keys.WORD + word),
+    "has_associate_called": lambda block, world, word: chain(
+        block.by_key_at(Link.ASSOCIATES, keys.WORD + word), block.by_key(keys.ASSOCIATED_WORD + word)
+    ),
+    "tier_of": lambda block, world, key, name: block.by_key(keys.WORD + name.head),
+    "cues_within": _by_cues,
+}
+_PROFILE: dict[str, Masker] = {
+    **dict.fromkeys(("proper", "person", "is_numbered", "is_someones", "has_second_head"), _by_shape),
+    **dict.fromkeys(("compounds", "has_gender"), _by_shape),
+    "has_trait": _by_word(keys.WORD, keys.DETAIL),
+    "attributes_having": _by_word(keys.WORD),
+    "names_attribute": _by_word(keys.DETAIL),
+    "contrast_sources": _by_word(keys.CONTRAST),
+    "count_initials": _by_word(keys.INITIAL),
+    "has_number": lambda block, world, number: block.by_key(keys.number_key(number)),
+    "measure_is": lambda block, world, name, number: block.by_payload(keys.MEASURE + name, keys.ordered(number)),
+    "is_named_in_full_by": lambda block, world, words: chain(
+        _by_shape(block), _by_keys(block, *(keys.WORD + word for word in words))
+    ),
+}
+# The sets and dicts of a profile, each with the prefixes of the keys that settle what it has under a word.
+_WORD_SETS = {
+    **dict.fromkeys(("name_words", "heads", "second_heads", "landmarks"), keys.WORD),
+    **dict.fromkeys(("kinds", "adjectives", "label_words"), keys.WORD),
+    "written": keys.WORD + keys.DETAIL,
+}
+_DICTS = {"names": keys.NAME, "flags": keys.DETAIL, "measures": keys.MEASURE, "attributes": keys.ATTRIBUTE}
+
+
+class GroupRow:
+    __slots__ = ("_first", "_group", "match", "terms", "world")
+
+    def __init__(self, world: World, group: Group, match: Match, terms: tuple[Term, ...]) -> None:
+        self.world = world
+        self.match = match
+        self.terms = terms
+        self._group = group
+        self._first: Row | None = None
+
+    def _with(self, match: Match, terms: tuple[Term, ...] = ()) -> Row:
+        return cast(Row, GroupRow(self.world, self._group, match, terms))
+
+    @property
+    def _member(self) -> Row:
+        if self._first is None:
+            self._first = Row(self.world, self._group.first, self.match, self.terms)
+        return self._first
+
+    def _check(self, masks: Iterable[int]) -> None:
+        bits = self._group.bits
+        if dividing := [mask for mask in masks if mask == EACH_ALONE or (mask & bits) not in (0, bits)]:
+            raise MembersDiffer(self._group, dividing)
+
+    def _check_word(self, prefixes: str, word: str) -> None:
+        for prefix in prefixes:
+            if masks := self._group.block.by_key(prefix + word):
+                self._check(masks)
+
+    def _check_form(self) -> None:
+        """Entities of one form have the same profile and description."""
+        self._check(self._group.block.by_column("form"))
+
+    def _answer(self, of: object, name: str, masker: Masker) -> Any:
+        value, block = getattr(of, name), self._group.block
+        if not callable(value):
+            self._check(masker(block, self.world))
+            return value
+
+        def call(*arguments: object, **keywords: object) -> object:
+            self._check([EACH_ALONE] if keywords else masker(block, self.world, *arguments))
+            return value(*arguments, **keywords)
+
+        return call
+
+    def __getattr__(self, name: str) -> Any:
+        if name in _ROW:
+            return self._answer(self._member, name, _ROW[name])
+        raise MembersDiffer(self._group, [EACH_ALONE]) if hasattr(Row, name) else AttributeError(name)
+
+    def __eq__(self, other: object) -> NoReturn:
+        raise MembersDiffer(self._group, [EACH_ALONE])
+
+    __hash__ = None  # type: ignore[assignment]
+
+    @property
+    def profile(self) -> "_GroupProfile":
+        return _GroupProfile(self)
+
+    @property
+    def description(self) -> Set[str]:
+        return _GroupWords(self, self._member.description, keys.DETAIL)
+
+    @property
+    def prior(self) -> float:
+        bands = self._group.block.by_prior()
+        self._check(bits for _, bits in bands)
+        return next(prior for prior, bits in bands if bits & self._group.bits)
+
+
+class _GroupProfile:
+    __slots__ = ("_row",)
+
+    def __init__(self, row: GroupRow) -> None:
+        self._row = row
+
+    def __getattr__(self, name: str) -> Any:
+        row = self._row
+        profile = row._member.profile
+        if name in _WORD_SETS:
+            return _GroupWords(row, getattr(profile, name), _WORD_SETS[name])
+        if name in _DICTS:
+            return _GroupDict(row, getattr(profile, name), _DICTS[name])
+        if name in _PROFILE:
+            return row._answer(profile, name, _PROFILE[name])
+        row._check_form()
+        return getattr(profile, name)
+
+
+class _GroupWords(Set[str]):
+    def __init__(self, row: GroupRow, words: Set[str], prefixes: str) -> None:
+        self._row, self._words, self._prefixes = row, words, prefixes
+
+    @classmethod
+    def _from_iterable(cls, words: Iterable[Any]) -> set[Any]:
+        return set(words)
+
+    def __contains__(self, word: object) -> bool:
+        self._row._check_word(self._prefixes, str(word))
+        return word in self._words
+
+    def _whole(self) -> Set[str]:
+        self._row._check_form()
+        return self._words
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._whole())
+
+    def __len__(self) -> int:
+        return len(self._whole())
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._whole(), name)
+
+
+class _GroupDict(Mapping[str, Any]):
+    def __init__(self, row: GroupRow, items: Mapping[str, Any], prefix: str) -> None:
+        self._row, self._items, self._prefix = row, items, prefix
+
+    def __contains__(self, key: object) -> bool:
+        if self._prefix == keys.MEASURE:  # its many values make no difference here
+            self._row._check(self._row._group.block.by_having(f"{keys.MEASURE}{key}"))
+        else:
+            self._row._check_word(self._prefix, str(key))
+        return key in self._items
+
+    def __getitem__(self, key: str) -> Any:
+        self._row._check_word(self._prefix, key)
+        value = self._items[key]
+        return _GroupWords(self._row, value, keys.WORD) if self._prefix == keys.ATTRIBUTE else value
+
+    def __iter__(self) -> Iterator[str]:
+        self._row._check_form()
+        return iter(self._items)
+
+    def __len__(self) -> int:
+        self._row._check_form()
+        return len(self._items)
+
+
+def row_for(world: World, group: Group, match: Match, terms: tuple[Term, ...] = ()) -> Row:
+    """For a group that is not empty."""
+    return Row(world, group.first, match, terms) if group.size == 1 else cast(Row, GroupRow(world, group, match, terms))
+
+
+def size_of(row: Row) -> int:
+    return 1 if row._group is None else row._group.size
+
+
+def members(row: Row, most: int | None = None) -> list[Row]:
+    """A row for each entity, in the order of their ids."""
+    if row._group is None:
+        return [row]
+    return [Row(row.world, index, row.match, row.terms) for index in row._group.rows()[:most].tolist()]
+
+
+def split(row: Row, masks: Sequence[int]) -> list[Row]:
+    group = row._group
+    if group is None or EACH_ALONE in masks:
+        return members(row)
     parts = [group.bits]
-    for cut in cuts:
-        if cut == EACH_ALONE:
-            return _alone(fit, group)
-        if (inside := group.bits & cut) and inside != group.bits:
-            parts = [half for part in parts for common in [part & cut] for half in (common, part ^ common) if half]
-    return [found for part in parts for found in _stand_ins(fit, group.part(part))]
+    for mask in masks:
+        parts = [half for part in parts for common in [part & mask] for half in (common, part ^ common) if half]
+    return [row_for(row.world, group.part(bits), row.match, row.terms) for bits in parts]
 
 
-def _each_group(fits: list[Fit], change: Callable[[Fit, Group], list[Fit]]) -> list[Fit]:
-    changed, seen = [], set()
-    for fit in fits:
-        if fit.group is None:
-            changed.append(fit)
-        elif fit.group not in seen:
-            seen.add(fit.group)
-            changed += change(fit, fit.group)
-    return changed
+def evaluate(rows: Iterable[Row], function: Callable[[Row], Value]) -> Iterator[tuple[Row, Value]]:
+    """The function's value for each row, with groups split as far as it needs."""
+    waiting = list(rows)
+    while waiting:
+        row = waiting.pop()
+        try:
+            value = function(row)
+        except MembersDiffer as difference:
+            if difference.group is not row._group:
+                raise  # it is about the row of a function around this one
+            waiting += split(row, difference.masks)
+        else:
+            yield row, value
 
 
-def divide(fits: list[Fit], cutter: Callable[[Block], Iterable[int]]) -> list[Fit]:
-    """The same entities, in groups that none of the cuts goes through."""
-    if not is_crowd(fits):
-        return fits
-    blocks = {fit.group.block for fit in fits if fit.group is not None}
-    cuts = {crowd: list(cutter(crowd)) for crowd in blocks}
-    return _each_group(fits, lambda fit, group: _divide(fit, group, cuts[group.block])) if any(cuts.values()) else fits
+def align(rows: Iterable[Row], cells: Iterable[tuple[Row, Value]]) -> Iterator[tuple[Row, Sequence[Value]]]:
+    """Each row with its values. The cells are of these rows or of parts of them, so groups are split to suit."""
+    own: dict[int, list[Value]] = {}
+    shared: list[tuple[Group, Value]] = []
+    for row, value in cells:
+        if row._group is None:
+            own.setdefault(row.index, []).append(value)
+        else:
+            shared.append((row._group, value))
+    alone: dict[Block, int] = {}
+    for row in rows:
+        if (group := row._group) is None:
+            yield row, own.get(row.index, ())
+            continue
+        if group.block not in alone:
+            alone[group.block] = group.block.among(own.keys())
+        for bits, values in _parts_of(group, shared):
+            if singles := bits & alone[group.block]:
+                for member in members(row_for(row.world, group.part(singles), row.match, row.terms)):
+                    yield member, (*values, *own[member.index])
+            if rest := bits ^ singles:
+                yield row if rest == group.bits else row_for(row.world, group.part(rest), row.match, row.terms), values
 
 
-def spread(fits: list[Fit]) -> list[Fit]:
-    """One fit for each entity."""
-    return _each_group(fits, _alone) if is_crowd(fits) else fits
-
-
-def gather(group: Group, cuts: Iterable[int] = ()) -> list[Fit]:
-    """Blank fits for the members of a group, as few as the cuts allow."""
-    if group.size <= MANY:
-        return _alone(Fit(0), group)
-    return _divide(Fit(0), group, [*group.block.by_shape(), *cuts])
-
-
-def blank_fits(rows: Collection[int], world: World) -> list[Fit]:
-    return gather(world.blocks.of(rows)) if len(rows) > MANY else [Fit(row) for row in rows]
-
-
-def keep_rows(fits: list[Fit], rows: Set[int]) -> list[Fit]:
-    """Just these entities. If they are few, they get a fit each."""
-    if not is_crowd(fits):
-        return [fit for fit in fits if fit.row in rows]
-    wanted = {crowd: crowd.among(rows) for crowd in {fit.group.block for fit in fits if fit.group is not None}}
-    single = [fit for fit in fits if fit.group is not None or fit.row in rows]
-    kept = _each_group(single, lambda fit, group: _stand_ins(fit, group.part(group.bits & wanted[group.block])))
-    return spread(kept) if headcount(kept) <= MANY else kept
-
-
-def drop_rows(fits: list[Fit], rows: Set[int]) -> list[Fit]:
-    return keep_rows(fits, row_set(fits) - rows)
-
-
-def first_by_id(fits: list[Fit], count: int, world: World) -> list[Fit]:
-    """The first so many entities, each with a fit of its own."""
-    if not is_crowd(fits):
-        return sorted(fits, key=lambda fit: world.ids[fit.row])[:count]
-    groups = {fit.group: fit for fit in fits if fit.group is not None}
-    found = [(fit.row, fit) for fit in fits if fit.group is None]
-    found += [(row, fit) for group, fit in groups.items() for row in group.leading(count)]
-    return [like(fit, row) for row, fit in sorted(found, key=lambda pair: world.ids[pair[0]])[:count]]
-
-
-def has_lost_a_stand_in(fits: list[Fit]) -> bool:
-    """A rule told two of a group apart, so what is true of its other members is not known."""
-    groups = [fit.group for fit in fits if fit.group is not None]
-    return len(groups) != 2 * len(set(groups))
-
-
-def examples(prefix: str, text: str, world: World) -> Iterable[int]:
-    """Of the rows that have a key, enough to show every shape and every way of having it."""
-    rows, key = world.index.postings.table(prefix)[text], prefix + text
-    if len(rows) <= MANY:
-        return rows
-    group = world.blocks.having({key})
-    return [fit.row for fit in gather(group, group.block.by_key(key))]
-
-
-def by_words(crowd: Block, words: Sequence[Word], world: World, head: Word | None = None) -> Iterator[int]:
-    """The cuts between members that these words may fit differently."""
-    language = world.language
-    for word in words:
-        forms = stems(word, language) | values_meant(word.key, language) | {word.lex.form}
-        for form in forms:
-            yield from crowd.by_key(keys.WORD + form)
-            yield from crowd.by_key(keys.DETAIL + form)
-        if word is not head:
-            yield from _by_modifier(crowd, word, forms, world)
-    for start in range(len(words)):
-        for end in range(start + 1, min(start + _LONGEST_NAME, len(words)) + 1 if start else len(words) + 1):
-            key = name_key(words[start:end])
-            is_modifier = end - start > 1 or words[start] is not head
-            if world.named(key):
-                yield from crowd.by_key(keys.NAME + key)
-                yield from crowd.by_key_of_others(keys.NAME + key) if is_modifier else ()
-            for attribute in world.attributes_with(key) if is_modifier else ():
-                yield from crowd.by_key(keys.ATTRIBUTE + attribute)
-
-
-def _by_modifier(crowd: Block, word: Word, forms: set[str], world: World) -> Iterator[int]:
-    own = [
-        keys.ASSOCIATED_WORD + word.key,
-        *(keys.CONTRAST + name for name in world.language.contrasts.get(word.key, ())),
-    ]
-    own += (keys.WORD + affix for affix in world.language.denying_affixes if world.having(affix))
-    own += (keys.ATTRIBUTE + name for form in forms for name in (form, *world.attributes_with(form)))
-    if word.lex.number is not None:
-        own += keys.number_key(word.lex.number), f"{keys.WORD}{word.lex.number}"
-    if len(word.key) == 1:
-        own.append(keys.INITIAL + word.key)
-    for key in own:
-        yield from crowd.by_key(key)
-    if world.having(word.key):
-        yield from crowd.by_key_of_others(keys.WORD + word.key)
-    if is_label(word) or word.text[:1].isdigit():
-        yield from crowd.by_shape_of_holders()
-
-
-def divide_by_words(fits: list[Fit], words: Sequence[Word], world: World) -> list[Fit]:
-    return divide(fits, lambda crowd: by_words(crowd, words, world))
-
-
-def divide_by_rows(fits: list[Fit], rows: Collection[int]) -> list[Fit]:
-    return divide(fits, lambda crowd: [crowd.among(rows)])
-
-
-def divide_by_holders(fits: list[Fit], holders: Iterable[str]) -> list[Fit]:
-    return divide(fits, lambda crowd: crowd.around(holders))
-
-
-def divide_by_degree(fits: list[Fit], adjective: str, world: World) -> list[Fit]:
-    """Set apart those of each group that may be "the biggest" or "the least big"."""
-    if not is_crowd(fits):
-        return fits
-    scales = [scale for scale in world.language.scales if adjective in scale.ranks]
-    ranked = [keys.WORD + word for scale in scales for word in scale.ranks]
-    fits = divide(fits, lambda crowd: (cut for key in ranked for cut in crowd.by_key(key)))
-    measures = [name for scale in scales for name in scale.attributes]
-    measures += (
-        name for key in values_meant(adjective, world.language) for name, _ in world.language.axes.get(key, ())
-    )
-    return _each_group(fits, lambda fit, group: _divide(fit, group, _extremes(group, measures))) if measures else fits
-
-
-def _extremes(group: Group, measures: Iterable[str]) -> Iterator[int]:
-    for name in measures:
-        measured = group.block.payloads(keys.MEASURE + name)
-        positions, order = measured.where(group.block.flags(group.bits)[measured.positions])
-        if len(positions):
-            yield from map(
-                group.block.bits, (positions, positions[order == order.min()], positions[order == order.max()])
+def _parts_of(group: Group, shared: list[tuple[Group, Value]]) -> list[tuple[int, tuple[Value, ...]]]:
+    parts: list[tuple[int, tuple[Value, ...]]] = [(group.bits, ())]
+    for other, value in shared:
+        if other.block is group.block and other.bits & group.bits:
+            halves = (
+                half
+                for bits, values in parts
+                for common in [bits & other.bits]
+                for half in ((common, (*values, value)), (bits ^ common, values))
             )
+            parts = [half for half in halves if half[0]]
+    return parts

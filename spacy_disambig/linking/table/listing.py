@@ -1,106 +1,116 @@
-"""Turn a crowd's scored stand-ins back into entities, as far as anyone will look."""
+"""A table's rows once they are scored, best first. The best come one by one; far down, a row may be many entities."""
 
-import math
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from itertools import groupby
-from typing import TYPE_CHECKING
+from operator import attrgetter
 
 import numpy as np
 
-from spacy_disambig.linking.evidence.context import lower_prior
-from spacy_disambig.linking.table.groups import like
-from spacy_disambig.world.block import Block, Group
-from spacy_disambig.world.postings import Array
-from spacy_disambig.world.world import World
+from spacy_disambig.linking.match import Match, Term
+from spacy_disambig.linking.table.groups import members, row_for, size_of
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Table
+from spacy_disambig.world.block import Block
 
-if TYPE_CHECKING:
-    from spacy_disambig.linking.model import Scored
+LISTED = 100  # the best so many are listed one by one
 
-LISTED = 100  # of a crowd, the best so many are ranked one by one
-
-
-def _for_part(item: "Scored", group: Group, bits: int) -> "Scored":
-    part = group.part(bits, stand_ins=1)
-    return item.like(like(item.fit, part.first, part if part.size > 1 else None))
+_SCORE = attrgetter("score")
 
 
-def one_for_each_group(scored: list["Scored"]) -> list["Scored"]:
-    """Should two stand-ins differ, the better supported one speaks for the group, which can only add doubt."""
-    best: dict[Group, Scored] = {}
-    for item in scored:
-        group = item.fit.group
-        if group is not None and (group not in best or len(item.fit.terms) > len(best[group].fit.terms)):
-            best[group] = item
-    single = [item for item in scored if item.fit.group is None]
-    return single + [
-        item if group.stand_ins == 1 else _for_part(item, group, group.bits) for group, item in best.items()
-    ]
+@dataclass(slots=True)
+class Scored:
+    index: int  # in the world; of its first entity, if it is several
+    match: Match
+    terms: tuple[Term, ...]
+    size: int
+    _row: Row
+    score: float = 0.0
+    probability: float = 0.0  # of each of its entities
+
+    @property
+    def mass(self) -> float:
+        """The probability of all its entities together."""
+        return self.probability * self.size
+
+    def strength(self, feature: str) -> float:
+        return sum([term.strength for term in self.terms if term.feature == feature])
 
 
-def weigh_priors(scored: list["Scored"], rivals: list["Scored"], world: World) -> list["Scored"]:
-    """Nothing else hangs on a prior, so groups are divided by it last, and not measured again."""
-    priors = list(_by_prior(scored, world))
-    highest = max(prior for _, prior in (priors if len(rivals) == len(scored) else _by_prior(rivals, world)))
-    for item, prior in priors:
-        terms = [term for term in item.terms if term.feature != "prior"]
-        place = next(
-            (i for i, term in enumerate(terms) if term.feature in ("specific", "generic", "crowd")), len(terms)
-        )
-        item.terms = terms[:place] + ([lower_prior(prior, highest)] if prior < highest else []) + terms[place:]
-    return [item for item, _ in priors]
+def _scored(row: Row, score: float = 0.0, probability: float = 0.0) -> Scored:
+    index = row.index if row._group is None else row._group.first
+    return Scored(index, row.match, row.terms, size_of(row), row, score, probability)
 
 
-def _by_prior(scored: list["Scored"], world: World) -> Iterator[tuple["Scored", float]]:
-    for item in one_for_each_group(scored):
-        if (group := item.fit.group) is None:
-            yield item, world.entities[item.fit.row].prior
-        else:
-            parts = ((prior, bits & group.bits) for prior, bits in group.block.by_prior())
-            yield from ((_for_part(item, group, bits), prior) for prior, bits in parts if bits)
+def unscored(table: Table) -> list[Scored]:
+    return list(map(_scored, table._rows))
 
 
-def unfold(ranked: list["Scored"], count: int, world: World) -> list["Scored"]:
-    """The first `count` entities come one by one, in the order of their scores and ids; groups hold the rest."""
-    unfolded: list[Scored] = []
-    for _, equals in groupby(ranked, lambda item: item.score):
+def count(items: Sequence[Scored]) -> int:
+    return sum([item.size for item in items])
+
+
+def is_one_by_one(items: Sequence[Scored]) -> bool:
+    return count(items) == len(items)
+
+
+def indexes_in_order(items: Sequence[Scored]) -> list[int]:
+    """Every entity: best first, and equals in the world's order. That order has no part in any choice."""
+    items = sorted(items, key=lambda item: (-item.score, item.index))
+    if is_one_by_one(items):
+        return [item.index for item in items]
+    levels = (Table([item._row for item in equals])._array() for _, equals in groupby(items, _SCORE))
+    indexes: list[int] = np.concatenate(list(map(np.sort, levels))).tolist()
+    return indexes
+
+
+def listed(ranked: list[Scored], most: int = LISTED) -> list[Scored]:
+    """The same ranking, with its first so many entities one by one, in the order of their scores and ids."""
+    if is_one_by_one(ranked):
+        return ranked
+    found: list[Scored] = []
+    for _, equals in groupby(ranked, _SCORE):
         items = list(equals)
-        unfolded += _unfold_equals(items, count - len(unfolded), world) if len(unfolded) < count else items
-    return list(_set_twins_apart(unfolded, world))
+        found += _list_equals(items, most - len(found)) if len(found) < most else items
+    return list(_set_twins_apart(found))
 
 
-def _unfold_equals(equals: list["Scored"], count: int, world: World) -> list["Scored"]:
-    members: dict[Block, int] = defaultdict(int)
+def _rows_for(item: Scored, bits: int) -> Row:
+    row = item._row
+    assert row._group is not None
+    return row_for(row.world, row._group.part(bits), row.match, row.terms)
+
+
+def _list_equals(equals: list[Scored], most: int) -> list[Scored]:
+    grouped: dict[Block, int] = defaultdict(int)
     for item in equals:
-        if item.fit.group is not None:
-            members[item.fit.group.block] |= item.fit.group.bits
-    # Only those up to a crowd's `count`th member can be among the first.
-    early = {crowd: np.flatnonzero(crowd.flags(bits))[:count] for crowd, bits in members.items()}
+        if (group := item._row._group) is not None:
+            grouped[group.block] |= group.bits
+    # Only those up to a block's `most`th member can be among the first.
+    ends = {block: np.flatnonzero(block.flags(bits))[:most].item(-1) + 1 for block, bits in grouped.items()}
     found = []
     for item in equals:
-        if (group := item.fit.group) is None:
+        if (group := item._row._group) is None:
             found.append(item)
             continue
-        end = early[group.block].item(-1) + 1
-        taken = group.bits & ((1 << end) - 1)
-        found += (item.like(like(item.fit, row)) for row in group.block.rows[_positions(taken)].tolist())
-        if taken != group.bits:
-            found.append(_for_part(item, group, group.bits ^ taken))
-    return sorted(found, key=lambda item: world.ids[item.fit.row])
+        early = group.bits & ((1 << ends[group.block]) - 1)
+        rows = members(_rows_for(item, early)) if early else []
+        rows += [_rows_for(item, group.bits ^ early)] if early != group.bits else []
+        found += (_scored(row, item.score, item.probability) for row in rows)
+    ids = equals[0]._row.world.ids
+    return sorted(found, key=lambda item: ids[item.index])
 
 
-def _positions(bits: int) -> Array:
-    packed = np.frombuffer(bits.to_bytes(math.ceil(bits.bit_length() / 8), "little"), np.uint8)
-    return np.unpackbits(packed, bitorder="little").nonzero()[0]
-
-
-def _set_twins_apart(ranked: list["Scored"], world: World) -> Iterator["Scored"]:
+def _set_twins_apart(ranked: list[Scored]) -> Iterator[Scored]:
     """The policy asks which look like the best one, so each group must do so wholly or not at all."""
-    best = ranked[0].fit.row
+    best, blocks = ranked[0].index, ranked[0]._row.world.blocks
     for item in ranked:
-        group = item.fit.group
-        twins = 0 if group is None else group.bits & world.blocks.twins_of(best, group.block)
+        group = item._row._group
+        twins = 0 if group is None else group.bits & blocks.twins_of(best, group.block)
         if group is None or twins in (0, group.bits):
             yield item
         else:
-            yield from (_for_part(item, group, bits) for bits in (twins, group.bits ^ twins))
+            yield from (
+                _scored(_rows_for(item, bits), item.score, item.probability) for bits in (twins, group.bits ^ twins)
+            )

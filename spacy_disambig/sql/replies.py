@@ -1,19 +1,19 @@
 """Read a reply about a catalog: "2", "CRM.Customers", "table Sales in Public schema", "the view", "in CRM", "more"."""
 
-from dataclasses import dataclass
 from functools import cached_property
 from itertools import pairwise
 
-from spacy_disambig.dialogue.catalog_denials import denies_all, find_denials, find_lacks
 from spacy_disambig.dialogue.replies.intent import find_reply
 from spacy_disambig.dialogue.replies.positions import read_positions
-from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
+from spacy_disambig.dialogue.replies.question import OpenQuestion, Picked, Reply
 from spacy_disambig.lang.flags import Role
-from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_mark
-from spacy_disambig.linking.match import Fit, Span, Term
+from spacy_disambig.linking.match import Match
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.sql.calls import with_signature
+from spacy_disambig.sql.denials import denies_all, find_denials, find_lacks
 from spacy_disambig.sql.names import closest, find_path, only
 from spacy_disambig.sql.qualifiers import held_by, holding, kind_at, of_said_kind
 from spacy_disambig.sql.reader import read_statement
@@ -38,23 +38,6 @@ _LONGEST_REPLY = 40  # words
 _OPENING, _CLOSING = '"“`[', '"”`])'
 
 
-@dataclass(slots=True)
-class Pick(Reply):
-    """Two options may be one column, reached through two aliases, so the rows alone don't say what was picked."""
-
-    options: tuple[Option, ...] = ()
-
-
-def turn_page(words: list[Word], page: int, pages: int, language: Language) -> int | None:
-    """The page that these words ask for, if they do."""
-    said = [word for word in words if not is_mark(word) and word.lex.role not in (Role.FILLER, Role.DEFINITE)]
-    text, phrases = " ".join(word.lex.form for word in said), language.catalog_words
-    if len(said) == 2 and said[0].lex.form in phrases["page"] and said[1].lex.number is not None:
-        return min(max(said[1].lex.number, 1), pages)
-    step = 1 if text in phrases["next_page"] else -1 if text in phrases["previous_page"] else 0
-    return (page - 1 + step) % pages + 1 if step else None
-
-
 def _is_new_statement(text: str, question: OpenQuestion) -> bool:
     """ "Count CRM.Customers" is a request of its own, though it names an option."""
     statement = read_statement(text, question.world, question.setting.scope)
@@ -65,10 +48,10 @@ def _is_new_statement(text: str, question: OpenQuestion) -> bool:
     )
 
 
-def read_catalog_reply(chunked: Chunked, spans: list[Span], question: OpenQuestion, request: str) -> Reply | None:
+def read_catalog_reply(chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
     """None where it is no reply. It has no fits where it picks nothing on offer."""
     words = [word for word in chunked.words if not is_mark(word)]
-    reader = _Reader(chunked.text, words, question, request)
+    reader = _Reader(chunked.text, words, question)
     if reply := reader.read() if 0 < len(words) <= _LONGEST_REPLY else None:
         opening = _mark(chunked.text, words[0].start - 1, _OPENING)
         closing = _mark(chunked.text, words[-1].end, _CLOSING)
@@ -86,19 +69,18 @@ def _mark(text: str, i: int, marks: str) -> list[Word]:
 
 
 class _Reader:
-    def __init__(self, text: str, words: list[Word], question: OpenQuestion, request: str) -> None:
+    def __init__(self, text: str, words: list[Word], question: OpenQuestion) -> None:
         self.text = text
-        self.request_text = request
         self.words = words
         self.question = question
         self.world = question.world
         self.language = question.world.language
-        self.pool = question.rows()
+        self.pool = sorted(question.pool.indexes())
 
     @cached_property
     def request(self) -> Statement:
         """The statement that the question is about."""
-        return read_statement(self.request_text, self.world, self.question.setting.scope)
+        return read_statement(self.question.request, self.world, self.question.setting.scope)
 
     def read(self) -> Reply | None:
         if options := self.by_label():
@@ -109,7 +91,7 @@ class _Reader:
         refusal = self.read_refusal(denials[0]) if len(denials) == 1 else None
         # The ordinary reader, which comes next, would overlook the others.
         are_plain = all(word.lex.role == Role.NOT or self.question.says("negating", [word]) for word in denials)
-        return refusal or (None if are_plain or _is_new_statement(self.text, self.question) else Reply([]))
+        return refusal or (None if are_plain or _is_new_statement(self.text, self.question) else Reply(EMPTY))
 
     def read_refusal(self, denial: Word) -> Reply | None:
         """All but what the other words pick."""
@@ -119,12 +101,12 @@ class _Reader:
         if self.question.says("hesitating", [word for word in others if word.start > denial.start][:1]):  # "not sure"
             return None
         text = self.text[: denial.start] + " " * len(denial.text) + self.text[denial.end :]
-        refused = _Reader(text, others, self.question, self.request_text).read_choice()
+        refused = _Reader(text, others, self.question).read_choice()
         if refused is None:
             return None
-        rows = {fit.row for fit in refused.fits}
+        rows = refused.table.indexes()
         if not rows or self.text.rstrip().endswith("?"):  # "isn't it 2?"
-            return Reply([])
+            return Reply(EMPTY)
         return self.pick_rows([row for row in self.pool if row not in rows], "what it is not")
 
     def read_choice(self) -> Reply | None:
@@ -145,12 +127,12 @@ class _Reader:
         rows = self.by_kind(statement, rest)
         return None if rows is None else self.by_names(statement, rows, bool(rest))
 
-    def pick_options(self, options: list[Option], how: str) -> Pick:
+    def pick_options(self, options: list[Option], how: str) -> Reply:
         entities = list(dict.fromkeys(entity for option in options for entity in option.entities))
-        return Pick(self.question.pick(how, entities), options=tuple(options))
+        return Reply(self.question.pick(how, entities), options=tuple(options))
 
     def pick_rows(self, rows: list[int], how: str) -> Reply:
-        return Reply([Fit(row, "reply", terms=(Term("answers", 1, f"picked by {how}"),)) for row in rows])
+        return Reply(Table.of(self.world, set(rows), Match("reply", origin=Picked(how))))
 
     def by_label(self) -> list[Option]:
         """With or without its kind. A bare name that others share is no label."""
@@ -176,7 +158,7 @@ class _Reader:
             return None
         is_negative = any(sign == "-" and digit.isdigit() for sign, digit in pairwise(self.text))
         if is_negative or not 0 <= positions[0] < len(options):
-            return Reply([])
+            return Reply(EMPTY)
         return self.pick_options([options[positions[0]]], "its place in the list")
 
     def by_alias(self) -> Reply | None:
@@ -274,7 +256,7 @@ class _Reader:
             # It was not offered, but leaves little doubt.
             rows = [row for row in first.rows if self.is_of_offered_kind(row) or not self.request.is_sql]
             return self.pick_rows([] if self.is_other_holder(first) else rows, "its qualified name")
-        return Reply([]) if self.is_other_holder(first) or not first.matches else None
+        return Reply(EMPTY) if self.is_other_holder(first) or not first.matches else None
 
     def narrow(self, rows: list[int], naming: Naming) -> list[int]:
         """A name is that of an option or, failing that, of something that holds one."""

@@ -3,13 +3,15 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
+from spacy_disambig.dialogue.state import PAGE_SIZE, count_pages
+from spacy_disambig.lang.flags import Role
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.sql.binding import Target
 from spacy_disambig.sql.writing import label_targets
 from spacy_disambig.types import Ambiguity, Mention, Option
 from spacy_disambig.world.catalog import RELATIONS
 from spacy_disambig.world.world import World
-
-PAGE_SIZE = 10
 
 
 def offer_targets(mention: Mention, targets: Sequence[Target], world: World, collides: bool = False) -> Mention:
@@ -33,10 +35,6 @@ def _ambiguity(targets: Sequence[Target], collides: bool, world: World) -> Ambig
     holders = {catalog.parent(target.row) for target in targets}
     # A table here and a view there differ by where they are.
     return "path" if len(kinds) == 1 or (kinds == set(RELATIONS) and len(holders) > 1) else "type"
-
-
-def count_pages(mention: Mention) -> int:
-    return max(1, -(-len(mention.options) // PAGE_SIZE))
 
 
 def word_page(mention: Mention, page: int, world: World) -> str:
@@ -63,3 +61,13 @@ def _problem(mention: Mention, world: World) -> str:
     rows = (world.rows[entity] for entity in mention.entities if entity in world.rows)
     names = {world.catalog.name(row).casefold() for row in rows if row in world.catalog.kinds}
     return "name" if len(names) > 1 and mention.ambiguity in ("path", "type") else mention.ambiguity
+
+
+def turn_page(words: list[Word], page: int, pages: int, language: Language) -> int | None:
+    """The page that these words ask for, if they do."""
+    said = [word for word in words if not is_mark(word) and word.lex.role not in (Role.FILLER, Role.DEFINITE)]
+    text, phrases = " ".join(word.lex.form for word in said), language.catalog_words
+    if len(said) == 2 and said[0].lex.form in phrases["page"] and said[1].lex.number is not None:
+        return min(max(said[1].lex.number, 1), pages)
+    step = 1 if text in phrases["next_page"] else -1 if text in phrases["previous_page"] else 0
+    return (page - 1 + step) % pages + 1 if step else None

@@ -6,22 +6,25 @@ Each name goes through the same ranker and policy as any phrase. Every answer bi
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from spacy_disambig.dialogue.catalog_questions import offer_targets
 from spacy_disambig.dialogue.exchange import outcome_of
+from spacy_disambig.dialogue.participants import Discourse
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot
-from spacy_disambig.linking.match import Span
-from spacy_disambig.linking.model import Scored
+from spacy_disambig.linking.comparison.further import hold_against
+from spacy_disambig.linking.match import NOT_MEANT
 from spacy_disambig.linking.policy import Decision
-from spacy_disambig.linking.reading.turn import match_phrases
-from spacy_disambig.linking.situation import Situation
+from spacy_disambig.linking.reading.turn import read_turn
+from spacy_disambig.linking.registry import Kind, Stage, constrain
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.listing import Scored
 from spacy_disambig.mentions.chunker import Chunked, find_phrases
 from spacy_disambig.sql.binding import Binder, Binding, Target
-from spacy_disambig.sql.evidence import weigh
 from spacy_disambig.sql.names import Matches
 from spacy_disambig.sql.qualifiers import held_by, holding
-from spacy_disambig.sql.references import holder_key, make_reference, name_key_of
+from spacy_disambig.sql.questions import offer_targets
 from spacy_disambig.sql.requests import read_request
+from spacy_disambig.sql.scene import Scene
+from spacy_disambig.sql.spans import holder_key, make_span, name_key_of
 from spacy_disambig.sql.statement import Naming, Statement
 from spacy_disambig.sql.writing import label_targets, qualified_name
 from spacy_disambig.types import Mention, Option
@@ -30,30 +33,31 @@ from spacy_disambig.world.identifiers import Level
 from spacy_disambig.world.world import World
 
 
-def resolve_request(chunked: Chunked, resolver: Resolver) -> list[Slot]:
-    """A turn as a request of its own, whether or not it is about a catalog."""
-    spans = resolver.situation.spans
-    read = read_request(chunked, spans, resolver.world, resolver.setting.scope, resolver.situation.is_strict)
-    if read is None:
-        return resolver.resolve_all(spans)
-    statement, others = read
-    return _Statement(statement, chunked, resolver, {}).resolve(others)
+def resolve_request(chunked: Chunked, resolver: Resolver) -> list[Slot] | None:
+    """None where no catalog is in reach."""
+    situation = resolver.situation
+    read = read_request(chunked, situation.spans, situation.world, situation.scope, situation.is_strict)
+    return None if read is None else _Statement(read[0], resolver, {}).resolve(read[1])
 
 
 def bind_again(exchange: Exchange, asked: Slot, picked: tuple[Option, ...], resolver: Resolver) -> Exchange:
     """After an answer about the exchange's latest slot, which was `asked` before it."""
-    world, setting, before = resolver.world, resolver.setting, resolver.situation
-    chunked = find_phrases(exchange.text, world.vocabulary, world.language)
-    spans = match_phrases(chunked, world, setting)
-    read = read_request(chunked, spans, world, setting.scope, before.is_strict)
+    world, before = resolver.world, resolver.situation
+    chunked, spans = read_turn(find_phrases(exchange.text, world.vocabulary, world.language), before)
+    read = read_request(chunked, spans, world, before.scope, before.is_strict)
     slots = _note_answer(exchange, asked, picked)
     if asked.is_bound:
         slots = _note_table(slots, slots[exchange.latest].mention, world)
-    situation = Situation(world, before.context, resolver.history.copy(), chunked.clauses, spans, setting.speaker)
-    again = Resolver(exchange.text, situation, setting, resolver.tuning, resolver.writer.preferred)
+    situation = Discourse(before, before.context, before.history.copy(), chunked, spans)
+    again = Resolver(situation, resolver.adapter, resolver.tuning, resolver.writer.preferred)
     earlier = {slot.mention.start: slot for slot in slots if slot.written is not None}
     others = [slot for slot in slots if slot.written is None]
-    slots = _Statement(read[0], chunked, again, earlier).resolve([], others) if read else slots
+    if read is not None:
+        # The caller's own spans are not at hand any more, but their mentions are.
+        linked = [slot.mention for slot in others]
+        namings = read[0].namings
+        read[0].namings = [n for n in namings if not any(m.start <= n.start < m.end for m in linked)]
+        slots = _Statement(read[0], again, earlier).resolve([], others)
     latest = next((i for i, slot in enumerate(slots) if slot.mention.start == asked.mention.start), None)
     return exchange if latest is None else replace(exchange, slots=tuple(slots), latest=latest)
 
@@ -90,9 +94,8 @@ def _note_table(slots: list[Slot], answer: Mention, world: World) -> list[Slot]:
 
 
 class _Statement:
-    def __init__(self, statement: Statement, chunked: Chunked, resolver: Resolver, earlier: dict[int, Slot]) -> None:
+    def __init__(self, statement: Statement, resolver: Resolver, earlier: dict[int, Slot]) -> None:
         self.statement = statement
-        self.clauses = chunked.clauses
         self.resolver = resolver
         self.world = resolver.world
         self.catalog = resolver.world.catalog
@@ -148,7 +151,7 @@ class _Statement:
 
     def span(self, naming: Naming, binding: Binding | None) -> Span:
         binding = binding or self.binder.as_said(naming)
-        return make_reference(naming, binding, self.clauses, self.world)
+        return make_span(naming, binding, self.resolver.situation.clauses, self.resolver.situation)
 
     def resolve_naming(self, naming: Naming, is_bound: bool) -> Iterator[Slot]:
         binding = self.binder.bind(naming) if is_bound else self.binder.as_said(naming)
@@ -156,16 +159,19 @@ class _Statement:
             return
         slot = self.earlier.get(naming.start)
         binding.targets = self.left_by_answers(binding.targets, slot)
-        if self.statement.is_soft:
-            naming.terms = weigh(naming, self.statement, self.world)
-            binding.targets = [target for target in binding.targets if target.row in naming.terms]
         span = self.span(naming, binding)
+        if self.statement.is_soft:
+            span = constrain(
+                span._replace(scene=Scene(naming, self.statement, self.world)), self.resolver.situation, Stage.CONTEXT
+            )
+            left = span.table.indexes()
+            binding.targets = [target for target in binding.targets if target.row in left]
         rivals = [self.world.entities[row].id for row in dict.fromkeys(t.row for t in binding.targets)]
         judged = self.judge(naming, binding, span)
         if judged is None:
             naming.matches = {}
             return
-        ranked, decision = judged
+        span, ranked, decision = judged
         mention = self.write(naming, span, ranked, decision)
         if slot is not None and binding.targets and (slot.picked or not is_bound or self.is_unchanged(slot, mention)):
             mention = replace(mention, **outcome_of(slot.mention))
@@ -199,26 +205,25 @@ class _Statement:
         """Then its options keep their numbers."""
         return slot.mention.status == mention.status and set(slot.mention.entities) == set(mention.entities)
 
-    def judge(self, naming: Naming, binding: Binding, span: Span) -> tuple[list[Scored], Decision] | None:
-        if not span.fits:
-            return None if self.statement.is_soft else ([], Decision("unknown"))
+    def judge(self, naming: Naming, binding: Binding, span: Span) -> tuple[Span, list[Scored], Decision] | None:
+        if not span.table:
+            return None if self.statement.is_soft else (span, [], Decision("unknown"))
         # What "Customers" was said to mean also holds for `Customers.region`.
         answer = self.resolver.history.answers.get(holder_key(naming, self.world), ()) if not binding.collides else ()
-        holders = [self.world.rows[entity] for entity in answer if entity in self.world.rows]
-        inside = held_by((fit.row for fit in span.fits), holders, self.world)
-        is_narrowed = 0 < len(inside) < len(span.fits)
-        span.fits = [fit for fit in span.fits if fit.row in inside or not inside]
-        ranked, decision = self.resolver.judge(span)
+        inside = held_by(span.table.indexes(), self.world.rows_of(answer), self.world) if answer else []
+        if is_narrowed := 0 < len(inside) < span.table.size:
+            span = hold_against(span, self.resolver.situation, lambda row: row.is_among(inside), NOT_MEANT)
+        span, ranked, decision = self.resolver.judge(span, Kind.IDENTIFIER)
         is_unlikely = self.statement.is_soft and sum(item.probability for item in ranked) < 0.5
         if decision is None or decision.status == "unknown" or is_unlikely:
             return None
         is_free_choice = binding.collides or naming.is_compared_to_itself
         if is_free_choice and len(ranked) > 1 and self.resolver.tuning.policy != "guess":
-            return ranked, Decision("ambiguous", ranked)
-        return ranked, replace(decision, basis="memory") if is_narrowed and decision.basis else decision
+            return span, ranked, Decision("ambiguous", ranked)
+        return span, ranked, replace(decision, basis="memory") if is_narrowed and decision.basis else decision
 
     def write(self, naming: Naming, span: Span, ranked: list[Scored], decision: Decision) -> Mention:
-        mention = self.resolver.writer.write(replace(span, head=span.words[-1]), ranked, decision)
+        mention = self.resolver.writer.write(span._replace(head=span.words[-1]), ranked, decision)
         return replace(mention, head=naming.parts[-1].text, modifiers=())
 
     def with_options(self, mention: Mention, targets: list[Target], binding: Binding, slot: Slot | None) -> Mention:
@@ -239,9 +244,9 @@ class _Statement:
         holder = naming.qualifier
         if holder is None:
             return mention
-        holder.narrow(holding(holder.matches, rows, self.world) or holder.rows, "")
+        holder.narrow(holding(holder.matches, rows, self.world) or holder.rows)
         span = self.span(holder, None)
-        ranked, decision = self.resolver.judge(span) if span.fits else ([], None)
+        span, ranked, decision = self.resolver.judge(span, Kind.IDENTIFIER)
         inner = self.write(holder, span, ranked, decision or Decision("unknown"))
         return replace(mention, qualifiers=(self.with_qualifiers(inner, holder, holder.rows),))
 

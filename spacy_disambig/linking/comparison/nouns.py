@@ -1,0 +1,24 @@
+"""Hold a noun that says next to nothing, or a plural, against entities."""
+
+from spacy_disambig.lang.words import Word
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Table, Test
+
+
+def suits(noun: Word, row: Row) -> bool:
+    """ "The guy" is no stall, and "the thing" no person."""
+    language = row.world.language
+    if noun.key in language.gendered:
+        return row.pronoun == language.gendered[noun.key]
+    return row.profile.person == (noun.key in language.person_types)
+
+
+def as_written_test(table: Table, plural: Word) -> Test:
+    """True of those that have this very plural as a name: "Customers", "gold crowns"; or as part of one: "Silas"."""
+    if plural.lex.tags or table.any(_has_plural_name):
+        return _has_plural_name
+    return lambda row: plural.lex.form in row.profile.written
+
+
+def _has_plural_name(row: Row) -> bool:
+    return row.match.name is not None and row.match.name.plural and not row.match.uses_part

@@ -1,0 +1,100 @@
+"""Some words, and what can be worked out about them once for all the entities."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from spacy_disambig.caching import lazy
+from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.lacks import affixed
+from spacy_disambig.lang.words import Word, name_key
+from spacy_disambig.linking.comparison.attributes import needs_naming
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Table
+from spacy_disambig.world.keys import NAME, WORD
+from spacy_disambig.world.world import World
+
+_GLUE = (Role.LINK, Role.AND, Role.DEFINITE, Role.INDEFINITE)
+
+
+class NGram(NamedTuple):
+    positions: range
+    key: str
+
+
+class Said:
+    def __init__(self, words: Sequence[Word], world: World, is_name: bool = True) -> None:
+        self.is_name = is_name  # rather than a remark, in which a number or a strange name may be about anything
+        self.words = words
+        self.world = world
+        self.language = world.language
+        self.keys = {word.key for word in words}
+        self.content = [i for i in range(len(words)) if not _is_glue(words, i)]
+        runs = (range(i, j) for i in self.content for j in range(i + 1, len(words) + 1))
+        self.ngrams = sorted((NGram(run, name_key(words[run.start : run.stop])) for run in runs), key=_longest_first)
+        self.names = [ngram for ngram in self.ngrams if world.named(ngram.key)]
+
+    @lazy
+    def places(self) -> set[int]:
+        """The positions of the words that name a place: one in the world, or a room of any house."""
+        rooms = {word.key for word in self.words if Pos.ROOM in word.lex.tags} - self.language.place_types
+        anywhere = rooms | self.language.place_adverbs if self.is_name else ()
+        return self._naming(_is_place) | {i for i, word in enumerate(self.words) if word.key in anywhere}
+
+    @lazy
+    def owners(self) -> set[int]:
+        return self._naming(_is_owner) | {i for i, word in enumerate(self.words[:-1]) if word.possessive}
+
+    @lazy
+    def denied(self) -> set[int]:
+        """The offsets of the words that an affix denies."""
+        return affixed(self.words, self.language)
+
+    @lazy
+    def as_an_id(self) -> int | None:
+        """The entity that has these very words as its id."""
+        return self.world.rows.get("".join(("-" if word.joined else " ") + word.text for word in self.words)[1:])
+
+    def means(self, attribute: str) -> bool:
+        """The words name it, or it needs no naming."""
+        is_named = self.keys.issuperset(attribute.split()) and attribute not in self.language.facing_attributes
+        return is_named or not needs_naming(attribute, self.language)
+
+    def is_padding(self, i: int) -> bool:
+        """ "Hand" and "corner", in "the top left-hand corner"."""
+        return self.words[i].key in self.language.position_nouns and any(map(self.language.is_position, self.keys))
+
+    def _naming(self, test: Callable[[Row], bool]) -> set[int]:
+        world = self.world
+        found = {i for ngram in self.names if is_name_of(test, ngram.key, world) for i in ngram.positions}
+        return found.union(i for i in self.content if _is_noun_of(test, self.words[i].key, world))
+
+
+def is_name_of(test: Callable[[Row], bool], key: str, world: World) -> bool:
+    """Whether any entity that has this whole name passes the test."""
+    known: bool | None = world.memo.get((NAME, key, test))
+    return world.memo.keep((NAME, key, test), Table.having(world, [NAME + key]).any(test)) if known is None else known
+
+
+def _is_noun_of(test: Callable[[Row], bool], key: str, world: World) -> bool:
+    known: bool | None = key in world.vocabulary.heads and world.memo.get((WORD, key, test))
+    if known is None:
+        known = Table.having(world, [WORD + key]).any(lambda row: key in row.profile.heads and test(row))
+        world.memo.keep((WORD, key, test), known)
+    return known
+
+
+def _is_place(row: Row) -> bool:
+    return row.is_place and not row.profile.person
+
+
+def _is_owner(row: Row) -> bool:
+    return row.is_owner
+
+
+def _longest_first(ngram: NGram) -> int:
+    return -len(ngram.positions)
+
+
+def _is_glue(words: Sequence[Word], i: int) -> bool:
+    """A function word inside a name: "pot *of* gold"."""
+    return 0 < i < len(words) - 1 and not (words[i].joined or words[i + 1].joined) and words[i].lex.role in _GLUE

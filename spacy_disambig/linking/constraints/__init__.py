@@ -1,0 +1,5 @@
+"""The constraints: what rules a candidate out. Importing this package registers them."""
+
+from spacy_disambig.linking.constraints import context, phrase, sets, words
+
+__all__ = ["context", "phrase", "sets", "words"]

@@ -1,0 +1,84 @@
+"""Evidence from how the phrase's own words fit each candidate."""
+
+from spacy_disambig.linking.explanations import Quoted
+from spacy_disambig.linking.match import HeadMatch, Match, Term
+from spacy_disambig.linking.registry import Kind, Needs, feature
+from spacy_disambig.linking.retrieval.clauses import is_denied
+from spacy_disambig.linking.situation import Situation
+from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Column, Table
+from spacy_disambig.types import TIERS
+
+Words = Column[tuple[float, Quoted]]
+
+_MOST_DESCRIBED = 3  # words
+
+
+def _how_found(strength: float, match: Match) -> str:
+    tier = match.tier.replace("_", " ")
+    if match.tier == "reply":
+        return "was offered"
+    if match.name is None or match.tier == "exact_id":
+        return tier
+    whose = " of its concept" if match.is_inherited else ""
+    return f'typo for "{match.name.text}"' if match.tier == "typo" else f'{tier} "{match.name.text}"{whose}'
+
+
+@feature(_how_found, Kind.ANY, levels=TIERS)
+def tier(table: Table, span: Span, situation: Situation) -> Column[Term]:
+    return table.column(lambda row: Term(row.match.tier, 1, (row.match,)))
+
+
+@feature("fits {}", Kind.NAMED)
+def modifiers(table: Table, span: Span, situation: Situation) -> Words:
+    return table.column(lambda row: (len(words), Quoted(words)) if (words := row.match.matched) else None)
+
+
+@feature("fits every word of that name", Kind.PHRASE)
+def long_name(table: Table, span: Span, situation: Situation) -> Column[bool]:
+    return table.column(lambda row: (name := row.match.name) is not None and name.length > 1 and not row.match.matched)
+
+
+@feature("{} is not on record", Kind.NAMED)
+def unrecorded(table: Table, span: Span, situation: Situation) -> Words:
+    return table.column(lambda row: (len(words), Quoted(words)) if (words := row.match.unrecorded) else None)
+
+
+@feature("its description has {}", Kind.THIRD_PERSON | Kind.REPLY, singles_out=True)
+def described(table: Table, span: Span, situation: Situation) -> Words:
+    """Words of the phrase, or of a clause about it ("who shoes horses"), that the description has."""
+    details = [] if span.phrase.details and is_denied(span, situation.language) else span.phrase.details
+
+    def measure(row: Row) -> tuple[float, Quoted] | None:
+        match = row.match
+        if not (details or match.described) or (match.tier == "reply" and match.origin):
+            return None  # a reply may pick it outright
+        words = [*match.described, *(word.text for word in details if word.lex.root in row.description)]
+        unit = 1 / _MOST_DESCRIBED if match.tier == "reply" else 1
+        return (min(len(words), _MOST_DESCRIBED) * unit, Quoted(words)) if words else None
+
+    return table.column(measure)
+
+
+@feature("the sentence and its description share {}", needs=Needs.RIVALS)
+def description(table: Table, span: Span, situation: Situation) -> Words | None:
+    """Other words of the sentence that one description has and a rival's lacks."""
+    if not table.any(lambda row: row.is_described):
+        return None
+    own = {word.lex.root for word in (*span.words, *span.phrase.details)}
+    others = situation.roots[span.phrase.clause.sentence] - own
+    common = frozenset.intersection(*table.distinct(lambda row: frozenset(row.description & others)))
+    telling = others - common
+    return table.column(
+        lambda row: (min(len(words), 2), Quoted(words)) if (words := sorted(row.description & telling)) else None
+    )
+
+
+@feature("the phrase has no noun", Kind.PHRASE, doubts=True)
+def no_noun(table: Table, span: Span, situation: Situation) -> Column[bool] | None:
+    """In prose, "the big one" needs an earlier noun to lean on."""
+    phrase = span.phrase
+    if phrase.proform is None or not (situation.is_open_ended or (phrase.clause.prose and not span.qualifiers)):
+        return None
+    return table.column(lambda row: row.match.head == HeadMatch.NONE)

@@ -1,0 +1,101 @@
+"""Spans come from several sources, and may overlap. This picks the best set of them that don't."""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import dropwhile
+from operator import attrgetter
+from typing import Generic, TypeVar
+
+from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.linking.reading.runs import read_phrase
+from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.span import Span
+from spacy_disambig.mentions.chunker import Chunked, find_phrases
+from spacy_disambig.mentions.phrase import Phrase, Proposal
+from spacy_disambig.mentions.sources import propose
+from spacy_disambig.mentions.tagging import DETERMINERS
+
+Item = TypeVar("Item")
+
+_LINKED = 1e6  # a span that its source has linked beats any that is left to the words
+_PROPOSED = 0.5  # and where the words fit as well either way, a source's word counts
+
+
+@dataclass(slots=True)
+class Reading(Generic[Item]):
+    start: int
+    end: int
+    merit: float
+    item: Item
+
+
+def best_readings(readings: Sequence[Reading[Item]]) -> list[Item]:
+    """The items that don't overlap and have the most merit together, in the order of the text.
+
+    Of equally good sets, the one with the earlier and then the longer reading wins.
+    """
+    ordered = sorted(readings, key=lambda reading: (reading.start, -reading.end))
+    after = [bisect_left(ordered, reading.end, i + 1, key=attrgetter("start")) for i, reading in enumerate(ordered)]
+    best = [0.0] * (len(ordered) + 1)  # from each reading on
+    for i in reversed(range(len(ordered))):
+        best[i] = max(ordered[i].merit + best[after[i]], best[i + 1])
+    chosen, i = [], 0
+    while i < len(ordered):
+        is_taken = ordered[i].merit > 0 and ordered[i].merit + best[after[i]] >= best[i + 1]
+        chosen += [ordered[i].item] if is_taken else []
+        i = after[i] if is_taken else i + 1
+    return chosen
+
+
+def choose_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
+    """Where another source beats the chunker, the turn is chunked again around its spans, to find their grammar."""
+    spans = _read(chunked, setting)
+    if not (proposals := propose(chunked, setting.world)):
+        return chunked, spans
+    readings = [*_of_chunker(spans, setting), *(_of_proposal(proposal, chunked, setting) for proposal in proposals)]
+    if chosen := list(filter(None, best_readings(readings))):
+        chunked = find_phrases(chunked.text, setting.world.vocabulary, setting.language, chunked.hints, chosen)
+        spans = _read(chunked, setting)
+    return chunked, spans
+
+
+def _read(chunked: Chunked, setting: Setting) -> list[Span]:
+    return [span for phrase in chunked.phrases for span in read_phrase(phrase, setting)]
+
+
+def _merit(span: Span) -> float:
+    """How many words it accounts for, even by contradicting them. Squared, so that a name beats its parts."""
+    content = sum(not word.lex.role for word in span.words)
+    return max((max(content - len(match.unrecorded), 0) for match in span.table.nearest.matches), default=0) ** 2
+
+
+def _of_chunker(spans: list[Span], setting: Setting) -> Iterator[Reading[Proposal | None]]:
+    for span in spans:
+        if span.words:
+            yield Reading(span.words[0].start, span.words[-1].end, _merit(span), None)
+        if span.phrase.owner is not None:
+            yield from _of_chunker(read_phrase(span.phrase.owner, setting), setting)
+
+
+def _of_proposal(proposal: Proposal, chunked: Chunked, setting: Setting) -> Reading[Proposal | None]:
+    words = _words_in(proposal, chunked.words)
+    if not words:
+        return Reading(proposal.start, proposal.end, 0, None)
+    start, end = words[0].start, words[-1].end
+    if proposal.entity:
+        return Reading(start, end, _LINKED * len(words), Proposal(start, end, proposal.entity))
+    clause = chunked.clauses[bisect_right(chunked.clauses, start, key=lambda clause: clause.words[0].start) - 1]
+    span = read_phrase(Phrase(clause, start, end, words), setting)[-1]
+    # With function words inside, all but a whole name is better left to the chunker: "the key in the box".
+    is_one_name = any(match.whole for match in span.table.nearest.matches) or not any(word.lex.role for word in words)
+    merit = _merit(span) if is_one_name else 0
+    return Reading(start, end, merit and merit + _PROPOSED, Proposal(start, end))
+
+
+def _words_in(proposal: Proposal, words: list[Word]) -> list[Word]:
+    """Without marks, nor the determiners before it: those are for the chunker to read."""
+    first = bisect_right(words, proposal.start, key=attrgetter("end"))
+    inside = words[first : bisect_left(words, proposal.end, first, key=attrgetter("start"))]
+    said = [word for word in inside if not is_mark(word)]
+    return list(dropwhile(lambda word: word.lex.role in DETERMINERS, said)) or (said if proposal.entity else [])

@@ -1,0 +1,181 @@
+"""What a plainly worded question says around one of its names. The features in evidence.py read it."""
+
+from collections.abc import Iterable
+
+from spacy_disambig.caching import lazy
+from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.stems import stem_of_key
+from spacy_disambig.sql.statement import Naming, Statement, Wording
+from spacy_disambig.sql.tokens import Token
+from spacy_disambig.world.catalog import RELATIONS
+from spacy_disambig.world.identifiers import spell
+from spacy_disambig.world.world import World
+
+_REACH = 12  # namings on each side that count as evidence
+_AS_WRITTEN = Wording()
+
+
+def _with_qualifiers(namings: Iterable[Naming]) -> list[Naming]:
+    return [part for naming in namings for part in (naming.qualifier, naming) if part and part.matches]
+
+
+class Scene:
+    """It reads the other names as they stand, so those that are settled count for more."""
+
+    def __init__(self, naming: Naming, statement: Statement, world: World) -> None:
+        self.naming = naming
+        self.tokens = statement.tokens
+        self.world = world
+        self.catalog = world.catalog
+        self.words = world.language.catalog_words
+        i = statement.namings.index(naming)
+        before = (*statement.namings[max(i - _REACH, 0) : i], naming)
+        self.earlier = _with_qualifiers(before)[:-1]
+        self.later = _with_qualifiers(statement.namings[i + 1 : i + 1 + _REACH])
+        self.token = self.tokens[naming.first]
+        self.before, self.after = self.tokens.at(naming.first - 1), self.tokens.at(naming.last + 1)
+
+    def wording(self, row: int) -> Wording:
+        return self.naming.wordings.get(row, _AS_WRITTEN)
+
+    def is_table(self, row: int) -> bool:
+        return self.catalog.kinds[row] in RELATIONS
+
+    def table_of(self, row: int) -> int | None:
+        """Of a column."""
+        return self.catalog.parent(row) if self.catalog.kinds[row] == "column" else None
+
+    @lazy
+    def is_value(self) -> bool:
+        return any(map(self.is_in_value, range(self.naming.first, self.naming.last + 1)))
+
+    @lazy
+    def is_asked_for(self) -> bool:
+        """Only "what is the average", "list their" or other names of the same list come before it."""
+        if self.is_operator or self.is_verb:
+            return False
+        first = self.naming.first
+        named = {i for other in self.earlier for i in range(other.first, other.last + 1)}
+        opening = self.words["commands"] | self.words["glue"] | self.words["aggregating"]
+        for i in range(first - 1, max(first - 2 * _REACH, -1), -1):
+            token = self.tokens[i]
+            if token.word in (".", "?"):
+                break
+            is_clause = token.lex.role in (Role.LINK, Role.RELATIVE) and i > 0
+            if is_clause or not (i in named or token.lex.role or token.word in opening or token.word == ","):
+                return False
+        return True
+
+    def is_in_value(self, i: int) -> bool:
+        """ "Hotel", in "the Grand Hotel"."""
+
+        def is_capital(j: int) -> bool:
+            token = self.tokens.at(j)
+            opens = j == 0 or self.tokens.at(j - 1).word in (".", "?")
+            return token.is_word and token.text[0].isupper() and not opens and not token.possessive_end
+
+        before = self.tokens.at(i - 1)
+        follows_name = i == self.naming.first and is_capital(i - 1) and not before.text.isupper()
+        is_quoted = self.tokens[i].kind == "name" and not self.tokens[i].word
+        return is_quoted or (is_capital(i) and not self.tokens[i].text.isupper() and follows_name)
+
+    @lazy
+    def is_operator(self) -> bool:
+        token = self.token
+        is_counting = token.word in self.words["counting"] and self.link(self.after) == "of"
+        is_arranging = token.lex.root in self.words["arranging"] and (
+            self.after.word in self.words["by"]
+            or self.before.word in self.words["directions"]
+            or self.link(self.before) == "in"
+        )
+        describes = (
+            token.word in self.words["aggregating"] and self.after.is_word and self.link(self.after) in (None, "of")
+        )
+        return self.naming.first == self.naming.last and (is_counting or is_arranging or describes)
+
+    @lazy
+    def is_verb(self) -> bool:
+        tags = self.token.lex.tags
+        if self.naming.first < self.naming.last or self.is_operator:
+            return False
+        follows_subject = self.before.lex.role in (Role.RELATIVE, Role.SUBJECT, Role.NOT) and Pos.VERB in tags[:1]
+        return (
+            tags[:1] == Pos.VERB and (Pos.PAST in tags or Pos.GERUND in tags or Pos.NOUN not in tags)
+        ) or follows_subject
+
+    def link(self, token: Token) -> str | None:
+        return self.world.language.links.get(token.word)
+
+    def tables_of(self, naming: Naming) -> list[int]:
+        return self.catalog.of_kind(naming.rows, *RELATIONS)
+
+    @lazy
+    def named(self) -> set[int]:
+        return {table for other in (*self.earlier, *self.later) for table in self.tables_of(other)}
+
+    @lazy
+    def named_outright(self) -> set[int]:
+        others = (*self.earlier, *self.later)
+        return {row for other in others for row, wording in other.wordings.items() if wording.is_whole}
+
+    @lazy
+    def joined(self) -> set[int | None]:
+        return {other for table in self.named for other in self.world.joined_to(table)}
+
+    @lazy
+    def attached(self) -> set[int]:
+        """The table in "the name and age of each *singer*", "the *singer's* name" and "*singers* whose age ..."."""
+        last = self.naming
+        for other in self.later:
+            between = self.tokens[last.last + 1 : other.first]
+            if self.tables_of(other):
+                links = [self.link(token) or token.word for token in between if token.lex.role == Role.LINK]
+                if len(between) <= 5 and len(links) == 1 and links[0] in ("of", "apart", "in", "from"):
+                    return set(self.tables_of(other)) if not self.owner else self.owner
+                break
+            if len(between) > 4 or any(token.lex.role in (Role.LINK, Role.RELATIVE, Role.BE) for token in between):
+                break
+            last = other
+        tables = (self.tables_of(other) for other in reversed(self.earlier))
+        return set(next(filter(None, tables), ()))
+
+    @lazy
+    def owner(self) -> set[int]:
+        is_beside = bool(self.earlier) and self.earlier[-1].last + 1 == self.naming.first
+        return set(self.tables_of(self.earlier[-1])) if is_beside else set()
+
+    @lazy
+    def fellows(self) -> list[set[int | None]]:
+        """For each other name of a column, the tables that it may be in."""
+        others = (other for other in (*self.earlier, *self.later) if other.matches.keys() != self.naming.matches.keys())
+        columns = (self.catalog.of_kind(other.rows, "column") for other in others if not self.tables_of(other))
+        return [set(map(self.catalog.parent, rows)) for rows in columns if rows]
+
+    @lazy
+    def stems(self) -> set[str]:
+        language, naming = self.world.language, self.naming
+        around = (
+            self.tokens[max(naming.first - 2 * _REACH, 0) : naming.first] + self.tokens[naming.last + 1 :][: 2 * _REACH]
+        )
+        return {
+            stem_of_key(key, language) for token in around if token.is_word for key in spell(token.text, language).keys
+        }
+
+    @lazy
+    def is_participle(self) -> bool:
+        return self.naming.first == self.naming.last and Pos.PAST in self.tokens[self.naming.first].lex.tags
+
+    @lazy
+    def is_about_time(self) -> bool:
+        """ "*When* was it shipped?", "shipped *before* May"."""
+        return not self.words["timing"].isdisjoint((self.tokens[0].word, self.after.word))
+
+    @lazy
+    def is_adjective(self) -> bool:
+        lex = self.tokens[self.naming.last].lex
+        return (lex.ordinal or lex.tags[:1] == Pos.ADJECTIVE) and self.after.is_word and not self.after.lex.role
+
+    @lazy
+    def is_counted(self) -> bool:
+        before = [token.word for token in self.tokens[max(self.naming.first - 2, 0) : self.naming.first]]
+        return not self.words["counting"].isdisjoint(before) or not self.words["quantifying"].isdisjoint(before[-1:])
