@@ -38,7 +38,7 @@ class Runner:
 
     def __init__(self, nlp: Language) -> None:
         self.nlp = nlp
-        self._pipeline = nlp.pipeline
+        self._pipeline = list(nlp.pipeline)  # spaCy's frozen list can't be unpickled
         components: list[Any] = [component for _, component in self._pipeline]
         is_ours_alone = list(map(type, components)) == _OURS
         self._start, self.matcher, self.ranker = (
