@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from itertools import chain, islice
 from operator import attrgetter
 
 from spacy_disambig.dialogue.adapter import Adapter
@@ -12,12 +11,12 @@ from spacy_disambig.linking.explanations import reason_for_code, reasons_for
 from spacy_disambig.linking.policy import Decision, Tuning
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.listing import Scored, indexes_in_order
-from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.types import Candidate, Mention
 
 _CANDIDATES_SHOWN = 10  # more only where more are linked or asked about
 _MOST_CANDIDATES = 100
+_NEARNESS = attrgetter("head", "unexplained")
 
 
 @dataclass(slots=True)
@@ -84,12 +83,7 @@ class Writer:
 
 def _near_misses(misses: Table) -> tuple[Candidate, ...]:
     """The nearest first."""
-    nearness = attrgetter("match.head", "match.unexplained")
-
-    def at(level: object) -> list[Row]:
-        return misses.where(lambda row: nearness(row) == level).first(_CANDIDATES_SHOWN)
-
-    rows = islice(chain.from_iterable(map(at, sorted(misses.distinct(nearness)))), _CANDIDATES_SHOWN)
+    rows = misses.first(_CANDIDATES_SHOWN, _NEARNESS)
     return tuple(
         Candidate(row.id, 0.0, row.match.tier, (reason_for_code(code),)) for row in rows if (code := row.match.conflict)
     )

@@ -163,8 +163,9 @@ class Resolver:
     def recall_by_meaning(self, span: Span) -> Span | None:
         """ "The film", for the movie that was mentioned. Without a scope, a story is too full of other things."""
         situation, words = self.situation, span.phrase.words
-        is_story = not situation.is_scoped and (span.phrase.clause.prose or situation.is_story)
-        if self.world.meanings is None or len(words) != 1 or is_story or any(m.guess for m in span.table.matches):
+        if self.world.meanings is None or len(words) != 1 or any(match.guess for match in span.table.matches):
+            return None
+        if not situation.is_scoped and (span.phrase.clause.prose or situation.is_story):
             return None
         mentioned = [set(self.pronouns.rows(antecedent, set())) for antecedent in self.history.antecedents]
         table = guess_among(span, mentioned, self.world).where(

@@ -16,6 +16,8 @@ class Segment(NamedTuple):
 
 
 def split_segments(words: Sequence[Word], language: Language) -> list[Segment]:
+    if not [word for word in words if word.lex.role]:
+        return [Segment("", list(words))]
     segments = [Segment("", [])]
     words = [word for word in words if not is_mark(word)]
     for i, word in enumerate(words):

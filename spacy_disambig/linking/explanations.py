@@ -1,6 +1,7 @@
 """Put terms and codes into words. This comes last, and nothing reads what it writes."""
 
 from collections.abc import Sequence
+from operator import itemgetter
 
 from spacy_disambig.linking.match import Code, Term
 from spacy_disambig.linking.registry import FEATURES
@@ -8,6 +9,7 @@ from spacy_disambig.linking.weights import Weights
 from spacy_disambig.types import TIERS
 
 _FIRST = frozenset(TIERS)
+_LAST = itemgetter(-1)
 
 
 class Quoted(tuple[str, ...]):
@@ -22,9 +24,12 @@ def reasons_for(terms: Sequence[Term], weights: Weights | None) -> tuple[str, ..
     if weights is None:
         return tuple(map(_reason, sorted(terms, key=lambda term: (term.feature not in _FIRST, term.feature))))
     shape = "+.1f" if weights.graded else "+.0f"
-    values = [(weights[term.feature] * term.strength, term) for term in terms]
-    values.sort(key=lambda item: (item[1].feature not in _FIRST, -abs(item[0]), item[1].feature))
-    return tuple([f"{_reason(term)} ({value:{shape}})" for value, term in values if value])
+    lines = [
+        (term.feature not in _FIRST, -abs(value), term.feature, f"{_reason(term)} ({value:{shape}})")
+        for term, value in zip(terms, weights.weigh(terms), strict=True)
+        if value
+    ]
+    return tuple(map(_LAST, sorted(lines)))
 
 
 def reason_for_code(code: Code) -> str:

@@ -2,13 +2,14 @@
 
 import math
 from collections.abc import Callable, Mapping, Sequence
+from operator import attrgetter, mul
 from typing import NamedTuple
 
 from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.registry import FEATURES, feature_names, measure
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
-from spacy_disambig.linking.table.listing import Scored, count, listed, unscored
+from spacy_disambig.linking.table.listing import Scored, listed, unscored
 from spacy_disambig.linking.weights import Weights
 
 __all__ = ["Network", "Ranking", "feature_names", "may_be_no_reference", "rank", "strengths_of"]
@@ -17,6 +18,7 @@ __all__ = ["Network", "Ranking", "feature_names", "may_be_no_reference", "rank",
 Network = Callable[[Sequence[Mapping[str, float]]], Sequence[float]]
 
 _DIGITS = 9  # so that equal evidence gives equal scores
+_TERMS, _SIZE = attrgetter("terms"), attrgetter("size")
 
 
 class Ranking(NamedTuple):
@@ -35,21 +37,22 @@ def rank(span: Span, situation: Situation, kind: int, weights: Weights, network:
     for item in () if weights.graded else items:
         item.terms = tuple([term._replace(strength=round(term.strength)) for term in item.terms])
     # "None of these" grows with the number of candidates: many poor matches are no likelier to hold the right one.
-    evidence = [*(item.terms for item in items), (Term("crowd", math.log(count(items))),)]
+    size = span.table.size
+    evidence = [*map(_TERMS, items), (Term("crowd", math.log(size)),)]
     scores = _add_up(evidence, weights) if network is None else _run(network, evidence, weights.temperature)
-    top = max(scores)
+    top, is_grouped = max(scores), size > len(items)
     odds = [math.exp((score - top) / weights.temperature) for score in scores]
-    total = math.fsum([odds[-1], *(share * item.size for item, share in zip(items, odds, strict=False))])
+    total = math.fsum([odds[-1], *map(mul, odds, map(_SIZE, items))] if is_grouped else odds)
     for item, score, share in zip(items, scores, odds, strict=False):
         item.score, item.probability = score, share / total
     if len(items) > 1:
         ids = situation.world.ids
         items.sort(key=lambda item: (-item.score, ids[item.index]))
-    return listed(items)
+    return listed(items) if is_grouped else items
 
 
 def may_be_no_reference(item: Scored) -> bool:
-    return any(FEATURES[term.feature].doubts for term in item.terms)
+    return bool([term for term in item.terms if FEATURES[term.feature].doubts])
 
 
 def strengths_of(terms: Sequence[Term]) -> dict[str, float]:
@@ -60,7 +63,7 @@ def strengths_of(terms: Sequence[Term]) -> dict[str, float]:
 
 
 def _add_up(evidence: list[tuple[Term, ...]], weights: Weights) -> list[float]:
-    return [round(math.fsum([weights[name] * strength for name, strength, _ in terms]), _DIGITS) for terms in evidence]
+    return [round(math.fsum(weights.weigh(terms)), _DIGITS) for terms in evidence]
 
 
 def _run(network: Network, evidence: list[tuple[Term, ...]], temperature: float) -> list[float]:

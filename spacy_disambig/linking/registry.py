@@ -5,8 +5,8 @@ rows to rule out, with a code. A feature returns a column, whose values the mode
 see the same table, and so do all the features, so the order in which they are registered decides nothing.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from enum import Enum, auto
+from collections.abc import Callable, Iterable, Sequence
+from enum import IntEnum, auto
 from functools import cache
 from typing import Any, Final, NamedTuple, TypeVar
 
@@ -14,15 +14,17 @@ from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
-from spacy_disambig.linking.table.table import Column, Mask, Table
+from spacy_disambig.linking.table.table import NOTHING, Column, Mask, Table
 
 Find = Callable[[Table, Span, Any], Mask | None]
 # A value in a feature's column is its strength, or a tuple of the strength and the details for its reason.
 Measure = Callable[[Table, Span, Any], Column[Any] | None]
 Function = TypeVar("Function", bound=Callable[..., Any])
 
+_new = tuple.__new__  # twice as quick as calling a NamedTuple
 
-class Stage(Enum):
+
+class Stage(IntEnum):
     """When a constraint is applied. One that compares rows with each other comes after those that it builds on.
 
     Up to COUNT there is only a `Setting`, since the matcher keeps no history. Up to COVERAGE the span has only its
@@ -157,37 +159,36 @@ def constrain(span: Span, setting: Setting, *stages: Stage) -> Span:
     if span.phrase.entity:
         return span  # the caller has said what it is
     for stage in stages:
-        if not (table := span.table):
-            break
-        masks = [mask for find in _constraints_at(stage) if (mask := find(table, span, setting))]
-        if masks:
-            span = span.with_table(table.without(sum(masks[1:], masks[0])))
+        table, ruled_out = span.table, NOTHING
+        for find in _constraints_at(stage) if table._rows else ():
+            if (mask := find(table, span, setting)) is not None and mask is not NOTHING:
+                ruled_out += mask
+        if ruled_out._cells:
+            span = span.with_table(table.without(ruled_out))
     return span
 
 
 def measure(span: Span, situation: Setting, kind: int, at_hand: int) -> Table:
     """The span's table, with each row's evidence in its `terms`. `at_hand` is the `Needs` that are met."""
-    table = span.table
-    for reads_terms in (False, True):
-        if terms := list(_terms(_features_for(kind, at_hand, reads_terms), table, span, situation)):
-            table = table.with_terms(terms)
-    return table
+    table = _measure(_features_for(kind, at_hand, False), span.table, span, situation)
+    return _measure(last, table, span, situation) if (last := _features_for(kind, at_hand, True)) else table
 
 
 def measure_some(names: Iterable[str], span: Span, situation: Setting, kind: int, at_hand: int) -> Table:
     """The same for these features alone."""
     wanted = set(names)
     features = [entry for entry in _features_for(kind, at_hand, False) if entry[0] in wanted]
-    return span.table.with_terms(_terms(features, span.table, span, situation))
+    return _measure(features, span.table, span, situation)
 
 
-def _terms(
-    features: list[tuple[str, Measure]], table: Table, span: Span, situation: Setting
-) -> Iterator[tuple[Row, Term]]:
+def _measure(features: list[tuple[str, Measure]], table: Table, span: Span, situation: Setting) -> Table:
+    terms: list[tuple[Row, Term]] = []
     for name, measure in features:
-        if column := measure(table, span, situation):
+        if (column := measure(table, span, situation)) is not None:
             for row, value in column._cells:
                 if type(value) is tuple:
-                    yield row, Term(name, value[0], value[1:])
-                else:
-                    yield row, value if isinstance(value, Term) else Term(name, float(value))
+                    value = _new(Term, (name, value[0], value[1:]))
+                elif type(value) is not Term:
+                    value = _new(Term, (name, float(value), ()))
+                terms.append((row, value))
+    return table.with_terms(terms) if terms else table

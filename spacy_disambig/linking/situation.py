@@ -63,13 +63,12 @@ class Situation(Setting):
         return row.look_up(self.saliences) or 0.0
 
     @lazy
-    def places(self) -> dict[str, int]:
-        """The conversation's place and those around it, each with how many steps out it lies."""
+    def places(self) -> tuple[str, ...]:
+        """The conversation's place, and then those around it."""
         location = self.location
         if location is None:
-            return {}
-        around = self.world.holders(self.world.rows[location]) if location in self.world.rows else ()
-        return {place: steps for steps, place in enumerate([location, *around])}
+            return ()
+        return location, *(self.world.holders(self.world.rows[location]) if location in self.world.rows else ())
 
     @lazy
     def uses_capitals(self) -> bool:

@@ -4,7 +4,7 @@ A file needs only what it changes. The rest comes from the preset that it is `ba
 before some piece of evidence existed goes on working.
 """
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
@@ -12,6 +12,7 @@ from typing import Any
 
 from spacy_disambig.encoding import decode
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
+from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.registry import FEATURES
 from spacy_disambig.resources import TomlError, parse_toml, read_toml
 
@@ -37,6 +38,11 @@ class Weights:
             return self.by_feature[feature]
         except KeyError:  # it was registered after these were read
             return FEATURES[feature].weight * self.temperature
+
+    def weigh(self, terms: Iterable[Term]) -> list[float]:
+        """What each adds to a score."""
+        known = self.by_feature
+        return [(known[name] if name in known else self[name]) * strength for name, strength, _ in terms]
 
     def to_toml(self) -> str:
         return "".join(f"{line}\n" for line in self._lines())

@@ -25,7 +25,10 @@ def source(function: Source) -> Source:
 
 def propose(chunked: Chunked, world: World) -> list[Proposal]:
     """Sorted, so that the order of the sources decides nothing."""
-    return sorted({proposal for function in SOURCES.values() for proposal in function(chunked, world)})
+    proposals: set[Proposal] = set()
+    for function in SOURCES.values():
+        proposals.update(function(chunked, world))
+    return sorted(proposals)
 
 
 @source

@@ -1,10 +1,13 @@
 """Which of a table's candidates the words fit most closely."""
 
 from collections.abc import Callable
+from operator import attrgetter
 
 from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
+
+_CLOSENESS = attrgetter("loose", "whole")
 
 
 def explains_all(table: Table) -> bool:
@@ -30,7 +33,9 @@ def closeness_test(table: Table, many: bool = False) -> Callable[[Match], bool]:
 
 
 def closest(table: Table, many: bool = False) -> Table:
-    if not table or table.only:
+    if table.only or not table:
+        return table
+    if len(set(map(_CLOSENESS, table.matches))) == 1:
         return table
     is_closest = closeness_test(table, many)
     return table.where(lambda row: is_closest(row.match))

@@ -22,9 +22,9 @@ _EXCEPTED = Code("excepted", "an exception leaves it out, or may")
 @constraint(Stage.NAME)
 def less_close(table: Table, span: Span, setting: Setting) -> Mask | None:
     """ "The chapel" is not the chapel bell, and "Customers" is not Customer."""
-    if table.only:
-        return None
     if span.head is None or span.many or not span.is_plural:
+        if closest(table, span.many) is table:
+            return None
         is_closest = closeness_test(table, span.many)
         return table.mask(lambda row: not is_closest(row.match), _LESS_CLOSE)
     is_as_written = as_written_test(table, span.head)

@@ -17,32 +17,29 @@ _OTHER_CLAUSE = 0.6  # and of a cue that is not in the phrase's own clause
 _HOLDER = 0.8  # and of a recent subject that is only its place or owner
 
 
-def _steps_out(row: Row, situation: Situation) -> int | None:
-    """How far out from the conversation's place one must go to be around the entity."""
-    places = situation.places
-    own = row.look_up(places)
-    return min([places[place] for place in row.ends_among(Link.HOLDERS, places)], default=None) if own is None else own
-
-
 @feature("in the same place, {}", needs=Needs.LOCATION, singles_out=True)
 def same_place(table: Table, span: Span, situation: Situation) -> Labelled:
-    value = 1.0, situation.world.label_of(situation.location or "")
-    return table.column(lambda row: value if _steps_out(row, situation) == 0 else None)
+    place, label = {situation.location or ""}, situation.world.label_of(situation.location or "")
+    return table.column(lambda row: (1, label) if row.leads_to(Link.HOLDERS, place) or row.has_id_among(place) else None)
 
 
 @feature("nearby, in {}", needs=Needs.LOCATION, singles_out=True)
 def near(table: Table, span: Span, situation: Situation) -> Labelled | None:
-    found = {steps for steps in table.distinct(lambda row: _steps_out(row, situation)) if steps is not None}
-    if not any(found):
+    """In a place around the conversation's own."""
+    places = situation.places
+    if len(places) < 2:
         return None
+    around = table.column(lambda row: row.first_around(places))
+    if set(around.values) <= {situation.location}:
+        return None
+    nearest = min(around.values, key=places.index)
     # A thing with no recorded place may well be nearer than one that is merely in the same town.
     strength = 1 if table.all(lambda row: row.is_placed) else RUNNER_UP
     values = {
-        steps: (strength * (1 if steps == min(found) else RUNNER_UP), situation.world.label_of(place))
-        for place, steps in situation.places.items()
-        if steps
+        place: (strength * (1 if place == nearest else RUNNER_UP), situation.world.label_of(place))
+        for place in places[1:]
     }
-    return table.column(lambda row: values.get(_steps_out(row, situation) or 0))
+    return around.map(values.get)
 
 
 @feature("right here", needs=Needs.LOCATION, singles_out=True)
@@ -123,6 +120,6 @@ def cue(table: Table, span: Span, situation: Situation) -> Column[tuple[float, Q
 @feature("meant less often than a rival", Kind.NAMED, Needs.RIVALS)
 def prior(table: Table, span: Span, situation: Situation) -> Column[float] | None:
     """Not for a pronoun: what is named most often is no likelier to be the "it" of this sentence."""
-    priors = table.distinct(lambda row: row.prior)
-    highest = math.log(max(priors))
-    return table.column(lambda row: math.log(row.prior) - highest) if len(priors) > 1 else None
+    priors = table.column(lambda row: row.prior)
+    highest = max(priors.values)
+    return priors.map(lambda own: math.log(own) - math.log(highest)) if min(priors.values) < highest else None

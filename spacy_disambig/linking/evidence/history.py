@@ -28,11 +28,9 @@ def recent(table: Table, span: Span, situation: Situation) -> Column[float]:
 
 @feature("no rival has come up since", needs=Needs.HISTORY, singles_out=True)
 def latest(table: Table, span: Span, situation: Situation) -> Column[float]:
-    salience = _salience_for(table, span, situation)
-    if table.only:
-        return table.column(salience)
-    highest = max(table.distinct(salience))
-    return table.column(lambda row: highest if highest and salience(row) == highest else None)
+    saliences = recent(table, span, situation)
+    highest = max(saliences.values, default=0)
+    return saliences.map(lambda salience: salience == highest and salience)
 
 
 @feature("is among the last to be named", needs=Needs.RIVALS | Needs.HISTORY, singles_out=True)

@@ -11,6 +11,7 @@ from spacy_disambig.linking.retrieval.lookup import in_scope, look_up
 from spacy_disambig.linking.retrieval.nounless import everything_inside
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.world.keys import CHILD
 
@@ -35,12 +36,16 @@ def fill_everything(span: Span, setting: Setting) -> Span:
 def with_cases(span: Span, setting: Setting) -> Span:
     """A concept's name may stand for its specific cases. Those that the context supports will stay."""
     table = span.table
-    for concept in (
-        table.where(lambda row: row.match.whole and row.is_concept).first() if not span.phrase.entity else ()
-    ):
+    if span.phrase.entity or not table.any(_is_named_concept):
+        return span
+    for concept in table.where(_is_named_concept).first():
         cases = in_scope(Table.having(setting.world, [CHILD + concept.id]), setting)
         table = table.plus(cases.afresh(concept.match._replace(is_inherited=True)))
-    return span if table is span.table else span.with_table(table)
+    return span.with_table(table)
+
+
+def _is_named_concept(row: Row) -> bool:
+    return row.match.whole and row.is_concept
 
 
 def rows_with_noun(noun: str, at: Word | Span, setting: Setting) -> Table:

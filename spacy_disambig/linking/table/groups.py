@@ -91,6 +91,9 @@ _ROW: dict[str, Masker] = {
     "look_up": _by_values,
     "leads_to": lambda block, world, link, ends: block.by_link(link, ends),
     "ends_among": _by_each_end,
+    "first_around": lambda block, world, places: chain(
+        _by_each_end(block, world, Link.ITSELF, places), _by_each_end(block, world, Link.HOLDERS, places)
+    ),
     "is_held_by_one_named": lambda block, world, key: block.by_key_at(Link.HOLDERS, keys.NAME + key),
     "word_of_holder": lambda block, world, word: block.by_key_at(Link.HOLDERS, keys.WORD + word),
     "has_associate_called": lambda block, world, word: chain(

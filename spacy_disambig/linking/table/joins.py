@@ -1,7 +1,7 @@
 """Join two tables by a relation: which of the swords are in which of the halls."""
 
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -19,20 +19,33 @@ Holds = dict[int, set[int]]  # the node of each holder -> the entities that are 
 def join(world: World, table: Table, relation: Relation, holders: Table, labels: Sequence[str] = ()) -> Holds:
     """`labels` are free labels that count as holders too. Nothing is related to itself, unless the relation says so."""
     holds: Holds = {}
+    free = set(map(world.index.node, labels))
     for our_link, their_link in relation:
-        free = {node: {node} for node in map(world.index.node, labels)} if their_link == Link.ITSELF else {}
-        if holders.size <= table.size:  # the smaller side says which ends are worth following the larger to
-            theirs = _follow(world, holders, their_link) | free
-            ours = _follow(world, table, our_link, theirs.keys())
-        else:
-            ours = _follow(world, table, our_link)
-            theirs = _follow(world, holders, their_link, ours.keys()) | free
-        for end in ours.keys() & theirs.keys():
-            for holder in theirs[end]:
-                related = ours[end] - {holder} if holder in ours[end] and our_link != Link.ITSELF else ours[end]
-                if related:
-                    holds[holder] = holds[holder] | related if holder in holds else related
+        for holder, related in _meet(world, table, our_link, holders, their_link, free):
+            if holder in related and our_link != Link.ITSELF:
+                related = related - {holder}
+            if related:
+                holds[holder] = holds[holder] | related if holder in holds else related
     return holds
+
+
+def _meet(
+    world: World, table: Table, our_link: str, holders: Table, their_link: str, free: set[int]
+) -> Iterable[tuple[int, set[int]]]:
+    """The smaller side says which ends are worth following the larger to. A side that is its own ends isn't followed."""
+    if their_link == Link.ITSELF and (holders.size <= MANY or table.size > MANY):
+        return _follow(world, table, our_link, free.union(holders.indexes())).items()
+    if our_link == Link.ITSELF and (table.size <= MANY or holders.size > MANY):
+        reached = _follow(world, holders, their_link, table.indexes())
+        return ((holder, {end}) for end, starts in reached.items() for holder in starts)
+    if holders.size <= table.size:
+        theirs = _follow(world, holders, their_link)
+        ours = _follow(world, table, our_link, theirs.keys())
+    else:
+        ours = _follow(world, table, our_link)
+        theirs = _follow(world, holders, their_link, ours.keys())
+        theirs |= {node: {node} for node in free} if their_link == Link.ITSELF else {}
+    return ((holder, ours[end]) for end in ours.keys() & theirs.keys() for holder in theirs[end])
 
 
 def _follow(world: World, table: Table, link: str, ends: Collection[int] | None = None) -> dict[int, set[int]]:

@@ -9,14 +9,14 @@ from operator import attrgetter
 import numpy as np
 
 from spacy_disambig.linking.match import Match, Term
-from spacy_disambig.linking.table.groups import members, row_for, size_of
+from spacy_disambig.linking.table.groups import members, row_for
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.world.block import Block
 
 LISTED = 100  # the best so many are listed one by one
 
-_SCORE = attrgetter("score")
+_SCORE, _SIZE = attrgetter("score"), attrgetter("size")
 
 
 @dataclass(slots=True)
@@ -39,8 +39,8 @@ class Scored:
 
 
 def _scored(row: Row, score: float = 0.0, probability: float = 0.0) -> Scored:
-    index = row.index if row._group is None else row._group.first
-    return Scored(index, row.match, row.terms, size_of(row), row, score, probability)
+    index, size = (row.index, 1) if row._group is None else (row._group.first, row._group.size)
+    return Scored(index, row.match, row.terms, size, row, score, probability)
 
 
 def unscored(table: Table) -> list[Scored]:
@@ -48,16 +48,16 @@ def unscored(table: Table) -> list[Scored]:
 
 
 def count(items: Sequence[Scored]) -> int:
-    return sum([item.size for item in items])
+    return sum(map(_SIZE, items))
 
 
 def is_one_by_one(items: Sequence[Scored]) -> bool:
-    return count(items) == len(items)
+    return sum(map(_SIZE, items)) == len(items)
 
 
 def indexes_in_order(items: Sequence[Scored]) -> list[int]:
     """Every entity: best first, and equals in the world's order. That order has no part in any choice."""
-    items = sorted(items, key=lambda item: (-item.score, item.index))
+    items = sorted(items, key=lambda item: (-item.score, item.index)) if len(items) > 1 else items
     if is_one_by_one(items):
         return [item.index for item in items]
     levels = (Table([item._row for item in equals])._array() for _, equals in groupby(items, _SCORE))

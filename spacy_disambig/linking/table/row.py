@@ -1,6 +1,6 @@
 """A row of the table: one candidate, how the words fit it, and what can be asked about it."""
 
-from collections.abc import Collection, Mapping, Set
+from collections.abc import Collection, Mapping, Sequence, Set
 from typing import TYPE_CHECKING, TypeVar
 
 from spacy_disambig.linking.match import BLANK, Match, Term
@@ -136,7 +136,13 @@ class Row:
 
     def ends_among(self, link: str, ends: Collection[str]) -> list[str]:
         """Which of a few ids or labels a `Link` leads to, in alphabetical order."""
-        return sorted([end for end in self.world.follow(self.index, link) if end in ends])
+        return sorted(filter(ends.__contains__, self.world.follow(self.index, link)))
+
+    def first_around(self, places: Sequence[str]) -> str | None:
+        """Of a few places, itself if it is one; or else the first that it is in."""
+        if (own := self.world.ids[self.index]) in places:
+            return own
+        return next(filter(self.world.holders(self.index).__contains__, places), None)
 
     def is_held_by_one_named(self, key: str) -> bool:
         return any(key in profile.names for profile in self._profiles_at(Link.HOLDERS))

@@ -7,7 +7,7 @@ free to put a question once to a whole group of entities: see groups.py.
 from collections import Counter
 from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import islice
-from operator import attrgetter
+from operator import attrgetter, itemgetter
 from typing import Any, Generic, TypeVar
 
 import numpy as np
@@ -21,12 +21,13 @@ from spacy_disambig.world.postings import MANY, Array
 from spacy_disambig.world.world import World
 
 Value = TypeVar("Value")
+Other = TypeVar("Other")
 Key = TypeVar("Key", bound=Hashable)
 Test = Callable[[Row], object]
 RuledOut = tuple[tuple[Row, Code], ...]
 
 _MOST_CACHED = 500  # rows
-_MATCH, _ID = attrgetter("match"), attrgetter("id")
+_MATCH, _ID, _VALUE = attrgetter("match"), attrgetter("id"), itemgetter(1)
 
 
 class Column(Generic[Value]):
@@ -46,7 +47,11 @@ class Column(Generic[Value]):
     @property
     def values(self) -> Iterator[Value]:
         """Each value comes at least once."""
-        return (value for _, value in self._cells)
+        return map(_VALUE, self._cells)
+
+    def map(self, function: Callable[[Value], Other | None]) -> "Column[Other]":
+        """The function of each value, where that is not None, false or 0."""
+        return Column([(row, new) for row, value in self._cells if (new := function(value))])
 
 
 Mask = Column[Code]  # the rows to rule out, each with its code
@@ -56,20 +61,21 @@ NOTHING: Column[Any] = Column([])
 class Table:
     """Unless they say otherwise, its methods are about the rows that are not ruled out."""
 
-    __slots__ = ("_has_groups", "_misses", "_rows", "_ruled_out", "is_missing")
+    __slots__ = ("_has_groups", "_misses", "_rows", "_ruled_out", "is_missing", "only")
 
     def __init__(
-        self, rows: Sequence[Row] = (), ruled_out: RuledOut = (), misses: RuledOut = (), is_missing: bool = False
+        self, rows: Sequence[Row] = (), ruled_out: RuledOut = (), misses: Sequence[Row] = (), is_missing: bool = False
     ) -> None:
         self._rows = rows
         self._ruled_out = ruled_out
-        self._misses = misses
+        self._misses = misses  # with their codes in their matches
         self.is_missing = is_missing  # with no rows left: the span names something that isn't there, not just nothing
         self._has_groups = False
         for row in rows:
             if row._group is not None:
                 self._has_groups = True
                 break
+        self.only = rows[0] if len(rows) == 1 and not self._has_groups else None  # its row, if it has just one
 
     @classmethod
     def of(cls, world: World, indexes: Collection[int], match: Match = BLANK) -> "Table":
@@ -144,17 +150,12 @@ class Table:
         return len(self._rows) + len(self._ruled_out) <= _MOST_CACHED
 
     @property
-    def only(self) -> Row | None:
-        """Its row, if it has just one."""
-        return self._rows[0] if len(self._rows) == 1 and not self._has_groups else None
-
-    @property
     def matches(self) -> Iterator[Match]:
         """Each way in which the words fit comes at least once."""
         return map(_MATCH, self._rows)
 
     def any(self, test: Test) -> bool:
-        return any(self._values(test))
+        return any(self._values(test) if self._has_groups else map(test, self._rows))
 
     def all(self, test: Test) -> bool:
         return all(self._values(test))
@@ -187,14 +188,18 @@ class Table:
     def ids(self) -> frozenset[str]:
         return frozenset(map(self._rows[0].world.ids.__getitem__, self.indexes()) if self._rows else ())
 
-    def first(self, most: int | None = None) -> list[Row]:
-        """So many rows or else all, one for each entity, in the order of their ids."""
-        return sorted((member for row in self._rows for member in members(row, most)), key=_ID)[:most]
+    def first(self, most: int | None = None, by: Callable[[Match], Any] | None = None) -> list[Row]:
+        """So many rows or else all, one for each entity, in the order of their ids; before that, `by` their matches."""
+        rows = [member for row in self._rows for member in members(row, most)] if self._has_groups else self._rows
+        rows = sorted(rows, key=_ID)
+        return (rows if by is None else sorted(rows, key=lambda row: by(row.match)))[:most]
 
     # Columns, which features and constraints return.
 
     def column(self, function: Callable[[Row], Value | None]) -> Column[Value]:
         """The function's values, where they are not None, false or 0."""
+        if (row := self.only) is not None:  # the commonest table by far, so it gets the quickest way
+            return Column([(row, value)]) if (value := function(row)) else NOTHING
         if self._has_groups:
             cells = [(row, value) for row, value in evaluate(self._rows, function) if value]
         else:
@@ -203,6 +208,8 @@ class Table:
 
     def mask(self, test: Test, code: Code) -> Mask:
         """Rule out the rows that the test is true of."""
+        if self.only is not None:
+            return Column([(self.only, code)]) if test(self.only) else NOTHING
         cells = [(row, code) for row, is_so in self._cells(test) if is_so]
         return Column(cells) if cells else NOTHING
 
@@ -210,7 +217,9 @@ class Table:
 
     def where(self, test: Test) -> "Table":
         """Some of its rows, to retrieve or to look at. Only `without` rules rows out."""
-        return Table([row for row, is_so in self._cells(test) if is_so])
+        if self._has_groups:
+            return Table([row for row, is_so in evaluate(self._rows, test) if is_so])
+        return Table(rows) if (rows := list(filter(test, self._rows))) else EMPTY
 
     def afresh(self, match: Match = BLANK) -> "Table":
         """Its candidates as those of another span, all with this match."""
@@ -234,10 +243,12 @@ class Table:
     def amended(self, amend: Callable[[Match], Match]) -> "Table":
         """With each match changed, and those of its near misses too."""
         rows = [row._with(amend(row.match)) for row in self._rows]
-        misses = tuple([(row._with(amend(row.match)), code) for row, code in self._misses])
+        misses = [row._with(amend(row.match)) for row in self._misses]
         return Table(rows, self._ruled_out, misses, self.is_missing)
 
-    def with_terms(self, terms: Iterable[tuple[Row, Term]]) -> "Table":
+    def with_terms(self, terms: list[tuple[Row, Term]]) -> "Table":
+        if (row := self.only) is not None:
+            return self._with_rows([Row(row.world, row.index, row.match, (*row.terms, *map(_VALUE, terms)))])
         aligned = align(self._rows, terms)
         return self._with_rows([row._with(row.match, (*row.terms, *found)) if found else row for row, found in aligned])
 
@@ -257,7 +268,7 @@ class Table:
                 dropped.append((row, codes[0] if len(codes) == 1 else min(codes, key=_precedence)))
             else:
                 kept.append(row)
-        misses = tuple([cell for cell in dropped if cell[1].is_near_miss])
+        misses = _with_codes(cell for cell in dropped if cell[1].is_near_miss)
         return Table(kept, (*self._ruled_out, *dropped), misses or self._misses, bool(misses) and not kept)
 
     def dismissed(self, code: Code) -> "Table":
@@ -271,12 +282,12 @@ class Table:
     # The rows that are ruled out, as a table whose matches have the codes as their `conflict`.
 
     def ruled_out(self, code: Code | None = None) -> "Table":
-        return _with_codes(cell for cell in self._ruled_out if code is None or cell[1].name == code.name)
+        return Table(_with_codes(cell for cell in self._ruled_out if code is None or cell[1].name == code.name))
 
     @property
     def misses(self) -> "Table":
         """The near misses that were ruled out last."""
-        return _with_codes(self._misses) if self._misses else EMPTY
+        return Table(self._misses) if self._misses else EMPTY
 
     @property
     def nearest(self) -> "Table":
@@ -287,10 +298,8 @@ class Table:
 EMPTY = Table()
 
 
-def _with_codes(cells: Iterable[tuple[Row, Code]]) -> Table:
-    return Table(
-        [row if row.match.conflict is code else row._with(row.match._replace(conflict=code)) for row, code in cells]
-    )
+def _with_codes(cells: Iterable[tuple[Row, Code]]) -> list[Row]:
+    return [row if row.match.conflict is code else row._with(row.match._replace(conflict=code)) for row, code in cells]
 
 
 def _precedence(code: Code) -> tuple[bool, str]:
