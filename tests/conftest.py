@@ -13,6 +13,8 @@ from postgres_server import run_postgres
 
 import spacy_disambig
 from spacy_disambig.cli import main
+from spacy_disambig.linking import registry
+from spacy_disambig.mentions.sources import SOURCES
 from spacy_disambig.semantic.onnx import DEFAULT_MODEL, load_sentence_model
 
 ROOT = Path(__file__).resolve().parents[1]
@@ -85,6 +87,18 @@ def cli(monkeypatch, capsys, tmp_path):
         return (1, printed + code) if isinstance(code, str) else (code, printed)
 
     return run
+
+
+@pytest.fixture
+def registries():
+    """Forgets the features, constraints and sources that a test registers, and restores their order."""
+    tables = registry.FEATURES, registry.CONSTRAINTS, SOURCES
+    saved = [dict(table) for table in tables]
+    yield tables
+    for table, entries in zip(tables, saved, strict=True):
+        table.clear()
+        table.update(entries)
+    registry.forget_selections()
 
 
 @pytest.fixture(scope="session")

@@ -16,7 +16,7 @@ def examples(page):
 
 
 @pytest.mark.parametrize("page", list(filter(examples, PAGES)), ids=lambda page: page.name)
-def test_examples(page, monkeypatch, capsys):
+def test_examples(page, monkeypatch, capsys, registries):
     monkeypatch.chdir(ROOT)
     exec(examples(page), {})
     assert capsys.readouterr().out.splitlines() == re.findall(r"^# (.*)", examples(page), re.MULTILINE)

@@ -27,6 +27,7 @@ TITLES = {
     "stray_translation": "Translations that are not used",
     "untranslated": "Missing translations",
     "ignored_column": "Columns that are not used",
+    "ignored_section": "Sections that are not used",
     "often_unknown": "Phrases in the log that fit nothing",
     "often_ambiguous": "Phrases in the log that lead to a question",
     "collision": "Names that collide",

@@ -310,6 +310,11 @@ def _attribute_keys(attribute: str, language: Language) -> list[str]:
     return [word.key for word in _split(attribute, language) if not word.lex.role]
 
 
+def attribute_key(attribute: str, language: Language) -> str:
+    """What a profile's `attributes` and `measures` call it."""
+    return " ".join(_attribute_keys(attribute, language))
+
+
 def add_attribute(profile: Profile, attribute: str, value: Value, language: Language) -> None:
     words = _attribute_keys(attribute, language)
     key = attribute if attribute == PLACE_LABEL else " ".join(words)

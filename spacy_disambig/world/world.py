@@ -29,6 +29,7 @@ from spacy_disambig.world.reading.translation import Translation
 from spacy_disambig.world.reading.translation_files import read_translated
 from spacy_disambig.world.reading.validation import check_file_size, validate
 from spacy_disambig.world.records import Indexed, Lazy, Records, collector_paused, to_json
+from spacy_disambig.world.scales import read_axes, read_shades
 from spacy_disambig.world.vocabulary import is_code
 
 Cue = tuple[str, ...]  # the roots of a cue's words
@@ -49,7 +50,6 @@ class World:
             data if isinstance(data, Mapping) and "entities" in data else {}, language.code
         )
         self.terms = Terms(self.translation.terms, language)
-        self.axes, self.shades = language.axes, language.shades
         self.lock = RLock()
         self.memo: Memo[Any] = Memo()  # cleared at every change
         self._holders: Memo[tuple[str, ...]] = Memo(_CACHED_ROWS)
@@ -116,6 +116,8 @@ class World:
     def _read_sections(self, data: Mapping[str, Any], source: str) -> None:
         self._sections: Json = json.loads(to_json({key: data[key] for key in data if key != "entities"}, source))
         self.kind_cues = {key: read_texts(words) for key, words in (self._sections.get("cues") or {}).items()}
+        self.axes = read_axes(self._sections.get("axes"), self.language)
+        self.shades = read_shades(self._sections.get("shades"), self.language)
         self.facts: dict[str, Fact] = {}
         self._facts_about: dict[str, list[str]] = {}
         self._written_facts: dict[str, Json] = {}

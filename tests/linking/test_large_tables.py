@@ -1,4 +1,4 @@
-"""A crowd is matched and ranked by stand-ins. The outcome must be that of looking at every member."""
+"""In a large table one row stands for a group. The outcome must be that of a row for every entity."""
 
 import json
 import random
@@ -6,11 +6,15 @@ import sys
 from dataclasses import replace
 
 import pytest
+from conftest import with_world
 
 import spacy_disambig
 from benchmarks.worlds import make_log, make_world
 from spacy_disambig import Dialogue
+from spacy_disambig.linking.match import Code
+from spacy_disambig.linking.registry import constraint, feature
 from spacy_disambig.world import postings
+from spacy_disambig.world.reach import Link
 
 COLOURS = ("red", "blue", "green")
 
@@ -103,7 +107,7 @@ CONTEXTS = [
 ]
 
 
-def set_crowd(monkeypatch, size):
+def group_above(monkeypatch, size):
     for name, module in list(sys.modules.items()):
         if (
             name.startswith("spacy_disambig.")
@@ -114,8 +118,7 @@ def set_crowd(monkeypatch, size):
 
 
 def outcome(mention):
-    """Two stand-ins may give their reasons in other words, so those are left out."""
-    candidates = [(candidate.id, round(candidate.probability, 4), candidate.match) for candidate in mention.candidates]
+    candidates = [(one.id, round(one.probability, 4), one.match, one.reasons) for one in mention.candidates]
     return replace(mention, candidates=candidates, qualifiers=list(map(outcome, mention.qualifiers)))
 
 
@@ -130,15 +133,43 @@ def pipelines():
 
 
 @pytest.mark.parametrize("dialogue", DIALOGUES)
-def test_stand_ins_decide_as_every_member_would(pipelines, monkeypatch, dialogue):
+def test_groups_decide_as_their_members_would(pipelines, monkeypatch, dialogue):
     for context in CONTEXTS:
-        set_crowd(monkeypatch, 24)
-        by_stand_ins = talk(pipelines[0], dialogue, context)
-        set_crowd(monkeypatch, 10**9)
-        assert by_stand_ins == talk(pipelines[1], dialogue, context), context
+        group_above(monkeypatch, 24)
+        grouped = talk(pipelines[0], dialogue, context)
+        group_above(monkeypatch, 10**9)
+        assert grouped == talk(pipelines[1], dialogue, context), context
 
 
-def test_a_generated_log_is_resolved_as_without_stand_ins(monkeypatch):
+NEW_FEATURES = {
+    "an_attribute": lambda row: row.profile.flags.get("jewel"),
+    "a_number": lambda row: row.profile.measures.get("price", 0) / 30,
+    "a_whole_set": lambda row: len(row.profile.name_words),
+    "the_record": lambda row: row.entity.subtype == "relic",
+    "the_id": lambda row: row.id.endswith("7"),
+    "a_holder": lambda row: row.leads_to(Link.HOLDERS, {"north"}),
+}
+
+
+@pytest.mark.parametrize("as_constraint", [False, True])
+@pytest.mark.parametrize("name", NEW_FEATURES)
+def test_a_new_function_need_not_know_of_groups(name, as_constraint, monkeypatch, registries):
+    turns = ["take the sword", "take the iron sword in the hall", "take the red one"]
+    nlp = spacy_disambig.build(armoury(300))
+    before = [talk(nlp, turn, {}) for turn in turns]
+    if as_constraint:
+        test = NEW_FEATURES[name]
+        constraint()(lambda table, span, situation: table.mask(test, Code("new", "is ruled out")))
+    else:
+        feature("new", weight=1.5)(lambda table, span, situation: table.column(NEW_FEATURES[name]))
+    results = []
+    for size in (24, 10**9):
+        group_above(monkeypatch, size)
+        results.append([talk(with_world(nlp, armoury(300)), turn, {}) for turn in turns])
+    assert results[0] == results[1] != before
+
+
+def test_a_generated_log_is_resolved_as_without_groups(monkeypatch):
     world = make_world(1500)
 
     def resolve_log():
@@ -148,14 +179,14 @@ def test_a_generated_log_is_resolved_as_without_stand_ins(monkeypatch):
         docs = (chats[turn["dialogue"]](turn["text"], **turn.get("context", {})) for turn in turns)
         return [list(map(outcome, doc._.mentions)) for doc in docs]
 
-    set_crowd(monkeypatch, 24)
-    by_stand_ins = resolve_log()
-    set_crowd(monkeypatch, 10**9)
-    assert by_stand_ins == resolve_log()
+    group_above(monkeypatch, 24)
+    grouped = resolve_log()
+    group_above(monkeypatch, 10**9)
+    assert grouped == resolve_log()
 
 
-def test_a_crowd_follows_changes_to_the_world(monkeypatch):
-    set_crowd(monkeypatch, 24)
+def test_groups_follow_changes_to_the_world(monkeypatch):
+    group_above(monkeypatch, 24)
     rng, nlp = random.Random(1), spacy_disambig.build(armoury(120))
     kb = Dialogue(nlp).kb
     probes = ["take the sword", "the sword in the dim hall", "the Northmark sword", "Gregor's sword", "the iron one"]
@@ -184,7 +215,7 @@ def test_a_crowd_follows_changes_to_the_world(monkeypatch):
             assert talk(nlp, probe, {"location": "crypt"}) == talk(fresh, probe, {"location": "crypt"}), probe
 
 
-def test_the_order_of_a_crowd_changes_no_decision(monkeypatch):
+def test_the_order_of_the_world_changes_no_decision(monkeypatch):
     monkeypatch.setattr("spacy_disambig.dialogue.listing.MOST_LISTED", 10_000)  # the order does decide which are shown
     world = armoury(600)
     shuffled = world | {
@@ -200,7 +231,7 @@ def test_the_order_of_a_crowd_changes_no_decision(monkeypatch):
             assert first == second, dialogue
 
 
-def test_a_question_about_a_crowd_can_be_answered_after_the_dialogue_is_saved():
+def test_a_question_about_thousands_can_be_answered_after_the_dialogue_is_saved():
     nlp = spacy_disambig.build(make_world(5000))
     chat = Dialogue(nlp)
     [asked] = chat("take the sword")._.mentions
@@ -209,7 +240,7 @@ def test_a_question_about_a_crowd_can_be_answered_after_the_dialogue_is_saved():
     assert resumed("the one in the armoury")._.mentions[0].entities == ("armoury_sword",)
 
 
-def test_a_question_about_a_crowd_lists_few_but_takes_any():
+def test_a_question_about_thousands_lists_few_but_takes_any():
     world = {f"sword_{number}": {"display": "sword", "location": f"vault {number}"} for number in range(2000)}
     chat = Dialogue(spacy_disambig.build(world))
     doc = chat("take the sword")
@@ -220,10 +251,10 @@ def test_a_question_about_a_crowd_lists_few_but_takes_any():
     assert len(chat("take all the swords")._.mentions[0].entities) == 2000
 
 
-def test_a_crowd_with_a_prior_each_keeps_its_probabilities(monkeypatch):
+def test_pooled_priors_keep_their_probabilities(monkeypatch):
     world = {f"s_{rank}": {"display": "sword", "prior": 1 / rank**2} for rank in range(1, 400)}
     [[banded]] = talk(spacy_disambig.build(world), "take the sword", {"policy": "guess"})
-    set_crowd(monkeypatch, 10**9)
+    group_above(monkeypatch, 10**9)
     [[exact]] = talk(spacy_disambig.build(world), "take the sword", {"policy": "guess"})
     assert banded.entities == exact.entities
     assert banded.candidates[0][1] == pytest.approx(exact.candidates[0][1], abs=0.01)

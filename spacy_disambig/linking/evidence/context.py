@@ -20,7 +20,9 @@ _HOLDER = 0.8  # and of a recent subject that is only its place or owner
 @feature("in the same place, {}", needs=Needs.LOCATION, singles_out=True)
 def same_place(table: Table, span: Span, situation: Situation) -> Labelled:
     place, label = {situation.location or ""}, situation.world.label_of(situation.location or "")
-    return table.column(lambda row: (1, label) if row.leads_to(Link.HOLDERS, place) or row.has_id_among(place) else None)
+    return table.column(
+        lambda row: (1, label) if row.leads_to(Link.HOLDERS, place) or row.has_id_among(place) else None
+    )
 
 
 @feature("nearby, in {}", needs=Needs.LOCATION, singles_out=True)

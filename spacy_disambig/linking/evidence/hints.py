@@ -82,7 +82,11 @@ def _most_so(table: Table, words: Sequence[Word], i: int, world: World) -> Hint 
                 return sign * profile.measures[name]
         return 1 if named(row) else len({name for key in meant for name in plain_attributes(key, profile, language)})
 
-    if table.any(lambda row: word.text not in row.match.matched or named(row) in language.facing_attributes):
+    def is_placed(row: Row) -> bool:
+        is_on_record = word.text in row.match.matched or any(name in row.profile.measures for name, _ in axes)
+        return is_on_record and named(row) not in language.facing_attributes
+
+    if not table.all(is_placed):
         return None
     best = max(table.distinct(degree))
     is_loose = bool(axes) and language.utmost.isdisjoint(other.key for other in words)

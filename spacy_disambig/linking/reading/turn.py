@@ -52,7 +52,7 @@ def _combine(spans: list[Span], text: str, setting: Setting) -> list[Span]:
     """Let the phrases narrow each other. Returns those that are left standing."""
     attacher, has_tags = Attacher(setting, text), SIGN in text
     prepared, owners = [], []
-    for span in read_ordinals(spans, setting):
+    for span in read_ordinals(spans, text, setting):
         if span.head is not None and span.head.lex.role == Role.HERE:
             span = fill_here(span, setting)
         span, apart = attacher.attach_owner(constrain(span, setting, Stage.PHRASE))

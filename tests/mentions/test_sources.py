@@ -1,0 +1,103 @@
+"""What becomes of the spans that an earlier component marks."""
+
+import pytest
+import spacy
+from conftest import load_model, outcome, say
+from spacy.tokens import Span
+
+from spacy_disambig import Dialogue, build
+
+HARBOUR = {
+    "ida": {"display": "Ida Voss", "type": "person", "pronoun": "she", "aliases": ["pilot"]},
+    "tom": {"display": "Tom Reed", "type": "person", "pronoun": "he", "aliases": ["pilot"]},
+    "idas_oar": {"display": "oar", "part_of": "ida"},
+    "toms_oar": {"display": "oar", "part_of": "tom"},
+    "north": {"display": "north quay", "type": "place"},
+    "south": {"display": "south quay", "type": "place"},
+    "north_crane": {"display": "crane", "location": "north"},
+    "south_crane": {"display": "crane", "location": "south"},
+    "tug": {"display": "Patience", "type": "boat"},
+}
+NICKNAMES = {"Skipper": "ida", "Windy End": "north", "NQ-7": "north_crane", "old faithful": "tug", "Nobody": "Q5"}
+
+
+def with_ruler(factory="entity_ruler", **options):
+    nlp = spacy.blank("en")
+    patterns = [{"label": "THING", "pattern": words, "id": key} for words, key in NICKNAMES.items()]
+    nlp.add_pipe(factory).add_patterns(patterns)
+    return build(HARBOUR, nlp, **options)
+
+
+@pytest.fixture(scope="module", params=["ents", "group"])
+def ruled(request):
+    return with_ruler() if request.param == "ents" else with_ruler("span_ruler", spans=["ruler"])
+
+
+def marked(text, *spans):
+    nlp = build(HARBOUR, spans=["mine"])
+    doc = nlp.make_doc(text)
+    doc.spans["mine"] = [Span(doc, start, end, "THING", kb_id=kb_id) for start, end, kb_id in spans]
+    return nlp(doc)
+
+
+@pytest.mark.parametrize(
+    ("text", "expected"),
+    [
+        ("ask Skipper", ["ida"]),
+        ("moor old faithful and start NQ-7", ["tug", "north_crane"]),
+        ("take Skipper's oar", ["idas_oar"]),
+        ("start the crane at Windy End", ["north_crane"]),
+        ("ask Skipper for her oar", ["ida", "idas_oar"]),
+        ("ask Nobody", []),
+    ],
+)
+def test_a_span_with_an_id_is_that_entity(ruled, text, expected):
+    assert outcome(ruled(text)) == expected
+
+
+def test_it_is_a_span_of_the_result(ruled):
+    doc = ruled("please moor old faithful now")
+    [span] = doc.spans["mentions"]
+    assert (span.text, span.kb_id_) == ("old faithful", "tug")
+
+
+def test_it_answers_a_question_and_is_remembered(ruled):
+    chat = Dialogue(ruled)
+    assert outcome(chat("call the pilot")) == ["?ida tom"]
+    assert outcome(chat("Skipper")) == ["ida"]
+    assert outcome(chat("thank her")) == ["ida"]
+
+
+def test_it_does_not_get_past_the_scope(ruled):
+    assert outcome(say(ruled, "start NQ-7", scope=["south"])) == ["!"]
+
+
+def test_no_group_is_read_unless_it_is_named():
+    assert outcome(with_ruler("span_ruler")("ask Skipper")) == outcome(with_ruler(spans=[])("ask Skipper")) == []
+
+
+def test_an_id_settles_what_the_words_leave_open():
+    assert outcome(marked("start the crane")) == ["?north_crane south_crane"]
+    assert outcome(marked("start the crane", (1, 3, "south_crane"))) == ["south_crane"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_of_overlapping_spans_the_longer_link_wins(order):
+    spans = [(2, 3, "north"), (2, 4, "north_crane"), (3, 4, "")][::order]
+    assert outcome(marked("start the big rig", *spans)) == ["north_crane"]
+
+
+def test_a_span_without_an_id_vouches_for_an_everyday_word():
+    text = "we waited a long time, and then patience came round the headland"
+    assert outcome(marked(text)) == []
+    assert outcome(marked(text, (8, 9, ""))) == ["tug"]
+
+
+@pytest.mark.parametrize("span", [(0, 7, ""), (2, 5, ""), (5, 6, ""), (3, 4, "")])
+def test_a_poor_span_loses_to_the_chunker(span):
+    assert outcome(marked("start the crane on the south quay", span)) == ["south_crane"]
+
+
+def test_a_recogniser_can_stand_before_the_matcher():
+    doc = build(HARBOUR, load_model())("Tom Reed left two oars with Ida Voss in Lisbon today.")
+    assert doc.ents and [found for found in outcome(doc) if found in HARBOUR] == ["tom", "ida"]
