@@ -138,7 +138,7 @@ def _collision(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[
     if not undeclared:
         return
     text = undeclared[0].text
-    winners = winners if ids.keys() >= set(mention.entities) else []  # a stranger to these won
+    winners = winners if ids.keys() >= set(mention.entities) else []  # another entity won
     outcome = (
         f", and links to {winners[0][0]}" if len(winners) == 1 else ", and needs a question" if mention.question else ""
     )

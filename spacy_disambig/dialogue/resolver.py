@@ -161,7 +161,7 @@ class Resolver:
         return span if all(group.issuperset(other.entities) for other in groups) else span._replace(uncertain_set=True)
 
     def recall_by_meaning(self, span: Span) -> Span | None:
-        """ "The film", for the movie that was mentioned. Without a scope, a story is too full of other things."""
+        """ "The vessel", for the ship that was mentioned. Without a scope, a story is too full of other things."""
         situation, words = self.situation, span.phrase.words
         if self.world.meanings is None or len(words) != 1 or any(match.guess for match in span.table.matches):
             return None

@@ -116,7 +116,7 @@ def _next_exchanges(
 
 
 def _after_interruption(exchange: Exchange, mentions: list[Mention], resolver: Resolver) -> Exchange:
-    """Who asked for "a hotel", or said a stray "it", owes no answer once someone else has named one thing.
+    """Who asked for "an inn", or said a stray "it", owes no answer once someone else has named one thing.
 
     In loose talk, any turn between ends a yes-or-no question, since the next "yeah" would be an answer to that turn.
     """

@@ -13,7 +13,7 @@ from spacy_disambig.linking.table.listing import Scored
 Floats = NDArray[np.float64]
 
 CROWD = 0  # its column
-_MOST_ROWS = 200  # the rest of a crowd is too far behind to teach anything
+_MOST_ROWS = 200  # the rest are too far behind to teach anything
 _TEMPERATURES = np.exp(np.linspace(-1, 1, 81))
 _TEMPERATURE_SPREAD = 0.15  # of its log, before any evidence, so that a handful of turns moves it little
 

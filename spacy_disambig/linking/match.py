@@ -9,11 +9,11 @@ from spacy_disambig.world.profile import Name
 
 
 class HeadMatch(IntEnum):
-    """What the phrase's head is to the entity, best first. For "pot of gold", with the adjective "old":"""
+    """What the phrase's head is to the entity, best first. For "sack of flour", with the adjective "old":"""
 
-    NAME = 0  # pot of gold
-    NOUN = 1  # pot; or its type
-    SECOND_NOUN = 2  # gold
+    NAME = 0  # sack of flour
+    NOUN = 1  # sack; or its type
+    SECOND_NOUN = 2  # flour
     MODIFIER = 3  # old
     NONE = 4  # the one, all
 

@@ -101,7 +101,7 @@ def _number_wanted(span: Span, ranked: list[Scored]) -> int:
     if not span.many:
         return 1
     wanted = span.phrase.number
-    if wanted is None:  # "the lights in the bedroom", with two bedrooms: those of the likelier one
+    if wanted is None:  # "the lamps in the tower", with two towers: those of the likelier one
         best = ranked[0].index
         groups = (rows for qualifier in span.qualifiers for rows in qualifier.holds.values() if best in rows)
         wanted = min(map(len, groups), default=1)

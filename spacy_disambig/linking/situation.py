@@ -124,7 +124,7 @@ class Situation(Setting):
         """By sentence, the entities that it names beyond doubt."""
         named: dict[int, set[str]] = defaultdict(set)
         for span in self.spans:
-            if span.phrase.link == "and":  # "the lamp and the fan in the hall"
+            if span.phrase.link == "and":  # "the lamp and the bench in the hall"
                 holders = (holder for qualifier in span.qualifiers for holder in qualifier.holds)
                 named[span.phrase.clause.sentence].update(self.world.ids[holder] for holder in holders)
             is_goal = span.phrase.link and span.phrase.clause.verb in self.language.placing_verbs

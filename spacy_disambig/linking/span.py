@@ -38,9 +38,9 @@ class Span(NamedTuple):
     open: bool = False  # "the one", "all": only a qualifier can say what it covers
     many: bool = False  # it means all that fit
     uncertain_set: bool = False  # a plural whose members the words leave in doubt
-    modifies_another: bool = False  # a word after it was set aside: "TV volume"
+    modifies_another: bool = False  # a word after it was set aside: "kiln temperature"
     of_another: bool = False  # it is part of something that is not on record: "the edge of the cliff"
-    attributes: tuple[tuple[int, int], ...] = ()  # where "with a beard" stands in the text
+    attributes: tuple[tuple[int, int], ...] = ()  # where "with a scar" stands in the text
     remarks: "tuple[Span, ...]" = ()  # those phrases, and landmarks that are not on record
     vague_noun: Word | None = None  # "guy", "thing"
     qualifiers: "tuple[Span, ...]" = ()
@@ -50,7 +50,7 @@ class Span(NamedTuple):
     possessor: "Span | None" = None  # the pronoun in "her hat"
     owners: frozenset[str] = frozenset()  # who that pronoun is
     ordinal: Ordinal | None = None
-    property_of: frozenset[str] | None = None  # for "volume" in "volume up on the TV": the things that are named
+    property_of: frozenset[str] | None = None  # for "heat" in "heat up on the kiln": the things that are named
     within: tuple[frozenset[str], ...] = ()  # for a set: the holders that may narrow it, the likeliest first
     exceptions: "tuple[Span, ...]" = ()  # "all but *the red one*"
     claims: tuple[Claim, ...] = ()  # of a reply that describes
@@ -92,7 +92,7 @@ class Span(NamedTuple):
 
     @property
     def is_property(self) -> bool:
-        """A quality that is nobody's whole name: "volume", where there is a "Water tank volume" sensor."""
+        """A quality that is nobody's whole name: "depth", where there is a "Mill pond depth" gauge."""
         tags = self.head.lex.tags if self.head else ""
         if Pos.QUALITY not in tags or Pos.THING in tags:
             return False

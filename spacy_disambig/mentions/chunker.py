@@ -266,7 +266,7 @@ class _Chunker:
             self.open.other = True
         elif token.role in DETERMINERS:
             self.open.determiner, self.open.other = token.role, token.form in self.language.another
-            if token.form in self.language.negating_determiners:  # "with a beard and no hat"
+            if token.form in self.language.negating_determiners:  # "with a scar and no hat"
                 self.open.stated, self.open.determiner_denies = False, True
                 self.open.negated = self.open.negated or self.open.link in ("and", "apart", "with")
             self.open.possessor = token.first if token.form in self.language.pronouns else None

@@ -55,11 +55,11 @@ class Phrase:
     pronoun: str = ""  # which kind the pro-form is: speaker, addressee, he, she, it, they, there; or any: "that one"
     possessor: Word | None = None  # "my", "her"
     link: str = ""  # the word before: a kind of preposition, or and, except, not
-    negated: bool = False  # "without a beard", "that isn't in the hall"
-    determiner_denies: bool = False  # "no beard": unlike "without", it does not reach the rest of a list
+    negated: bool = False  # "without a scar", "that isn't in the hall"
+    determiner_denies: bool = False  # "no scar": unlike "without", it does not reach the rest of a list
     link_start: int = -1
     attaches: bool = False  # no verb parts it from the phrase before, so it may qualify that one
-    stated: bool = False  # it is what a statement says of its subject: "the key is *red*", "he has *a beard*"
+    stated: bool = False  # it is what a statement says of its subject: "the key is *red*", "he has *a scar*"
     one_of: bool = False  # a plural from which one is picked: "the bigger of the keys"
     predicate: bool = False  # it is what a question asks: "is the key *in the box*?"
     is_chosen: bool = False  # it ends in a span that another source than the chunker proposed

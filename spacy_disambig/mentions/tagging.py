@@ -96,13 +96,13 @@ class Tagger:
         if word.joined or after.first.joined:
             return True
         if token.role == Role.PROFORM and self.continues_name(word):
-            return True  # "bedroom one"
+            return True  # "sluice one"
         if word.key in self.language.place_adverbs and before.role == NOUN and after.role in (*BOUNDARIES, Role.FILLER):
             return True  # "the lights outside"
         if word.key not in self.vocabulary.words or token.role in (Role.PROFORM, Role.DEGREE, Role.OTHER):
             return False
         if word.capital and word.text in self.vocabulary.acronyms:
-            return True  # "the IT desk"
+            return True  # "the IT cupboard"
         is_name = word.key in self.vocabulary.names
         after_article = bool(before.words) and is_article(before.first)
         if token.role == Role.FILLER and is_name and before.role == Role.LINK and after.role in BOUNDARIES:

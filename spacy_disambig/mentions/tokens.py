@@ -157,7 +157,7 @@ def _cut(word: Word, length: int, language: Language) -> list[Word]:
 
 
 def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
-    """Read "wi-fi" and "book shelf" as one word where the world spells them so."""
+    """Read "draw-bridge" and "book shelf" as one word where the world spells them so."""
     closed: list[Word] = []
     for word in words:
         last = closed[-1] if closed else None

@@ -84,7 +84,7 @@ class LinearLearner:
         share = len(choices) / max(self.count, len(choices))
         pull = share * (self.vector - to_vector(self.start)) / _SPREAD**2
         self.model.inc_grad("W", ops.asarray2f([pull.tolist()]))
-        cast(Any, self.model.get_grad("W"))[0, CROWD] = 0  # it keeps a bonus safe in crowds that no log shows
+        cast(Any, self.model.get_grad("W"))[0, CROWD] = 0  # it keeps a bonus safe among more rivals than any log shows
         return float(choices.losses(scores).sum())
 
     def score(self, choices: Choices) -> Floats:

@@ -29,7 +29,7 @@ class Phrases:
 
 
 def _read_parse(doc: Doc) -> ParseHints:
-    """Parsers misread terse commands ("kitchen lights on"), so only verbs of full clauses are believed."""
+    """Parsers misread terse commands ("mill sluices open"), so only verbs of full clauses are believed."""
     verbs = [token for token in doc if token.pos_ == "VERB" and _heads_full_clause(token)]
     children = [child for verb in verbs for child in verb.children]
     return ParseHints(

@@ -1,4 +1,4 @@
-"""Find the names in a statement: whole ones first, then parts of them, then slips and strangers."""
+"""Find the names in a statement: whole ones first, then parts of them, then typos and unknown names."""
 
 from collections.abc import Iterator, Set
 from dataclasses import replace

@@ -67,7 +67,7 @@ class Scene:
         return True
 
     def is_in_value(self, i: int) -> bool:
-        """ "Hotel", in "the Grand Hotel"."""
+        """ "Clinic", in "the Harbour Clinic"."""
 
         def is_capital(j: int) -> bool:
             token = self.tokens.at(j)
@@ -124,7 +124,7 @@ class Scene:
 
     @lazy
     def attached(self) -> set[int]:
-        """The table in "the name and age of each *singer*", "the *singer's* name" and "*singers* whose age ..."."""
+        """The table in "the name and ward of each *nurse*", "the *nurse's* name" and "*nurses* whose ward ..."."""
         last = self.naming
         for other in self.later:
             between = self.tokens[last.last + 1 : other.first]

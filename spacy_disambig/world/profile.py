@@ -1,6 +1,6 @@
 """Derive every way to call an entity from the few that its author listed.
 
-"José Muñoz's Wi-Fi extender" also answers to "wifi extenders" and "extender".
+"José Muñoz's cross-bow winch" also answers to "crossbow winches" and "winch".
 """
 
 import re
@@ -40,7 +40,7 @@ class Profile:
     names: dict[str, list[Name]] = field(default_factory=dict)
     name_words: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)  # the same words as they were written, plurals and all
-    heads: set[str] = field(default_factory=set)  # "pot" in "pot of gold"
+    heads: set[str] = field(default_factory=set)  # "sack" in "sack of flour"
     second_heads: set[str] = field(default_factory=set)  # "gold"
     landmarks: set[str] = field(
         default_factory=set
@@ -270,13 +270,13 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
                 and Pos.NOUN in segment[-2].lex.tags
                 and not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
             )
-            parts.heads.append(keys[-2] if trails else head.key)  # "Curtain Left"
+            parts.heads.append(keys[-2] if trails else head.key)  # "Shutter North"
             if of_person:  # a first name is as good as a surname
                 parts.heads.extend([word.key for word in segment if _is_personal_name(word, language)])
             if owners := [i for i, word in enumerate(segment[:-1]) if word.possessive]:
                 parts.landmarks.extend(keys[: owners[-1] + 1])
         elif tie == "of" and language.grammar.head_first:
-            # "Luz de la cocina" is a kitchen light, "boda de Aldric" is Aldric's, and "Torre del Alba" is a title.
+            # "Puerta del molino" is a mill door, "boda de Aldric" is Aldric's, and "Torre del Alba" is a title.
             if heads[0].key in language.grammar.portions:
                 parts.second_heads.append(head.key)
             elif (

@@ -53,5 +53,5 @@ def has_proper_name(table: Table) -> bool:
 
 
 def _is_described_noun(match: Match) -> bool:
-    """ "The red ball" may also be a red thing called "ball". But the Porch Light beats a light that is on the porch."""
+    """ "The red ball" may also be a red thing called "ball". But the Yard Lamp beats a lamp that is in the yard."""
     return match.name is not None and match.name.length == 1 and not (match.uses_part or match.by_place)

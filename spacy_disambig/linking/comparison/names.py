@@ -24,14 +24,14 @@ def compare_phrase(row: Row, said: Said, head: Word | None) -> Match:
     if match.head == HeadMatch.NONE:
         return _NO_MATCH
     if match.head != HeadMatch.NAME and _is_a_value(said) and profile.proper and head.key not in profile.kinds:
-        return _NO_MATCH  # "Leeds" is a city on record, not a short name for Hotel Leeds
+        return _NO_MATCH  # "Ambury" is a town on record, not a short name for Ambury Inn
     if _is_its_id(row, said):
         match = match._replace(tier="exact_id", head=HeadMatch.NAME, whole=True)
     match = compare_words(row, said, match, used)
     if match.head == HeadMatch.MODIFIER and (
         match.conflict or match.unexplained or not (head.lex.tags[:1] == Pos.NOUN or _are_its_own(profile, said))
     ):
-        return _NO_MATCH  # "piano" can stand for the piano stool, but "the old piano" is something else
+        return _NO_MATCH  # "harp" can stand for the harp stool, but "the old harp" is something else
     return match
 
 

@@ -8,7 +8,7 @@ _IS: Relation = ((Link.ITSELF, Link.ITSELF),)
 _HAS: Relation = ((Link.ITSELF, Link.HOLDERS),)
 _IS_ASSOCIATED: Relation = ((Link.ASSOCIATES, Link.ITSELF), (Link.ITSELF, Link.ASSOCIATES))
 
-# An entity counts as in itself: "the music on the TV", where "music" is one of the TV's names.
+# An entity counts as in itself: "the fire in the forge", where "fire" is one of the forge's names.
 IS_IN: Relation = (*_IS, (Link.HOLDERS, Link.ITSELF))
 IS_OWNED_BY: Relation = ((Link.ASSOCIATES, Link.ITSELF), (Link.HOLDERS_OF_PARTS, Link.ITSELF))
 IS_RIGHT_BY: Relation = ((Link.LOCATION, Link.ITSELF), (Link.ITSELF, Link.LOCATION), *_IS_ASSOCIATED)

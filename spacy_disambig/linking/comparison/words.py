@@ -158,7 +158,7 @@ def _how_true(row: Row, profile: Profile, word: Word, said: Said) -> Level | Non
         return Level.SAME
     in_holders_name, is_holders_kind = row.word_of_holder(key)
     if in_holders_name:
-        return Level.LOOSE  # "bedroom" suits the Bedroom better than the Guest Bedroom
+        return Level.LOOSE  # "cellar" suits the Cellar better than the Wine Cellar
     if is_holders_kind or key in profile.kinds:
         return Level.SAME
     if key in profile.name_words:

@@ -85,7 +85,7 @@ def bare_guess(table: Table, span: Span, setting: Setting) -> Mask | None:
     is_blind = setting.world.meanings is None
     if (is_blind and setting.scope is None) or not any(match.guess for match in table.matches):
         return None
-    # All sorts of things are in the kitchen. Without vectors, all sorts may be on the drum too.
+    # All sorts of things are in the mill. Without vectors, all sorts may be on the drum too.
     idle = sum(
         is_blind or not inner.table or inner.table.any(lambda row: row.has_place_type) for inner in span.qualifiers
     )
@@ -112,6 +112,6 @@ def fixed(table: Table, span: Span, setting: Setting) -> Mask | None:
 
 @constraint(Stage.QUALIFIED)
 def others_property(table: Table, span: Span, setting: Setting) -> Mask | None:
-    """In "volume up on the TV", the volume is the TV's, whatever else has "volume" in its name."""
+    """In "heat up on the kiln", the heat is the kiln's, whatever else has "heat" in its name."""
     named = span.property_of
     return None if named is None else table.mask(lambda row: not row.leads_to(Link.OWNER, named), _OTHERS_PROPERTY)

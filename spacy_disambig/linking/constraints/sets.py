@@ -1,4 +1,4 @@
-"""Constraints that pick among those that fit: the closest name, "the biggest", "the lights", "all but the red one"."""
+"""Constraints that pick among those that fit: the closest name, "the biggest", "the lamps", "all but the red one"."""
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.comparison.closeness import closeness_test, closest, has_noun
@@ -43,7 +43,7 @@ def not_the_most(table: Table, span: Span, setting: Setting) -> Mask | None:
 
 @constraint(Stage.SET)
 def unrecorded_in_set(table: Table, span: Span, setting: Setting) -> Mask | None:
-    """A word that is not on record never widens into a set: "the garage fans" is not all the fans."""
+    """A word that is not on record never widens into a set: "the attic casks" is not all the casks."""
     if table.only:
         return None
     return table.column(lambda row: _UNRECORDED.about(" ".join(words)) if (words := row.match.unrecorded) else None)
@@ -79,7 +79,7 @@ def excepted(table: Table, span: Span, setting: Setting) -> Mask | None:
 
 
 def _covered(exception: Span, table: Table) -> frozenset[int]:
-    """ "All the lights except in the kitchen" leaves out what is in the place, not the place."""
+    """ "All the lamps except in the mill" leaves out what is in the place, not the place."""
     places = closest(exception.table).where(lambda row: row.match.head <= HeadMatch.NOUN).ids()
     if inside := table.where(lambda row: row.leads_to(Link.HOLDERS, places)):
         return inside.indexes()

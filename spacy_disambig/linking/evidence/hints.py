@@ -45,7 +45,7 @@ def first_hint(table: Table, span: Span, hints: Iterable[Hint | None]) -> Column
 
 @feature('"{}" is like "{}"', Kind.PHRASE, Needs.RIVALS, singles_out=True)
 def resembles(table: Table, span: Span, situation: Situation) -> Column[tuple[Any, ...]] | None:
-    """ "A white beard", where only the hair has a colour on record, and that is "light"."""
+    """ "A white mane", where only the coat has a colour on record, and that is "light"."""
     shades = [word for words in describing_words(span) for word in words if word.key in situation.world.shades]
     return first_hint(table, span, [partial(_of_that_shade, word) for word in shades]) if shades else None
 
@@ -95,7 +95,7 @@ def _most_so(table: Table, words: Sequence[Word], i: int, world: World) -> Hint 
 
 @feature('"{}" is said of it, and true', Kind.PHRASE, Needs.RIVALS, singles_out=True)
 def stated(table: Table, span: Span, situation: Situation) -> Column[tuple[Any, ...]] | None:
-    """ "The guard has a beard" is likelier to be said of one who has, though the speaker may be wrong."""
+    """ "The guard has a scar" is likelier to be said of one who has, though the speaker may be wrong."""
     statements = [Said(inner.phrase.words, situation.world, False) for inner in span.remarks if inner.phrase.stated]
 
     def hint(row: Row) -> tuple[float, str] | None:

@@ -99,7 +99,7 @@ def _as_part(use: Use) -> float:
 
 
 def _as_kind(use: Use) -> float:
-    """Its type or subtype: "the restaurant"."""
+    """Its type or subtype: "the inn"."""
     if use.head.key in use.situation.world.language.generic_types:
         if use.span.phrase.quantifier and use.is_commanded:
             return REFERS  # "take all the items"
@@ -113,11 +113,11 @@ def _as_kind(use: Use) -> float:
 
 
 def _as_short_name(use: Use) -> float:
-    """The head of a proper name: "the oven" for the Smart Oven, but not "my hand" for the Hand of Fate."""
+    """The head of a proper name: "the kiln" for the Great Kiln, but not "my hand" for the Hand of Fate."""
     head, _, profile, span, situation, row = use
     world, is_as_written = situation.world, head.lex.form in profile.written
     if head.key in world.language.place_types and not row.is_place:
-        return ORDINARY  # "the area" is not the Harbour Area Hotel
+        return ORDINARY  # "the area" is not the Harbour Area Inn
     is_plain_thing = Pos.THING in head.lex.tags and not (profile.person or profile.has_second_head or span.of_another)
     is_object = use.is_commanded and (
         use.determiner in (*POINTING, Role.MY) or not (use.determiner or span.phrase.link)

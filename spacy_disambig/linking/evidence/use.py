@@ -33,7 +33,7 @@ class Use(NamedTuple):
 
     @property
     def is_commanded(self) -> bool:
-        """It is a thing that a terse command acts on: "pause TV", "all fans off", "open my list"."""
+        """It is a thing that a terse command acts on: "stop mill", "all lamps out", "open my list"."""
         return not self.in_prose and (self.span.phrase.clause.imperative or self.situation.is_terse)
 
     @property
@@ -48,7 +48,7 @@ class Use(NamedTuple):
 
     @property
     def introduces(self) -> bool:
-        """It is "a hotel" or "ten hotels"."""
+        """It is "an inn" or "ten inns"."""
         span = self.span
         is_counted = span.phrase.count is not None or (span.many and is_label(span.words[0]))
         return self.determiner == Role.INDEFINITE or (is_counted and not self.determiner)
@@ -66,7 +66,7 @@ class Use(NamedTuple):
 
     @property
     def is_at_hand(self) -> bool:
-        """The caller's scope holds it, and the word is used as a noun: "the dryer", "dryer on", but not "perfect"."""
+        """The caller's scope holds it, and the word is used as a noun: "the pump", "pump on", but not "perfect"."""
         is_elsewhere = self.match.conflict == OUT_OF_SCOPE and self.profile.proper and not self.is_commanded
         if is_elsewhere or not self.situation.is_scoped:
             return False
@@ -80,7 +80,7 @@ def find_use(row: Row, span: Span, situation: Situation) -> Use | None:
         return None
     use = Use(head, match, row.profile, span, situation, row)
     if use.introduces and use.profile.proper and match.head != HeadMatch.NAME and not head.marked_as_name:
-        return use  # "a nice Thai restaurant", whatever else is true of it
+        return use  # "a nice quiet inn", whatever else is true of it
     if match.name is None and head.lex.key in situation.world.language.generic_types and situation.is_open_ended:
         return use  # "small people", where most of the talk is of things that the world lacks
     is_modified = bool(match.matched) and (match.head <= HeadMatch.NOUN or not use.in_prose or head.marked_as_name)

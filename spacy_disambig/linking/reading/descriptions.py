@@ -1,4 +1,4 @@
-"""Read one phrase as words about another: "with a beard", "on the left", "of many colours", "that isn't red"."""
+"""Read one phrase as words about another: "with a scar", "on the left", "of many colours", "that isn't red"."""
 
 from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.language import Language
@@ -21,8 +21,8 @@ def describe(
 ) -> Span | None:
     """The outer span with the inner one as its last remark, if those words bear on its candidates.
 
-    Where they name another thing, they count only for an entity that is on record as being with it: "the wall with
-    engravings" is one thing, but "unlock chest with key" is two, even if the chest answers to "lock".
+    Where they name another thing, they count only for an entity that is on record as being with it: "the shield with
+    rivets" is one thing, but "unlock chest with key" is two, even if the chest answers to "lock".
     """
     phrase, language = inner.phrase, setting.language
     if not inner.words or phrase.proform or phrase.entity or inner.qualifiers:

@@ -1,4 +1,4 @@
-"""Gather the details that trail after a phrase: "the man with a beard *and glasses*", "green chair, *top left*".
+"""Gather the details that trail after a phrase: "the guard with a scar *and a cap*", "green flag, *top left*".
 
 No preposition ties these to the noun, so each rule says when such words can only be more about the same thing.
 """
@@ -78,13 +78,13 @@ def _add_detail(subject: Span, before: Span, detail: Span, text: str, setting: S
 
 
 def _is_denial_unclear(before: Span, detail: Span, language: Language) -> bool:
-    """ "Without a hat and a beard" may or may not have a beard."""
+    """ "Without a hat and a scar" may or may not have a scar."""
     is_reached = before.phrase.negated and not before.phrase.determiner_denies and detail.phrase.link == "and"
     return is_reached and not (detail.phrase.negated or is_position(detail.phrase.words, language))
 
 
 def _continues_qualifier(subject: Span, before: Span, detail: Span, language: Language) -> bool:
-    """ "With a beard *and glasses*", "with a beard *but no hat*", "with a beard and glasses *on the left*"."""
+    """ "With a scar *and a cap*", "with a scar *but no hat*", "with a scar and a cap *on the left*"."""
     phrase = detail.phrase
     is_qualifier = before.absorbed or any(before.start == remark.start for remark in subject.remarks[-1:])
     if not (is_qualifier and phrase.attaches and before.phrase.link in ("with", "is", "in", "facing")):

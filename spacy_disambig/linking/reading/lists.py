@@ -125,8 +125,8 @@ def _borrow(first: Span, second: Span, setting: Setting) -> Span | None:
     if first.words[-1].lex.plural or (not second.head.lex.plural and _names_a_thing(first)):
         return None
     if second.phrase.determiner and first.is_named_outright and not Said(second.words, setting.world).places:
-        return None  # unlike "the porch and the hall light", "the porch and the brass lamp" has just one lamp
-    if borrowed.is_missing:  # "the porch and hall lights", with no light on the porch
+        return None  # unlike "the yard and the mill door", "the yard and the oak door" has just one door
+    if borrowed.is_missing:  # "the yard and mill doors", with no door in the yard
         return None if _names_a_thing(first) or second.phrase.determiner else borrowed
     is_modified = borrowed.table.any(
         lambda row: not (row.match.unexplained or first.words[-1].key in row.profile.heads)

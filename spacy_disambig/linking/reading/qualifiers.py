@@ -117,7 +117,7 @@ class Attacher:
         return self.keep_unplaced(outer, inner, link)
 
     def fail_as_modifier(self, outer: Span, inner: Span) -> Pair:
-        """Where nouns don't stack, "of" does the work of "the garage light" and "the king's sword" too."""
+        """Where nouns don't stack, "of" does the work of "the mill door" and "the king's sword" too."""
         language, words = self.language, inner.phrase.words
         if _only_describes(outer):
             return _dismissed(outer), inner
@@ -142,7 +142,7 @@ class Attacher:
         return is_at_hand or is_described or outer.table.any(lambda row: row.profile.proper)
 
     def fail_unheard_of(self, outer: Span, inner: Span) -> Pair:
-        """ "The fans in the attic", with no attic on record, are not all the fans, nor is one of them the nearest."""
+        """ "The casks in the attic", with no attic on record, are not all the casks, nor is one of them the nearest."""
         if inner.phrase.link != "in" or not inner.words or has_proper_name(outer.table):
             return outer, inner
         noun = noun_of(inner.words, self.language).lex

@@ -1,7 +1,7 @@
 """Decide which words of a run refer, and to how many things.
 
-"Light lamp" begins with a verb, "TV volume" ends with a property, "give troll sword" names two things, and "the piano
-stool" says nothing of the piano.
+"Light lamp" begins with a verb, "kiln temperature" ends with a property, "give guard apple" names two things, and "the
+harp stool" says nothing of the harp.
 """
 
 from dataclasses import replace
@@ -145,7 +145,7 @@ class _Run:
         return fallback or self.span(words, None, EMPTY)
 
     def find_with_position(self, words: list[Word]) -> Span | None:
-        """ "Blue chair top left" is a chair."""
+        """ "Blue flag top left" is a flag."""
         for i, noun in enumerate(words[:-1]):
             if noun.key in self.world.vocabulary.heads and is_position(words[i + 1 :], self.world.language):
                 found = look_up(words, noun, self.setting)

@@ -127,6 +127,6 @@ def _holders_named(spans: list[Span], world: World) -> dict[str, int]:
             if row.is_owner or (phrase.link == "in" and phrase.clause.asks_which):  # "which lamps are lit in the hall?"
                 found[row.id] = _EVERYWHERE
             found.setdefault(row.id, span.start)
-        if phrase.link == "and":  # "the lamps and fans in the hall"
+        if phrase.link == "and":  # "the lamps and benches in the hall"
             found.update((world.ids[holder], _EVERYWHERE) for inner in span.qualifiers for holder in inner.holds)
     return found

@@ -101,7 +101,7 @@ def _complete(span: Span, text: str, setting: Setting) -> Span:
 
 
 def _read_properties(spans: list[Span], setting: Setting) -> list[Span]:
-    """A property in a clause about a thing is that thing's: "volume up on the radio"."""
+    """A property in a clause about a thing is that thing's: "heat up on the kiln"."""
     if not [span for span in spans if span.head and Pos.QUALITY in span.head.lex.tags]:
         return spans
     about_a_thing = {

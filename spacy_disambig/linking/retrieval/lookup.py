@@ -79,7 +79,7 @@ def _look_up_words(words: list[Word], head: Word | None, setting: Setting) -> Ta
     table = constrain(span.with_table(compared), setting, Stage.WORDS, Stage.COVERAGE).table
     if setting.scope is None or head is None or explains_all(table):
         return table
-    # "The cue ball" is no name for the golden ball if there is a cue ball somewhere else.
+    # "The bread knife" is no name for the silver knife if there is a bread knife somewhere else.
     outside = _fitting_outside(table, said, head)
     if not outside or (not table and table.misses):
         return table
@@ -95,7 +95,7 @@ def _retrieve(said: Said, head: Word | None) -> Table:
         names = (name.key for name in said.names[:1] if head.lex.role or head.key not in name.key.split())
         return Table.having(world, keys.union(NAME + name for name in names))
     forms: set[str] = set()
-    for word in (said.words[i] for i in said.content):  # "the bearded one", "with black hair", "the yard one"
+    for word in (said.words[i] for i in said.content):  # "the scarred one", "with black hair", "the yard one"
         forms.update(synonyms.get(word.key, ()), stems(word, said.language), world.shades.get(word.key, ()))
     return Table.having_or_inside(world, {WORD + form for form in forms if world.having(form)})
 

@@ -1,4 +1,4 @@
-"""Find the candidates for a phrase whose noun says next to nothing, or that has none: "the red thing", "cap, beard"."""
+"""Find the candidates for a phrase whose noun says next to nothing, or that has none: "the red thing", "cap, scar"."""
 
 from dataclasses import replace
 
@@ -59,7 +59,7 @@ def everything_inside(holders: Table, labels: list[str], setting: Setting) -> Ta
 
 
 def read_bare_details(spans: list[Span], setting: Setting) -> list[Span]:
-    """A turn that only lists what is true of something in scope describes it: "cap, grey beard", "facing left"."""
+    """A turn that only lists what is true of something in scope describes it: "cap, grey cloak", "facing left"."""
     if setting.scope is None or not spans or not _is_bare(spans[0]) or any(span.is_named_outright for span in spans):
         return spans
     phrase, language = spans[0].phrase, setting.language
@@ -68,7 +68,7 @@ def read_bare_details(spans: list[Span], setting: Setting) -> list[Span]:
     adjectives = {word.text for word in phrase.words if word is not noun and word.lex.tags[:1] == Pos.ADJECTIVE}
 
     def is_described(row: Row) -> bool:
-        """Any value but a feature's may well be an answer about something else: "in Leeds"."""
+        """Any value but a feature's may well be an answer about something else: "in Ambury"."""
         has_feature = any(name in row.profile.flags or name in row.profile.attributes for name in nouns)
         return adjectives.issuperset(row.match.unrecorded) and (has_feature or phrase.link == "facing")
 

@@ -75,7 +75,7 @@ def _guess_noun(span: Span, world: World, scope: Scope) -> Span:
     else:
         near = scope if scope is not None and is_at_hand else _rows_near(noun, world, meanings, scope)
         table = _nearest(noun, near, FAR if may_be_far else NEAR, world, meanings)
-    # "The bedroom" is near a flat, but only part of one.
+    # "The cabin" is near a ship, but only part of one.
     is_thing = Pos.THING in noun.lex.tags and Pos.ROOM not in noun.lex.tags
     clause = span.phrase.clause  # in "is it about the cat?", the cat comes up in passing
     is_in_passing = scope is None and not clause.imperative and words[-1].end - span.start < _length(clause) / 2
@@ -121,7 +121,7 @@ def _enough_to_link(meanings: Meanings) -> float:
 
 
 def guess_among(span: Span, mentioned: Sequence[Set[int]], world: World) -> Table:
-    """ "The film" or "the concert", for an entity of one of these mentions, of which the last is the latest."""
+    """ "The vessel" or "the feast", for an entity of one of these mentions, of which the last is the latest."""
     phrase, meanings = span.phrase, world.meanings
     is_bare = len(phrase.words) == 1 and not (phrase.proform or phrase.owner or span.of_another)
     noun = _strange_noun(phrase.words, world) if is_bare and phrase.determiner in POINTING else None
@@ -142,7 +142,7 @@ def guess_among(span: Span, mentioned: Sequence[Set[int]], world: World) -> Tabl
 def _may_rename(noun: Word, span: Span, world: World) -> bool:
     """Whether a noun that is far in meaning may still be another word for what was mentioned last.
 
-    A place, a person, a part or an amount is mostly something *of* it: a concert's venue, a film's director, a hotel's
+    A place, a person, a part or an amount is mostly something *of* it: a feast's hall, a ship's captain, an inn's
     lobby. Nor does "in the mood" name anything, or "does that interest you?".
     """
     phrase, tags = span.phrase, noun.lex.tags

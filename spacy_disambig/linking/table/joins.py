@@ -32,7 +32,7 @@ def join(world: World, table: Table, relation: Relation, holders: Table, labels:
 def _meet(
     world: World, table: Table, our_link: str, holders: Table, their_link: str, free: set[int]
 ) -> Iterable[tuple[int, set[int]]]:
-    """The smaller side says which ends are worth following the larger to. A side that is its own ends isn't followed."""
+    """The smaller side says which ends are worth following the larger to. `ITSELF` needs no following."""
     if their_link == Link.ITSELF and (holders.size <= MANY or table.size > MANY):
         return _follow(world, table, our_link, free.union(holders.indexes())).items()
     if our_link == Link.ITSELF and (table.size <= MANY or holders.size > MANY):

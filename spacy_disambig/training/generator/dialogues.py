@@ -56,7 +56,7 @@ def generate_dialogues(world: World, seed: int = 0) -> Iterator[Generated]:
 
 
 def _choose_scope(row: int, nouns: Iterable[str], rows: list[int], world: World, random: Random) -> tuple[str, ...]:
-    """None, or what the entity is in, or a handful of things. Only a scope cuts a crowd down to a question."""
+    """None, or what the entity is in, or a handful of things. Only a scope leaves few enough to ask about."""
     holders = [holder for holder in world.holders(row) if holder in world.rows]
     way = random.random()
     if way < 0.6:
