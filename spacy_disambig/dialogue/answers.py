@@ -4,7 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from spacy_disambig.dialogue.exchange import outcome_of, settle
 from spacy_disambig.dialogue.replies.indirect import decide_by_lead
-from spacy_disambig.dialogue.replies.negation import ends_in_no, refuses
+from spacy_disambig.dialogue.replies.negation import refuses, takes_back
 from spacy_disambig.dialogue.replies.question import OFFERED, OpenQuestion, Reply, is_picked
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot
@@ -70,7 +70,7 @@ class Answering:
                     return self.apply(early, later, exchange, i)
         if reply is not None:
             return self.apply(reply, question, exchange, exchange.latest)
-        return self.restate(exchange) if self.adapter.may_be_restated(asked) else None
+        return self.restate(exchange, question) if self.adapter.may_be_restated(asked) else None
 
     def question(self, options: tuple[Option, ...], pool: tuple[str, ...], request: str, verb: str) -> OpenQuestion:
         table = Table.of(self.world, set(self.world.rows_of(pool)), OFFERED)
@@ -138,7 +138,7 @@ class Answering:
     def decide(self, reply: Reply, ranked: list[Scored], slot: Slot) -> Decision:
         if reply.claims:
             return decide_by_lead(reply, ranked, self.resolver.tuning)
-        if not any(is_picked(item.match) for item in ranked):
+        if reply.may_be_a_remark or not any(is_picked(item.match) for item in ranked):
             return Decision("ambiguous", ranked)
         wanted, policy = slot.count or 1, self.resolver.tuning.policy
         ranked = listed(ranked, wanted + 1) if wanted >= LISTED else ranked
@@ -151,13 +151,13 @@ class Answering:
             return Decision("resolved", ranked[:wanted], "any")
         return Decision("ambiguous", ranked)
 
-    def restate(self, exchange: Exchange) -> Settled | None:
+    def restate(self, exchange: Exchange, question: OpenQuestion) -> Settled | None:
         """The request again, with a better phrase. Even in a new request, a phrase that fits an option means that."""
         named = [found for found in self.spans if found.table and not found.rejected]
         pool = frozenset(self.world.rows_of(exchange.slots[exchange.latest].mention.entities if named else ()))
         offered = (found for found in named if found.table.any(lambda row: row.is_among(pool)))
         span = min(offered, key=lambda found: found.table.size, default=None)
-        if span is None or span.many:
+        if span is None or span.many or takes_back(self.chunked.words, question):
             return None
         narrowed = hold_against(span, self.situation, lambda row: row.is_among(pool), _NOT_OFFERED)
         self.situation.spans = [narrowed if found is span else found for found in self.spans]
@@ -185,7 +185,7 @@ class Answering:
         said |= language.replies["wishing"] | language.replies["choosing"]
         outside = [word for word in self.chunked.words if not any(m.start <= word.start < m.end for m in mentions)]
         added = [word for word in outside if word.lex.root not in said]
-        if refuses(added, language) or ends_in_no(self.chunked.words, language):
+        if refuses(added, language):
             return False
         return not exchange.text or all(
             word.lex.root in said for word in outside if word.lex.role in ("", Role.QUESTION)

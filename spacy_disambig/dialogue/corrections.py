@@ -104,7 +104,7 @@ def _correct_from_pools(
         others = frozenset(world.rows_of(pool)).difference(world.rows_of(slot.mention.entities))
         if slot.mention.status != "resolved" or slot.many or not others:
             continue
-        question = answering.question(slot.offered, pool, exchange.text, "")
+        question = replace(answering.question(slot.offered, pool, exchange.text, ""), is_asked=False)
         reply = answering.read_reply(question)
         if reply is None and wants_other and points and not any(found.table for found in answering.spans):
             reply = Reply(question.pool, words=words)  # "not that one", "wrong one"

@@ -1,9 +1,11 @@
 """The one door between the dialogue and statements about a database. What is not in the catalog is left as it was."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 from spacy_disambig.dialogue.adapter import Adapter
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
+from spacy_disambig.dialogue.replies.reader import read_label
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.rewriting import entities_to_name, owns_next_word
 from spacy_disambig.dialogue.state import Exchange, Slot, count_pages
@@ -11,7 +13,7 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.sql.binding import Target
 from spacy_disambig.sql.questions import offer_targets, turn_page, word_page
-from spacy_disambig.sql.replies import read_catalog_reply
+from spacy_disambig.sql.replies import Identifiers
 from spacy_disambig.sql.resolver import bind_again, resolve_request
 from spacy_disambig.sql.writing import qualified_name
 from spacy_disambig.types import Mention, Option
@@ -49,8 +51,16 @@ class SqlAdapter(Adapter):
         return turn_page(chunked.words, page, count_pages(mention), self.world.language)
 
     def read_reply(self, chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
-        read = read_catalog_reply if self._is_about_catalog(question) else super().read_reply
-        return read(chunked, spans, question)
+        if not self._is_about_catalog(question):
+            return super().read_reply(chunked, spans, question)
+        names = Identifiers(chunked, question)
+        if names.is_new_statement():
+            return read_label(names.chunked, question)
+        reply = super().read_reply(names.chunked, spans, replace(question, is_numbered=True, identify=names.pick))
+        if reply is not None:
+            # "1 or 2" is no licence to choose, and a place in SQL has room for one name.
+            reply.any, reply.many = False, reply.many and not names.request.is_sql
+        return reply
 
     def read_description(
         self, direct: Reply | None, chunked: Chunked, spans: list[Span], question: OpenQuestion

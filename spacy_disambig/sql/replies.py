@@ -1,77 +1,71 @@
-"""Read a reply about a catalog: "2", "CRM.Customers", "table Sales in Public schema", "the view", "in CRM", "more"."""
+"""Which options a reply's identifiers pick: "CRM.Customers", "table Leads in CRM schema", "the view", "o.region"."""
 
+import re
+from dataclasses import replace
 from functools import cached_property
 from itertools import pairwise
 
-from spacy_disambig.dialogue.replies.intent import find_reply
-from spacy_disambig.dialogue.replies.positions import read_positions
+from spacy_disambig.dialogue.replies.negation import refuses
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Picked, Reply
 from spacy_disambig.lang.flags import Role
-from spacy_disambig.lang.words import Lexeme, Word, is_mark
+from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.linking.match import Match
-from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.phrase import Clause
 from spacy_disambig.sql.calls import with_signature
-from spacy_disambig.sql.denials import denies_all, find_denials, find_lacks
 from spacy_disambig.sql.names import closest, find_path, only
 from spacy_disambig.sql.qualifiers import held_by, holding, kind_at, of_said_kind
 from spacy_disambig.sql.reader import read_statement
 from spacy_disambig.sql.statement import Naming, Statement
 from spacy_disambig.sql.tokens import Token, Tokens, read_tokens
-from spacy_disambig.types import Option
-from spacy_disambig.world.catalog import RELATIONS
+from spacy_disambig.world.catalog import RELATIONS, Catalog
 from spacy_disambig.world.identifiers import Level
 
-_PADDING = (
-    Role.DEFINITE,
-    Role.INDEFINITE,
-    Role.DEMONSTRATIVE,
-    Role.PROFORM,
-    Role.FILLER,
-    Role.SUBJECT,
-    Role.BE,
-    Role.AUXILIARY,
-    Role.PRONOUN,
-)
 _LONGEST_REPLY = 40  # words
-_OPENING, _CLOSING = '"“`[', '"”`])'
+_BRACKETS = re.compile(r"(\s*)\(([^()]*)\)")
 
 
-def _is_new_statement(text: str, question: OpenQuestion) -> bool:
-    """ "Count CRM.Customers" is a request of its own, though it names an option."""
-    statement = read_statement(text, question.world, question.setting.scope)
-    replies = question.world.language.replies
-    is_framed = statement.verb in ("", *replies["framing"], *replies["choosing"], *replies["objecting"])
-    return bool(statement.namings) and (
-        statement.is_sql or not is_framed or (len(statement.namings) > 1 and bool(statement.verb))
-    )
+def _identifiers(text: str, catalog: Catalog) -> dict[int, range]:
+    """For each offset in a name, the whole of it: with its quotes, a function's types, and a label's kind."""
+    found: dict[int, range] = {}
+    for token in read_tokens(text, catalog):
+        end = token.end
+        while token.parts and (tail := _BRACKETS.match(text, end)):
+            if tail[1] and tail[2].lower() not in catalog.language.catalog_kinds:
+                break
+            end = tail.end()
+        if token.parts and token.start not in found:
+            found |= dict.fromkeys(whole := range(token.start, end), whole)
+    return found
 
 
-def read_catalog_reply(chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
-    """None where it is no reply. It has no fits where it picks nothing on offer."""
-    words = [word for word in chunked.words if not is_mark(word)]
-    reader = _Reader(chunked.text, words, question)
-    if reply := reader.read() if 0 < len(words) <= _LONGEST_REPLY else None:
-        opening = _mark(chunked.text, words[0].start - 1, _OPENING)
-        closing = _mark(chunked.text, words[-1].end, _CLOSING)
-        reply.words, reply.explained = opening + words + closing, {word.start for word in words}
-    elif not _is_new_statement(chunked.text, question) and (reply := find_reply(chunked, spans, question)):
-        # "1 or 2" is no licence to choose, and a place in SQL has room for one name.
-        reply.any, reply.many = False, reply.many and not reader.request.is_sql
-    return reply
+def _with_plain_identifiers(chunked: Chunked, catalog: Catalog) -> Chunked:
+    """`not_null` denies nothing, and the dot of `[a].[b]` ends no sentence. Each word reaches to the next one."""
+    names, clauses = _identifiers(chunked.text, catalog), list[Clause]()
+    earlier: Word | None = None  # in the same identifier
+    for clause in chunked.clauses:
+        if not (clauses and earlier and clause.words and clause.words[0].start < earlier.end):
+            clauses.append(replace(clause, words=[]))
+        for word in clause.words:
+            name = names.get(word.start)
+            if name is None or len(name) <= len(word.text):
+                clauses[-1].words.append(word)
+            elif not is_mark(word):
+                start = name.start
+                if earlier and earlier.end == name.stop:
+                    start = earlier.end = word.start
+                lex = replace(word.lex, role="", form=chunked.text[name.start : name.stop])
+                clauses[-1].words.append(earlier := replace(word, start=start, end=name.stop, lex=lex))
+    return replace(chunked, clauses=clauses)
 
 
-def _mark(text: str, i: int, marks: str) -> list[Word]:
-    """A quote or bracket that belongs in the mention, as in `[CRM].[Customers]`."""
-    is_there = 0 <= i < len(text) and text[i] in marks
-    return [Word(text[i], i, i + 1, Lexeme(text[i], text[i], text[i], Role.PAUSE))] if is_there else []
+class Identifiers:
+    """One turn's, for the reader in dialogue/replies, which deals with positions, padding and denials."""
 
-
-class _Reader:
-    def __init__(self, text: str, words: list[Word], question: OpenQuestion) -> None:
-        self.text = text
-        self.words = words
+    def __init__(self, chunked: Chunked, question: OpenQuestion) -> None:
+        self.chunked = _with_plain_identifiers(chunked, question.world.catalog)
+        self.words = [word for word in self.chunked.words if not is_mark(word)]
         self.question = question
         self.world = question.world
         self.language = question.world.language
@@ -82,89 +76,51 @@ class _Reader:
         """The statement that the question is about."""
         return read_statement(self.question.request, self.world, self.question.setting.scope)
 
-    def read(self) -> Reply | None:
-        if options := self.by_label():
-            return self.pick_options(options, "its label")
-        denials = find_denials(self.text, self.words, self.question)
-        if not denials:
-            return self.read_choice()
-        refusal = self.read_refusal(denials[0]) if len(denials) == 1 else None
-        # The ordinary reader, which comes next, would overlook the others.
-        are_plain = all(word.lex.role == Role.NOT or self.question.says("negating", [word]) for word in denials)
-        return refusal or (None if are_plain or _is_new_statement(self.text, self.question) else Reply(EMPTY))
+    def is_new_statement(self) -> bool:
+        """ "Count CRM.Customers" is a request of its own, though it names an option. "View Customers" is a reply."""
+        statement = read_statement(self.chunked.text, self.world, self.question.setting.scope)
+        replies = self.language.replies
+        is_framed = statement.verb in ("", *replies["framing"], *replies["choosing"], *replies["objecting"])
+        joins = len(statement.namings) > 1 and bool(statement.verb) and not refuses(self.words, self.language)
+        is_request = bool(statement.namings) and (statement.is_sql or not is_framed or joins)
+        return is_request and self.pick(self.words) is None
 
-    def read_refusal(self, denial: Word) -> Reply | None:
-        """All but what the other words pick."""
-        others = [word for word in self.words if word is not denial]
-        if not denies_all(denial, [word for word in others if not self.is_padding_word(word)], self.text):
+    def pick(self, words: list[Word]) -> Reply | None:
+        """None unless these words of the turn are all identifiers, kinds and padding."""
+        words = [word for word in words if not is_mark(word)]
+        if not words or len(self.words) > _LONGEST_REPLY:
             return None
-        if self.question.says("hesitating", [word for word in others if word.start > denial.start][:1]):  # "not sure"
-            return None
-        text = self.text[: denial.start] + " " * len(denial.text) + self.text[denial.end :]
-        refused = _Reader(text, others, self.question).read_choice()
-        if refused is None:
-            return None
-        rows = refused.table.indexes()
-        if not rows or self.text.rstrip().endswith("?"):  # "isn't it 2?"
-            return Reply(EMPTY)
-        return self.pick_rows([row for row in self.pool if row not in rows], "what it is not")
-
-    def read_choice(self) -> Reply | None:
-        if (picked := self.by_position()) is not None:
+        text = self.chunked.text
+        for other in (word for word in self.words if word not in words):
+            text = text[: other.start] + " " * (other.end - other.start) + text[other.end :]
+        if (picked := self.by_label(text) or self.by_alias(text)) is not None:
             return picked
-        if (picked := self.by_alias()) is not None:
-            return picked
-        if functions := self.by_arguments():
+        if functions := self.by_arguments(text, words):
             return self.pick_rows(functions, "its arguments")
-        statement = read_statement(self.text, self.world, self.question.setting.scope, is_reply=True)
+        statement = read_statement(text, self.world, self.question.setting.scope, is_reply=True)
         rest = Tokens(token for token in statement.unread if not self.is_padding(token))
-        if statement.is_sql or self.words[0].lex.form == self.question.verb:
+        if statement.is_sql or words[0].lex.form == self.question.verb:
             return None
         if (rows := self.by_members(statement, rest)) is not None:
             return self.pick_rows(rows, "what it holds")
-        if find_lacks(self.words, self.language):
-            return None
-        rows = self.by_kind(statement, rest)
+        rows = self.by_kind(rest)
         return None if rows is None else self.by_names(statement, rows, bool(rest))
-
-    def pick_options(self, options: list[Option], how: str) -> Reply:
-        entities = list(dict.fromkeys(entity for option in options for entity in option.entities))
-        return Reply(self.question.pick(how, entities), options=tuple(options))
 
     def pick_rows(self, rows: list[int], how: str) -> Reply:
         return Reply(Table.of(self.world, set(rows), Match("reply", origin=Picked(how))))
 
-    def by_label(self) -> list[Option]:
-        """With or without its kind. A bare name that others share is no label."""
-        for same in (str, str.casefold):
-            said, options = same(self.text.strip()), self.question.options
-            found = [option for option in options if same(option.label) == said] or [
-                option
-                for option in options
-                if same(option.label.rpartition(" (")[0]) == said.rstrip(".") and "." in said
-            ]
+    def by_label(self, text: str) -> Reply | None:
+        """The path in an option's label, though it may be the end of a longer one too."""
+        for same in (str, str.casefold) if "." in (path := text.strip(" .,")) else ():
+            found = [option for option in self.question.options if same(option.label.rpartition(" (")[0]) == same(path)]
             if len(found) == 1:
-                return found
-        return []
+                return self.question.choose("its label", found)
+        return None
 
-    def by_position(self) -> Reply | None:
-        options, choosing = self.question.options, self.language.reply_positions
-        said = [word for word in self.words if not self.is_padding_word(word)]
-        if len(options) == 1 and not said and self.question.says("agreeing", self.words):
-            return self.pick_options(list(options), "agreeing")
-        is_position = all(word.lex.number is not None or word.lex.form in choosing for word in said)
-        positions = read_positions(self.words, len(options), self.language) if is_position and options else None
-        if not positions or len(positions) > 1:
-            return None
-        is_negative = any(sign == "-" and digit.isdigit() for sign, digit in pairwise(self.text))
-        if is_negative or not 0 <= positions[0] < len(options):
-            return Reply(EMPTY)
-        return self.pick_options([options[positions[0]]], "its place in the list")
-
-    def by_alias(self) -> Reply | None:
+    def by_alias(self, text: str) -> Reply | None:
         """`o.region`, or just `o`, where the request has `FROM Orders o`."""
         catalog = self.world.catalog
-        names = [token for token in read_tokens(self.text, catalog) if token.kind != "mark"]
+        names = [token for token in read_tokens(text, catalog) if token.kind != "mark"]
         if len(names) != 1 or not 0 < len(names[0].parts) < 3:
             return None
         prefix, *column = names[0].parts
@@ -179,51 +135,42 @@ class _Reader:
         offered = {self.world.entities[row].id for row in rows}
         labelled = (option for option in self.question.options if option.label.casefold().startswith(f"{alias}."))
         if options := [option for option in labelled if option.id in offered]:
-            return self.pick_options(options, "its table's alias")
+            return replace(self.question.choose("its table's alias", options), options=tuple(options))
         return self.pick_rows(rows, "its table's alias")
 
     def by_members(self, statement: Statement, rest: Tokens) -> list[int] | None:
         """ "The one with an email column". None for "the one with date" about functions, which hold nothing."""
-        catalog, language, namings = self.world.catalog, self.language, statement.namings
-        has = (word for word in self.words if word.lex.form in language.having_verbs or self.link(word) == "with")
-        link = next(has, None)
-        if link is None or not namings or link.start > namings[0].start or not any(map(catalog.members, self.pool)):
+        namings, having = statement.namings, self.language.having_verbs
+        link = next((word for word in self.words if word.lex.form in having or self.link(word) == "with"), None)
+        if link is None or not namings or link.start > namings[0].start:
             return None
-        lacks = [word.start for word in find_lacks(self.words, language)]
-        before = Tokens(t for t in rest if t.end <= link.start and t.lex.role != Role.RELATIVE and t.start not in lacks)
-        rows = self.by_kind(statement, before)
-        if rows is None:
+        rows = self.by_kind(Tokens(token for token in rest if token.end <= link.start))
+        if rows is None or not any(map(self.world.catalog.members, self.pool)):
             return None
-        negating = (word for word in self.words if word.start >= link.start and word.end <= namings[0].start)
-        is_negated = bool(lacks) != self.question.says("negating", list(negating))
         for naming in namings:
-            holders = holding(rows, naming.rows, self.world)
-            rows = [row for row in rows if (row in holders) != is_negated]
+            rows = holding(rows, naming.rows, self.world)
         return rows if all(naming.matches for naming in namings) else []
 
     def link(self, word: Word) -> str | None:
         return self.language.links.get(word.lex.form)
 
-    def by_arguments(self) -> list[int]:
+    def by_arguments(self, text: str, words: list[Word]) -> list[int]:
         """ "(numeric, integer)", and "the one with two arguments"."""
         catalog = self.world.catalog
         functions = catalog.of_kind(self.pool, "function")
-        for count, noun in zip(self.words, self.words[1:], strict=False):
+        for count, noun in pairwise(words):
             if noun.key in self.language.catalog_words["arguments"] and count.lex.number is not None:
                 signatures = {row: catalog.signature(row) for row in functions}
                 return [row for row, own in signatures.items() if own is not None and len(own) == count.lex.number]
-        return with_signature(functions, self.text.strip().removeprefix("(").removesuffix(")"), catalog)
-
-    def is_padding_word(self, word: Word) -> bool:
-        return word.lex.role in _PADDING or self.question.is_framing(word)
+        return with_signature(functions, text.strip().removeprefix("(").removesuffix(")"), catalog)
 
     def is_padding(self, token: Token) -> bool:
         word = Word(token.text, token.start, token.end, token.lex)
         is_link = self.language.links.get(token.word) in ("in", "of", "from")
-        is_spoken = token.is_word and self.is_padding_word(word)
+        is_spoken = token.is_word and (self.question.is_padding(word) or token.lex.role == Role.RELATIVE)
         return token.kind == "mark" or is_link or (is_spoken and not self.question.says("any", [word]))
 
-    def by_kind(self, statement: Statement, rest: Tokens) -> list[int] | None:
+    def by_kind(self, rest: Tokens) -> list[int] | None:
         """What is left of the pool by a kind that goes with no name: "the view", "the one in the view"."""
         if not rest:
             return self.pool

@@ -1,9 +1,9 @@
 """Tell a reply from a turn that merely shares a word with an option: "I'll be right back" picks no back door."""
 
 from collections.abc import Iterator
-from itertools import dropwhile, pairwise
+from itertools import dropwhile
 
-from spacy_disambig.dialogue.replies.negation import ends_in_no
+from spacy_disambig.dialogue.replies.negation import takes_back
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply, says
 from spacy_disambig.dialogue.replies.reader import read_label, read_reply
 from spacy_disambig.lang.flags import Pos, Role
@@ -11,6 +11,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.linking.match import HeadMatch
 from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.table import EMPTY
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Clause
 
@@ -21,18 +22,23 @@ def find_reply(chunked: Chunked, spans: list[Span], question: OpenQuestion) -> R
     """None where the turn picks nothing. Of several sentences or commands, the last that picks counts."""
     if label := read_label(chunked, question):
         return label
-    if len(chunked.words) > LONGEST_REPLY or ends_in_no(chunked.words, question.world.language):
+    if len(chunked.words) > LONGEST_REPLY:
         return None
     parts = list(parts_of(chunked, question))
     for clauses in reversed(parts):
-        reply = read_reply([word for clause in clauses for word in clause.words], question)
+        words = [word for clause in clauses for word in clause.words]
+        reply = read_reply(words, [word for word in chunked.words if word.start < words[0].start], question)
         if reply is None or (clauses is not parts[-1] and _is_signpost(reply, clauses)):
             continue
         start, end = reply.words[0].start, reply.words[-1].end
         inside = [span for span in spans if span.start < end and start < span.end]
         is_new = any(_is_own_request(clause, reply, question) for clause in clauses)
-        if not is_new and not any(_names_another(span, reply, question) for span in inside):
-            return reply
+        if is_new or any(_names_another(span, reply, question) for span in inside):
+            continue
+        # "Isn't it 2?" may as well ask for 2.
+        is_unclear = reply.refuses and reply.by_record and is_asked([w for w in words if not is_mark(w)], chunked)
+        is_taken_back = not reply.refuses and takes_back(chunked.words, question)
+        return Reply(EMPTY, words=reply.words) if is_unclear or is_taken_back else reply
     return None
 
 
@@ -67,11 +73,7 @@ def _is_own_request(clause: Clause, reply: Reply, question: OpenQuestion) -> boo
     words = list(dropwhile(lambda word: word.lex.form in language.replies["objecting"], words))
     if reply.any or all(word.start in reply.explained for word in words):
         return False
-    if (
-        _is_in_passing(words, reply, question)
-        or _is_refusal(words, question)
-        or _is_denied_afterwards(words, reply, question)
-    ):
+    if reply.may_be_a_remark or _is_in_passing(words, reply, question):
         return True
     opener, second = words[0], words[min(1, len(words) - 1)]
     if opener.lex.role == Role.QUESTION:
@@ -88,11 +90,14 @@ def _is_own_request(clause: Clause, reply: Reply, question: OpenQuestion) -> boo
         and question.is_documented
     ):
         return True  # "it is cold in here"
+    framing = language.replies["framing"] | language.replies["choosing"]
+    if reply.refuses and reply.table.size > 1 and any(word.lex.root in framing - {question.verb} for word in words[:3]):
+        return False  # "don't use red" may be a command of its own, so it narrows a question but does not settle it
     if clause.imperative and clause.verb not in language.replies["objecting"]:
-        is_option_word = opener.start in reply.explained and second.lex.role != Role.DEFINITE  # "drop", "wash cloth"
+        is_option_word = opener.start in reply.explained and second.lex.role != Role.DEFINITE  # "drop", "paint pot"
         picks_from_list = not reply.explained and clause.verb in (question.verb, *language.replies["choosing"])
         return not (is_option_word or picks_from_list)
-    is_framed = clause.verb in (*language.replies["framing"], *language.replies["choosing"])
+    is_framed = clause.verb in framing
     if is_about_the_speakers(opener, language) or opener.lex.role in (Role.MODAL, Role.AUXILIARY):
         return not is_framed
     if opener.lex.role == Role.BE:
@@ -110,30 +115,7 @@ def _tells_of_it(clause: Clause, words: list[Word], reply: Reply, question: Open
     if clause.verb and any(words[min(i + 1, len(words) - 1)].lex.role != Role.BE for i in proforms):
         return False  # "Elena recommends the red one"
     others = (word for word in words if not word.lex.role and word.start not in reply.explained)
-    return not all(map(question.is_framing, others)) or question.says("wrong", words[-1:])
-
-
-def _is_refusal(words: list[Word], question: OpenQuestion) -> bool:
-    """ "I can't take the red one"; but not "I can't remember its name"."""
-    replies = question.world.language.replies
-    refused = (verb for word, verb in pairwise(words) if word.lex.form in replies["refusing"])
-    return any(
-        verb.lex.role == Role.BE or (question.is_framing(verb) and verb.lex.root not in replies["recalling"])
-        for verb in refused
-    )
-
-
-def _is_denied_afterwards(words: list[Word], reply: Reply, question: OpenQuestion) -> bool:
-    """ "The red one isn't it"; but not "the one that isn't red", nor "the red one, isn't it?"."""
-    for i, (before, word) in enumerate(pairwise(words), 1):
-        is_contracted = word.lex.role == Role.BE and word.lex.form in question.world.language.negating_helpers
-        if (is_contracted and word.start == before.end + 1) or (word.lex.role, before.lex.role) == (Role.NOT, Role.BE):
-            is_about_it = any(earlier.start in reply.explained for earlier in words[:i])
-            return is_about_it and all(
-                later.lex.role or question.is_framing(later) or question.says("agreeing", [later])
-                for later in words[i + 1 :]
-            )
-    return False
+    return not all(map(question.is_framing, others))
 
 
 def _is_in_passing(words: list[Word], reply: Reply, question: OpenQuestion) -> bool:
@@ -166,6 +148,8 @@ def _names_another(span: Span, reply: Reply, question: OpenQuestion) -> bool:
     head = span.head
     if head is None or head.lex.role or head.lex.number is not None or head.start in reply.explained:
         return False
+    if all(word.start in reply.explained for word in reply.words):
+        return False
     if not span.table or span.rejected or any(match.described for match in reply.table.matches):
         return False
     return all(match.head <= HeadMatch.NOUN for match in span.table.matches) and not question.has_any(span.table)
@@ -177,6 +161,8 @@ def leaves_question_open(chunked: Chunked, language: Language) -> bool:
     replies = language.replies
     if says("cancelling", words, language) or (len(words) <= 2 and says("declining", words, language)):
         return False
+    if says("refusing", words, language):  # "I can't decide"
+        return True
     hesitating = replies["hesitating"] | replies["agreeing"] | replies["correcting"]
     content = [word for word in words if not word.lex.role and hesitating.isdisjoint((word.lex.root, word.lex.form))]
     if not content:

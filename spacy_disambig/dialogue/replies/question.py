@@ -1,10 +1,11 @@
 """What was offered, and how a reply's words bear on it. They go through the same test as a phrase's modifiers."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark, name_key
 from spacy_disambig.linking.comparison.said import Said
@@ -25,6 +26,17 @@ OFFERED = Match("reply")
 _SAMPLE = 200  # entities, which show how much is written about the options
 _LONGEST_NAME = 3  # words; a longer reply is a description, in which a strange name or a number rules nothing out
 _DOCUMENTED = 20  # words of description, on average
+_PADDING = (
+    Role.DEFINITE,
+    Role.INDEFINITE,
+    Role.DEMONSTRATIVE,
+    Role.PROFORM,
+    Role.FILLER,
+    Role.SUBJECT,
+    Role.BE,
+    Role.AUXILIARY,
+    Role.PRONOUN,
+)
 
 
 class Picked(NamedTuple):
@@ -43,7 +55,8 @@ class Reply:
     explained: set[int] = field(default_factory=set)  # the offsets of the words that are true of some option
     by_record: bool = True  # a position, a name or a recorded trait picks them, rather than words of a description
     claims: tuple[Claim, ...] = ()  # where it only describes. The table then has every option that it leaves open
-    may_be_a_remark: bool = False
+    may_be_a_remark: bool = False  # so it links nothing
+    refuses: bool = False  # it turns some options down
     options: tuple[Option, ...] = ()  # two may be one column, reached through two aliases, which no table would show
 
 
@@ -54,6 +67,9 @@ class OpenQuestion:
     request: str  # that it is about
     verb: str  # of the request; a reply may say it again
     setting: Setting
+    is_asked: bool = True  # a correction answers a question that only could have been
+    is_numbered: bool = False  # the options were shown with numbers, so a position comes before any name
+    identify: Callable[[list[Word]], Reply | None] = lambda words: None  # what they pick as a world's exact identifiers
 
     @property
     def world(self) -> World:
@@ -94,6 +110,10 @@ class OpenQuestion:
         table = self.pool if entities is None else self.pool.where(lambda row: row.is_among(wanted))
         return table.afresh(Match("reply", origin=Picked(how)))
 
+    def choose(self, how: str, options: Sequence[Option]) -> Reply:
+        entities = [entity for option in options for entity in option.entities]
+        return Reply(self.pick(how, entities), options=tuple(options) if len(options) == 1 else ())
+
     def says(self, kind: str, words: Sequence[Word]) -> bool:
         return says(kind, words, self.world.language)
 
@@ -101,6 +121,10 @@ class OpenQuestion:
         replies = self.world.language.replies
         is_verb = word.lex.root in (self.verb, *replies["framing"], *replies["choosing"])
         return is_verb or any(word.lex.form in replies[kind] for kind in ("objecting", "agreeing", "any"))
+
+    def is_padding(self, word: Word) -> bool:
+        """It does not say which. "One" is a number too, so a caller looks for positions first."""
+        return word.lex.role in _PADDING or self.is_framing(word)
 
     def content(self, words: Sequence[Word]) -> list[Word]:
         """The words that may say something about an option. A function word counts where one has it as a name."""

@@ -4,8 +4,8 @@ from dataclasses import replace
 from itertools import groupby
 
 from spacy_disambig.dialogue.labels import label_key
-from spacy_disambig.dialogue.replies.choices import read_choice, several
-from spacy_disambig.dialogue.replies.negation import excludes, is_doubt
+from spacy_disambig.dialogue.replies.choices import choose_several, is_bare_choice, is_minus, read_choice
+from spacy_disambig.dialogue.replies.negation import Stretch, denies, split_denials
 from spacy_disambig.dialogue.replies.pointers import follow_pointers
 from spacy_disambig.dialogue.replies.positions import is_count, read_positions
 from spacy_disambig.dialogue.replies.question import (
@@ -21,19 +21,24 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.periods import read_periods
 from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.linking.match import Match
-from spacy_disambig.linking.table.table import Table
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.types import Option
 
 
 def read_label(chunked: Chunked, question: OpenQuestion) -> Reply | None:
     """An option's own label picks it, whatever else its words could mean."""
     language, words = question.world.language, chunked.words
-    key = label_key(chunked.text, language)
-    option = next((option for option in question.options if label_key(option.label, language) == key), None)
-    if option is None or not words:
-        return None
-    said = [word for word in words if not is_mark(word)] or words
-    return Reply(question.pick("its label", option.entities), words=said, explained={word.start for word in words})
+    for key in (str.strip, str.casefold, lambda text: label_key(text, language)):
+        said = key(chunked.text)
+        found = [option for option in question.options if key(option.label) == said]
+        if len(found) == 1 and words:
+            reply = question.choose("its label", found)
+            reply.words = [word for word in words if not is_mark(word)] or words
+            reply.explained = {word.start for word in words}
+            return reply
+    return None
 
 
 def _list_items(words: list[Word]) -> list[list[Word]]:
@@ -44,8 +49,8 @@ def _list_items(words: list[Word]) -> list[list[Word]]:
     ]
 
 
-def read_reply(sentence: list[Word], question: OpenQuestion) -> Reply | None:
-    """None where these words pick nothing."""
+def read_reply(sentence: list[Word], before: list[Word], question: OpenQuestion) -> Reply | None:
+    """None where these words pick nothing. `before` is the turn's earlier sentences."""
     sentence = last_thought(sentence, question)
     words = [word for word in sentence if not is_mark(word)]
     if not words or question.says("cancelling", words):
@@ -53,17 +58,13 @@ def read_reply(sentence: list[Word], question: OpenQuestion) -> Reply | None:
     if _is_set_phrase(words, question):
         is_yes = len(question.options) == 1 and question.says("agreeing", words)
         return Reply(question.pick("agreeing"), words=words) if is_yes else None
-    wanted, unwanted = _split_negation(sentence, question)
-    remaining = None if is_doubt(unwanted, question.world.language) else _rule_out(unwanted, question)
+    stretches = list(split_denials(sentence, question))
     if question.says("indifferent", words):
         reply: Reply | None = Reply(question.pick("any"), any=True)
-    elif remaining is None:
-        reply = _read_wanted(wanted, question)
     else:
-        reply = _read_wanted(wanted, remaining) or Reply(remaining.pool, by_record=False)
-        reply.by_record = _is_on_record(unwanted, question) or (reply.by_record and _is_on_record(wanted, question))
-        reply.table = picking_the_rest(reply.table, "ruling out the rest")
-        reply.explained |= {word.start for word in unwanted}
+        if any(stretch.is_denied for stretch in stretches):  # "Not red. Not blue."
+            stretches += [stretch for stretch in split_denials(before, question) if stretch.is_denied]
+        reply = _read_stretches(stretches, words, question)
     if reply is not None:
         reply.words = without_padding(words, reply, question)
     return reply
@@ -88,74 +89,76 @@ def last_thought(sentence: list[Word], question: OpenQuestion) -> list[Word]:
     fresh = [
         i
         for i in restarts
-        if question.content(words[i + 1 :]) and not _denies(words[i], words[i + 1 :], words[:i], question)
+        if question.content(words[i + 1 :]) and not denies(words[i], words[:i], words[i + 1 :], question)
     ]
     return words[fresh[-1] + 1 :] if fresh else words
 
 
-def _split_negation(sentence: list[Word], question: OpenQuestion) -> tuple[list[Word], list[Word]]:
-    """ "Not Gregor, Elena" and "the one without a beard" each have a part that must be false."""
-    wanted: list[Word] = []
-    unwanted: list[Word] = []
-    is_denied = False
-    for i, word in enumerate(sentence):
-        role, rest = word.lex.role, sentence[i + 1 :]
-        if _denies(word, rest, wanted, question):
-            is_denied = True
-        elif is_mark(word) or role == Role.BUT:
-            is_denied = False
-            wanted += [word] if role == Role.COMMA and wanted else []
-        else:
-            (unwanted if is_denied else wanted).append(word)
-    return wanted, unwanted
+def _read_stretches(stretches: list[Stretch], words: list[Word], question: OpenQuestion) -> Reply | None:
+    """What the wanted words pick among the options that the denied ones leave."""
+    wanted = _wanted_words(stretches)
+    unclear = [stretch for stretch in stretches if _names_unclearly(stretch, question)]
+    unwanted = unclear or [stretch for stretch in stretches if stretch.is_denied]
+    found = [_named(item, question) for stretch in unwanted for item in _list_items(stretch.words)]
+    refused = frozenset[int]().union(*(rows for rows, _ in found))
+    if not (refused or any(is_exact for _, is_exact in found)):
+        return _read_wanted(wanted, question)
+    left = question.pool.where(lambda row: not row.is_among(refused))
+    reply = None if unclear else _read_wanted(wanted, replace(question, pool=left))
+    if reply is None:
+        reply = Reply(left if refused and not unclear else EMPTY, by_record=False)
+        is_weak = left.size == question.pool.size or any(stretch.is_remark for stretch in unwanted)
+        reply.may_be_a_remark = is_weak and reply.table.size == 1
+    denied = [word for stretch in unwanted for word in stretch.words]
+    reply.by_record = _is_on_record(denied, question) or (reply.by_record and _is_on_record(wanted, question))
+    reply.table = picking_the_rest(reply.table.where(lambda row: not row.is_among(refused)), "ruling out the rest")
+    # Only a reply names an option exactly, unless it repeats the command: "don't pull the second one".
+    is_sure = all(is_exact for _, is_exact in found) and not any(word.lex.root == question.verb for word in denied)
+    reply.explained |= {word.start for word in (words if is_sure else denied)}
+    reply.refuses = True
+    return reply
 
 
-def _denies(word: Word, rest: list[Word], before: list[Word], question: OpenQuestion) -> bool:
-    role = word.lex.role
-    if excludes(word, before, question) or (
-        role == Role.BUT and (question.says("all", before) or question.says("any", before))
-    ):
-        return True
-    if not (rest and question.says("negating", [word])) or is_mark(rest[0]):
-        return False
-    # "The one with no beard" denies; "no the red one" only objects.
-    if role != Role.INDEFINITE:
-        return True
-    if rest[0].lex.role == Role.DEGREE:
-        return True  # "no more red"
-    is_content = not (rest[0].lex.role or rest[0].lex.number or question.is_framing(rest[0]))
-    return is_content and (bool(before) or _is_only_described(rest, question))
+def _names_unclearly(stretch: Stretch, question: OpenQuestion) -> bool:
+    """The subject of "the captain isn't young" is only part of a description, unless an option goes by it."""
+    may_name = stretch.is_unclear and (stretch.is_denied or _is_on_record(stretch.words, question))
+    return may_name and bool(_named(stretch.words, question)[0])
 
 
-def _is_only_described(words: list[Word], question: OpenQuestion) -> bool:
-    """ "No pork, please" denies an ingredient, where "no pork pie" and "no Elena" may only lack a comma."""
-    if any(word.lex.role == Role.PROFORM for word in words):
-        return False
-    trials = question.try_words(question.content(words))
-    return any(match.described for match in trials.matches) and not any(match.matched for match in trials.matches)
+def _wanted_words(stretches: list[Stretch]) -> list[Word]:
+    """Of the marks, only a comma between words and a minus sign matter."""
+    words = [word for stretch in stretches if not stretch.is_denied for word in stretch.words]
+    return [
+        word
+        for i, (word, after) in enumerate(zip(words, words[1:] + words[-1:], strict=True))
+        if not (is_mark(word) or word.lex.role == Role.BUT)
+        or (i and word.lex.role == Role.COMMA)
+        or is_minus(word, after)
+    ]
 
 
-def _rule_out(unwanted: list[Word], question: OpenQuestion) -> OpenQuestion | None:
-    """What is left on offer, if the denied words are true of some options and not of others."""
-    everything = question.pool.indexes() if unwanted else frozenset()
-    excluded: set[int] = set()
-    for part in _list_items(unwanted):
-        content = question.content(part)
-        described = best_explained(question.try_words(content)).where(lambda row: words_explained(row.match)).indexes()
-        positions = read_positions(part, len(question.options), question.world.language) if len(content) <= 2 else None
-        listed = (
-            entity for i in positions or () if 0 <= i < len(question.options) for entity in question.options[i].entities
-        )
-        excluded |= (
-            described if set() < described < everything else everything.intersection(question.world.rows_of(listed))
-        )
-    if not excluded or excluded == everything:
-        return None
-    left = everything - excluded
-    return replace(question, pool=question.pool.where(lambda row: row.is_among(left)))
+def _named(words: list[Word], question: OpenQuestion) -> tuple[frozenset[int], bool]:
+    """The options that some words single out, and whether they do so exactly: by an identifier or a bare position."""
+    content = question.content(words)
+    positions = read_positions(words, len(question.options), question.world.language) if len(content) <= 2 else None
+    options = (question.options[i] for i in positions or () if 0 <= i < len(question.options))
+    listed = frozenset(question.world.rows_of([entity for option in options for entity in option.entities]))
+    is_position = bool(positions) and is_bare_choice(words, question)
+    if not (is_position and question.is_numbered):
+        if (reply := question.identify(words)) is not None:
+            return reply.table.indexes(), True
+        described = best_explained(question.try_words(content)).where(lambda row: words_explained(row.match))
+        if 0 < described.size < question.pool.size:
+            return described.indexes(), False
+    return listed, is_position
 
 
 def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
+    if question.is_numbered and is_bare_choice(words, question) and (choice := read_choice(words, [], question)):
+        return choice
+    if (identified := question.identify(words)) is not None:
+        identified.explained = {word.start for word in words}
+        return identified
     content = question.content(words)
     trials = question.try_words(content)
     explained = {word.start for word in content if any(explains(match, word) for match in trials.matches)}
@@ -179,7 +182,7 @@ def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
     reply = _read_list(words, table, question)
     if reply is None:
         pointed = follow_pointers(words, strays, table, question)
-        # "Book the hotel for Friday" has a word that is true of every hotel, but says nothing about which.
+        # "Oil the lever for me" has a word that is true of every lever, but says nothing about which.
         is_about_them = bool(explained) and (not strays or (tells_apart and len(strays) <= 2 * len(explained)))
         if not (
             pointed
@@ -193,12 +196,12 @@ def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
         is_plural = any(word.lex.role == Role.PROFORM and word.lex.number is None for word in words)
         reply = Reply(table, many=is_plural or question.says("all", words[:2] if question.is_documented else words))
         reply.by_record = bool(pointed) or _is_on_record(words, question)
-    reply.explained = explained
+    reply.explained |= explained
     return reply
 
 
 def _counts_something_else(words: list[Word], question: OpenQuestion) -> bool:
-    """ "The one from 1985" and "the one from their second album" give no place in the list."""
+    """ "The one from 1985" and "the one from her second voyage" give no place in the list."""
     has_noun = any(word.lex.tags[:1] == Pos.NOUN and word.key not in question.kinds for word in question.content(words))
     has_link = any(word.lex.role in (Role.LINK, Role.THEIR) or word.possessive for word in words)
     is_beyond = any((word.lex.number or 0) > len(question.options) for word in words) and (has_noun or has_link)
@@ -208,10 +211,12 @@ def _counts_something_else(words: list[Word], question: OpenQuestion) -> bool:
 
 def _is_on_record(words: list[Word], question: OpenQuestion) -> bool:
     """Whether the record tells the options apart. Amid a description, a word of a title may well be there by chance."""
+    if question.identify(words) is not None:
+        return True
     content = question.content(words)
     if len(content) <= 2 and read_positions(words, len(question.options), question.world.language):
         return not _counts_something_else(words, question)
-    if question.is_documented and len(content) > 1:  # "the newer song" does not name Song for Anna
+    if question.is_documented and len(content) > 1:  # "the newer map" does not name Map of the Marsh
         content = [word for word in content if word.key not in question.kinds]
     trials = question.try_words(content)
     if question.is_documented and all(match.unexplained or match.conflict for match in trials.matches):
@@ -232,14 +237,19 @@ def _read_list(words: list[Word], table: Table, question: OpenQuestion) -> Reply
     parts = [part for part in _list_items(words) if question.content(part)]
     if len(parts) < 2 or any(not match.unrecorded for match in table.matches):
         return None
-    trials = (question.try_words(question.content(part)) for part in parts)
-    picks = [
-        best_explained(trial.where(lambda row: row.match.matched and not row.match.conflict)).only for trial in trials
-    ]
+    picks = [_one_named(part, question) for part in parts]
     if not all(picks):
         return None
-    entities = list(dict.fromkeys(pick.id for pick in picks if pick))
-    return several(question.pick("its name", entities), len(entities), words, question)
+    explained = {word.start for word in words} if all(map(question.identify, parts)) else set()
+    options = list(dict.fromkeys(Option("", (pick.id,)) for pick in picks if pick))
+    return replace(choose_several("its name", options, words, question), options=(), explained=explained)
+
+
+def _one_named(words: list[Word], question: OpenQuestion) -> Row | None:
+    if (identified := question.identify(words)) is not None:
+        return identified.table.only
+    trials = question.try_words(question.content(words))
+    return best_explained(trials.where(lambda row: row.match.matched and not row.match.conflict)).only
 
 
 def _as_picked(match: Match, is_pointed_at: bool) -> Match:

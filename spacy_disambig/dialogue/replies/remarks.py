@@ -1,7 +1,7 @@
 """Tell a sentence that describes an option from one that has left the question behind.
 
 Where little is written about the options, a reply must look like one. Where much is, people answer with whatever they
-remember ("it came out in the eighties", "some kids join the army"), and any remark may share a word with an option.
+remember ("it came out in the eighties", "two sisters run a mill"), and any remark may share a word with an option.
 """
 
 from collections.abc import Iterator
@@ -35,7 +35,7 @@ class Bearing(IntEnum):
     """Whether words are about the options."""
 
     NONE = 0
-    PERHAPS = 1  # "the video is set on a beach", where no description says so: enough to ask again, not to link
+    PERHAPS = 1  # "the ending takes place in a mine", where no description says so: enough to ask again, not to link
     SURELY = 2
 
 
