@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 
 from spacy_disambig.dialogue.exchange import outcome_of, settle
 from spacy_disambig.dialogue.replies.indirect import decide_by_lead
+from spacy_disambig.dialogue.replies.linked import with_links
 from spacy_disambig.dialogue.replies.negation import refuses, takes_back
 from spacy_disambig.dialogue.replies.question import OFFERED, OpenQuestion, Reply, is_picked
 from spacy_disambig.dialogue.resolver import Resolver
@@ -74,7 +75,7 @@ class Answering:
 
     def question(self, options: tuple[Option, ...], pool: tuple[str, ...], request: str, verb: str) -> OpenQuestion:
         table = Table.of(self.world, set(self.world.rows_of(pool)), OFFERED)
-        return OpenQuestion(options, table, request, verb, self.situation)
+        return with_links(OpenQuestion(options, table, request, verb, self.situation), self.chunked)
 
     def read_reply(self, question: OpenQuestion) -> Reply | None:
         return self.adapter.read_reply(self.chunked, self.spans, question)

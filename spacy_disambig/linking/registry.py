@@ -8,6 +8,7 @@ see the same table, and so do all the features, so the order in which they are r
 from collections.abc import Callable, Iterable, Sequence
 from enum import IntEnum, auto
 from functools import cache
+from inspect import signature
 from typing import Any, Final, NamedTuple, TypeVar
 
 from spacy_disambig.linking.match import Term
@@ -91,6 +92,8 @@ FEATURES: dict[str, Feature] = {}
 
 def constraint(*stages: Stage) -> Callable[[Function], Function]:
     """By default it is applied at `Stage.CONTEXT`."""
+    if not all(isinstance(stage, Stage) for stage in stages):
+        raise TypeError("Write @constraint() with its brackets, and only stages between them.")
 
     def register(find: Function) -> Function:
         _add(CONSTRAINTS, [find.__name__], Constraint(find, stages or (Stage.CONTEXT,)))
@@ -111,6 +114,8 @@ def feature(
     levels: Sequence[str] = (),
 ) -> Callable[[Function], Function]:
     """Its name is the function's. With `levels`, each has a weight, and the values are `Term`s that say which."""
+    if callable(reason) and "table" in signature(reason).parameters:
+        raise TypeError('Give a feature its reason: @feature("the speaker has it").')
 
     def register(measure: Function) -> Function:
         entry = Feature(measure, reason, kinds, needs, singles_out, doubts, reads_terms, weight)
@@ -156,7 +161,7 @@ def _features_for(kind: int, at_hand: int, reads_terms: bool) -> list[tuple[str,
 
 def constrain(span: Span, setting: Setting, *stages: Stage) -> Span:
     """The span, with the rows ruled out that the constraints of these stages mask."""
-    if span.phrase.entity:
+    if span.phrase.chosen and span.phrase.entity:
         return span  # the caller has said what it is
     for stage in stages:
         table, ruled_out = span.table, NOTHING

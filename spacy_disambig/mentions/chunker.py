@@ -169,7 +169,7 @@ class _Chunker:
     def read_content(self, token: Token, after: Token | None) -> None:
         word = token.first
         is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == Role.CODE
-        if self.open.proform or self.open.is_chosen or self.before == Role.FACING or (is_full and self.has_words):
+        if self.open.proform or self.open.chosen or self.before == Role.FACING or (is_full and self.has_words):
             self.close()
         if (
             self.before == Role.DEMONSTRATIVE and self.open.clause.prose and word.marked_as_name
@@ -198,13 +198,12 @@ class _Chunker:
             self.close()
 
     def read_chosen(self, token: Token, span: Proposal) -> None:
-        """The words before it are held against it, unless it is linked: then only adjectives can be part of it."""
-        is_apart = span.entity and any(word.lex.tags[:1] != Pos.ADJECTIVE for word in self.open.words)
-        if self.open.proform or self.open.is_chosen or self.before == Role.FACING or is_apart:
+        if self.open.proform or self.open.chosen or self.before == Role.FACING:
             self.close()
         self.extend(token)
-        self.open.words += [word for word in token.words if not is_mark(word)]
-        self.open.is_chosen, self.open.entity = True, span.entity
+        phrase = self.open
+        phrase.words += [word for word in token.words if not is_mark(word)]
+        phrase.chosen, phrase.start, phrase.end = span, min(phrase.start, span.start), max(phrase.end, span.end)
         if token.words[-1].possessive:
             self.start_possessed()
 
@@ -236,7 +235,7 @@ class _Chunker:
             self.extend(token)  # "one key", "one of the keys"
             self.open.count = 1
             return
-        if (token.role != Role.PROFORM and self.has_words) or self.open.proform or self.open.is_chosen:
+        if (token.role != Role.PROFORM and self.has_words) or self.open.proform or self.open.chosen:
             self.close()
         if token.role == Role.HERE:
             self.open.link, self.open.attaches = "in", self.attaches

@@ -62,9 +62,13 @@ class Phrase:
     stated: bool = False  # it is what a statement says of its subject: "the key is *red*", "he has *a scar*"
     one_of: bool = False  # a plural from which one is picked: "the bigger of the keys"
     predicate: bool = False  # it is what a question asks: "is the key *in the box*?"
-    is_chosen: bool = False  # it ends in a span that another source than the chunker proposed
-    entity: str = ""  # that this source linked it to
+    chosen: Proposal | None = None  # the span that it ends in, if another source than the chunker proposed that
     details: list[Word] = field(default_factory=list)  # a relative clause: "the smith *who shoes horses*"
+
+    @property
+    def entity(self) -> str:
+        """The id that a source has linked it to, if any."""
+        return self.chosen.entity if self.chosen else ""
 
     @property
     def number(self) -> int | None:

@@ -26,8 +26,11 @@ def source(function: Source) -> Source:
 def propose(chunked: Chunked, world: World) -> list[Proposal]:
     """Sorted, so that the order of the sources decides nothing."""
     proposals: set[Proposal] = set()
-    for function in SOURCES.values():
-        proposals.update(function(chunked, world))
+    for name, function in SOURCES.items():
+        for proposal in function(chunked, world):
+            if proposal.entity and proposal.entity not in world.rows:
+                raise ValueError(f'The source {name} linked a span to "{proposal.entity}", which is not in the world.')
+            proposals.add(proposal)
     return sorted(proposals)
 
 

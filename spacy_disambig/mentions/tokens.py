@@ -40,11 +40,20 @@ def read_tokens(text: str, vocabulary: Vocabulary, language: Language, chosen: S
     for span in chosen:
         first = bisect_right(words, span.start, done, key=attrgetter("end"))
         last = bisect_left(words, span.end, first, key=attrgetter("start"))
-        if inside := words[first:last]:
+        inside = _as_name(words[first:last], span, text) if span.entity else words[first:last]
+        if inside:
             tokens += _group(words[done:first], vocabulary, language)
             tokens.append(Token(inside, inside[0], NOUN, inside[0].lex.form, Pos.NOUN, chosen=span))
             done = last
     return tokens + _group(words[done:], vocabulary, language)
+
+
+def _as_name(words: list[Word], span: Proposal, text: str) -> list[Word]:
+    """In a linked span, "two" is no number and "not" no denial. One of symbols alone is a word."""
+    if said := [word for word in words if not is_mark(word)]:
+        return [replace(word, lex=replace(word.lex, role="", number=None, ordinal=False)) for word in said]
+    symbols = text[span.start : span.end]
+    return [Word(symbols, span.start, span.end, Lexeme(symbols, symbols, symbols, ""))]
 
 
 def _group(words: list[Word], vocabulary: Vocabulary, language: Language) -> list[Token]:

@@ -90,6 +90,8 @@ class Identifiers:
         words = [word for word in words if not is_mark(word)]
         if not words or len(self.words) > _LONGEST_REPLY:
             return None
+        if (linked := self.question.identify(words)) is not None:
+            return linked
         text = self.chunked.text
         for other in (word for word in self.words if word not in words):
             text = text[: other.start] + " " * (other.end - other.start) + text[other.end :]

@@ -63,6 +63,12 @@ def test_a_cached_table_is_not_changed_by_what_follows_it():
     assert say(nlp, "the sailor")._.mentions == before
 
 
+@pytest.mark.parametrize("decorator", [registry.constraint, registry.feature])
+def test_a_decorator_without_its_brackets_is_an_error(decorator):
+    with pytest.raises(TypeError, match="@"):
+        decorator(lambda table, span, situation: None)
+
+
 def test_a_name_is_registered_once(registries):
     def recent(table, span, situation):
         return None

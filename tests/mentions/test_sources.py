@@ -15,10 +15,11 @@ HARBOUR = {
     "north": {"display": "north quay", "type": "place"},
     "south": {"display": "south quay", "type": "place"},
     "north_crane": {"display": "crane", "location": "north"},
-    "south_crane": {"display": "crane", "location": "south"},
+    "south_crane": {"display": "crane", "location": "south", "adjectives": ["blue"]},
     "tug": {"display": "Patience", "type": "boat"},
 }
 NICKNAMES = {"Skipper": "ida", "Windy End": "north", "NQ-7": "north_crane", "old faithful": "tug", "Nobody": "Q5"}
+NICKNAMES |= {"Number One": "tom", "⚓": "tug", "NQ++": "north_crane", "Rusty Jib": "south_crane"}
 
 
 def with_ruler(factory="entity_ruler", **options):
@@ -49,6 +50,11 @@ def marked(text, *spans):
         ("start the crane at Windy End", ["north_crane"]),
         ("ask Skipper for her oar", ["ida", "idas_oar"]),
         ("ask Nobody", []),
+        ("call the pilot Skipper", ["ida"]),
+        ("give crane Skipper", ["?north_crane south_crane", "ida"]),
+        ("moor the ⚓ now", ["tug"]),
+        ("start the big Rusty Jib", ["south_crane"]),
+        ("start the red Rusty Jib", ["!"]),
     ],
 )
 def test_a_span_with_an_id_is_that_entity(ruled, text, expected):
@@ -66,6 +72,38 @@ def test_it_answers_a_question_and_is_remembered(ruled):
     assert outcome(chat("call the pilot")) == ["?ida tom"]
     assert outcome(chat("Skipper")) == ["ida"]
     assert outcome(chat("thank her")) == ["ida"]
+
+
+@pytest.mark.parametrize(
+    ("asking", "reply", "expected"),
+    [
+        ("call the pilot", "anyone but Skipper", "tom"),
+        ("call the pilot", "not Skipper", "tom"),
+        ("call the pilot", "Skipper and Number One", "ida tom"),
+        ("call the pilot", "Number One", "tom"),
+        ("take the oar", "Skipper's", "idas_oar"),
+        ("start the crane", "the one at Windy End", "north_crane"),
+    ],
+)
+def test_a_reply_goes_by_the_id(ruled, asking, reply, expected):
+    chat = Dialogue(ruled)
+    chat(asking)
+    assert outcome(doc := chat(reply)) == [expected] and doc._.completed_request
+
+
+def test_its_signs_are_part_of_the_mention(ruled):
+    assert [mention.text for mention in ruled("start NQ++ now")._.mentions] == ["NQ++"]
+
+
+def test_a_word_before_it_overrules_it():
+    levers = {colour: {"display": f"{colour} lever"} for colour in ("red", "blue")}
+    nlp = spacy.blank("en")
+    nlp.add_pipe("entity_ruler").add_patterns([{"label": "THING", "pattern": "lever", "id": "red"}])
+    assert [outcome(build(levers, nlp)("pull the blue lever")), outcome(nlp("pull the lever"))] == [["blue"], ["red"]]
+
+
+def test_an_owner_need_not_be_in_scope(ruled):
+    assert outcome(say(ruled, "take Skipper's oar", scope=["idas_oar", "toms_oar"])) == ["idas_oar"]
 
 
 def test_it_does_not_get_past_the_scope(ruled):

@@ -151,7 +151,7 @@ def takes_back(words: list[Word], question: OpenQuestion) -> bool:
     """ "The red one? No." and "2, that's wrong"; but not "the red one, isn't it?"."""
     end = max((i for i, word in enumerate(words) if not is_mark(word)), default=-1) + 1
     last = _last_clause(words[:end])
-    if len(last) == end or any(word.text == "?" for word in words[end:]):
+    if len(last) == end or any(word.text == "?" for word in words[end:]) or question.says("idioms", last):
         return False
     language = question.world.language
     others = [

@@ -43,7 +43,7 @@ def indefinite(table: Table, span: Span, situation: Situation) -> Column[tuple[f
 def may_be_ordinary(span: Span) -> bool:
     """Its head is an everyday word, and no source has vouched for it."""
     head = span.head
-    return head is not None and bool(head.lex.tags) and not span.phrase.is_chosen and head in span.words
+    return head is not None and bool(head.lex.tags) and not span.phrase.chosen and head in span.words
 
 
 def is_surely_ordinary(row: Row, span: Span, situation: Situation) -> bool:

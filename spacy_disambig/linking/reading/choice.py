@@ -19,6 +19,7 @@ from spacy_disambig.mentions.tagging import DETERMINERS
 Item = TypeVar("Item")
 
 _LINKED = 1e6  # a span that its source has linked beats any that is left to the words
+_CLOSING = ' \t\n.,;:!?"”)'
 _PROPOSED = 0.5  # and where the words fit as well either way, a source's word counts
 
 
@@ -80,11 +81,12 @@ def _of_chunker(spans: list[Span], setting: Setting) -> Iterator[Reading[Proposa
 
 def _of_proposal(proposal: Proposal, chunked: Chunked, setting: Setting) -> Reading[Proposal | None]:
     words = _words_in(proposal, chunked.words)
+    if proposal.entity and (said := chunked.text[proposal.start : proposal.end].rstrip(_CLOSING)).strip():
+        start, end = words[0].start if words else proposal.start, proposal.start + len(said)  # "C++" keeps its signs
+        return Reading(start, end, _LINKED * max(len(words), 1), Proposal(start, end, proposal.entity))
     if not words:
         return Reading(proposal.start, proposal.end, 0, None)
     start, end = words[0].start, words[-1].end
-    if proposal.entity:
-        return Reading(start, end, _LINKED * len(words), Proposal(start, end, proposal.entity))
     clause = chunked.clauses[bisect_right(chunked.clauses, start, key=lambda clause: clause.words[0].start) - 1]
     span = read_phrase(Phrase(clause, start, end, words), setting)[-1]
     # With function words inside, all but a whole name is better left to the chunker: "the key in the box".

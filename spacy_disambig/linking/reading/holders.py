@@ -8,7 +8,7 @@ from spacy_disambig.linking.comparison.degrees import extreme_test
 from spacy_disambig.linking.comparison.further import hold_against
 from spacy_disambig.linking.comparison.relations import is_recorded
 from spacy_disambig.linking.match import NOT_TRUE, Code, HeadMatch
-from spacy_disambig.linking.retrieval.lookup import look_up
+from spacy_disambig.linking.retrieval.lookup import look_up, look_up_id
 from spacy_disambig.linking.retrieval.nounless import everything_inside
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
@@ -34,7 +34,9 @@ def holders_named(inner: Span, setting: Setting) -> Holders:
         return Holders(inner.table, [setting.location] if setting.location and not inner.table else [])
     table = inner.table.where(lambda row: not row.match.guess)  # a guess only hints
     if not table and head is not None and inner.words and setting.scope is not None:
-        table = look_up(inner.words, None if phrase.proform else head, Setting(setting.world))  # rooms may be left out
+        anywhere = Setting(setting.world)  # a scope may leave out rooms and owners
+        noun = None if phrase.proform else head
+        table = look_up_id(phrase.entity, anywhere) if phrase.entity else look_up(inner.words, noun, anywhere)
     if phrase.comparison and (
         test := extreme_test(table, phrase.comparison[0].lex.root, phrase.comparison[1], setting.language)
     ):

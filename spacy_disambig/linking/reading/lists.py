@@ -102,7 +102,7 @@ def _only_describes(span: Span) -> bool:
 
 def _reread(span: Span, words: list[Word], proform: Word | None, setting: Setting) -> Span:
     """The same stretch of text, read as if it had these words."""
-    phrase = replace(span.phrase, words=words, proform=proform, is_chosen=False)
+    phrase = replace(span.phrase, words=words, proform=proform, chosen=None)
     return read_phrase(phrase, setting)[-1]._replace(start=span.start, end=span.end)
 
 

@@ -13,7 +13,8 @@ from spacy_disambig.linking.comparison.closeness import best_head, closest, expl
 from spacy_disambig.linking.comparison.said import is_name_of
 from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.reading.head_first import find_leading_noun
-from spacy_disambig.linking.retrieval.lookup import is_strange, look_up, look_up_id
+from spacy_disambig.linking.reading.linked import read_linked
+from spacy_disambig.linking.retrieval.lookup import is_strange, look_up
 from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
@@ -28,9 +29,8 @@ def read_phrase(phrase: Phrase, setting: Setting) -> list[Span]:
     world, words = setting.world, phrase.words
     if not words:
         return [Span(phrase, phrase.start, phrase.end, [], phrase.proform, open=not phrase.pronoun)]
-    if phrase.entity:
-        head = find_head(split_segments(words, world.language)[0].words or words, world.language)
-        return [Span(phrase, phrase.start, phrase.end, words, head, look_up_id(phrase.entity, setting))]
+    if phrase.chosen is not None and phrase.chosen.entity:
+        return read_linked(phrase, phrase.chosen, setting, read_phrase)
     if not (phrase.proform or phrase.maybe_verb) and _is_idle(phrase, world):
         return [Span(phrase, phrase.start, words[-1].end, words, None)]
     if corrected := corrected_readings(words, world, phrase.clause.prose):
