@@ -66,9 +66,14 @@ class _Shaper:
                 word = after.first
                 is_name = word.marked_as_name or (not word.lex.tags and word.key in self.vocabulary.heads)
                 is_named = before.words[-1].marked_as_name and len(before.words) == 1
-                if not (is_name or is_named or word.lex.number is not None):
+                if not (is_name or is_named or word.lex.number is not None or self.is_property_of(before, after)):
                     link.role = NOUN
         return tokens
+
+    def is_property_of(self, before: Token, after: Token) -> bool:
+        """A terse command leaves out the article: "sube volumen de tele"."""
+        is_thing = len(after.words) > 1 or after.first.key in self.vocabulary.heads
+        return is_thing and Pos.QUALITY in before.tags and after.first.key not in self.language.contrasts
 
     def add_proforms(self, tokens: list[Token]) -> list[Token]:
         shaped: list[Token] = []

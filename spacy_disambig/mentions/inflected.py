@@ -96,10 +96,17 @@ class InflectedTagger(Tagger):
                 self.statements.add(self.clause.sentence)
             self.inverted = token.role == Role.BE
             return
+        if token.role in (Role.DEFINITE, Role.ALL) and self.opens_with_state_verb():
+            self.requests.add(self.clause.sentence)  # speech has no question marks: "está la puerta abierta"
         had_subject = self.has_subject
         super().follow_clause(token)
         if token.role == Role.PRONOUN and token.form not in self.language.owning_pronouns:
             self.has_subject = had_subject
+
+    def opens_with_state_verb(self) -> bool:
+        verb = self.before
+        is_state_verb = verb.role == Role.BE and verb.form in self.language.grammar.resulting
+        return is_state_verb and bool(self.clause.words) and self.clause.first is verb.first
 
     def note_verb(self, token: Token, is_main: bool) -> None:
         clause, root = self.clause, token.first.lex.verb or token.first.lex.root

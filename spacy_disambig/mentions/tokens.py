@@ -239,4 +239,7 @@ def _may_close_name(words: list[Word], end: int) -> bool:
     last = words[end - 1]
     if last.lex.role in (NOUN, Role.PROFORM, Role.MODAL) or last.joined or last.marked_as_name:
         return True
+    is_before_amount = last.lex.role == Role.LINK and end < len(words) and words[end].lex.role == Role.MEASURE
+    if is_before_amount or last.start == last.end:  # neither "la bomba a 30%" nor "la bomba al máximo" is Bomba A
+        return False
     return end == len(words) or words[end].lex.role not in (NOUN, Role.DEFINITE, Role.INDEFINITE, Role.MY, Role.YOUR)

@@ -167,3 +167,10 @@ def test_any_run_of_words_gives_mentions_that_are_in_the_text(crypt, turns):
 def test_an_adjective_that_leads_a_name_is_not_its_noun(villa):
     assert outcome(say(villa, "Entra en el salón.")) == ["great_hall"]
     assert outcome(say(villa, "Los grandes siempre ganan.")) == []
+
+
+def test_a_preposition_before_an_amount_is_no_label():
+    nlp = build({"a": {"display": "Bomba A"}, "b": {"display": "Bomba B"}}, lang="es")
+    for text in ("pon la bomba al 30%", "pon la bomba a 30%"):
+        assert outcome(nlp(text)) == ["?a b"]
+    assert outcome(nlp("pon la bomba A al 30%")) == outcome(nlp("para la bomba a")) == ["a"]
