@@ -33,7 +33,11 @@ LogArgument = Annotated[
 JoinFilesOption = Annotated[bool, typer.Option("--join-files", help="A dialogue may go on in a later file.")]
 LangOption = Annotated[
     str | None,
-    typer.Option(metavar="L", help="The language of the text: en (the default), es, or a language file of your own."),
+    typer.Option(
+        metavar="L",
+        help="The language of the text: en (the default), es, a language file of your own, "
+        "or for names and places alone any of spaCy's codes.",
+    ),
 ]
 
 

@@ -143,6 +143,8 @@ class Language:
 
         self.shades = {shade: set(_words(colours)) for shade, colours in data["shades"].items()}
         self.shades |= {colour: {shade} for colour, shade in _by_word(data["shades"]).items()}
+        self.is_bare = "bare" in data  # it has no file: see bare.py
+        self.stop_words = frozenset(data.get("bare", {}).get("stop_words", ()))
         self.grammar = Grammar(data.get("grammar", {}))
         self._read_positions(data["positions"])
         self._read_facing(data["facing"])
@@ -184,7 +186,8 @@ def bundled_languages() -> list[str]:
 
 def unsupported(code: str) -> DisambigError:
     return DisambigError(
-        f'The language "{code}" is not supported. Use one of: {", ".join(bundled_languages())}. '
+        f'The language "{code}" is not supported. Use one of: {", ".join(bundled_languages())}; '
+        "or the code of another of spaCy's languages, such as de. "
         "Or give the path of a language file of your own as --lang, or as `lang` in Python: see docs/languages.md."
     )
 

@@ -10,6 +10,7 @@ from typing import Any
 from spacy_disambig.encoding import decode
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.files.streams import naming_faults, unpacked
+from spacy_disambig.lang.bare import describe_bare, warn_once
 from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.keys import Checker, Keys, bundled, is_open
 from spacy_disambig.lang.language import LANGUAGE_CODE, Language, bundled_languages, load_language
@@ -66,14 +67,25 @@ def choose_language(source: LanguageSource | Language) -> Language:
     if not isinstance(source, str | Path):
         raise DisambigError(f"lang: expected a code or the path of a language file, found {describe_value(source)}.")
     is_code = isinstance(source, str) and (LANGUAGE_CODE.fullmatch(source) or not re.search(r"[./\\]", source))
-    return load_language(str(source)) if is_code else _read_language(Path(source))
+    if not is_code:
+        return _read_language(Path(source))
+    if (bare := _bare_language(str(source))) is None:
+        return load_language(str(source))
+    warn_once(bare.code)
+    return bare
+
+
+def _bare_language(code: str) -> Language | None:
+    """It is saved as a user's language is, so a pipeline keeps its stop words whatever a later spaCy has."""
+    described = describe_bare(code)
+    return None if described is None else restore_language(json.dumps({"version": _VERSION, **described}))
 
 
 def placeholder_language(code: str) -> Language:
     """For a component that is yet to be given its world, which may bring a language of its own."""
     if code in bundled_languages():
         return load_language(code)
-    return Unsupported(json.dumps({"version": _VERSION, "code": code}))
+    return _bare_language(code) or Unsupported(json.dumps({"version": _VERSION, "code": code}))
 
 
 def _read_text(path: Path) -> str:

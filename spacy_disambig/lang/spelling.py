@@ -3,6 +3,10 @@
 import unicodedata
 
 APOSTROPHES = "'’ʼ`´‘"
+# In the scripts of India, a vowel is a mark on its consonant. It is a letter, and no accent.
+_VOWEL_SIGNS = frozenset(char for char in map(chr, range(0x900, 0xE00)) if unicodedata.category(char)[0] == "M")
+# The marks that stand within a word: those, accents, and the optional vowels of Hebrew and Arabic.
+SIGNS = "".join(sorted(_VOWEL_SIGNS)) + "\u0300-\u036f\u05b0-\u05bd\u05c1\u05c2\u064b-\u065f"
 _PLAIN_LETTERS = str.maketrans({"ø": "o", "ł": "l", "đ": "d", "æ": "ae", "œ": "oe", "ı": "i", "ð": "d", "þ": "th"})
 
 
@@ -11,7 +15,8 @@ def fold(text: str) -> str:
     if text.isascii() and text.isalnum():
         return text.lower()
     decomposed = unicodedata.normalize("NFKD", text.casefold()).casefold().translate(_PLAIN_LETTERS)
-    return "".join(char for char in decomposed if (char.isalnum() and char not in APOSTROPHES) or char == ".") or text
+    kept = (c for c in decomposed if (c.isalnum() and c not in APOSTROPHES) or c == "." or c in _VOWEL_SIGNS)
+    return "".join(kept) or text
 
 
 def fold_except(text: str, letters: str) -> str:

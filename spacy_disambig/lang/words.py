@@ -15,10 +15,10 @@ from spacy_disambig.lang.grammar import FEMININE, MASCULINE, Inflection
 from spacy_disambig.lang.inflection import analyse, undo
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.lexicon import Entry
-from spacy_disambig.lang.spelling import APOSTROPHES, fold
+from spacy_disambig.lang.spelling import APOSTROPHES, SIGNS, fold
 
 MARKS = frozenset({Role.STOP, Role.COMMA, Role.PAUSE})  # the roles of punctuation
-_LETTERS = r"[^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=\d)|,(?=\d{3}\b))[^\W_]+)*"
+_LETTERS = rf"[^\W_]+(?:[{SIGNS}\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=\d)|,(?=\d{{3}}\b))[^\W_]+)*"
 # The space before; then a word and its tail ("guards'", "50%"), or else a mark.
 _TOKEN = re.compile(rf"(\s*?)(?:({_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))")
 _CLITIC = re.compile(rf"(.+)[{APOSTROPHES}](\w+)", re.DOTALL)
@@ -179,13 +179,18 @@ def _add_to_tens(tens: Word, unit: Word, text: str, language: Language) -> bool:
     return True
 
 
+def _as_read(text: str, language: Language) -> str:
+    """With no list of elisions and clitics, any apostrophe parts two words."""
+    return (re.sub(rf"(?<=\w)[{APOSTROPHES}](?=\w)", " ", text) if language.is_bare else text).rstrip()
+
+
 def split_words(text: str, language: Language) -> list[Word]:
     """The words of a text, with its punctuation as words whose role is "stop", "comma" or "pause"."""
     words: list[Word] = []
     cased = not text.isupper()
     opening, joined, end = True, False, 0
     letters = []  # where a lone letter was read as an article
-    for space, spelling, tail, mark in _TOKEN.findall(text.rstrip()):
+    for space, spelling, tail, mark in _TOKEN.findall(_as_read(text, language)):
         start = end + len(space)
         end = start + len(spelling + tail or mark)
         if spelling.isalpha() and not (tail or joined) and (lex := lexeme(spelling, language)).number is None:

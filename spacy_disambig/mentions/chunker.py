@@ -10,6 +10,7 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.mentions.bare import scan_names
 from spacy_disambig.mentions.head_first import reshape, unsaid_subject
 from spacy_disambig.mentions.inflected import InflectedTagger
 from spacy_disambig.mentions.phrase import NO_PARSE, Clause, ParseHints, Phrase, Proposal
@@ -53,6 +54,8 @@ def find_phrases(
     """Each of the `chosen` spans ends a phrase, whatever its words are."""
     check_length(text)
     tokens = read_tokens(text, vocabulary, language, chosen)
+    if language.is_bare:
+        return Chunked(text, *scan_names(tokens, vocabulary, language), hints)
     grammar = language.grammar
     if grammar.readings or grammar.attached:
         tokens = apply_readings(tokens, vocabulary, language)

@@ -39,7 +39,8 @@ def build(
     """A pipeline that resolves references to a world: the path of a file or folder, dicts, or a WorldKB.
 
     The three components are added to the end of `nlp`, or of a blank pipeline. `lang` is "en", "es" or the path of a
-    language file of your own; by default, the language of `nlp`, or English.
+    language file of your own; by default, the language of `nlp`, or English. In any other of spaCy's languages, only
+    names, aliases and places are read.
 
     Under the "balanced" policy it
     asks when the best candidate's probability is below `threshold`, 0.8 by default. `weights` is "default", "points",

@@ -9,6 +9,7 @@ from spacy.tokens import Doc
 
 from spacy_disambig.dialogue.context import read_context
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.language import Language as Words
 from spacy_disambig.lang.language import unsupported
 from spacy_disambig.lang.own import Unsupported, placeholder_language
 from spacy_disambig.pipeline.components import find_component
@@ -39,14 +40,17 @@ class Matcher:
         `semantic` and `lang` are as for `build`.
         """
         if world is not None:
-            self.kb = (
-                world if isinstance(world, WorldKB) else WorldKB(self.kb.vocab, world, lang or self.world.language)
-            )
+            self.kb = world if isinstance(world, WorldKB) else WorldKB(self.kb.vocab, world, lang or self._language())
         elif self.kb.is_empty():
             raise DisambigError(
                 f"{self.name} has no world. Set `world` in [initialize.components.{self.name}] to the path of one."
             )
         set_semantic(self.kb, semantic, self.kb.vocab)
+
+    def _language(self) -> Words | str:
+        """One with no file is given by its code, so that it is warned of."""
+        language = self.world.language
+        return language.code if language.is_bare else language
 
     @property
     def world(self) -> World:

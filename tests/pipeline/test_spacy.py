@@ -183,8 +183,8 @@ def test_wrong_arguments(mistake):
 
 
 def test_an_unsupported_language():
-    with pytest.raises(DisambigError, match='"fi" is not supported'):
-        build({}, spacy.blank("fi"))
+    with pytest.raises(DisambigError, match='"xx" is not supported'):
+        build({}, spacy.blank("xx"))
 
 
 @pytest.mark.parametrize("text", ["LIGHT LAMP", "pull red lever", "find the west market blacksmith", "drop rope"])

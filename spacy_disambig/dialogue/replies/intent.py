@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from itertools import dropwhile
 
+from spacy_disambig.dialogue.replies.bare import read_bare_reply
 from spacy_disambig.dialogue.replies.negation import takes_back
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply, says
 from spacy_disambig.dialogue.replies.reader import read_label, read_reply
@@ -24,6 +25,8 @@ def find_reply(chunked: Chunked, spans: list[Span], question: OpenQuestion) -> R
         return label
     if len(chunked.words) > LONGEST_REPLY:
         return None
+    if question.world.language.is_bare:
+        return read_bare_reply(chunked, question)
     parts = list(parts_of(chunked, question))
     for clauses in reversed(parts):
         words = [word for clause in clauses for word in clause.words]

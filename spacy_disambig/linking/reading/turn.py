@@ -5,6 +5,7 @@ from operator import attrgetter
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.comparison.further import compare_further
 from spacy_disambig.linking.match import NOT_MEANT, HeadMatch
+from spacy_disambig.linking.reading.bare import read_names
 from spacy_disambig.linking.reading.choice import choose_spans
 from spacy_disambig.linking.reading.details import gather_details
 from spacy_disambig.linking.reading.lists import share_heads, share_leading_nouns
@@ -33,6 +34,8 @@ def read_turn(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
     Those that name nothing are among them.
     """
     chunked, spans = choose_spans(chunked, setting)
+    if setting.language.is_bare:
+        return chunked, read_names(chunked, setting)
     is_story = len(chunked.words) > LONGEST_REQUEST
     share = share_leading_nouns if setting.language.grammar.head_first else share_heads
     spans = read_bare_details(read_vague_nouns(share(spans, setting), setting, is_story), setting)
