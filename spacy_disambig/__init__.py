@@ -8,7 +8,7 @@ from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.prompts.names import Names, to_names
-from spacy_disambig.types import Candidate, Mention, Option, Question, Replaced, Request
+from spacy_disambig.types import Candidate, Mention, Option, Question, Replaced, Request, Unlinked
 
 __all__ = [
     "AmbiguousReference",
@@ -25,6 +25,7 @@ __all__ = [
     "Replaced",
     "Request",
     "UnknownReference",
+    "Unlinked",
     "UnresolvedReference",
     "WorldError",
     "WorldKB",

@@ -184,6 +184,32 @@ class Mention:
 
 
 @dataclass(frozen=True, slots=True)
+class Unlinked:
+    """A noun phrase of a command or question, or a name in any turn, that fits nothing. It overlaps no mention."""
+
+    start: int
+    end: int
+    text: str
+    head: str
+    modifiers: tuple[str, ...]
+
+    def to_dict(self) -> Json:
+        """As it appears in an annotated log."""
+        return {
+            "start": self.start,
+            "end": self.end,
+            "text": self.text,
+            "head": self.head,
+            "modifiers": list(self.modifiers),
+        }
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Unlinked":
+        """Read what `to_dict` gave."""
+        return cls(record["start"], record["end"], record["text"], record["head"], tuple(record["modifiers"]))
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """An earlier turn, once answers and corrections have settled it. `filled` is its text with names put in.
 

@@ -68,6 +68,7 @@ def test_annotated_docs(saved):
     assert answered._.completed_request.filled == "light the tin lamp"
     assert qualified._.mentions[0].qualifiers[0].entities == ("shed",)
     assert qualified.spans["mentions"][0].kb_id_ == "brass_lamp"
+    assert asked._.unlinked == ()
 
 
 def test_an_annotated_log(cli, tmp_path):

@@ -24,7 +24,7 @@ from spacy_disambig.world.reading.translation_files import Translations
 from spacy_disambig.world.world import World
 
 _CONFUSIONS = ("shared_primary", "duplicate", "same_options", "unreachable", "shadowed", "collision", "identical")
-_OF_THE_LOG = ("bad_line", "stray_location", "often_unknown", "often_ambiguous")
+_OF_THE_LOG = ("bad_line", "stray_location", "often_unknown", "often_unlinked", "often_ambiguous")
 
 
 def check_world(probe: Probe, usage: Usage | None = None, shows_progress: bool = False) -> list[Finding]:

@@ -29,6 +29,7 @@ TITLES = {
     "ignored_column": "Columns that are not used",
     "ignored_section": "Sections that are not used",
     "often_unknown": "Phrases in the log that fit nothing",
+    "often_unlinked": "Nouns and names in the log that the world lacks",
     "often_ambiguous": "Phrases in the log that lead to a question",
     "collision": "Names that collide",
     "identical": "Identical things",

@@ -1,4 +1,4 @@
-"""Replay a log, and find the phrases that most often end unknown or ambiguous."""
+"""Replay a log, and find the phrases that most often end unknown, unlinked or ambiguous."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
@@ -19,6 +19,7 @@ from spacy_disambig.pipeline.turns import play_turn
 from spacy_disambig.types import Mention
 
 _MOST_PHRASES = 20  # of each status
+_ADD_IT = "If it should exist, add an entity. If it is another name for one, add the alias."
 
 
 class _Example(NamedTuple):
@@ -36,6 +37,7 @@ class Usage:
     def __init__(self, probe: Probe) -> None:
         self.probe = probe
         self.turns = 0
+        self.unlinked = 0
         self.scopes: set[tuple[str, ...] | None] = set()  # None stands for turns that had none
         self._bad_lines: list[Finding] = []
         self._counts: dict[str, Counter[str]] = defaultdict(Counter)  # by status, then by the phrase's key
@@ -66,7 +68,11 @@ class Usage:
         if location := after.context.get("location"):
             self._locations.setdefault(location, line.place)
         for mention in doc._.mentions:
-            self._count(_Example(line.place, turn, before, scope, mention, self._name_in(mention)))
+            self._count(mention.status, _Example(line.place, turn, before, scope, mention, self._name_in(mention)))
+        self.unlinked += len(outcome.unlinked)
+        for phrase in outcome.unlinked:
+            mention = Mention(phrase.start, phrase.end, phrase.text, phrase.head, phrase.modifiers, "unknown", (), ())
+            self._count("unlinked", _Example(line.place, turn, before, scope, mention, self._name_in(mention)))
         return after
 
     def _stray_locations(self) -> Iterator[Finding]:
@@ -90,8 +96,7 @@ class Usage:
         key = world.key_of(name)
         return "" if not world.named(key) and (key in language.generic_types or key in language.gendered) else name
 
-    def _count(self, example: _Example) -> None:
-        status = example.mention.status
+    def _count(self, status: str, example: _Example) -> None:
         if status == "resolved":
             self._linked.update(example.mention.entities)
         elif example.name:
@@ -102,7 +107,8 @@ class Usage:
     def findings(self) -> Iterator[Finding]:
         yield from self._bad_lines
         yield from self._stray_locations()
-        for status, explain in (("unknown", self._unknown), ("ambiguous", self._ambiguous)):
+        explainers = {"unknown": self._unknown, "unlinked": self._unlinked, "ambiguous": self._ambiguous}
+        for status, explain in explainers.items():
             commonest = self._counts[status].most_common(_MOST_PHRASES)
             for key, count in [item for item in commonest if item[1] > 1] or commonest:
                 example = self._examples[status, key]
@@ -120,10 +126,13 @@ class Usage:
             return ids, detail, Mend("If such a thing should have been at hand, add it to the turn's scope.")
         # A blue lever is hardly the red one, so an alias is proposed only where no word contradicts.
         mends = [_as_alias(example, miss.id, "If not, add an entity.") for miss in misses[:1] if miss.probability]
-        advice = "If it should exist, add an entity. If it is another name for one, add the alias."
         if edits := self._new_entity(example):
-            mends.append(Mend(advice, edits))
-        return ids, detail, self.probe.first_cure(mends, partial(self._is_settled, example), advice)
+            mends.append(Mend(_ADD_IT, edits))
+        return ids, detail, self.probe.first_cure(mends, partial(self._is_settled, example), _ADD_IT)
+
+    def _unlinked(self, example: _Example) -> tuple[tuple[str, ...], str, Mend]:
+        mends = [Mend(_ADD_IT, edits)] if (edits := self._new_entity(example)) else []
+        return (), "", self.probe.first_cure(mends, partial(self._is_linked, example), _ADD_IT)
 
     def _new_entity(self, example: _Example) -> tuple[Edit, ...]:
         """It is put where the phrase says that it is, or else within the turn's scope."""
@@ -147,9 +156,15 @@ class Usage:
         return ids, detail, self.probe.first_cure(mends, partial(self._is_settled, example), advice)
 
     def _is_settled(self, example: _Example) -> bool:
+        return self._statuses_now(example) <= {"resolved"}
+
+    def _is_linked(self, example: _Example) -> bool:
+        return self._statuses_now(example) == {"resolved"}
+
+    def _statuses_now(self, example: _Example) -> set[str]:
         turn, was = example.turn, example.mention
         doc, _ = play_turn(self.probe.nlp, turn.text, turn.speaker, turn.context, example.state)
-        return all(now.status == "resolved" for now in doc._.mentions if now.start < was.end and was.start < now.end)
+        return {now.status for now in doc._.mentions if now.start < was.end and was.start < now.end}
 
 
 def _as_alias(example: _Example, entity_id: str, otherwise: str) -> Mend:

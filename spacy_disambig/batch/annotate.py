@@ -26,6 +26,7 @@ _Read = tuple[Turn, Doc | None] | DisambigError
 class Result:
     line: Line
     mentions: list[Json] = field(default_factory=list)
+    unlinked: list[Json] = field(default_factory=list)
     pending_question: Json | None = None
     completed_request: Json | None = None
     error: str = ""
@@ -34,7 +35,8 @@ class Result:
     @classmethod
     def of(cls, line: Line, doc: Doc) -> "Result":
         record = read_record(doc)
-        return cls(line, record["mentions"], record["pending_question"], record["completed_request"], doc=doc)
+        keys = ("mentions", "unlinked", "pending_question", "completed_request")
+        return cls(line, **{key: record[key] for key in keys}, doc=doc)
 
 
 class States(Protocol):

@@ -23,6 +23,7 @@ def format_readable(result: Result) -> str:
     lines = [speaker + fields["text"]]
     for record in result.mentions:
         lines += describe_mention(Mention.from_dict(record), "    ")
+    lines += (describe_unlinked(record["text"], "    ") for record in result.unlinked)
     if result.completed_request:
         lines.append(f"    understood: {result.completed_request['filled']}")
     if result.pending_question:
@@ -40,6 +41,10 @@ def describe_mention(mention: Mention, indent: str, with_reasons: bool = False) 
         yield f"{indent}  {candidate.probability:4.0%}  {candidate.id:{width}}  {'; '.join(candidate.reasons)}"
     for qualifier in mention.qualifiers:
         yield from describe_mention(qualifier, indent + "  ", with_reasons)
+
+
+def describe_unlinked(text: str, indent: str) -> str:
+    return f"{indent}[{text}] unlinked: fits nothing"
 
 
 def _outcome(mention: Mention) -> str:

@@ -7,13 +7,18 @@ from spacy_disambig.batch.annotate import Result
 from spacy_disambig.types import Json
 
 _OPTIONAL = ("pending_question", "completed_request", "error")
-_ADDED = ("mentions", *_OPTIONAL)
+_ADDED = ("mentions", "unlinked", *_OPTIONAL)
 _OUR_ERROR = re.compile(r".*:\d+: ")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def format_json(result: Result) -> str:
-    added: Json = {"mentions": result.mentions} | {key: value for key in _OPTIONAL if (value := getattr(result, key))}
+    added: Json = {"mentions": result.mentions}
+    if not result.error:
+        added["unlinked"] = result.unlinked
+    for key in _OPTIONAL:
+        if value := getattr(result, key):
+            added[key] = value
     fields = result.line.fields
     if fields is None:
         return _encode({"raw": result.line.raw} | added)
@@ -29,4 +34,6 @@ def is_ours(key: str, fields: Json) -> bool:
     value, mentions = fields.get(key), fields.get("mentions")
     if not (isinstance(mentions, list) and all(isinstance(one, dict) and "candidates" in one for one in mentions)):
         return False
+    if key == "unlinked":  # the first release did not add it, and so left a user's own key of that name alone
+        return isinstance(value, list) and all(isinstance(one, dict) and "head" in one for one in value)
     return key != "error" or (not mentions and isinstance(value, str) and bool(_OUR_ERROR.match(value)))

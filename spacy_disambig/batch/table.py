@@ -1,4 +1,4 @@
-"""An annotated log as a spreadsheet: a row for each mention, and one for each bad line."""
+"""An annotated log as a spreadsheet: a row for each mention, each unlinked phrase and each bad line."""
 
 import csv
 import io
@@ -21,17 +21,23 @@ def format_header(delimiter: str) -> bytes:
 
 
 def format_rows(result: Result, delimiter: str) -> bytes:
-    if not (result.mentions or result.error):
+    if not (result.mentions or result.unlinked or result.error):
         return b""
     fields = result.line.fields or {"text": result.line.raw}
     turn: Json = {"file": result.line.source, "line": result.line.number}
     turn |= {key: fields.get(key) for key in ("dialogue", "speaker", "text")}
-    rows = [{"status": "error", "error": result.error}] if result.error else _describe(result.mentions, "")
+    rows = [{"status": "error", "error": result.error}] if result.error else _describe_turn(result)
     text = io.StringIO()
     # All text is quoted, so that a spreadsheet that splits at another delimiter finds no formula in the middle of it.
     writer = csv.writer(text, delimiter=delimiter, quoting=csv.QUOTE_NONNUMERIC)
     writer.writerows([_cell(cells.get(column)) for column in COLUMNS] for cells in (turn | row for row in rows))
     return text.getvalue().encode("utf-8", "backslashreplace")
+
+
+def _describe_turn(result: Result) -> Iterator[Json]:
+    yield from _describe(result.mentions, "")
+    for phrase in result.unlinked:
+        yield {"start": phrase["start"], "end": phrase["end"], "mention": phrase["text"], "status": "unlinked"}
 
 
 def _describe(mentions: Iterable[Json], qualified: str) -> Iterator[Json]:

@@ -34,7 +34,7 @@ def check(
     logs: Annotated[
         list[Path] | None,
         typer.Option(
-            "--log", help="A log, to add the phrases that most often end unknown or ambiguous. Repeat it for more."
+            "--log", help="A log, to add the phrases that most often end unknown, unlinked or ambiguous. Repeatable."
         ),
     ] = None,
     in_json: Annotated[bool, typer.Option("--json", help="Print every finding as JSON, with its edits.")] = False,
@@ -78,7 +78,9 @@ def _examine(nlp: Language, log: Log | None) -> tuple[list[Finding], str]:
         return check_world(probe, None, shows_progress), extent
     usage = Usage(probe)
     usage.read(tqdm(log, unit=" turns", disable=not shows_progress, leave=False))
-    return check_world(probe, usage, shows_progress), f"{extent}, {counted(usage.turns, 'turn')}"
+    extent += f", {counted(usage.turns, 'turn')}"
+    extent += f", {counted(usage.unlinked, 'unlinked phrase')}" if usage.unlinked else ""
+    return check_world(probe, usage, shows_progress), extent
 
 
 def schema() -> None:

@@ -1,14 +1,19 @@
 """What `chat` answers to a line: a turn of the dialogue, or a command such as /location."""
 
 from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from spacy.language import Language
 
-from spacy_disambig.batch.display import describe_mention
+from spacy_disambig.authoring.why import explain
+from spacy_disambig.batch.display import describe_mention, describe_unlinked
 from spacy_disambig.dialogue.context import read_context
 from spacy_disambig.dialogue.preferences import Preferences
+from spacy_disambig.dialogue.state import State
 from spacy_disambig.errors import DisambigError, did_you_mean
 from spacy_disambig.pipeline.dialogue import Dialogue
+from spacy_disambig.pipeline.ranker import find_ranker
+from spacy_disambig.pipeline.turns import play_turn
 from spacy_disambig.types import Json
 
 _HELP = """\
@@ -20,9 +25,19 @@ Type what a player or user would say, or a command:
   /entities [WORD]   list the world                /reasons       show or hide candidates and reasons
   /forget [PHRASE]   drop one answer, or all       /answers       list the remembered answers
   /remember on|off   whether answers are kept      /quotes STYLE  double, backticks or brackets
-  /reset             forget the conversation       /help, /quit
+  /why ENTITY        its fate in the last turn     /reset         forget the conversation
+  /help, /quit
 Give an entity by its id or its name. A setting with nothing after it is cleared."""
 _MOST_LISTED = 100
+
+
+class _Said(NamedTuple):
+    """Enough to take a turn again."""
+
+    text: str
+    speaker: str | None
+    context: Json
+    state: Json
 
 
 class Session:
@@ -32,6 +47,7 @@ class Session:
         self.context: Json = {}
         self.speaker: str | None = None
         self.shows_reasons = True
+        self.last: _Said | None = None
 
     def respond(self, line: str) -> list[str]:
         try:
@@ -40,11 +56,14 @@ class Session:
             return [str(error)]
 
     def say(self, text: str) -> Iterator[str]:
+        said = _Said(text, self.speaker, dict(self.context), self.dialogue.to_dict())
         doc = self.dialogue(text, self.speaker, **self.context)
+        self.last = said
         self.context.pop("recent", None)
         for mention in doc._.mentions:
             yield from describe_mention(mention, "  ", self.shows_reasons)
-        if not (doc._.mentions or doc._.pending_question):
+        yield from (describe_unlinked(phrase.text, "  ") for phrase in doc._.unlinked)
+        if not (doc._.mentions or doc._.unlinked or doc._.pending_question):
             yield "  (nothing in the world was mentioned)"
         if doc._.completed_request:
             yield f"Understood: {doc._.completed_request.filled}"
@@ -57,6 +76,7 @@ class Session:
             "context": self.show_context,
             "entities": lambda: self.list_entities(argument.strip()),
             "reasons": self.toggle_reasons,
+            "why": lambda: self.why(argument.strip()),
             "reset": self.reset,
             "answers": self.list_answers,
             "forget": lambda: self.forget(argument.strip()),
@@ -106,6 +126,18 @@ class Session:
         more = [f"  and {len(found) - _MOST_LISTED:,} more; add a word to narrow the list"]
         return found if len(found) <= _MOST_LISTED else found[:_MOST_LISTED] + more
 
+    def why(self, name: str) -> list[str]:
+        if not name:
+            raise DisambigError("Type /why and an entity's id or name. /entities lists them.")
+        if (entity := self.find_id(name)) not in self.world.rows:
+            advice = did_you_mean(name, self.world.rows) or "/entities lists the ids."
+            raise DisambigError(f'"{name}" is not one entity of the world. {advice}')
+        if self.last is None:
+            raise DisambigError("Say something first: /why is about the last turn.")
+        nlp, (text, speaker, context, state) = self.dialogue.nlp, self.last
+        _, outcome = play_turn(nlp, text, speaker, context, State.from_dict(state))
+        return [f"  {line}" for line in explain(entity, text, outcome, self.world, find_ranker(nlp).tuning)]
+
     def list_answers(self) -> list[str]:
         lines = [f"  {phrase}: {', '.join(entities)}" for phrase, entities in self.dialogue.answers.items()]
         return lines or ["  no answers are remembered"]
@@ -126,4 +158,5 @@ class Session:
 
     def reset(self) -> list[str]:
         self.dialogue = Dialogue(self.dialogue.nlp, preferences=self.dialogue.preferences)
+        self.last = None
         return ["  the conversation is forgotten; the context stays"]

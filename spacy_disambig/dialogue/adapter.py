@@ -1,6 +1,6 @@
 """All that a dialogue does differently for another kind of world goes through one object."""
 
-from collections.abc import Sequence
+from collections.abc import Sequence, Set
 from dataclasses import replace
 from typing import TYPE_CHECKING
 
@@ -22,6 +22,8 @@ if TYPE_CHECKING:
 
 class Adapter:
     """For people, places and things. sql/adapter.py has the one for a database."""
+
+    glue: Set[str] = frozenset()  # nouns that stand for no entity, and so are never reported as unlinked
 
     def __init__(self, world: World) -> None:
         self.world = world

@@ -41,6 +41,8 @@ class Resolver:
         self.in_clause: dict[int, set[str]] = defaultdict(set)  # by the clause's `id`
         self.has_focus: set[int] = set()
         self.rankings: list[Ranking] = []
+        self.emptied: list[Span] = []  # those that the context left with no candidate to rank
+        self.is_formal = False  # the adapter has read the turn as a statement, whose other words are syntax
         self.unsettled: Mention | None = None  # the last mention, if it is ambiguous: "take the key and drop *it*"
 
     def resolve_all(self, spans: list[Span], resolve: Callable[[Span], Iterable[Slot]] | None = None) -> list[Slot]:
@@ -115,6 +117,7 @@ class Resolver:
         """The span as the context constrains it, its ranking, and the decision; which is None for no mention."""
         span = constrain(span, self.situation, Stage.CONTEXT, Stage.SALIENCE)
         if not span.table:
+            self.emptied.append(span)
             is_unknown = span.is_missing and not is_ordinary_miss(span, self.situation)
             return span, [], Decision("unknown") if is_unknown else None
         ranked = self.rank(span, kind or self.kind_of(span), teaches=not self.situation.is_strict)

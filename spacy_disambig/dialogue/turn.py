@@ -14,6 +14,7 @@ from spacy_disambig.dialogue.participants import Discourse
 from spacy_disambig.dialogue.replies.intent import leaves_question_open
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot, State
+from spacy_disambig.dialogue.unlinked import find_unlinked
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.linking.model import Ranking
@@ -22,7 +23,7 @@ from spacy_disambig.linking.reading.turn import read_turn
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked, find_phrases
-from spacy_disambig.types import Json, Mention, Question, Request
+from spacy_disambig.types import Json, Mention, Question, Request, Unlinked
 from spacy_disambig.world.world import World
 
 _MOST_SPEAKERS = 50  # whose last requests are kept
@@ -46,6 +47,8 @@ class Outcome:
     request: Request | None
     state: State
     rankings: list[Ranking]
+    unlinked: list[Unlinked]
+    spans: list[Span]  # with those that were never ranked, to explain a turn
 
 
 def match_turn(
@@ -83,6 +86,9 @@ def take_turn(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> 
     elif earlier and earlier.asking and not slots and leaves_question_open(turn.chunked, adapter.world.language):
         exchange = with_next_question(earlier, adapter)
     resolver.end_turn()
+    situation = resolver.situation
+    has_phrases = not (resolver.is_formal or (settled and not mentions))  # "next page" is a reply too
+    unlinked = find_unlinked(turn.chunked, mentions, situation, bool(settled), adapter.glue) if has_phrases else []
     # A remark that names nothing drops a question, but leaves a finished request open to correction.
     kept = exchange
     if exchange is None and earlier and not earlier.asking:
@@ -97,6 +103,8 @@ def take_turn(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> 
         request,
         State(lasting_context(turn.context), resolver.history, state.turns + 1, speakers, exchanges),
         resolver.rankings,
+        unlinked,
+        situation.spans + resolver.emptied,
     )
 
 

@@ -9,11 +9,15 @@ from spacy_disambig.dialogue.turn import Matched, Outcome
 from spacy_disambig.mentions.phrase import ParseHints
 from spacy_disambig.pipeline.notes import read_work
 from spacy_disambig.pipeline.record import export_record, import_record, read_record, write_record
-from spacy_disambig.types import Candidate, Json, Mention, Question, Request
+from spacy_disambig.types import Candidate, Json, Mention, Question, Request, Unlinked
 
 
 def get_mentions(doc: Doc) -> tuple[Mention, ...]:
     return tuple(map(Mention.from_dict, read_record(doc).get("mentions", ())))
+
+
+def get_unlinked(doc: Doc) -> tuple[Unlinked, ...]:
+    return tuple(map(Unlinked.from_dict, read_record(doc).get("unlinked", ())))
 
 
 def has_ambiguous_mention(doc: Doc) -> bool:
@@ -82,6 +86,7 @@ def _single_link(mention: Json) -> str:
 def record_of(outcome: Outcome) -> Json:
     return {
         "mentions": [mention.to_dict() for mention in outcome.mentions],
+        "unlinked": [phrase.to_dict() for phrase in outcome.unlinked] if outcome.unlinked else [],
         "pending_question": outcome.question and outcome.question.to_dict(),
         "completed_request": outcome.request and outcome.request.to_dict(),
     }
@@ -99,6 +104,7 @@ def write_outcome(doc: Doc, outcome: Outcome, spans_key: str, **more: Any) -> No
 
 def register_extensions() -> None:
     Doc.set_extension("mentions", getter=get_mentions, force=True)
+    Doc.set_extension("unlinked", getter=get_unlinked, force=True)
     Doc.set_extension("is_ambiguous", getter=has_ambiguous_mention, force=True)
     Doc.set_extension("pending_question", getter=get_pending_question, force=True)
     Doc.set_extension("completed_request", getter=get_completed_request, force=True)

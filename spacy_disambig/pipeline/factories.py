@@ -37,6 +37,7 @@ def make_matcher(nlp: Language, name: str) -> Matcher:
     assigns=[
         "doc.spans",
         "doc._.mentions",
+        "doc._.unlinked",
         "doc._.is_ambiguous",
         "doc._.pending_question",
         "doc._.completed_request",

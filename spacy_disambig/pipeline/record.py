@@ -11,14 +11,14 @@ from typing import Any
 from spacy.tokens import Doc
 
 from spacy_disambig.errors import DisambigError, describe_value
-from spacy_disambig.types import Json, Mention, Question, Request
+from spacy_disambig.types import Json, Mention, Question, Request, Unlinked
 
 _RECORD_KEY = "spacy_disambig"
 _VERSION = 1
 
 
 def read_record(doc: Doc) -> Json:
-    """`context` comes with the turn; `mentions`, `pending_question` and `completed_request` are the result."""
+    """`context` comes with the turn; the other keys are the result. An older record has no `unlinked`."""
     record: Json = doc.user_data.get(_RECORD_KEY, {})
     if record.get("version", _VERSION) > _VERSION:
         raise _too_new()
@@ -53,7 +53,9 @@ def _is_sound(record: Mapping[str, Any], length: int) -> bool:
         if request := record.get("completed_request"):
             Request.from_dict(request)
         mentions = map(Mention.from_dict, record.get("mentions", ()))
-        return all(0 <= mention.start <= mention.end <= length for mention in mentions)
+        unlinked = map(Unlinked.from_dict, record.get("unlinked", ()))
+        places = [(found.start, found.end) for found in mentions] + [(found.start, found.end) for found in unlinked]
+        return all(0 <= start <= end <= length for start, end in places)
     except (KeyError, TypeError, AttributeError):
         return False
 

@@ -2,13 +2,14 @@
 
 import json
 import math
+import re
 from collections.abc import Hashable
 from typing import Any
 
 from spacy_disambig.batch.jsonl import is_ours
 from spacy_disambig.batch.log import Line, dialogue_of, read_turn
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.types import Json, Mention
+from spacy_disambig.types import Json, Mention, Unlinked
 
 _STATUSES = ("resolved", "ambiguous", "unknown")
 _MOST_RAW = 500
@@ -33,14 +34,16 @@ class ReportData:
         try:
             turn = read_turn(line)
             mentions = self._read_mentions(fields, turn.text)
+            unlinked = self._read_unlinked(fields, turn.text)
             notes = self._notes(fields) | ({"error": fields["error"]} if has_failed else {})
             dialogue, speaker, text = turn.dialogue, turn.speaker, turn.text
         except DisambigError as error:
             if not has_failed:
                 self.problems.append(f"{line.place}: {error}")
-            notes, mentions = {"error": fields["error"] if has_failed else self.problems[-1]}, []
+            notes, mentions, unlinked = {"error": fields["error"] if has_failed else self.problems[-1]}, [], []
             dialogue, speaker, text = dialogue_of(line), None, _as_written(line, has_failed)[:_MOST_RAW]
-        self.turns.append((self._texts[dialogue or ""], self._texts[speaker or ""], text, mentions, notes or 0))
+        labels = self._texts[dialogue or ""], self._texts[speaker or ""]
+        self.turns.append((*labels, text, mentions, notes or 0, unlinked or 0))
 
     def to_json(self, title: str, is_cut: bool) -> str:
         """Safe inside a script element, which nothing but "<" can end."""
@@ -60,6 +63,16 @@ class ReportData:
             raise
         except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
             raise DisambigError('"mentions" is not as annotate writes it. Annotate the log again.') from None
+
+    def _read_unlinked(self, fields: Json, text: str) -> list[tuple[int, int, int]]:
+        """A log from the first release has none."""
+        try:
+            phrases = list(map(Unlinked.from_dict, fields["unlinked"])) if is_ours("unlinked", fields) else []
+            if any(text[phrase.start : phrase.end] != phrase.text for phrase in phrases):
+                raise DisambigError("the text has changed since it was annotated. Annotate it again.")
+            return [(phrase.start, phrase.end, self._texts[_counted_as(phrase)]) for phrase in phrases]
+        except (KeyError, TypeError):
+            raise DisambigError('"unlinked" is not as annotate writes it. Annotate the log again.') from None
 
     def _reading(self, mention: Mention) -> tuple[Any, ...]:
         def pooled(*texts: object) -> tuple[int, ...]:
@@ -84,6 +97,13 @@ class ReportData:
         if isinstance(context := fields.get("context"), dict) and context:
             notes["context"] = "; ".join(f"{key}: {_short(value)}" for key, value in context.items())
         return notes
+
+
+def _counted_as(phrase: Unlinked) -> str:
+    """ "The coffin", "a Coffin" and "coffin" are counted together."""
+    words = "|".join(map(re.escape, (phrase.head, *phrase.modifiers)))
+    first = re.search(rf"(?<!\w)(?:{words})", phrase.text)
+    return " ".join(phrase.text[first.start() if first else 0 :].lower().split())
 
 
 def _as_written(line: Line, has_failed: bool) -> str:

@@ -31,10 +31,11 @@ function unpackTurns({ texts, readings: packed, turns }) {
   const readings = [];
   for (const reading of packed) readings.push(unpackReading(texts, reading, readings));
   const dialogues = new Map();
-  for (const [dialogue, speaker, text, mentions, notes] of turns) {
+  for (const [dialogue, speaker, text, mentions, notes, unlinked] of turns) {
     if (!dialogues.has(dialogue)) dialogues.set(dialogue, []);
     const turn = { dialogue: texts[dialogue], speaker: texts[speaker], text, notes: notes || {} };
     turn.mentions = mentions.map(([start, end, index]) => ({ start, end, reading: readings[index], turn }));
+    turn.unlinked = (unlinked || []).map(([start, end, index]) => ({ start, end, name: texts[index] }));
     turn.number = dialogues.get(dialogue).push(turn);
   }
   return [...dialogues.values()].flat();
@@ -61,6 +62,9 @@ function matchesMention({ reading }, { outcome, entity, below, pair, phrase }) {
 
 function selectTurns(turns, filter) {
   if (filter.outcome === "errors") return turns.filter((turn) => turn.notes.error);
+  if (filter.outcome === "unlinked") {
+    return turns.filter((turn) => turn.unlinked.some(({ name }) => !filter.phrase || name === filter.phrase));
+  }
   if (!asksAboutMentions(filter)) return turns;
   return turns.filter((turn) => turn.mentions.some((mention) => matchesMention(mention, filter)));
 }

@@ -13,6 +13,7 @@ const view = { filter: {}, pair: null, phrase: null, turns: [], page: 0, chosen:
 
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 const readingsOf = (turns) => turns.flatMap((turn) => turn.mentions.map((mention) => mention.reading));
+const unlinkedIn = (turns) => turns.flatMap((turn) => turn.unlinked.map(({ name }) => name));
 const lastPage = () => Math.max(0, Math.ceil(view.turns.length / PAGE_TURNS) - 1);
 const rivalsIn = (pair) => [...JSON.parse(pair), "something else"].slice(0, 2);
 const clipped = (id) => ([...id].length > 22 ? `${[...id].slice(0, 20).join("")}…` : id);
@@ -99,9 +100,19 @@ function drawOverview(readings) {
     label: phrase,
     tone: "unknown",
     count,
-    isOn: view.phrase === phrase,
+    isOn: view.phrase === phrase && view.filter.outcome !== "unlinked",
     toggle: (on) => narrowTo(on ? { phrase } : {}),
   })), "No phrase was unknown.");
+}
+
+function drawUnlinked(names) {
+  drawBars("unlinked", tally(names).slice(0, MOST_BARS).map(([phrase, count]) => ({
+    label: phrase,
+    tone: "unlinked",
+    count,
+    isOn: view.phrase === phrase && view.filter.outcome === "unlinked",
+    toggle: (on) => narrowTo(on ? { outcome: "unlinked", phrase } : {}),
+  })), "No phrase was unlinked.");
 }
 
 // The dialogues
@@ -121,17 +132,22 @@ function makeMention(mention) {
   return element;
 }
 
+function makeUnlinked(text) {
+  return Object.assign(make("span", "unlinked", text), { title: "unlinked" });
+}
+
 function makeTurn(turn) {
   const characters = Array.from(turn.text); // offsets count code points
   const said = make("span", "said");
   const overlapping = [];
   let done = 0;
-  for (const mention of turn.mentions) {
-    if (mention.start < done) {
-      overlapping.push(" ", makeMention(mention));
+  for (const part of [...turn.mentions, ...turn.unlinked].sort((a, b) => a.start - b.start)) {
+    const element = part.reading ? makeMention(part) : makeUnlinked(characters.slice(part.start, part.end).join(""));
+    if (part.start < done) {
+      overlapping.push(" ", element);
     } else {
-      said.append(characters.slice(done, mention.start).join(""), makeMention(mention));
-      done = mention.end;
+      said.append(characters.slice(done, part.start).join(""), element);
+      done = part.end;
     }
   }
   said.append(characters.slice(done).join(""));
@@ -282,6 +298,7 @@ function refresh() {
   view.page = 0;
   byId("clear").setAttribute("aria-disabled", !Object.values(view.filter).some(Boolean));
   drawOverview(mentions.map((mention) => mention.reading));
+  drawUnlinked(entity || below ? [] : unlinkedIn(turns));
   drawTurns();
 }
 
@@ -309,12 +326,14 @@ function start() {
   const readings = readingsOf(allTurns);
   const dialogues = [...new Set(allTurns.map((turn) => turn.dialogue))].filter(Boolean);
   const errors = allTurns.filter((turn) => turn.notes.error).length;
+  const unlinked = unlinkedIn(allTurns).length;
   const sorted = (values) => (values.length > MOST_CHOICES ? values : values.sort(new Intl.Collator().compare));
   document.title = byId("title").textContent = data.title;
   byId("totals").textContent = [
     dialogues.length && counted(dialogues.length, "dialogue"),
     counted(allTurns.length, "turn") + (data.isCut ? " (the start of a longer log)" : ""),
     counted(readings.length, "mention"),
+    unlinked && counted(unlinked, "unlinked phrase"),
     errors && counted(errors, "bad line"),
   ].filter(Boolean).join(" · ");
   offer("dialogue", dialogues);
@@ -325,6 +344,7 @@ function start() {
     new Option("all", ""),
     new Option("any mention", "mentions"),
     ...outcomes.map((outcome) => new Option(outcomeLabel(outcome), outcome)),
+    ...(unlinked ? [new Option("unlinked phrases", "unlinked")] : []),
     ...(errors ? [new Option("bad lines", "errors")] : []),
   );
   form.oninput = (event) => {

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import cache
 
 from spacy_disambig.dialogue.adapter import Adapter
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
@@ -9,6 +10,7 @@ from spacy_disambig.dialogue.replies.reader import read_label
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.rewriting import entities_to_name, owns_next_word
 from spacy_disambig.dialogue.state import Exchange, Slot, count_pages
+from spacy_disambig.lang.language import Language
 from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.sql.binding import Target
@@ -24,7 +26,17 @@ def adapter_for(world: World) -> Adapter:
     return SqlAdapter(world) if world.catalog.kinds else Adapter(world)
 
 
+@cache
+def _words_about_data(language: Language) -> frozenset[str]:
+    lists = (language.catalog_words[name] for name in ("commands", "glue", "counting", "aggregating", "directions"))
+    return frozenset(language.catalog_kinds).union(*lists)
+
+
 class SqlAdapter(Adapter):
+    def __init__(self, world: World) -> None:
+        super().__init__(world)
+        self.glue = _words_about_data(world.language)
+
     def resolve_request(self, chunked: Chunked, resolver: Resolver) -> list[Slot]:
         slots = resolve_request(chunked, resolver)
         return super().resolve_request(chunked, resolver) if slots is None else slots

@@ -37,7 +37,11 @@ def resolve_request(chunked: Chunked, resolver: Resolver) -> list[Slot] | None:
     """None where no catalog is in reach."""
     situation = resolver.situation
     read = read_request(chunked, situation.spans, situation.world, situation.scope, situation.is_strict)
-    return None if read is None else _Statement(read[0], resolver, {}).resolve(read[1])
+    if read is None:
+        return None
+    statement, others = read
+    resolver.is_formal = statement.is_sql or (bool(statement.namings) and not statement.is_soft)
+    return _Statement(statement, resolver, {}).resolve(others)
 
 
 def bind_again(exchange: Exchange, asked: Slot, picked: tuple[Option, ...], resolver: Resolver) -> Exchange:

@@ -254,6 +254,14 @@ def test_a_log_adds_its_commonest_failures_with_mends_that_work(check):
         assert not is_among(finding, check(mended(CUPS, finding), "--json", log=log)[1]["findings"])
 
 
+def test_a_log_counts_its_unlinked_phrases(check):
+    log = [{"text": text} for text in ["wash the kettle", "fill a Kettle", "take the red cup", "drop the spoon"]]
+    (finding,) = check(CUPS, "--json", log=log)[1]["findings"]
+    assert [finding[key] for key in ("kind", "phrase", "count", "line")] == ["often_unlinked", "kettle", 2, 1]
+    assert not is_among(finding, check(mended(CUPS, finding), "--json", log=log)[1]["findings"])
+    assert "4 turns, 3 unlinked phrases" in check(CUPS, log=log)[1]
+
+
 def test_entities_that_share_no_scope_are_only_noted(check):
     world = FAULTS["a rival always wins"][0]
     apart = [{"text": "take key", "context": {"scope": [key]}} for key in world]

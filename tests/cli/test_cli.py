@@ -209,11 +209,23 @@ def test_a_broken_world_prints_no_traceback(tmp_path):
 
 def test_chat(cli, monkeypatch):
     lines = {
+        "/why rope": "Say something first",
         "find the smith": 'ambiguous alias "smith" (+3.8)',
+        "/why gregor": "[the smith] gregor is among those asked about",
         "the woman": "Understood: find Elena",
+        "/why Gregor": "gregor was ruled out: the reply does not pick it",
+        "take the iron key and the harp": "[the harp] unlinked",
+        "/why iron_key": "iron_key was chosen",
+        "/why the brass key": 'brass_key was ruled out: "iron" is not its material',
+        "/why flour": "none of the turn's words is one of its own",
+        "take the iron harp": "[the iron harp] unlinked",
+        "/why the iron key": 'it has "iron", but no phrase',
+        "/why flourr_zz9": "is not one entity",
+        "/why": "Type /why and",
         "/reset": "forgotten",
         "/location the foundry": "location: foundry",
         "find the blacksmith": "nearby, in Forge Quarter",
+        "/why elena": "elena was outranked by gregor\n     82%  gregor  ambiguous alias",
         "no, the other one": 'in place of "the blacksmith"',
         "/scope rope, flor": "scope: rope, flour",
         "/scope": "  location: foundry\n",

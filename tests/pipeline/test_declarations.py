@@ -26,7 +26,7 @@ def test_exactly_the_orders_that_fail_are_reported(order):
 
 
 def test_each_component_assigns_what_it_declares(town):
-    doc = town.make_doc("take the key")
+    doc = town.make_doc("take the key and the harpsichord")
     for name, component in town.pipeline:
         assigned = [attr[6:] for attr in town.get_pipe_meta(name).assigns if attr.startswith("doc._.")]
         assert assigned and not any(map(doc._.get, assigned))

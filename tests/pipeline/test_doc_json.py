@@ -42,6 +42,7 @@ def test_editing_the_json_leaves_the_doc_alone(town):
         ({"version": 99}, "Upgrade"),
         ({"version": "one"}, "damaged"),
         ({"mentions": [{"start": 0}]}, "damaged"),
+        ({"unlinked": [{"start": 0}]}, "damaged"),
         ({"pending_question": "which?"}, "damaged"),
     ],
 )

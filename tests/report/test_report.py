@@ -179,3 +179,16 @@ def test_displacy_draws_the_mentions(browser, town):
     assert [word for word in page.inner_text("body").split() if word not in doc.text.split()] == [
         *("resolved", "gregor", "ambiguous", "unknown")
     ]
+
+
+def test_unlinked_phrases_are_counted_and_stay_text(show, annotated, tmp_path):
+    said = ["open the coffin", "put the rope in a Coffin", "take the rope", "ask Zanthor"]
+    (tmp_path / "log.jsonl").write_text("\n".join(json.dumps({"text": text}) for text in said))
+    markup = "<img src=x onerror=alert(1)></script>"
+    phrase = {"start": 0, "end": len(markup), "text": markup, "head": markup, "modifiers": []}
+    page = show([*annotated(tmp_path / "log.jsonl"), {"text": markup, "mentions": [], "unlinked": [phrase]}])
+    assert "4 unlinked phrases" in page.inner_text("#totals")
+    assert texts(page, "#unlinked .label") == ["coffin", "zanthor", markup]
+    assert texts(page, "#turns .unlinked") == ["the coffin", "a Coffin", "Zanthor", markup]
+    page.click("#unlinked button")
+    assert texts(page, ".turn .said") == said[:2]
