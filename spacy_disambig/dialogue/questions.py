@@ -6,18 +6,21 @@ from dataclasses import replace
 
 from spacy_disambig.dialogue.labels import as_written, called, label_entities, number_repeats
 from spacy_disambig.dialogue.listing import Split, first_lookalikes, splits_of_many
+from spacy_disambig.dialogue.variants import Aspect, aspects_of
 from spacy_disambig.lang.wording import contract, fill, with_adjective
 from spacy_disambig.types import Mention, Option
 from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.world import World
 
 MOST_OPTIONS = 6
+_MOST_VALUES = 16  # of one aspect, such as the sizes of a shoe. They are short
 
 
 def with_question(
     mention: Mention, rows: Sequence[int], world: World, noun: str = "", by_group: bool = False
 ) -> Mention:
-    question, options = ask(rows, world, noun, by_group)
+    about_variants = None if by_group else _ask_by_aspect(rows, world)
+    question, options = about_variants or ask(rows, world, noun, by_group)
     return replace(mention, question=question, options=options)
 
 
@@ -44,6 +47,28 @@ def ask(rows: Sequence[int], world: World, noun: str = "", by_group: bool = Fals
         Option(label, tuple([world.ids[row] for row in group])) for label, group in zip(labels, groups, strict=False)
     )
     return word_question(labels, count, world), options
+
+
+def _ask_by_aspect(rows: Sequence[int], world: World) -> tuple[str, tuple[Option, ...]] | None:
+    """ "Which size: S, M or L?" The model comes first, and then the aspect that leaves the fewest to choose from."""
+    aspects = aspects_of(rows, world)
+    usable = [aspect for aspect in aspects if len(aspect.values) <= (MOST_OPTIONS if aspect.is_model else _MOST_VALUES)]
+    if not usable or (aspects[0].is_model and not usable[0].is_model):
+        return None
+    best = usable[0] if usable[0].is_model else min(usable, key=_left_by)
+    labels, templates = number_repeats(list(best.values), world), world.language.questions
+    options = tuple(
+        Option(label, tuple([world.ids[row] for row in own]))
+        for label, own in zip(labels, best.values.values(), strict=True)
+    )
+    listed = join_labels(labels, templates["separator"], templates["variant_last_separator"])
+    question = templates["variant" if best.name else "variant_unnamed"].format(aspect=best.name, options=listed)
+    return contract(question, world.language), options
+
+
+def _left_by(aspect: Aspect) -> tuple[bool, int]:
+    """One with no name comes last, since it may be a stock number."""
+    return not aspect.name, sum(len(rows) ** 2 for rows in aspect.values.values())
 
 
 def _identical(rows: Sequence[int], world: World) -> tuple[list[list[int]], int]:

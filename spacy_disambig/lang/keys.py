@@ -30,6 +30,8 @@ _OPEN = (
         "shades",
         "covers",
         "scales",
+        "quantities",
+        "variants/names",
     ),
     *("positions/low", "positions/high", "facing/directions", "terms/*", "grammar/contractions", "grammar/sandhi"),
     *(f"grammar/inflection/{table}" for table in ("shortened", "comparatives", "conjugations", "verbs")),
@@ -38,7 +40,7 @@ _OPEN = (
 _WORDING = ("questions/*", "probes/*", "prompts/*", "catalog/questions/*", "generator/phrases/*")
 # Text that is no list of words, and is taken as it is.
 _VERBATIM = (
-    *("ampersand", "generator/*", "terms/*"),
+    *("ampersand", "generator/*", "terms/*", "ranges/*", "quantities/*/units", "variants/names/*"),
     *(f"grammar/{key}" for key in ("sandhi/*", "readings/*", "own_letters", "opening_marks", "distinct")),
 )
 _EVERY_CONDITION = {prefix + condition: "" for condition in CONDITIONS for prefix in ("", "not_")}

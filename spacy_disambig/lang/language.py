@@ -9,6 +9,7 @@ from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import Grammar
 from spacy_disambig.lang.lexicon import Lexicon
+from spacy_disambig.lang.quantities import Quantities
 from spacy_disambig.resources import read_toml
 
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
@@ -131,6 +132,7 @@ class Language:
             for word in list(self.synonyms[cover]):
                 self.synonyms[word].update(*(self.synonyms[kind] for kind in _words(covered)))
         self.scales = [_scale(table) for table in data["scales"].values()]
+        self.quantities = Quantities(data)
         self.lowering_degrees = frozenset(_words(data["degrees"]["lowering"]))
         self.probes: dict[str, str] = data["probes"]
         self.questions: dict[str, str] = data["questions"]

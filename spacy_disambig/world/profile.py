@@ -99,6 +99,9 @@ class Profile:
     def measure_is(self, attribute: str, number: float) -> bool:
         return self.measures.get(attribute) == number
 
+    def measure_within(self, attribute: str, low: float, high: float) -> bool:
+        return attribute in self.measures and low <= self.measures[attribute] <= high
+
     def has_gender(self, gender: str) -> bool:
         return gender in self.genders.values()
 

@@ -43,7 +43,7 @@ def read_indirectly(direct: Reply | None, chunked: Chunked, spans: list[Span], q
 def _is_settled(direct: Reply, question: OpenQuestion) -> bool:
     if direct.many and question.is_documented and not direct.by_record:
         return not any(word.lex.role in (Role.LINK, Role.THEIR) for word in direct.words)  # "one of her first plays"
-    return direct.many or direct.any or (direct.by_record and direct.table.size < 2)
+    return direct.many or direct.any or direct.is_exact or (direct.by_record and direct.table.size < 2)
 
 
 def _has_bags(question: OpenQuestion) -> bool:

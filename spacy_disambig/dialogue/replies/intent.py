@@ -5,7 +5,9 @@ from itertools import dropwhile
 
 from spacy_disambig.dialogue.replies.negation import takes_back
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply, says
+from spacy_disambig.dialogue.replies.ranges import ranges_about, read_ranges
 from spacy_disambig.dialogue.replies.reader import read_label, read_reply
+from spacy_disambig.dialogue.replies.variants import read_variant
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
@@ -24,6 +26,19 @@ def find_reply(chunked: Chunked, spans: list[Span], question: OpenQuestion) -> R
         return label
     if len(chunked.words) > LONGEST_REPLY:
         return None
+    ranges = ranges_about(chunked, question)
+    # The matcher may have taken a range out of the words, and what is left is then only part of the reply.
+    is_whole = all(any(said.start <= word.start < said.end for word in chunked.words) for said in ranges)
+    if is_whole and all(said.is_exact for said in ranges) and (variant := read_variant(chunked, question)):
+        return variant
+    if ranges:
+        return read_ranges(
+            ranges, chunked, question, lambda rest, left: read_variant(rest, left) or _find_in_parts(rest, spans, left)
+        )
+    return _find_in_parts(chunked, spans, question)
+
+
+def _find_in_parts(chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
     parts = list(parts_of(chunked, question))
     for clauses in reversed(parts):
         words = [word for clause in clauses for word in clause.words]

@@ -56,6 +56,7 @@ class Reply:
     by_record: bool = True  # a position, a name or a recorded trait picks them, rather than words of a description
     claims: tuple[Claim, ...] = ()  # where it only describes. The table then has every option that it leaves open
     may_be_a_remark: bool = False  # so it links nothing
+    is_exact: bool = False  # a value or a range picks them, so no description is weighed
     refuses: bool = False  # it turns some options down
     options: tuple[Option, ...] = ()  # two may be one column, reached through two aliases, which no table would show
 

@@ -11,10 +11,16 @@ from spacy_disambig.lang.lacks import affixed
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word, split_words
 from spacy_disambig.linking.comparison.attributes import attribute_beside, stems, values_meant
+from spacy_disambig.linking.comparison.places import numbered_places
 from spacy_disambig.linking.comparison.said import Said
+from spacy_disambig.linking.comparison.sizes import sizes_said
 from spacy_disambig.linking.match import BLANK, NOT_ITS, NOT_TRUE, Code, Match
 from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import Table
+from spacy_disambig.world.keys import WORD
 from spacy_disambig.world.profile import Profile
+from spacy_disambig.world.reach import Link
+from spacy_disambig.world.world import World
 
 _DENIED = Code("denied", '"{}" is true of it')
 
@@ -49,8 +55,29 @@ def compare_words(row: Row, said: Said, match: Match = BLANK, used: Collection[i
             left = [i for i in left if i not in positions]
             by_place |= positions[0] in said.places
             verdicts.append((" ".join(words[i].text for i in positions), Level.SAME))
+    for place in numbered_places(said, left) if len(left) > 1 else ():
+        text = " ".join(words[i].text for i in place.positions)
+        is_there = row.leads_to(Link.HOLDERS, place.ids)
+        if is_there or (row.is_placed and not _names_itself(row, said, place.positions)):
+            left, by_place = [i for i in left if i not in place.positions], by_place or is_there
+            verdicts.append((text, Level.SAME if is_there else NOT_ITS.about(text, "place")))
+    for size, is_its in (
+        sizes_said(row, said, left) if not said.keys.isdisjoint(said.language.quantities.size_words) else ()
+    ):
+        text = " ".join(words[i].text for i in size)
+        left = [i for i in left if i not in size]
+        verdicts.append((text, Level.SAME if is_its else NOT_ITS.about(text, "size")))
     verdicts += [(words[i].text, _judge(row, profile, i, said)) for i in left]
     return _with_verdicts(match, verdicts, by_place)
+
+
+def is_surely_not(row: Row, said: Said) -> bool:
+    """Its record shows that one of the words is not true of it."""
+    return any(_judge_denied(row, i, said) is Level.SAME for i in said.content)
+
+
+def _names_itself(row: Row, said: Said, positions: Collection[int]) -> bool:
+    return all(said.words[i].key in row.profile.name_words for i in positions)
 
 
 def _with_verdicts(match: Match, verdicts: list[tuple[str, Level | Code]], by_place: bool) -> Match:
@@ -109,7 +136,17 @@ def _judge_denied(row: Row, i: int, said: Said) -> Level | Code:
     word = said.words[i]
     if _how_true(row, row.profile, word, said):
         return _DENIED.about(word.text)
-    return Level.SAME if _conflict(row, row.profile, i, said) else Level.UNRECORDED
+    has_another = any(name in row.profile.attributes for name in said.world.attributes_with(word.key))
+    is_false = has_another or _conflict(row, row.profile, i, said) or _is_a_kind(word.key, said.world)
+    return Level.SAME if is_false else Level.UNRECORDED
+
+
+def _is_a_kind(key: str, world: World) -> bool:
+    known: bool | None = world.memo.get(("is a kind", key))
+    if known is None:
+        known = Table.having(world, [WORD + key]).any(lambda row: key in row.profile.kinds)
+        world.memo.keep(("is a kind", key), known)
+    return known
 
 
 def _is_denied_by_name(word: Word, row: Row, said: Said) -> bool:
@@ -141,7 +178,13 @@ def _counts_another_thing(i: int, said: Said, profile: Profile) -> bool:
 
 
 def _is_trait(key: str, profile: Profile, said: Said) -> bool:
-    return key in profile.adjectives or any(map(said.means, profile.attributes_having(key)))
+    """ "Red" says nothing of a `lining` that is not named, but "hardback" can only be a `binding`."""
+    if key in profile.adjectives:
+        return True
+    language, names = said.language, profile.attributes_having(key)
+    if not names or key in language.contrasts or key in language.directions:
+        return any(map(said.means, names))
+    return any(said.means(name) or name not in language.facing_attributes for name in names)
 
 
 def _how_true(row: Row, profile: Profile, word: Word, said: Said) -> Level | None:

@@ -4,7 +4,9 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.comparison.closeness import closeness_test, closest, has_noun
 from spacy_disambig.linking.comparison.degrees import extreme_test
 from spacy_disambig.linking.comparison.nouns import as_written_test
-from spacy_disambig.linking.match import Code, HeadMatch
+from spacy_disambig.linking.comparison.said import Said
+from spacy_disambig.linking.comparison.words import compare_words, is_surely_not
+from spacy_disambig.linking.match import Code, HeadMatch, Match
 from spacy_disambig.linking.registry import Stage, constraint
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
@@ -74,11 +76,15 @@ def excepted(table: Table, span: Span, setting: Setting) -> Mask | None:
     """Whatever an exception could mean. One that is not understood leaves the whole set in doubt."""
     if not span.exceptions:
         return None
-    excluded = frozenset[int]().union(*(_covered(exception, table) for exception in span.exceptions))
+    excluded = frozenset[int]().union(*(_covered(exception, table, setting) for exception in span.exceptions))
     return table.mask(lambda row: row.is_among(excluded), _EXCEPTED)
 
 
-def _covered(exception: Span, table: Table) -> frozenset[int]:
+def _is_all_true(match: Match) -> bool:
+    return bool(match.matched) and not (match.unexplained or match.conflict)
+
+
+def _covered(exception: Span, table: Table, setting: Setting) -> frozenset[int]:
     """ "All the lamps except in the mill" leaves out what is in the place, not the place."""
     places = closest(exception.table).where(lambda row: row.match.head <= HeadMatch.NOUN).ids()
     if inside := table.where(lambda row: row.leads_to(Link.HOLDERS, places)):
@@ -86,5 +92,8 @@ def _covered(exception: Span, table: Table) -> frozenset[int]:
     members = table.indexes()
     if named := exception.table.where(lambda row: row.is_among(members)):
         return closest(named, many=any(word.lex.plural for word in exception.words)).indexes()
+    said = Said(exception.phrase.words, setting.world)  # "a book, but not a paperback"
+    if said.words and table.any(lambda row: _is_all_true(compare_words(row, said))):
+        return table.where(lambda row: not is_surely_not(row, said)).indexes()
     is_described = exception.phrase.proform and all(word.lex.tags[:1] == Pos.ADJECTIVE for word in exception.words)
     return frozenset() if exception.is_missing or has_noun(exception.table) or is_described else members

@@ -10,6 +10,7 @@ from spacy_disambig.linking.reading.details import gather_details
 from spacy_disambig.linking.reading.lists import share_heads, share_leading_nouns
 from spacy_disambig.linking.reading.ordinals import read_ordinals
 from spacy_disambig.linking.reading.qualifiers import Attacher
+from spacy_disambig.linking.reading.ranges import read_with_ranges
 from spacy_disambig.linking.reading.sets import settle_numbers
 from spacy_disambig.linking.reading.tags import keep_tagged, require_tags
 from spacy_disambig.linking.registry import Stage, constrain
@@ -32,12 +33,7 @@ def read_turn(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
 
     Those that name nothing are among them.
     """
-    chunked, spans = choose_spans(chunked, setting)
-    is_story = len(chunked.words) > LONGEST_REQUEST
-    share = share_leading_nouns if setting.language.grammar.head_first else share_heads
-    spans = read_bare_details(read_vague_nouns(share(spans, setting), setting, is_story), setting)
-    if not is_story and (setting.world.meanings is not None or setting.scope is not None):
-        spans = guess_nouns(spans, setting)
+    chunked, spans = read_with_ranges(chunked, setting, _find_spans)
     spans = [_with_possessor(span, setting) if span.phrase.possessor else span for span in spans]
     # The other steps work within a sentence, and most sentences of a conversation name nothing.
     busy = {span.phrase.clause.sentence for span in spans if span.names_something or span.phrase.owner}
@@ -46,6 +42,16 @@ def read_turn(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
         return chunked, idle
     combined = _combine([span for span in spans if span.phrase.clause.sentence in busy], chunked.text, setting)
     return chunked, sorted(idle + combined, key=_START)
+
+
+def _find_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
+    chunked, spans = choose_spans(chunked, setting)
+    is_story = len(chunked.words) > LONGEST_REQUEST
+    share = share_leading_nouns if setting.language.grammar.head_first else share_heads
+    spans = read_bare_details(read_vague_nouns(share(spans, setting), setting, is_story), setting)
+    if not is_story and (setting.world.meanings is not None or setting.scope is not None):
+        spans = guess_nouns(spans, setting)
+    return chunked, spans
 
 
 def _combine(spans: list[Span], text: str, setting: Setting) -> list[Span]:

@@ -70,6 +70,14 @@ def _by_cues(block: Block, world: World, stems: Set[str]) -> Iterator[int]:
             yield from chain(block.by_key(keys.KIND + kind), block.within(world.rows_of([kind])))
 
 
+def _by_range(block: Block, world: World, name: str, low: float, high: float) -> Iterable[int]:
+    def work_out() -> Iterator[int]:
+        positions, payloads = block.payloads(keys.MEASURE + name)
+        yield block.bits(positions[(payloads >= keys.ordered(low)) & (payloads <= keys.ordered(high))])
+
+    return block.remembered(("range", name, low, high), work_out)
+
+
 _ROW: dict[str, Masker] = {
     "is_described": lambda block, world: block.by_key(keys.DESCRIBED),
     "is_in_catalog": lambda block, world: block.by_key(keys.IN_CATALOG),
@@ -112,6 +120,7 @@ _PROFILE: dict[str, Masker] = {
     "count_initials": _by_word(keys.INITIAL),
     "has_number": lambda block, world, number: block.by_key(keys.number_key(number)),
     "measure_is": lambda block, world, name, number: block.by_payload(keys.MEASURE + name, keys.ordered(number)),
+    "measure_within": _by_range,
     "is_named_in_full_by": lambda block, world, words: chain(
         _by_shape(block), _by_keys(block, *(keys.WORD + word for word in words))
     ),
