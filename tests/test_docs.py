@@ -28,5 +28,5 @@ def test_links_lead_to_files():
 
 
 def test_all_evidence_is_documented():
-    text = (ROOT / "docs/ranking.md").read_text(encoding="utf-8")
+    text = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("ranking.md", "names.md"))
     assert [name for name in FEATURES if name not in TIERS and f"`{name}`" not in text] == []

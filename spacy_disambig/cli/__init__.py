@@ -22,6 +22,7 @@ from spacy_disambig.cli.import_database import import_database
 from spacy_disambig.cli.masking import MaskingGroup
 from spacy_disambig.cli.migrate import migrate
 from spacy_disambig.cli.report import report
+from spacy_disambig.cli.search import search
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.importers.database.passwords import mask_urls
 
@@ -33,7 +34,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (example, annotate, report, build, chat, check, migrate, schema, evaluate, generate):
+for command in (example, annotate, report, build, chat, search, check, migrate, schema, evaluate, generate):
     add_command(app, command)
 add_command(app, import_database, "import", context_settings={"allow_extra_args": True})
 

@@ -154,7 +154,7 @@ class Participants:
         """A capitalised word that the world lacks may be short for someone who is about: "Greg", "Els"."""
         word, situation, world = span.phrase.words[0], self.situation, self.world
         is_short = word.capital and not word.lex.tags and len(word.lex.form) >= _SHORTEST_NICKNAME
-        if not is_short or span.names_something or situation.is_strict:
+        if not is_short or (span.names_something and not span.phrase.is_scanned) or situation.is_strict:
             return span
         about = situation.history.present.union(situation.saliences) - {situation.speaker or ""}
         table = Table.of(world, world.rows_of(about), Match(head=HeadMatch.NOUN, origin=Nickname(word.text))).where(
@@ -163,7 +163,7 @@ class Participants:
                 and any(_is_short_for(word.lex.form, name, world.language) for name in row.profile.heads)
             )
         )
-        return span._replace(head=word, table=table) if table else span
+        return span._replace(phrase=replace(span.phrase, chosen=None), head=word, table=table) if table else span
 
 
 def _is_personal_name(row: Row, span: Span) -> bool:

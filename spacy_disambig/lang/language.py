@@ -9,6 +9,7 @@ from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import Grammar
 from spacy_disambig.lang.lexicon import Lexicon
+from spacy_disambig.lang.quantities import Quantities
 from spacy_disambig.resources import read_toml
 
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
@@ -111,6 +112,12 @@ class Language:
         self.titles = frozenset(_words(data["names"]["titles"]))
         self.abbreviations = frozenset(_words(data["names"]["abbreviations"]))
         self.pet_endings = _words(data["names"]["pet_endings"])
+        spellings = data["spellings"]
+        self.symbols = {symbol: spellings[name] for symbol, name in (("#", "hash"), ("+", "plus")) if spellings[name]}
+        self.goes_by_sound: bool = spellings["by_sound"]
+        self.versus = frozenset(_words(spellings["versus"]))
+        self.spoken_zero = frozenset(_words(spellings["zero"]))
+        self.spelling_variants: list[list[str]] = spellings["variants"]
         self.person_types = frozenset(_words(data["types"]["person"]))
         self.place_types = frozenset(_words(data["types"]["place"]))
 
@@ -131,6 +138,7 @@ class Language:
             for word in list(self.synonyms[cover]):
                 self.synonyms[word].update(*(self.synonyms[kind] for kind in _words(covered)))
         self.scales = [_scale(table) for table in data["scales"].values()]
+        self.quantities = Quantities(data)
         self.lowering_degrees = frozenset(_words(data["degrees"]["lowering"]))
         self.probes: dict[str, str] = data["probes"]
         self.questions: dict[str, str] = data["questions"]
@@ -143,6 +151,8 @@ class Language:
 
         self.shades = {shade: set(_words(colours)) for shade, colours in data["shades"].items()}
         self.shades |= {colour: {shade} for colour, shade in _by_word(data["shades"]).items()}
+        self.is_bare = "bare" in data  # it has no file: see bare.py
+        self.stop_words = frozenset(data.get("bare", {}).get("stop_words", ()))
         self.grammar = Grammar(data.get("grammar", {}))
         self._read_positions(data["positions"])
         self._read_facing(data["facing"])
@@ -184,7 +194,8 @@ def bundled_languages() -> list[str]:
 
 def unsupported(code: str) -> DisambigError:
     return DisambigError(
-        f'The language "{code}" is not supported. Use one of: {", ".join(bundled_languages())}. '
+        f'The language "{code}" is not supported. Use one of: {", ".join(bundled_languages())}; '
+        "or the code of another of spaCy's languages, such as de. "
         "Or give the path of a language file of your own as --lang, or as `lang` in Python: see docs/languages.md."
     )
 

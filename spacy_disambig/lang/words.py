@@ -15,10 +15,10 @@ from spacy_disambig.lang.grammar import FEMININE, MASCULINE, Inflection
 from spacy_disambig.lang.inflection import analyse, undo
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.lexicon import Entry
-from spacy_disambig.lang.spelling import APOSTROPHES, fold
+from spacy_disambig.lang.spelling import APOSTROPHES, SIGNS, fold
 
 MARKS = frozenset({Role.STOP, Role.COMMA, Role.PAUSE})  # the roles of punctuation
-_LETTERS = r"[^\W_]+(?:[\u0300-\u036f\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=\d)|,(?=\d{3}\b))[^\W_]+)*"
+_LETTERS = rf"[^\W_]+(?:[{SIGNS}\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=\d)|,(?=\d{{3}}\b))[^\W_]+)*"
 # The space before; then a word and its tail ("guards'", "50%"), or else a mark.
 _TOKEN = re.compile(rf"(\s*?)(?:({_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))")
 _CLITIC = re.compile(rf"(.+)[{APOSTROPHES}](\w+)", re.DOTALL)
@@ -153,7 +153,7 @@ def _mark_lexeme(text: str, role: str) -> Lexeme:
     return Lexeme(text, text, text, role)
 
 
-def _mark(text: str, start: int, role: str) -> Word:
+def make_mark(text: str, start: int, role: str) -> Word:
     return Word(text, start, start + len(text), _mark_lexeme(text, role))
 
 
@@ -179,13 +179,18 @@ def _add_to_tens(tens: Word, unit: Word, text: str, language: Language) -> bool:
     return True
 
 
+def _as_read(text: str, language: Language) -> str:
+    """With no list of elisions and clitics, any apostrophe parts two words."""
+    return (re.sub(rf"(?<=\w)[{APOSTROPHES}](?=\w)", " ", text) if language.is_bare else text).rstrip()
+
+
 def split_words(text: str, language: Language) -> list[Word]:
     """The words of a text, with its punctuation as words whose role is "stop", "comma" or "pause"."""
     words: list[Word] = []
     cased = not text.isupper()
     opening, joined, end = True, False, 0
     letters = []  # where a lone letter was read as an article
-    for space, spelling, tail, mark in _TOKEN.findall(text.rstrip()):
+    for space, spelling, tail, mark in _TOKEN.findall(_as_read(text, language)):
         start = end + len(space)
         end = start + len(spelling + tail or mark)
         if spelling.isalpha() and not (tail or joined) and (lex := lexeme(spelling, language)).number is None:
@@ -194,7 +199,7 @@ def split_words(text: str, language: Language) -> list[Word]:
             words.append(Word(spelling, start, end, lex, False, False, opening, cased and spelling[0].isupper()))
             opening = False
         elif tail and tail[-1] in "%°":
-            words.append(_mark(spelling + tail, start, Role.MEASURE))
+            words.append(make_mark(spelling + tail, start, Role.MEASURE))
         elif spelling:
             for word in _split_clitic(spelling, start, end, language):
                 word.joined, word.opening, word.capital = joined, opening, cased and word.text[0].isupper()
@@ -206,17 +211,17 @@ def split_words(text: str, language: Language) -> list[Word]:
         elif mark in _JOINERS and text[end : end + 1].isalnum() and text[start - 1 : start].isalnum():
             joined = True
         elif mark in language.grammar.opening_marks:
-            words += [] if opening or is_mark(words[-1]) else [_mark(mark, start, Role.PAUSE)]
+            words += [] if opening or is_mark(words[-1]) else [make_mark(mark, start, Role.PAUSE)]
             opening = True
         elif mark in _QUOTES:
             opening = opening or (text[end : end + 1].isalnum() and not text[start - 1 : start].isalnum())
         elif mark[0] in _SENTENCE_ENDS:
             is_abbreviation = mark == "." and words and words[-1].lex.form in language.abbreviations
             if not (is_abbreviation and text[start - 1 : start].isalnum()):
-                words.append(_mark(mark, start, Role.STOP))
+                words.append(make_mark(mark, start, Role.STOP))
                 opening = True
         elif mark not in "#_":
-            words.append(_mark(mark, start, Role.COMMA if mark == "," else Role.PAUSE))
+            words.append(make_mark(mark, start, Role.COMMA if mark == "," else Role.PAUSE))
             opening = opening or mark in ":;"
     for i in letters:
         word = words[i]
@@ -267,7 +272,7 @@ def _is_label_after(before: Word, word: Word, after: Word | None) -> bool:
 def _add_word(word: Word, words: list[Word], text: str, language: Language) -> None:
     """A number or a hyphen may change how the word before is read."""
     if word.joined and _starts_again(word, words):
-        words.append(_mark(text[word.start - 1], word.start - 1, Role.PAUSE))
+        words.append(make_mark(text[word.start - 1], word.start - 1, Role.PAUSE))
         word.joined = False
     if words and word.lex.number is not None and words[-1].lex.form in language.number_signs:
         words.pop()

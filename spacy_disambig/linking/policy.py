@@ -43,7 +43,8 @@ def decide(span: Span, ranked: list[Scored], world: World, tuning: Tuning) -> De
     """None where the words turn out to be no reference at all."""
     if not ranked:
         return None
-    if ranked[0].score < 0 and sum(item.mass for item in ranked) < 0.5:
+    is_heard = span.phrase.is_scanned and ranked[0].match.needs_asking and tuning.policy == "balanced"
+    if ranked[0].score < 0 and sum(item.mass for item in ranked) < (0 if is_heard else 0.5):
         return None if any(may_be_no_reference(item) or item.match.guess for item in ranked) else Decision("unknown")
     if tuning.policy == "strict":
         return _decide_strictly(span, ranked)

@@ -5,7 +5,7 @@ rows to rule out, with a code. A feature returns a column, whose values the mode
 see the same table, and so do all the features, so the order in which they are registered decides nothing.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence, Set
 from enum import IntEnum, auto
 from functools import cache
 from inspect import signature
@@ -54,7 +54,8 @@ class Kind:
     REPLY: Final = 8
     IDENTIFIER: Final = 16  # a name in a statement about a database
     LISTENER: Final = 32  # any other "you"
-    NAMED: Final = PHRASE | IDENTIFIER
+    SCANNED: Final = 64  # a name that the scan found
+    NAMED: Final = PHRASE | IDENTIFIER | SCANNED
     THIRD_PERSON: Final = NAMED | PRONOUN
     ANY: Final = THIRD_PERSON | PARTICIPANT | LISTENER | REPLY
 
@@ -96,7 +97,7 @@ def constraint(*stages: Stage) -> Callable[[Function], Function]:
         raise TypeError("Write @constraint() with its brackets, and only stages between them.")
 
     def register(find: Function) -> Function:
-        _add(CONSTRAINTS, [find.__name__], Constraint(find, stages or (Stage.CONTEXT,)))
+        _add(CONSTRAINTS, find.__name__, Constraint(find, stages or (Stage.CONTEXT,)))
         return find
 
     return register
@@ -108,27 +109,33 @@ def feature(
     needs: int = 0,
     *,
     singles_out: bool = False,
-    doubts: bool = False,
+    doubts: bool | Set[str] = False,
     reads_terms: bool = False,
     weight: float = 0.0,
-    levels: Sequence[str] = (),
+    levels: Sequence[str] | Mapping[str, str] = (),
 ) -> Callable[[Function], Function]:
-    """Its name is the function's. With `levels`, each has a weight, and the values are `Term`s that say which."""
+    """Its name is the function's. With `levels`, each has a weight, and the values are `Term`s that say which.
+
+    Levels that come with reasons of their own are given as a dict, and a row may have a list of them.
+    `doubts` may be the names of some levels.
+    """
     if callable(reason) and "table" in signature(reason).parameters:
         raise TypeError('Give a feature its reason: @feature("the speaker has it").')
 
     def register(measure: Function) -> Function:
-        entry = Feature(measure, reason, kinds, needs, singles_out, doubts, reads_terms, weight)
-        _add(FEATURES, levels or [measure.__name__], entry)
+        for name in levels or [measure.__name__]:
+            own = levels[name] if isinstance(levels, Mapping) else reason
+            is_doubt = doubts if isinstance(doubts, bool) else name in doubts
+            _add(FEATURES, name, Feature(measure, own, kinds, needs, singles_out, is_doubt, reads_terms, weight))
         return measure
 
     return register
 
 
-def _add(registry: dict[str, Any], names: Sequence[str], entry: object) -> None:
-    if taken := registry.keys() & names:
-        raise ValueError(f'"{min(taken)}" is registered already. Give the function another name.')
-    registry.update(dict.fromkeys(names, entry))
+def _add(registry: dict[str, Any], name: str, entry: object) -> None:
+    if name in registry:
+        raise ValueError(f'"{name}" is registered already. Give the function another name.')
+    registry[name] = entry
     forget_selections()
 
 
@@ -193,6 +200,9 @@ def _measure(features: list[tuple[str, Measure]], table: Table, span: Span, situ
             for row, value in column._cells:
                 if type(value) is tuple:
                     value = _new(Term, (name, value[0], value[1:]))
+                elif type(value) is list:
+                    terms += [(row, term) for term in value]
+                    continue
                 elif type(value) is not Term:
                     value = _new(Term, (name, float(value), ()))
                 terms.append((row, value))

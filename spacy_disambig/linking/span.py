@@ -80,7 +80,8 @@ class Span(NamedTuple):
     @property
     def is_plural(self) -> bool:
         head = self.head
-        if head is None or self.phrase.one_of:
+        phrase = self.phrase
+        if head is None or phrase.one_of or (phrase.is_scanned and not phrase.quantifier):
             return False
         return head.lex.plural or (head.lex.role == Role.PROFORM and head.lex.number is None)
 

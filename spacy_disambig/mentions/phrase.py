@@ -1,7 +1,7 @@
 """What the chunker hands to the matcher."""
 
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word, is_mark
@@ -15,6 +15,7 @@ class Proposal(NamedTuple):
     start: int
     end: int
     entity: str = ""  # the id, if its source knows what it means
+    table: Any = None  # of its candidates, if the name scan found it
 
 
 @dataclass(slots=True)
@@ -69,6 +70,10 @@ class Phrase:
     def entity(self) -> str:
         """The id that a source has linked it to, if any."""
         return self.chosen.entity if self.chosen else ""
+
+    @property
+    def is_scanned(self) -> bool:
+        return self.chosen is not None and self.chosen.table is not None
 
     @property
     def number(self) -> int | None:

@@ -9,7 +9,7 @@ from operator import attrgetter
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, name_key, split_words
+from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, make_mark, name_key, split_words
 from spacy_disambig.mentions.directions import read_facing
 from spacy_disambig.mentions.phrase import Proposal
 from spacy_disambig.world.vocabulary import Vocabulary
@@ -18,6 +18,8 @@ NOUN = ""  # the role of a content word, until it turns out to be a verb
 # What stands between spaces, without its opening brackets; unless it is a plain word, as "then," and "it's" are.
 _CHUNK = re.compile(r"""(?<!\S)(?![a-zA-Z]+(?:['’][a-z]{1,2})?[,.?!]?(?!\S))[(\["'“‘`<{]*(\S+)""")
 _AFTER_CODE = re.compile(r"""(?:['’]s|[)\]"'”’`>}.,;:!?])$""")
+# Thai, Lao, Burmese, Khmer, kana and Chinese characters.
+_UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _LONGEST_NAME = 40  # words and marks
 _MARKS_IN_NAMES = frozenset("-–—:()")
 
@@ -40,7 +42,7 @@ def read_tokens(text: str, vocabulary: Vocabulary, language: Language, chosen: S
     for span in chosen:
         first = bisect_right(words, span.start, done, key=attrgetter("end"))
         last = bisect_left(words, span.end, first, key=attrgetter("start"))
-        inside = _as_name(words[first:last], span, text) if span.entity else words[first:last]
+        inside = _as_name(words[first:last], span, text) if span.entity or span.table is not None else words[first:last]
         if inside:
             tokens += _group(words[done:first], vocabulary, language)
             tokens.append(Token(inside, inside[0], NOUN, inside[0].lex.form, Pos.NOUN, chosen=span))
@@ -100,6 +102,8 @@ def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Lan
 def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
     """Cut and join the words as the world spells them."""
     words = _mark_codes(words, text, vocabulary)
+    if not text.isascii() and _UNSPACED.search(text):
+        words = [part for word in words for part in _split_unspaced(word, vocabulary, language)]
     if [word for word in words if not word.lex.real]:
         words = [part for word in words for part in _split_link(word, vocabulary, language)]
         words = [part for word in words for part in _split_label(word, vocabulary, language)]
@@ -151,6 +155,31 @@ def _split_label(word: Word, vocabulary: Vocabulary, language: Language) -> list
         return [word]
     is_known = stem.isalpha() and lexeme(stem, language).key in vocabulary.words
     return _cut(word, len(stem), language) if is_known else [word]
+
+
+def _split_unspaced(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """In a script without spaces, the world's names are the words. What lies between them only parts them."""
+    if not _UNSPACED.search(word.text) or word.lex.role:
+        return [word]
+    text, parts, done, start = word.text, list[Word](), 0, 0
+    while start < len(text):
+        # One character is a part of too many words to be taken for a name.
+        ends = range(min(len(text), start + vocabulary.longest_word), start + (len(text) > 1), -1)
+        end = next((end for end in ends if lexeme(text[start:end], language).key in vocabulary.names), None)
+        if end is None or not _may_be_cut(text, start, end):
+            start += 1
+            continue
+        if start > done:
+            parts.append(make_mark(text[done:start], word.start + done, Role.PAUSE))
+        parts.append(Word(text[start:end], word.start + start, word.start + end, lexeme(text[start:end], language)))
+        done = start = end
+    rest = [make_mark(text[done:], word.start + done, Role.PAUSE)] if done < len(text) else []
+    return parts + rest if parts else [word]
+
+
+def _may_be_cut(text: str, start: int, end: int) -> bool:
+    """A Latin word amid such a script is taken whole."""
+    return all(at in (0, len(text)) or _UNSPACED.search(text, at - 1, at + 1) for at in (start, end))
 
 
 def _split_link(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:
@@ -229,9 +258,18 @@ def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
             break
         # "Mary, Ann" is a list, unless the name was written so. A long name is no accident, however it begins.
         is_whole = key in vocabulary.names and " " in key and (not is_punctuated or key in vocabulary.punctuated)
-        if is_whole and (key.count(" ") > 2 or _may_open_name(words, start)) and _may_close_name(words, end):
+        if is_whole and (
+            _is_all_that_is_asked_for(words, start, end)
+            or ((key.count(" ") > 2 or _may_open_name(words, start)) and _may_close_name(words, end))
+        ):
             longest = end - start
     return longest
+
+
+def _is_all_that_is_asked_for(words: list[Word], start: int, end: int) -> bool:
+    """A verb and a name make a command, even if the name is all function words: "play not again"."""
+    is_command = start == 1 and Pos.BASE_FORM in words[0].lex.tags and not words[0].lex.role
+    return is_command and end == len(words) and words[start].lex.role not in (Role.LINK, Role.PRONOUN)
 
 
 def _may_open_name(words: list[Word], start: int) -> bool:
@@ -248,4 +286,7 @@ def _may_close_name(words: list[Word], end: int) -> bool:
     last = words[end - 1]
     if last.lex.role in (NOUN, Role.PROFORM, Role.MODAL) or last.joined or last.marked_as_name:
         return True
+    is_before_amount = last.lex.role == Role.LINK and end < len(words) and words[end].lex.role == Role.MEASURE
+    if is_before_amount or last.start == last.end:  # neither "la bomba a 30%" nor "la bomba al máximo" is Bomba A
+        return False
     return end == len(words) or words[end].lex.role not in (NOUN, Role.DEFINITE, Role.INDEFINITE, Role.MY, Role.YOUR)

@@ -10,23 +10,26 @@ from spacy.kb import Candidate, KnowledgeBase
 from spacy.tokens import Span
 from spacy.vocab import Vocab
 
-from spacy_disambig.errors import DisambigError
+from spacy_disambig import types
+from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.lang.language import Language, load_language
 from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language, placeholder_language, restore_language
 from spacy_disambig.linking.history import History
 from spacy_disambig.linking.model import rank
 from spacy_disambig.linking.reading.turn import read_turn
 from spacy_disambig.linking.registry import Kind, Stage, constrain
+from spacy_disambig.linking.scan.search import search
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.weights import preset
-from spacy_disambig.mentions.chunker import find_phrases
+from spacy_disambig.mentions.chunker import check_length, find_phrases
 from spacy_disambig.pipeline.storage import bundle, damaged, pack, read_bytes, unbundle, unpack
 from spacy_disambig.semantic.encoders import Semantic, WordVectors, choose_encoder
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.semantic.onnx import load_sentence_model
 from spacy_disambig.types import Json
 from spacy_disambig.world import editing
+from spacy_disambig.world.keys import KIND
 from spacy_disambig.world.reading.gathering import WorldSource
 from spacy_disambig.world.records import collector_paused
 from spacy_disambig.world.saving import Written, read_index, write_index, write_world
@@ -92,6 +95,21 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         with self.world.lock:
             editing.add_fact(self.world, fields)
 
+    def search(self, text: str, k: int = 10, type: str | None = None) -> list[types.Candidate]:
+        """Up to `k` entities whose names are most like the text, the best first. `type` may be a subtype too."""
+        if not isinstance(text, str) or not isinstance(type, str | None):
+            raise DisambigError(
+                f"search: expected text, found {describe_value(type if isinstance(text, str) else text)}."
+            )
+        if isinstance(k, bool) or not isinstance(k, int) or k < 1:
+            raise DisambigError(f"k: expected a whole number from 1 up, found {describe_value(k)}.")
+        check_length(text)
+        with self.world.lock:
+            among = None if type is None else self.world.index.postings.table(KIND)[type]
+            if type is not None and not among:
+                raise DisambigError(f'type: no entity has the type or subtype "{type}".')
+            return search(text, self.world, k, among)
+
     def is_empty(self) -> bool:
         """Whether it has no entities."""
         return not self.world.rows
@@ -111,7 +129,8 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         if not spans:
             return []
         situation = Situation(setting, {}, History.start(), chunked, spans)
-        ranked = rank(constrain(spans[0], situation, Stage.CONTEXT, Stage.SALIENCE), situation, Kind.PHRASE, preset())
+        kind = Kind.SCANNED if spans[0].phrase.is_scanned else Kind.PHRASE
+        ranked = rank(constrain(spans[0], situation, Stage.CONTEXT, Stage.SALIENCE), situation, kind, preset())
         strings = self.vocab.strings
         entities = [(world.entities[item.index], item.probability) for item in ranked if item.size == 1]
         return [

@@ -15,9 +15,11 @@ from spacy_disambig.world.catalog import kind_of_word
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.postings import hash_key
 from spacy_disambig.world.profile import Profile
+from spacy_disambig.world.spellings import spelling_keys
 
 # A key is one of these characters and a text.
 NAME, WORD = "n", "w"
+SPELLING = "t"  # and another spelling of a piece of a name: see spellings.py
 LOCATED, PART, CHILD, ASSOCIATED = "l", "p", "c", "r"  # and the id or label that it points to
 NTH_ASSOCIATION, NTH_EVENT = "~", "!"  # and a number; the payload is the node
 ASSOCIATED_WORD = "s"  # and a word of a free label that it is associated with
@@ -55,6 +57,7 @@ def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str,
         keys[WORD + word] = _word_payload(word, profile)
         for contrast in language.contrasts.get(word, ()):
             keys[CONTRAST + contrast] = _payload(*profile.contrast_sources(contrast, language))
+    keys |= {SPELLING + key: 0 for key in spelling_keys(entity, profile, language) if WORD + key not in keys}
     for kind in filter(None, (entity.type, entity.subtype)):
         keys[KIND + kind] = 0
     for name in profile.attributes:

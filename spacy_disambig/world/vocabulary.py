@@ -32,6 +32,7 @@ class Vocabulary:
         self.codes: Counts = {}
         self.attributes: dict[str, int] = {}  # the names of those that hold text
         self.longest_word = 0
+        self.people = 0
 
     def count_id(self, entity_id: str, change: int) -> None:
         _count(self.codes, [entity_id] if is_code(entity_id) else [], change)
@@ -40,6 +41,7 @@ class Vocabulary:
         """`change` is the number of entities with this profile that are added, or -1 for one that is taken away."""
         words = profile.words() | profile.flags.keys()
         self.longest_word = max(self.longest_word, max(map(len, words), default=0))
+        self.people += change * profile.person
         _count(self.words, words, change)
         _count(self.heads, profile.heads, change)
         _count(self.attributes, profile.attributes, change)

@@ -30,12 +30,15 @@ from spacy_disambig.world.reading.translation_files import read_translated
 from spacy_disambig.world.reading.validation import check_file_size, validate
 from spacy_disambig.world.records import Indexed, Lazy, Records, collector_paused, to_json
 from spacy_disambig.world.scales import read_axes, read_shades
+from spacy_disambig.world.spellings import Spelt
 from spacy_disambig.world.vocabulary import is_code
 
 Cue = tuple[str, ...]  # the roots of a cue's words
 
 LARGE = 5000  # entities; a larger world makes their objects on demand, and is saved with its index
 _CACHED_LOOKS = 2000  # each takes a few kilobytes
+_CACHED_SPELT = 5000
+_CACHED_WORDS = 30_000
 _CACHED_SCOPES = 256
 _CACHED_ROWS = 20_000
 
@@ -52,6 +55,7 @@ class World:
         self.terms = Terms(self.translation.terms, language)
         self.lock = RLock()
         self.memo: Memo[Any] = Memo()  # cleared at every change
+        self.promises: Memo[int] = Memo(_CACHED_WORDS)  # likewise; see linking/scan/starts.py
         self._holders: Memo[tuple[str, ...]] = Memo(_CACHED_ROWS)
         self.removed: set[str] = set()
         self.meanings: Meanings | None = None
@@ -77,6 +81,7 @@ class World:
         self._scopes: Memo[frozenset[int]] = Memo(_CACHED_SCOPES)
         self._cues: Memo[dict[Cue, str]] = Memo(_CACHED_ROWS)
         self._appearances: Memo[Hashable] = Memo(_CACHED_LOOKS)
+        self._spelt: Memo[Spelt] = Memo(_CACHED_SPELT)
         self._descriptions: Memo[frozenset[str]] = Memo(_CACHED_ROWS)
 
     @classmethod
@@ -158,9 +163,11 @@ class World:
         self.catalog.index(row, change)
         self.bags.count(entity, change)
         self.memo.clear()
+        self.promises.clear()
         self._holders.clear()
         self._appearances.clear()
         self._cues.pop(row, None)
+        self._spelt.pop(row, None)
         self._descriptions.pop(row, None)
         return self.index.keys_of(entity, profile)
 
@@ -385,6 +392,11 @@ class World:
             }
             self._cues.keep(row, cues)
         return self._cues[row]
+
+    def spelt(self, row: int) -> Spelt:
+        return self._spelt.get(row) or self._spelt.keep(
+            row, Spelt(self.entities[row], self.profiles[row], self.language)
+        )
 
     def description(self, row: int) -> frozenset[str]:
         """The roots of the content words in an entity's description."""

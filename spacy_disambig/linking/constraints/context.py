@@ -5,6 +5,7 @@ from spacy_disambig.linking.evidence.concepts import UNSUPPORTED_CASE, is_suppor
 from spacy_disambig.linking.evidence.ordinary import is_surely_ordinary, may_be_ordinary
 from spacy_disambig.linking.match import Code
 from spacy_disambig.linking.registry import Stage, constraint
+from spacy_disambig.linking.scan.scanner import Scanned
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.table import Mask, Table
@@ -14,6 +15,7 @@ _ORDINARY_WORD = Code("ordinary_word", "the word is an ordinary one here", is_ne
 _NOBODYS = Code("nobodys", "belongs to nobody", is_near_miss=False)
 _NOUN_NOT_IN_PLAY = Code("noun_not_in_play", "its noun has not come up", is_near_miss=False)
 _IDLE_GUESS = Code("idle_guess", "too far a guess for such loose talk", is_near_miss=False)
+_LEAVES_WORDS = Code("leaves_words", "not every word fits it exactly")
 _JUST_MENTIONED = Code("just_mentioned", "it is the one just mentioned")
 
 
@@ -48,6 +50,16 @@ def idle_guess(table: Table, span: Span, situation: Situation) -> Mask | None:
     if situation.world.meanings is None or not situation.is_loose_talk:
         return None
     return table.mask(lambda row: row.match.needs_asking, _IDLE_GUESS)
+
+
+@constraint()
+def loosely_scanned(table: Table, span: Span, situation: Situation) -> Mask | None:
+    """Strict goes by the words alone, so a name that the scan found must explain them all."""
+    if not (span.phrase.is_scanned and situation.is_strict):
+        return None
+    return table.mask(
+        lambda row: isinstance(origin := row.match.origin, Scanned) and not origin.is_exact, _LEAVES_WORDS
+    )
 
 
 @constraint(Stage.SALIENCE)

@@ -2,7 +2,9 @@
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import FEMININE
+from spacy_disambig.lang.likeness import pronoun_for
 from spacy_disambig.lang.shape import is_position
+from spacy_disambig.lang.spelling import fold
 from spacy_disambig.linking.comparison.gender import is_of_other_gender, may_be
 from spacy_disambig.linking.comparison.meaning import FAR_GUESSES_ASKED, NEAR
 from spacy_disambig.linking.comparison.nouns import suits
@@ -38,6 +40,22 @@ def other_gender(table: Table, span: Span, setting: Setting) -> Mask | None:
     article = next((lex for lex in opening if lex.gender and lex.role), None)
     is_a_woman = article is not None and article.gender == FEMININE and genders.is_common(head.key)  # "la guardia"
     return table.mask(lambda row: is_of_other_gender(head, row) or (is_a_woman and row.pronoun == "he"), _OTHER_GENDER)
+
+
+@constraint(Stage.PHRASE)
+def other_title(table: Table, span: Span, setting: Setting) -> Mask | None:
+    """ "Mrs. Lane" is not Thomas Lane. With no `pronoun` on record, the first name must do."""
+    language, words = setting.language, span.phrase.words
+    title = words[0] if len(words) == 2 and words[0].lex.form in language.titles else None
+    if title is None or not (meant := language.gendered.get(title.lex.form)):
+        return None
+
+    def is_other(row: Row) -> bool:
+        if not row.profile.person or title.key in row.profile.name_words:
+            return False
+        return (row.pronoun or pronoun_for(fold(row.entity.label.partition(" ")[0]))) in {"he", "she"} - {meant}
+
+    return table.mask(is_other, NOT_TRUE.about(title.text))
 
 
 @constraint(Stage.PHRASE, Stage.CONTEXT)

@@ -4,6 +4,17 @@ Each is about how phrase, entity and situation relate, never about particular wo
 every world.
 """
 
-from spacy_disambig.linking.evidence import claims, concepts, context, crowd, hints, history, meaning, ordinary, words
+from spacy_disambig.linking.evidence import (
+    claims,
+    concepts,
+    context,
+    crowd,
+    hints,
+    history,
+    meaning,
+    names,
+    ordinary,
+    words,
+)
 
-__all__ = ["claims", "concepts", "context", "crowd", "hints", "history", "meaning", "ordinary", "words"]
+__all__ = ["claims", "concepts", "context", "crowd", "hints", "history", "meaning", "names", "ordinary", "words"]

@@ -33,6 +33,24 @@ def ordinary_name(table: Table, span: Span, situation: Situation) -> Column[tupl
     return _doubts(table, span, lambda row: bool(row.match.name) and _as_word(row, span, situation))
 
 
+@feature('"{}" is a word, where the acronym would have capitals', Kind.PHRASE, doubts=True)
+def acronym_as_word(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
+    head = span.head
+    if head is None or head.capital or head.text.upper() not in situation.world.vocabulary.acronyms:
+        return None
+
+    def is_acronym(row: Row) -> bool:
+        name = row.match.name
+        return name is not None and name.text == head.text.upper() and len(row.profile.label_words) > 2
+
+    is_command = span.phrase.clause.imperative and not situation.uses_capitals
+    return (
+        None
+        if is_command
+        else _doubts(table, span, lambda row: is_acronym(row) and head.key not in row.profile.label_words)
+    )
+
+
 @feature('"{}" is introduced as something new', Kind.PHRASE, doubts=True)
 def indefinite(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
     if span.phrase.determiner != Role.INDEFINITE:

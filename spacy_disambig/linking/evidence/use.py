@@ -12,6 +12,8 @@ from spacy_disambig.linking.table.row import Row
 from spacy_disambig.mentions.phrase import POINTING
 from spacy_disambig.world.profile import Profile
 
+_FINITE = frozenset(Pos.THIRD_PERSON + Pos.PAST)
+
 
 class Use(NamedTuple):
     head: Word
@@ -60,9 +62,9 @@ class Use(NamedTuple):
 
     @property
     def is_subject(self) -> bool:
-        """A verb in the third person follows it."""
+        """A verb in the third person or the past follows it."""
         after = self.situation.around(self.head.start, self.head.end, 1)[1]
-        return any(word.lex.role == Role.BE or Pos.THIRD_PERSON in word.lex.tags for word in after)
+        return any(word.lex.role == Role.BE or not _FINITE.isdisjoint(word.lex.tags) for word in after)
 
     @property
     def is_at_hand(self) -> bool:
@@ -90,7 +92,8 @@ def find_use(row: Row, span: Span, situation: Situation) -> Use | None:
 def _is_said_as_name(use: Use) -> bool:
     head, match, profile, *_ = use
     if match.head != HeadMatch.NAME:
-        return head.marked_as_name and match.head == HeadMatch.NOUN and head.lex.form in profile.written
+        is_marked = head.marked_as_name or (head.capital and profile.person and use.is_subject)
+        return is_marked and match.head == HeadMatch.NOUN and head.lex.form in profile.written
     if match.name is not None and match.name.length > 1:
         return True
     # At the start of a sentence, a capital makes a name only of a person, or of a noun in the singular.

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Generic, TypeVar
 
 from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.linking.reading.names import propose_names
 from spacy_disambig.linking.reading.runs import read_phrase
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
@@ -19,6 +20,7 @@ from spacy_disambig.mentions.tagging import DETERMINERS
 Item = TypeVar("Item")
 
 _LINKED = 1e6  # a span that its source has linked beats any that is left to the words
+_SCANNED = 1e3  # the scan proposes a name only where it explains more than the chunker does
 _CLOSING = ' \t\n.,;:!?"”)'
 _PROPOSED = 0.5  # and where the words fit as well either way, a source's word counts
 
@@ -51,18 +53,24 @@ def best_readings(readings: Sequence[Reading[Item]]) -> list[Item]:
 
 def choose_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
     """Where another source beats the chunker, the turn is chunked again around its spans, to find their grammar."""
-    spans = _read(chunked, setting)
-    if not (proposals := propose(chunked, setting.world)):
-        return chunked, spans
-    readings = [*_of_chunker(spans, setting), *(_of_proposal(proposal, chunked, setting) for proposal in proposals)]
-    if chosen := list(filter(None, best_readings(readings))):
-        chunked = find_phrases(chunked.text, setting.world.vocabulary, setting.language, chunked.hints, chosen)
-        spans = _read(chunked, setting)
-    return chunked, spans
+    readings: dict[int, list[Span]] = {}
 
+    def read(phrase: Phrase) -> list[Span]:
+        if id(phrase) not in readings:
+            readings[id(phrase)] = read_phrase(phrase, setting)
+        return readings[id(phrase)]
 
-def _read(chunked: Chunked, setting: Setting) -> list[Span]:
-    return [span for phrase in chunked.phrases for span in read_phrase(phrase, setting)]
+    chosen = propose_names(chunked, setting, read)
+    if proposals := propose(chunked, setting.world):
+        spans = [span for phrase in chunked.phrases for span in read(phrase)]
+        rivals = [*_of_chunker(spans, setting), *(_of_proposal(proposal, chunked, setting) for proposal in proposals)]
+        rivals += (Reading(name.start, name.end, _SCANNED, name) for name in chosen)
+        chosen = list(filter(None, best_readings(rivals)))
+    if not chosen:
+        return chunked, [span for phrase in chunked.phrases for span in read(phrase)]
+    chosen.sort(key=attrgetter("start"))
+    chunked = find_phrases(chunked.text, setting.world.vocabulary, setting.language, chunked.hints, chosen)
+    return chunked, [span for phrase in chunked.phrases for span in read_phrase(phrase, setting)]
 
 
 def _merit(span: Span) -> float:

@@ -14,6 +14,7 @@ from spacy_disambig.linking.comparison.said import is_name_of
 from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.reading.head_first import find_leading_noun
 from spacy_disambig.linking.reading.linked import read_linked
+from spacy_disambig.linking.reading.names import read_scanned
 from spacy_disambig.linking.retrieval.lookup import is_strange, look_up
 from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.setting import Setting
@@ -31,6 +32,8 @@ def read_phrase(phrase: Phrase, setting: Setting) -> list[Span]:
         return [Span(phrase, phrase.start, phrase.end, [], phrase.proform, open=not phrase.pronoun)]
     if phrase.chosen is not None and phrase.chosen.entity:
         return read_linked(phrase, phrase.chosen, setting, read_phrase)
+    if phrase.chosen is not None and phrase.is_scanned:
+        return read_scanned(phrase, phrase.chosen, lambda other: read_phrase(other, setting))
     if not (phrase.proform or phrase.maybe_verb) and _is_idle(phrase, world):
         return [Span(phrase, phrase.start, words[-1].end, words, None)]
     if corrected := corrected_readings(words, world, phrase.clause.prose):

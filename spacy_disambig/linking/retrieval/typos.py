@@ -25,7 +25,7 @@ def corrected_readings(words: Sequence[Word], world: World, prose: bool) -> list
 def _corrections(word: Word, world: World, prose: bool) -> list[list[Word]]:
     lex, vocabulary = word.lex, world.vocabulary
     # A missing space is mended in prose as anywhere else, so the usual policy says which words are looked at.
-    if not USUAL.suspects(lex.form, lex.real) or not word.text.isalpha():
+    if not USUAL.suspects(lex.form, lex.real) or not word.text.isalpha() or (word.capital and word.text.isupper()):
         return []
     if lex.key in vocabulary.words or len(lex.form) > 2 * vocabulary.longest_word + 2:
         return []

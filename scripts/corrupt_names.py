@@ -1,0 +1,178 @@
+"""Make labelled turns from any world, by saying its names as people get them wrong, and names that it lacks."""
+
+import random
+import re
+from collections.abc import Callable, Iterator
+
+from spacy_disambig.lang.likeness import namesakes_of, sound_of
+from spacy_disambig.lang.pieces import Sort, spellings_of
+from spacy_disambig.types import Json
+from spacy_disambig.world.world import World
+
+Words = list[str]
+
+THING_FRAMES = (
+    *("{}", "{}", "the {}", "I want the {}", "how much is the {}?", "my {} arrived broken", "is the {} any good"),
+    "we bought the {} last spring and have hardly used it since",
+    "could you let me know whether the {} will be there before the weekend?",
+    "Thanks for that. I was told that the {} is the one that most people go for.",
+    "my sister says her {} stopped working after a month, so I am not sure",
+    *("show me {}", "do you have a {}", "we should look at the {} first", "{} please", "I think the {} is too old"),
+)
+PERSON_FRAMES = (
+    "I was hoping that {} would get back to me before the end of the day",
+    "{}",
+    "call {}",
+    "is {} here?",
+    "{} told me to wait",
+    "I spoke to {} yesterday",
+    "send it to {}",
+)
+PARTS = ("battery", "manual", "lid", "cable", "warranty", "price", "review", "charger", "handle", "update")
+SOUNDS = (
+    ("ph", "f"),
+    ("ck", "k"),
+    ("c", "k"),
+    ("y", "ie"),
+    ("ee", "ea"),
+    ("ll", "l"),
+    ("s", "z"),
+    ("i", "y"),
+    ("o", "oh"),
+    ("a", "e"),
+    ("o", "ou"),
+    ("n", "nn"),
+)
+DIGITS = ("oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+MOST_MEANT = 30
+
+
+class Corrupter:
+    def __init__(self, world: World, seed: int = 0) -> None:
+        self.world, self.rng = world, random.Random(seed)
+        self.rows = [row for row in world.rows.values() if world.entities[row].display or world.entities[row].name]
+        self.keys = {row: frozenset(world.spelt(row).by_key) for row in self.rows}
+        self.pool = [
+            word for row in self.rng.sample(self.rows, min(500, len(self.rows))) for word in self.words_of(row)
+        ]
+
+    def words_of(self, row: int) -> Words:
+        return [word for word in re.split(r"[\s,()]+", self.world.entities[row].label) if any(map(str.isalnum, word))]
+
+    def keys_in(self, words: Words) -> set[str]:
+        pieces = spellings_of(" ".join(words), self.world.language)[0]
+        return {piece.key for piece in pieces if piece.sort != Sort.GLUE}
+
+    def sort_of(self, word: str) -> str:
+        return next((piece.sort for piece in spellings_of(word, self.world.language)[0]), Sort.GLUE)
+
+    def meant_by(self, words: Words) -> set[int]:
+        """Those that have every word; and of them, those of which it holds a whole name, if any."""
+        said = self.keys_in(words)
+        having = {row for row in self.rows if said <= self.keys[row]}
+        return {row for row in having if self.is_whole(row, said)} or having
+
+    def is_whole(self, row: int, said: set[str]) -> bool:
+        spelt = self.world.spelt(row)
+        bits = sum(1 << i for i, piece in enumerate(spelt.pieces) if piece.key in said)
+        return any(name and name & bits == name for name in spelt.names)
+
+    def turns(self, count: int) -> Iterator[tuple[str, Json, set[int]]]:
+        """Each text and its context, with the entities that it may mean."""
+        rng = self.rng
+        for row in rng.choices(self.rows, k=count):
+            words, is_person = self.shortened(self.words_of(row)), self.world.profiles[row].person
+            words = [rng.choice(words)] if is_person and rng.random() < 0.4 else words
+            if not self.keys_in(words) or not 0 < len(meant := self.meant_by(words)) <= MOST_MEANT:
+                continue
+            if rng.random() < 0.35:
+                codes = {word for word in words if self.sort_of(word) == Sort.CODE}
+                words, meant = self.absent(words), set()
+                if not codes.isdisjoint(words):
+                    continue  # its own model number would still mean it
+                if len(words) < 2 - (self.sort_of(words[0]) == Sort.CODE) or self.meant_by(words):
+                    continue
+            else:
+                words = self.respelt(words, is_person)
+            name = " ".join(words)
+            frame = rng.choice(PERSON_FRAMES if is_person else THING_FRAMES)
+            scope = {row, *meant, *rng.sample(self.rows, min(5, len(self.rows)))} if rng.random() < 0.3 else ()
+            context = {"scope": [self.world.ids[each] for each in sorted(scope)]} if scope else {}
+            yield frame.format(name.lower() if rng.random() < 0.4 else name), context, meant
+
+    def shortened(self, words: Words) -> Words:
+        """To a few of its words, with a rare one among them."""
+        rng = self.rng
+        if len(words) <= 3 and rng.random() < 0.7:
+            return words
+        rare = [i for i, word in enumerate(words) if self.sort_of(word) in (Sort.CODE, Sort.RARE)]
+        content = [i for i, word in enumerate(words) if self.sort_of(word) != Sort.GLUE]
+        if not rare:
+            return words
+        if rare[0] == 0 and rng.random() < 0.15:
+            return words[:1]  # its brand
+        kept = sorted({rng.choice(rare), *rng.sample(content, min(len(content), rng.choice((1, 1, 2, 3, 4, 5, 6))))})
+        if len(kept) > 2 and rng.random() < 0.3:
+            kept.insert(0, kept.pop())
+        return [words[i] for i in kept]
+
+    def absent(self, words: Words) -> Words:
+        """With another number, or another word of the same sort."""
+        rng, words = self.rng, words[:]
+        numbered = [i for i, word in enumerate(words) if any(map(str.isdigit, word))]
+        contrasts = self.world.language.contrasts
+        contrasting = [i for i, word in enumerate(words) if word.lower() in contrasts]
+        if contrasting and rng.random() < 0.5:
+            own = contrasts[words[i := rng.choice(contrasting)].lower()]
+            others = sorted(
+                key for key in contrasts.keys() - self.world.language.synonyms[words[i].lower()] if contrasts[key] & own
+            )
+            words[i] = rng.choice(others).title()
+        elif numbered and rng.random() < 0.8:
+            word = words[i := rng.choice(numbered)]
+            at = rng.choice([at for at, char in enumerate(word) if char.isdigit()])
+            words[i] = word[:at] + rng.choice("123456789".replace(word[at], "")) + word[at + 1 :]
+        else:
+            sort = self.sort_of(words[i := rng.randrange(len(words))])
+            words[i] = next(
+                (word for word in rng.sample(self.pool, min(50, len(self.pool))) if self.sort_of(word) == sort),
+                words[i],
+            )
+        return words
+
+    def respelt(self, words: Words, is_person: bool) -> Words:
+        rng, words = self.rng, words[:]
+        word = words[i := rng.randrange(len(words))]
+        sort = self.sort_of(word)
+        changes: list[Callable[[], str]] = [lambda: word]
+        if sort in (Sort.CODE, Sort.NUMBER):
+            changes += [
+                lambda: word.replace("-", ""),
+                lambda: re.sub(r"(?<=\d)(?=[A-Za-z]{2})|(?<=[A-Z]{2})(?=\d)", " ", word, count=1),
+            ]
+        if word.isdigit() and word.isascii():
+            changes += [lambda: " ".join(DIGITS[int(digit)] for digit in word)]
+        if re.search("[a-z][A-Z]", word):
+            changes += [lambda: re.sub("(?<=[a-z])(?=[A-Z])", " ", word)]
+        if sort == Sort.CODE:
+            changes += [lambda: re.sub(r"(?<=\d{3})[A-Z]+$", "", word)]
+        if sort == Sort.RARE and len(word) > 4:
+            changes += [lambda: self.mistyped(word)]
+        if sort == Sort.RARE or is_person:
+            changes += [lambda: self.misheard(self.misheard(word))] * (1 + is_person)
+        if is_person and not i and (namesakes := sorted(namesakes_of(word.lower()))):
+            changes += [lambda: rng.choice(namesakes).title()] * 2
+        if len(words) > 2 and all(each.istitle() for each in words) and len(words) < 5 and rng.random() < 0.3:
+            return ["".join(each[0] for each in words)]
+        words[i] = rng.choice(changes)()
+        has_code = any(self.sort_of(each) == Sort.CODE for each in words)
+        return [*words, rng.choice(PARTS)] if has_code and rng.random() < 0.25 else words
+
+    def mistyped(self, word: str) -> str:
+        at = self.rng.randrange(1, len(word) - 1)
+        return self.rng.choice((word[:at] + word[at + 1 :], word[:at] + word[at + 1] + word[at] + word[at + 2 :]))
+
+    def misheard(self, word: str) -> str:
+        swaps = [pair for pair in (*SOUNDS, *(pair[::-1] for pair in SOUNDS)) if pair[0] in word[1:]]
+        heard = word[0] + word[1:].replace(*self.rng.choice(swaps), 1) if swaps else word
+        return heard if sound_of(heard.lower()) == sound_of(word.lower()) else word

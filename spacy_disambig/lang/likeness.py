@@ -1,0 +1,56 @@
+"""Ways in which one word of a name stands for another: by its sound, as a nickname, or by initials."""
+
+import gzip
+import re
+from collections.abc import Sequence
+from functools import cache, lru_cache
+from importlib.resources import files
+
+from jellyfish import metaphone
+from nicknames import NickNamer
+
+from spacy_disambig.lang.pieces import Piece, Sort
+
+_HUMP = re.compile(r"[A-Z](?=[a-z])")
+_SHORTEST_HEARD = 3  # letters
+
+
+@lru_cache(maxsize=50_000)
+def sound_of(form: str) -> str:
+    """Equal for "Geoff" and "Jeff". Empty for a word that is too short to go by its sound."""
+    sound = metaphone(form).replace("X", "S") if len(form) >= _SHORTEST_HEARD and form.isascii() else ""
+    return sound if len(sound) > 1 else ""
+
+
+@cache
+def _nicknamer() -> NickNamer:
+    return NickNamer()
+
+
+@lru_cache(maxsize=10_000)
+def namesakes_of(form: str) -> frozenset[str]:
+    """The first names that it is short for, and those that are short for it."""
+    return frozenset(_nicknamer().canonicals_of(form) | _nicknamer().nicknames_of(form))
+
+
+@cache
+def _first_names() -> dict[str, str]:
+    lines = gzip.decompress(files(__package__).joinpath("first_names.gz").read_bytes()).decode("ascii").splitlines()
+    return {name: pronoun for pronoun, line in zip(("he", "she"), lines, strict=True) for name in line.split()}
+
+
+def pronoun_for(first_name: str) -> str | None:
+    """Where nearly everyone of that name is a man, or a woman."""
+    return _first_names().get(first_name)
+
+
+def initials_of(pieces: Sequence[Piece]) -> dict[str, range]:
+    """Of the whole name, with and without its function words, and of each word such as "QuietComfort"."""
+    found = {}
+    words = [piece for piece in pieces if piece.sort != Sort.GLUE]
+    if len(words) > 2 and all(piece.word.text[0].isupper() for piece in words):
+        found = {"".join([piece.closed[0] for piece in each]): range(len(pieces)) for each in (words, pieces)}
+    for i, piece in enumerate(pieces):
+        if len(humps := _HUMP.findall(piece.word.text)) > 1:
+            found["".join(humps).lower()] = range(i, i + 1)
+    return found

@@ -1,0 +1,136 @@
+"""Hold a stretch against one entity, piece by piece: which are its own, in what way, and which of its own are said."""
+
+from collections.abc import Sequence
+from typing import Final
+
+from jellyfish import damerau_levenshtein_distance as distance
+
+from spacy_disambig.lang.likeness import namesakes_of, sound_of
+from spacy_disambig.lang.pieces import Piece, Sort, parts_of_code
+from spacy_disambig.lang.typos import IN_PROSE, USUAL, TypoPolicy
+from spacy_disambig.linking.scan.stretches import Stretch
+from spacy_disambig.linking.table.row import Row
+from spacy_disambig.world.spellings import Spelt
+
+_UNLIKE = 0.6  # the share of letters that may differ between words that sound alike
+_SHORTEST_PART = 3  # characters of a code
+
+
+class Way:
+    """How an entity explains a piece."""
+
+    NONE: Final = ""
+    SAME: Final = "same"  # but for hyphens, spaces, numerals and units
+    PART: Final = "part"  # of a code, or a code of its own is part of it
+    TYPO: Final = "typo"
+    SOUND: Final = "sound"
+    NICKNAME: Final = "nickname"
+    INITIALS: Final = "initials"
+    ASIDE: Final = "aside"  # it is no name or trait: a word of its description or its place, or an attribute's name
+
+
+class Alignment:
+    __slots__ = ("bits", "index", "spelt", "ways")
+
+    def __init__(self, stretch: Stretch, index: int) -> None:
+        pieces, spelt = stretch.pieces, stretch.world.spelt(index)
+        self.index, self.spelt = index, spelt
+        self.bits = bits = [_same(piece, spelt) for piece in pieces]  # for each piece, the entity's that it says
+        for i, size in stretch.sizes.items():
+            bits[i] = bits[i] or spelt.by_key.get(size, 0)
+        runs = stretch.closed_runs
+        for closed in (runs.keys() & spelt.by_run.keys()) | (runs.keys() & spelt.by_key.keys()):
+            run, theirs = runs[closed], spelt.by_run.get(closed, 0) | spelt.by_key.get(closed, 0)
+            if not all(bits[run.start : run.stop]) and _may_close_up(pieces[run.start : run.stop]):
+                bits[run.start : run.stop] = [theirs] * len(run)
+        typos = USUAL if stretch.manner.is_terse or stretch.manner.is_listing else IN_PROSE
+        self.ways = [Way.SAME if found else Way.NONE for found in bits]
+        for i, piece in enumerate(pieces):
+            if not bits[i] and piece.sort != Sort.GLUE:
+                self.ways[i], bits[i] = _otherwise(
+                    piece, bool(stretch.seeds[i].keys), spelt, Row(stretch.world, index), typos
+                )
+
+
+def _same(piece: Piece, spelt: Spelt) -> int:
+    if piece.sort == Sort.NUMBER:
+        found = spelt.by_run.get(piece.closed, 0) if piece.unit else 0
+        for bit, own in spelt.numbers:
+            if own.key == piece.key and (own.unit == piece.unit or not (own.unit and piece.unit)):
+                found |= bit
+        return found or spelt.by_run.get(piece.closed, 0) or (spelt.by_key.get(piece.closed, 0) if piece.unit else 0)
+    if piece.sort == Sort.CODE and piece.key == spelt.id:
+        return spelt.named
+    return spelt.by_key.get(piece.key, 0) or spelt.by_run.get(piece.key, 0) or spelt.by_run.get(piece.closed, 0)
+
+
+def _may_close_up(pieces: Sequence[Piece]) -> bool:
+    """ "A c" may be the AC, but "a mount" is no amount."""
+    return all(piece.sort != Sort.GLUE or len(piece.closed) == 1 for piece in pieces) and not (
+        pieces[0].sort == Sort.GLUE and len(pieces[1].closed) > 1
+    )
+
+
+def _otherwise(piece: Piece, is_known: bool, spelt: Spelt, row: Row, typos: TypoPolicy) -> tuple[str, int]:
+    key, word, profile = piece.key, piece.word, spelt.profile
+    if piece.sort in (Sort.CODE, Sort.NUMBER):
+        if bits := sum(
+            [bit for bit, code in spelt.codes if is_part(piece.closed, code) or is_part(code, piece.closed)]
+        ):
+            return Way.PART, bits
+        if piece.sort == Sort.CODE and is_known and (bits := _by_parts(piece, spelt)):
+            return Way.PART, bits
+        if piece.sort == Sort.CODE and spelt.codes:
+            return Way.NONE, 0  # a description also names the models that go with it
+        is_measure = word.lex.number is not None and profile.has_number(word.lex.number)
+    else:
+        language = row.world.language
+        for other in language.synonyms.get(word.key, ()):
+            if bits := spelt.by_key.get(other, 0):
+                return Way.SAME, bits
+        if bits := spelt.by_root.get(word.lex.root, 0):
+            return Way.SAME, bits
+        found = _like_a_word(piece, spelt, typos) if is_known else None
+        if found and (found[0] != Way.SOUND or language.goes_by_sound):
+            return found
+        is_measure = key in profile.attributes or key in profile.measures or profile.flags.get(key, False)
+    is_described = spelt.entity.description is not None and word.lex.root in row.description
+    is_aside = is_measure or is_described or (is_known and any(row.word_of_holder(word.key)))
+    return Way.ASIDE if is_aside else Way.NONE, 0
+
+
+def _by_parts(piece: Piece, spelt: Spelt) -> int:
+    """ "Q300/B", for a name that has "Q 300"."""
+    parts = [part for part in parts_of_code(piece.key) if 2 * len(part) > len(piece.key)]
+    return max([spelt.by_run.get(part, 0) or spelt.by_key.get(part, 0) for part in parts], default=0)
+
+
+def _like_a_word(piece: Piece, spelt: Spelt, typos: TypoPolicy) -> tuple[str, int] | None:
+    said, word = piece.closed, piece.word
+    is_named = piece.sort == Sort.RARE or word.capital
+    if (piece.sort == Sort.RARE or word.text.isupper()) and (bits := spelt.by_initials.get(said, 0)):
+        return Way.INITIALS, bits
+    names = namesakes_of(said) if is_named and spelt.profile.person else ()
+    if bits := sum({spelt.by_key.get(name, 0) for name in names}):
+        return Way.NICKNAME, bits
+    if typos.suspects(said, word.lex.real) and not (word.capital and word.text.isupper()):
+        for bit, own in spelt.words:
+            if (
+                abs(len(own.closed) - len(said)) <= 1
+                and distance(said, own.closed) == 1
+                and typos.allows(said, own.closed)
+            ):
+                return Way.TYPO, bit
+    if (sound := sound_of(said)) and not word.text.isupper() and (bits := spelt.by_sound.get(sound, 0)):
+        heard = spelt.pieces[bits.bit_length() - 1].closed
+        if word.text.isalpha() and distance(said, heard) <= _UNLIKE * max(len(said), len(heard)):
+            return Way.SOUND, bits
+    return None
+
+
+def is_part(part: str, code: str) -> bool:
+    """ "765" is part of "765t", but not of "7650"."""
+    if len(part) < _SHORTEST_PART or (at := code.find(part)) < 0:
+        return False
+    before, after = code[max(at - 1, 0) : at], code[at + len(part) : at + len(part) + 1]
+    return not ((before + part[0]).isdigit() and before) and not ((part[-1] + after).isdigit() and after)

@@ -1,0 +1,236 @@
+"""Find where in a stretch a name stands, and make the table of the entities that it may be."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.pieces import Piece, Sort
+from spacy_disambig.linking.match import NOT_TRUE, Code, HeadMatch, Match, Term
+from spacy_disambig.linking.scan.alignment import Alignment, Way
+from spacy_disambig.linking.scan.shortlist import shortlist
+from spacy_disambig.linking.scan.stretches import Stretch
+from spacy_disambig.linking.scan.terms import CONFLICTS, explained, is_one_trait, measure
+from spacy_disambig.linking.setting import Scope
+from spacy_disambig.linking.table.table import Table
+from spacy_disambig.linking.weights import Weights
+from spacy_disambig.types import Tier
+
+_FAR_BEHIND = Code("far_behind", "another fits the name far better", is_near_miss=False)
+MARGIN = 4.0  # in score; no context makes up for more
+_SHORT_OF_EXACT = ("rival_explains_all", "rival_is_whole", "part_of_code", "short_form", "said_aside")
+_CLOSE = 1.4  # four to one
+_COST_OF_EXTRA = 0.5  # in choosing where a name ends, against the rarity of a piece that is explained
+
+
+class Scanned(NamedTuple):
+    """The `origin` of a match that the scan made."""
+
+    terms: tuple[Term, ...]
+    is_exact: bool  # it explains every word, and no rival does so better
+
+
+class Candidate(NamedTuple):
+    score: float
+    alignment: Alignment
+    terms: list[Term]
+    tier: Tier
+
+
+@dataclass(slots=True)
+class Name:
+    """A place in the turn that may be a name, with its candidates, the best first."""
+
+    stretch: Stretch
+    window: range
+    candidates: list[Candidate]
+
+    @property
+    def pieces(self) -> Sequence[Piece]:
+        return self.stretch.pieces[self.window.start : self.window.stop]
+
+    @property
+    def start(self) -> int:
+        return self.stretch.pieces[self.window.start].start
+
+    @property
+    def end(self) -> int:
+        return self.stretch.pieces[self.window.stop - 1].end
+
+    @property
+    def score(self) -> float:
+        return self.candidates[0].score
+
+    @property
+    def explained(self) -> list[Piece]:
+        """By the best candidate, and not counting verbs."""
+        own = explained(self.candidates[0].alignment, self.stretch, self.window)
+        return [self.stretch.pieces[i] for i in own if self.stretch.is_firm[i]]
+
+    @property
+    def is_unbroken(self) -> bool:
+        """No verb, comma or function word stands in it, unless the best candidate's name has that too."""
+        stretch, bits = self.stretch, self.candidates[0].alignment.bits
+        has_comma = any(piece.after == Role.COMMA for piece in self.pieces[1:])
+        return not has_comma and all(stretch.is_firm[i] or bits[i] for i in self.window)
+
+    @property
+    def is_within_one_name(self) -> bool:
+        alignment = self.candidates[0].alignment
+        own = [alignment.bits[i] for i in explained(alignment, self.stretch, self.window)]
+        return self.is_unbroken and any(all(bits & name for bits in own) for name in alignment.spelt.names)
+
+    @property
+    def is_only_traits(self) -> bool:
+        """None of its words is from a name, or all are one value that the entity has: its town, its brand."""
+        alignment = self.candidates[0].alignment
+        own = [alignment.bits[i] for i in explained(alignment, self.stretch, self.window)]
+        return not self.has("whole_name") and (
+            is_one_trait(own, alignment.spelt) or not any(bits & alignment.spelt.named for bits in own)
+        )
+
+    def has(self, feature: str) -> bool:
+        return any(term.feature == feature for term in self.candidates[0].terms)
+
+    @property
+    def leaders(self) -> frozenset[int]:
+        return frozenset(one.alignment.index for one in self.candidates if one.score > self.score - _CLOSE)
+
+    @property
+    def is_contradicted(self) -> bool:
+        return any(term.feature in CONFLICTS for term in self.candidates[0].terms)
+
+    def table(self) -> Table:
+        world, matches = self.stretch.world, {one.alignment.index: self._match(one) for one in self.candidates}
+        behind = {one.alignment.index for one in self.candidates if one.score < self.score - MARGIN}
+        table = Table.of_matches(world, matches)
+        table = table.without(table.mask(lambda row: row.is_among(behind), _FAR_BEHIND))
+        return table.without(table.column(lambda row: row.match.conflict))
+
+    @property
+    def is_likely(self) -> bool:
+        """Enough to be a mention. A sound-alike is only asked about, which costs little in a command."""
+        if self._is_only_heard(self.candidates[0]) and self.has("all_explained") and not self.has("slip_in_talk"):
+            return not self.has("word_sounds_like") or (self.has("whole_name") and len(self.window) > 1)
+        return self.score > 0
+
+    def _is_only_heard(self, candidate: Candidate) -> bool:
+        return set(candidate.alignment.ways[self.window.start : self.window.stop]) - {Way.NONE} == {Way.SOUND}
+
+    def _match(self, candidate: Candidate) -> Match:
+        features = {term.feature for term in candidate.terms}
+        is_exact = "all_explained" in features and features.isdisjoint(_SHORT_OF_EXACT)
+        return Match(
+            candidate.tier,
+            HeadMatch.NOUN,
+            conflict=None if self.stretch.is_title else next(filter(None, map(_as_code, candidate.terms)), None),
+            needs_asking=self._is_only_heard(candidate),
+            origin=Scanned(tuple(candidate.terms), is_exact),
+        )
+
+
+def _as_code(term: Term) -> Code | None:
+    """Another amount or colour is a true contradiction, except amid the noise of a shop's title."""
+    return NOT_TRUE.about(*term.details[0][:1]) if term.feature in ("other_amount", "other_value") else None
+
+
+def scan(stretch: Stretch, scope: Scope, weights: Weights) -> Iterator[Name]:
+    """The best name in it, and then those in what is left on either side."""
+    waiting = [stretch]
+    while waiting:
+        stretch = waiting.pop()
+        alignments = [
+            Alignment(stretch, index) for index in shortlist(stretch.seeds, stretch.closed_runs, stretch.world, scope)
+        ]
+        _, start, stop = max((_best_window(alignment, stretch) for alignment in alignments), default=(0, 0, 0))
+        if start == stop:
+            continue
+        if stretch.is_title and not _is_listed(alignments, stretch, range(start, stop)):
+            firm = [i for i, is_firm in enumerate(stretch.is_firm) if is_firm]
+            start, stop = min(start, firm[0]), max(stop, firm[-1] + 1)
+        if candidates := compare(alignments, stretch, range(start, stop), weights):
+            yield Name(stretch, range(start, stop), candidates)
+        for first, last in ((0, start), (stop, len(stretch.pieces))):
+            if any(stretch.is_firm[i] and stretch.seeds[i].keys for i in range(first, last)):
+                waiting.append(stretch.part(first, last))
+
+
+def _is_listed(alignments: list[Alignment], stretch: Stretch, window: range) -> bool:
+    """It is a name in full, and what is beside it is another item of a list rather than more of one title."""
+    pieces, start, stop = stretch.pieces, window.start, window.stop
+    is_parted = (not start or pieces[start].after == Role.COMMA or pieces[start - 1].sort == Sort.GLUE) and (
+        stop == len(pieces) or pieces[stop].after == Role.COMMA or pieces[stop].word.lex.role == Role.AND
+    )
+    return is_parted and any(all(one.ways[i] or not stretch.is_firm[i] for i in window) for one in alignments)
+
+
+def compare(alignments: list[Alignment], stretch: Stretch, window: range, weights: Weights) -> list[Candidate]:
+    alignments = [alignment for alignment in alignments if explained(alignment, stretch, window)]
+    scored, ids = [], stretch.world.ids
+    for alignment, terms in zip(alignments, measure(alignments, stretch, window) if alignments else (), strict=True):
+        is_slip = not {Way.TYPO, Way.SOUND}.isdisjoint(alignment.ways[window.start : window.stop])
+        tier: Tier = "typo" if is_slip else "partial_name"
+        scored.append(Candidate(weights[tier] + sum(weights.weigh(terms)), alignment, terms, tier))
+    return sorted(scored, key=lambda candidate: (-candidate.score, ids[candidate.alignment.index]))
+
+
+def _best_window(alignment: Alignment, stretch: Stretch) -> tuple[float, int, int]:
+    """From the run that the entity explains best, outwards as far as further runs say more about it."""
+    pieces, runs = stretch.pieces, stretch.runs
+
+    def gain(run: range, said: int) -> float:
+        """A word that is said again tells nothing new."""
+        new = (i for i in run if alignment.bits[i] & ~said and pieces[i].sort != Sort.GLUE)
+        return sum([stretch.seeds[i].rarity for i in new])
+
+    def extras(run: range) -> int:
+        return sum([stretch.is_firm[i] and not alignment.ways[i] for i in run])
+
+    gains = [gain(run, 0) * stretch.is_firm[run.start] for run in runs]
+    if not (total := max(gains)):
+        return 0, 0, 0
+    edges = [centre := gains.index(total), centre]
+    said = _union(alignment.bits, runs[centre])
+    for side, step in ((1, 1), (0, -1)):
+        k = centre + step
+        while 0 <= k < len(runs) and abs(k - edges[side]) <= 4:
+            run = runs[k]
+            is_beside = abs(k - edges[side]) == 1  # a verb counts only next to the rest
+            if (more := gain(run, said)) > 0 and (is_beside or stretch.is_firm[run.start]):
+                if extras(run) > len(run) / 2:
+                    break
+                total, edges[side], said = total + more, k, said | _union(alignment.bits, run)
+            elif _parts_names(run, alignment, stretch):
+                break
+            k += step
+    start, stop = runs[edges[0]].start, runs[edges[1]].stop
+    while start and alignment.bits[start - 1] and alignment.bits[start - 1] == alignment.bits[start]:
+        start -= 1  # "*a* c"
+    while not alignment.ways[stop - 1] and _may_be_predicate(pieces[stop - 1], stretch.world.language):
+        stop -= 1
+    return total - _COST_OF_EXTRA * extras(range(start, stop)) / (stop - start), start, stop
+
+
+def _parts_names(run: range, alignment: Alignment, stretch: Stretch) -> bool:
+    """Another noun or a verb lies between, or an "and" that is not in its name."""
+    piece = stretch.pieces[run.start]
+    return not alignment.ways[run.start] and (piece.sort != Sort.GLUE or piece.word.lex.role == Role.AND)
+
+
+def _may_be_predicate(piece: Piece, language: Language) -> bool:
+    tags = piece.word.lex.tags
+    return (
+        piece.sort == Sort.WORD
+        and not piece.word.capital
+        and tags[:1] != Pos.NOUN
+        and Pos.THING not in tags
+        and piece.word.key not in language.contrasts
+    )
+
+
+def _union(bits: list[int], run: range) -> int:
+    said = 0
+    for i in run:
+        said |= bits[i]
+    return said

@@ -1,0 +1,141 @@
+"""Retrieve the few entities that share the most with some pieces, by any spelling. Rare pieces count for most."""
+
+import math
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import islice
+from typing import NamedTuple
+
+import numpy as np
+
+from spacy_disambig.lang.likeness import namesakes_of, sound_of
+from spacy_disambig.lang.pieces import Piece, Sort, close_up, parts_of_code
+from spacy_disambig.linking.retrieval.typos import corrected_readings
+from spacy_disambig.linking.setting import Scope
+from spacy_disambig.world.keys import SPELLING, WORD
+from spacy_disambig.world.postings import MANY, Array
+from spacy_disambig.world.spellings import INITIALS, SOUND
+from spacy_disambig.world.world import World
+
+_COMMONEST = 3000  # entities; a word that more of them have retrieves none
+_RUNNERS_UP = 6
+_CODE = 3  # times the weight of a word
+_SHORT_RUN = 4  # letters
+_INEXACT = 0.7  # of the weight of the very piece
+_SMALLEST_WORLD = 100  # among fewer entities, a word that only one has may still be an everyday one
+
+
+class Seed(NamedTuple):
+    """How a piece retrieves."""
+
+    keys: tuple[str, ...]  # its spellings that some entity has
+    rarity: float  # from near 0, if all entities have it, to 1
+    rows: Array
+    weights: Array  # for each of the rows
+
+
+_NO_SEED = Seed((), 1.0, np.zeros(0, np.int32), np.zeros(0))
+
+
+def seed_of(piece: Piece, world: World) -> Seed:
+    if piece.sort == Sort.GLUE:
+        return _NO_SEED
+    word = piece.word
+    key = SPELLING, piece.key, piece.closed, word.text
+    seed: Seed | None = world.memo.get(key)
+    if seed is None:
+        exact = [piece.key, piece.closed, word.key if len(piece.words) == 1 else ""]
+        seed = world.memo.keep(key, _seed(exact, _other_spellings(piece, world), world, _ids(piece, world)))
+        if piece.sort == Sort.CODE:
+            seed = world.memo.keep(key, seed._replace(weights=seed.weights**2 * _CODE))
+    return seed
+
+
+def _other_spellings(piece: Piece, world: World) -> Iterator[str]:
+    word, is_named = piece.word, piece.sort == Sort.RARE or piece.word.capital
+    if piece.sort == Sort.CODE:
+        yield from parts_of_code(piece.key)
+        yield from (part.key for part in piece.words if not part.key.isalpha() and part.lex.number is None)
+    elif piece.sort != Sort.NUMBER and piece.closed not in world.vocabulary.words:
+        yield from [SOUND + sound_of(piece.closed)] if world.language.goes_by_sound else ()
+        yield from [INITIALS + piece.closed] if piece.sort == Sort.RARE or word.text.isupper() else ()
+        yield from namesakes_of(piece.closed) if is_named and world.vocabulary.people else ()
+        if not word.text.isupper():
+            yield from (part.key for reading in corrected_readings([word], world, prose=False) for part in reading)
+
+
+def _ids(piece: Piece, world: World) -> list[int]:
+    """An id may be typed in any case."""
+    said = "-".join([word.text for word in piece.words]) if piece.sort == Sort.CODE else ""
+    ids = (spell(text) for text in (said, said.replace("-", "_")) for spell in (str, str.upper, str.lower) if said)
+    return [world.rows[found] for found in ids if found in world.rows and close_up(found) == piece.key]
+
+
+def _seed(exact: Iterable[str], inexact: Iterable[str], world: World, ids: Sequence[int] = ()) -> Seed:
+    postings, weights, found, most = world.index.postings, dict.fromkeys(ids, 1.0), [*map(str, ids)], 0
+    for share, keys in ((1.0, exact), (_INEXACT, inexact)):
+        for key in dict.fromkeys(filter(None, keys)):
+            if count := postings.count(WORD + key) + postings.count(SPELLING + key):
+                found.append(key)
+                most = max(most, count) if share == 1 or not most else most
+                weight = share * _rarity(count, world)
+                for prefix in (WORD, SPELLING) if count <= _COMMONEST else ():
+                    for row in postings.read(prefix + key)[0].tolist():
+                        weights[row] = max(weights.get(row, 0), weight)
+    if not found:
+        return _NO_SEED
+    return Seed(
+        tuple(found), _rarity(most or 1, world), np.array(list(weights), np.int32), np.array(list(weights.values()))
+    )
+
+
+def _rarity(count: int, world: World) -> float:
+    size = max(len(world.rows), _SMALLEST_WORLD)
+    return math.log(1 + size / count) / math.log(1 + size)
+
+
+def _seed_of_run(closed: str, world: World) -> Seed:
+    seed: Seed | None = world.memo.get((SPELLING, closed))
+    return world.memo.keep((SPELLING, closed), _seed([closed], (), world)) if seed is None else seed
+
+
+def by_overlap(
+    seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope: Scope, most: int
+) -> list[tuple[int, float]]:
+    """So many entities, each with the weight of what it shares, the greatest first."""
+    found = [seed for seed in {id(seed): seed for seed in seeds}.values() if len(seed.rows)]
+    found += (_seed_of_run(closed, world) for closed in closed_runs if _is_indexed(closed, world))
+    if not found:
+        return []
+    rows, positions = np.unique(np.concatenate([seed.rows for seed in found]), return_inverse=True)
+    totals = np.bincount(positions, np.concatenate([seed.weights for seed in found])).round(6)
+    order = np.argsort(-totals, kind="stable")
+    ranked = zip(rows[order].tolist(), totals[order].tolist(), strict=True)
+    return list(islice(ranked if scope is None else (item for item in ranked if item[0] in scope), most))
+
+
+def _is_indexed(closed: str, world: World) -> bool:
+    is_short_or_mixed = len(closed) < _SHORT_RUN or not closed.isalpha()
+    return closed in world.vocabulary.words or (is_short_or_mixed and world.index.postings.count(SPELLING + closed) > 0)
+
+
+def shortlist(seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope: Scope) -> list[int]:
+    """All that share the most, and a few more. None where too many share it to tell."""
+    best = by_overlap(seeds, closed_runs, world, scope, MANY + 1)
+    tied = sum(total == best[0][1] for _, total in best)
+    if tied > MANY:
+        return []
+    # Equals stand or fall together, so that the order of the world decides nothing.
+    cutoff = best[tied + _RUNNERS_UP][1] if len(best) > tied + _RUNNERS_UP else 0
+    return [row for row, total in best if total > cutoff]
+
+
+def having_rarest(seeds: Sequence[Seed], world: World, scope: Scope, most: int) -> list[int]:
+    """The first so many that have the rarest piece, for when even that is too common to retrieve by."""
+    keys = max((seed for seed in seeds if seed.keys), key=lambda seed: seed.rarity, default=_NO_SEED).keys
+    rows = (
+        row
+        for key in keys[:1]
+        for prefix in (WORD, SPELLING)
+        for row in world.index.postings.read(prefix + key)[0].data
+    )
+    return list(islice((row for row in rows if scope is None or row in scope), most))

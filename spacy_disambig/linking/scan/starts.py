@@ -1,0 +1,72 @@
+"""Find the words that make a scan worth its time. Most turns have none, so this must cost next to nothing."""
+
+from typing import Final
+
+from spacy_disambig.lang.pieces import Sort, is_symbol, read_pieces, unit_of
+from spacy_disambig.lang.words import Word
+from spacy_disambig.linking.scan.shortlist import seed_of
+from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.world.world import World
+
+_SEVERAL = 3
+
+
+class _Promise:
+    """How much a word promises."""
+
+    NONE: Final = 0
+    KNOWN: Final = 1  # an everyday word of the world's
+    ODD: Final = 2  # beside a known word: a number, a letter, a word that sounds like one of the world's
+    NAME: Final = 3  # by itself
+    CAPITAL: Final = 4  # an everyday word with a capital, which is a name except at the start of a sentence
+
+
+def find_starts(chunked: Chunked, world: World) -> set[int]:
+    """Their offsets."""
+    promises, text, starts = world.promises, chunked.text, set[int]()
+    run: list[Word] = []
+    best = _Promise.NONE
+    for word in (*chunked.words, None):
+        if word is None:
+            promise = _Promise.NONE
+        elif (known := promises.get(word.text)) is None:
+            promise = promises.keep(word.text, _promise_of(word, world))
+        else:
+            promise = known
+        if promise == _Promise.CAPITAL and word is not None:
+            promise = _Promise.ODD if word.opening else _Promise.NAME
+        elif word is not None and word.joined and word.text[-1].isdigit():
+            promise = _Promise.NAME  # the end of a code
+        if word is not None and promise:
+            run.append(word)
+            best = max(best, promise)
+        elif run:
+            is_signed = text[run[-1].end : run[-1].end + 1] in ("+", "#")
+            if best == _Promise.NAME or len(run) >= (2 if best == _Promise.ODD else _SEVERAL) or is_signed:
+                starts.update([each.start for each in run], [run[-1].end] * is_signed)
+            run, best = [], _Promise.NONE
+    return starts
+
+
+def _promise_of(word: Word, world: World) -> int:
+    """By its text alone, so that it can be cached."""
+    pieces = read_pieces(
+        [Word(word.text, 0, len(word.text), word.lex, capital=word.text[:1].isupper())], "", world.language
+    )
+    if not pieces or not word.text:
+        return _Promise.NONE
+    piece = pieces[0]
+    if piece.sort == Sort.GLUE:
+        return _Promise.ODD if piece.closed == "0" else _Promise.NONE
+    keys, is_a_word = seed_of(piece, world).keys, word.key in world.vocabulary.words
+    if unit_of(piece.closed, world.language) and not is_a_word:
+        return _Promise.ODD
+    if piece.sort == Sort.NUMBER or (len(piece.key) == 1 and not is_symbol(piece.key)):
+        return _Promise.NAME if keys and piece.sort != Sort.NUMBER else _Promise.ODD
+    if piece.sort == Sort.CODE or (keys and piece.sort == Sort.RARE):
+        return _Promise.NAME
+    if keys and piece.word.capital:
+        return _Promise.CAPITAL
+    if is_a_word:
+        return _Promise.KNOWN
+    return _Promise.NAME if piece.key in keys else _Promise.ODD if keys else _Promise.NONE

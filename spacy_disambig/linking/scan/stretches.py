@@ -1,0 +1,142 @@
+"""The stretches of a turn that may be one name, and what can be worked out about them once for all the entities."""
+
+from collections.abc import Iterator, Sequence, Set
+from typing import NamedTuple
+
+from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.pieces import Piece, Sort, closed_runs, read_pieces, unit_of
+from spacy_disambig.lang.quantities import Quantities
+from spacy_disambig.linking.scan.shortlist import Seed, seed_of
+from spacy_disambig.linking.setting import Scope
+from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.phrase import Phrase
+from spacy_disambig.world.world import World
+
+LONGEST = 48  # pieces
+_TITLE_WORDS, _TITLE_CAPITALS = 4, 0.7
+_TERSE = 8  # pieces
+_FEW = 60
+_LONGEST_GAP = 3
+_OF_SENTENCES = (Role.BE, Role.AUXILIARY, Role.MODAL, Role.SUBJECT, Role.PRONOUN, Role.QUESTION, Role.DEFINITE, Role.MY)
+_BRIDGING_LINKS = ("in", "with", "of", "from", "to", "apart")
+_BRIDGING_ROLES = (Role.DEFINITE, Role.INDEFINITE, Role.MY, Role.AND, Role.PROFORM)
+
+
+class Manner(NamedTuple):
+    """What the whole turn is like."""
+
+    is_terse: bool = True
+    is_listing: bool = False
+    is_at_hand: bool = False  # few entities are in scope
+
+
+class Stretch:
+    """Runs of content words, with only a little between them: "the X200 *in* black*,* size 9"."""
+
+    def __init__(
+        self, pieces: Sequence[Piece], phrases: Sequence[Phrase | None] | None, world: World, manner: Manner
+    ) -> None:
+        """With no `phrases`, every content word counts."""
+        self.pieces = pieces
+        self.phrases = phrases or [None] * len(pieces)  # that the chunker put each piece in
+        self.world = world
+        self.manner = manner
+        self.seeds: list[Seed] = [seed_of(piece, world) for piece in pieces]
+        self.closed_runs = closed_runs(pieces)
+        self.is_title = manner.is_listing and looks_like_a_title(pieces)
+        self.sizes = _find_sizes(pieces, world.language.quantities)
+        # Verbs, counts and function words cost nothing where an entity lacks them.
+        self.is_firm = (
+            list(map(_is_firm, pieces, phrases)) if phrases else [piece.sort != Sort.GLUE for piece in pieces]
+        )
+        self.runs = list(self._find_runs())
+
+    def _find_runs(self) -> Iterator[range]:
+        start = 0
+        for i in range(1, len(self.pieces) + 1):
+            if (
+                i == len(self.pieces)
+                or self.pieces[i].after == Role.COMMA
+                or not (self.is_firm[i] and self.is_firm[i - 1])
+            ):
+                yield range(start, i)
+                start = i
+
+    def part(self, start: int, stop: int) -> "Stretch":
+        return Stretch(self.pieces[start:stop], self.phrases[start:stop], self.world, self.manner)
+
+
+def _find_sizes(pieces: Sequence[Piece], quantities: Quantities) -> dict[int, str]:
+    """The code of the size that each piece is part of: "xl" for both words of "extra large"."""
+    forms, sizes = [piece.closed for piece in pieces], dict[int, str]()
+    for i in range(len(forms)) if not quantities.size_words.isdisjoint(forms) else ():
+        size, end = quantities.sizes.starting(forms, i)
+        sizes |= {} if i in sizes else dict.fromkeys(range(i, end), size)
+    return sizes
+
+
+def _is_firm(piece: Piece, phrase: Phrase | None) -> bool:
+    if piece.sort == Sort.WORD:
+        word = piece.word
+        if phrase is None:
+            return word.marked_as_name
+        opens = phrase.clause.first is word and len(phrase.words) > 1
+        may_command = opens and (Pos.BASE_FORM in word.lex.tags or (phrase.words[1].capital and not word.capital))
+        return word.marked_as_name or not (may_command or (phrase.maybe_verb and phrase.words[0] is word))
+    is_count = piece.sort == Sort.NUMBER and phrase is None and not piece.unit
+    return piece.sort != Sort.GLUE and not is_count
+
+
+def find_stretches(chunked: Chunked, world: World, scope: Scope, starts: Set[int]) -> Iterator[Stretch]:
+    """Those that hold a word at any of these offsets."""
+    language, phrase_at = world.language, _phrases_by_offset(chunked)
+    pieces = read_pieces(chunked.words, chunked.text, language)
+    start, gap, is_listing = 0, 0, looks_like_a_title(pieces)
+    is_terse = len(pieces) <= _TERSE
+    manner = Manner(is_terse, is_listing, scope is not None and len(scope) <= _FEW)
+    for i, piece in enumerate([*pieces, None]):
+        gap = gap + 1 if piece and piece.sort == Sort.GLUE else 0
+        is_break = (
+            piece is None
+            or gap > _LONGEST_GAP
+            or (gap and not ((is_listing and piece.word.lex.role == Role.LINK) or _may_bridge(piece, world)))
+        )
+        if is_break or i - start == LONGEST or (piece and _begins_sentence(piece, pieces[i - 1], world)):
+            inside = pieces[start:i]
+            if inside and any(inside[0].start <= start <= inside[-1].end for start in starts):
+                yield Stretch(inside, [phrase_at.get(piece.word.start) for piece in inside], world, manner)
+            start = i + bool(is_break)
+
+
+def looks_like_a_title(pieces: Sequence[Piece]) -> bool:
+    """A shop's listing: many words, nearly all with capitals, and no sentence."""
+    words = [piece.word.capital for piece in pieces if piece.sort in (Sort.WORD, Sort.RARE)]
+    if len(words) < _TITLE_WORDS or sum(words) < _TITLE_CAPITALS * len(words):
+        return False
+    roles = {piece.word.lex.role for piece in pieces if not (piece.word.text.isupper() and piece.word.marked_as_name)}
+    return roles.isdisjoint(_OF_SENTENCES)
+
+
+def _begins_sentence(piece: Piece, before: Piece, world: World) -> bool:
+    """Not after "Cu." and its like."""
+    return (
+        piece.after == Role.STOP
+        and piece.start > before.end + 1
+        and not ((before.sort == Sort.RARE and len(before.closed) <= 3) or bool(unit_of(before.closed, world.language)))
+    )
+
+
+def _phrases_by_offset(chunked: Chunked) -> dict[int, Phrase]:
+    found = {}
+    for outer in chunked.phrases:
+        phrase: Phrase | None = outer
+        while phrase is not None:
+            found.update({word.start: phrase for word in phrase.words})
+            phrase = phrase.owner
+    return found
+
+
+def _may_bridge(piece: Piece, world: World) -> bool:
+    lex = piece.word.lex
+    is_link = world.language.links.get(lex.form) in _BRIDGING_LINKS and lex.form not in world.language.negating_links
+    return is_link or lex.role in _BRIDGING_ROLES or piece.closed == "0" or piece.word.marked_as_name

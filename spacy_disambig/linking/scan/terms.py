@@ -1,0 +1,254 @@
+"""Turn an alignment into evidence. Each term is about a sort of piece and how it fares, and has a fitted weight."""
+
+import math
+from collections import defaultdict
+from collections.abc import Sequence
+
+from jellyfish import damerau_levenshtein_distance as distance
+
+from spacy_disambig.lang.flags import Role
+from spacy_disambig.lang.pieces import Piece, Sort
+from spacy_disambig.linking.explanations import Quoted
+from spacy_disambig.linking.match import Term
+from spacy_disambig.linking.scan.alignment import Alignment, Way
+from spacy_disambig.linking.scan.stretches import Stretch
+from spacy_disambig.mentions.phrase import POINTING
+from spacy_disambig.world.spellings import Spelt
+
+# The reason for each. The words that it is about go in the braces.
+REASONS = {
+    "scanned": "found by a scan for names",
+    "code_said": "has the code {}",
+    "own_code": "hardly any other has that code",
+    "own_id": "that is its id",
+    "rare_said": "has {}",
+    "word_said": "has the words {}",
+    "number_said": "has the number {}",
+    "all_explained": "explains every word",
+    "all_of_several": "explains several words together",
+    "whole_name": "all of a name is said",
+    "part_of_code": "{} is not quite its code",
+    "sign_unsaid": "its name has a sign that is not said",
+    "misspelt": "{} may be a typo",
+    "sounds_like": "{} only sounds like it",
+    "word_sounds_like": "{} is a word that only sounds like it",
+    "slip_in_talk": "{} is not its spelling, in a turn that is no command",
+    "short_form": "{} may be a nickname",
+    "respelt": "{} is another spelling of part of its name",
+    "initials": "{} are its initials",
+    "said_aside": "its record has {}",
+    "extra_code": "lacks the code {}",
+    "other_code": "has another code than {}",
+    "near_code": "has a code that is near {}, but not it",
+    "extra_number": "lacks the number {}",
+    "other_number": "has another number in the place of {}",
+    "other_amount": "has another amount than {}",
+    "other_value": "has another value than {}",
+    "extra_name": "lacks the name {}",
+    "other_name": "has another name in the place of {}",
+    "extra_word": "lacks {}",
+    "other_word": "has another word in the place of {}",
+    "worlds_word": "others have {}",
+    "explains_fewer": "a rival explains more",
+    "rival_explains_all": "a rival explains every word",
+    "rival_is_whole": "the words are all of a rival's name",
+    "everyday": "the words are everyday ones",
+    "everyday_in_prose": "they are everyday words in prose",
+    "at_hand": "is among the few in scope",
+    "in_a_title": "the turn is a shop's title",
+    "terse": "the turn is short",
+    "lone_word": "it is only one word",
+    "trait_as_noun": "its name begins with that, which is used as a noun",
+}
+DOUBTS = frozenset({"everyday", "lone_word", "sounds_like", "word_sounds_like", "short_form", "initials"})
+CONFLICTS = frozenset({"other_code", "near_code", "other_number", "other_amount"})
+
+_SAID = {Sort.CODE: "code_said", Sort.NUMBER: "number_said", Sort.RARE: "rare_said", Sort.WORD: "word_said"}
+_INEXACT = {
+    Way.PART: "part_of_code",
+    Way.TYPO: "misspelt",
+    Way.SOUND: "sounds_like",
+    Way.NICKNAME: "short_form",
+    Way.INITIALS: "initials",
+}
+_NOT_EXACT = (*_INEXACT.values(), "word_sounds_like", "said_aside", "sign_unsaid")
+_MISMATCHES = frozenset(f"{how}_{what}" for how in ("extra", "other") for what in ("name", "word", "number", "amount"))
+_IN_A_TITLE = 0.4
+_RARE_CODE = 0.8  # rather than "1080p", which many have
+_NEAR = 0.35  # the share of a code's characters that may differ in a near one
+
+
+def explained(alignment: Alignment, stretch: Stretch, window: range) -> list[int]:
+    """The content pieces that are of its names or traits."""
+    return [i for i in window if alignment.bits[i] and stretch.pieces[i].sort != Sort.GLUE]
+
+
+def is_one_trait(bits: list[int], spelt: Spelt) -> bool:
+    return any(all(own & trait for own in bits) for trait in spelt.traits)
+
+
+def measure(alignments: Sequence[Alignment], stretch: Stretch, window: range) -> list[list[Term]]:
+    """For each candidate. What a rival explains, or has another number for, counts against the rest too."""
+    own = [explained(alignment, stretch, window) for alignment in alignments]
+    counted = sorted({i for i in window if stretch.is_firm[i]}.union(*own))
+    most = max(len(found) for found in own)
+    leaders = [alignment for alignment, found in zip(alignments, own, strict=True) if len(found) == most]
+    numbers = (i for i in counted if stretch.pieces[i].sort == Sort.NUMBER)
+    telling = {i for i in numbers if any(_takes_a_numbers_place(one, i, window) for one in leaders)}
+    sheets = [_Sheet(alignment, stretch, window, counted, telling).fill(most) for alignment in alignments]
+    features = [{term.feature for term in sheet} for sheet in sheets]
+    exact = [its for its in features if "all_explained" in its and its.isdisjoint(_NOT_EXACT)]
+    is_any_whole = any("whole_name" in its for its in exact)
+    for sheet, its in zip(sheets, features, strict=True):
+        flags = {
+            "rival_explains_all": exact and its not in exact,
+            "rival_is_whole": is_any_whole and "whole_name" not in its,
+        }
+        sheet += (Term(name, 1) for name, is_so in flags.items() if is_so)
+    return sheets
+
+
+def _said(alignment: Alignment, window: range) -> int:
+    said = 0
+    for bits in alignment.bits[window.start : window.stop]:
+        said |= bits
+    return said
+
+
+def _displaced(alignment: Alignment, i: int, window: range) -> int:
+    """The unsaid pieces of its names that stand where this one does: beside a neighbour that is said."""
+    before, after = (alignment.bits[j] if j in window else 0 for j in (i - 1, i + 1))
+    beside = 0
+    for name in alignment.spelt.names:
+        beside |= name & ((before & name) << 1 | (after & name) >> 1)
+    return beside & ~_said(alignment, window)
+
+
+def _takes_a_numbers_place(alignment: Alignment, i: int, window: range) -> bool:
+    displaced = 0 if alignment.ways[i] else _displaced(alignment, i, window)
+    return bool(displaced) and any(bit & displaced and not own.unit for bit, own in alignment.spelt.numbers)
+
+
+class _Sheet:
+    def __init__(self, alignment: Alignment, stretch: Stretch, window: range, counted: list[int], telling: set[int]):
+        self.alignment, self.stretch, self.window = alignment, stretch, window
+        self.counted, self.telling = counted, telling
+        self.spelt, self.said = alignment.spelt, _said(alignment, window)
+        exact = (i for i in counted if alignment.ways[i] == Way.SAME and stretch.pieces[i].sort == Sort.CODE)
+        self.has_code = max([stretch.seeds[i].rarity for i in exact], default=0) > _RARE_CODE
+        self.is_title = stretch.is_title
+        first = next(filter(None, stretch.phrases[window.start : window.stop]), None)
+        self.is_commanded = (
+            first is not None
+            and not first.clause.prose
+            and stretch.manner.is_terse
+            and (first.clause.imperative or first.start < stretch.pieces[window.start].start)
+        )
+        self.sums: dict[str, float] = defaultdict(float)
+        self.words: dict[str, list[str]] = defaultdict(list)
+
+    def note(self, name: str, piece: Piece, strength: float = 1.0) -> None:
+        self.sums[name] += strength
+        self.words[name].append(piece.text)
+
+    def fill(self, most: int) -> list[Term]:
+        pieces, seeds, ways = self.stretch.pieces, self.stretch.seeds, self.alignment.ways
+        titles = self.stretch.world.language.titles
+        own, seen = [], set()
+        for i in self.counted:
+            piece, way, rarity = pieces[i], ways[i], seeds[i].rarity
+            is_repeat = piece.key in seen
+            seen.add(piece.key)
+            if self.alignment.bits[i]:
+                own.append(i)
+                if not is_repeat:
+                    self.note_said(piece, way, rarity)
+            elif way == Way.ASIDE:
+                self.note("said_aside", piece, rarity)
+            elif not is_repeat:
+                self.note_extra(i)
+        # Each further piece of a sort tells less than the one before.
+        terms = [
+            Term(name, math.log2(1 + amount) * self.share_of(name), (Quoted(self.words[name]),))
+            for name, amount in self.sums.items()
+        ]
+        is_whole = any(name and name & self.said == name for name in self.spelt.names)
+        is_explained = all(ways[i] or pieces[i].closed in titles for i in self.counted)
+        wholes = {
+            "scanned": 1.0,
+            "own_code": self.has_code,
+            "own_id": any(pieces[i].key == self.spelt.id for i in own if pieces[i].sort == Sort.CODE),
+            "all_explained": is_explained,
+            "all_of_several": is_explained and any(pieces[i].is_marked for i in own) and math.log2(len(own)),
+            "whole_name": is_whole,
+            "sign_unsaid": bool(self.said << 1 & self.spelt.signs & ~self.said),
+            "explains_fewer": math.log2(1 + most - len(own)),
+            **self.of_use(own, is_whole),
+        }
+        return terms + [Term(name, float(value)) for name, value in wholes.items() if value]
+
+    def share_of(self, name: str) -> float:
+        """Two shops' titles for one product differ in many words and figures, but seldom in its model number."""
+        return _IN_A_TITLE if self.is_title and name in _MISMATCHES else 1
+
+    def is_respelt(self, piece: Piece) -> bool:
+        word = piece.word
+        same = self.stretch.world.language.synonyms.get(word.key, ())
+        return self.spelt.words_as_written.isdisjoint((word.key, word.lex.root, *same))
+
+    def note_said(self, piece: Piece, way: str, rarity: float) -> None:
+        is_word = piece.sort == Sort.WORD
+        is_a_name = is_word and piece.is_marked and not self.is_title and way != Way.SOUND
+        self.note("rare_said" if is_a_name else _SAID[piece.sort], piece, rarity)
+        if way == Way.SAME and not piece.is_marked and self.is_respelt(piece):
+            self.note("respelt", piece)
+        elif way != Way.SAME:
+            self.note("word_sounds_like" if is_word and way == Way.SOUND else _INEXACT[way], piece)
+        if way in (Way.SOUND, Way.TYPO, Way.NICKNAME) and not (self.is_commanded or self.is_title):
+            self.note("slip_in_talk", piece)
+
+    def note_extra(self, i: int) -> None:
+        piece, seed, language = self.stretch.pieces[i], self.stretch.seeds[i], self.stretch.world.language
+        if piece.sort == Sort.CODE:
+            unsaid = [code for bit, code in self.spelt.codes if not bit & self.said]
+            self.note("other_code" if unsaid and not self.has_code else "extra_code", piece)
+            if any(distance(code, piece.key) <= max(1, _NEAR * len(piece.key)) for code in unsaid):
+                self.note("near_code", piece)
+        elif piece.sort == Sort.NUMBER:
+            units = [own.unit for bit, own in self.spelt.numbers if not bit & self.said]
+            if piece.unit and piece.unit in units:
+                self.note("other_amount", piece)
+            elif not piece.unit and (i in self.telling or _takes_a_numbers_place(self.alignment, i, self.window)):
+                self.note("other_number", piece)
+            else:
+                self.note("extra_number", piece)
+        elif (contrasts := language.contrasts.get(piece.word.key)) and self.has_unsaid_value(contrasts):
+            self.note("other_value", piece)
+        elif piece.word.lex.form not in language.titles:
+            sort = "name" if piece.sort == Sort.RARE or (piece.is_marked and not self.is_title) else "word"
+            self.note(f"other_{sort}" if _displaced(self.alignment, i, self.window) else f"extra_{sort}", piece)
+            if seed.keys:
+                self.note("worlds_word", piece, seed.rarity)
+
+    def has_unsaid_value(self, contrasts: set[str]) -> bool:
+        by_word = self.stretch.world.language.contrasts
+        words = self.spelt.by_key.items()
+        return any(not bits & self.said and not contrasts.isdisjoint(by_word.get(key, ())) for key, bits in words)
+
+    def of_use(self, own: list[int], is_whole: bool) -> dict[str, float]:
+        """How far the words look like a name at all."""
+        pieces, bits = self.stretch.pieces, self.alignment.bits
+        phrase = next(filter(None, (self.stretch.phrases[i] for i in own)), None)
+        is_everyday = not any(pieces[i].is_marked for i in own)
+        is_lone = len(own) == 1 and pieces[own[0]].sort != Sort.CODE and not is_whole
+        is_brand = bool(own) and bool(bits[own[0]] & 1) and is_one_trait([bits[i] for i in own], self.spelt)
+        is_noun = phrase is not None and (phrase.determiner in (*POINTING, Role.MY) or phrase.comparison is not None)
+        return {
+            "everyday": is_everyday / max(len(own), 1),
+            "everyday_in_prose": is_everyday and phrase is not None and phrase.clause.prose,
+            "at_hand": self.stretch.manner.is_at_hand,
+            "in_a_title": self.is_title,
+            "terse": self.stretch.manner.is_terse,
+            "lone_word": is_lone,
+            "trait_as_noun": is_noun and is_brand and len(self.counted) == len(own),
+        }

@@ -1,0 +1,118 @@
+"""An entity's names in pieces, and the keys by which any other spelling of them finds it."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+
+from spacy_disambig.caching import lazy
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.likeness import initials_of, sound_of
+from spacy_disambig.lang.pieces import Piece, Sort, close_up, closed_runs, parts_of_code, spellings_of
+from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.profile import Profile
+
+# What a key begins with, where it is not a piece's own.
+SOUND, INITIALS = "~", "^"
+_LONGEST = 40  # pieces of a name
+
+
+def names_of(profile: Profile) -> list[str]:
+    return list(dict.fromkeys(name.text for names in profile.names.values() for name in names))
+
+
+def traits_of(entity: Entity) -> Iterator[str]:
+    yield from filter(None, entity.kinds)
+    yield from (adjective.rpartition(":")[2] for adjective in entity.adjectives)
+    yield from (value for values in entity.attributes.values() for value in values if isinstance(value, str))
+
+
+def spelling_keys(entity: Entity, profile: Profile, language: Language) -> set[str]:
+    """Beyond its words, which are indexed anyway."""
+    keys = set[str]().union(*[_keys_of(name, profile.person, language) for name in names_of(profile)])
+    for trait in traits_of(entity) if entity.attributes else ():
+        if not trait.replace(" ", "").isalpha():
+            keys |= _keys_of(trait, False, language)
+    return keys
+
+
+@lru_cache(maxsize=20_000)
+def _keys_of(name: str, of_person: bool, language: Language) -> frozenset[str]:
+    keys = set()
+    for pieces in spellings_of(name, language):
+        for piece in pieces[:_LONGEST]:
+            if piece.key != piece.word.key or len(piece.words) > 1 or "$" in name or "!" in name:
+                keys.add(piece.key)
+            if piece.sort == Sort.CODE:
+                keys |= parts_of_code(piece.key)
+            elif piece.unit:
+                keys.add(piece.closed)
+            elif (piece.sort == Sort.RARE or of_person) and (sound := sound_of(piece.closed)):
+                keys.add(SOUND + sound)
+        keys.update(INITIALS + initials for initials in initials_of(pieces))
+        keys.update(closed for closed, run in closed_runs(pieces[:_LONGEST]).items() if _is_one(pieces, run))
+    return frozenset(keys)
+
+
+def _is_one(pieces: list[Piece], run: range) -> bool:
+    """Whether people would write these as one: "Q 300", "Seven-Seven", "A. C.", but not "iron sword"."""
+    inside = pieces[run.start : run.stop]
+    is_short = all(len(piece.closed) <= 2 or piece.sort in (Sort.NUMBER, Sort.CODE) for piece in inside)
+    return len(run) <= 3 and (is_short or all(piece.word.joined for piece in inside[1:]))
+
+
+class Spelt:
+    """All that an entity is called, and all that is true of it, in pieces. Sets of those are bits of a number."""
+
+    def __init__(self, entity: Entity, profile: Profile, language: Language) -> None:
+        self.entity, self.profile = entity, profile
+        self.pieces: list[Piece] = []
+        self.names: list[int] = []  # the bits of each, without its function words
+        self.by_key: dict[str, int] = {}
+        self.by_run: dict[str, int] = {}
+        self.by_initials: dict[str, int] = {}
+        for name in names_of(profile):
+            for pieces in spellings_of(name, language):
+                self.by_initials |= {key: self._bits(run) for key, run in initials_of(pieces).items()}
+                self.names.append(self._add(pieces[:_LONGEST]))
+        self.named = (1 << len(self.pieces)) - 1
+        traits = (trait for trait in traits_of(entity) if trait not in language.generic_types)
+        self.traits = [self._add(spellings_of(trait, language)[0][:_LONGEST]) for trait in traits]
+        self.signs = sum(1 << i for i, piece in enumerate(self.pieces) if piece.word.text in language.symbols)
+        self.id = close_up(entity.id)
+        self.codes = [(1 << i, piece.key) for i, piece in enumerate(self.pieces) if piece.sort == Sort.CODE]
+        self.numbers = [(1 << i, piece) for i, piece in enumerate(self.pieces) if piece.sort == Sort.NUMBER]
+
+    def _bits(self, run: range) -> int:
+        return ((1 << len(run)) - 1) << (len(self.pieces) + run.start)
+
+    def _add(self, pieces: list[Piece]) -> int:
+        for closed, run in closed_runs(pieces).items():
+            self.by_run[closed] = self.by_run.get(closed, 0) | self._bits(run)
+        content = 0
+        for i, piece in enumerate(pieces, len(self.pieces)):
+            self.by_key[piece.key] = self.by_key.get(piece.key, 0) | 1 << i
+            if piece.closed != piece.key:
+                self.by_run[piece.closed] = self.by_run.get(piece.closed, 0) | 1 << i
+            content |= (piece.sort != Sort.GLUE) << i
+        self.pieces += pieces
+        return content
+
+    @lazy
+    def words(self) -> list[tuple[int, Piece]]:
+        """Those of its names that are made of letters."""
+        pieces = enumerate(self.pieces[: self.named.bit_length()])
+        return [(1 << i, piece) for i, piece in pieces if piece.sort in (Sort.RARE, Sort.WORD) and len(piece.key) > 2]
+
+    @lazy
+    def by_sound(self) -> dict[str, int]:
+        return {
+            sound_of(piece.closed): bit for bit, piece in self.words if piece.sort == Sort.RARE or self.profile.person
+        }
+
+    @lazy
+    def words_as_written(self) -> set[str]:
+        """With the roots of those, since another form of a word is no other spelling."""
+        return {key for piece in self.pieces for word in piece.words for key in (word.key, word.lex.root)}
+
+    @lazy
+    def by_root(self) -> dict[str, int]:
+        return {piece.word.lex.root: bit for bit, piece in self.words}
