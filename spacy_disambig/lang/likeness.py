@@ -12,6 +12,7 @@ from nicknames import NickNamer
 from spacy_disambig.lang.pieces import Piece, Sort
 
 _HUMP = re.compile(r"[A-Z](?=[a-z])")
+_FEWEST_INITIALS, _MOST_INITIALS = 3, 7
 _SHORTEST_HEARD = 3  # letters
 
 
@@ -45,11 +46,12 @@ def pronoun_for(first_name: str) -> str | None:
 
 
 def initials_of(pieces: Sequence[Piece]) -> dict[str, range]:
-    """Of the whole name, with and without its function words, and of each word such as "QuietComfort"."""
+    """Of its first three words or more, with and without function words; and of each word such as "SeaView"."""
     found = {}
-    words = [piece for piece in pieces if piece.sort != Sort.GLUE]
-    if len(words) > 2 and all(piece.word.text[0].isupper() for piece in words):
-        found = {"".join([piece.closed[0] for piece in each]): range(len(pieces)) for each in (words, pieces)}
+    for end in range(_FEWEST_INITIALS, min(len(pieces), _MOST_INITIALS) + 1):
+        words = [piece for piece in pieces[:end] if piece.sort != Sort.GLUE]
+        if len(words) >= _FEWEST_INITIALS and all(piece.word.text.istitle() for piece in words):
+            found |= {"".join([piece.closed[0] for piece in each]): range(end) for each in (words, pieces[:end])}
     for i, piece in enumerate(pieces):
         if len(humps := _HUMP.findall(piece.word.text)) > 1:
             found["".join(humps).lower()] = range(i, i + 1)

@@ -28,6 +28,7 @@ CHANDLERY = {
     "plotter_3": product("Navrix SeaView III Chartplotter 128GB", "chartplotter"),
     "radio": product("Zephra Handheld Radio R7", "radio"),
     "radio_plus": product("Zephra Handheld Radio R7+", "radio"),
+    "winch": product("Hallam WT 640 Sheet Winch", "winch"),
     "horn": product("Brasswick Harbour Fog Horn", "horn"),
     **{
         f"smock_{colour[0]}{size}": product(
@@ -36,7 +37,7 @@ CHANDLERY = {
         for colour in ("Red", "Yellow")
         for size in ("M", "L", "XL")
     },
-    "hpa": {"display": "Harbour Pilots Association", "type": "organisation"},
+    "hpa": {"display": "Harbour Pilots Association Ltd", "type": "organisation"},
     "tide": {"display": "Trust for Inshore Diving Education", "aliases": ["TIDE"], "type": "organisation"},
     "margaret": person("Margaret Oyelaran"),
     "philippa": person("Philippa Kostas"),
@@ -67,6 +68,8 @@ def linked(doc):
         ("my DW-900 impeller has seized", "PMP-0043"),
         ("the torvane bp450x please", "PMP-0042"),
         ("Torvane DW900 High Pressure Marine Washdown Kit", "PMP-0043"),
+        ("my WT 640 handle has snapped", "winch"),
+        ("is the Hallam any good?", "winch"),
         ("reorder pmp-0041", "PMP-0041"),
         ("I want the five litre Kelpline oil", "oil_5"),
         ("kelpline teak oil 1 l", "oil_1"),

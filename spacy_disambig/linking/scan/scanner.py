@@ -20,6 +20,7 @@ from spacy_disambig.types import Tier
 _FAR_BEHIND = Code("far_behind", "another fits the name far better", is_near_miss=False)
 MARGIN = 4.0  # in score; no context makes up for more
 _SHORT_OF_EXACT = ("rival_explains_all", "rival_is_whole", "part_of_code", "short_form", "said_aside")
+_CONTRADICTIONS = ("other_amount", "other_number", "other_value")
 _CLOSE = 1.4  # four to one
 _COST_OF_EXTRA = 0.5  # in choosing where a name ends, against the rarity of a piece that is explained
 
@@ -110,13 +111,16 @@ class Name:
 
     @property
     def is_likely(self) -> bool:
-        """Enough to be a mention. A sound-alike is only asked about, which costs little in a command."""
-        if self._is_only_heard(self.candidates[0]) and self.has("all_explained") and not self.has("slip_in_talk"):
+        """Enough to be a mention. A guess is only asked about, which costs little in a command or a small scope."""
+        is_expected = self.has("at_hand") or not self.has("slip_in_talk")
+        if self._is_a_guess(self.candidates[0]) and self.has("all_explained") and is_expected:
             return not self.has("word_sounds_like") or (self.has("whole_name") and len(self.window) > 1)
         return self.score > 0
 
-    def _is_only_heard(self, candidate: Candidate) -> bool:
-        return set(candidate.alignment.ways[self.window.start : self.window.stop]) - {Way.NONE} == {Way.SOUND}
+    def _is_a_guess(self, candidate: Candidate) -> bool:
+        """It rests on a sound alone, or on a nickname that is not enough."""
+        ways = set(candidate.alignment.ways[self.window.start : self.window.stop]) - {Way.NONE}
+        return ways == {Way.SOUND} or (ways == {Way.NICKNAME} and candidate.score <= 0)
 
     def _match(self, candidate: Candidate) -> Match:
         features = {term.feature for term in candidate.terms}
@@ -125,14 +129,14 @@ class Name:
             candidate.tier,
             HeadMatch.NOUN,
             conflict=None if self.stretch.is_title else next(filter(None, map(_as_code, candidate.terms)), None),
-            needs_asking=self._is_only_heard(candidate),
+            needs_asking=self._is_a_guess(candidate),
             origin=Scanned(tuple(candidate.terms), is_exact),
         )
 
 
 def _as_code(term: Term) -> Code | None:
-    """Another amount or colour is a true contradiction, except amid the noise of a shop's title."""
-    return NOT_TRUE.about(*term.details[0][:1]) if term.feature in ("other_amount", "other_value") else None
+    """Another amount, number or colour is a true contradiction, except amid the noise of a shop's title."""
+    return NOT_TRUE.about(*term.details[0][:1]) if term.feature in _CONTRADICTIONS else None
 
 
 def scan(stretch: Stretch, scope: Scope, weights: Weights) -> Iterator[Name]:

@@ -74,6 +74,7 @@ _INEXACT = {
 _NOT_EXACT = (*_INEXACT.values(), "word_sounds_like", "said_aside", "sign_unsaid")
 _MISMATCHES = frozenset(f"{how}_{what}" for how in ("extra", "other") for what in ("name", "word", "number", "amount"))
 _IN_A_TITLE = 0.4
+_SHORTEST_MODEL = 3  # digits; and it has no more letters than that
 _RARE_CODE = 0.8  # rather than "1080p", which many have
 _NEAR = 0.35  # the share of a code's characters that may differ in a near one
 
@@ -129,12 +130,21 @@ def _takes_a_numbers_place(alignment: Alignment, i: int, window: range) -> bool:
     return bool(displaced) and any(bit & displaced and not own.unit for bit, own in alignment.spelt.numbers)
 
 
+def _is_a_code(alignment: Alignment, stretch: Stretch, i: int) -> bool:
+    """Or the number of one that is written with a space: "TS 240"."""
+    piece, before = stretch.pieces[i], stretch.pieces[i - 1]
+    if piece.sort != Sort.NUMBER or piece.unit or not i or len(piece.key) < _SHORTEST_MODEL:
+        return piece.sort == Sort.CODE
+    is_beside = bool(alignment.bits[i] & (alignment.bits[i - 1] | alignment.bits[i - 1] << 1))
+    return is_beside and before.sort == Sort.RARE and len(before.closed) <= _SHORTEST_MODEL
+
+
 class _Sheet:
     def __init__(self, alignment: Alignment, stretch: Stretch, window: range, counted: list[int], telling: set[int]):
         self.alignment, self.stretch, self.window = alignment, stretch, window
         self.counted, self.telling = counted, telling
         self.spelt, self.said = alignment.spelt, _said(alignment, window)
-        exact = (i for i in counted if alignment.ways[i] == Way.SAME and stretch.pieces[i].sort == Sort.CODE)
+        exact = (i for i in counted if alignment.ways[i] == Way.SAME and _is_a_code(alignment, stretch, i))
         self.has_code = max([stretch.seeds[i].rarity for i in exact], default=0) > _RARE_CODE
         self.is_title = stretch.is_title
         first = next(filter(None, stretch.phrases[window.start : window.stop]), None)
@@ -248,7 +258,8 @@ class _Sheet:
             "everyday_in_prose": is_everyday and phrase is not None and phrase.clause.prose,
             "at_hand": self.stretch.manner.is_at_hand,
             "in_a_title": self.is_title,
-            "terse": self.stretch.manner.is_terse,
-            "lone_word": is_lone,
+            # What is plainly a name means the same in any sentence.
+            "terse": self.stretch.manner.is_terse and (is_everyday or len(own) == 1) and not self.has_code,
+            "lone_word": is_lone and not (is_noun and is_brand),
             "trait_as_noun": is_noun and is_brand and len(self.counted) == len(own),
         }
