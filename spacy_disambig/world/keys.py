@@ -4,6 +4,7 @@ Besides finding entities, the keys divide a block. A key's payload is equal only
 same way, so one of them can answer for all: linking/table/groups.py lists the questions that each key settles.
 """
 
+from collections.abc import Hashable
 from functools import lru_cache
 from operator import attrgetter
 from struct import pack, unpack
@@ -135,6 +136,15 @@ def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
         profile.is_numbered,
         *sorted({*profile.genders.values(), *profile.compounds}),
     )
+
+
+def appearance_of(entity: Entity, profile: Profile, is_in_catalog: bool) -> Hashable:
+    """Equal for things that no words tell apart, their descriptions aside."""
+    words = (profile.written, profile.names, profile.kinds, profile.adjectives)
+    values = ((name, value) for name, values in profile.values.items() for value in values)
+    facts = (values, profile.flags.items(), profile.measures.items(), entity.associations)
+    label = entity.label if is_in_catalog else entity.label.casefold()  # SQL can quote a name
+    return label, entity.location, entity.part_of, entity.pronoun, *map(frozenset, (*words, *facts))
 
 
 def look_of(entity: Entity) -> int:

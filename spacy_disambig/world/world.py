@@ -36,8 +36,7 @@ from spacy_disambig.world.vocabulary import is_code
 Cue = tuple[str, ...]  # the roots of a cue's words
 
 LARGE = 5000  # entities; a larger world makes their objects on demand, and is saved with its index
-_CACHED_LOOKS = 2000  # each takes a few kilobytes
-_CACHED_SPELT = 5000
+_CACHED_LARGE = 5000  # objects of a few kilobytes
 _CACHED_WORDS = 30_000
 _CACHED_SCOPES = 256
 _CACHED_ROWS = 20_000
@@ -80,8 +79,8 @@ class World:
             self.catalog.index(row, 1)
         self._scopes: Memo[frozenset[int]] = Memo(_CACHED_SCOPES)
         self._cues: Memo[dict[Cue, str]] = Memo(_CACHED_ROWS)
-        self._appearances: Memo[Hashable] = Memo(_CACHED_LOOKS)
-        self._spelt: Memo[Spelt] = Memo(_CACHED_SPELT)
+        self._appearances: Memo[Hashable] = Memo(_CACHED_LARGE)
+        self._spelt: Memo[Spelt] = Memo(_CACHED_LARGE)
         self._descriptions: Memo[frozenset[str]] = Memo(_CACHED_ROWS)
 
     @classmethod
@@ -356,15 +355,10 @@ class World:
 
     def appearance(self, row: int) -> Hashable:
         """Equal for things that no words tell apart."""
-        if (known := self._appearances.get(row)) is not None:
-            return known
-        entity, profile = self.entities[row], self.profiles[row]
-        words = (profile.written, profile.names, profile.kinds, profile.adjectives, self.description(row))
-        values = ((name, value) for name, values in profile.values.items() for value in values)
-        facts = (values, profile.flags.items(), profile.measures.items(), entity.associations)
-        label = entity.label if row in self.catalog.kinds else entity.label.casefold()  # SQL can quote a name
-        looks = label, entity.location, entity.part_of, entity.pronoun, *map(frozenset, (*words, *facts))
-        return self._appearances.keep(row, looks)
+        if row not in self._appearances:
+            looks = keys.appearance_of(self.entities[row], self.profiles[row], row in self.catalog.kinds)
+            self._appearances.keep(row, (looks, self.description(row)))
+        return self._appearances[row]
 
     def children(self, row: int) -> Set[int]:
         return self._children[self.ids[row]]

@@ -1,5 +1,6 @@
 """Set the name scan's reading of some words against the chunker's. It wins by explaining more of them."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
@@ -33,15 +34,21 @@ def find_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[Nam
     world, settled = setting.world, set[int]()
     if not (starts := find_starts(chunked, world)) or world.catalog.is_within(setting.scope):
         return  # a catalog's names have a reader of their own
-    for phrase in _with_owners(chunked.phrases) if not _is_mostly_capitals(chunked.words) else ():
+    phrases = sorted((phrase for phrase in _with_owners(chunked.phrases) if phrase.words), key=_first_offset)
+    is_story = len(chunked.words) > LONGEST_REQUEST
+    for phrase in () if _is_mostly_capitals(chunked.words) else phrases:
         if _is_quick(phrase, world) and not starts.isdisjoint([word.start for word in phrase.words]):
-            spans = (span for span in read(phrase) if _is_settled(span, len(chunked.words) > LONGEST_REQUEST))
-            settled.update(word.start for span in spans for word in span.words)
+            settled.update(word.start for span in read(phrase) if _is_settled(span, is_story) for word in span.words)
     for stretch in find_stretches(chunked, world, setting.scope, starts - settled) if starts - settled else ():
         for name in scan(stretch, setting.scope, preset()):
-            phrases = [one for one in _with_owners(chunked.phrases) if _overlaps(one.words, name.start, name.end)]
-            if _says_more(name, phrases, read):
+            first, last = (bisect_left(phrases, offset, key=_first_offset) for offset in (name.start, name.end))
+            beneath = [one for one in phrases[max(first - 1, 0) : last] if _overlaps(one.words, name.start, name.end)]
+            if _says_more(name, beneath, read):
                 yield name
+
+
+def _first_offset(phrase: Phrase) -> int:
+    return phrase.words[0].start
 
 
 def propose_names(chunked: Chunked, setting: Setting, read: Reader) -> list[Proposal]:

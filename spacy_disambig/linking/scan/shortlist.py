@@ -40,7 +40,7 @@ def seed_of(piece: Piece, world: World) -> Seed:
     if piece.sort == Sort.GLUE:
         return _NO_SEED
     word = piece.word
-    key = SPELLING, piece.key, piece.closed, word.text
+    key = SPELLING, piece.key, piece.closed, piece.sort, word.text, word.capital
     seed: Seed | None = world.memo.get(key)
     if seed is None:
         exact = [piece.key, piece.closed, word.key if len(piece.words) == 1 else ""]

@@ -23,33 +23,30 @@ class _Promise:
 
 def find_starts(chunked: Chunked, world: World) -> set[int]:
     """Their offsets."""
-    promises, text, starts = world.promises, chunked.text, set[int]()
-    run: list[Word] = []
-    best = _Promise.NONE
+    starts, run, best = set[int](), list[Word](), _Promise.NONE
     for word in (*chunked.words, None):
-        if word is None:
-            promise = _Promise.NONE
-        elif (known := promises.get(word.text)) is None:
-            promise = promises.keep(word.text, _promise_of(word, world))
-        else:
-            promise = known
-        if promise == _Promise.CAPITAL and word is not None:
-            promise = _Promise.ODD if word.opening else _Promise.NAME
-        elif word is not None and word.joined and word.text[-1].isdigit():
-            promise = _Promise.NAME  # the end of a code
-        if word is not None and promise:
+        if word is not None and (promise := _promise_here(word, world)):
             run.append(word)
             best = max(best, promise)
         elif run:
-            is_signed = text[run[-1].end : run[-1].end + 1] in ("+", "#")
+            is_signed = chunked.text[run[-1].end : run[-1].end + 1] in ("+", "#")
             if best == _Promise.NAME or len(run) >= (2 if best == _Promise.ODD else _SEVERAL) or is_signed:
                 starts.update([each.start for each in run], [run[-1].end] * is_signed)
             run, best = [], _Promise.NONE
     return starts
 
 
+def _promise_here(word: Word, world: World) -> int:
+    key = word.text, word.lex.key, word.lex.role  # "A" may be an article or a letter
+    if (promise := world.promises.get(key)) is None:
+        promise = world.promises.keep(key, _promise_of(word, world))
+    if promise == _Promise.CAPITAL:
+        return _Promise.ODD if word.opening else _Promise.NAME
+    return _Promise.NAME if word.joined and word.text[-1].isdigit() else promise  # it may end a code
+
+
 def _promise_of(word: Word, world: World) -> int:
-    """By its text alone, so that it can be cached."""
+    """Wherever it stands, so that it can be cached."""
     pieces = read_pieces(
         [Word(word.text, 0, len(word.text), word.lex, capital=word.text[:1].isupper())], "", world.language
     )

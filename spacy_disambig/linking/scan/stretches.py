@@ -1,5 +1,6 @@
 """The stretches of a turn that may be one name, and what can be worked out about them once for all the entities."""
 
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
@@ -92,7 +93,7 @@ def find_stretches(chunked: Chunked, world: World, scope: Scope, starts: Set[int
     language, phrase_at = world.language, _phrases_by_offset(chunked)
     pieces = read_pieces(chunked.words, chunked.text, language)
     start, gap, is_listing = 0, 0, looks_like_a_title(pieces)
-    is_terse = len(pieces) <= _TERSE
+    offsets, is_terse = sorted(starts), len(pieces) <= _TERSE
     manner = Manner(is_terse, is_listing, scope is not None and len(scope) <= _FEW)
     for i, piece in enumerate([*pieces, None]):
         gap = gap + 1 if piece and piece.sort == Sort.GLUE else 0
@@ -103,7 +104,7 @@ def find_stretches(chunked: Chunked, world: World, scope: Scope, starts: Set[int
         )
         if is_break or i - start == LONGEST or (piece and _begins_sentence(piece, pieces[i - 1], world)):
             inside = pieces[start:i]
-            if inside and any(inside[0].start <= start <= inside[-1].end for start in starts):
+            if inside and bisect_left(offsets, inside[0].start) < bisect_right(offsets, inside[-1].end):
                 yield Stretch(inside, [phrase_at.get(piece.word.start) for piece in inside], world, manner)
             start = i + bool(is_break)
 
