@@ -136,6 +136,11 @@ def test_a_poor_span_loses_to_the_chunker(span):
     assert outcome(marked("start the crane on the south quay", span)) == ["south_crane"]
 
 
+def test_a_span_that_takes_in_the_verb_loses_too():
+    [mention] = marked("grease red crane", (0, 3, ""))._.mentions
+    assert mention.text == "red crane"
+
+
 def test_a_recogniser_can_stand_before_the_matcher():
     doc = build(HARBOUR, load_model())("Tom Reed left two oars with Ida Voss in Lisbon today.")
     assert doc.ents and [found for found in outcome(doc) if found in HARBOUR] == ["tom", "ida"]

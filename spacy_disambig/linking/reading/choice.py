@@ -100,7 +100,8 @@ def _of_proposal(proposal: Proposal, chunked: Chunked, setting: Setting) -> Read
     # With function words inside, all but a whole name is better left to the chunker: "the key in the box".
     is_one_name = any(match.whole for match in span.table.nearest.matches) or not any(word.lex.role for word in words)
     merit = _merit(span) if is_one_name else 0
-    return Reading(start, end, merit and merit + _PROPOSED, Proposal(start, end))
+    is_padded = all(match.unrecorded for match in span.table.nearest.matches)  # a recogniser took in the verb
+    return Reading(start, end, merit and merit + (-_PROPOSED if is_padded else _PROPOSED), Proposal(start, end))
 
 
 def _words_in(proposal: Proposal, words: list[Word]) -> list[Word]:
