@@ -107,7 +107,7 @@ def scores_of(choices: Choices, weights: Floats) -> Floats:
     scores, nones = choices.evidence @ np.append(weights, 1), choices.starts + choices.sizes - 1
     scores[nones] = -math.inf
     scores[nones] = np.log(choices.total(1.0 * (scores >= choices.spread(choices.highest(scores)) - MARGIN)))
-    return scores
+    return np.asarray(scores)
 
 
 def fit(sets: dict[str, list[Choice]]) -> Floats:

@@ -47,7 +47,7 @@ def pronoun_for(first_name: str) -> str | None:
 
 def initials_of(pieces: Sequence[Piece]) -> dict[str, range]:
     """Of its first three words or more, with and without function words; and of each word such as "SeaView"."""
-    found = {}
+    found: dict[str, range] = {}
     for end in range(_FEWEST_INITIALS, min(len(pieces), _MOST_INITIALS) + 1):
         words = [piece for piece in pieces[:end] if piece.sort != Sort.GLUE]
         if len(words) >= _FEWEST_INITIALS and all(piece.word.text.istitle() for piece in words):
