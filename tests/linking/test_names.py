@@ -42,12 +42,14 @@ CHANDLERY = {
     "margaret": person("Margaret Oyelaran"),
     "philippa": person("Philippa Kostas"),
     "walter": person("Walter Brannock"),
+    "grant": person("Grant Ashdown"),
     "wren": person("Wren"),
     "wren_2": person("Wren 🌱"),
     "berth": {"display": "Berth 305", "type": "place"},
     "port": {"display": "横浜港", "type": "place"},
     "shanty": {"display": "Ro$ewater", "type": "song"},
     "ballad": {"display": "Not Again", "type": "song"},
+    "kraken": {"display": "Kraken", "type": "monster"},
     "knife": {"display": "rigging knife"},
 }
 
@@ -88,6 +90,7 @@ def linked(doc):
         ("call Filipa Kostas", "philippa"),
         ("call Filipa", "?philippa"),
         ("Mr. Brannock rang", "walter"),
+        ("Grant promised me a refund", "grant"),
         ("thank Wren 🌱", "wren_2"),
         ("go to berth three oh five", "berth"),
         ("明日は横浜港に着きます", "port"),
@@ -112,6 +115,7 @@ def test_it_is_found(chandlery, text, expected):
         "we missed the tide again",
         "pass me the bread knife",
         "明日は神戸港に着きます",
+        "they came back with a bucket of kraken blood and poured it over the side",
         "we had fog in the harbour all week",
     ],
 )

@@ -3,6 +3,7 @@
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.likeness import pronoun_for
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.match import OUT_OF_SCOPE, HeadMatch, Match
@@ -92,7 +93,8 @@ def find_use(row: Row, span: Span, situation: Situation) -> Use | None:
 def _is_said_as_name(use: Use) -> bool:
     head, match, profile, *_ = use
     if match.head != HeadMatch.NAME:
-        is_marked = head.marked_as_name or (head.capital and profile.person and use.is_subject)
+        is_first_name = head.capital and profile.person and pronoun_for(head.lex.form) is not None
+        is_marked = head.marked_as_name or (is_first_name and use.is_subject)  # "Mark said so"
         return is_marked and match.head == HeadMatch.NOUN and head.lex.form in profile.written
     if match.name is not None and match.name.length > 1:
         return True

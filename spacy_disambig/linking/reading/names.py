@@ -27,6 +27,7 @@ Reader = Callable[[Phrase], list[Span]]
 
 _LONG = 5  # words; the chunker's reading of so long a name is slow, and seldom right
 _SEVERAL = 3
+_BEYOND_THE_CHUNKER = ("respelt", "short_form", "word_sounds_like", "trait_as_noun")
 
 
 def find_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[Name]:
@@ -110,6 +111,8 @@ def _says_more(name: Name, phrases: list[Phrase], read: Reader) -> bool:
         return False  # everyday words about a thing are the chunker's business
     if name.is_only_traits and not (has_code or name.has("trait_as_noun")):
         return False  # a town is not the inn that is in it
+    if len(explained) == 1 and not has_code and not _may_stand_alone(name):
+        return False
     world = name.stretch.world
     is_long = not all(_is_quick(phrase, world) for phrase in phrases)
     is_listing = (
@@ -137,6 +140,12 @@ def _says_more(name: Name, phrases: list[Phrase], read: Reader) -> bool:
     # The words are understood apart, and together they leave fewer.
     is_narrower = any(_count_among(leaders, table) == len(leaders) < table.size for table in tables)
     return (is_marked and is_narrower) or (has_code and len(tables) > 1 and name.is_unbroken)
+
+
+def _may_stand_alone(name: Name) -> bool:
+    """One word carries no others with it: "wolf pelts" names no wolf. An everyday one needs more than itself."""
+    is_plain = name.explained[0].sort == Sort.WORD and not any(map(name.has, _BEYOND_THE_CHUNKER))
+    return name.has("all_explained") and not is_plain
 
 
 def _is_named_in_full(table: Table, leaders: frozenset[int]) -> bool:
