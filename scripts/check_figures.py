@@ -21,13 +21,12 @@ ALLOWED_DROP = 0.01
 _ROW = re.compile(
     r"^\| `(?P<suite>\w+)`[^|]*\| (?P<split>held|dev) \|[^|]*\|[^|]*\| \*\*(?P<score>[\d.]+)\*\*", re.MULTILINE
 )
-_REFUSED = re.compile(r"^\| `(\w+)`.*\| refused: ", re.MULTILINE)  # a suite that the product can't run
 
 
 def find_drops(suites: Path, halves: Path) -> Iterator[str]:
     page = FIGURES.read_text(encoding="utf-8")
     rows = _ROW.findall(page)
-    recorded = {suite for suite, _, _ in rows}.union(_REFUSED.findall(page))
+    recorded = {suite for suite, _, _ in rows}
     for path in sorted(suites.glob("*/suite.json")):
         if path.parent.name not in recorded:
             yield f"{path.parent.name} has no figure in {FIGURES.name}."
