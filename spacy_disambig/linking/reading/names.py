@@ -145,7 +145,7 @@ def _says_more(name: Name, phrases: list[Phrase], read: Reader) -> bool:
 def _may_stand_alone(name: Name) -> bool:
     """One word carries no others with it: "wolf pelts" names no wolf. An everyday one needs more than itself."""
     is_plain = name.explained[0].sort == Sort.WORD and not any(map(name.has, _BEYOND_THE_CHUNKER))
-    return name.has("all_explained") and not is_plain
+    return name.has("all_explained") and not (is_plain or name.has("misspelt"))  # the chunker mends typos
 
 
 def _is_named_in_full(table: Table, leaders: frozenset[int]) -> bool:
