@@ -20,6 +20,7 @@ from pinning import Pins, pin_cases, pin_log, pin_silence
 from spacy_disambig import build
 from spacy_disambig.linking.learning import Choice, Choices, Floats
 from spacy_disambig.linking.registry import feature_names
+from spacy_disambig.linking.scan.terms import REASONS
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.pipeline.learner import to_vector
 from spacy_disambig.pipeline.matcher import find_kb
@@ -29,7 +30,16 @@ from spacy_disambig.types import TIERS
 FEATURES = feature_names()
 WEIGHTS_FILE = Path(__file__).parents[1] / "spacy_disambig/linking/weights.toml"
 # The suites label references, and seldom the words that are none, so they would only wear these down.
-AGAINST_ORDINARY_WORDS = ("ordinary_part", "ordinary_name", "indefinite", "no_noun", "overtaken", "owner_absent")
+AGAINST_ORDINARY_WORDS = (
+    "ordinary_part",
+    "ordinary_name",
+    "indefinite",
+    "no_noun",
+    "overtaken",
+    "owner_absent",
+    "acronym_as_word",
+    "other_sort_of",
+)
 # What an author's tiers, places and cues are worth is a promise to them, and the suites' worlds hardly use those.
 AUTHORED = (
     *(tier for tier in TIERS if tier not in ("pronoun", "reply")),
@@ -105,7 +115,8 @@ def main() -> None:
     pinned = [*pin_cases(args.semantic), *(pin_silence(args.prose, args.semantic) if args.prose else ())]
     for folder in filter(states_requirements, folders):
         pinned += pin_log(folder / "study.world.json", folder / "study.jsonl", args.semantic)
-    free = [name for name in FEATURES if name not in SET_BY_HAND and (name in NEEDING_VECTORS) == args.semantic]
+    fixed = {*SET_BY_HAND, *REASONS}  # fit_names.py fits the name scan's
+    free = [name for name in FEATURES if name not in fixed and (name in NEEDING_VECTORS) == args.semantic]
     pins = Pins(pinned)
     weights = fit(suites, pins, free)
     for suite in suites:
