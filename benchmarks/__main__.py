@@ -22,7 +22,7 @@ def main(
     log: Annotated[Path | None, typer.Option(exists=True, help="Its log, as JSON Lines.")] = None,
     entities: Annotated[int, typer.Option(min=10_000, help="The size of the huge world.")] = 1_000_000,
 ) -> None:
-    """All the parts take about a quarter of an hour. Leave the machine idle."""
+    """All the parts take under half an hour. Leave the machine idle."""
     measures: dict[str, Callable[[], list[size.Row]]] = {
         "speed": lambda: _measure_speed(world, log),
         "turns": speed.measure_long_turns,
