@@ -9,6 +9,7 @@ from spacy_disambig.dialogue.questions import MOST_OPTIONS, with_question, word_
 from spacy_disambig.dialogue.replies.indirect import read_indirectly
 from spacy_disambig.dialogue.replies.intent import find_reply
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
+from spacy_disambig.dialogue.replies.spellings import with_spellings
 from spacy_disambig.dialogue.rewriting import name_in_place
 from spacy_disambig.dialogue.state import Exchange, Slot
 from spacy_disambig.linking.span import Span
@@ -55,6 +56,10 @@ class Adapter:
     def page_asked_for(self, chunked: Chunked, mention: Mention, page: int) -> int | None:
         """Where the turn only asks for another page of the question."""
         return None
+
+    def with_spellings(self, question: OpenQuestion, text: str) -> OpenQuestion:
+        """The question, able to take an amount or a model number in any spelling."""
+        return with_spellings(question, text)
 
     def read_reply(self, chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
         """None where the turn picks nothing outright."""

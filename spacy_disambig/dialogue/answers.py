@@ -7,7 +7,6 @@ from spacy_disambig.dialogue.replies.indirect import decide_by_lead
 from spacy_disambig.dialogue.replies.linked import with_links
 from spacy_disambig.dialogue.replies.negation import refuses, takes_back
 from spacy_disambig.dialogue.replies.question import OFFERED, OpenQuestion, Reply, is_picked
-from spacy_disambig.dialogue.replies.spellings import with_spellings
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot
 from spacy_disambig.lang.flags import Role
@@ -77,7 +76,7 @@ class Answering:
     def question(self, options: tuple[Option, ...], pool: tuple[str, ...], request: str, verb: str) -> OpenQuestion:
         table = Table.of(self.world, set(self.world.rows_of(pool)), OFFERED)
         question = OpenQuestion(options, table, request, verb, self.situation)
-        return with_spellings(with_links(question, self.chunked), self.chunked.text)
+        return self.adapter.with_spellings(with_links(question, self.chunked), self.chunked.text)
 
     def read_reply(self, question: OpenQuestion) -> Reply | None:
         return self.adapter.read_reply(self.chunked, self.spans, question)

@@ -22,7 +22,7 @@ _ATOM = re.compile(r"\d+|\D+")
 _SIGNS = re.compile(r"(?:#|\+{1,3})(?![\w#+])")
 _LOOKALIKES = {"$": "s", "!": "i", "@": "a", "€": "e"}
 _SERIAL = 5  # digits; so long a number is no amount
-_SHORTEST_PART = 3  # characters
+SHORTEST_PART = 3  # characters
 _MOST_ATOMS = 8
 _MOST_CLOSED = 4  # pieces
 
@@ -165,7 +165,7 @@ def _is_code(words: Sequence[Word], language: Language) -> bool:
         unit_of(word.lex.form, language) or (len(word.text) > 1 and word.lex.real and not word.text.isupper())
         for word in lettered
     )
-    is_cut = any(not word.joined and len(before.text) <= _SHORTEST_PART for before, word in pairwise(words))
+    is_cut = any(not word.joined and len(before.text) <= SHORTEST_PART for before, word in pairwise(words))
     return is_mixed or is_cut or not all(is_plain)
 
 
@@ -183,7 +183,7 @@ def parts_of_code(code: str) -> frozenset[str]:
     """What people shorten it to: "xm4" and "1000xm4" for "wh1000xm4". Digits are never cut."""
     atoms = _ATOM.findall(code)[:_MOST_ATOMS]
     parts = ("".join(atoms[i:j]) for i in range(len(atoms)) for j in range(i + 1, len(atoms) + 1))
-    return frozenset(part for part in parts if len(part) >= _SHORTEST_PART and not part.isalpha()) - {code}
+    return frozenset(part for part in parts if len(part) >= SHORTEST_PART and not part.isalpha()) - {code}
 
 
 def closed_runs(pieces: Sequence[Piece]) -> dict[str, range]:

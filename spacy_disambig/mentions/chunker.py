@@ -1,7 +1,7 @@
 """Gather tagged tokens into phrases: "all | the red buttons", "in | the hall", "except | Elena's one"."""
 
 from bisect import insort
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from operator import attrgetter
 
@@ -37,6 +37,13 @@ class Chunked:
 
     def __post_init__(self) -> None:
         self.words = [word for clause in self.clauses for word in clause.words]
+
+    def phrases_and_owners(self) -> Iterator[Phrase]:
+        for outer in self.phrases:
+            phrase: Phrase | None = outer
+            while phrase is not None:
+                yield phrase
+                phrase = phrase.owner
 
     @property
     def verb(self) -> str:

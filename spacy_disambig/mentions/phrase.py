@@ -1,6 +1,6 @@
 """What the chunker hands to the matcher."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
 from spacy_disambig.lang.flags import Role
@@ -79,6 +79,17 @@ class Phrase:
     def number(self) -> int | None:
         """How many it asks for, if it says."""
         return 2 if self.quantifier == Role.BOTH else self.count
+
+    def words_around(self, span: Proposal) -> tuple[list[Word], list[Word]]:
+        """Those before the span that it ends in, and the span's own."""
+        before = [word for word in self.words if word.end <= span.start]
+        return before, self.words[len(before) :]
+
+    def parted_at(self, span: Proposal) -> "tuple[Phrase, Phrase]":
+        """The same as two phrases, of which the first keeps the determiner."""
+        before, own = self.words_around(span)
+        first = replace(self, words=before, end=before[-1].end, chosen=None)
+        return first, Phrase(self.clause, span.start, self.end, own, chosen=span)
 
 
 class GivenSpan(NamedTuple):

@@ -62,6 +62,10 @@ class SqlAdapter(Adapter):
             return None
         return turn_page(chunked.words, page, count_pages(mention), self.world.language)
 
+    def with_spellings(self, question: OpenQuestion, text: str) -> OpenQuestion:
+        """An identifier must be spelt as it is."""
+        return question
+
     def read_reply(self, chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
         if not self._is_about_catalog(question):
             return super().read_reply(chunked, spans, question)

@@ -22,7 +22,7 @@ def with_spellings(question: OpenQuestion, text: str) -> OpenQuestion:
 def _by_pieces(words: list[Word], text: str, question: OpenQuestion) -> Reply | None:
     world = question.world
     said = [word for word in words if word.lex.number is not None or not question.is_padding(word)]
-    if not any(word.lex.number is not None or not word.text.isalpha() for word in said) or world.catalog.kinds:
+    if not any(word.lex.number is not None or not word.text.isalpha() for word in said):
         return None
     pieces = read_pieces(said, text, world.language)
     pieces = [piece for piece in pieces if piece.sort != Sort.GLUE and (piece.unit or not piece.word.lex.role)]

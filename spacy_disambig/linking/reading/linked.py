@@ -20,15 +20,13 @@ Reader = Callable[[Phrase, Setting], list[Span]]
 def read_linked(phrase: Phrase, link: Proposal, setting: Setting, read: Reader) -> list[Span]:
     """`read` reads a phrase by its words alone."""
     world, table = setting.world, look_up_id(link.entity, setting)
-    before = [word for word in phrase.words if word.end <= link.start]
-    own = phrase.words[len(before) :]
+    before, own = phrase.words_around(link)
     head = find_head(split_segments(own, world.language)[0].words or own, world.language)
     said = Said(before, world)
     trial = compare_words(Row(world, world.rows[link.entity]), said)
     describes = all(word.lex.tags[:1] == Pos.ADJECTIVE for word in before)
     if not describes and (trial.conflict or trial.unexplained):  # "give guard *Old Soot*"
-        first = replace(phrase, words=before, end=before[-1].end, chosen=None)
-        second = Phrase(phrase.clause, link.start, phrase.end, own, chosen=link)
+        first, second = phrase.parted_at(link)
         return [*read(first, setting), Span(second, second.start, second.end, own, head, table)]
     if trial.conflict:  # "the blue *lever*", linked to the red one
         phrase = replace(phrase, chosen=None)

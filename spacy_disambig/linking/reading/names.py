@@ -2,7 +2,6 @@
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import replace
 
 from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.pieces import Piece, Sort
@@ -33,9 +32,9 @@ _BEYOND_THE_CHUNKER = ("respelt", "short_form", "word_sounds_like", "trait_as_no
 def find_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[Name]:
     """Those that would be a better reading than the chunker's, if their best candidate is likely enough."""
     world, settled = setting.world, set[int]()
-    if not (starts := find_starts(chunked, world)) or world.catalog.is_within(setting.scope):
+    if world.catalog.is_within(setting.scope) or not (starts := find_starts(chunked, world)):
         return  # a catalog's names have a reader of their own
-    phrases = sorted((phrase for phrase in _with_owners(chunked.phrases) if phrase.words), key=_first_offset)
+    phrases = sorted((phrase for phrase in chunked.phrases_and_owners() if phrase.words), key=_first_offset)
     is_story = len(chunked.words) > LONGEST_REQUEST
     for phrase in () if _is_mostly_capitals(chunked.words) else phrases:
         if _is_quick(phrase, world) and not starts.isdisjoint([word.start for word in phrase.words]):
@@ -63,14 +62,6 @@ def is_absent(name: Name) -> bool:
     if name.stretch.is_title and (has_code or len(name.pieces) > _LONG):
         return True
     return name.is_contradicted and (has_code or len(name.explained) > 1)
-
-
-def _with_owners(phrases: Sequence[Phrase]) -> Iterator[Phrase]:
-    for outer in phrases:
-        phrase: Phrase | None = outer
-        while phrase is not None:
-            yield phrase
-            phrase = phrase.owner
 
 
 def _is_mostly_capitals(words: list[Word]) -> bool:
@@ -179,11 +170,9 @@ def _understood(span: Span) -> list[Word]:
 
 def read_scanned(phrase: Phrase, found: Proposal, read: Reader) -> list[Span]:
     """Words before the name are part of it only if they describe."""
-    before = [word for word in phrase.words if word.end <= found.start]
-    own = phrase.words[len(before) :]
+    before, own = phrase.words_around(found)
     head = next((word for word in reversed(own) if word.lex.tags[:1] == Pos.NOUN), own[-1])
     if all(word.lex.tags[:1] == Pos.ADJECTIVE for word in before):
         return [Span(phrase, phrase.start, phrase.end, phrase.words, head, found.table)]
-    first = replace(phrase, words=before, end=before[-1].end, chosen=None)
-    second = Phrase(phrase.clause, found.start, phrase.end, own, chosen=found)
+    first, second = phrase.parted_at(found)
     return [*read(first), Span(second, second.start, second.end, own, head, found.table)]

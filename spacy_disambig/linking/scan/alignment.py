@@ -6,14 +6,13 @@ from typing import Final
 from jellyfish import damerau_levenshtein_distance as distance
 
 from spacy_disambig.lang.likeness import namesakes_of, sound_of
-from spacy_disambig.lang.pieces import Piece, Sort, parts_of_code
+from spacy_disambig.lang.pieces import SHORTEST_PART, Piece, Sort, parts_of_code
 from spacy_disambig.lang.typos import IN_PROSE, USUAL, TypoPolicy
 from spacy_disambig.linking.scan.stretches import Stretch
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.world.spellings import Spelt
 
 _UNLIKE = 0.6  # the share of letters that may differ between words that sound alike
-_SHORTEST_PART = 3  # characters of a code
 
 
 class Way:
@@ -50,6 +49,13 @@ class Alignment:
                 self.ways[i], bits[i] = _otherwise(
                     piece, bool(stretch.seeds[i].keys), spelt, Row(stretch.world, index), typos
                 )
+
+    def said_in(self, run: range) -> int:
+        """The entity's pieces that these pieces of the stretch say."""
+        said = 0
+        for i in run:
+            said |= self.bits[i]
+        return said
 
 
 def _same(piece: Piece, spelt: Spelt) -> int:
@@ -130,7 +136,7 @@ def _like_a_word(piece: Piece, spelt: Spelt, typos: TypoPolicy) -> tuple[str, in
 
 def is_part(part: str, code: str) -> bool:
     """ "765" is part of "765t", but not of "7650"."""
-    if len(part) < _SHORTEST_PART or (at := code.find(part)) < 0:
+    if len(part) < SHORTEST_PART or (at := code.find(part)) < 0:
         return False
     before, after = code[max(at - 1, 0) : at], code[at + len(part) : at + len(part) + 1]
     return not ((before + part[0]).isdigit() and before) and not ((part[-1] + after).isdigit() and after)

@@ -195,7 +195,7 @@ def _best_window(alignment: Alignment, stretch: Stretch) -> tuple[float, int, in
     if not (total := max(gains)):
         return 0, 0, 0
     edges = [centre := gains.index(total), centre]
-    said = _union(alignment.bits, runs[centre])
+    said = alignment.said_in(runs[centre])
     for side, step in ((1, 1), (0, -1)):
         k = centre + step
         while 0 <= k < len(runs) and abs(k - edges[side]) <= 4:
@@ -204,7 +204,7 @@ def _best_window(alignment: Alignment, stretch: Stretch) -> tuple[float, int, in
             if (more := gain(run, said)) > 0 and (is_beside or stretch.is_firm[run.start]):
                 if extras(run) > len(run) / 2:
                     break
-                total, edges[side], said = total + more, k, said | _union(alignment.bits, run)
+                total, edges[side], said = total + more, k, said | alignment.said_in(run)
             elif _parts_names(run, alignment, stretch):
                 break
             k += step
@@ -231,10 +231,3 @@ def _may_be_predicate(piece: Piece, language: Language) -> bool:
         and Pos.THING not in tags
         and piece.word.key not in language.contrasts
     )
-
-
-def _union(bits: list[int], run: range) -> int:
-    said = 0
-    for i in run:
-        said |= bits[i]
-    return said

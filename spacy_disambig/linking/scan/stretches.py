@@ -90,8 +90,8 @@ def _is_firm(piece: Piece, phrase: Phrase | None) -> bool:
 
 def find_stretches(chunked: Chunked, world: World, scope: Scope, starts: Set[int]) -> Iterator[Stretch]:
     """Those that hold a word at any of these offsets."""
-    language, phrase_at = world.language, _phrases_by_offset(chunked)
-    pieces = read_pieces(chunked.words, chunked.text, language)
+    phrase_at = {word.start: phrase for phrase in chunked.phrases_and_owners() for word in phrase.words}
+    pieces = read_pieces(chunked.words, chunked.text, world.language)
     start, gap, is_listing = 0, 0, looks_like_a_title(pieces)
     offsets, is_terse = sorted(starts), len(pieces) <= _TERSE
     manner = Manner(is_terse, is_listing, scope is not None and len(scope) <= _FEW)
@@ -125,16 +125,6 @@ def _begins_sentence(piece: Piece, before: Piece, world: World) -> bool:
         and piece.start > before.end + 1
         and not ((before.sort == Sort.RARE and len(before.closed) <= 3) or bool(unit_of(before.closed, world.language)))
     )
-
-
-def _phrases_by_offset(chunked: Chunked) -> dict[int, Phrase]:
-    found = {}
-    for outer in chunked.phrases:
-        phrase: Phrase | None = outer
-        while phrase is not None:
-            found.update({word.start: phrase for word in phrase.words})
-            phrase = phrase.owner
-    return found
 
 
 def _may_bridge(piece: Piece, world: World) -> bool:

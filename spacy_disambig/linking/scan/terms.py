@@ -109,20 +109,13 @@ def measure(alignments: Sequence[Alignment], stretch: Stretch, window: range) ->
     return sheets
 
 
-def _said(alignment: Alignment, window: range) -> int:
-    said = 0
-    for bits in alignment.bits[window.start : window.stop]:
-        said |= bits
-    return said
-
-
 def _displaced(alignment: Alignment, i: int, window: range) -> int:
     """The unsaid pieces of its names that stand where this one does: beside a neighbour that is said."""
     before, after = (alignment.bits[j] if j in window else 0 for j in (i - 1, i + 1))
     beside = 0
     for name in alignment.spelt.names:
         beside |= name & ((before & name) << 1 | (after & name) >> 1)
-    return beside & ~_said(alignment, window)
+    return beside & ~alignment.said_in(window)
 
 
 def _takes_a_numbers_place(alignment: Alignment, i: int, window: range) -> bool:
@@ -143,7 +136,7 @@ class _Sheet:
     def __init__(self, alignment: Alignment, stretch: Stretch, window: range, counted: list[int], telling: set[int]):
         self.alignment, self.stretch, self.window = alignment, stretch, window
         self.counted, self.telling = counted, telling
-        self.spelt, self.said = alignment.spelt, _said(alignment, window)
+        self.spelt, self.said = alignment.spelt, alignment.said_in(window)
         exact = (i for i in counted if alignment.ways[i] == Way.SAME and _is_a_code(alignment, stretch, i))
         self.has_code = max([stretch.seeds[i].rarity for i in exact], default=0) > _RARE_CODE
         self.is_title = stretch.is_title
