@@ -28,5 +28,5 @@ def test_links_lead_to_files():
 
 
 def test_all_evidence_is_documented():
-    text = "".join((ROOT / "docs" / page).read_text(encoding="utf-8") for page in ("ranking.md", "names.md"))
+    text = "".join(page.read_text(encoding="utf-8") for page in PAGES)
     assert [name for name in FEATURES if name not in TIERS and f"`{name}`" not in text] == []

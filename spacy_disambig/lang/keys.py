@@ -6,15 +6,13 @@ here, unless its own keys are the user's words.
 
 from collections.abc import Iterator, Sequence
 from fnmatch import fnmatchcase
-from functools import cache
 from string import Formatter
 from typing import Any
 
 from spacy_disambig.errors import describe_value, did_you_mean
 from spacy_disambig.lang.grammar import CONDITIONS
-from spacy_disambig.lang.language import bundled_languages
+from spacy_disambig.lang.language import bundled, bundled_languages
 from spacy_disambig.lang.spelling import fold
-from spacy_disambig.resources import read_toml
 from spacy_disambig.types import Json
 
 Keys = tuple[str, ...]
@@ -33,6 +31,7 @@ _OPEN = (
         "quantities",
         "variants/names",
     ),
+    *("commands/*", "states/*", "relations/*", "nouns/*"),
     *("positions/low", "positions/high", "facing/directions", "terms/*", "grammar/contractions", "grammar/sandhi"),
     *(f"grammar/inflection/{table}" for table in ("shortened", "comparatives", "conjugations", "verbs")),
 )
@@ -48,11 +47,6 @@ _EVERY_CONDITION = {prefix + condition: "" for condition in CONDITIONS for prefi
 _FORMER = {"replies": {"endings": ""}, "catalog": {"words": {"endings": ""}}}
 _OF_THE_PACKAGE = {"noun_classes"}  # it names a bundled file
 _KINDS = {str: "text", int: "a whole number", bool: "true or false", list: "a list", dict: "a table"}
-
-
-@cache
-def bundled(name: str) -> Json:
-    return read_toml(__package__, f"{name}.toml")
 
 
 def _is_at(keys: Keys, patterns: Sequence[str]) -> bool:

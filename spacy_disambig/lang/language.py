@@ -1,16 +1,22 @@
 """A language file, read into the tables that the rest of the package looks words up in."""
 
 import re
-from functools import cache, cached_property
+from fnmatch import fnmatchcase
+from functools import cache, cached_property, reduce
 from importlib.resources import files
 from typing import Any, NamedTuple
 
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.commands import CommandWords
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import Grammar
 from spacy_disambig.lang.lexicon import Lexicon
+from spacy_disambig.lang.nouns import Nouns
 from spacy_disambig.lang.quantities import Quantities
+from spacy_disambig.lang.relations import Relations
+from spacy_disambig.lang.states import States
 from spacy_disambig.resources import read_toml
+from spacy_disambig.types import Json
 
 LANGUAGE_CODE = re.compile(r"[a-z]{2,3}(?:[-_][A-Za-z0-9]{2,8})*")
 
@@ -139,6 +145,10 @@ class Language:
                 self.synonyms[word].update(*(self.synonyms[kind] for kind in _words(covered)))
         self.scales = [_scale(table) for table in data["scales"].values()]
         self.quantities = Quantities(data)
+        self.commands = CommandWords(data)
+        self.states = States(data)
+        self.relations = Relations(data)
+        self.nouns = Nouns(data)
         self.lowering_degrees = frozenset(_words(data["degrees"]["lowering"]))
         self.probes: dict[str, str] = data["probes"]
         self.questions: dict[str, str] = data["questions"]
@@ -201,7 +211,19 @@ def unsupported(code: str) -> DisambigError:
 
 
 @cache
+def bundled(name: str) -> Json:
+    """A bundled language is one table in several files: en.toml, and those for a topic, such as en.states.toml."""
+    topics = sorted(path.name for path in files(__package__).iterdir() if fnmatchcase(path.name, f"{name}.*.toml"))
+    return reduce(merged, [read_toml(__package__, file) for file in (f"{name}.toml", *topics)])
+
+
+def merged(base: Json, given: Json) -> Json:
+    tables = (key for key in given if isinstance(given[key], dict) and isinstance(base.get(key), dict))
+    return base | given | {key: merged(base[key], given[key]) for key in tables}
+
+
+@cache
 def load_language(code: str) -> Language:
     if code not in bundled_languages():
         raise unsupported(code)
-    return Language(code, read_toml(__package__, f"{code}.toml"))
+    return Language(code, bundled(code))

@@ -12,8 +12,8 @@ from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.files.streams import naming_faults, unpacked
 from spacy_disambig.lang.bare import describe_bare, warn_once
 from spacy_disambig.lang.flags import Pos
-from spacy_disambig.lang.keys import Checker, Keys, bundled, is_open
-from spacy_disambig.lang.language import LANGUAGE_CODE, Language, bundled_languages, load_language
+from spacy_disambig.lang.keys import Checker, Keys, is_open
+from spacy_disambig.lang.language import LANGUAGE_CODE, Language, bundled, bundled_languages, load_language, merged
 from spacy_disambig.lang.lexicon import Lexicon
 from spacy_disambig.lang.word_list import read_word_list
 from spacy_disambig.resources import TomlError, parse_toml
@@ -156,11 +156,11 @@ def _check_together(whole: Json, checker: Checker) -> None:
 
 def _completed(written: Json, extends: str | None) -> Json:
     english = bundled("en")
-    base = bundled(extends) if extends else _merged(_emptied(english, ()), bundled("defaults"))
+    base = bundled(extends) if extends else merged(_emptied(english, ()), bundled("defaults"))
     if not extends:
         base["questions"] = base["questions"] | _implied_wording(written, base["questions"])
         base["catalog"] = base["catalog"] | {"questions": english["catalog"]["questions"]}
-    whole = _merged(base, written)
+    whole = merged(base, written)
     whole["stems"] = {"endings": _stem_endings(written, base["stems"]["endings"])}
     # These types belong to the format of a world, so they hold in every language.
     types = {key: f"{whole['types'][key]} {english['types'][key]}" for key in ("person", "place", "generic")}
@@ -187,8 +187,3 @@ def _emptied(value: Any, keys: Keys) -> Any:
     if isinstance(value, dict) and not is_open(keys):
         return {key: _emptied(item, (*keys, key)) for key, item in value.items()}
     return type(value)()
-
-
-def _merged(base: Json, given: Json) -> Json:
-    tables = (key for key in given if isinstance(given[key], dict) and isinstance(base.get(key), dict))
-    return base | given | {key: _merged(base[key], given[key]) for key in tables}

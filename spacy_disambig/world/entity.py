@@ -28,6 +28,7 @@ class Entity:
     pronoun: str | None = None
     grammatical_gender: str | None = None  # of its label: masculine, feminine, neuter or common
     prior: float = 1.0
+    quantity: float | None = None  # it is a stack of so many
     # What the pipeline's language calls the type and the subtype, where it has words of its own for them.
     type_word: str | None = None
     subtype_word: str | None = None

@@ -58,6 +58,11 @@ def _read_prior(value: Any) -> float:
     return float(value)
 
 
+def _read_quantity(value: Any) -> float | None:
+    """A field of that name with any other shape is the user's own."""
+    return value if type(value) in (int, float) and 0 <= value < 1e300 else None
+
+
 def _read_attributes(value: Any) -> dict[str, tuple[Value, ...]]:
     if not isinstance(value, Mapping):
         raise FieldError(f'expected an object, found {describe_value(value)}. Write it as {{"color": "red"}}.')
@@ -82,6 +87,7 @@ ENTITY_FIELDS: Readers = {
     "pronoun": _read_pronoun,
     "grammatical_gender": _read_gender,
     "prior": _read_prior,
+    "quantity": _read_quantity,
 }
 FACT_FIELDS: Readers = dict.fromkeys(("id", "subject", "object", "text"), read_text)
 
