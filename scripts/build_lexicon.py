@@ -16,6 +16,7 @@ from pathlib import Path
 
 OUTPUT = Path(__file__).resolve().parents[1] / "spacy_disambig/lang/en.lexicon.gz"
 ORDINARY_LEVEL, REAL_LEVEL = 50, 60  # SCOWL's sizes: the larger, the rarer the words
+RARITIES = {"K": 10, "Z": 20}  # a word that is not within that size gets the tag
 FILES = {"n": "noun", "v": "verb", "a": "adj", "r": "adv"}
 SENSE_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 # WordNet's categories animal, artifact, body, food, object, plant and substance; location; and person.
@@ -120,7 +121,13 @@ def main() -> None:
     wordnet = WordNet(args.wordnet)
     ordinary = scowl_words(args.scowl, ("words",), ORDINARY_LEVEL)
     real = scowl_words(args.scowl, ("words", "upper", "proper-names"), REAL_LEVEL)
-    lines = ("\t".join([word, *(wordnet.describe(word) if word in ordinary else [])]).rstrip() for word in sorted(real))
+    common = {tag: scowl_words(args.scowl, ("words",), level) for tag, level in RARITIES.items()}
+    lines = []
+    for word in sorted(real):
+        tags, singular, root = wordnet.describe(word) if word in ordinary else ("", "", "")
+        if tags not in ("", "x"):
+            tags += "".join(tag for tag, words in common.items() if words.isdisjoint((word, singular, root)))
+        lines.append("\t".join([word, tags, singular, root]).rstrip())
     OUTPUT.write_bytes(gzip.compress("\n".join(lines).encode(), mtime=0))
 
 

@@ -4,8 +4,10 @@ import random
 import re
 from collections.abc import Callable, Iterator
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.likeness import namesakes_of, sound_of
 from spacy_disambig.lang.pieces import Sort, spellings_of
+from spacy_disambig.lang.words import lexeme
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import World
 
@@ -101,12 +103,15 @@ class Corrupter:
             yield frame.format(name.lower() if rng.random() < 0.4 else name), context, meant
 
     def shortened(self, words: Words) -> Words:
-        """To a few of its words, with a rare one among them."""
+        """To a few of its words, mostly with a rare one among them."""
         rng = self.rng
         if len(words) <= 3 and rng.random() < 0.7:
             return words
         rare = [i for i, word in enumerate(words) if self.sort_of(word) in (Sort.CODE, Sort.RARE)]
         content = [i for i, word in enumerate(words) if self.sort_of(word) != Sort.GLUE]
+        nouns = [i for i in content if Pos.THING in lexeme(words[i], self.world.language).tags and i not in rare]
+        if nouns and len(words) > 2 and rng.random() < 0.3:  # its everyday noun, perhaps with the word before
+            return words[max(nouns[-1] - rng.randrange(2), 0) : nouns[-1] + 1]
         if not rare:
             return words
         if rare[0] == 0 and rng.random() < 0.15:

@@ -21,8 +21,9 @@ from corrupt_names import Corrupter
 
 from spacy_disambig.dialogue.context import make_setting, merge_context
 from spacy_disambig.lang.own import choose_language
+from spacy_disambig.linking.learned import bundled_network
 from spacy_disambig.linking.learning import Choice, Choices, Floats
-from spacy_disambig.linking.reading.names import find_names
+from spacy_disambig.linking.reading.names import find_rivals
 from spacy_disambig.linking.reading.runs import read_phrase
 from spacy_disambig.linking.scan.scanner import MARGIN, Name
 from spacy_disambig.linking.scan.terms import REASONS
@@ -41,9 +42,9 @@ STEPS = 600
 
 def names_in(text: str, context: Json, world: World) -> Iterator[Name]:
     setting = make_setting(context, None, None, world)
-    return find_names(
-        find_phrases(text, world.vocabulary, world.language), setting, partial(read_phrase, setting=setting)
-    )
+    chunked = find_phrases(text, world.vocabulary, world.language)
+    rivals = find_rivals(chunked, setting, partial(read_phrase, setting=setting))
+    return (rival.name for rival in rivals if bundled_network("reading").score(rival.observations) > -2)
 
 
 def to_choice(name: Name, right: Collection[int]) -> Choice:

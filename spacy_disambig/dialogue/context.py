@@ -102,6 +102,10 @@ def lasting_context(context: Json) -> Json:
     return {key: value for key, value in context.items() if key not in _ONE_TURN}
 
 
-def make_setting(context: Json, speaker: str | None, last_other_speaker: str | None, world: World) -> Setting:
+def make_setting(
+    context: Json, speaker: str | None, last_other_speaker: str | None, world: World, coverage: float = 1.0
+) -> Setting:
     scope = world.scope(tuple(context["scope"])) if "scope" in context else None
-    return Setting(world, scope, context.get("location"), speaker, context.get("addressee", last_other_speaker))
+    return Setting(
+        world, scope, context.get("location"), speaker, context.get("addressee", last_other_speaker), coverage
+    )

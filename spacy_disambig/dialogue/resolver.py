@@ -237,7 +237,7 @@ class Resolver:
         if mention.status != "resolved":
             self.note_unlinked(span, is_in_world=mention.status == "ambiguous")
         # A link that only recency made must not keep itself recent for ever.
-        elif self.situation.is_scoped or not may_be_no_reference(ranked[0]):
+        elif self.situation.is_scoped or not (phrase.pronoun and may_be_no_reference(ranked[0])):
             antecedents, named = self.history.antecedents, self.in_clause[id(phrase.clause)]
             is_afterthought = span.start == self.situation.spans[0].start and not phrase.clause.verb  # "And the lamp."
             listed = (

@@ -59,7 +59,7 @@ def match_turn(
     if given:
         check_ids(given, world)
         context = merge_context(context, given)
-    setting = make_setting(context, speaker, state.last_other_speaker(speaker or ""), world)
+    setting = make_setting(context, speaker, state.last_other_speaker(speaker or ""), world, state.history.coverage)
     return Matched(*read_turn(chunked, setting), context, setting, preferred)
 
 

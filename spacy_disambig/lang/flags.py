@@ -29,6 +29,10 @@ class Pos:
     GERUND: Final = "G"
     COMPARATIVE: Final = "C"  # or a superlative
 
+    # How seldom it is used. A rare word has both.
+    LESS_COMMON: Final = "K"  # not among the commonest 4,000
+    RARE: Final = "Z"  # nor among the commonest 12,000
+
     # Only in a language with `grammar.inflection`.
     HAS_FEMININE: Final = "I"
     UNCOMMON_VERB: Final = "U"  # its forms count only where they can be nothing else

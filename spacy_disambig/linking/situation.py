@@ -22,18 +22,40 @@ from spacy_disambig.world.world import Cue
 
 _START = attrgetter("start")
 _TERSE = 5  # words
-_LOW_COVERAGE = 0.4
 
 
-class Situation(Setting):
-    def __init__(self, setting: Setting, context: Json, history: History, chunked: Chunked, spans: list[Span]) -> None:
-        super().__init__(setting.world, setting.scope, setting.location, setting.speaker, setting.addressee)
-        self.context = context
-        self.history = history
-        self.saliences = Saliences(history)
+class Wording(Setting):
+    """With the words of the turn, but none of the history."""
+
+    def __init__(self, setting: Setting, chunked: Chunked) -> None:
+        vars(self).update(vars(setting))
         self.text = chunked.text
         self.words = chunked.words
         self.clauses = chunked.clauses
+
+    @lazy
+    def uses_capitals(self) -> bool:
+        """Where the writer uses capitals at all, a word without one is hardly a name."""
+        return any(word.capital for word in self.words)
+
+    @lazy
+    def length(self) -> int:
+        return len([word for word in self.words if word.lex.role not in MARKS])
+
+    def around(self, start: int, end: int, count: int) -> tuple[list[Word], list[Word]]:
+        """So many words and marks before a span, nearest first, and after it."""
+        words = self.words
+        first = bisect_left(words, start, key=_START)
+        last = bisect_left(words, end, first, key=_START)
+        return words[max(first - count, 0) : first][::-1], words[last : last + count]
+
+
+class Situation(Wording):
+    def __init__(self, setting: Setting, context: Json, history: History, chunked: Chunked, spans: list[Span]) -> None:
+        super().__init__(setting, chunked)
+        self.context = context
+        self.history = history
+        self.saliences = Saliences(history)
         self.spans = spans
         self.topics: list[set[str]] = []
         self._cue_places: dict[Cue, dict[int, list[int]]] = {}
@@ -70,19 +92,13 @@ class Situation(Setting):
             return ()
         return location, *(self.world.holders(self.world.rows[location]) if location in self.world.rows else ())
 
-    @lazy
-    def uses_capitals(self) -> bool:
-        """Where the writer uses capitals at all, a word without one is hardly a name."""
-        return any(word.capital for word in self.words)
-
     @property
     def is_terse(self) -> bool:
-        return self._length <= _TERSE
+        return self.length <= _TERSE
 
     @property
-    def is_open_ended(self) -> bool:
-        """Most of the talk has been about things that the world doesn't have, so "it" and "the blade" may be too."""
-        return self.history.coverage < _LOW_COVERAGE and not self.is_scoped
+    def coverage(self) -> float:
+        return self.history.coverage
 
     @property
     def is_loose_talk(self) -> bool:
@@ -91,18 +107,7 @@ class Situation(Setting):
 
     @property
     def is_story(self) -> bool:
-        return self._length > LONGEST_REQUEST or self.is_open_ended
-
-    @lazy
-    def _length(self) -> int:
-        return len([word for word in self.words if word.lex.role not in MARKS])
-
-    def around(self, start: int, end: int, count: int) -> tuple[list[Word], list[Word]]:
-        """So many words and marks before a span, nearest first, and after it."""
-        words = self.words
-        first = bisect_left(words, start, key=_START)
-        last = bisect_left(words, end, first, key=_START)
-        return words[max(first - count, 0) : first][::-1], words[last : last + count]
+        return self.length > LONGEST_REQUEST or self.is_open_ended
 
     @property
     def is_strict(self) -> bool:

@@ -127,7 +127,7 @@ def _roots_in(piece: str, language: Language) -> tuple[str, ...]:
 def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
     """The few facts about it that need no word to ask."""
     return _payload(
-        profile.proper and len(profile.label_words),
+        profile.title_length,
         profile.person,
         profile.is_someones,
         entity.pronoun,

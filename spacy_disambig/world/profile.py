@@ -124,6 +124,11 @@ class Profile:
         return self.person and bool(self.landmarks)
 
     @property
+    def title_length(self) -> int:
+        """The words of its label, if that is a proper name."""
+        return len(self.label_words) if self.proper else 0
+
+    @property
     def has_second_head(self) -> bool:
         return bool(self.second_heads)
 

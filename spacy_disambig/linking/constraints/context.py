@@ -2,7 +2,6 @@
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.evidence.concepts import UNSUPPORTED_CASE, is_supported_test
-from spacy_disambig.linking.evidence.ordinary import is_surely_ordinary, may_be_ordinary
 from spacy_disambig.linking.match import Code
 from spacy_disambig.linking.registry import Stage, constraint
 from spacy_disambig.linking.scan.scanner import Scanned
@@ -11,28 +10,10 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.table import Mask, Table
 from spacy_disambig.mentions.head_first import UNSAID
 
-_ORDINARY_WORD = Code("ordinary_word", "the word is an ordinary one here", is_near_miss=False)
-_NOBODYS = Code("nobodys", "belongs to nobody", is_near_miss=False)
 _NOUN_NOT_IN_PLAY = Code("noun_not_in_play", "its noun has not come up", is_near_miss=False)
 _IDLE_GUESS = Code("idle_guess", "too far a guess for such loose talk", is_near_miss=False)
 _LEAVES_WORDS = Code("leaves_words", "not every word fits it exactly")
 _JUST_MENTIONED = Code("just_mentioned", "it is the one just mentioned")
-
-
-@constraint()
-def ordinary_word(table: Table, span: Span, situation: Situation) -> Mask | None:
-    """What no context could make a reference is no candidate."""
-    if not may_be_ordinary(span):
-        return None
-    return table.mask(lambda row: is_surely_ordinary(row, span, situation), _ORDINARY_WORD)
-
-
-@constraint()
-def nobodys(table: Table, span: Span, situation: Situation) -> Mask | None:
-    """ "Their street" is not a short name for Fleet Street."""
-    if span.phrase.determiner != Role.THEIR:
-        return None
-    return table.mask(lambda row: not row.match.name and row.profile.proper and not row.is_part, _NOBODYS)
 
 
 @constraint()

@@ -20,7 +20,7 @@ from spacy_disambig.mentions.tagging import DETERMINERS
 Item = TypeVar("Item")
 
 _LINKED = 1e6  # a span that its source has linked beats any that is left to the words
-_SCANNED = 1e3  # the scan proposes a name only where it explains more than the chunker does
+_SCANNED = 1e3  # the scan proposes a name only where it is likely to beat the chunker
 _CLOSING = ' \t\n.,;:!?"”)'
 _PROPOSED = 0.5  # and where the words fit as well either way, a source's word counts
 
@@ -60,7 +60,10 @@ def choose_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span
             readings[id(phrase)] = read_phrase(phrase, setting)
         return readings[id(phrase)]
 
-    chosen = propose_names(chunked, setting, read)
+    names = best_readings(
+        [Reading(name.start, name.end, merit, name) for name, merit in propose_names(chunked, setting, read)]
+    )
+    chosen = [Proposal(name.start, name.end, table=name.table()) for name in names]
     if proposals := propose(chunked, setting.world):
         spans = [span for phrase in chunked.phrases for span in read(phrase)]
         rivals = [*_of_chunker(spans, setting), *(_of_proposal(proposal, chunked, setting) for proposal in proposals)]

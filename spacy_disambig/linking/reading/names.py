@@ -1,21 +1,24 @@
-"""Set the name scan's reading of some words against the chunker's. It wins by explaining more of them."""
+"""Set the name scan's reading of some words against the chunker's."""
 
+import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
+from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos
-from spacy_disambig.lang.pieces import Piece, Sort
+from spacy_disambig.lang.pieces import SHORTEST_PART, Sort
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.linking.comparison.closeness import closest
-from spacy_disambig.linking.evidence.ordinary import may_be_ordinary
+from spacy_disambig.linking.learned import Observations, bundled_network
 from spacy_disambig.linking.match import HeadMatch
+from spacy_disambig.linking.reading.rivalry import observe_name, observe_rivals
 from spacy_disambig.linking.scan.scanner import Name, scan
 from spacy_disambig.linking.scan.starts import find_starts
 from spacy_disambig.linking.scan.stretches import find_stretches
 from spacy_disambig.linking.setting import Setting
+from spacy_disambig.linking.situation import Wording
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
-from spacy_disambig.linking.table.table import Table
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Phrase, Proposal
@@ -25,43 +28,76 @@ from spacy_disambig.world.world import World
 Reader = Callable[[Phrase], list[Span]]
 
 _LONG = 5  # words; the chunker's reading of so long a name is slow, and seldom right
-_SEVERAL = 3
-_BEYOND_THE_CHUNKER = ("respelt", "short_form", "word_sounds_like", "trait_as_noun")
+_WORTH_RANKING = 0.4  # the chance that the scan's reading is the better one
 
 
-def find_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[Name]:
-    """Those that would be a better reading than the chunker's, if their best candidate is likely enough."""
-    world, settled = setting.world, set[int]()
-    if world.catalog.is_within(setting.scope) or not (starts := find_starts(chunked, world)):
+class Rival(NamedTuple):
+    name: Name
+    spans: list[Span]  # the chunker's, of the same words
+    observations: Observations
+
+
+def find_rivals(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[Rival]:
+    """The names among the words that the chunker has not settled. They may overlap."""
+    world, settled, is_story = setting.world, set[int](), len(chunked.words) > LONGEST_REQUEST
+    is_wide = not (is_story or setting.is_open_ended or world.language.is_bare)
+    if world.catalog.is_within(setting.scope) or not (starts := find_starts(chunked, world, is_wide)):
         return  # a catalog's names have a reader of their own
     phrases = sorted((phrase for phrase in chunked.phrases_and_owners() if phrase.words), key=_first_offset)
-    is_story = len(chunked.words) > LONGEST_REQUEST
     for phrase in () if _is_mostly_capitals(chunked.words) else phrases:
         if _is_quick(phrase, world) and not starts.isdisjoint([word.start for word in phrase.words]):
-            settled.update(word.start for span in read(phrase) if _is_settled(span, is_story) for word in span.words)
-    for stretch in find_stretches(chunked, world, setting.scope, starts - settled) if starts - settled else ():
+            settled.update(word.start for span in read(phrase) if _is_settled(span, is_wide) for word in span.words)
+    if not (starts := starts - settled):
+        return
+    wording = Wording(setting, chunked)
+    for stretch in find_stretches(chunked, world, setting.scope, starts):
         for name in scan(stretch, setting.scope, preset()):
+            if not any(word.start in starts for piece in name.own for word in piece.words) and name.is_plain:
+                continue
+            has_code = any(piece.sort == Sort.CODE for piece in name.own)
+            if world.language.is_bare and not has_code:
+                continue  # with no lexicon, every word looks rare
             first, last = (bisect_left(phrases, offset, key=_first_offset) for offset in (name.start, name.end))
-            beneath = [one for one in phrases[max(first - 1, 0) : last] if _overlaps(one.words, name.start, name.end)]
-            if _says_more(name, beneath, read):
-                yield name
+            beneath = [one for one in phrases[max(first - 1, 0) : last] if _overlaps(one.words, name)]
+            if not _is_worth_reading(name, beneath, has_code):
+                yield Rival(name, [], (*observe_name(name, beneath, wording), "unread"))
+                continue
+            spans = [span for phrase in beneath for span in read(phrase) if _overlaps(span.words, name)]
+            if _may_compete(name, spans):
+                yield Rival(name, spans, observe_name(name, beneath, wording) + observe_rivals(name, spans))
+
+
+def _may_compete(name: Name, spans: list[Span]) -> bool:
+    """The chunker knows more of everyday words than the scan does, and nothing brings back what they contradict."""
+    explained = {word.text for piece in name.own for word in piece.words}
+
+    def is_contradicted(row: Row) -> bool:
+        code = row.match.conflict
+        if code is None or (code.words[1:] == ("name",) and not row.profile.person):  # the word is only strange
+            return False
+        return name.is_plain or (
+            row.is_among(name.leaders) and explained.isdisjoint(code.words[:1]) and bool(code.words)
+        )
+
+    if not name.is_contradicted and any(span.is_missing and span.table.misses.any(is_contradicted) for span in spans):
+        return False
+    if not name.is_plain:
+        return True
+    is_small_number = all(piece.sort == Sort.NUMBER and len(piece.key) < SHORTEST_PART for piece in name.own)
+    is_understood = any(span.names_a_thing if span.table else span.phrase.proform for span in spans)
+    return name.is_within_one_name and not (is_small_number or is_understood)
+
+
+def propose_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[tuple[Name, float]]:
+    """Those that may well be the better reading, each with the number of words that it is expected to explain."""
+    score = bundled_network("reading").score
+    for name, _, observations in find_rivals(chunked, setting, read):
+        if (chance := 1 / (1 + math.exp(-score(observations)))) >= _WORTH_RANKING:
+            yield name, chance * len(name.own)
 
 
 def _first_offset(phrase: Phrase) -> int:
     return phrase.words[0].start
-
-
-def propose_names(chunked: Chunked, setting: Setting, read: Reader) -> list[Proposal]:
-    """With a name whose code or number fits nothing, since no part of that should be linked either."""
-    names = (name for name in find_names(chunked, setting, read) if name.is_likely or is_absent(name))
-    return [Proposal(name.start, name.end, table=name.table()) for name in names]
-
-
-def is_absent(name: Name) -> bool:
-    has_code = _has_code(name.pieces)
-    if name.stretch.is_title and (has_code or len(name.pieces) > _LONG):
-        return True
-    return name.is_contradicted and (has_code or len(name.explained) > 1)
 
 
 def _is_mostly_capitals(words: list[Word]) -> bool:
@@ -73,99 +109,27 @@ def _is_quick(phrase: Phrase, world: World) -> bool:
     return len(phrase.words) < _LONG or bool(world.named(name_key(phrase.words)))
 
 
-def _overlaps(words: Sequence[Word], start: int, end: int) -> bool:
-    return bool(words) and words[0].start < end and start < words[-1].end
-
-
-def _is_settled(span: Span, is_story: bool) -> bool:
-    if is_story and len(span.phrase.words) == 1 and span.table:
-        return True  # one word leaves nothing to add up
-    row = closest(span.table).only if span.words else None
-    if row is None or row.match.unexplained:
-        return False
-    return row.match.head <= HeadMatch.NOUN and not _may_be_doubted(span)
-
-
-def _may_be_doubted(span: Span) -> bool:
-    """Several words that are only part of a name, with an everyday head. The fitted scan is the better judge."""
-    return len(span.words) > 1 and may_be_ordinary(span) and not any(match.name for match in span.table.matches)
-
-
-def _says_more(name: Name, phrases: list[Phrase], read: Reader) -> bool:
-    pieces, explained, language = name.pieces, name.explained, name.stretch.world.language
-    has_code, is_marked = _has_code(explained), any(piece.is_marked for piece in explained)
-    if not explained or any(piece.key in language.denying_affixes and piece not in explained for piece in pieces):
-        return False
-    if language.is_bare and not has_code:
-        return False  # with no lexicon, every word looks rare
-    if not is_marked and not name.is_within_one_name:
-        return False  # everyday words about a thing are the chunker's business
-    if name.is_only_traits and not (has_code or name.has("trait_as_noun")):
-        return False  # a town is not the inn that is in it
-    if len(explained) == 1 and not has_code and not _may_stand_alone(name):
-        return False
+def _is_worth_reading(name: Name, phrases: list[Phrase], has_code: bool) -> bool:
+    """The chunker is slow on a long name in a large catalog."""
     world = name.stretch.world
-    is_long = not all(_is_quick(phrase, world) for phrase in phrases)
-    is_listing = (
-        name.stretch.is_title and len(pieces) >= _LONG and not any(world.named(name_key(one.words)) for one in phrases)
-    )
-    if name.has("own_id") or is_listing or (is_long and has_code):
-        return True
-    spans = [span for phrase in phrases for span in read(phrase) if _overlaps(span.words, name.start, name.end)]
-    leaders, tables = name.leaders, [closest(span.table) for span in spans if span.table]
-    # A name that is said in full gives way only to a longer one, or to a model number.
-    named = (table for table in tables if any(match.whole for match in table.matches))
-    if not (has_code or name.is_within_one_name or all(_count_among(leaders, table) for table in named)):
+    if len(name.pieces) >= _LONG and (name.stretch.is_title or has_code):
+        return any(len(one.words) > 1 and world.named(name_key(one.words)) for one in phrases)
+    return not (has_code or name.has("words_dropped")) or all(_is_quick(phrase, world) for phrase in phrases)
+
+
+def _overlaps(words: Sequence[Word], name: Name) -> bool:
+    return bool(words) and words[0].start < name.end and name.start < words[-1].end
+
+
+def _is_settled(span: Span, is_wide: bool) -> bool:
+    """Every word is true of something that has the head as its noun, so the scan could add nothing."""
+    if not span.table or not span.words:
         return False
-    if not has_code and any(_is_named_in_full(table, leaders) for table in tables):
-        return False  # it is found already
-    understood = {word.start for span in spans for word in _understood(span)}
-    if name.is_contradicted or any(word.start not in understood for piece in explained for word in piece.words):
-        return True
-    if not tables:
-        return has_code or len(explained) >= _SEVERAL or (len(pieces) > 1 and name.has("all_explained"))
-    if is_marked and len(spans) == 1 and _may_be_doubted(spans[0]) and tables[0].all(_is_proper):
-        return _count_among(leaders, tables[0]) == tables[0].size
-    if len(explained) == 1 and name.has("said_aside"):
-        return False  # the chunker knows more about owners and places
-    # The words are understood apart, and together they leave fewer.
-    is_narrower = any(_count_among(leaders, table) == len(leaders) < table.size for table in tables)
-    return (is_marked and is_narrower) or (has_code and len(tables) > 1 and name.is_unbroken)
-
-
-def _may_stand_alone(name: Name) -> bool:
-    """One word carries no others with it: "wolf pelts" names no wolf. An everyday one needs more than itself."""
-    is_plain = name.explained[0].sort == Sort.WORD and not any(map(name.has, _BEYOND_THE_CHUNKER))
-    return name.has("all_explained") and not (is_plain or name.has("misspelt"))  # the chunker mends typos
-
-
-def _is_named_in_full(table: Table, leaders: frozenset[int]) -> bool:
-    """By the chunker's reading, and with no number left over."""
-    row = table.only
-    if row is None or row.index not in leaders or row.match.name is None:
-        return False
-    return row.match.whole or (row.match.name.length > 2 and not any(map(str.isdigit, row.match.unrecorded)))
-
-
-def _is_proper(row: Row) -> bool:
-    return row.profile.proper
-
-
-def _has_code(pieces: Sequence[Piece]) -> bool:
-    return any(piece.sort == Sort.CODE for piece in pieces)
-
-
-def _count_among(indexes: frozenset[int], table: Table) -> int:
-    return table.where(lambda row: row.is_among(indexes)).size
-
-
-def _understood(span: Span) -> list[Word]:
-    """The words that are true of its best candidate, or of its nearest miss."""
-    match = min(span.table.nearest.matches, key=lambda match: match.unexplained, default=None)
-    if match is None:
-        return []
-    left = (*match.unrecorded, *match.described, *(match.conflict.words[:1] if match.conflict else ()))
-    return [word for word in span.words if word.text not in left]
+    if not is_wide and len(span.phrase.words) == 1:
+        return True  # one word leaves nothing to add up
+    table = closest(span.table)
+    is_plain = table.only is not None or all(word.lex.tags and not word.marked_as_name for word in span.words)
+    return is_plain and all(match.head <= HeadMatch.NOUN and not match.unexplained for match in table.matches)
 
 
 def read_scanned(phrase: Phrase, found: Proposal, read: Reader) -> list[Span]:

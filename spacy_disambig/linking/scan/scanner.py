@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.pieces import Piece, Sort
@@ -19,7 +20,7 @@ from spacy_disambig.types import Tier
 
 _FAR_BEHIND = Code("far_behind", "another fits the name far better", is_near_miss=False)
 MARGIN = 4.0  # in score; no context makes up for more
-_SHORT_OF_EXACT = ("rival_explains_all", "rival_is_whole", "part_of_code", "short_form", "said_aside")
+_SHORT_OF_EXACT = ("rival_explains_all", "rival_is_whole", "part_of_code", "short_form", "said_aside", "words_dropped")
 _CONTRADICTIONS = ("other_amount", "other_number", "other_value")
 _CLOSE = 1.4  # four to one
 _COST_OF_EXTRA = 0.5  # in choosing where a name ends, against the rarity of a piece that is explained
@@ -31,6 +32,10 @@ class Scanned(NamedTuple):
     terms: tuple[Term, ...]
     is_exact: bool  # it explains every word, and no rival does so better
 
+    @property
+    def is_near_miss(self) -> bool:
+        return any(term.feature in CONFLICTS or term.feature == "in_a_title" for term in self.terms)
+
 
 class Candidate(NamedTuple):
     score: float
@@ -39,7 +44,7 @@ class Candidate(NamedTuple):
     tier: Tier
 
 
-@dataclass(slots=True)
+@dataclass
 class Name:
     """A place in the turn that may be a name, with its candidates, the best first."""
 
@@ -63,11 +68,21 @@ class Name:
     def score(self) -> float:
         return self.candidates[0].score
 
+    @lazy
+    def own(self) -> list[Piece]:
+        """Those that the best candidate explains."""
+        return [self.stretch.pieces[i] for i in explained(self.candidates[0].alignment, self.stretch, self.window)]
+
     @property
     def explained(self) -> list[Piece]:
-        """By the best candidate, and not counting verbs."""
+        """The same without verbs."""
         own = explained(self.candidates[0].alignment, self.stretch, self.window)
         return [self.stretch.pieces[i] for i in own if self.stretch.is_firm[i]]
+
+    @lazy
+    def is_plain(self) -> bool:
+        """It rests on everyday words and bare numbers, spelt as the world spells them."""
+        return not (any(piece.is_marked for piece in self.own) or self.has("respelt"))
 
     @property
     def is_unbroken(self) -> bool:
@@ -94,7 +109,7 @@ class Name:
     def has(self, feature: str) -> bool:
         return any(term.feature == feature for term in self.candidates[0].terms)
 
-    @property
+    @lazy
     def leaders(self) -> frozenset[int]:
         return frozenset(one.alignment.index for one in self.candidates if one.score > self.score - _CLOSE)
 
@@ -108,14 +123,6 @@ class Name:
         table = Table.of_matches(world, matches)
         table = table.without(table.mask(lambda row: row.is_among(behind), _FAR_BEHIND))
         return table.without(table.column(lambda row: row.match.conflict))
-
-    @property
-    def is_likely(self) -> bool:
-        """Enough to be a mention. A guess is only asked about, which costs little in a command or a small scope."""
-        is_expected = self.has("at_hand") or not self.has("slip_in_talk")
-        if self._is_a_guess(self.candidates[0]) and self.has("all_explained") and is_expected:
-            return not self.has("word_sounds_like") or (self.has("whole_name") and len(self.window) > 1)
-        return self.score > 0
 
     def _is_a_guess(self, candidate: Candidate) -> bool:
         """It rests on a sound alone, or on a nickname that is not enough."""
@@ -140,24 +147,49 @@ def _as_code(term: Term) -> Code | None:
 
 
 def scan(stretch: Stretch, scope: Scope, weights: Weights) -> Iterator[Name]:
-    """The best name in it, and then those in what is left on either side."""
-    waiting = [stretch]
+    """The best name in it, with and without the words beside it that nothing explains; then those in what is left."""
+    waiting = [(stretch, False)]
     while waiting:
-        stretch = waiting.pop()
+        stretch, is_cut = waiting.pop()
         alignments = [
             Alignment(stretch, index) for index in shortlist(stretch.seeds, stretch.closed_runs, stretch.world, scope)
         ]
         _, start, stop = max((_best_window(alignment, stretch) for alignment in alignments), default=(0, 0, 0))
-        if start == stop:
-            continue
-        if stretch.is_title and not _is_listed(alignments, stretch, range(start, stop)):
+        wide = window = range(start, stop)
+        is_title = wide and stretch.is_title and not _is_listed(alignments, stretch, wide)
+        if is_title:
             firm = [i for i, is_firm in enumerate(stretch.is_firm) if is_firm]
-            start, stop = min(start, firm[0]), max(stop, firm[-1] + 1)
-        if candidates := compare(alignments, stretch, range(start, stop), weights):
-            yield Name(stretch, range(start, stop), candidates)
-        for first, last in ((0, start), (stop, len(stretch.pieces))):
-            if any(stretch.is_firm[i] and stretch.seeds[i].keys for i in range(first, last)):
-                waiting.append(stretch.part(first, last))
+            wide = window = range(min(start, firm[0]), max(stop, firm[-1] + 1))
+        if candidates := compare(alignments, stretch, wide, weights, is_cut):
+            yield Name(stretch, wide, candidates)
+        if alignments and not (is_title or (candidates and candidates[0].score > _CLOSE)):
+            within = wide or range(len(stretch.pieces))
+            window = range(*max(_best_run(alignment, stretch, within) for alignment in alignments)[1:]) or wide
+            if window != wide and (candidates := compare(alignments, stretch, window, weights, is_cut or bool(wide))):
+                yield Name(stretch, window, candidates)
+        sides = (
+            (0, window.start, wide.start < window.start),
+            (window.stop, len(stretch.pieces), window.stop < wide.stop),
+        )
+        for first, last, is_beside in sides if window else ():
+            if any(stretch.seeds[i].keys for i in range(first, last)):
+                waiting.append((stretch.part(first, last), bool(wide) and is_beside))
+
+
+def _best_run(alignment: Alignment, stretch: Stretch, within: range) -> tuple[float, int, int]:
+    """The weightiest run in which the entity explains every word, verbs too."""
+    best = 0.0, 0, 0
+    total, start = 0.0, within.start
+    for i in within:
+        piece = stretch.pieces[i]
+        if not alignment.bits[i] or piece.after:
+            total, start = 0.0, i + (not alignment.bits[i])
+        if alignment.bits[i] and piece.sort != Sort.GLUE:
+            total += stretch.seeds[i].rarity
+            best = max(best, (total, start, i + 1))
+        elif start == i:
+            start += 1
+    return best
 
 
 def _is_listed(alignments: list[Alignment], stretch: Stretch, window: range) -> bool:
@@ -169,10 +201,13 @@ def _is_listed(alignments: list[Alignment], stretch: Stretch, window: range) -> 
     return is_parted and any(all(one.ways[i] or not stretch.is_firm[i] for i in window) for one in alignments)
 
 
-def compare(alignments: list[Alignment], stretch: Stretch, window: range, weights: Weights) -> list[Candidate]:
+def compare(
+    alignments: list[Alignment], stretch: Stretch, window: range, weights: Weights, drops: bool = False
+) -> list[Candidate]:
     alignments = [alignment for alignment in alignments if explained(alignment, stretch, window)]
     scored, ids = [], stretch.world.ids
     for alignment, terms in zip(alignments, measure(alignments, stretch, window) if alignments else (), strict=True):
+        terms += [Term("words_dropped", 1.0)] * drops
         is_slip = not {Way.TYPO, Way.SOUND}.isdisjoint(alignment.ways[window.start : window.stop])
         tier: Tier = "typo" if is_slip else "partial_name"
         scored.append(Candidate(weights[tier] + sum(weights.weigh(terms)), alignment, terms, tier))

@@ -2,6 +2,7 @@
 
 from typing import Final
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.pieces import Sort, is_symbol, read_pieces, unit_of
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.scan.shortlist import seed_of
@@ -21,8 +22,8 @@ class _Promise:
     CAPITAL: Final = 4  # an everyday word with a capital, which is a name except at the start of a sentence
 
 
-def find_starts(chunked: Chunked, world: World) -> set[int]:
-    """Their offsets."""
+def find_starts(chunked: Chunked, world: World, is_wide: bool) -> set[int]:
+    """Their offsets. A wide scan starts at any word of the world's too, unless the chunker took it for a mere verb."""
     starts, run, best = set[int](), list[Word](), _Promise.NONE
     for word in (*chunked.words, None):
         if word is not None and (promise := _promise_here(word, world)):
@@ -33,7 +34,18 @@ def find_starts(chunked: Chunked, world: World) -> set[int]:
             if best == _Promise.NAME or len(run) >= (2 if best == _Promise.ODD else _SEVERAL) or is_signed:
                 starts.update([each.start for each in run], [run[-1].end] * is_signed)
             run, best = [], _Promise.NONE
-    return starts
+    return starts | _worlds_words(chunked, world) if is_wide else starts
+
+
+def _worlds_words(chunked: Chunked, world: World) -> set[int]:
+    vocabulary = world.vocabulary
+    known = [word for word in chunked.words if word.lex.key in vocabulary.words and not word.lex.role]
+    in_phrases = {word.start for phrase in chunked.phrases_and_owners() for word in phrase.words} if known else ()
+    return {
+        word.start
+        for word in known
+        if word.start in in_phrases or (word.key in vocabulary.heads and (word.capital or Pos.THING in word.lex.tags))
+    }
 
 
 def _promise_here(word: Word, world: World) -> int:

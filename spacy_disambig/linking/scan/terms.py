@@ -58,6 +58,7 @@ REASONS = {
     "in_a_title": "the turn is a shop's title",
     "terse": "the turn is short",
     "lone_word": "it is only one word",
+    "words_dropped": "words beside it are left out",
     "trait_as_noun": "its name begins with that, which is used as a noun",
 }
 DOUBTS = frozenset({"everyday", "lone_word", "sounds_like", "word_sounds_like", "short_form", "initials"})

@@ -112,7 +112,7 @@ _ROW: dict[str, Masker] = {
 }
 _PROFILE: dict[str, Masker] = {
     **dict.fromkeys(("proper", "person", "is_numbered", "is_someones", "has_second_head"), _by_shape),
-    **dict.fromkeys(("compounds", "has_gender"), _by_shape),
+    **dict.fromkeys(("compounds", "has_gender", "title_length"), _by_shape),
     "has_trait": _by_word(keys.WORD, keys.DETAIL),
     "attributes_having": _by_word(keys.WORD),
     "names_attribute": _by_word(keys.DETAIL),

@@ -1,0 +1,118 @@
+"""The labelled turns that the bundled weights and networks are fitted to, and what they say about each ranking."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cache
+from itertools import islice
+from pathlib import Path
+
+from corrupt_names import Corrupter
+
+from spacy_disambig import build
+from spacy_disambig.dialogue.state import State
+from spacy_disambig.dialogue.turn import Outcome
+from spacy_disambig.linking.span import Span
+from spacy_disambig.pipeline.engine import Work
+from spacy_disambig.pipeline.turns import Runner
+from spacy_disambig.types import Json
+from spacy_disambig.world.world import World
+
+OWN = Path(__file__).parents[1] / "labelled"
+SPLITS = ("study", "train")
+TRAPS = 0.4  # labelled/ has more ordinary uses of the world's words than real talk does
+CORRUPTED, UNRELATED = 100, 150  # turns for each world
+
+
+@cache
+def _runner(world: Path, language: str) -> Runner:
+    return Runner(build(world, lang=language))
+
+
+@dataclass(frozen=True)
+class LabelledSet:
+    name: str
+    world: Path
+    turns: list[Json]
+    language: str = "en"
+    is_exhaustive: bool = True  # a phrase with no label refers to nothing
+    ignored_types: tuple[str, ...] = ()  # these have no labels even so
+    weight_of_silence: float = 1.0  # of a phrase that refers to nothing
+
+    def replay(self) -> Iterator[tuple[Json, Work, Outcome]]:
+        """The turns that have labels, each in its dialogue."""
+        runner, states = _runner(self.world, self.language), dict[object, State]()
+        for number, turn in enumerate(() if runner.matcher.world.catalog.kinds else self.turns):
+            dialogue = turn.get("dialogue", number)
+            work = Work(states.get(dialogue) or State.start(), turn.get("speaker"))
+            outcome = runner.resolve(turn["text"], turn.get("context", {}), work)
+            states[dialogue] = outcome.state
+            if turn.get("gold") is not None:
+                yield turn, work, outcome
+
+    def load(self) -> World:
+        return _runner(self.world, self.language).matcher.world
+
+    def right_rows(self, span: Span, rows: set[int], turn: Json, world: World) -> set[int] | None:
+        """Which of a span's candidates are right, if any. None where the labels don't say."""
+        labels = labels_of(span, turn)
+        if right := rows.intersection(world.rows_of([key for label in labels for key in label.get("entities", ())])):
+            return right
+        if span.absorbed:
+            return rows if any(label.get("entities") for label in labels) else None
+        if any(world.entities[row].type in self.ignored_types for row in rows):
+            return None
+        placed = [label for label in labels if "start" in label]
+        if any(label["start"] < span.start - 1 or label["end"] > span.end + 1 for label in placed):
+            return None  # it is a landmark or an owner in a longer label
+        return set() if placed or self.is_exhaustive or not turn["gold"] else None
+
+
+def labels_of(span: Span, turn: Json) -> list[Json]:
+    """Those on its head, and those with no place."""
+    start, end = (span.head.start, span.head.end) if span.head else (span.start, span.end)
+    return [label for label in turn["gold"] if label.get("start", 0) <= end and start < label.get("end", end)]
+
+
+def read_turns(path: Path) -> list[Json]:
+    return [json.loads(line) for line in path.read_bytes().splitlines()]
+
+
+def own_sets() -> Iterator[LabelledSet]:
+    for log in sorted(OWN.glob("*/log*.jsonl")):
+        language = log.suffixes[0][1:] if len(log.suffixes) > 1 else "en"
+        yield LabelledSet(
+            log.parent.name, log.with_name("world.json"), read_turns(log), language, weight_of_silence=TRAPS
+        )
+
+
+def suite_sets(halves: Path) -> Iterator[LabelledSet]:
+    """The `study` and `train` splits, never `held`."""
+    for folder in sorted(path.parent for path in halves.glob("*/suite.json")):
+        suite = json.loads((folder / "suite.json").read_bytes())
+        is_exhaustive = suite["task"] in ("exact", "set") or suite.get("exhaustive", suite["task"] == "spans")
+        for log in (folder / f"{split}.jsonl" for split in SPLITS):
+            turns = read_turns(log) if log.exists() else []
+            if turns := [turn for turn in turns if "pending" not in turn.get("context", {})]:  # no replies
+                language, ignored = suite.get("language", "en"), tuple(suite.get("ignore_types", ()))
+                world = log.with_suffix(".world.json")
+                yield LabelledSet(folder.name, world, turns, language, is_exhaustive, ignored)
+
+
+def corrupted_sets(worlds: list[LabelledSet]) -> Iterator[LabelledSet]:
+    """Each world's names as people get them wrong, and names that it lacks."""
+    for other in worlds:
+        world = other.load()
+        made = [
+            {"text": text, "context": context, "gold": [{"entities": [world.ids[row] for row in meant]}]}
+            for text, context, meant in Corrupter(world).turns(CORRUPTED)
+        ]
+        yield LabelledSet("corrupted names", other.world, made)
+
+
+def unrelated_sets(prose: Path, worlds: list[LabelledSet]) -> Iterator[LabelledSet]:
+    """Talk about another world. Each world gets a stretch of its own, as one dialogue."""
+    talk = iter(read_turns(prose / "log.jsonl"))
+    for other in worlds:
+        made = [{"dialogue": "", "text": turn["text"], "gold": []} for turn in islice(talk, UNRELATED)]
+        yield LabelledSet("unrelated talk", other.world, made)
