@@ -8,6 +8,7 @@ from spacy_disambig.lang.agreement import gender_of_name, noun_of_name
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.shape import find_head, split_segments
 from spacy_disambig.lang.spelling import fold
 from spacy_disambig.lang.words import is_article, lexeme, split_words
 
@@ -57,6 +58,20 @@ def with_adjective(name: str, adjective: str, language: Language, gender: str = 
         return fill(language.questions["adjective"], language, name=name, adjective=adjective)
     words = split_words(name, language)
     noun = noun_of_name(words, language)
+    lex = lexeme(adjective.split()[0] if adjective.strip() else adjective, language)
+    kinds = language.contrasts.get(lex.key, set())
+    is_noun = Pos.NOUN in lex.tags and Pos.ADJECTIVE not in lex.tags and (not kinds or "material" in kinds)
+    if not (is_noun or " " in adjective):
+        is_plural = noun is not None and noun.lex.plural
+        adjective = inflect(adjective, gender or gender_of_name(words, language), is_plural, language)
+    templates = language.questions
+    template = ((is_noun or lex.key in language.place_adverbs) and templates["material"]) or templates["adjective"]
+    return _after_noun(name, adjective, template, language)
+
+
+def _after_noun(name: str, adjective: str, template: str, language: Language) -> str:
+    """Before what says where it is, or whose."""
+    words = split_words(name, language)
     cut = next(
         (
             word.start
@@ -66,15 +81,27 @@ def with_adjective(name: str, adjective: str, language: Language, gender: str = 
         ),
         len(name),
     )
-    lex = lexeme(adjective.split()[0] if adjective.strip() else adjective, language)
-    kinds = language.contrasts.get(lex.key, set())
-    is_noun = Pos.NOUN in lex.tags and Pos.ADJECTIVE not in lex.tags and (not kinds or "material" in kinds)
-    if not (is_noun or " " in adjective):
-        is_plural = noun is not None and noun.lex.plural
-        adjective = inflect(adjective, gender or gender_of_name(words, language), is_plural, language)
-    templates = language.questions
-    template = ((is_noun or lex.key in language.place_adverbs) and templates["material"]) or templates["adjective"]
     return " ".join([*template.format(name=name[:cut], adjective=adjective).split(), *name[cut:].split()])
+
+
+def with_state(name: str, state: str, language: Language, gender: str = "") -> str:
+    """ "Lit torch", "lamp that is on", "Gregor's door that is open"; "puertas cerradas con llave"."""
+    words = split_words(name, language)
+    is_predicative = " " in state or fold(state) in language.states.predicative
+    if language.questions["state"] and (is_predicative or any(word.possessive for word in words)):
+        own, templates = split_segments(words, language)[0].words, language.questions
+        is_plural = bool(own) and find_head(own, language).lex.plural
+        return ((is_plural and templates["state_plural"]) or templates["state"]).format(name=name, state=state)
+    if not language.grammar.head_first:
+        return with_adjective(name, state, language)
+    noun = noun_of_name(words, language)
+    first = next((word for word in split_words(state, language) if word.lex.role != Role.NOT), None)
+    if first is not None and not first.lex.role:
+        agreeing = inflect(
+            first.text, gender or gender_of_name(words, language), bool(noun and noun.lex.plural), language
+        )
+        state = state[: first.start] + agreeing + state[first.end :]
+    return _after_noun(name, state, language.questions["adjective"], language)
 
 
 def inflect(text: str, gender: str, plural: bool, language: Language) -> str:
@@ -84,12 +111,13 @@ def inflect(text: str, gender: str, plural: bool, language: Language) -> str:
         return text
     if gender and gender != (lex.gender or MASCULINE):
         pairs = inflection.feminine if gender != FEMININE else [pair[::-1] for pair in inflection.feminine]
-        others = ((new, lexeme(new, language)) for new in _with_endings(text, pairs))
+        others = ((new, lexeme(new, language)) for new in _with_endings(text, pairs, language.vowels))
         text = next((new for new, other in others if lex.key in (other.key, other.root)), text)
-    return next(iter(_with_endings(text, inflection.plural)), text) if plural else text
+    return next(iter(_with_endings(text, inflection.plural, language.vowels)), text) if plural else text
 
 
-def _with_endings(text: str, pairs: list[list[str]]) -> list[str]:
+def _with_endings(text: str, pairs: list[list[str]], vowels: str) -> list[str]:
     ending = text[-_LAST_SYLLABLE:]
-    plain = text[:-_LAST_SYLLABLE] + (fold(ending) if ending[-1].isascii() and ending[0] != "ñ" else ending)
+    keeps_accent = not ending[-1].isascii() or ending[0] == "ñ" or ending[-1] in vowels  # "vacío", "vacía"
+    plain = text[:-_LAST_SYLLABLE] + (ending if keeps_accent else fold(ending))
     return [plain.removesuffix(old) + new for old, new in pairs if plain.endswith(old)]

@@ -30,6 +30,7 @@ ATTRIBUTE = "a"
 CONTRAST = "x"  # and the name of a contrast that it has a word for, such as a colour
 INITIAL = "i"
 MEASURE = "m"  # and an attribute whose value is a number; the payloads are in the order of the numbers
+STATE = "?"  # and a state, or a flag that is false: see `state_key` and `false_key`
 NUMBER = "="  # and that number
 DESCRIBED, IN_CATALOG = "D", "C"  # whole keys
 
@@ -63,6 +64,10 @@ def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str,
         keys[KIND + kind] = 0
     for name in profile.attributes:
         keys[ATTRIBUTE + name] = 0
+    for name, value in profile.states.items():
+        keys[state_key(name, value)] = 0
+    for flag in (flag for flag, true in profile.flags.items() if not true):
+        keys[false_key(flag)] = 0
     for name, number in profile.measures.items():
         keys[MEASURE + name], keys[number_key(number)] = ordered(number), 0
     for word in profile.label_words if profile.person else ():
@@ -74,6 +79,14 @@ def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str,
     if entity.type and kind_of_word(entity.type, language):
         keys[IN_CATALOG] = 0
     return keys
+
+
+def state_key(name: str, value: bool) -> str:
+    return f"{STATE}{value:d}{name}"
+
+
+def false_key(flag: str) -> str:
+    return f"{STATE}-{flag}"
 
 
 def number_key(number: float) -> str:
@@ -129,6 +142,7 @@ def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
     return _payload(
         profile.proper and len(profile.label_words),
         profile.person,
+        profile.is_bearer,
         profile.is_someones,
         entity.pronoun,
         (entity.type or "").lower() in language.place_types,
@@ -142,7 +156,7 @@ def appearance_of(entity: Entity, profile: Profile, is_in_catalog: bool) -> Hash
     """Equal for things that no words tell apart, their descriptions aside."""
     words = (profile.written, profile.names, profile.kinds, profile.adjectives)
     values = ((name, value) for name, values in profile.values.items() for value in values)
-    facts = (values, profile.flags.items(), profile.measures.items(), entity.associations)
+    facts = (values, profile.flags.items(), profile.states.items(), profile.measures.items(), entity.associations)
     label = entity.label if is_in_catalog else entity.label.casefold()  # SQL can quote a name
     return label, entity.location, entity.part_of, entity.pronoun, *map(frozenset, (*words, *facts))
 

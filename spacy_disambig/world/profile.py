@@ -4,7 +4,7 @@
 """
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from typing import NamedTuple
@@ -14,6 +14,8 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import find_head, is_label, split_segments
+from spacy_disambig.lang.state_words import denied_by_affix, name_words, state_named, states_in, truth_of
+from spacy_disambig.lang.states import State, states_of_the_format
 from spacy_disambig.lang.words import Word, content_words, is_article, is_mark, lexeme, name_key, split_words
 from spacy_disambig.types import Tier
 from spacy_disambig.world.entity import Entity, Value
@@ -57,6 +59,8 @@ class Profile:
     genders: dict[str, str] = field(default_factory=dict)  # of each noun that it is called by, its label's first
 
     compounds: frozenset[str] = frozenset()  # the heads of names such as "sala de máquinas"
+    states: Mapping[str, bool] = field(default_factory=dict)  # by their names: "open" is false for `shut: true`
+    is_bearer: bool = False  # a person or a creature: what is located in it is carried
 
     @property
     def gender(self) -> str:
@@ -73,6 +77,9 @@ class Profile:
 
     def has_trait(self, word: str) -> bool:
         return word in self.adjectives or bool(self.flags.get(word) or self.attributes_having(word))
+
+    def state(self, name: str) -> bool | None:
+        return self.states.get(name)
 
     def attributes_having(self, word: str) -> list[str]:
         """The names of those that have this word in a value."""
@@ -159,12 +166,43 @@ def build_profile(entity: Entity, language: Language) -> Profile:
     for attribute, values in entity.attributes.items():
         for item in values:
             add_attribute(profile, attribute, item, language)
+    if entity.attributes or profile.flags or profile.attributes:
+        _add_states(profile, entity, language)
+    kinds = {kind.lower() for kind in (*entity.kinds, entity.type) if kind}
+    profile.is_bearer = profile.person or "alive" in profile.states or not kinds.isdisjoint(language.states.bearers)
     if language.grammar.gender is not None:
         _add_genders(profile, entity, language)
     if ties := language.grammar.compounding:
         keys = (key.split() for key in profile.names)
         profile.compounds = frozenset(key[0] for key in keys if not ties.isdisjoint(key[1:2]))
     return profile
+
+
+def attribute_values(entity: Entity) -> Iterator[tuple[str, Value]]:
+    """With those that are written as adjectives: "state:open"."""
+    yield from ((name, value) for name, colon, value in (text.partition(":") for text in entity.adjectives) if colon)
+    yield from ((name, value) for name, values in entity.attributes.items() for value in values)
+
+
+def _add_states(profile: Profile, entity: Entity, language: Language) -> None:
+    recorded = {state for name, value in attribute_values(entity) for state in _states_of(name, value, language)}
+    if not recorded:
+        return
+    tables = language.states, states_of_the_format()
+    implied = {other for state in recorded for table in tables for other in table.implied.get(state, ())}
+    # What is neither `full` nor `empty` is in neither state.
+    known = [state for state in recorded | implied if state.opposite not in recorded]
+    profile.states = dict(sorted(known))
+    if profile.person or (entity.type or "").lower() not in language.generic_types:  # a dead battery is no corpse
+        profile.kinds.update(*(language.states.nouns.get(state, ()) for state in known))
+
+
+def _states_of(attribute: str, value: Value, language: Language) -> tuple[State, ...]:
+    truth = truth_of(attribute, value, language)
+    if truth is None:
+        return states_in(attribute, value, language) if isinstance(value, str) else ()
+    state = state_named(attribute, language)
+    return (state if truth else state.opposite,) if state else ()
 
 
 def stated_gender(entity: Entity) -> str:
@@ -318,12 +356,23 @@ def attribute_key(attribute: str, language: Language) -> str:
     return " ".join(_attribute_keys(attribute, language))
 
 
+@lru_cache(maxsize=10_000)
+def flags_set_by(attribute: str, language: Language) -> tuple[tuple[str, bool], ...]:
+    """What is so where it is true. `has_beard` is "beard", and `uncharged` denies "charged" too."""
+    words = name_words(attribute, language)
+    content = [word for word in words if not word.lex.role]
+    if not content:
+        return ()
+    last, is_so = content[-1].lex, not any(word.lex.role == Role.NOT for word in words)
+    denied = denied_by_affix(last.form, language)[:1] if last.form.startswith(language.states.prefixes) else ()
+    return (last.key, is_so), *((base, not is_so) for base in denied)
+
+
 def add_attribute(profile: Profile, attribute: str, value: Value, language: Language) -> None:
-    words = _attribute_keys(attribute, language)
-    key = attribute if attribute == PLACE_LABEL else " ".join(words)
-    if isinstance(value, bool):
-        if words:  # "has_beard" and "beard" alike
-            profile.flags[words[-1]] = value
+    is_place = attribute == PLACE_LABEL
+    key = attribute if is_place else attribute_key(attribute, language)
+    if not is_place and (truth := truth_of(attribute, value, language)) is not None:
+        profile.flags.update((flag, is_so == truth) for flag, is_so in flags_set_by(attribute, language))
     elif isinstance(value, str):
         keys = _content_keys(value, language)
         profile.attributes.setdefault(key, set()).update(keys)

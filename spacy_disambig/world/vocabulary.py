@@ -31,6 +31,9 @@ class Vocabulary:
         self.acronyms: dict[str, int] = {}
         self.codes: Counts = {}
         self.attributes: dict[str, int] = {}  # the names of those that hold text
+        self.states: dict[str, int] = {}  # the names of those that are on record
+        self.flags: dict[str, int] = {}
+        self.bearers: dict[str, int] = {}  # the nouns for those who can carry things
         self.longest_word = 0
         self.people = 0
 
@@ -45,6 +48,9 @@ class Vocabulary:
         _count(self.words, words, change)
         _count(self.heads, profile.heads, change)
         _count(self.attributes, profile.attributes, change)
+        _count(self.states, profile.states, change)
+        _count(self.flags, profile.flags, change)
+        _count(self.bearers, profile.heads | profile.kinds if profile.is_bearer else (), change)
         _count(self.names, profile.names, change)
         for key, names in profile.names.items():
             if " " in key:
