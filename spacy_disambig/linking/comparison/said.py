@@ -6,6 +6,7 @@ from typing import NamedTuple
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.lacks import affixed
+from spacy_disambig.lang.state_words import Sense, sense_of
 from spacy_disambig.lang.words import Word, name_key
 from spacy_disambig.linking.comparison.attributes import needs_naming
 from spacy_disambig.linking.table.row import Row
@@ -22,8 +23,9 @@ class NGram(NamedTuple):
 
 
 class Said:
-    def __init__(self, words: Sequence[Word], world: World, is_name: bool = True) -> None:
+    def __init__(self, words: Sequence[Word], world: World, is_name: bool = True, is_negated: bool = False) -> None:
         self.is_name = is_name  # rather than a remark, in which a number or a strange name may be about anything
+        self.is_negated = is_negated  # what they are true of will be ruled out, so nothing may be assumed
         self.words = words
         self.world = world
         self.language = world.language
@@ -41,6 +43,11 @@ class Said:
         return self._naming(_is_place) | {i for i, word in enumerate(self.words) if word.key in anywhere}
 
     @lazy
+    def rooms(self) -> set[int]:
+        """Of those, the ones that name no container or creature."""
+        return self._naming(_has_place_type)
+
+    @lazy
     def owners(self) -> set[int]:
         return self._naming(_is_owner) | {i for i, word in enumerate(self.words[:-1]) if word.possessive}
 
@@ -48,6 +55,20 @@ class Said:
     def denied(self) -> set[int]:
         """The offsets of the words that an affix denies."""
         return affixed(self.words, self.language)
+
+    @lazy
+    def senses(self) -> dict[int, Sense]:
+        """By position, what the words say of a state."""
+        words, language = self.words, self.language
+        found = ((i, sense_of(words[i].lex.form, words[i].key, language)) for i in self.content)
+        return {i: sense for i, sense in found if sense and self._is_plain(i)}
+
+    def _is_plain(self, i: int) -> bool:
+        """Not as in "half empty" or "open-air", nor a preposition."""
+        words, language = self.words, self.language
+        before, after = words[i - 1].lex.form if i else "", words[i + 1 : i + 2]
+        is_tied = (words[i].joined and before not in language.denying_affixes) or any(word.joined for word in after)
+        return not (is_tied or words[i].lex.role or before in language.states.hedges)
 
     @lazy
     def as_an_id(self) -> int | None:
@@ -85,6 +106,10 @@ def _is_noun_of(test: Callable[[Row], bool], key: str, world: World) -> bool:
 
 def _is_place(row: Row) -> bool:
     return row.is_place and not row.profile.person
+
+
+def _has_place_type(row: Row) -> bool:
+    return row.has_place_type
 
 
 def _is_owner(row: Row) -> bool:

@@ -14,6 +14,7 @@ from spacy_disambig.linking.comparison.attributes import attribute_beside, stems
 from spacy_disambig.linking.comparison.places import numbered_places
 from spacy_disambig.linking.comparison.said import Said
 from spacy_disambig.linking.comparison.sizes import sizes_said
+from spacy_disambig.linking.comparison.states import is_recorded_as, is_usual, is_written_as
 from spacy_disambig.linking.match import BLANK, NOT_ITS, NOT_TRUE, Code, Match
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
@@ -54,7 +55,9 @@ def compare_words(row: Row, said: Said, match: Match = BLANK, used: Collection[i
         if any(i in left for i in positions) and row.is_held_by_one_named(key):
             left = [i for i in left if i not in positions]
             by_place |= positions[0] in said.places
-            verdicts.append((" ".join(words[i].text for i in positions), Level.SAME))
+            # In a reply, "the one in the cellar" is rather what lies there than what is carried there.
+            is_loose = match.tier == "reply" and positions[0] in said.rooms and row.is_carried
+            verdicts.append((" ".join(words[i].text for i in positions), Level.LOOSE if is_loose else Level.SAME))
     for place in numbered_places(said, left) if len(left) > 1 else ():
         text = " ".join(words[i].text for i in place.positions)
         is_there = row.leads_to(Link.HOLDERS, place.ids)
@@ -106,15 +109,34 @@ def _judge(row: Row, profile: Profile, i: int, said: Said) -> Level | Code:
         return Level.UNRECORDED
     if _is_denied_by_name(word, row, said):
         return NOT_TRUE.about(word.text)
+    if i in said.senses and word.lex.tags == Pos.VERB + Pos.BASE_FORM:
+        return Level.UNRECORDED  # in a reply: "open the closed one"
+    is_state = i in said.senses and _is_about_its_state(profile, i, said)
+    if is_state and (is_so := is_recorded_as(row, said.senses[i])) is not None:
+        return Level.SAME if is_so else NOT_TRUE.about(word.text)
     if level := _how_true(row, profile, word, said):
         return level
     if said.is_padding(i):
         return Level.IDLE
+    is_written = is_written_as(row, said.senses[i], said.keys) if is_state else None
+    if is_written:
+        return Level.LOOSE
     if conflict := _conflict(row, profile, i, said):
         return conflict
     if word.lex.root in row.description:
         return Level.DESCRIBED
+    if is_written is False:
+        return NOT_TRUE.about(word.text)
+    if is_state and not said.is_negated and is_usual(row, said.senses[i]):
+        return Level.LOOSE
     return Level.IDLE if word.lex.form in said.language.titles else Level.UNRECORDED
+
+
+def _is_about_its_state(profile: Profile, i: int, said: Said) -> bool:
+    """A name holds, whatever the state: the Dead Sea Scroll. Nor is the cat in "the living room cat" said to live."""
+    if said.words[i].key in profile.name_words:
+        return False
+    return i not in said.places or any(word.key in profile.heads for word in said.words[i + 1 : i + 2])
 
 
 def _records_an_affix(row: Row, said: Said) -> bool:
@@ -134,6 +156,8 @@ def _records_an_affix(row: Row, said: Said) -> bool:
 def _judge_denied(row: Row, i: int, said: Said) -> Level | Code:
     """ "Non-red" is true where "red" would contradict, and the other way round."""
     word = said.words[i]
+    if i in said.senses and (is_so := is_recorded_as(row, said.senses[i])) is not None:
+        return _DENIED.about(word.text) if is_so else Level.SAME
     if _how_true(row, row.profile, word, said):
         return _DENIED.about(word.text)
     has_another = any(name in row.profile.attributes for name in said.world.attributes_with(word.key))

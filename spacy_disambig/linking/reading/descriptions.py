@@ -5,6 +5,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.linking.comparison.closeness import has_proper_name
 from spacy_disambig.linking.comparison.said import Said
+from spacy_disambig.linking.comparison.states import keys_for
 from spacy_disambig.linking.comparison.words import compare_words
 from spacy_disambig.linking.match import BLANK, NOT_TRUE, Match
 from spacy_disambig.linking.registry import Stage, constrain
@@ -32,24 +33,27 @@ def describe(
     table = _pool(inner, setting) if outer.open else outer.table
     readings = corrected_readings(phrase.words, setting.world, phrase.clause.prose)
     words = readings[0] if len(readings) == 1 and phrase.link != "named" else phrase.words
-    said, quote = Said(words, setting.world, is_name=phrase.link == "named"), inner.quote(text)
+    said, quote = Said(words, setting.world, phrase.link == "named", phrase.negated), inner.quote(text)
+    is_state = phrase.link == "is" and len(said.senses) == len(words)
     column = table.column(lambda row: compare_words(row, said) if not names_another or _is_with(row, said) else BLANK)
     trials = list(column.values)
     if _is_about_another_thing(inner, trials, language):
         return None
     if phrase.negated:
         is_on_record = any(trial.matched or trial.described or trial.conflict for trial in trials)
-        trials = [_negated(trial, quote) for trial in trials] if is_on_record else []
+        trials = [_negated(trial, quote, is_state) for trial in trials] if is_on_record else []
     fits_some = any((trial.matched or trial.described) and not trial.conflict for trial in trials)
     contradicts_all = may_rule_out and bool(trials) and all(trial.conflict for trial in trials)
     is_placed = is_position(phrase.words, language) and phrase.clause.verb not in language.shifting_verbs
     may_be_another = inner.names_something and not (phrase.negated or (is_placed and not inner.names_a_thing))
-    if not fits_some and (not contradicts_all or outer.open or may_be_another):
+    # "The gate that is open" is not the closed one, whether or not the other's state is on record.
+    rules_out_some = is_state and may_rule_out and not outer.open and any(trial.conflict for trial in trials)
+    if not (fits_some or rules_out_some) and (not contradicts_all or outer.open or may_be_another):
         return None
     mended = {word.text for word in words if word not in phrase.words}
 
     def combine(match: Match, trial: Match) -> Match:
-        trial = _negated(trial, quote) if phrase.negated else trial
+        trial = _negated(trial, quote, is_state) if phrase.negated else trial
         return match.with_conflict(NOT_TRUE.about(quote)) if trial.conflict else _combine(match, trial, mended)
 
     described = with_remark(outer, inner._replace(absorbed=True))._replace(
@@ -71,7 +75,10 @@ def _pool(inner: Span, setting: Setting) -> Table:
     """What "the one" may be, given the phrase after it."""
     if inner.phrase.negated and setting.scope is not None:
         return Table.of(setting.world, setting.scope)
-    return look_up(inner.phrase.words, None, setting).afresh()
+    pool = look_up(inner.phrase.words, None, setting).afresh()
+    if inner.phrase.negated and (wanted := keys_for(Said(inner.phrase.words, setting.world), opposite=True)):
+        return pool.plus(Table.having(setting.world, wanted))
+    return pool
 
 
 def _is_about_another_thing(inner: Span, trials: list[Match], language: Language) -> bool:
@@ -94,9 +101,10 @@ def _is_with(row: Row, said: Said) -> bool:
     return any(key in profile.landmarks or key in profile.flags or profile.attributes_having(key) for key in said.keys)
 
 
-def _negated(trial: Match, quote: str) -> Match:
+def _negated(trial: Match, quote: str, is_state: bool) -> Match:
+    """ "That isn't locked" suits what is on record as unlocked better than what has no lock."""
     has_it = (trial.matched or trial.described) and not (trial.unrecorded or trial.conflict)
-    return Match(conflict=NOT_TRUE) if has_it else Match(matched=(quote,))
+    return Match(conflict=NOT_TRUE) if has_it else Match(matched=(quote,), loose=int(is_state and not trial.conflict))
 
 
 def _combine(match: Match, trial: Match, mended: set[str]) -> Match:

@@ -8,10 +8,13 @@ from dataclasses import replace
 from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
+from spacy_disambig.linking.comparison.states import says_a_state
 from spacy_disambig.linking.match import Code
 from spacy_disambig.linking.reading.descriptions import describe, with_remark
+from spacy_disambig.linking.reading.holding import attach_holder
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
+from spacy_disambig.mentions.holding import HELD
 
 _WHEREABOUTS = Code("whereabouts", "the words say where something else is", is_near_miss=False)
 
@@ -22,7 +25,9 @@ def gather_details(spans: list[Span], text: str, setting: Setting) -> list[Span]
     for i, span in enumerate(spans):
         if subject is not None and spans[subject].phrase.clause.sentence != span.phrase.clause.sentence:
             subject = None
-        if subject is not None and _may_be_detail(spans[i - 1], span, language):
+        if span.phrase.link == HELD and (held := _held_by(spans, i, subject)) is not None:
+            spans[held], span = attach_holder(spans[held], span, text, setting)
+        elif subject is not None and _may_be_detail(spans[i - 1], span, language):
             spans[subject], span = _add_detail(spans[subject], spans[i - 1], span, text, setting)
         if span.names_something and says_whereabouts(span, language):
             span = span.with_table(span.table.dismissed(_WHEREABOUTS))  # nothing else that is "on the left" is named
@@ -30,6 +35,14 @@ def gather_details(spans: list[Span], text: str, setting: Setting) -> list[Span]
             subject = None if span.phrase.link in ("except", "not") else i
         spans[i] = span
     return spans
+
+
+def _held_by(spans: list[Span], i: int, subject: int | None) -> int | None:
+    """What a holder is said of: the phrase before it, or the one that that phrase describes."""
+    before = spans[i - 1]
+    if not (i and spans[i].phrase.attaches):
+        return None
+    return i - 1 if before.names_something and not before.absorbed else subject if before.absorbed else None
 
 
 def says_whereabouts(span: Span, language: Language) -> bool:
@@ -64,7 +77,8 @@ def _add_detail(subject: Span, before: Span, detail: Span, text: str, setting: S
     """The subject and the detail, as they then stand."""
     phrase, described = detail.phrase, None
     if phrase.stated or (phrase.link == "and" and before.phrase.stated and not phrase.negated):
-        if not (phrase.clause.asks_whether or phrase.clause.asks_which):
+        # "The hatch is closed" may be news, or a mistake, so the state on record does not say which hatch.
+        if not (phrase.clause.asks_whether or phrase.clause.asks_which or says_a_state(phrase.words, setting.language)):
             described = with_remark(subject, detail._replace(phrase=replace(phrase, stated=True)))
     elif _continues_qualifier(subject, before, detail, setting.language):
         described = describe(subject, detail, text, setting)

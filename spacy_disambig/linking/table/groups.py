@@ -91,6 +91,7 @@ _ROW: dict[str, Masker] = {
     "is_owner": lambda block, world: chain(_by_shape(block), block.by_column_is("parts", 0)),
     "is_part": lambda block, world: block.by_column_is("part_of", NOWHERE),
     "is_placed": lambda block, world: block.by_link(Link.PLACE),
+    "is_carried": lambda block, world: block.by_shape_at(Link.LOCATION),
     "associations": _by_associations,
     "has_numbered_holder": lambda block, world: block.by_shape_at(Link.HOLDERS),
     "has_landmark": lambda block, world: chain(*map(block.by_shape_at, (Link.LOCATION, Link.ASSOCIATES))),
@@ -111,9 +112,10 @@ _ROW: dict[str, Masker] = {
     "cues_within": _by_cues,
 }
 _PROFILE: dict[str, Masker] = {
-    **dict.fromkeys(("proper", "person", "is_numbered", "is_someones", "has_second_head"), _by_shape),
+    **dict.fromkeys(("proper", "person", "is_bearer", "is_numbered", "is_someones", "has_second_head"), _by_shape),
     **dict.fromkeys(("compounds", "has_gender"), _by_shape),
     "has_trait": _by_word(keys.WORD, keys.DETAIL),
+    "state": lambda block, world, name: _by_keys(block, keys.state_key(name, True), keys.state_key(name, False)),
     "attributes_having": _by_word(keys.WORD),
     "names_attribute": _by_word(keys.DETAIL),
     "contrast_sources": _by_word(keys.CONTRAST),
