@@ -1,15 +1,27 @@
-"""Label entities by what differs between them: name, adjective, owner, place, kind, and failing those, anything."""
+"""Label entities by what differs: name, adjective, owner, state, place, kind, and failing those, anything."""
 
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from functools import lru_cache
+from functools import lru_cache, partial
 from itertools import product
 
+from spacy_disambig.dialogue.flags import (
+    Style,
+    flags_of,
+    is_amount,
+    is_descriptive,
+    is_price,
+    share_a_room,
+    telling_flag,
+    with_flag,
+    with_value,
+)
 from spacy_disambig.lang.agreement import noun_of_name
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_label
-from spacy_disambig.lang.wording import fill, with_adjective
+from spacy_disambig.lang.state_words import truth_of
+from spacy_disambig.lang.wording import fill
 from spacy_disambig.lang.words import content_words, is_article, is_mark, split_words
 from spacy_disambig.world.world import World
 
@@ -24,13 +36,35 @@ def label_key(text: str, language: Language) -> str:
     return " ".join(word.lex.form if word.lex.number is None else word.key for word in said) or text.strip()
 
 
-def label_entities(rows: Sequence[int], world: World, noun: str = "") -> list[str]:
-    """No two labels read the same. `noun` is what the speaker called them all."""
-    key = ("labels", noun, *rows)
-    return list(world.memo.get(key) or world.memo.keep(key, _label(rows, world, noun)))
+def label_entities(rows: Sequence[int], world: World, noun: str = "", speaker: str | None = None) -> list[str]:
+    """No two labels read the same. `noun` is what the speaker called them all. They call the speaker "you"."""
+    key = ("labels", noun, speaker, *rows)
+    return list(world.memo.get(key) or world.memo.keep(key, _label(rows, world, noun, speaker)))
 
 
-def _label(rows: Sequence[int], world: World, noun: str) -> list[str]:
+def label_options(rows: Sequence[int], world: World, noun: str, speaker: str | None) -> list[str]:
+    """To be read in a row. Where only a state differs, the noun is said once: "the lit torch or the unlit one"."""
+    labels, language = label_entities(rows, world, noun, speaker), world.language
+    name, templates = world.entities[rows[0]].label if rows else "", language.questions
+    if not (templates["one"] or (language.grammar.head_first and language.grammar.gender)) or not name.islower():
+        return labels
+    shorter = labels[:1]
+    for row, label in zip(rows, labels, strict=True):
+        flag = telling_flag(row, list(rows), world, True)
+        if flag is None or label != with_article(with_flag(_bare(name, world), flag, row, world), row, world):
+            return labels
+        shorter += [the_one(with_flag(templates["one"], flag, row, world), row, world)] if row != rows[0] else []
+    noun_said = noun_of_name(split_words(name, language), language)
+    return labels if noun_said is None or noun_said.lex.plural else shorter
+
+
+def the_one(words: str, row: int, world: World) -> str:
+    """With the article that suits the entity's own noun."""
+    templates, gender = world.language.questions, world.profiles[row].gender
+    return fill(templates["definite"], world.language, about=templates["one"] or " ", gender=gender, name=words.strip())
+
+
+def _label(rows: Sequence[int], world: World, noun: str, speaker: str | None) -> list[str]:
     labels = [_without_shared_noun(row, noun, world) for row in rows]
     places = {world.place_of(row) for row in rows}
     # Who asks for "the blacksmith" may not know the blacksmiths' names, but may know where they are.
@@ -39,9 +73,9 @@ def _label(rows: Sequence[int], world: World, noun: str) -> list[str]:
         for row, label in zip(rows, labels, strict=True)
     )
     if noun and all(strange) and len(places) > 1:
-        labels = [_by_place(label, row, [], world) for label, row in zip(labels, rows, strict=True)]
+        labels = [_by_place(label, row, [], world, speaker) for label, row in zip(labels, rows, strict=True)]
     # First by anything that tells them all apart, and only then by what tells some.
-    for must_split_all, distinguish in product((True, False), _DISTINGUISHERS):
+    for must_split_all, distinguish in product((True, False), _distinguishers(speaker)):
         for alike in _read_the_same(labels, world):
             longer = [distinguish(labels[i], rows[i], [rows[j] for j in alike], world) for i in alike]
             distinct = {label_key(label, world.language) for label in longer}
@@ -131,32 +165,59 @@ def _first_own(describe: Callable[[int], list[str]], row: int, alike: list[int])
 def _by_adjective(label: str, row: int, alike: list[int], world: World) -> str:
     def adjectives(of: int) -> list[str]:
         entity = world.entities[of]
-        values = (value for values in entity.attributes.values() for value in values if isinstance(value, str))
-        texts = [*(adjective.rpartition(":")[2] for adjective in entity.adjectives), *values]
-        return [text for text in texts if len(text.split()) == 1]
+        pairs = [adjective.rpartition(":")[::2] for adjective in entity.adjectives]
+        pairs += [
+            (name, value) for name, values in entity.attributes.items() for value in values if isinstance(value, str)
+        ]
+        return [text for name, text in pairs if len(text.split()) == 1 and is_descriptive(name, text, world.language)]
 
     own = _first_own(adjectives, row, alike)
-    return with_adjective(_bare(label, world), own, world.language, _gender(label, row, world)) if own else label
+    return with_value(_bare(label, world), own, world.language, _gender(label, row, world)) if own else label
 
 
-def _by_owner(label: str, row: int, alike: list[int], world: World) -> str:
+def by_state(label: str, row: int, alike: list[int], world: World, may_assume: bool = True) -> str:
+    flag = telling_flag(row, alike, world, may_assume)
+    return with_flag(_bare(label, world), flag, row, world, _gender(label, row, world)) if flag else label
+
+
+def by_state_in_one_room(label: str, row: int, alike: list[int], world: World) -> str:
+    """Lamps in different rooms are better known by their rooms."""
+    return by_state(label, row, alike, world, may_assume=False) if share_a_room(alike, world) else label
+
+
+def _by_owner(label: str, row: int, alike: list[int], world: World, speaker: str | None = None) -> str:
     owner = world.entities[row].part_of
     if owner is None:
         return label
+    if owner == speaker and world.language.questions["yours"]:
+        return world.language.questions["yours"].format(name=_bare(label, world))
     template = "owner" if world.profiles[world.rows[owner]].person else "place"
     name = called(owner, world)
     return fill(world.language.questions[template], world.language, owner=name, place=name, name=_bare(label, world))
 
 
-def _by_place(label: str, row: int, alike: list[int], world: World, steps_out: int = 0) -> str:
+def _by_place(
+    label: str, row: int, alike: list[int], world: World, speaker: str | None = None, steps_out: int = 0
+) -> str:
     places = [place for place in world.holders(row) if place not in world.rows or world.holds_things(place)]
     if steps_out >= len(places):
         return label
-    return fill(world.language.questions["place"], world.language, place=called(places[steps_out], world), name=label)
+    place, language = places[steps_out], world.language
+    templates = language.questions
+    if place == speaker or is_carried_by(place, row, world):
+        if place == speaker and templates["carried_by_you"]:
+            return templates["carried_by_you"].format(name=label)
+        # "Mott's key" would be one that he owns, if any of them has an owner.
+        has_owners = any(world.entities[other].part_of or world.entities[other].related for other in (row, *alike))
+        if templates["carried"] and (has_owners or label != world.entities[row].label):
+            return fill(templates["carried"], language, holder=called(place, world), name=label)
+        return fill(templates["owner"], language, owner=called(place, world), name=_bare(label, world))
+    return fill(templates["place"], language, place=called(place, world), name=label)
 
 
-def _by_wider_place(label: str, row: int, alike: list[int], world: World) -> str:
-    return _by_place(label, row, alike, world, steps_out=1)
+def is_carried_by(holder: str, row: int, world: World) -> bool:
+    """A passenger is still in the whale."""
+    return holder in world.rows and world.profiles[world.rows[holder]].is_bearer and not world.profiles[row].person
 
 
 def _by_kind(label: str, row: int, alike: list[int], world: World) -> str:
@@ -166,7 +227,7 @@ def _by_kind(label: str, row: int, alike: list[int], world: World) -> str:
             f"{name} {value}"
             for name, values in entity.attributes.items()
             for value in values
-            if not isinstance(value, bool)
+            if truth_of(name, value, world.language) is None and not is_amount(name, world.language)
         )
         names = (name.text for names in world.profiles[of].names.values() for name in names)
         return [text.replace("_", " ") for text in (*entity.kinds, *values, *names, entity.pronoun) if text]
@@ -177,7 +238,7 @@ def _by_kind(label: str, row: int, alike: list[int], world: World) -> str:
 
 def _by_feature(label: str, row: int, alike: list[int], world: World) -> str:
     def features(of: int) -> list[str]:
-        return [as_written(flag, of, world) for flag, true in world.profiles[of].flags.items() if true]
+        return [flag.word for flag in flags_of(of, world) if flag.value and flag.style == Style.FEATURE]
 
     templates = world.language.questions
     if own := _first_own(features, row, alike):
@@ -197,11 +258,27 @@ def _by_description(label: str, row: int, alike: list[int], world: World) -> str
     return world.language.questions["kind"].format(kind=own, name=label) if own else label
 
 
-# Those whose words the resolver understands outside a question too, for the labels in prompts.
-BY_TRAIT: tuple[Distinguisher, ...] = (_by_adjective, _by_adjective, _by_feature)
-BY_HOLDER: tuple[Distinguisher, ...] = (_by_owner, _by_place, _by_wider_place)
+def _by_price(label: str, row: int, alike: list[int], world: World) -> str:
+    """Where nothing else differs. It is said of the thing, and is no part of its name."""
+    language = world.language
+    attributes = world.entities[row].attributes.items()
+    found = next(((name, values[0]) for name, values in attributes if values and is_price(name, language)), None)
+    if found is None:
+        return label
+    name, price = found[0], str(found[1]).removesuffix(".0")
+    if not language.questions["priced"]:
+        return language.questions["kind"].format(kind=f"{name} {price}", name=label)
+    return language.questions["priced"].format(name=label, price=price)
 
-_DISTINGUISHERS: tuple[Distinguisher, ...] = (
-    *(_by_adjective, _by_owner, _by_place, _by_adjective, _by_feature),
-    *(_by_wider_place, _by_kind, _by_description, _by_kind),
-)
+
+# Those whose words the resolver understands outside a question too, for the labels in prompts.
+BY_TRAIT: tuple[Distinguisher, ...] = (_by_adjective, _by_adjective, by_state_in_one_room, _by_feature)
+BY_HOLDER: tuple[Distinguisher, ...] = (_by_owner, _by_place, partial(_by_place, steps_out=1))
+
+
+def _distinguishers(speaker: str | None) -> tuple[Distinguisher, ...]:
+    by_owner, by_place = partial(_by_owner, speaker=speaker), partial(_by_place, speaker=speaker)
+    return (
+        *(_by_adjective, by_owner, by_state_in_one_room, by_place, _by_adjective, by_state, _by_feature),
+        *(partial(by_place, steps_out=1), _by_kind, _by_description, _by_kind, _by_price),
+    )

@@ -3,11 +3,13 @@
 from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
-from spacy_disambig.dialogue.labels import as_written, called, label_entities, number_repeats
+from spacy_disambig.dialogue.flags import flags_of, is_descriptive, with_flag, with_value
+from spacy_disambig.dialogue.labels import as_written, called, is_carried_by, label_options, number_repeats, the_one
 from spacy_disambig.dialogue.listing import Split, first_lookalikes, splits_of_many
 from spacy_disambig.dialogue.variants import Aspect, aspects_of
-from spacy_disambig.lang.wording import contract, fill, with_adjective
+from spacy_disambig.lang.wording import contract, fill
 from spacy_disambig.types import Mention, Option
 from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.world import World
@@ -17,10 +19,15 @@ _MOST_VALUES = 16  # of one aspect, such as the sizes of a shoe. They are short
 
 
 def with_question(
-    mention: Mention, rows: Sequence[int], world: World, noun: str = "", by_group: bool = False
+    mention: Mention,
+    rows: Sequence[int],
+    world: World,
+    noun: str = "",
+    by_group: bool = False,
+    speaker: str | None = None,
 ) -> Mention:
     about_variants = None if by_group else _ask_by_aspect(rows, world)
-    question, options = about_variants or ask(rows, world, noun, by_group)
+    question, options = about_variants or ask(rows, world, noun, by_group, speaker)
     return replace(mention, question=question, options=options)
 
 
@@ -35,14 +42,16 @@ def with_suggestions(mention: Mention, rows: Sequence[int], world: World) -> Men
     return replace(mention, question=question, options=options)
 
 
-def ask(rows: Sequence[int], world: World, noun: str = "", by_group: bool = False) -> tuple[str, tuple[Option, ...]]:
+def ask(
+    rows: Sequence[int], world: World, noun: str = "", by_group: bool = False, speaker: str | None = None
+) -> tuple[str, tuple[Option, ...]]:
     """The question and its options. `by_group` is for a plural, whose answer is a place and not one of its members."""
     groups, count = _identical(rows, world)
-    split = _best_split(rows, world) if by_group or count > MOST_OPTIONS else None
+    split = _best_split(rows, world, speaker) if by_group or count > MOST_OPTIONS else None
     if split is not None:
         labels, groups, count = number_repeats(list(split), world), list(split.values()), len(split)
     else:
-        labels = label_entities([group[0] for group in groups[:MOST_OPTIONS]], world, noun)
+        labels = label_options([group[0] for group in groups[:MOST_OPTIONS]], world, noun, speaker)
     options = tuple(
         Option(label, tuple([world.ids[row] for row in group])) for label, group in zip(labels, groups, strict=False)
     )
@@ -97,22 +106,21 @@ def join_labels(labels: Sequence[str], separator: str, last_separator: str) -> s
     return last_separator.join(filter(None, [separator.join(labels[:-1]), labels[-1]]))
 
 
-def _best_split(rows: Sequence[int], world: World) -> Split | None:
+def _best_split(rows: Sequence[int], world: World, speaker: str | None) -> Split | None:
     """Of the aspects that every entity has, the one that leaves the fewest to choose from."""
-    usable = (
-        splits_of_many(rows, lambda some: _splits(some, world), world) if len(rows) > MANY else _splits(rows, world)
-    )
+    splits = partial(_splits, world=world, speaker=speaker)
+    usable = splits_of_many(rows, splits, world) if len(rows) > MANY else splits(rows)
     usable = {aspect: split for aspect, split in usable.items() if len(split) > 1}
     best = min(usable, key=lambda name: (sum(len(group) ** 2 for group in usable[name].values()), name), default=None)
     return None if best is None else usable[best]
 
 
-def _splits(rows: Sequence[int], world: World) -> dict[str, Split]:
+def _splits(rows: Sequence[int], world: World, speaker: str | None) -> dict[str, Split]:
     """By each aspect that they all have, and that has few enough answers."""
     splits: dict[str, Split] = {}
     spellings: dict[str, str] = {}  # "Red" and "red" are one answer
     for i, row in enumerate(rows):
-        labels = dict(_aspects(row, world))
+        labels = dict(_aspects(row, world, speaker))
         for aspect in [aspect for aspect in labels if aspect in splits or not i]:
             label = spellings.setdefault(labels[aspect].casefold(), labels[aspect])
             splits.setdefault(aspect, {}).setdefault(label, []).append(row)
@@ -122,29 +130,28 @@ def _splits(rows: Sequence[int], world: World) -> dict[str, Split]:
     return splits
 
 
-def _aspects(row: int, world: World) -> Iterator[tuple[str, str]]:
+def _aspects(row: int, world: World, speaker: str | None) -> Iterator[tuple[str, str]]:
     """Each thing that a question could be about, with the label of the answer that covers this entity."""
     templates, entity, profile = world.language.questions, world.entities[row], world.profiles[row]
 
     language, gender = world.language, profile.gender
 
-    def the(name: str) -> str:
-        return fill(templates["definite"], language, about=templates["one"] or " ", gender=gender, name=name)
-
     def one(template: str, **fields: str) -> str:
-        return the(templates[template].format(name=templates["one"], **fields))
+        return the_one(templates[template].format(name=templates["one"], **fields), row, world)
 
     def such(adjective: str) -> str:
-        return the(with_adjective(templates["one"], adjective, language, gender))
+        return the_one(with_value(templates["one"], adjective, language, gender), row, world)
 
     holders = world.holders(row)
     for depth, holder in enumerate(reversed(holders)):
         is_owner = holder in world.rows and world.profiles[world.rows[holder]].person
-        label = (
-            templates["possessive"].format(name=called(holder, world))
-            if is_owner and not language.grammar.head_first
-            else one("place", place=called(holder, world))
-        )
+        is_carried = is_carried_by(holder, row, world)
+        if holder == speaker and templates["carried_by_you"]:
+            label = one("carried_by_you")
+        elif (is_owner or is_carried) and not language.grammar.head_first:
+            label = templates["possessive"].format(name=called(holder, world))
+        else:
+            label = one("place", place=called(holder, world))
         yield f"holder {depth}", label
         if holder == holders[0]:
             yield "holder", label
@@ -152,10 +159,10 @@ def _aspects(row: int, world: World) -> Iterator[tuple[str, str]]:
         for contrast in world.language.contrasts.get(word, ()):
             yield f"contrast {contrast}", such(as_written(word, row, world))
     for name, values in entity.attributes.items():
-        if len(values) == 1 and isinstance(values[0], str):
+        if len(values) == 1 and isinstance(values[0], str) and is_descriptive(name, values[0], language):
             yield f"attribute {name}", such(values[0])
-    for flag, true in profile.flags.items():
-        yield f"flag {flag}", one("with" if true else "without", feature=as_written(flag, row, world))
+    for flag in flags_of(row, world):
+        yield f"flag {flag.word}", the_one(with_flag(templates["one"], flag, row, world), row, world)
     for name, kind in zip(("type", "subtype"), entity.kinds, strict=True):
         if kind:
             yield name, fill(templates["definite"], language, name=kind.replace("_", " "))

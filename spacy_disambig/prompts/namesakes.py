@@ -8,7 +8,8 @@ from collections.abc import Iterator, Set
 from itertools import islice
 from typing import NamedTuple
 
-from spacy_disambig.dialogue.labels import BY_HOLDER, BY_TRAIT, Distinguisher, called
+from spacy_disambig.dialogue.flags import still_fitting, telling_flag
+from spacy_disambig.dialogue.labels import BY_HOLDER, BY_TRAIT, Distinguisher, by_state, by_state_in_one_room, called
 from spacy_disambig.lang.wording import fill, with_adjective
 from spacy_disambig.lang.words import content_words, is_article, split_words
 from spacy_disambig.prompts.ids import UUID_SHAPE
@@ -55,8 +56,8 @@ def _by_kind(label: str, row: int, alike: list[int], world: World) -> str:
 
 
 # Words that go before the name come first, so that the steps can be added up: "Gregor's red hammer in the mill".
-_STEPS: tuple[Distinguisher, ...] = (_by_kind, *BY_TRAIT, *BY_HOLDER)
-_SINGLE_STEPS: tuple[Distinguisher, ...] = (_by_home, *BY_TRAIT, *BY_HOLDER, _by_kind)
+_STEPS: tuple[Distinguisher, ...] = (_by_kind, *BY_TRAIT, *BY_HOLDER, by_state)
+_SINGLE_STEPS: tuple[Distinguisher, ...] = (_by_home, *BY_TRAIT, *BY_HOLDER, by_state, _by_kind)
 
 
 class Describer:
@@ -115,7 +116,13 @@ class Describer:
 
     def _try(self, step: Distinguisher, label: str, row: int, rivals: list[int]) -> tuple[str, list[int]]:
         longer = plain_text(step(label, row, [row, *rivals], self.world))
-        left = self._still_fitting(rivals, label, longer, row)
+        if step not in (by_state, by_state_in_one_room):
+            left = self._still_fitting(rivals, label, longer, row)
+        elif longer == label or self.is_name_of_another(longer, row):
+            left = rivals
+        else:
+            flag = telling_flag(row, [row, *rivals], self.world, step is by_state)
+            left = still_fitting(flag, row, rivals, self.world) if flag else rivals
         return (longer, left) if len(left) < len(rivals) else (label, rivals)
 
     def _still_fitting(self, rivals: list[int], label: str, longer: str, row: int) -> list[int]:
