@@ -28,6 +28,7 @@ class Adapter:
 
     def __init__(self, world: World) -> None:
         self.world = world
+        self.speaker: str | None = None  # of the turn; a question calls them "you"
 
     def resolve_request(self, chunked: Chunked, resolver: "Resolver") -> list[Slot]:
         """A turn as a request of its own."""
@@ -35,13 +36,13 @@ class Adapter:
 
     def ask(self, mention: Mention, indexes: Sequence[int], noun: str = "", by_group: bool = False) -> Mention:
         """The mention with a question about these entities. `noun` and `by_group` are as for `questions.ask`."""
-        return with_question(mention, indexes, self.world, noun, by_group)
+        return with_question(mention, indexes, self.world, noun, by_group, self.speaker)
 
     def offer(self, mention: Mention, entities: Sequence[str]) -> Mention:
         """The same with an option for each of these, in this order, as the caller has put them."""
         world = self.world
         known = [entity for entity in entities if entity in world.rows]
-        labels = dict(zip(known, label_entities(world.rows_of(known), world), strict=True))
+        labels = dict(zip(known, label_entities(world.rows_of(known), world, "", self.speaker), strict=True))
         options = tuple(Option(labels.get(entity, entity), (entity,)) for entity in entities)
         question = word_question([option.label for option in options[:MOST_OPTIONS]], len(options), world)
         return replace(mention, question=question, options=options)

@@ -66,7 +66,7 @@ def match_turn(
 def take_turn(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> Outcome:
     if "policy" in turn.context:
         tuning = replace(tuning, policy=turn.context["policy"])
-    speaker = turn.setting.speaker or ""
+    speaker = adapter.speaker = turn.setting.speaker or ""
     earlier = state.exchanges.get(speaker)
     if (turn.context.get("pending") or {}).get("options"):
         earlier = _given_question(turn, earlier, state, adapter, tuning)

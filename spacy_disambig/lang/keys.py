@@ -40,6 +40,7 @@ _WORDING = ("questions/*", "probes/*", "prompts/*", "catalog/questions/*", "gene
 # Text that is no list of words, and is taken as it is.
 _VERBATIM = (
     *("ampersand", "generator/*", "terms/*", "ranges/*", "quantities/*/units", "variants/names/*"),
+    *("states/true/*", "states/false/*"),
     *(f"grammar/{key}" for key in ("sandhi/*", "readings/*", "own_letters", "opening_marks", "distinct")),
 )
 _EVERY_CONDITION = {prefix + condition: "" for condition in CONDITIONS for prefix in ("", "not_")}

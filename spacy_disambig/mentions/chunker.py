@@ -15,6 +15,7 @@ from spacy_disambig.mentions.head_first import reshape, unsaid_subject
 from spacy_disambig.mentions.inflected import InflectedTagger
 from spacy_disambig.mentions.phrase import NO_PARSE, Clause, ParseHints, Phrase, Proposal
 from spacy_disambig.mentions.readings import apply_readings
+from spacy_disambig.mentions.states import mark_states
 from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS, Tagger
 from spacy_disambig.mentions.tokens import NOUN, Token, read_tokens
 from spacy_disambig.world.vocabulary import Vocabulary
@@ -66,6 +67,7 @@ def find_phrases(
     grammar = language.grammar
     if grammar.readings or grammar.attached:
         tokens = apply_readings(tokens, vocabulary, language)
+    tokens = mark_states(tokens, vocabulary, language)
     clauses = (InflectedTagger if grammar.inflection else Tagger)(tokens, vocabulary, language, hints).run()
     if grammar.head_first:
         clauses = [(clause, reshape(clause, tagged, vocabulary, language)) for clause, tagged in clauses]

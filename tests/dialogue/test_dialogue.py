@@ -91,10 +91,12 @@ things = st.fixed_dictionaries(
     },
     optional={
         "adjectives": st.lists(st.sampled_from(["red", "big", "first", "color:red", "not"]), max_size=2),
-        "location": st.sampled_from(["hall_1", "hall_2", "yard"]),
+        "location": st.sampled_from(["hall_1", "hall_2", "yard", "ann_1"]),
         "part_of": st.sampled_from(["ann_1", "ann_2"]),
         "type": st.sampled_from(["prize", "vessel"]),
-        "attributes": st.dictionaries(st.sampled_from(["lid", "price"]), st.sampled_from([True, False, 1, "low"])),
+        "attributes": st.dictionaries(
+            st.sampled_from(["lid", "price", "on", "state"]), st.sampled_from([True, False, 1, "low", "shut", "no"])
+        ),
         "description": st.sampled_from(["Chipped.", "Chipped and old.", "Old."]),
         "related": st.just(["yard"]),
     },

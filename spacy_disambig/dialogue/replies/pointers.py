@@ -6,6 +6,7 @@ from spacy_disambig.dialogue.replies.question import OpenQuestion
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.degrees import extreme_test
+from spacy_disambig.linking.reading.holding import holder_called
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import EMPTY, Table
@@ -35,6 +36,8 @@ def _points_at(word: Word, setting: Setting, is_alone: bool, row: Row) -> bool:
         return is_alone and kind in (row.pronoun, row.owners_pronoun)
     if word.lex.form not in language.owning_pronouns and word.lex.role not in (Role.MY, Role.YOUR):
         return False
+    if word.lex.role == Role.YOUR and language.roles.get(word.lex.form) != Role.YOUR:  # "the one you are carrying"
+        return _is_held_by(holder_called(word, setting), row)
     if kind != "speaker":
         return kind == "addressee" and _is_held_by(setting.addressee, row)
     # A game calls the player's things "your ...".

@@ -148,6 +148,7 @@ def _named(words: list[Word], question: OpenQuestion) -> tuple[frozenset[int], b
         if (reply := question.identify(words)) is not None:
             return reply.table.indexes(), True
         described = best_explained(question.try_words(content)).where(lambda row: words_explained(row.match))
+        described = described if content else follow_pointers(words, words, question.pool, question)  # "not mine"
         if 0 < described.size < question.pool.size:
             return described.indexes(), False
     return listed, is_position

@@ -11,10 +11,23 @@ from spacy_disambig.linking.evidence import (
     crowd,
     hints,
     history,
+    holding,
     meaning,
     names,
     ordinary,
     words,
 )
 
-__all__ = ["claims", "concepts", "context", "crowd", "hints", "history", "meaning", "names", "ordinary", "words"]
+__all__ = [
+    "claims",
+    "concepts",
+    "context",
+    "crowd",
+    "hints",
+    "history",
+    "holding",
+    "meaning",
+    "names",
+    "ordinary",
+    "words",
+]

@@ -8,6 +8,7 @@ from spacy_disambig.linking.comparison.attributes import stems
 from spacy_disambig.linking.comparison.closeness import best_head, explains_all
 from spacy_disambig.linking.comparison.names import compare_phrase
 from spacy_disambig.linking.comparison.said import Said
+from spacy_disambig.linking.comparison.states import keys_for
 from spacy_disambig.linking.constraints.words import NOT_IN_SCOPE
 from spacy_disambig.linking.match import OUT_OF_SCOPE, Code, HeadMatch, Match
 from spacy_disambig.linking.registry import Stage, constrain
@@ -97,7 +98,7 @@ def _retrieve(said: Said, head: Word | None) -> Table:
     forms: set[str] = set()
     for word in (said.words[i] for i in said.content):  # "the scarred one", "with black hair", "the yard one"
         forms.update(synonyms.get(word.key, ()), stems(word, said.language), world.shades.get(word.key, ()))
-    return Table.having_or_inside(world, {WORD + form for form in forms if world.having(form)})
+    return Table.having_or_inside(world, {WORD + form for form in forms if world.having(form)} | keys_for(said))
 
 
 def _fitting_outside(table: Table, said: Said, head: Word) -> Table:

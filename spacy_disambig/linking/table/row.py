@@ -107,6 +107,10 @@ class Row:
         return self.world.place_of(self.index) is not None
 
     @property
+    def is_carried(self) -> bool:
+        return any(profile.is_bearer for profile in self._profiles_at(Link.LOCATION))
+
+    @property
     def associations(self) -> list[str]:
         return sorted(set(self.entity.associations))
 
