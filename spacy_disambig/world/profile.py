@@ -7,6 +7,7 @@ import re
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from spacy_disambig.lang.agreement import gender_of_name, gender_of_noun, noun_of_name
@@ -317,6 +318,8 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
                 and not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
             )
             parts.heads.append(keys[-2] if trails else head.key)  # "Shutter North"
+            if len(segment) > 1 and not (of_person or language.grammar.head_first):
+                parts.heads.extend(_nouns_before_details(segment, language))
             if of_person:  # a first name is as good as a surname
                 parts.heads.extend([word.key for word in segment if _is_personal_name(word, language)])
             if owners := [i for i, word in enumerate(segment[:-1]) if word.possessive]:
@@ -340,6 +343,28 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
         else:
             parts.landmarks.extend(keys)
     return heads[0]
+
+
+def _nouns_before_details(words: list[Word], language: Language) -> Iterator[str]:
+    """A shop's title goes on after its noun: "Oat *Milk* 6 x 1L", "Bar *Stool* - Walnut", "Rain *Jacket* Red"."""
+    quantities = language.quantities
+    for i, (word, after) in enumerate(pairwise(words)):
+        if Pos.NOUN not in word.lex.tags or word.possessive or after.joined or _is_detail(word, language):
+            continue
+        is_set_off = after.start > word.end + 1  # by a dash, a comma or a bracket
+        is_amount = after.text[0].isdigit() or after.lex.form in quantities.size_attributes
+        if (
+            (i or len(words) > 2)
+            and (is_set_off or is_amount)
+            or all(_is_detail(rest, language) for rest in words[i + 1 :])
+        ):
+            yield word.key
+
+
+def _is_detail(word: Word, language: Language) -> bool:
+    """A figure, a code or a colour."""
+    is_value = "colour" in language.contrasts.get(word.key, ())
+    return is_value or not word.text.isalpha() or word.lex.form in language.quantities.colours
 
 
 def _is_personal_name(word: Word, language: Language) -> bool:
