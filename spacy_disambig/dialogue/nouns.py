@@ -88,6 +88,8 @@ def is_noun_phrase(phrase: Phrase, words: list[Word], head: Word, before: Phrase
     lex, tags, is_marked = head.lex, head.lex.tags, is_determined(phrase)
     if len(head.text) == 1 or lex.form in language.reply_positions or is_position(words, language):
         return False
+    if language.nouns.idioms.around(head, phrase.clause.words):
+        return False
     if len(words) == 1:
         if lex.key in language.gendered or lex.key in language.forms_of_address:  # "come on, man"
             return is_marked

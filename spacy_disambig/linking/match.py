@@ -66,6 +66,11 @@ class Match(NamedTuple):
     def unexplained(self) -> int:
         return len(self.described) + len(self.unrecorded)
 
+    @property
+    def doubted(self) -> tuple[str, ...]:
+        """The words that are not on record, but for the noun of a guess, which comes first."""
+        return self.unrecorded[1:] if self.guess else self.unrecorded
+
     def with_matched(self, words: str) -> "Match":
         return self._replace(matched=(*self.matched, words))
 

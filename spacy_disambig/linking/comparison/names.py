@@ -4,11 +4,13 @@ from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.attributes import is_plain_trait
+from spacy_disambig.linking.comparison.nouns import classifying_attributes
 from spacy_disambig.linking.comparison.said import NGram, Said
 from spacy_disambig.linking.comparison.words import compare_words
 from spacy_disambig.linking.match import NOT_MEANT, HeadMatch, Match
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.types import TIERS, Tier
+from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.profile import Name, Profile
 
 _NO_MATCH = Match(conflict=NOT_MEANT)
@@ -63,6 +65,8 @@ def _compare_head(head: Word, profile: Profile, said: Said) -> HeadMatch:
         return HeadMatch.NONE
     if key in profile.heads or key in profile.kinds:
         return HeadMatch.NOUN
+    if _is_its_class(key, profile, said):
+        return HeadMatch.NOUN
     if key in profile.second_heads:
         return HeadMatch.SECOND_NOUN
     is_shop_name = head.possessive and profile.proper  # "Tanner's", for Tanner's Grill
@@ -73,6 +77,16 @@ def _compare_head(head: Word, profile: Profile, said: Said) -> HeadMatch:
         return HeadMatch.MODIFIER
     is_trait = key in language.contrasts and any(is_plain_trait(word, profile, language) for word in words)
     return HeadMatch.MODIFIER if is_trait else HeadMatch.NONE
+
+
+def _is_its_class(key: str, profile: Profile, said: Said) -> bool:
+    """ "The dwarf", for `race: dwarf`. Such a value is as good as a subtype, if it is a noun and the whole value."""
+    world, nouns = said.world, said.language.nouns
+    names = classifying_attributes(said.language).intersection(world.attributes_with(key))
+    if not names or key in said.language.contrasts or not nouns.sorts(key):
+        return False
+    names = names.intersection(profile.attributes_having(key))
+    return bool(names) and (len(world.having(key)) > MANY or any(key in profile.values[name] for name in names))
 
 
 def _best_name(row: Row, ngram: NGram, said: Said) -> tuple[Name, Tier] | None:

@@ -1,8 +1,18 @@
 """Hold a noun that says next to nothing, or a plural, against entities."""
 
+from functools import lru_cache
+
+from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table, Test
+from spacy_disambig.world.profile import attribute_key
+
+
+@lru_cache(maxsize=16)
+def classifying_attributes(language: Language) -> frozenset[str]:
+    """Those whose value says what an entity is, such as `race`, as a profile calls them."""
+    return frozenset(attribute_key(name, language) for name in language.nouns.classifying)
 
 
 def suits(noun: Word, row: Row) -> bool:

@@ -11,10 +11,25 @@ from spacy_disambig.linking.evidence import (
     crowd,
     hints,
     history,
+    idioms,
     meaning,
     names,
+    nouns,
     ordinary,
     words,
 )
 
-__all__ = ["claims", "concepts", "context", "crowd", "hints", "history", "meaning", "names", "ordinary", "words"]
+__all__ = [
+    "claims",
+    "concepts",
+    "context",
+    "crowd",
+    "hints",
+    "history",
+    "idioms",
+    "meaning",
+    "names",
+    "nouns",
+    "ordinary",
+    "words",
+]

@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
-from spacy_disambig.lang.flags import Role
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.stems import stem
-from spacy_disambig.lang.words import Word
+from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.comparison.attributes import is_plain_trait
 from spacy_disambig.linking.comparison.meaning import MOST_COMPARED, NEAR, RELATED, cosines_with, nearness
 from spacy_disambig.linking.evidence.claims import Clue, Leads, Options, leads, reason
@@ -27,7 +27,9 @@ def _may_mean(strength: float, guess: Synonym) -> str:
 
 @feature(_may_mean, Kind.PHRASE, Needs.GUESSES, singles_out=True)
 def synonym(table: Table, span: Span, situation: Situation) -> Column[tuple[float, Any]]:
-    return table.column(lambda row: (row.match.guess - 1, row.match.origin) if row.match.guess else None)
+    return table.column(
+        lambda row: (row.match.guess - 1, guess) if isinstance(guess := row.match.origin, Synonym) else None
+    )
 
 
 @feature("no other noun is nearer in meaning", Kind.PHRASE, Needs.GUESSES, singles_out=True)
@@ -89,10 +91,17 @@ def _with_nearest_trait(table: Table, meanings: Meanings, word: Word) -> Hint | 
     classes = set().union(*(language.contrasts.get(trait, ()) for trait in known))
     keys = sorted(known.union(key for key, own in language.contrasts.items() if own & classes))
     cosine, nearest = max(zip(meanings.word_similarity(word.lex.form, keys), keys, strict=True), default=(0, ""))
-    if cosine < NEAR:
+    if cosine < NEAR or _may_be_opposite(word, nearest, rows):
         return None
     meant = sorted(language.synonyms.get(nearest, {nearest}))
     return lambda row: next(((cosine, word.text, trait) for trait in meant if traits[row.index].get(trait)), None)
+
+
+def _may_be_opposite(word: Word, trait: str, rows: list[Row]) -> bool:
+    """To vectors, "unlocked" is near "locked" and "shut" near "open". A noun, such as "glasses", has no opposite."""
+    lex = lexeme(trait.split()[-1], rows[0].world.language)
+    is_state = lex.tags[:1] != Pos.NOUN and any(lex.key in row.profile.flags for row in rows)
+    return is_state or word.lex.form.endswith(trait)
 
 
 def _traits_as_written(row: Row) -> dict[str, bool]:

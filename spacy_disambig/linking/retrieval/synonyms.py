@@ -1,8 +1,8 @@
-"""Guess, from vectors, what a word that the world lacks stands for: "couch" for a sofa, "spectacles" for glasses.
+"""Guess what a word that the world lacks stands for, where the language's table (everyday.py) has no answer.
 
-Near is not the same: "cat" is nearer to "dog" than "box" is to "cube". So the word stays not on record, a far guess
-needs the rest of the description to bear it out, and only the nearest of guesses is linked without asking. With no
-vectors, every guess is a far one.
+Vectors may have one. But near is not the same: "cat" is nearer to "dog" than "box" is to "cube". So the word stays not
+on record, a far guess needs the rest of the description to bear it out, and only the nearest of guesses is linked
+without asking. With no vectors, every guess is a far one.
 """
 
 import math
@@ -10,20 +10,25 @@ from collections.abc import Sequence, Set
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import NOUN_CLASSES, Pos, Role
-from spacy_disambig.lang.shape import is_position, noun_of
+from spacy_disambig.lang.nouns import Relation, Sort
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.comparison.meaning import FAR, NEAR, SAME
 from spacy_disambig.linking.comparison.said import Said
 from spacy_disambig.linking.comparison.words import compare_words
 from spacy_disambig.linking.match import HeadMatch, Match
+from spacy_disambig.linking.retrieval.everyday import is_only_described, noun_in, read_everyday_noun
+from spacy_disambig.linking.retrieval.idioms import without_idle_miss
+from spacy_disambig.linking.retrieval.own_nouns import own_nouns
 from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.setting import Scope, Setting
 from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.phrase import POINTING, Clause
 from spacy_disambig.mentions.tagging import OPENS_OBJECT
 from spacy_disambig.semantic.encoders import WordVectors
 from spacy_disambig.semantic.meanings import Meanings
+from spacy_disambig.world.reach import Link
 from spacy_disambig.world.world import World
 
 SMALL_SCOPE = 100  # entities; in a larger one, only the world's nearest words are looked up
@@ -46,19 +51,38 @@ class Synonym(NamedTuple):
     is_only_recalled: bool = False
 
 
-def guess_nouns(spans: list[Span], setting: Setting) -> list[Span]:
-    """ "The photo of the smith" is left alone: it is about the smith."""
-    is_of_a_thing = [other.phrase.link == "of" and (other.names_a_thing or other.vague_noun) for other in spans[1:]]
-    return [
-        span if is_skipped else _guess_noun(span, setting.world, setting.scope)
-        for span, is_skipped in zip(spans, [*is_of_a_thing, False], strict=False)
-    ]
+def guess_nouns(spans: list[Span], setting: Setting, is_story: bool = False) -> list[Span]:
+    """By the language's table, and where that has nothing, by vectors or by the rest of the description.
+
+    "The photo of the smith" is left alone: it is about the smith. Stories are full of nouns that the world lacks.
+    """
+    spans = [without_idle_miss(span, setting.language) if span.table.is_missing else span for span in spans]
+    for i, span in enumerate(() if is_story else spans):
+        after = spans[i + 1] if i + 1 < len(spans) else None
+        whole = after if after is not None and after.phrase.link == "of" else None
+        if whole is None or not (whole.names_a_thing or whole.vague_noun):
+            found = span if whole and not whole.names_something else read_everyday_noun(span, setting)
+            if found is span:
+                spans[i] = _guess_noun(span, setting)
+            elif after is None or not _is_part_of(found, after):
+                spans[i] = found
+    return spans
 
 
-def _guess_noun(span: Span, world: World, scope: Scope) -> Span:
-    meanings = world.meanings
+def _is_part_of(guessed: Span, after: Span) -> bool:
+    """ "How long is the cord on the kettle?" is about the kettle's own, and no cable that lies elsewhere."""
+    phrase = after.phrase
+    if phrase.link != "in" or not phrase.attaches or phrase.clause.imperative or not after.names_a_thing:
+        return False
+    holders = after.table.where(lambda row: not row.has_place_type).ids()
+    return bool(holders) and not guessed.table.any(lambda row: row.leads_to(Link.HOLDERS, holders))
+
+
+def _guess_noun(span: Span, setting: Setting) -> Span:
+    world, scope, meanings = setting.world, setting.scope, setting.world.meanings
     is_at_hand = scope is not None and len(scope) <= SMALL_SCOPE
-    if (meanings is None and not (is_at_hand and _is_asked_for(span, world))) or not _may_guess(span):
+    is_described = is_at_hand and is_only_described(span, world.language)
+    if (meanings is None and not is_described) or not _may_guess(span):
         return span
     words = [word for word in span.phrase.words if word.start >= span.start]
     if len(readings := corrected_readings(words, world, prose=False)) == 1:
@@ -69,12 +93,6 @@ def _guess_noun(span: Span, world: World, scope: Scope) -> Span:
     said = Said(words, world)
     # "The cellar whisk" says where to look, and nothing of what for.
     may_be_far = is_at_hand and not (span.phrase.link or said.places or said.owners)
-    if meanings is None:
-        indexes = scope if scope is not None and may_be_far and not noun.lex.plural else ()
-        table = Table.of(world, indexes, _guess(Synonym(noun.text), FAR, needs_asking=True))
-    else:
-        near = scope if scope is not None and is_at_hand else _rows_near(noun, world, meanings, scope)
-        table = _nearest(noun, near, FAR if may_be_far else NEAR, world, meanings)
     # "The cabin" is near a ship, but only part of one.
     is_thing = Pos.THING in noun.lex.tags and Pos.ROOM not in noun.lex.tags
     clause = span.phrase.clause  # in "is it about the cat?", the cat comes up in passing
@@ -85,9 +103,34 @@ def _guess_noun(span: Span, world: World, scope: Scope) -> Span:
         is_near_enough = match.guess >= NEAR or match.unexplained == 1
         return is_near_enough and not match.conflict and (bool(match.matched) or stands_alone)
 
-    table = table.compared(lambda row: compare_words(row, said, row.match, [words.index(noun)]))
-    table = table.where(lambda row: is_borne_out(row.match))
+    def borne_out(table: Table) -> Table:
+        table = table.compared(lambda row: compare_words(row, said, row.match, [words.index(noun)]))
+        return table.where(lambda row: is_borne_out(row.match) and not _is_known_to_differ(noun, row))
+
+    table = EMPTY
+    if meanings is not None:
+        near = scope if scope is not None and is_at_hand else _rows_near(noun, world, meanings, scope)
+        table = borne_out(_nearest(noun, near, FAR if may_be_far else NEAR, world, meanings))
+    if not table and scope is not None and is_described and may_be_far and not noun.lex.plural:
+        table = borne_out(Table.of(world, scope, _guess(Synonym(noun.text), FAR, needs_asking=True)))
     return Span(span.phrase, span.start, words[-1].end, words, noun, table) if table else span
+
+
+def _is_known_to_differ(noun: Word, row: Row) -> bool:
+    """To vectors, a musician is near a lute, a cat near a dog and a knife near a spoon. The table knows better."""
+    nouns, match = row.world.language.nouns, row.match
+    assert isinstance(match.origin, Synonym)
+    key, sorts = match.origin.key, set(nouns.sorts(noun.key, rarest=0))
+    if not key and sorts != {Sort.PERSON}:
+        return False  # whoever only describes may say "the picture" of a person
+    own = set().union(*(nouns.sorts(word, rarest=0) for word in ([key] if key else own_nouns(row.index, row.world))))
+    is_alive = row.profile.person or not own.isdisjoint(Sort.ALIVE)
+    if sorts and not (sorts & own) and sorts.isdisjoint(Sort.ALIVE) == is_alive:
+        return True
+    if match.matched or not match.needs_asking:
+        return False
+    relations = {tie.relation for tie in nouns.relatives(noun.key).get(key, ())}
+    return relations == {Relation.SISTER} or (not relations and sorts == own == {Sort.CREATURE})
 
 
 def _length(clause: Clause) -> int:
@@ -160,16 +203,6 @@ def _means_something_else(noun: Word, world: World) -> bool:
     return any(noun.key in profile.kinds or (noun.key in profile.heads and not profile.proper) for profile in profiles)
 
 
-def _is_asked_for(span: Span, world: World) -> bool:
-    """The turn does nothing but describe it, or pick it."""
-    clause = span.phrase.clause
-    if clause.sentence or clause.asks_which or clause.asks_whether:
-        return False
-    return clause.verb in world.language.picking_verbs or (
-        not clause.imperative and span.phrase.start == clause.first.start
-    )
-
-
 def _may_guess(span: Span) -> bool:
     """Only for a phrase that picks something out, in a request. Stories are full of nouns that the world lacks."""
     phrase = span.phrase
@@ -184,8 +217,7 @@ def _may_guess(span: Span) -> bool:
 
 def _strange_noun(words: list[Word], world: World) -> Word | None:
     """The phrase's noun, if it is an ordinary word for some kind of thing. Only a position may follow it."""
-    end = next((i for i in range(1, len(words)) if is_position(words[i:], world.language)), len(words))
-    noun = noun_of(words[:end], world.language) if words else None
+    noun = noun_in(words, world.language)
     if noun is None or noun.marked_as_name or noun.key in world.vocabulary.attributes or Pos.NOUN not in noun.lex.tags:
         return None
     is_quality = Pos.QUALITY in noun.lex.tags and Pos.THING not in noun.lex.tags
