@@ -68,7 +68,7 @@ class Needs:
     HISTORY: Final = 4
     HISTORY_OR_TOPICS: Final = 8
     VECTORS: Final = 16
-    GUESSES: Final = 32  # a scope or vectors, without which no noun is guessed at
+    GUESSES: Final = 32  # a candidate whose noun is only guessed at
 
 
 class Constraint(NamedTuple):

@@ -20,7 +20,7 @@ from spacy_disambig.types import Json
 from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.world import Cue
 
-_START = attrgetter("start")
+_START, _GUESS = attrgetter("start"), attrgetter("guess")
 _TERSE = 5  # words
 
 
@@ -78,7 +78,7 @@ class Situation(Wording):
             | Needs.HISTORY * has_history
             | Needs.HISTORY_OR_TOPICS * (has_history or bool(self.topics))
             | Needs.VECTORS * has_vectors
-            | Needs.GUESSES * (has_vectors or self.scope is not None)
+            | Needs.GUESSES * any(map(_GUESS, table.matches))
         )
 
     def salience(self, row: Row) -> float:

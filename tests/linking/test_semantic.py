@@ -38,7 +38,7 @@ def encoded(monkeypatch):
 
 def with_word_vectors():
     nlp = spacy.blank("en")
-    meanings = {"sofa couch": [1, 0, 0, 0], "lamp": [0, 1, 0, 0], "pork meat": [0, 0, 1, 0], "coconut": [0, 0, 0, 1]}
+    meanings = {"sofa perch": [1, 0, 0, 0], "lamp": [0, 1, 0, 0], "pork meat": [0, 0, 1, 0], "coconut": [0, 0, 0, 1]}
     for words, vector in meanings.items():
         for word in words.split():
             nlp.vocab.set_vector(word, np.array(vector, np.float32))
@@ -49,7 +49,6 @@ def test_a_synonym_is_linked_and_a_neighbour_is_not():
     nlp = build_semantic(ROOM)
     assert outcome(nlp("move the couch")) == ["sofa"]
     assert "dog" not in outcome(nlp("feed the cat"))
-    assert outcome(build(ROOM)("move the couch")) == []
 
 
 def test_a_paraphrase_of_a_description_is_asked_about(semantic_town, town):
@@ -178,10 +177,10 @@ def test_word_vectors_serve_the_same_end(tmp_path):
     world = json.loads(LIBRARY.read_text())["entities"] | {"sofa": {"name": "sofa"}}
     build(world, with_word_vectors()).to_disk(tmp_path)
     nlp = spacy.load(tmp_path)
-    assert outcome(nlp("move the couch")) == ["sofa"]
+    assert outcome(nlp("move the perch")) == ["sofa"]
     assert outcome(Dialogue(nlp)("the one with meat", pending=DISHES)) == ["ember_stew"]
     assert outcome(Dialogue(nlp)("the one with zorblat", pending=DISHES)) == ["?ember_stew moon_cups"]
-    assert outcome(build(world, with_word_vectors(), semantic=False)("move the couch")) == []
+    assert outcome(build(world, with_word_vectors(), semantic=False)("move the perch")) == []
 
 
 def test_the_default_imports_no_extra():

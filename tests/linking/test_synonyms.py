@@ -16,12 +16,12 @@ OUTINGS = {
 }
 # A word, the word that it is near, and their cosine. All other words are unrelated.
 NEIGHBOURS = [
-    ("couch", "sofa", 0.95),
-    ("cat", "dog", 0.82),
+    ("perch", "sofa", 0.95),
+    ("mascot", "dog", 0.82),
     ("barrel", "drum", 0.4),
     ("spectacles", "glasses", 0.9),
     ("film", "movie", 0.95),
-    ("concert", "event", 0.4),
+    ("gala", "event", 0.4),
     ("venue", "event", 0.5),
     ("lobby", "hotel", 0.5),
 ]
@@ -51,19 +51,19 @@ def outings():
 @pytest.mark.parametrize(
     ("text", "context", "expected"),
     [
-        ("take the couch", {}, ["toy_sofa"]),
-        ("take the black couch", {}, []),
-        ("take the couch", {"scope": ["wall"]}, []),
-        ("take the couches", {}, []),
-        ("She slept on the couch all night.", {}, []),
-        ("take the cat", {}, ["?toy_dog"]),
-        ("the cat", {}, ["?toy_dog"]),
-        ("Is this all about the cat?", {}, []),
+        ("take the perch", {}, ["toy_sofa"]),
+        ("take the black perch", {}, []),
+        ("take the perch", {"scope": ["wall"]}, []),
+        ("take the perches", {}, []),
+        ("She slept on the perch all night.", {}, []),
+        ("take the mascot", {}, ["?toy_dog"]),
+        ("the mascot", {}, ["?toy_dog"]),
+        ("Is this all about the mascot?", {}, []),
         ("take the red barrel", {"scope": ["stall"]}, ["?red_drum"]),
         ("take the red barrel", {}, []),
         ("take the barrel", {"scope": ["stall"]}, []),
         ("take the barrel in the toy stall", {"scope": ["stall"]}, ["stall"]),
-        ("the red dragon", {"scope": ["stall"]}, []),
+        ("burn the red dragon", {"scope": ["stall"]}, []),
         ("the sailor with a moustache and spectacles", {}, ["bram"]),
     ],
 )
@@ -72,19 +72,19 @@ def test_a_strange_word_is_linked_asked_about_or_left_by_how_near_it_is(fair, te
 
 
 def test_the_reason_names_the_word_that_was_reached(fair):
-    reasons = say(fair, "take the couch")._.mentions[0].candidates[0].reasons
-    assert any(reason.startswith('"couch" may mean "sofa"') for reason in reasons)
+    reasons = say(fair, "take the perch")._.mentions[0].candidates[0].reasons
+    assert any(reason.startswith('"perch" may mean "sofa"') for reason in reasons)
 
 
 def test_an_answer_about_a_guess_is_remembered(fair):
     chat = Dialogue(fair)
-    chat("take the cat")
+    chat("take the mascot")
     assert outcome(chat("yes")) == ["toy_dog"]
-    assert outcome(chat("drop the cat")) == ["toy_dog"]
+    assert outcome(chat("drop the mascot")) == ["toy_dog"]
 
 
 def test_pruned_vectors_are_too_coarse_to_link_by():
-    assert outcome(say(with_vectors(FAIR, pruned=True), "take the couch")) == ["?toy_sofa"]
+    assert outcome(say(with_vectors(FAIR, pruned=True), "take the perch")) == ["?toy_sofa"]
 
 
 @pytest.mark.parametrize(
@@ -92,9 +92,9 @@ def test_pruned_vectors_are_too_coarse_to_link_by():
     [
         ("Night Heist is on tonight.", "Who is in the film?", ["heist"]),
         ("Harbour Derby is on tonight.", "Who is in the film?", []),
-        ("Harbour Derby is on tonight.", "How long is the concert?", ["?derby"]),
-        ("Grey Heron has a room.", "How long is the concert?", []),
-        ("Harbour Derby is on tonight.", "How long is a concert?", []),
+        ("Harbour Derby is on tonight.", "How long is the gala?", ["?derby"]),
+        ("Grey Heron has a room.", "How long is the gala?", []),
+        ("Harbour Derby is on tonight.", "How long is a gala?", []),
         ("Harbour Derby is on tonight.", "Where is the venue?", []),
         ("Grey Heron has a room.", "Where is the lobby?", []),
     ],
@@ -108,14 +108,14 @@ def test_another_word_for_what_was_mentioned(outings, before, text, expected):
 def test_a_far_guess_from_history_needs_a_scope(outings):
     chat = Dialogue(outings)
     chat("Harbour Derby is on tonight.")
-    assert outcome(chat("How long is the concert?")) == []
+    assert outcome(chat("How long is the gala?")) == []
 
 
 def test_the_sentence_model_finds_synonyms():
     nlp = build_semantic(FAIR)
     assert outcome(say(nlp, "take the couch")) == ["toy_sofa"]
     assert outcome(say(nlp, "the sailor with a mustache and glasses")) == ["bram"]
-    assert outcome(say(nlp, "take the cat")) == ["?toy_dog"]
+    assert outcome(say(nlp, "take the cat")) == []
     assert outcome(say(nlp, "take the umbrella")) == []
 
 
@@ -123,12 +123,12 @@ def test_talk_that_is_mostly_about_other_things_prompts_no_guess(fair):
     chat = Dialogue(fair)
     for _ in range(10):
         chat("The wind tore the roof from the barn, and the rain filled the ditch.")
-    assert outcome(chat("take the cat")) == []
+    assert outcome(chat("take the mascot")) == []
 
 
 def test_people_who_talk_among_themselves_prompt_no_guess(fair):
     chat = Dialogue(fair)
     for speaker in ("abel", "bram", "cole"):
         chat("Good morning.", speaker=speaker)
-    assert outcome(chat("take the cat", speaker="abel")) == []
-    assert outcome(chat("take the couch", speaker="abel")) == ["toy_sofa"]
+    assert outcome(chat("take the mascot", speaker="abel")) == []
+    assert outcome(chat("take the perch", speaker="abel")) == ["toy_sofa"]

@@ -1,5 +1,7 @@
-"""The constraints: what rules a candidate out. Importing this package registers them."""
+"""The constraints: what rules a candidate out. Importing this package registers those of all its modules."""
 
-from spacy_disambig.linking.constraints import context, phrase, sets, states, words
+from importlib import import_module
+from pkgutil import iter_modules
 
-__all__ = ["context", "phrase", "sets", "states", "words"]
+for _module in iter_modules(__path__):
+    import_module(f"{__name__}.{_module.name}")

@@ -6,7 +6,7 @@ from spacy_disambig.lang.likeness import pronoun_for
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.spelling import fold
 from spacy_disambig.linking.comparison.gender import is_of_other_gender, may_be
-from spacy_disambig.linking.comparison.meaning import FAR_GUESSES_ASKED, NEAR
+from spacy_disambig.linking.comparison.meaning import FAR, FAR_GUESSES_ASKED, NEAR
 from spacy_disambig.linking.comparison.nouns import suits
 from spacy_disambig.linking.match import NOT_TRUE, Code
 from spacy_disambig.linking.registry import Stage, constraint
@@ -100,9 +100,9 @@ def other_sort(table: Table, span: Span, setting: Setting) -> Mask | None:
 @constraint(Stage.QUALIFIED)
 def bare_guess(table: Table, span: Span, setting: Setting) -> Mask | None:
     """A noun that is far in meaning needs the rest of the description to bear it out."""
-    is_blind = setting.world.meanings is None
-    if (is_blind and setting.scope is None) or not any(match.guess for match in table.matches):
+    if not [match for match in table.matches if 0 < match.guess < NEAR]:
         return None
+    is_blind = all(match.guess == FAR for match in table.matches)
     # All sorts of things are in the mill. Without vectors, all sorts may be on the drum too.
     idle = sum(
         is_blind or not inner.table or inner.table.any(lambda row: row.has_place_type) for inner in span.qualifiers

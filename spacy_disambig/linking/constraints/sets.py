@@ -48,7 +48,7 @@ def unrecorded_in_set(table: Table, span: Span, setting: Setting) -> Mask | None
     """A word that is not on record never widens into a set: "the attic casks" is not all the casks."""
     if table.only:
         return None
-    return table.column(lambda row: _UNRECORDED.about(" ".join(words)) if (words := row.match.unrecorded) else None)
+    return table.column(lambda row: _UNRECORDED.about(" ".join(words)) if (words := row.match.doubted) else None)
 
 
 @constraint(Stage.SET)

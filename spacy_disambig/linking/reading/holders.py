@@ -32,7 +32,7 @@ def holders_named(inner: Span, setting: Setting) -> Holders:
     head, phrase = inner.head, inner.phrase
     if head is not None and head.lex.role == Role.HERE:
         return Holders(inner.table, [setting.location] if setting.location and not inner.table else [])
-    table = inner.table.where(lambda row: not row.match.guess)  # a guess only hints
+    table = inner.table.where(lambda row: not (row.match.guess and row.match.needs_asking))  # that only hints
     if not table and head is not None and inner.words and setting.scope is not None:
         anywhere = Setting(setting.world)  # a scope may leave out rooms and owners
         noun = None if phrase.proform else head

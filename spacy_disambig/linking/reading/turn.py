@@ -53,9 +53,7 @@ def _find_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]
     is_story = len(chunked.words) > LONGEST_REQUEST
     share = share_leading_nouns if setting.language.grammar.head_first else share_heads
     spans = read_bare_details(read_vague_nouns(share(spans, setting), setting, is_story), setting)
-    if not is_story and (setting.world.meanings is not None or setting.scope is not None):
-        spans = guess_nouns(spans, setting)
-    return chunked, spans
+    return chunked, guess_nouns(spans, setting, is_story)
 
 
 def _combine(spans: list[Span], text: str, setting: Setting) -> list[Span]:
