@@ -25,7 +25,7 @@ DOUBTS = {
     "indefinite": '"{}" may introduce something new',
 }
 REASONS = DOUBTS | {"used_as_name": '"{}" is used as a name', "not_this_one": "it may be one that the world lacks"}
-_AUTHORED = frozenset({"cue", "known", "remembered"})  # these count on top of the network's odds
+_ON_TOP = frozenset({"cue", "known", "remembered", "idiom"})  # these count on top of the network's odds
 _SURE = 2.3  # log-odds; a smaller doubt is dropped, so that a plain reference has a plain reason
 _MOST_OBSERVED = 3  # of the candidates that are equally good
 
@@ -43,7 +43,7 @@ def leaders(table: Table) -> tuple[float, list[Row]]:
     weights = preset()
 
     def score(row: Row) -> float:
-        return round(sum(weights.weigh([term for term in row.terms if term.feature not in _AUTHORED])), 6)
+        return round(sum(weights.weigh([term for term in row.terms if term.feature not in _ON_TOP])), 6)
 
     if table.only:
         return score(table.only), [table.only]
@@ -69,7 +69,7 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
         return None
     promised, rows = leaders(table)
     odds, match = _log_odds(rows, span, situation), rows[0].match
-    if min(odds, promised) >= _SURE or odds == promised:
+    if min(odds, promised) >= _SURE or (odds >= promised and not span.phrase.is_scanned):  # only the scan is too shy
         return None
     if odds > promised:
         level = "used_as_name"

@@ -174,7 +174,7 @@ def observe_candidate(row: Row, head: Word, situation: Situation) -> Observation
             unsorted_alias=name.tier is None,
         )
     terms = match.origin.terms if isinstance(match.origin, Scanned) and not row.terms else row.terms
-    observed += tuple([f"term_{term.feature}" for term in terms if term.feature != match.tier])
+    observed += tuple([f"term_{term.feature}" for term in terms if term.feature not in (match.tier, "idiom")])
     observed += (f"conflict_{match.conflict.name}",) if match.conflict else ()
     sizes = steps("title", profile.title_length, (2, 3, 4, 5))
     return f"tier_{match.tier}", f"head_{match.head.name.lower()}", *sizes, *observed
