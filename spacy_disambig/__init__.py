@@ -8,13 +8,15 @@ from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.prompts.names import Names, to_names
-from spacy_disambig.types import Candidate, Mention, Option, Question, Replaced, Request, Unlinked
+from spacy_disambig.types import Argument, Candidate, Command, Mention, Option, Question, Replaced, Request, Unlinked
 
 __all__ = [
     "AmbiguousReference",
     "Answer",
+    "Argument",
     "Belief",
     "Candidate",
+    "Command",
     "Dialogue",
     "DisambigError",
     "Mention",

@@ -14,6 +14,7 @@ Tier = Literal[
     "pronoun", "reply",
 ]  # fmt: skip
 
+OBJECT = "object"  # the role of an argument that has no preposition
 QUOTE_STYLES = ("double", "backticks", "brackets")  # of the names in a finished statement
 POLICIES: tuple[Policy, ...] = get_args(Policy)
 TIERS: tuple[Tier, ...] = get_args(Tier)  # best first
@@ -138,6 +139,9 @@ class Mention:
     options: tuple[Option, ...] = ()
     replaces: Replaced | None = None
     ambiguity: Ambiguity | None = None  # in a catalog
+    verb: str | None = None  # of the command that takes it: "pick up"
+    role: str | None = None  # to that verb: "object", or a preposition
+    quantity: int | None = None  # how many are asked for, if a number is said
 
     def to_dict(self) -> Json:
         """As it appears in an annotated log."""
@@ -154,6 +158,10 @@ class Mention:
         for key, value in (("basis", self.basis), ("ambiguity", self.ambiguity), ("question", self.question)):
             if value:
                 record[key] = value
+        if self.verb:
+            record["verb"], record["role"] = self.verb, self.role
+        if self.quantity is not None:
+            record["quantity"] = self.quantity
         if self.options:
             record["options"] = [option.to_dict() for option in self.options]
         if self.replaces:
@@ -180,6 +188,9 @@ class Mention:
             options=tuple(map(Option.from_dict, record.get("options", ()))),
             replaces=Replaced.from_dict(record["replaces"]) if "replaces" in record else None,
             ambiguity=record.get("ambiguity"),
+            verb=record.get("verb"),
+            role=record.get("role"),
+            quantity=record.get("quantity"),
         )
 
 
@@ -210,6 +221,47 @@ class Unlinked:
 
 
 @dataclass(frozen=True, slots=True)
+class Argument:
+    """What a command's verb takes. `role` is "object" or a preposition, and the offsets leave the preposition out.
+
+    `mention` is its index among the mentions of the same turn or request; None where it names nothing in the world.
+    """
+
+    role: str
+    start: int
+    end: int
+    mention: int | None = None
+
+    def to_dict(self) -> Json:
+        """As it appears in an annotated log."""
+        record: Json = {"role": self.role, "start": self.start, "end": self.end}
+        return record if self.mention is None else record | {"mention": self.mention}
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Argument":
+        """Read what `to_dict` gave."""
+        return cls(record["role"], record["start"], record["end"], record.get("mention"))
+
+
+@dataclass(frozen=True, slots=True)
+class Command:
+    """One verb of a command or request, in its base form and with its particle. It is `negated` in "don't open it"."""
+
+    verb: str
+    negated: bool
+    arguments: tuple[Argument, ...]
+
+    def to_dict(self) -> Json:
+        """As it appears in an annotated log."""
+        return {"verb": self.verb, "negated": self.negated, "arguments": [one.to_dict() for one in self.arguments]}
+
+    @classmethod
+    def from_dict(cls, record: Mapping[str, Any]) -> "Command":
+        """Read what `to_dict` gave."""
+        return cls(record["verb"], record["negated"], tuple(map(Argument.from_dict, record["arguments"])))
+
+
+@dataclass(frozen=True, slots=True)
 class Request:
     """An earlier turn, once answers and corrections have settled it. `filled` is its text with names put in.
 
@@ -219,12 +271,19 @@ class Request:
     text: str
     mentions: tuple[Mention, ...]
     filled: str
+    commands: tuple[Command, ...] = ()
 
     def to_dict(self) -> Json:
         """As it appears in an annotated log."""
-        return {"text": self.text, "mentions": [mention.to_dict() for mention in self.mentions], "filled": self.filled}
+        return {
+            "text": self.text,
+            "mentions": [mention.to_dict() for mention in self.mentions],
+            "filled": self.filled,
+            "commands": [command.to_dict() for command in self.commands],
+        }
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Request":
         """Read what `to_dict` gave."""
-        return cls(record["text"], tuple(map(Mention.from_dict, record["mentions"])), record["filled"])
+        commands = tuple(map(Command.from_dict, record.get("commands", ())))
+        return cls(record["text"], tuple(map(Mention.from_dict, record["mentions"])), record["filled"], commands)

@@ -27,6 +27,7 @@ class Result:
     line: Line
     mentions: list[Json] = field(default_factory=list)
     unlinked: list[Json] = field(default_factory=list)
+    commands: list[Json] = field(default_factory=list)
     pending_question: Json | None = None
     completed_request: Json | None = None
     error: str = ""
@@ -35,7 +36,7 @@ class Result:
     @classmethod
     def of(cls, line: Line, doc: Doc) -> "Result":
         record = read_record(doc)
-        keys = ("mentions", "unlinked", "pending_question", "completed_request")
+        keys = ("mentions", "unlinked", "commands", "pending_question", "completed_request")
         return cls(line, **{key: record[key] for key in keys}, doc=doc)
 
 

@@ -1,10 +1,10 @@
 """Show annotated turns to a person."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from spacy_disambig.batch.annotate import Result
-from spacy_disambig.types import Mention
+from spacy_disambig.types import Command, Mention
 
 _CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
 _MOST_SHOWN = 6
@@ -21,9 +21,11 @@ def format_readable(result: Result) -> str:
         return printable(f"! {result.line.raw}")
     speaker = f"{fields['speaker']}: " if fields.get("speaker") else ""
     lines = [speaker + fields["text"]]
-    for record in result.mentions:
-        lines += describe_mention(Mention.from_dict(record), "    ")
+    mentions = list(map(Mention.from_dict, result.mentions))
+    for mention in mentions:
+        lines += describe_mention(mention, "    ")
     lines += (describe_unlinked(record["text"], "    ") for record in result.unlinked)
+    lines += (describe_command(Command.from_dict(one), fields["text"], mentions, "    ") for one in result.commands)
     if result.completed_request:
         lines.append(f"    understood: {result.completed_request['filled']}")
     if result.pending_question:
@@ -45,6 +47,20 @@ def describe_mention(mention: Mention, indent: str, with_reasons: bool = False) 
 
 def describe_unlinked(text: str, indent: str) -> str:
     return f"{indent}[{text}] unlinked: fits nothing"
+
+
+def describe_command(command: Command, text: str, mentions: Sequence[Mention], indent: str) -> str:
+    """As a call: `give(to: ada, object: 10 x coin)`. An argument that is not linked is quoted."""
+    arguments = []
+    for argument in command.arguments:
+        mention = None if argument.mention is None else mentions[argument.mention]
+        if mention is None or mention.status != "resolved":
+            shown = f'"{text[argument.start : argument.end]}"'
+        else:
+            shown = " + ".join(mention.entities[:_MOST_SHOWN]) + (" + ..." if mention.entities[_MOST_SHOWN:] else "")
+            shown = shown if mention.quantity is None or mention.entities[1:] else f"{mention.quantity} x {shown}"
+        arguments.append(f"{argument.role}: {shown}")
+    return f"{indent}command: {'not ' if command.negated else ''}{command.verb}({', '.join(arguments)})"
 
 
 def _outcome(mention: Mention) -> str:

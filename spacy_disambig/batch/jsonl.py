@@ -7,7 +7,8 @@ from spacy_disambig.batch.annotate import Result
 from spacy_disambig.types import Json
 
 _OPTIONAL = ("pending_question", "completed_request", "error")
-_ADDED = ("mentions", "unlinked", *_OPTIONAL)
+_ADDED = ("mentions", "unlinked", "commands", *_OPTIONAL)
+_ADDED_LATER = {"unlinked": "head", "commands": "arguments"}  # each with a key that all its items have
 _OUR_ERROR = re.compile(r".*:\d+: ")
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -15,7 +16,7 @@ _encode = json.JSONEncoder(ensure_ascii=False).encode
 def format_json(result: Result) -> str:
     added: Json = {"mentions": result.mentions}
     if not result.error:
-        added["unlinked"] = result.unlinked
+        added["unlinked"], added["commands"] = result.unlinked, result.commands
     for key in _OPTIONAL:
         if value := getattr(result, key):
             added[key] = value
@@ -34,6 +35,6 @@ def is_ours(key: str, fields: Json) -> bool:
     value, mentions = fields.get(key), fields.get("mentions")
     if not (isinstance(mentions, list) and all(isinstance(one, dict) and "candidates" in one for one in mentions)):
         return False
-    if key == "unlinked":  # the first release did not add it, and so left a user's own key of that name alone
-        return isinstance(value, list) and all(isinstance(one, dict) and "head" in one for one in value)
+    if key in _ADDED_LATER:  # the first release did not add it, and so left a user's own key of that name alone
+        return isinstance(value, list) and all(isinstance(one, dict) and _ADDED_LATER[key] in one for one in value)
     return key != "error" or (not mentions and isinstance(value, str) and bool(_OUR_ERROR.match(value)))

@@ -10,7 +10,7 @@ from spacy_disambig.types import Json
 
 COLUMNS = (
     *("file", "line", "dialogue", "speaker", "text", "start", "end", "mention", "status", "entities"),
-    *("probability", "basis", "candidates", "question", "qualifies", "error"),
+    *("probability", "basis", "candidates", "question", "qualifies", "error", "verb", "role", "quantity"),
 )
 _FORMULA = re.compile(r"[\t\r\n]|\s*[=+\-@＝＋－＠]")
 
@@ -39,7 +39,9 @@ def _describe(mentions: Iterable[Json], qualified: str) -> Iterator[Json]:
         probabilities = {candidate["id"]: candidate["probability"] for candidate in mention["candidates"]}
         entities = mention["entities"]
         is_single_link = mention["status"] == "resolved" and len(entities) == 1
-        yield {key: mention.get(key) for key in ("start", "end", "status", "basis", "question")} | {
+        yield {
+            key: mention.get(key) for key in ("start", "end", "status", "basis", "question", "verb", "role", "quantity")
+        } | {
             "mention": mention["text"],
             "entities": " | ".join(entities),
             "probability": probabilities.get(entities[0]) if is_single_link else None,

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from spacy.language import Language
 
 from spacy_disambig.authoring.why import explain
-from spacy_disambig.batch.display import describe_mention, describe_unlinked
+from spacy_disambig.batch.display import describe_command, describe_mention, describe_unlinked
 from spacy_disambig.dialogue.context import read_context
 from spacy_disambig.dialogue.preferences import Preferences
 from spacy_disambig.dialogue.state import State
@@ -63,10 +63,12 @@ class Session:
         for mention in doc._.mentions:
             yield from describe_mention(mention, "  ", self.shows_reasons)
         yield from (describe_unlinked(phrase.text, "  ") for phrase in doc._.unlinked)
+        yield from (describe_command(command, text, doc._.mentions, "  ") for command in doc._.commands)
         if not (doc._.mentions or doc._.unlinked or doc._.pending_question):
             yield "  (nothing in the world was mentioned)"
-        if doc._.completed_request:
-            yield f"Understood: {doc._.completed_request.filled}"
+        if request := doc._.completed_request:
+            yield f"Understood: {request.filled}"
+            yield from (describe_command(command, request.text, request.mentions, "  ") for command in request.commands)
         if doc._.pending_question:
             yield from doc._.pending_question.text.split("\n")
 

@@ -19,7 +19,7 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.listing import LISTED, Scored, count, listed
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.mentions.chunker import Chunked
-from spacy_disambig.mentions.phrase import Phrase
+from spacy_disambig.mentions.phrase import Frame, Phrase
 from spacy_disambig.types import Mention, Option
 
 _NOT_PICKED = Code("not_picked", "the reply does not pick it", is_near_miss=False)
@@ -127,11 +127,17 @@ class Answering:
         span = Span(
             Phrase(self.chunked.clauses[0]), words[0].start, words[-1].end, said, head, table, claims=reply.claims
         )
+        if asked.verb and asked.role:  # a reply stands where the phrase in doubt stood
+            span = span._replace(frame=Frame(asked.verb, False, 0), role=asked.role)
         span = constrain(span, self.situation, Stage.WORDS)
         if span.table.size < (slot.count or 1):
             return writer.write(span, [], Decision("unknown"))
         ranked = self.resolver.rank(span, Kind.REPLY)
         mention = writer.write(span, ranked, self.decide(reply, ranked, slot), slot.noun)
+        beneath = (found for found in self.spans if found.words and found.start < span.end and span.start < found.end)
+        with_count = (found for found in beneath if found.phrase.count is not None)
+        if not slot.many and (counted := next(with_count, None)):
+            mention = replace(mention, quantity=writer.read_quantity(counted))  # "I meant three blue ones"
         # Where nothing was ruled out, the numbers stay the same.
         if mention.status == "ambiguous" and asked.options and set(mention.entities) == set(asked.entities):
             return replace(mention, question=asked.question, options=asked.options, ambiguity=asked.ambiguity)

@@ -11,6 +11,7 @@ from spacy_disambig.dialogue.state import Exchange, Slot
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.mentions.counts import is_cardinal
 from spacy_disambig.types import Mention, Replaced
 from spacy_disambig.world.keys import HEAD, KIND_WORD, WORD
 from spacy_disambig.world.world import World
@@ -32,7 +33,11 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     order = sorted(range(len(slots)), key=lambda i: (i != exchange.latest, -i))
     named = [i for i in order if not rejected.isdisjoint(slots[i].mention.entities)]
     is_explicit = bool(named) or any(clause.verb in replies["correcting"] for clause in answering.chunked.clauses)
-    if not (is_explicit or words[0].lex.form in replies["objecting"] or words[0].lex.role == Role.NOT):
+    objects = is_explicit or words[0].lex.form in replies["objecting"] or words[0].lex.role == Role.NOT
+    amends = objects or world.language.commands.retractions.longest(enumerate(word.lex.form for word in words))
+    if amends and (recounted := _correct_count(answering, exchange, words)):
+        return recounted
+    if not objects:
         # Straight after a guess, a bare "the rusty one" needs no "no". "And the rusty one" adds to the request.
         follows_on = (
             "?" in answering.chunked.text or len(words) > _LONGEST_BARE_PHRASE or says("adding", words, world.language)
@@ -47,6 +52,25 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
     return _correct_from_pools(answering, exchange, pools, words) or _correct_by_name(
         answering, exchange, order, is_explicit or exchange.asking
     )
+
+
+def _correct_count(answering: Answering, exchange: Exchange, words: list[Word]) -> Settled | None:
+    """ "No, three" and "make that three arrows", after "drop two arrows"."""
+    numbers = [word for word in words if is_cardinal(word) and word.lex.role != Role.PROFORM]
+    counted = [i for i, slot in enumerate(exchange.slots) if slot.mention.quantity is not None]
+    if len(numbers) != 1 or len(counted) != 1 or exchange.asking or any(word.lex.role == Role.NOT for word in words):
+        return None
+    (number,), slot = numbers, exchange.slots[counted[0]]
+    span = next((span for span in answering.spans if span.start <= number.start < span.end), None)
+    if span is None or slot.mention.status != "resolved" or len(slot.mention.entities) != 1:
+        return None
+    is_alone = span.end == number.end and not slot.offered  # after a question, it may be an option's number
+    if not (is_alone or (span.phrase.count is not None and span.table.ids() == set(slot.mention.entities))):
+        return None
+    text, head = answering.chunked.text[number.start : span.end], (span.head or number).text
+    said = replace(slot.mention, start=number.start, end=span.end, text=text, head=head, modifiers=(), qualifiers=())
+    answering.resolver.history.tick()
+    return _replace(answering, exchange, counted[0], replace(said, quantity=number.lex.number, basis="answer"), [])
 
 
 def _people_called(answering: Answering) -> set[str]:
@@ -153,7 +177,8 @@ def _replace(answering: Answering, exchange: Exchange, index: int, mention: Ment
     old = slot.mention
     taken_back = old.entities if old.status == "resolved" else ()
     answering.resolver.history.take_back(taken_back, exchange.time)
-    mention = replace(mention, replaces=Replaced(exchange.turn, old.start, old.end, old.text, taken_back))
+    replaced = Replaced(exchange.turn, old.start, old.end, old.text, taken_back)
+    mention = replace(mention, replaces=replaced, verb=old.verb, role=old.role)
     # "The chapel" does not come to mean its bell; "the smith" does come to mean Elena.
     key = slot.key if set(mention.entities) <= set(slot.rivals) else ""
     rivals = tuple(dict.fromkeys((*slot.rivals, *mention.entities)))

@@ -45,6 +45,8 @@ def settle(exchange: Exchange, index: int, answer: Mention, adapter: Adapter) ->
         if i == index or (is_echo and mention.entities and slot.written is None):
             qualifiers = tuple(_holding(qualifier, answer, adapter) for qualifier in mention.qualifiers)
             exchange = _put(exchange, i, replace(mention, qualifiers=qualifiers, **outcome))
+            if i == index and answer.quantity is not None:  # "I meant three arrows"
+                exchange = _put(exchange, i, replace(exchange.slots[i].mention, quantity=answer.quantity))
         elif answer.status == "resolved" and mention.status == "ambiguous" and slot.written is None:
             exchange = _put(exchange, i, _owned_by(mention, asked.mention, answer, adapter))
     return replace(exchange, latest=index)
@@ -129,7 +131,7 @@ def completed_request(exchange: Exchange, adapter: Adapter, quotes: str) -> Requ
             )
             position = slot.mention.end
     mentions = tuple(shortened(_without_removed(slot.mention, adapter)) for slot in exchange.slots if slot.mention.text)
-    return Request(exchange.text, mentions, written + exchange.text[position:])
+    return Request(exchange.text, mentions, written + exchange.text[position:], exchange.commands)
 
 
 def _without_removed(mention: Mention, adapter: Adapter) -> Mention:

@@ -31,6 +31,7 @@ class Writer:
         if decision.status == "ambiguous" and self.preferred:
             rows.sort(key=lambda row: -self.preferred.get(ids[row], 0))
         head, modifiers = self.read_syntax(span)
+        is_argument = span.frame is not None and not span.absorbed
         mention = Mention(
             start=span.start,
             end=span.end,
@@ -41,6 +42,9 @@ class Writer:
             entities=tuple([ids[row] for row in rows]),
             candidates=self.candidates(ranked, decision) if ranked else _near_misses(span.table.misses),
             basis=decision.basis,
+            verb=span.verb if is_argument else None,
+            role=span.role if is_argument else None,
+            quantity=None if span.phrase.count is None else self.read_quantity(span),
         )
         if decision.suggested:
             return with_suggestions(mention, indexes_in_order(decision.suggested), self.adapter.world)
@@ -48,6 +52,11 @@ class Writer:
             return mention
         by_group = span.many and bool(span.qualifiers) and not span.phrase.number
         return self.adapter.ask(mention, rows, noun, by_group)
+
+    def read_quantity(self, span: Span) -> int | None:
+        """The number of "500 grams flour" counts no things."""
+        units = self.adapter.world.language.quantities.units
+        return None if len(span.words) > 1 and span.words[0].lex.form in units else span.phrase.count
 
     def candidates(self, ranked: list[Scored], decision: Decision) -> tuple[Candidate, ...]:
         ids, chosen = self.adapter.world.ids, {item.index for item in decision.chosen}

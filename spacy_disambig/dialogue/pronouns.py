@@ -52,12 +52,15 @@ class Pronouns:
             table = self.situation.participants.candidates(span)
             return span.with_table(table) if table else span
         may_be_bound = head.lex.form in language.reflexives or head.lex.role in (Role.THEIR, Role.SUBJECT)
-        may_be_bound = may_be_bound or (kind in ("it", "there") and not span.phrase.clause.imperative)
+        may_be_bound = may_be_bound or (kind in ("it", "there") and not (span.phrase.clause.imperative or span.verb))
         excluded = self.first_and_second_persons(kind).union(() if may_be_bound else in_clause)
         antecedents = self.within_reach(span)
         if antecedents and not self.rows(antecedents[-1], set()):
             return span  # what it would stand for has left the world or the scope
         if kind == "they" and (group := self.last_group(antecedents, excluded, span)):
+            if span.phrase.count is not None and any(self.world.entities[row].quantity is not None for row in group):
+                table = self.table({row: Agreeing(antecedent, 0) for row, antecedent in group.items()})
+                return span._replace(table=table, from_stack=True)  # "drop two of them"
             if not suits_group(head, list(group), self.world):
                 return span
             table = self.table({row: Agreeing(antecedent, 0) for row, antecedent in group.items()})
@@ -149,6 +152,8 @@ def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | Non
         return 0
     if kind == "there":
         return 0 if world.is_place(row) and not profile.person else 0.5 if scoped and profile.proper else None
+    if entity.pronoun is None and kind in ("it", "they") and (entity.quantity or 0) > 1:
+        return 0  # a stack is one thing, and many
     if entity.pronoun is not None:
         is_business = kind == "they" and entity.pronoun == "it" and profile.proper
         return 0 if entity.pronoun == kind else 1 if is_business else None

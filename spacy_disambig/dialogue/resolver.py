@@ -101,7 +101,7 @@ class Resolver:
         self.note_mention(span, mention, ranked, noun)
         is_idle = self.is_idle_doubt(span, ranked)
         rivals = () if is_idle else tuple([self.world.ids[item.index] for item in ranked[:_MOST_RIVALS]])
-        return [Slot(mention, span.key, rivals, span.many, span.phrase.number)]
+        return [Slot(mention, span.key, rivals, span.many, span.phrase.number if span.many else None)]
 
     def is_idle_doubt(self, span: Span, ranked: list[Scored]) -> bool:
         """Not worth holding the talk up for: it may be no reference at all, or those present know who is meant."""

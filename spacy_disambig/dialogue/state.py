@@ -10,7 +10,7 @@ from pydantic import TypeAdapter, ValidationError
 from spacy_disambig.dialogue.context import read_context
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.linking.history import History
-from spacy_disambig.types import Json, Mention, Option
+from spacy_disambig.types import Command, Json, Mention, Option
 
 VERSION = 1
 PAGE_SIZE = 10  # options, where a question lists them all
@@ -57,6 +57,7 @@ class Exchange:
     asking: bool
     is_fresh: bool = True  # its speaker has said nothing else since
     page: int = 1  # of the question
+    commands: tuple[Command, ...] = ()  # whose arguments point into `slots`
 
     @property
     def is_statement(self) -> bool:
@@ -124,5 +125,8 @@ def _check_consistent(state: State) -> None:
             raise _damaged(f"exchanges.{speaker}.latest: there is no such slot")
         if not 1 <= exchange.page <= count_pages(exchange.slots[exchange.latest].mention):
             raise _damaged(f"exchanges.{speaker}.page: there is no such page")
+        places = (argument.mention or 0 for command in exchange.commands for argument in command.arguments)
+        if not all(0 <= place < len(exchange.slots) for place in places):
+            raise _damaged(f"exchanges.{speaker}.commands: there is no such mention")
         if exchange.asking and not exchange.slots[exchange.latest].mention.options:
             raise _damaged(f"exchanges.{speaker}: a question has no options")

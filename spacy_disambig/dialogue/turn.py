@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from spacy_disambig.dialogue.adapter import Adapter
 from spacy_disambig.dialogue.answers import Answering
+from spacy_disambig.dialogue.commands import frames_beside, write_commands
 from spacy_disambig.dialogue.context import check_ids, lasting_context, make_setting, merge_context
 from spacy_disambig.dialogue.corrections import correct
 from spacy_disambig.dialogue.exchange import completed_request, offer, pending_question, with_next_question
@@ -23,7 +24,7 @@ from spacy_disambig.linking.reading.turn import read_turn
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked, find_phrases
-from spacy_disambig.types import Json, Mention, Question, Request, Unlinked
+from spacy_disambig.types import Command, Json, Mention, Question, Request, Unlinked
 from spacy_disambig.world.world import World
 
 _MOST_SPEAKERS = 50  # whose last requests are kept
@@ -49,6 +50,7 @@ class Outcome:
     rankings: list[Ranking]
     unlinked: list[Unlinked]
     spans: list[Span]  # with those that were never ranked, to explain a turn
+    commands: tuple[Command, ...] = ()
 
 
 def match_turn(
@@ -76,7 +78,13 @@ def take_turn(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> 
     slots = settled.rest if settled else answering.slots()
     mentions = (settled.mentions if settled else []) + [slot.mention for slot in slots]
     mentions.sort(key=attrgetter("start"))
-    exchange = _start_exchange(turn.chunked, slots, state, adapter) if slots else None
+    situation = resolver.situation
+    frames = () if resolver.is_formal else turn.chunked.frames
+    frames = frames_beside(frames, settled.mentions) if settled else frames
+    commands = own = write_commands(frames, situation.spans, mentions)
+    if commands and list(map(id, mentions)) != [id(slot.mention) for slot in slots]:
+        own = write_commands(frames, situation.spans, [slot.mention for slot in slots])
+    exchange = _start_exchange(turn.chunked, slots, own, state, adapter) if slots else None
     quotes = turn.context.get("quotes", "double")
     request = completed_request(exchange, adapter, quotes) if exchange and exchange.is_statement else None
     if settled:
@@ -86,7 +94,6 @@ def take_turn(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> 
     elif earlier and earlier.asking and not slots and leaves_question_open(turn.chunked, adapter.world.language):
         exchange = with_next_question(earlier, adapter)
     resolver.end_turn()
-    situation = resolver.situation
     has_phrases = not (resolver.is_formal or (settled and not mentions))  # "next page" is a reply too
     unlinked = find_unlinked(turn.chunked, mentions, situation, bool(settled), adapter.glue) if has_phrases else []
     # A remark that names nothing drops a question, but leaves a finished request open to correction.
@@ -105,6 +112,7 @@ def take_turn(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> 
         resolver.rankings,
         unlinked,
         situation.spans + resolver.emptied,
+        commands,
     )
 
 
@@ -151,9 +159,12 @@ def _make_resolver(turn: Matched, state: State, adapter: Adapter, tuning: Tuning
     return Resolver(situation, adapter, tuning, turn.preferred)
 
 
-def _start_exchange(chunked: Chunked, slots: list[Slot], state: State, adapter: Adapter) -> Exchange:
+def _start_exchange(
+    chunked: Chunked, slots: list[Slot], commands: tuple[Command, ...], state: State, adapter: Adapter
+) -> Exchange:
+    time = state.history.time + 1
     exchange = Exchange(
-        chunked.text, chunked.verb, state.turns, state.history.time + 1, tuple(slots), len(slots) - 1, False
+        chunked.text, chunked.verb, state.turns, time, tuple(slots), len(slots) - 1, False, commands=commands
     )
     return with_next_question(exchange, adapter) if [slot for slot in slots if slot.mention.options] else exchange
 
@@ -167,10 +178,12 @@ def _given_question(turn: Matched, ours: Exchange | None, state: State, adapter:
         chunked = find_phrases(query or "", adapter.world.vocabulary, adapter.world.language)
         chunked, spans = read_turn(chunked, turn.setting)
         asked = replace(turn, chunked=chunked, spans=spans)
-        slots = adapter.resolve_request(chunked, _make_resolver(asked, state, adapter, tuning))
-        exchange = Exchange(
-            chunked.text, chunked.verb, max(state.turns - 1, 0), state.history.time, tuple(slots), 0, True
-        )
+        resolver = _make_resolver(asked, state, adapter, tuning)
+        slots = adapter.resolve_request(chunked, resolver)
+        frames = () if resolver.is_formal else chunked.frames
+        commands = write_commands(frames, resolver.situation.spans, [slot.mention for slot in slots])
+        number, time = max(state.turns - 1, 0), state.history.time
+        exchange = Exchange(chunked.text, chunked.verb, number, time, tuple(slots), 0, True, commands=commands)
     index = _slot_offering(exchange, options)
     slots = list(exchange.slots)
     if index is None:  # none of its phrases fits the options, so the answer has no place in its text

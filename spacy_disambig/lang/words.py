@@ -165,6 +165,8 @@ def _split_clitic(text: str, start: int, end: int, language: Language) -> tuple[
     stem = parts[1]
     base, middle = lexeme(stem, language), start + len(stem)
     if clitic == language.possessive_clitic and base.role in ("", Role.MODAL):
+        if language.roles.get(base.form + clitic) == Role.SUBJECT:  # "let's"
+            return (Word(text, start, end, lexeme(text, language)),)
         return (Word(stem, start, end, base, possessive=True),)
     verb = lexeme(language.verb_clitics[clitic], language)
     return Word(stem, start, middle, base), Word(text[len(stem) :], middle, end, verb)

@@ -6,9 +6,10 @@ from typing import Any, NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.words import Word, name_key
+from spacy_disambig.linking.comparison.closeness import closest
 from spacy_disambig.linking.match import HeadMatch
 from spacy_disambig.linking.table.table import EMPTY, Table
-from spacy_disambig.mentions.phrase import Phrase
+from spacy_disambig.mentions.phrase import Frame, Phrase
 
 
 class Ordinal(NamedTuple):
@@ -55,10 +56,26 @@ class Span(NamedTuple):
     exceptions: "tuple[Span, ...]" = ()  # "all but *the red one*"
     claims: tuple[Claim, ...] = ()  # of a reply that describes
     scene: Any = None  # for a name in a statement: what its reader knows, for that reader's own features
+    frame: Frame | None = None  # the command that takes it. It is known from `Stage.PHRASE` on, as is the role
+    role: str = ""  # to that command's verb: "object", or a preposition
+    from_stack: bool = False  # it is counted, and the count is drawn from one entity: "two potions"
 
     def with_table(self, table: Table) -> "Span":
         """As `_replace(table=table)`, but quicker."""
         return tuple.__new__(Span, (*self[:5], table, *self[6:]))
+
+    @property
+    def verb(self) -> str:
+        """Of the command that takes it: its base form, with its particle. Nothing where no command does."""
+        return self.frame.verb if self.frame else ""
+
+    @property
+    def is_person(self) -> bool:
+        """Whatever it turns out to mean."""
+        if self.phrase.pronoun:
+            return self.phrase.pronoun in ("speaker", "addressee", "he", "she")
+        table = closest(self.table.nearest)
+        return bool(table) and table.all(lambda row: row.profile.person)
 
     @property
     def is_missing(self) -> bool:

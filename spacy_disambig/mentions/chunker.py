@@ -3,19 +3,22 @@
 from bisect import insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 from operator import attrgetter
 
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position, noun_of
-from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.lang.words import Word, is_article, is_mark
 from spacy_disambig.mentions.bare import scan_names
+from spacy_disambig.mentions.counts import group_counts, is_cardinal
 from spacy_disambig.mentions.head_first import reshape, unsaid_subject
 from spacy_disambig.mentions.inflected import InflectedTagger
-from spacy_disambig.mentions.phrase import NO_PARSE, Clause, ParseHints, Phrase, Proposal
+from spacy_disambig.mentions.leads import mark_leads
+from spacy_disambig.mentions.phrase import NO_PARSE, Clause, Frame, ParseHints, Phrase, Proposal
 from spacy_disambig.mentions.readings import apply_readings
-from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS, Tagger
+from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS, LONGEST_REQUEST, Tagger
 from spacy_disambig.mentions.tokens import NOUN, Token, read_tokens
 from spacy_disambig.world.vocabulary import Vocabulary
 
@@ -33,6 +36,8 @@ class Chunked:
     phrases: list[Phrase]
     clauses: list[Clause]
     hints: ParseHints
+    tokens: Sequence[list[Token]] = ()  # of each clause
+    frames: Sequence[Frame] = ()  # its commands, once the turn has been read
     words: list[Word] = field(init=False)
 
     def __post_init__(self) -> None:
@@ -66,19 +71,20 @@ def find_phrases(
     grammar = language.grammar
     if grammar.readings or grammar.attached:
         tokens = apply_readings(tokens, vocabulary, language)
+    tokens = mark_leads(group_counts(tokens, vocabulary, language), vocabulary, language)
     clauses = (InflectedTagger if grammar.inflection else Tagger)(tokens, vocabulary, language, hints).run()
     if grammar.head_first:
         clauses = [(clause, reshape(clause, tagged, vocabulary, language)) for clause, tagged in clauses]
         tokens = [token for _, tagged in clauses for token in tagged]
     chunker, following = _Chunker(vocabulary, language, hints), iter(tokens[1:])
     for clause, tagged in clauses:
-        chunker.open.clause = clause
+        chunker.open.clause, chunker.tagged = clause, tagged
         for token in tagged:
             chunker.read(token, next(following, None))
         chunker.end_clause()
         if grammar.inflection and (verb := unsaid_subject(clause, tagged, language)):
             chunker.add_subject(verb)
-    return Chunked(text, chunker.phrases, [clause for clause, _ in clauses], hints)
+    return Chunked(text, chunker.phrases, [clause for clause, _ in clauses], hints, [tagged for _, tagged in clauses])
 
 
 class _Chunker:
@@ -88,6 +94,7 @@ class _Chunker:
         self.hints = hints
         self.phrases: list[Phrase] = []
         self.open = Phrase(_NO_CLAUSE)
+        self.tagged: list[Token] = []  # the clause's tokens
         self.before = Role.STOP  # the role of the last token
         self.attaches = False
         self.described: Phrase | None = None  # the phrase whose relative clause is being read
@@ -101,6 +108,12 @@ class _Chunker:
             self.described.details += token.words
         if token.chosen is not None:
             self.read_chosen(token, token.chosen)
+        elif token.is_count:
+            self.read_count(token)
+        elif role == Role.DEGREE and self.stands_for_more(token, next_role):
+            self.read_pronoun(token, "it")
+        elif role == Role.THEIR and self.is_recipient(token, after):
+            self.read_pronoun(token, self.language.pronouns[token.form])
         elif role == NOUN or role == Role.CODE:
             self.read_content(token, after)
         elif role in _SEPARATORS:
@@ -112,7 +125,7 @@ class _Chunker:
         elif role in (Role.LINK, Role.AND, Role.COMMA, Role.BUT, Role.EXCEPT, Role.NOT):
             self.read_link(token)
         elif role in (Role.SUBJECT, Role.PRONOUN, Role.FILLER) and token.form in self.language.pronouns:
-            self.read_pronoun(token)
+            self.read_pronoun(token, self.language.pronouns[token.form])
         elif role in (Role.PROFORM, Role.EVERYTHING, Role.HERE):
             self.read_proform(token, next_role)
         elif role == Role.RELATIVE or (
@@ -179,6 +192,7 @@ class _Chunker:
     def read_content(self, token: Token, after: Token | None) -> None:
         word = token.first
         is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == Role.CODE
+        is_full = is_full or (word.lex.number is not None and after is not None and self.opens_gift(word, after))
         if self.open.proform or self.open.chosen or self.before == Role.FACING or (is_full and self.has_words):
             self.close()
         if (
@@ -232,11 +246,50 @@ class _Chunker:
         self.open.quantifier, owner.quantifier, owner.link = owner.quantifier, "", ""
         self.owners += 1
 
-    def read_pronoun(self, token: Token) -> None:
-        if self.has_words or self.open.determiner:
+    def read_count(self, token: Token) -> None:
+        if self.has_words:
             self.close()
         self.extend(token)
-        self.open.proform, self.open.pronoun = token.first, self.language.pronouns[token.form]
+        phrase = self.open
+        phrase.count = token.count
+        phrase.is_share = token.count is None
+        if is_article(token.first) and not phrase.determiner:
+            phrase.determiner = token.first.lex.role
+
+    @property
+    def is_giving(self) -> bool:
+        return self.open.clause.verb in self.language.commands.first_roles and not self.open.link
+
+    def opens_gift(self, number: Word, after: Token) -> bool:
+        """ "Give Ada | two more", "give Ada | two of them". Before a noun, the number may still be a label."""
+        if not (self.is_giving and self.open.words) or (self.open.words[-1].key, number.key) in self.vocabulary.pairs:
+            return False
+        is_partitive = is_cardinal(number) and self.language.links.get(after.form) == "of"
+        return is_partitive or _counts_more(number, after, self.language)
+
+    def stands_for_more(self, token: Token, next_role: str) -> bool:
+        """ "Buy two more" is about what was last named, as "it" would be."""
+        phrase = self.open
+        is_asked = phrase.clause.imperative or phrase.clause.is_led or not phrase.clause.verb
+        is_counted = phrase.count is not None and not self.has_words and token.form in self.language.commands.more
+        return is_counted and is_asked and not phrase.clause.prose and next_role not in (NOUN, Role.MEASURE)
+
+    def is_recipient(self, token: Token, after: Token | None) -> bool:
+        """ "Give her gold" and "sell her two arrows", but "give her gold to Ada"."""
+        if token.form not in self.language.object_pronouns or self.before != Role.VERB or not self.is_giving:
+            return False
+        is_counted = after is not None and (after.is_count or is_cardinal(after.first))
+        if not (is_counted or self.open.clause.verb in self.language.commands.needing_recipient):
+            return False
+        later = [other for other in self.tagged[:LONGEST_REQUEST] if other.first.start > token.first.start]
+        has_another = any(other.role in DETERMINERS and last.role == NOUN for last, other in pairwise(later))
+        return not (has_another or any(self.language.links.get(other.form) == "to" for other in later))
+
+    def read_pronoun(self, token: Token, kind: str) -> None:
+        if self.has_words or (self.open.determiner and self.open.count is None):
+            self.close()
+        self.extend(token)
+        self.open.proform, self.open.pronoun = token.first, kind
         self.close()
         self.attaches = False
 
@@ -360,8 +413,12 @@ class _Chunker:
             self.open.negated = was_negated
 
 
+def _counts_more(word: Word, after: Token, language: Language) -> bool:
+    return after.form in language.commands.more and is_cardinal(word)
+
+
 def _is_count(word: Word, after: Token, language: Language) -> bool:
     """ "Three big pebbles" is counted; in "the 7 key" the number is a label."""
-    if word.lex.number is None or word.lex.ordinal or after.role != NOUN or after.first.joined:
-        return False
+    if not is_cardinal(word) or after.role != NOUN or after.first.joined:
+        return _counts_more(word, after, language)
     return noun_of(after.words, language).lex.plural or after.tags[:1] == Pos.ADJECTIVE

@@ -5,6 +5,7 @@ from typing import Any, NamedTuple
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.types import Argument
 
 POINTING = (Role.DEFINITE, Role.DEMONSTRATIVE)  # determiners
 
@@ -27,11 +28,23 @@ class Clause:
     asks_which: bool = False  # it opens with a question word
     asks_whether: bool = False  # "is the key in the box?"
     words: list[Word] = field(default_factory=list)
+    is_led: bool = False  # something leads up to a command in it: "could you ...", "I ..."
 
     @property
     def first(self) -> Word:
         """Its words begin with the full stop of the sentence before."""
         return next((word for word in self.words if not is_mark(word)), self.words[0])
+
+
+@dataclass(slots=True)
+class Frame:
+    """One verb of a command. The spans that it takes point to it."""
+
+    verb: str  # its base form, with its particle
+    negated: bool
+    start: int  # with what leads up to it
+    end: int = 0
+    extras: list[Argument] = field(default_factory=list)  # the arguments that are no spans: "to *40%*", "go *up*"
 
 
 @dataclass(slots=True)
@@ -49,6 +62,7 @@ class Phrase:
     determiner: str = ""  # definite, demonstrative, indefinite, my, your or their
     quantifier: str = ""  # all or both
     count: int | None = None
+    is_share: bool = False  # some of them, with no number: "half my arrows"
     other: bool = False  # "the other key"
     proform: Word | None = None  # "one", "all" or "here", in place of a noun
     comparison: tuple[Word, bool] | None = None  # "bigger"; true where it is reversed: "less big"

@@ -10,7 +10,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Lexeme, Word, is_article
 from spacy_disambig.mentions.phrase import Clause, ParseHints
-from spacy_disambig.mentions.tokens import NOUN, Token
+from spacy_disambig.mentions.tokens import NOUN, Lead, Token
 from spacy_disambig.world.vocabulary import Vocabulary
 
 DETERMINERS = frozenset({Role.DEFINITE, Role.DEMONSTRATIVE, Role.INDEFINITE, Role.MY, Role.YOUR, Role.THEIR})
@@ -27,7 +27,7 @@ _SHAPING = HELPERS | {
     Role.VERB,
 }  # all that can change a clause that has its verb
 LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose throughout
-_EDGE = Token([], Word("", 0, 0, Lexeme("", "", "", Role.STOP)), Role.STOP, "", Pos.NOUN)
+EDGE = Token([], Word("", 0, 0, Lexeme("", "", "", Role.STOP)), Role.STOP, "", Pos.NOUN)
 
 
 class Tagger:
@@ -41,7 +41,7 @@ class Tagger:
         self.clauses: list[tuple[Clause, list[Token]]] = []
         self.has_subject = self.has_verb = self.inverted = self.in_relative = False
         self.start_clause(0)
-        self.before = _EDGE  # the last token that counts
+        self.before = EDGE  # the last token that counts
         self.statements: set[int] = set()
         self.requests: set[int] = set()
 
@@ -49,13 +49,15 @@ class Tagger:
         """Returns each clause with its tokens."""
         tokens, language, known = self.tokens, self.language, self.vocabulary.words
         self.mark_relatives()
-        for token, after in pairwise([*tokens, _EDGE]):
+        for token, after in pairwise([*tokens, EDGE]):
             role, word = token.role, token.first
             may_be_noun = (
                 word.lex.key in known or word.joined or after.first.joined or word.lex.key in language.place_adverbs
             )
             if token.chosen is not None:
                 pass
+            elif token.lead is not None:
+                role = token.role = self.follow_lead(token, token.lead)
             elif role != NOUN and (may_be_noun or role == Role.PROFORM) and self.is_used_as_noun(token, after):
                 role = token.role = NOUN
             elif token.form in language.selecting and not self.has_subject and not self.has_verb:
@@ -73,6 +75,16 @@ class Tagger:
         for clause, _ in self.clauses:
             clause.prose = all_prose or clause.sentence in told
         return [(clause, tagged) for clause, tagged in self.clauses if tagged]
+
+    def follow_lead(self, token: Token, lead: Lead) -> str:
+        """The role of a verb that something leads up to."""
+        self.clause.is_led = True
+        if lead.is_request:
+            self.requests.add(self.clause.sentence)
+        return self.as_verb(token) if token.role == NOUN else token.role
+
+    def as_verb(self, token: Token) -> str:
+        return Role.VERB
 
     def mark_relatives(self) -> None:
         """In "drum that stands in a cart", "that" is no object for a verb "drum"."""
@@ -184,7 +196,8 @@ class Tagger:
         if self.is_finite(after):
             return False
         if after.role in (NOUN, Role.MODAL):
-            token.maybe_verb = known or tags[0] == Pos.ADJECTIVE
+            is_usual = not (fresh or mainly_verb) and token.form in self.language.commands.verbs  # "... and head north"
+            token.maybe_verb = known or tags[0] == Pos.ADJECTIVE or is_usual
             return not token.maybe_verb and (fresh or mainly_verb)
         if mainly_verb:
             return fresh and (after.role == Role.LINK or lex.key not in self.vocabulary.names)

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise, takewhile
 from operator import attrgetter
+from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
@@ -24,6 +25,14 @@ _LONGEST_NAME = 40  # words and marks
 _MARKS_IN_NAMES = frozenset("-–—:()")
 
 
+class Lead(NamedTuple):
+    """The words that lead up to a command's verb: "could you", "don't", "I"."""
+
+    start: int
+    negated: bool
+    is_request: bool  # it asks, though it may look like a statement: "I'd like"
+
+
 @dataclass(slots=True)
 class Token:
     words: list[Word]
@@ -33,6 +42,9 @@ class Token:
     tags: str  # a name of several words is a noun, whatever its words are
     maybe_verb: bool = False
     chosen: Proposal | None = None  # it is a span that another source proposed
+    lead: Lead | None = None  # it is the verb that these lead up to
+    is_count: bool = False  # it says how many: "a dozen", "half of"
+    count: int | None = None
 
 
 def read_tokens(text: str, vocabulary: Vocabulary, language: Language, chosen: Sequence[Proposal] = ()) -> list[Token]:
@@ -87,6 +99,8 @@ def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Lan
         ), facing.length
     if glue > 1 and _is_plain_position(words, i, glue, vocabulary, language):
         glue = 1
+    if glue > 1 and not lex.role and i and is_article(words[i - 1]) and lex.key in vocabulary.heads:
+        glue = 1  # "turn the power off" has no verb "power off"
     if name > glue:
         length, role, form = name, NOUN, lex.form
     elif lex.number is not None and words[i + 1].lex.root in language.units:
@@ -107,6 +121,7 @@ def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Lan
     if [word for word in words if not word.lex.real]:
         words = [part for word in words for part in _split_link(word, vocabulary, language)]
         words = [part for word in words for part in _split_label(word, vocabulary, language)]
+        words = [part for word in words for part in _split_count(word, vocabulary, language)]
     known = vocabulary.words
     if [first for first, second in pairwise(words) if first.lex.form + second.lex.key in known]:
         words = _close_compounds(words, text, vocabulary, language)
@@ -155,6 +170,16 @@ def _split_label(word: Word, vocabulary: Vocabulary, language: Language) -> list
         return [word]
     is_known = stem.isalpha() and lexeme(stem, language).key in vocabulary.words
     return _cut(word, len(stem), language) if is_known else [word]
+
+
+def _split_count(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:
+    """Read "50gp" as "50 gp", where that is something's name and no unit."""
+    noun = word.text.lstrip("0123456789") if word.text[:1].isdigit() else ""
+    if len(noun) < 2 or not noun.isalpha() or word.lex.real or word.joined or word.key in vocabulary.words:
+        return [word]
+    lex = lexeme(noun, language)
+    is_name = lex.key in vocabulary.names and lex.form not in language.quantities.units
+    return _cut(word, len(word.text) - len(noun), language) if is_name else [word]
 
 
 def _split_unspaced(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:

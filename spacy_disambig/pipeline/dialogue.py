@@ -68,7 +68,7 @@ class Dialogue:
         exchange = self._state.exchanges.get(speaker or "")
         is_open = exchange is not None and (exchange.asking or (exchange.is_fresh and bool(doc._.mentions)))
         if exchange is None or not is_open:
-            return doc._.completed_request or Request(text, (), text)
+            return doc._.completed_request or Request(text, (), text, doc._.commands)
         question = doc._.pending_question
         asked = [exchange.slots[exchange.latest]] if question else []
         for mention in (slot.mention for slot in (*asked, *exchange.slots)):
@@ -79,7 +79,7 @@ class Dialogue:
         quotes = self._state.context.get("quotes", "double")
         adapter = adapter_for(self.kb.world)
         request: Request | None = doc._.completed_request or completed_request(exchange, adapter, quotes)
-        return request or Request(text, doc._.mentions, text)
+        return request or Request(text, doc._.mentions, text, doc._.commands)
 
     @property
     def answers(self) -> dict[str, tuple[str, ...]]:

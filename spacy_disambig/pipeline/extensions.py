@@ -9,7 +9,7 @@ from spacy_disambig.dialogue.turn import Matched, Outcome
 from spacy_disambig.mentions.phrase import ParseHints
 from spacy_disambig.pipeline.notes import read_work
 from spacy_disambig.pipeline.record import export_record, import_record, read_record, write_record
-from spacy_disambig.types import Candidate, Json, Mention, Question, Request, Unlinked
+from spacy_disambig.types import Candidate, Command, Json, Mention, Question, Request, Unlinked
 
 
 def get_mentions(doc: Doc) -> tuple[Mention, ...]:
@@ -18,6 +18,10 @@ def get_mentions(doc: Doc) -> tuple[Mention, ...]:
 
 def get_unlinked(doc: Doc) -> tuple[Unlinked, ...]:
     return tuple(map(Unlinked.from_dict, read_record(doc).get("unlinked", ())))
+
+
+def get_commands(doc: Doc) -> tuple[Command, ...]:
+    return tuple(map(Command.from_dict, read_record(doc).get("commands", ())))
 
 
 def has_ambiguous_mention(doc: Doc) -> bool:
@@ -87,6 +91,7 @@ def record_of(outcome: Outcome) -> Json:
     return {
         "mentions": [mention.to_dict() for mention in outcome.mentions],
         "unlinked": [phrase.to_dict() for phrase in outcome.unlinked] if outcome.unlinked else [],
+        "commands": [command.to_dict() for command in outcome.commands] if outcome.commands else [],
         "pending_question": outcome.question and outcome.question.to_dict(),
         "completed_request": outcome.request and outcome.request.to_dict(),
     }
@@ -105,6 +110,7 @@ def write_outcome(doc: Doc, outcome: Outcome, spans_key: str, **more: Any) -> No
 def register_extensions() -> None:
     Doc.set_extension("mentions", getter=get_mentions, force=True)
     Doc.set_extension("unlinked", getter=get_unlinked, force=True)
+    Doc.set_extension("commands", getter=get_commands, force=True)
     Doc.set_extension("is_ambiguous", getter=has_ambiguous_mention, force=True)
     Doc.set_extension("pending_question", getter=get_pending_question, force=True)
     Doc.set_extension("completed_request", getter=get_completed_request, force=True)

@@ -38,6 +38,7 @@ def make_matcher(nlp: Language, name: str) -> Matcher:
         "doc.spans",
         "doc._.mentions",
         "doc._.unlinked",
+        "doc._.commands",
         "doc._.is_ambiguous",
         "doc._.pending_question",
         "doc._.completed_request",

@@ -11,14 +11,14 @@ from typing import Any
 from spacy.tokens import Doc
 
 from spacy_disambig.errors import DisambigError, describe_value
-from spacy_disambig.types import Json, Mention, Question, Request, Unlinked
+from spacy_disambig.types import Command, Json, Mention, Question, Request, Unlinked
 
 _RECORD_KEY = "spacy_disambig"
 _VERSION = 1
 
 
 def read_record(doc: Doc) -> Json:
-    """`context` comes with the turn; the other keys are the result. An older record has no `unlinked`."""
+    """`context` comes with the turn; the rest is the result. An older record has no `unlinked` or `commands`."""
     record: Json = doc.user_data.get(_RECORD_KEY, {})
     if record.get("version", _VERSION) > _VERSION:
         raise _too_new()
@@ -55,6 +55,10 @@ def _is_sound(record: Mapping[str, Any], length: int) -> bool:
         mentions = map(Mention.from_dict, record.get("mentions", ()))
         unlinked = map(Unlinked.from_dict, record.get("unlinked", ()))
         places = [(found.start, found.end) for found in mentions] + [(found.start, found.end) for found in unlinked]
+        arguments = [one for command in record.get("commands", ()) for one in Command.from_dict(command).arguments]
+        if not all(one.mention is None or 0 <= one.mention < len(record["mentions"]) for one in arguments):
+            return False
+        places += [(one.start, one.end) for one in arguments]
         return all(0 <= start <= end <= length for start, end in places)
     except (KeyError, TypeError, AttributeError):
         return False

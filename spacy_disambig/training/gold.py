@@ -12,7 +12,8 @@ from spacy_disambig.types import Json, Mention, Status
 from spacy_disambig.world.reading.fields import FieldError, read_text, read_texts
 from spacy_disambig.world.world import World
 
-_KEYS = ("status", "entities", "start", "end", "head", "modifiers", "kind")
+_KEYS = ("status", "entities", "start", "end", "head", "modifiers", "kind", "verb", "role", "quantity")
+_OF_A_COMMAND = ("verb", "role", "quantity")
 _EXAMPLE = '[{"entities": ["lamp"]}]'
 _MOST_PROBLEMS = 20
 
@@ -28,6 +29,9 @@ class Gold:
     head: str | None = None
     modifiers: tuple[str, ...] | None = None
     kind: str | None = None  # the row that it counts towards in a breakdown
+    verb: str | None = None
+    role: str | None = None
+    quantity: int | None = None
 
     def to_dict(self) -> Json:
         values = {key: getattr(self, key) for key in _KEYS}
@@ -35,6 +39,11 @@ class Gold:
 
     def is_met_by(self, mention: Mention) -> bool:
         return mention.status == self.status and set(mention.entities) == set(self.entities)
+
+    def differences(self, mention: Mention) -> list[str]:
+        """Which of its verb, role and quantity the mention does not have."""
+        given = (key for key in _OF_A_COMMAND if getattr(self, key) is not None)
+        return [key for key in given if getattr(self, key) != getattr(mention, key)]
 
 
 class LabelledTurn(NamedTuple):
@@ -85,8 +94,8 @@ def read_gold(fields: Json, world: World) -> tuple[Gold, ...] | None:
 def _read_label(entry: Any, text: str, world: World) -> Gold:
     if not isinstance(entry, dict):
         raise FieldError(f"expected an object, found {describe_value(entry)}. Write the labels as {_EXAMPLE}.")
-    for key in entry:
-        if key not in _KEYS and (suggestion := misspelt_key(key, _KEYS)):
+    for key in entry:  # a key of the user's own, such as "rule", is no misspelling of one that came later
+        if key not in _KEYS and (suggestion := misspelt_key(key, _KEYS[: -len(_OF_A_COMMAND)])):
             raise FieldError(f'unknown key "{key}". {suggestion}')
     status = _read_status(entry.get("status"))
     entities = tuple(dict.fromkeys(read_texts(entry.get("entities"))))
@@ -99,7 +108,21 @@ def _read_label(entry: Any, text: str, world: World) -> Gold:
         raise FieldError('no "entities". List the ids, or write "status": "unknown".')
     head, kind = (None if entry.get(key) is None else read_text(entry[key]) for key in ("head", "kind"))
     modifiers = None if entry.get("modifiers") is None else read_texts(entry["modifiers"])
-    return Gold(status, entities, *_read_offsets(entry.get("start"), entry.get("end"), text), head, modifiers, kind)
+    start, end = _read_offsets(entry.get("start"), entry.get("end"), text)
+    verb, role = (_read_word(key, entry.get(key)) for key in ("verb", "role"))
+    return Gold(status, entities, start, end, head, modifiers, kind, verb, role, _read_quantity(entry.get("quantity")))
+
+
+def _read_word(key: str, value: Any) -> str | None:
+    if value is not None and not (isinstance(value, str) and value.strip()):
+        raise FieldError(f'"{key}" is {describe_value(value)}. Give it as text: "verb": "pick up", "role": "object".')
+    return value and " ".join(value.lower().split())
+
+
+def _read_quantity(value: Any) -> int | None:
+    if value is not None and (type(value) not in (int, float) or not value >= 0 or value % 1 != 0):
+        raise FieldError(f'"quantity" is {describe_value(value)}. Give a whole number, or leave it out.')
+    return None if value is None else int(value)
 
 
 def _read_status(value: Any) -> Status:
@@ -201,6 +224,7 @@ def _likeness(label: Gold, mention: Mention) -> tuple[float, ...]:
     wanted = set(label.entities)
     return (
         label.is_met_by(mention),
+        label.is_met_by(mention) and not label.differences(mention),
         label.head is not None and label.head.lower() == mention.head.lower(),
         not wanted.isdisjoint(mention.entities[:1]),
         not wanted.isdisjoint(mention.entities),

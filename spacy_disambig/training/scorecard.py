@@ -6,7 +6,15 @@ from dataclasses import asdict
 from typing import get_args
 
 from spacy_disambig.batch.display import describe_mention, printable
-from spacy_disambig.training.scorer import Case, Verdict, calibration_bins, calibration_error, score, score_kinds
+from spacy_disambig.training.scorer import (
+    Case,
+    Verdict,
+    calibration_bins,
+    calibration_error,
+    is_read_as_labelled,
+    score,
+    score_kinds,
+)
 from spacy_disambig.training.thresholds import find_threshold, links_needed
 from spacy_disambig.types import Json
 
@@ -135,6 +143,9 @@ def _describe_miss(case: Case) -> Iterator[str]:
         yield "    no mention was found"
         return
     if gold and case.verdict == "misread":
+        for key in gold.differences(case.mention):
+            yield f"    {key} is {getattr(case.mention, key) or 'not given'}, and labelled as {getattr(gold, key)}"
+    if gold and case.verdict == "misread" and not is_read_as_labelled(gold, case.mention):
         for source, read in (("labelled", gold), ("read", case.mention)):
             yield f'    {source} as head "{read.head or ""}", modifiers "{" ".join(read.modifiers or ())}"'
     yield from describe_mention(case.mention, "    ", with_reasons=True)

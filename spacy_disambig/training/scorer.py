@@ -44,7 +44,7 @@ class Case:
     def verdict(self) -> Verdict:
         gold, mention = self.gold, self.mention
         if gold and mention and gold.is_met_by(mention):
-            return "right" if _is_read_as_labelled(gold, mention) else "misread"
+            return "right" if is_read_as_labelled(gold, mention) and not gold.differences(mention) else "misread"
         if self.links:
             return "wrong link" if gold else "stray link"
         if not (mention and self.asks):
@@ -94,7 +94,7 @@ class Case:
         }
 
 
-def _is_read_as_labelled(gold: Gold, mention: Mention) -> bool:
+def is_read_as_labelled(gold: Gold, mention: Mention) -> bool:
     head = mention.head if gold.head is None else gold.head
     modifiers = mention.modifiers if gold.modifiers is None else gold.modifiers
     return list(map(str.lower, (head, *modifiers))) == list(map(str.lower, (mention.head, *mention.modifiers)))

@@ -60,7 +60,7 @@ def _with_earlier_noun(span: Span, earlier: list[Span], setting: Setting) -> Spa
             continue
         if gender_of_noun(noun.lex, setting.language) == proform.lex.gender:
             noun = replace(noun, lex=replace(noun.lex, plural=proform.lex.number is None))
-            borrowed = _reread(span, [noun, *span.words], None, setting)
+            borrowed = reread(span, [noun, *span.words], None, setting)
             return borrowed if borrowed.names_something else span
     return span
 
@@ -78,10 +78,10 @@ def _with_more_adjectives(first: Span, second: Span, setting: Setting) -> list[S
     """Of one thing, "la llave grande y vieja"; or of several, "los botones rojo y azul"."""
     noun, words = first.head, second.phrase.words
     assert noun is not None
-    merged = _reread(first, first.words + words, first.phrase.proform, setting)._replace(end=second.end)
+    merged = reread(first, first.words + words, first.phrase.proform, setting)._replace(end=second.end)
     if not noun.lex.plural or (words[0].lex.plural and explains_all(merged.table)):
         return [merged]
-    return [first, _reread(second, [noun, *words], None, setting)]
+    return [first, reread(second, [noun, *words], None, setting)]
 
 
 def _continues_list(span: Span) -> bool:
@@ -100,7 +100,7 @@ def _only_describes(span: Span) -> bool:
     return is_adjective and all(match.head >= HeadMatch.MODIFIER for match in span.table.matches)
 
 
-def _reread(span: Span, words: list[Word], proform: Word | None, setting: Setting) -> Span:
+def reread(span: Span, words: list[Word], proform: Word | None, setting: Setting) -> Span:
     """The same stretch of text, read as if it had these words."""
     phrase = replace(span.phrase, words=words, proform=proform, chosen=None)
     return read_phrase(phrase, setting)[-1]._replace(start=span.start, end=span.end)
@@ -110,7 +110,7 @@ def _merge(first: Span, second: Span, setting: Setting) -> Span | None:
     """Two adjectives of one thing."""
     if not _only_describes(first) or second.phrase.determiner or (second.head and second.head.lex.plural):
         return None
-    merged = _reread(first, first.words + second.words, second.phrase.proform, setting)._replace(end=second.end)
+    merged = reread(first, first.words + second.words, second.phrase.proform, setting)._replace(end=second.end)
     alone = _borrow(first, second, setting)
     is_another_thing = alone is not None and explains_all(alone.table)
     return merged if merged.table and (explains_all(merged.table) or not is_another_thing) else None
@@ -119,7 +119,7 @@ def _merge(first: Span, second: Span, setting: Setting) -> Span | None:
 def _borrow(first: Span, second: Span, setting: Setting) -> Span | None:
     assert second.head is not None
     proform = second.phrase.proform
-    borrowed = _reread(first, first.words if proform else [*first.words, second.head], proform, setting)
+    borrowed = reread(first, first.words if proform else [*first.words, second.head], proform, setting)
     if _only_describes(first):
         return borrowed
     if first.words[-1].lex.plural or (not second.head.lex.plural and _names_a_thing(first)):
@@ -143,4 +143,4 @@ def _continue_labels(first: Span, second: Span, setting: Setting) -> Span | None
         return None
     if len(first.words) < 2 or not is_label(first.words[-1]):
         return None
-    return _reread(second, [*first.words[:-1], *second.words], None, setting)
+    return reread(second, [*first.words[:-1], *second.words], None, setting)

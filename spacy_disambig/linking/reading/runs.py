@@ -8,10 +8,11 @@ from dataclasses import replace
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import find_head, is_label, is_position, split_segments
-from spacy_disambig.lang.words import Word, name_key
+from spacy_disambig.lang.words import Word, is_mark, name_key
 from spacy_disambig.linking.comparison.closeness import best_head, closest, explains_all, has_noun
 from spacy_disambig.linking.comparison.said import is_name_of
 from spacy_disambig.linking.match import HeadMatch, Match
+from spacy_disambig.linking.reading.counts import count_before_name, may_hold_count, read_counted
 from spacy_disambig.linking.reading.head_first import find_leading_noun
 from spacy_disambig.linking.reading.linked import read_linked
 from spacy_disambig.linking.reading.names import read_scanned
@@ -22,7 +23,12 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.phrase import POINTING, Phrase
+from spacy_disambig.mentions.sentence import is_own_verb, own_verbs
+from spacy_disambig.mentions.tagging import OPENS_OBJECT
 from spacy_disambig.world.world import World
+
+_LONGEST_RECIPIENT = 4  # words
+_BEFORE_VERB = (Role.FILLER, Role.BREAK)
 
 
 def read_phrase(phrase: Phrase, setting: Setting) -> list[Span]:
@@ -33,9 +39,27 @@ def read_phrase(phrase: Phrase, setting: Setting) -> list[Span]:
     if phrase.chosen is not None and phrase.chosen.entity:
         return read_linked(phrase, phrase.chosen, setting, read_phrase)
     if phrase.chosen is not None and phrase.is_scanned:
-        return read_scanned(phrase, phrase.chosen, lambda other: read_phrase(other, setting))
+        *others, name = read_scanned(phrase, phrase.chosen, lambda other: read_phrase(other, setting))
+        return [*others, count_before_name(name)]
+    if own_verbs(world) and _opens_command(phrase) and is_own_verb(words[0].lex.form, world):
+        phrase = replace(phrase, maybe_verb=True)
     if not (phrase.proform or phrase.maybe_verb) and _is_idle(phrase, world):
         return [Span(phrase, phrase.start, words[-1].end, words, None)]
+    if may_hold_count(words):
+        return read_counted(phrase, setting, lambda other: _read_words(other, setting))
+    return _read_words(phrase, setting)
+
+
+def _opens_command(phrase: Phrase) -> bool:
+    """Nothing but a conjunction or a filler stands between it and the start of its clause."""
+    if phrase.determiner or phrase.owner or phrase.count is not None or phrase.clause.prose:
+        return False
+    before = (word for word in phrase.clause.words if not is_mark(word) and word.lex.role not in _BEFORE_VERB)
+    return phrase.link == "and" or next(before, None) is phrase.words[0]
+
+
+def _read_words(phrase: Phrase, setting: Setting) -> list[Span]:
+    world, words = setting.world, phrase.words
     if corrected := corrected_readings(words, world, phrase.clause.prose):
         readings = [_Run(phrase, setting).read(mended) for mended in corrected]
         if readings := [reading for reading in readings if any(span.names_something for span in reading)]:
@@ -86,13 +110,31 @@ class _Run:
         if self.phrase.proform is not None:
             return [self.span(words, self.phrase.proform, look_up(words, None, self.setting))]
         span = self.find(words)
-        if self.phrase.maybe_verb and not self.first_word_belongs(span):
+        if self.hides_verb(span) or (self.phrase.maybe_verb and not self.first_word_belongs(span)):
             if len(words) == 1:
                 return [self.span(words, None, EMPTY)]
             self.phrase = replace(self.phrase, start=words[1].start, maybe_verb=False)
+            if self.phrase.link == "and" and words[0].lex.form in self.world.language.commands.verbs:
+                self.phrase = replace(self.phrase, link="", attaches=False)  # a new command, and no list
             words = words[1:]
             span = self.find(words)
+        if len(words) > 1 and (gift := self.split_gift(words, span)):
+            return gift
         return [span] if len(span.words) == 1 else self.split(span) or [self.without_verb(span)]
+
+    def hides_verb(self, span: Span) -> bool:
+        """A name may be a verb and its object too. "Push button" is that, unless it would then mean something else."""
+        words, phrase = span.words, self.phrase
+        if len(words) < 2 or self.setting.scope is None or words[0] is not phrase.words[0] or words[1].joined:
+            return False
+        tags = words[0].lex.tags
+        is_verb = (tags[:1] == Pos.VERB and Pos.BASE_FORM in tags) or is_own_verb(words[0].lex.form, self.world)
+        if not is_verb or words[1].lex.role or words[1].capital or not _opens_command(phrase):
+            return False
+        if not self.world.named(name_key(words)) or (phrase.link and span.table):
+            return False
+        rest = self.find(words[1:]).table
+        return has_noun(rest) and (not span.table or closest(rest).indexes() == closest(span.table).indexes())
 
     def without_verb(self, span: Span) -> Span:
         """A missed verb shows once a proper name follows it: "to guard Harrowmere", "that ends Elena's turn"."""
@@ -208,6 +250,8 @@ class _Run:
         first, table = span.words[0], span.table
         if not first.lex.real and self.is_person(first):
             return True
+        if is_own_verb(first.lex.form, self.world) and not (len(span.words) > 1 and span.is_named_outright):
+            return len(self.phrase.words) == 1 and bool(table) and not self.is_followed()
         if span.head is first:
             rest = self.phrase.words[1:]
             if rest and all(map(is_label, rest)):
@@ -222,6 +266,11 @@ class _Run:
             contradicting = (match.conflict.words[:1] for match in table.misses.matches if match.conflict)
             return (first.text,) in contradicting and bool(first.lex.tags)
         return table.any(lambda row: first.text not in row.match.unrecorded and first.key not in row.profile.heads)
+
+    def is_followed(self) -> bool:
+        """By an object of its own, so that it is not the last of a list."""
+        after = next((word for word in self.phrase.clause.words if word.start >= self.phrase.end), None)
+        return after is not None and (after.lex.role in OPENS_OBJECT or not (self.phrase.link or is_mark(after)))
 
     def split(self, whole: Span) -> list[Span] | None:
         """Two spans with nothing between them: "give dog bone", "all the lights upstairs"."""
@@ -240,6 +289,28 @@ class _Run:
                 phrase = Phrase(self.phrase.clause, start, right.end, right.words, link=link)
                 phrase.link_start, phrase.attaches = start, in_place
                 return [left, right._replace(start=start, phrase=phrase)]
+        return None
+
+    def split_gift(self, words: list[Word], whole: Span) -> list[Span] | None:
+        """ "Give Ada bread" names two things, even by part of a name; and "give Ada coffin", though one is unknown."""
+        phrase, commands = self.phrase, self.world.language.commands
+        if phrase.clause.verb not in commands.first_roles or phrase.link or phrase.clause.prose:
+            return None
+        if (len(whole.words) == len(words) and explains_all(whole.table)) or self.world.language.grammar.head_first:
+            return None
+        for cut in range(min(len(words) - 1, _LONGEST_RECIPIENT), 0, -1):
+            left, first = self.find(words[:cut]), words[cut]
+            if first.joined or first.lex.role or first.lex.number is not None or words[cut - 1].possessive:
+                continue
+            if not (len(left.words) == cut and left.is_named_outright and left.is_person):
+                continue
+            rest = Phrase(phrase.clause, first.start, phrase.end, words[cut:])
+            *others, right = read_phrase(rest, self.setting)
+            is_thing = Pos.THING in words[-1].lex.tags and not words[-1].marked_as_name
+            is_named = right.names_something and not right.is_person and not right.table.any(_is_place)
+            is_unknown = is_thing and not phrase.determiner and phrase.clause.verb in commands.needing_recipient
+            if not others and ((is_named and (is_thing or right.is_named_outright)) or is_unknown):
+                return [left, right]
         return None
 
     def are_two_things(self, left: Span, whole: Span) -> bool:

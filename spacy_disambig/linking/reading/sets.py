@@ -7,12 +7,14 @@ from spacy_disambig.linking.comparison.closeness import named_beyond_doubt
 from spacy_disambig.linking.comparison.degrees import extreme_test
 from spacy_disambig.linking.comparison.further import compare_further
 from spacy_disambig.linking.comparison.nouns import as_written_test
+from spacy_disambig.linking.evidence.stacks import has_stacks
 from spacy_disambig.linking.match import NOT_MEANT, Match
 from spacy_disambig.linking.registry import Stage, constrain
 from spacy_disambig.linking.retrieval.wholes import fill_everything, with_cases
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
+from spacy_disambig.types import OBJECT
 from spacy_disambig.world.world import World
 
 _EVERYWHERE = -1  # in place of an offset, for a holder that bears on the phrases before it too
@@ -28,7 +30,8 @@ def settle_numbers(spans: list[Span], setting: Setting) -> list[Span]:
                 settled[whole] = last._replace(exceptions=(*last.exceptions, span), end=max(last.end, span.end))
         elif not span.phrase.pronoun:
             span = settled[i] = _settle(span, named, setting)
-            whole = i if span.many or span.phrase.determiner == Role.INDEFINITE else whole  # "any key but the red one"
+            is_open = span.many or span.from_stack or span.phrase.determiner == Role.INDEFINITE
+            whole = i if is_open else whole  # "any key but the red one"
     return [constrain(span, setting, Stage.COUNT) if span.many or span.exceptions else span for span in settled]
 
 
@@ -36,10 +39,12 @@ def _settle(span: Span, named: dict[str, int], setting: Setting) -> Span:
     if span.head is None and not (span.phrase.quantifier or span.phrase.comparison or span.qualifiers):
         return span
     if span.is_everything:
-        if not _commands_all(span):
+        if not _commands_all(span, setting):
             return span.with_table(span.table.dismissed(NOT_MEANT))
         span = fill_everything(span, setting)
     span = _settle_number(span, setting)
+    if span.phrase.count is not None and has_stacks(span.table):  # "two potions" are not two stacks of them
+        return span._replace(many=False, from_stack=True)
     if not span.many:
         return with_cases(span, setting)
     return _narrow_set(span, frozenset(holder for holder, start in named.items() if start < span.start), setting)
@@ -52,9 +57,11 @@ def _may_be_a_set(span: Span) -> bool:
     )
 
 
-def _commands_all(span: Span) -> bool:
+def _commands_all(span: Span, setting: Setting) -> bool:
     """ "Drop all" refers; "that's all" and "we lost everything" don't."""
     clause = span.phrase.clause
+    if span.role == OBJECT and (setting.scope is not None or not clause.prose):
+        return True
     return (clause.imperative and not clause.prose and span.phrase.link != "to") or bool(span.qualifiers)
 
 
@@ -115,7 +122,8 @@ def _narrow_set(span: Span, holders: frozenset[str], setting: Setting) -> Span:
             is_here = not inner.holds.keys().isdisjoint(setting.world.rows_of(here))
             within, is_uncertain = [here] if is_here else within, is_uncertain or not is_here
     span = constrain(span._replace(within=tuple(filter(None, within))), setting, Stage.SET)
-    return span._replace(uncertain_set=is_uncertain or (count is not None and span.table.size > count))
+    most = 1 if phrase.is_share and span.verb else count  # "drop some of the keys" does not say which
+    return span._replace(uncertain_set=is_uncertain or (most is not None and span.table.size > most))
 
 
 def _holders_named(spans: list[Span], world: World) -> dict[str, int]:

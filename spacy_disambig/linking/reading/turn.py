@@ -1,5 +1,7 @@
 """Read a turn: choose its spans, give each a table, and let them narrow each other. No history is needed for that."""
 
+from collections.abc import Sequence
+from dataclasses import replace
 from operator import attrgetter
 
 from spacy_disambig.lang.flags import Pos, Role
@@ -7,11 +9,13 @@ from spacy_disambig.linking.comparison.further import compare_further
 from spacy_disambig.linking.match import NOT_MEANT, HeadMatch
 from spacy_disambig.linking.reading.bare import read_names
 from spacy_disambig.linking.reading.choice import choose_spans
+from spacy_disambig.linking.reading.counts import with_count
 from spacy_disambig.linking.reading.details import gather_details
 from spacy_disambig.linking.reading.lists import share_heads, share_leading_nouns
 from spacy_disambig.linking.reading.ordinals import read_ordinals
 from spacy_disambig.linking.reading.qualifiers import Attacher
 from spacy_disambig.linking.reading.ranges import read_with_ranges
+from spacy_disambig.linking.reading.retractions import Amendment, read_retracted, with_nouns, with_roles
 from spacy_disambig.linking.reading.sets import settle_numbers
 from spacy_disambig.linking.reading.tags import keep_tagged, require_tags
 from spacy_disambig.linking.registry import Stage, constrain
@@ -21,8 +25,11 @@ from spacy_disambig.linking.retrieval.synonyms import guess_nouns
 from spacy_disambig.linking.retrieval.wholes import fill_bare_plural, fill_here
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.table import EMPTY
 from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.commands import read_commands
 from spacy_disambig.mentions.phrase import Phrase
+from spacy_disambig.mentions.retractions import find_retractions
 from spacy_disambig.mentions.tagging import LONGEST_REQUEST
 from spacy_disambig.world.tags import SIGN
 
@@ -37,7 +44,15 @@ def read_turn(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
     if setting.language.is_bare:
         chunked, _ = choose_spans(chunked, setting)
         return chunked, read_names(chunked, setting)
+    if retractions := find_retractions(chunked, setting.language):
+        return read_retracted(chunked, retractions, setting, _read)
+    return _read(chunked, setting, ())
+
+
+def _read(chunked: Chunked, setting: Setting, amendments: Sequence[Amendment]) -> tuple[Chunked, list[Span]]:
     chunked, spans = read_with_ranges(chunked, setting, _find_spans)
+    chunked, spans = _with_commands(chunked, with_nouns(spans, amendments, setting), setting)
+    spans = with_roles((chunked, spans), amendments)
     spans = [_with_possessor(span, setting) if span.phrase.possessor else span for span in spans]
     # The other steps work within a sentence, and most sentences of a conversation name nothing.
     busy = {span.phrase.clause.sentence for span in spans if span.names_something or span.phrase.owner}
@@ -56,6 +71,18 @@ def _find_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]
     if not is_story and (setting.world.meanings is not None or setting.scope is not None):
         spans = guess_nouns(spans, setting)
     return chunked, spans
+
+
+def _with_commands(chunked: Chunked, spans: list[Span], setting: Setting) -> tuple[Chunked, list[Span]]:
+    """Tell each span which verb takes it. One that turns out to be a particle names nothing."""
+    frames, parts = read_commands(chunked, spans, setting.world)
+    if not frames:
+        return chunked, spans
+    spans = spans[:]
+    for i, (frame, role, start, count) in parts.items():
+        span = spans[i] if count is None else with_count(spans[i], count)
+        spans[i] = span._replace(frame=frame, role=role, start=start) if role else span.with_table(EMPTY)
+    return replace(chunked, frames=frames), spans
 
 
 def _combine(spans: list[Span], text: str, setting: Setting) -> list[Span]:
@@ -122,6 +149,8 @@ def _read_properties(spans: list[Span], setting: Setting) -> list[Span]:
 
     def read(span: Span) -> Span:
         if not (span.is_property and id(span.phrase.clause) in about_a_thing and span.phrase.link in ("", "apart")):
+            return span
+        if span.role and span.is_person:  # "give Grace the key"
             return span
         named = frozenset[str]().union(*(other.table.ids() for other in spans)) if span.table else None
         span = constrain(span._replace(property_of=named), setting, Stage.QUALIFIED)
