@@ -16,15 +16,19 @@ def write_commands(frames: Sequence[Frame], spans: Sequence[Span], mentions: Seq
     if not frames:
         return ()
     taken = sorted((mention.start, mention.end, i) for i, mention in enumerate(mentions) if mention.verb)
+    by_start = {found[0]: at for at, found in enumerate(taken)}
     arguments: dict[int, list[Argument]] = {id(frame): [] for frame in frames}
+    listed: set[int] = set()
     for span in spans:
         own = arguments.get(id(span.frame))
         if own is None or span.rejected or span.absorbed:
             continue
-        at = bisect_right(taken, span.end - 1, key=lambda found: found[0]) - 1
+        at = by_start.get(span.start, bisect_right(taken, span.end - 1, key=lambda found: found[0]) - 1)
         if at >= 0 and taken[at][1] > span.start:
-            if not own or own[-1].mention != taken[at][2]:
-                own.append(Argument(span.role, *taken[at]))
+            start, end, index = taken[at]
+            if index not in listed and (mentions[index].verb, mentions[index].role) == (span.verb, span.role):
+                own.append(Argument(span.role, start, end, index))
+                listed.add(index)
         elif span.phrase.link == "of" and own and own[-1].mention is None and own[-1].end + 1 == span.link_start:
             own[-1] = replace(own[-1], end=span.end)  # "a cup of tea"
         elif not own or own[-1].end <= span.start:

@@ -132,6 +132,9 @@ class Arguments:
             last += 1
         after, link = sentence.after(last), noun.phrase.link
         is_finite = after.role in HELPERS or (after.role == Role.VERB and Pos.THIRD_PERSON in after.tags)
+        is_finite = is_finite or (
+            self.joiner is not None and noun.phrase.pronoun == "addressee" and after.role in (NOUN, Role.VERB)
+        )
         follows_verb = self.done > 0 and last + 1 < end
         if is_finite and follows_verb and not (self.is_aside or self.preposition or after.lead):
             return False  # it is a subject: "tell Ada *the door* is open"
@@ -160,7 +163,10 @@ class Arguments:
         follows_person = (
             last is not None and self.sentence.nouns[last].is_person and not self.sentence.nouns[last].phrase.pronoun
         )
-        is_address = any(word.key in self.language.forms_of_address for word in noun.phrase.words)
+        is_address = any(
+            word.key in self.language.forms_of_address or word.key in self.language.gendered
+            for word in noun.phrase.words
+        )
         return is_address or (noun.is_person and not follows_person)
 
     def place(self, noun: int | None, start: int, end: int, after: Token) -> None:

@@ -13,7 +13,7 @@ from spacy_disambig.lang.words import MARKS
 from spacy_disambig.mentions.arguments import Arguments, Part
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.leads import base_form, has_ending, opener_before
-from spacy_disambig.mentions.phrase import Frame
+from spacy_disambig.mentions.phrase import Clause, Frame
 from spacy_disambig.mentions.readings import token_of
 from spacy_disambig.mentions.sentence import Noun, Sentence, is_own_verb, own_verbs
 from spacy_disambig.mentions.tagging import BOUNDARIES, EDGE, HELPERS, LONGEST_REQUEST, OPENS_OBJECT
@@ -35,7 +35,7 @@ def read_commands(chunked: Chunked, nouns: Sequence[Noun], world: World) -> tupl
     sentences = {
         clause.sentence
         for clause in chunked.clauses
-        if clause.imperative or clause.is_led or (narrates if clause.verb else is_short and not clause.prose)
+        if clause.imperative or clause.is_led or (narrates if clause.verb else is_short and _may_command(clause, world))
     }
     if not sentences:
         return [], {}
@@ -47,6 +47,14 @@ def read_commands(chunked: Chunked, nouns: Sequence[Noun], world: World) -> tupl
             frames += found
             parts |= played
     return frames, parts
+
+
+def _may_command(clause: Clause, world: World) -> bool:
+    """For one in which the tagger found no verb: "push button", "n"."""
+    if clause.prose:
+        return False
+    alone = world.language.commands.alone
+    return bool(own_verbs(world)) or any(Pos.BASE_FORM in w.lex.tags or w.lex.form in alone for w in clause.words)
 
 
 def _unjoined(token: Token) -> Iterator[Token]:
@@ -112,7 +120,9 @@ class _Reader(Sentence):
         if last and tokens[i].role == Role.VERB and self.is_infinitive(i):
             is_denied, earlier = self.token(i - 2).role == Role.NOT, base_form(tokens[last.at].first)
             first = i - 1 - is_denied
-            is_reported = earlier in self.words.reporting or (first == last.at + 1 and earlier not in self.words.moving)
+            governor = tokens[first - 1]  # "stop *trying* to open it" is no command to open it
+            is_governed = governor.role == Role.VERB or Pos.GERUND in governor.tags
+            is_reported = earlier in self.words.reporting or (is_governed and earlier not in self.words.moving)
             return _Verb(i, first, last.negated or is_denied, is_reported)
         while self.is_clitic(self.token(first - 1)):
             first -= 1
@@ -153,7 +163,8 @@ class _Reader(Sentence):
         if Pos.BASE_FORM not in tags:  # a game's own verb, if it is no other word
             is_strange = Pos.VERB not in tags and (token.role == Role.VERB or token.maybe_verb)
             return is_strange and (takes_object or has_named_object or (len(word.text) == 1 and after.role == NOUN))
-        if verb in self.words.stative and not (takes_object or has_named_object):
+        is_idle = verb in self.words.stative or verb in self.language.replies["agreeing"]
+        if is_idle and not (takes_object or has_named_object):
             return False
         if token.role == Role.VERB:
             return tags[0] == Pos.VERB or takes_object or has_named_object or self.is_listed(verb)

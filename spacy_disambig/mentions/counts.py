@@ -9,7 +9,7 @@ from functools import cache
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_article
-from spacy_disambig.mentions.tagging import DETERMINERS
+from spacy_disambig.mentions.tagging import DETERMINERS, LONGEST_REQUEST
 from spacy_disambig.mentions.tokens import NOUN, Token
 from spacy_disambig.world.vocabulary import Vocabulary
 
@@ -37,7 +37,8 @@ def _cues(language: Language) -> frozenset[str]:
 def group_counts(tokens: list[Token], vocabulary: Vocabulary, language: Language) -> list[Token]:
     """Each count becomes one token, which opens a phrase as an article does."""
     cues = _cues(language)
-    found = [i for i, token in enumerate(tokens) if token.form in cues or token.form[:1].isdigit()]
+    found = [i for i, token in enumerate(tokens) if token.form in cues or not token.first.lex.real]
+    found = [i for i in found if tokens[i].form in cues or tokens[i].form[:1].isdigit()]
     if not found:
         return tokens
     grouped: list[Token] = []
@@ -86,7 +87,9 @@ def _read_count(
         return None
     is_determined = after.role in DETERMINERS and (after.role != Role.INDEFINITE or has_of)
     if number is None:  # "half my gold", but "half elf" and "half a mile"
-        return (None, end) if is_determined or (has_of and after.role in (NOUN, Role.PRONOUN)) else None
+        may_be_asked_for = start > 0 and len(tokens) <= LONGEST_REQUEST  # no subject, and in no story
+        is_share = is_determined or (has_of and after.role in (NOUN, Role.PRONOUN))
+        return (None, end) if may_be_asked_for and is_share else None
     is_counted = after.role == NOUN or after.form in language.commands.more
     return (number, end) if is_counted or (has_of and (is_determined or after.role == Role.PRONOUN)) else None
 

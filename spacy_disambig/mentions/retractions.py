@@ -10,7 +10,7 @@ from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import MARKS, Word, is_mark
 from spacy_disambig.mentions.chunker import Chunked
-from spacy_disambig.mentions.tagging import HELPERS
+from spacy_disambig.mentions.tagging import HELPERS, LONGEST_REQUEST
 
 _LONGEST_TURN = 60  # words and marks
 _OF_A_REMARK = HELPERS | {Role.SUBJECT, Role.QUESTION}
@@ -40,6 +40,8 @@ def find_retractions(chunked: Chunked, language: Language) -> list[Retraction]:
         done = end if kinds else done
         if not (kinds and first):  # at the start of a turn, it is about the turn before
             continue
+        if len(words) > LONGEST_REQUEST and any(word.lex.role == Role.STOP for word in words[first:i]):
+            continue  # in a long turn, a new sentence is a new thought
         is_sure, rest = kinds != {HEDGING}, words[end:]
         stop = next((n for n, word in enumerate(rest) if word.lex.role in (*MARKS, Role.AND, Role.BREAK)), len(rest))
         is_remark = any(word.lex.role in _OF_A_REMARK for word in rest[:stop])

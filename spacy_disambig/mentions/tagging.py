@@ -79,7 +79,7 @@ class Tagger:
     def follow_lead(self, token: Token, lead: Lead) -> str:
         """The role of a verb that something leads up to."""
         self.clause.is_led = True
-        if lead.is_request:
+        if lead.is_request and len(self.tokens) <= LONGEST_REQUEST:
             self.requests.add(self.clause.sentence)
         return self.as_verb(token) if token.role == NOUN else token.role
 

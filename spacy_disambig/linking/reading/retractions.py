@@ -97,11 +97,7 @@ def _replace_phrase(said: Retraction, text: str, spans: list[Span], setting: Set
         return _blanked(text, said.start, new.end), Amendment(old.start, quantity=words[0].lex.number)
     old = max(reversed(earlier), key=lambda span: _likeness(span, new))
     is_elliptic = _lacks_noun(new) and old.head is not None and not old.head.lex.role and old.names_something
-    if not (said.is_sure or old.role or is_elliptic) or (
-        old.is_person != new.is_person and not (said.is_sure and old.role)
-    ):
-        return None  # "open the door, sorry, Ada"
-    if not (said.is_sure or new.names_something or new.phrase.determiner or is_elliptic):
+    if not _replaces(new, old, said.is_sure, is_elliptic):
         return None
     amendment = Amendment(new.start, old.head if is_elliptic else None, old.phrase.count if is_elliptic else None)
     if not text[old.end : said.start].strip():
@@ -110,6 +106,20 @@ def _replace_phrase(said: Retraction, text: str, spans: list[Span], setting: Set
     if old.frame is not None:
         amendment = amendment._replace(role=old.role, verb_start=old.frame.start)
     return _blanked(_blanked(text, start, old.end), said.start, said.end, "" if has_link else ";"), amendment
+
+
+def _replaces(new: Span, old: Span, is_sure: bool, is_elliptic: bool) -> bool:
+    if old.role and is_sure:
+        return True
+    if old.is_person != new.is_person:
+        return False  # "open the door, sorry, Ada"
+    if old.role:
+        return new.names_something or bool(new.phrase.determiner) or is_elliptic
+    # Outside a command, "I mean" mostly just goes on talking.
+    after = next((word for word in new.phrase.clause.words if word.start >= new.end), None)
+    ends_there = after is None or after.lex.role in (Role.STOP, Role.FILLER, Role.COMMA, Role.AND)
+    are_things = old.names_something and not old.phrase.pronoun and (new.names_something or is_elliptic)
+    return are_things and ends_there and (is_sure or is_elliptic)
 
 
 def _with_qualifiers(spans: Sequence[Span]) -> Iterator[Span]:
