@@ -61,6 +61,7 @@ class CommandWords:
 
         self.adverbs = words("adverbs")
         self.particles = words("particles") | self.adverbs
+        self.amounts = words("amounts")
         self.phrasal = words("phrasal")
         self.moving = words("moving")
 

@@ -6,7 +6,7 @@
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
-from spacy_disambig.lang.words import MARKS
+from spacy_disambig.lang.words import MARKS, is_article
 from spacy_disambig.mentions.phrase import Frame
 from spacy_disambig.mentions.sentence import Noun, Sentence, is_own_verb, own_verbs
 from spacy_disambig.mentions.tagging import BOUNDARIES, HELPERS
@@ -46,6 +46,8 @@ class Arguments:
         self.language = sentence.language
         self.words = sentence.words
         self.frame = frame
+        self.frames = [frame]
+        self.before_particle = 0  # how many arguments came before it
         self.verb = frame.verb  # without its particle
         self.taken: list[_Taken] = []
         self.parts: dict[int, Part] = {}
@@ -69,12 +71,23 @@ class Arguments:
         for i in range(at + 1, end):
             if not self.read_token(i, end):
                 break
-        for role, noun, start, stop, _, count in self.taken:
+        self.assign(self.taken)
+        return self.parts
+
+    def assign(self, taken: list[_Taken]) -> None:
+        for role, noun, start, stop, _, count in taken:
             if noun is None:
                 self.frame.extras.append(Argument(role, start, stop))
             else:
                 self.parts[noun] = Part(self.frame, role, start, count)
-        return self.parts
+
+    def start_again(self) -> None:
+        """ "Turn the lamp off and the radio *on*" is two commands, with one verb."""
+        first, self.taken = self.taken[: self.before_particle], self.taken[self.before_particle :]
+        self.assign(first)
+        frame = Frame(self.verb, self.frame.negated, self.taken[0].start, self.frame.end)
+        self.frame.end, self.frame = first[-1].end, frame
+        self.frames.append(frame)
 
     def read_token(self, i: int, end: int) -> bool:
         """False where the command has ended."""
@@ -253,7 +266,8 @@ class Arguments:
             and self.is_thing(first)
         ):
             return role  # "give key Ada", "give it me"
-        self.taken = [taken._replace(role=role) if taken.is_bare else taken for taken in self.taken]
+        first = len(self.taken) - 1 if self.taken[0].role == role else 0  # "give Ada the key and Bo the lamp"
+        self.taken[first:] = [taken._replace(role=role) if taken.is_bare else taken for taken in self.taken[first:]]
         return OBJECT
 
     @property
@@ -269,10 +283,16 @@ class Arguments:
         sentence, words, token = self.sentence, self.words, self.sentence.tokens[i]
         pair = f"{self.verb} {token.form}"
         is_listed = pair in words.phrasal or pair in own_verbs(sentence.world)
-        if self.frame.verb != self.verb or not (is_listed or token.form in words.particles) or self.joiner:
+        if not (is_listed or token.form in words.particles) or self.joiner:
             return False
-        after = sentence.after(i)
-        is_stranded = after.role in _AFTER_PARTICLE or after.form in self.language.place_adverbs
+        after, amount = sentence.after(i), sentence.token(i + 2)
+        has_amount = bool(self.taken) and is_article(after.first) and amount.form in words.amounts  # "down a bit"
+        is_stranded = after.role in _AFTER_PARTICLE or after.form in self.language.place_adverbs or has_amount
+        if self.frame.verb != self.verb:
+            has_own_object = 0 < self.before_particle < len(self.taken) and self.taken[self.before_particle].is_bare
+            if not (is_stranded and has_own_object and pair != self.frame.verb and not self.is_aside):
+                return False
+            self.start_again()
         if self.is_aside and not (
             is_stranded and after.role != Role.LINK and (is_listed or token.form in words.adverbs)
         ):
@@ -291,10 +311,10 @@ class Arguments:
                 return True
             self.frame.verb = self.verb if after.role == Role.LINK else pair  # "head over to the inn"
         elif is_stranded or (not self.taken and (is_listed or token.form in words.adverbs)):
-            self.frame.verb = pair
+            self.frame.verb, self.before_particle = pair, len(self.taken)
         else:
             return False
         if noun is not None and is_whole:
             self.parts[noun] = Part(self.frame)
-        self.done = max(self.done, token.first.end)
+        self.done = max(self.done, (amount if has_amount else token).first.end)
         return True

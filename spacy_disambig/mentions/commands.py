@@ -78,17 +78,22 @@ class _Reader(Sentence):
             frame = Frame(base_form(tokens[verb.at].first), verb.negated, tokens[verb.first].first.start)
             said = [token for token in tokens[verb.at + 1 : end] if token.role not in BOUNDARIES]
             frame.end = (said[-1] if said else tokens[verb.at]).words[-1].end
-            parts |= Arguments(self, frame).read(verb.first, verb.at, end)
+            arguments = Arguments(self, frame)
+            parts |= arguments.read(verb.first, verb.at, end)
             if verb.is_reported and frames and not teller:
                 teller, first = frames[-1], verb.at if verb.first == verb.at - 1 else verb.first
                 teller.extras.append(Argument(tokens[verb.at - 1].form, tokens[first].first.start, frame.end))
             if teller:
                 teller.extras[-1], teller.end = replace(teller.extras[-1], end=frame.end), frame.end
             else:
-                frames.append(frame)
+                frames += arguments.frames
             if following and tokens[following.first - 1].role == Role.BREAK:
                 teller = None
         return frames, parts
+
+    def is_name(self, offset: int) -> bool:
+        noun = self.noun_at(offset)
+        return noun is not None and self.nouns[noun].is_named_outright
 
     def is_listed(self, verb: str) -> bool:
         return verb in self.words.verbs or is_own_verb(verb, self.world)
@@ -149,6 +154,8 @@ class _Reader(Sentence):
         """For a word where a command could begin. After another command, it may as well be one more object."""
         token, after = self.tokens[i], self.after(i)
         word, tags, verb = token.first, token.first.lex.tags, base_form(token.first)
+        if goes_on and verb in self.words.alone and after.role in BOUNDARIES and self.token(i - 1).role != Role.AND:
+            return not self.is_name(word.start)  # "take lamp, n"
         if token.role == NOUN and (word.possessive or token.chosen or self.is_named(word.start)):
             return False
         if is_own_verb(verb, self.world) or (token.role == Role.VERB and verb in self.words.alone):
@@ -189,8 +196,7 @@ class _Reader(Sentence):
         said = [i for i, token in enumerate(self.tokens) if token.role not in MARKS]
         if len(said) != 1:
             return []
-        noun = self.noun_at((token := self.tokens[said[0]]).first.start)
-        if noun is not None and self.nouns[noun].is_named_outright:
+        if self.is_name((token := self.tokens[said[0]]).first.start):
             return []
         is_command = token.form in self.words.alone or token.form in own_verbs(self.world)
         return [_Verb(said[0], said[0], False)] if is_command else []

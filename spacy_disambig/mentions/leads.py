@@ -133,7 +133,7 @@ class _Reader:
         is_noun = word.key in self.vocabulary.heads
         if self.language.grammar.inflection:
             return not (is_noun and not takes_object) and self.is_inflected_verb(word, kinds)
-        if not word.lex.real:  # a game's own verb
+        if not (word.lex.real or last.form in words.before_gerund):  # a game's own verb
             names_object = after.first.key in self.vocabulary.words and kinds[-1] != PREFACE
             return (
                 (takes_object or names_object)
@@ -141,8 +141,11 @@ class _Reader:
                 and token.role == NOUN
                 and len(token.words) == 1
             )
+        if last.form in words.before_gerund:
+            is_plain = token.role == Role.VERB or len(token.words) == 1
+            return Pos.GERUND in tags and is_plain and verb not in words.perceiving and verb in words.verbs
         if Pos.BASE_FORM not in tags:
-            return Pos.GERUND in tags and last.form in words.before_gerund
+            return False
         is_likely = verb in words.verbs or tags[0] == Pos.VERB
         if kinds[-1] == PREFACE and last.form in words.moving:  # "go get it", but "go forge" and "go dive bar"
             is_name = token.role == NOUN and len(token.words) > 1

@@ -33,7 +33,7 @@ def unlinked(nlp, turns):
         ("take Zanthor's hat", ["Zanthor's hat"]),
         ("is the coffin open?", ["the coffin"]),
         ("drink a cup of tea", ["a cup of tea"]),
-        ("order a couple of bananas", ["bananas"]),
+        ("order a couple of bananas", ["a couple of bananas"]),
         ("take the purple one", ["the purple one"]),
         ("do you sell the Zorbo QX-40B?", ["the Zorbo QX-40B"]),
         ("the coffin", ["the coffin"]),
