@@ -42,7 +42,7 @@ def read_commands(chunked: Chunked, nouns: Sequence[Noun], world: World) -> tupl
     frames, parts = list[Frame](), dict[int, Part]()
     for sentence, clauses in groupby(zip(chunked.clauses, chunked.tokens, strict=True), lambda pair: pair[0].sentence):
         if sentence in sentences:
-            tokens = [part for _, tagged in clauses for token in tagged for part in _unjoined(token)]
+            tokens = [part for _, tagged in clauses for token in tagged if token.words for part in _unjoined(token)]
             found, played = _Reader(tokens, nouns, world).read(is_short)
             frames += found
             parts |= played

@@ -353,10 +353,8 @@ def _nouns_before_details(words: list[Word], language: Language) -> Iterator[str
             continue
         is_set_off = after.start > word.end + 1  # by a dash, a comma or a bracket
         is_amount = after.text[0].isdigit() or after.lex.form in quantities.size_attributes
-        if (
-            (i or len(words) > 2)
-            and (is_set_off or is_amount)
-            or all(_is_detail(rest, language) for rest in words[i + 1 :])
+        if ((i or len(words) > 2) and (is_set_off or is_amount)) or all(
+            _is_detail(rest, language) for rest in words[i + 1 :]
         ):
             yield word.key
 
