@@ -1,12 +1,14 @@
 """Change a world in place. A change is checked first, so one that is refused leaves the world as it was."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Container, Mapping
 from typing import Any
 
-from spacy_disambig.errors import WorldError, did_you_mean
+from spacy_disambig.errors import WorldError, describe_value, did_you_mean
+from spacy_disambig.lang.relation_nouns import senses_written
 from spacy_disambig.types import Json
-from spacy_disambig.world.reading.fields import read_texts
+from spacy_disambig.world.reading.fields import is_relations, read_quantity, read_relations, read_texts
+from spacy_disambig.world.reading.terms import term_key
 from spacy_disambig.world.reading.validation import check_size, validate_entity, validate_fact
 from spacy_disambig.world.records import to_json
 from spacy_disambig.world.world import World
@@ -53,8 +55,82 @@ def remove(world: World, entity_id: str) -> None:
         for name in ("related", "event"):
             if entity_id in getattr(other, name):
                 changes[name] = [target for target in getattr(other, name) if target != entity_id]
+        if any(entity_id in ids for _, ids in other.relations):
+            changes["relations"] = _without(fields_of(world, other.id)["relations"], entity_id)
         update(world, other.id, changes)
     world.drop(entity_id)
+
+
+def set_attribute(world: World, entity_id: str, name: str, value: Any) -> None:
+    """It takes the place of the same attribute in another spelling, and of an adjective such as `color:red`."""
+    fields, key = fields_of(world, entity_id), term_key(_read(entity_id, "attributes", name))
+    written = fields.get("attributes") or {}
+    name = next((other for other in written if term_key(other) == key), name)
+    attributes = {
+        other: item for other, item in (written | {name: value}).items() if other == name or term_key(other) != key
+    }
+    if value is None:
+        del attributes[name]
+    changes: Json = {"attributes": attributes or None}
+    adjectives = read_texts(fields.get("adjectives"))
+    if stated := [text for text in adjectives if ":" in text and term_key(text.partition(":")[0]) == key]:
+        changes["adjectives"] = [text for text in adjectives if text not in stated] or None
+    update(world, entity_id, changes)
+
+
+def set_quantity(world: World, entity_id: str, quantity: Any) -> None:
+    if quantity is not None and read_quantity(quantity) is None:
+        raise _refusal(entity_id, "quantity", f"expected a number from 0 up, found {describe_value(quantity)}.")
+    update(world, entity_id, {"quantity": quantity})
+
+
+def add_relation(world: World, entity_id: str, noun: str, other: str) -> None:
+    written, noun = fields_of(world, entity_id).get("relations") or {}, _read(entity_id, "relations", noun)
+    fields_of(world, other)
+    if other == entity_id:
+        raise _refusal(entity_id, f"relations.{noun}", "it can't be its own. Name another entity.")
+    if not is_relations(written):
+        raise _refusal(entity_id, "relations", "it has a field of your own by this name. Rename that first.")
+    ids = list(dict.fromkeys([*read_texts(written.get(noun)), other]))
+    update(world, entity_id, {"relations": written | {noun: ids if len(ids) > 1 else other}})
+
+
+def remove_relation(world: World, entity_id: str, noun: str, other: str) -> None:
+    """On whichever side it is written, and under any noun of its kind."""
+    language, changes = world.language, {}
+    kinds = {sense.kind for sense in senses_written(_read(entity_id, "relations", noun), language)}
+    inverses = {written for kind in kinds for written in language.relations.implied_by.get(kind, ())}
+    for holder, named, wanted in ((entity_id, other, kinds), (other, entity_id, inverses)):
+        if holder == entity_id or holder in world.rows:  # the other may be an id that leads nowhere
+            written = fields_of(world, holder).get("relations")
+            pairs = ((own, senses_written(own, language)) for own, ids in read_relations(written) if named in ids)
+            if nouns := {own for own, senses in pairs if any(sense.kind in wanted for sense in senses)}:
+                changes[holder] = {"relations": _without(written, named, nouns)}
+    if not changes:
+        raise _refusal(entity_id, f"relations.{noun}", f'no such relation to "{other}" is written, on either side.')
+    for holder, change in changes.items():
+        update(world, holder, change)
+
+
+def _without(relations: Any, entity_id: str, nouns: Container[str] | None = None) -> Json | None:
+    """As they were written, less one id: under these nouns, or under all."""
+    kept = dict(relations)
+    for noun, given in relations.items():
+        if entity_id in (ids := read_texts(given)) and (nouns is None or noun in nouns):
+            kept[noun] = [other for other in ids if other != entity_id]
+            if not kept[noun]:
+                del kept[noun]
+    return kept or None
+
+
+def _read(entity_id: str, field: str, name: Any) -> str:
+    if not isinstance(name, str) or not name.strip():
+        raise _refusal(entity_id, field, f"expected a name, found {describe_value(name)}.")
+    return name
+
+
+def _refusal(entity_id: str, field: str, problem: str) -> WorldError:
+    return WorldError([f"{_SOURCE}: {entity_id}.{field}: {problem}"])
 
 
 def add_fact(world: World, fields: Mapping[str, Any]) -> None:

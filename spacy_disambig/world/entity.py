@@ -32,6 +32,7 @@ class Entity:
     # What the pipeline's language calls the type and the subtype, where it has words of its own for them.
     type_word: str | None = None
     subtype_word: str | None = None
+    relations: tuple[tuple[str, tuple[str, ...]], ...] = ()  # each noun, with the ids that are that to it
 
     @property
     def label(self) -> str:

@@ -16,6 +16,7 @@ from spacy_disambig.world import keys
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.postings import Array, Arrays, Postings, PostingsBuilder, hash_key
 from spacy_disambig.world.profile import Profile
+from spacy_disambig.world.relations import named_keys, relation_keys
 from spacy_disambig.world.vocabulary import Vocabulary, is_code
 
 NOWHERE = -1
@@ -43,12 +44,17 @@ class Index:
     def build(self, entities: Sequence[Entity], make_profile: Callable[[Entity], Profile]) -> None:
         builder, size = PostingsBuilder(), len(entities)
         shapes, looks, wordings = [0] * size, [0] * size, [0] * size
+        named: dict[str, set[int]] = defaultdict(set)
         for start in range(0, size, _BATCH):
             forms: dict[Hashable, list[int]] = defaultdict(list)
             for row, entity in enumerate(entities[start : start + _BATCH], start):
                 forms[self.form(entity)].append(row)
                 if entity.related or entity.event:
                     builder.add([row], self._association_keys(entity))
+                if entity.relations:
+                    builder.add([row], found := relation_keys(entity, self._rows, self._language))
+                    for _, other, key in named_keys(found):
+                        named[key].add(self._rows[other])
             for form, rows in forms.items():
                 entity = entities[rows[0]]
                 profile = make_profile(entity)
@@ -58,6 +64,8 @@ class Index:
                 wording = hash_key(repr(form))
                 for row in rows:
                     shapes[row], looks[row], wordings[row] = shape, look, wording
+        for key, others in named.items():
+            builder.add(list(others), {key: 0})
         for link, prefix in _LINK_KEYS.items():
             builder.add_column(prefix, list(map(attrgetter(link), entities)))
         self.postings = builder.finish()
@@ -106,6 +114,7 @@ class Index:
 
     def keys_of(self, entity: Entity, profile: Profile) -> dict[str, int]:
         links = {prefix + target: 0 for link, prefix in _LINK_KEYS.items() if (target := getattr(entity, link))}
+        links |= relation_keys(entity, self._rows, self._language)
         return keys.word_keys(entity, profile, self._language) | links | self._association_keys(entity)
 
     def count(self, row: int, entity: Entity, profile: Profile, change: int) -> None:

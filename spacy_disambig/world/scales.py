@@ -9,18 +9,11 @@ from typing import Any
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import name_key, split_words
 from spacy_disambig.world.profile import attribute_key
+from spacy_disambig.world.reading.sections import ENDS, is_sound
 
 # A word for one end -> each attribute that measures it, with the sign that makes nearer that end greater.
 Axes = Mapping[str, list[tuple[str, int]]]
 Shades = Mapping[str, set[str]]  # a shade -> its colours, and a colour -> its shades
-
-EXAMPLES = {"axes": '{"y": {"low": "bottom", "high": "top"}}', "shades": '{"dark": ["navy", "black"]}'}
-_SIGNS = {"low": -1, "high": 1}
-
-
-def is_sound(name: str, section: Any) -> bool:
-    """Whether the section of this name has the shape of its example."""
-    return isinstance(section, Mapping) and all(map(_is_axis if name == "axes" else _is_words, section.values()))
 
 
 def read_axes(section: Any, language: Language) -> Axes:
@@ -32,7 +25,7 @@ def read_axes(section: Any, language: Language) -> Axes:
     for attribute, ends in declared.items():
         for end, words in ends.items():
             for key in {other for own in _keys(words, language) for other in language.synonyms.get(own, (own,))}:
-                axes.setdefault(key, []).append((attribute, _SIGNS[end]))
+                axes.setdefault(key, []).append((attribute, ENDS[end]))
     for key, defaults in language.axes.items():
         axes.setdefault(key, []).extend(axis for axis in defaults if axis[0] not in declared)
     return axes
@@ -49,14 +42,6 @@ def read_shades(section: Any, language: Language) -> Shades:
                 shades.setdefault(shade, set()).add(colour)
                 shades.setdefault(colour, set()).add(shade)
     return shades
-
-
-def _is_axis(ends: Any) -> bool:
-    return isinstance(ends, Mapping) and ends.keys() <= _SIGNS.keys() and all(map(_is_words, ends.values()))
-
-
-def _is_words(value: Any) -> bool:
-    return isinstance(value, str) or (isinstance(value, list) and all(isinstance(item, str) for item in value))
 
 
 def _keys(words: str | list[str], language: Language) -> list[str]:

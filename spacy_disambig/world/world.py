@@ -1,6 +1,5 @@
 """The indexed world. An entity is a row number here; ids appear only at the edges."""
 
-import json
 from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
 from itertools import chain, islice
 from pathlib import Path
@@ -17,19 +16,20 @@ from spacy_disambig.world.bags import Bags
 from spacy_disambig.world.block import as_array
 from spacy_disambig.world.blocks import Blocks
 from spacy_disambig.world.catalog import Catalog
-from spacy_disambig.world.entity import Entity, Fact
+from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.index import Index
 from spacy_disambig.world.passages import passages_about
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
 from spacy_disambig.world.reach import Link, contents
-from spacy_disambig.world.reading.fields import read_checked_entity, read_checked_fact, read_texts
+from spacy_disambig.world.reading.fields import read_checked_entity
 from spacy_disambig.world.reading.gathering import WorldSource, naming_lines
 from spacy_disambig.world.reading.terms import Terms
 from spacy_disambig.world.reading.translation import Translation
 from spacy_disambig.world.reading.translation_files import read_translated
 from spacy_disambig.world.reading.validation import check_file_size, validate
 from spacy_disambig.world.records import Indexed, Lazy, Records, collector_paused, to_json
-from spacy_disambig.world.scales import read_axes, read_shades
+from spacy_disambig.world.relations import Relations
+from spacy_disambig.world.sections import Sections
 from spacy_disambig.world.spellings import Spelt
 from spacy_disambig.world.vocabulary import is_code
 
@@ -67,7 +67,10 @@ class World:
         self.index = Index(self.rows, language)
         with collector_paused():
             self.records = self._build(data, source) if indexed is None else self._restore(indexed)
-            self._read_sections(data if "entities" in data else {}, source)
+            sections = self._sections = Sections(data if "entities" in data else {}, language, self.terms, source)
+        self.kind_cues, self.facts, self.verbs = sections.cues, sections.facts, sections.verbs
+        self.axes, self.shades = sections.axes, sections.shades
+        self.relations = Relations(self.entities, self.rows, self.index.postings, language, self.memo)
         self.vocabulary = self.index.vocabulary
         self._by_name, self._by_word, self._located, self._parts, self._children, self._associated = map(
             self.index.postings.table, (keys.NAME, keys.WORD, keys.LOCATED, keys.PART, keys.CHILD, keys.ASSOCIATED)
@@ -117,21 +120,9 @@ class World:
         self.index.restore(indexed.tables, indexed.arrays)
         return indexed.records
 
-    def _read_sections(self, data: Mapping[str, Any], source: str) -> None:
-        self._sections: Json = json.loads(to_json({key: data[key] for key in data if key != "entities"}, source))
-        self.kind_cues = {key: read_texts(words) for key, words in (self._sections.get("cues") or {}).items()}
-        self.axes = read_axes(self._sections.get("axes"), self.language)
-        self.shades = read_shades(self._sections.get("shades"), self.language)
-        self.facts: dict[str, Fact] = {}
-        self._facts_about: dict[str, list[str]] = {}
-        self._written_facts: dict[str, Json] = {}
-        for fields in self._sections.get("facts") or ():
-            self.put_fact(fields)
-
     def sections(self) -> Json:
         """All that its author wrote, but for the entities."""
-        has_facts = self._written_facts or self._sections.get("facts")
-        return self._sections | ({"facts": list(self._written_facts.values())} if has_facts else {})
+        return self._sections.as_written()
 
     @property
     def data(self) -> Json:
@@ -181,6 +172,7 @@ class World:
 
     def _change_keys(self, row: int, old: Mapping[str, int], new: Mapping[str, int]) -> None:
         changed = self.index.postings.change(row, old, new)
+        self.relations.note_change(changed)
         if not old or not new or any(key[0] in (keys.LOCATED, keys.PART) for key in changed):
             self._scopes.clear()
         links = (keys.LOCATED, keys.PART, keys.CHILD)
@@ -206,18 +198,14 @@ class World:
         self._change_keys(row, self._count(row, -1), {})
         del self.rows[entity_id]
         self.removed.add(entity_id)
-        for fact in self._facts_about.pop(entity_id, ()):
-            del self.facts[fact], self._written_facts[fact]
-            self.removed.add(fact)
+        self.removed.update(self._sections.drop_facts(entity_id))
         if entity_id in self.kind_cues and not self.index.postings.count(keys.KIND + entity_id):
-            del self.kind_cues[entity_id], self._sections["cues"][entity_id]
+            self._sections.drop_cues(entity_id)
         if self.meanings is not None:
             self.meanings.drop(row)
 
     def put_fact(self, fields: Json) -> None:
-        fact = read_checked_fact(fields)
-        self.facts[fact.id], self._written_facts[fact.id] = fact, fields
-        self._facts_about.setdefault(fact.subject, []).append(fact.id)
+        self._sections.put_fact(fields)
 
     def use_meanings(self, meanings: Meanings | None) -> None:
         """Give every entity its vectors, now and whenever it changes."""
@@ -232,7 +220,7 @@ class World:
 
     def referring_to(self, entity_id: str) -> set[int]:
         indexes = (self._located, self._parts, self._children, self._associated)
-        return set().union(*(index[entity_id] for index in indexes))
+        return set(self.relations.naming(entity_id)).union(*(index[entity_id] for index in indexes))
 
     def joined_to(self, table: int) -> set[int | None]:
         """The tables that a foreign key leads to from this one, or from which one leads here."""
@@ -346,6 +334,10 @@ class World:
                     found.add(row)
                     waiting.append(self.ids[row])
                     yield row
+
+    def right_inside(self, holder: str) -> set[int]:
+        """What is located in it, and its parts that have no location of their own."""
+        return {row for row in self._parts[holder] if self.entities[row].location is None}.union(self._located[holder])
 
     def scope(self, ids: tuple[str, ...]) -> frozenset[int]:
         rows = self._scopes.get(ids)

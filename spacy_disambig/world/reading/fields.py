@@ -58,9 +58,29 @@ def _read_prior(value: Any) -> float:
     return float(value)
 
 
-def _read_quantity(value: Any) -> float | None:
-    """A field of that name with any other shape is the user's own."""
-    return value if type(value) in (int, float) and 0 <= value < 1e300 else None
+def read_quantity(value: Any) -> float | None:
+    """None for any other shape."""
+    if isinstance(value, bool) or not isinstance(value, int | float) or not 0 <= value < 1e300:
+        return None
+    return int(value) if value == int(value) else value
+
+
+def read_relations(value: Any) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    """Nothing for any other shape."""
+    return tuple([(noun, ids) for noun, ids in _read_nouns(value) or () if ids and noun.strip()])
+
+
+def is_relations(value: Any) -> bool:
+    return _read_nouns(value) is not None
+
+
+def _read_nouns(value: Any) -> list[tuple[str, tuple[str, ...]]] | None:
+    try:
+        return (
+            [(read_text(noun), read_texts(ids)) for noun, ids in value.items()] if isinstance(value, Mapping) else None
+        )
+    except FieldError:
+        return None
 
 
 def _read_attributes(value: Any) -> dict[str, tuple[Value, ...]]:
@@ -87,8 +107,12 @@ ENTITY_FIELDS: Readers = {
     "pronoun": _read_pronoun,
     "grammatical_gender": _read_gender,
     "prior": _read_prior,
-    "quantity": _read_quantity,
+    "quantity": read_quantity,
+    "relations": read_relations,
 }
+# Worlds had fields of their own before these were added. So another shape, or a name that is near, is never an error.
+LATER_FIELDS = ("quantity", "relations")
+FIRST_FIELDS = tuple(name for name in ENTITY_FIELDS if name not in LATER_FIELDS)
 FACT_FIELDS: Readers = dict.fromkeys(("id", "subject", "object", "text"), read_text)
 
 

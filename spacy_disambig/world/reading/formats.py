@@ -11,8 +11,8 @@ from spacy_disambig.files.json_cursor import JsonCursor
 from spacy_disambig.files.streams import BUFFER, FileError, open_text, opening_text, suffix_of, text_lines, unpacked
 from spacy_disambig.files.tables import find_header
 from spacy_disambig.files.trees import DECODER, Cursor, Lines, read_tree
-from spacy_disambig.world.reading.fields import ENTITY_FIELDS, FACT_FIELDS
-from spacy_disambig.world.reading.sheets import Sheet, as_cues, as_term, judge_header
+from spacy_disambig.world.reading.fields import FACT_FIELDS, FIRST_FIELDS
+from spacy_disambig.world.reading.sheets import Sheet, as_cues, as_term, as_verb, judge_header
 
 SECTIONS = ("entities", "cues", "facts")
 FORMATS = {
@@ -24,7 +24,7 @@ FORMATS = {
     "csv": "csv",
     "tsv": "tsv",
 }
-TEXT_FIELDS = {*ENTITY_FIELDS, *FACT_FIELDS} - {"attributes", "prior"}
+TEXT_FIELDS = {*FIRST_FIELDS, *FACT_FIELDS} - {"attributes", "prior"}
 
 
 @dataclass(slots=True)
@@ -82,7 +82,10 @@ class WorldFile:
         for number, record in sheet.records():
             if self.lines is not None:
                 self.lines[len(self.values),] = number
-            self.values.append(as_cues(record) if holds_cues else as_term(record) if holds_terms else record)
+            if sheet.holds_verbs:
+                self.values.append(as_verb(record))
+            else:
+                self.values.append(as_cues(record) if holds_cues else as_term(record) if holds_terms else record)
         self.problems, self.own_columns, self.header_row = sheet.problems, sheet.own_columns, sheet.table.header.number
 
 

@@ -10,10 +10,11 @@ from typing import Any, NamedTuple
 from spacy_disambig.errors import DisambigError, WorldError, describe_value
 from spacy_disambig.files.streams import files_in, naming_faults, place, suffix_of
 from spacy_disambig.files.trees import RepeatedKeys, Steps
-from spacy_disambig.lang.language import LANGUAGE_CODE
+from spacy_disambig.lang.language import LANGUAGE_CODE, merged
 from spacy_disambig.types import Json
-from spacy_disambig.world.reading.fields import ENTITY_FIELDS
+from spacy_disambig.world.reading.fields import FIRST_FIELDS
 from spacy_disambig.world.reading.formats import FORMATS, SECTIONS, WorldFile
+from spacy_disambig.world.reading.sections import is_sound, is_surely_section
 from spacy_disambig.world.reading.translation_names import bare_name, translations_among, translations_beside
 
 WorldSource = str | Path | Mapping[str, Any] | Sequence[Mapping[str, Any]]
@@ -21,7 +22,7 @@ WorldSource = str | Path | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 _EXAMPLE = 'A world looks like {"lamp": {"display": "brass lamp"}}.'
 _MOST_PROBLEMS = 50
 _WORKBOOKS = ("xlsx", "xls", "ods", "numbers")
-_OF_ENTITIES_ONLY = {*ENTITY_FIELDS, "subject"} - {"id", "location"}
+_OF_ENTITIES_ONLY = {*FIRST_FIELDS, "subject"} - {"id", "location"}
 
 
 class Origin(NamedTuple):
@@ -151,7 +152,7 @@ class Gathering:
         if is_map and ("entities" in value or _holds_sections(value, is_whole)):
             for key, item, where in self._members(value, origin):
                 self._add_section(key, item, where)
-        elif self._is_folder and origin.file.stem in ("cues", "facts"):
+        elif self._is_folder and (origin.file.stem in ("cues", "facts") or is_surely_section(origin.file.stem, value)):
             self._add_section(origin.file.stem, value, origin)
         elif is_map and not is_whole and _is_fact(value):
             self._add_section("facts", value, origin)
@@ -177,7 +178,8 @@ class Gathering:
                     self.origins[f"facts[{len(facts)}]"] = where
                 facts.append(fact)
         elif name not in SECTIONS:
-            self._rest[name] = value
+            adds_to_it = is_sound(name, value) and is_sound(name, self._rest.get(name))
+            self._rest[name] = merged(self._rest[name], value) if adds_to_it else value
             self.origins.setdefault(name, origin)
         elif value or name == "entities":
             expected = "a list" if name == "facts" else "an object"
@@ -230,8 +232,12 @@ def _is_in_shape(values: list[Any]) -> bool:
 
 def _holds_sections(value: Mapping[str, Any], is_whole: bool) -> bool:
     """In a file that is just the entities, "facts" may be an entity's id."""
-    has_section = isinstance(value.get("cues"), Mapping) or "facts" in value or "translations" in value
-    return not is_whole and has_section and value.keys() <= {*SECTIONS, "translations"}
+    if is_whole:
+        return False
+    others = [key for key in value if key not in (*SECTIONS, "translations")]
+    if others and not all(is_surely_section(key, value[key]) for key in others):
+        return False
+    return bool(others) or isinstance(value.get("cues"), Mapping) or "facts" in value or "translations" in value
 
 
 def _is_fact(value: Mapping[str, Any]) -> bool:

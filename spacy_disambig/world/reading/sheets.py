@@ -1,4 +1,4 @@
-"""A world's table: one entity, fact or list of cues a row."""
+"""A world's table: one entity, fact, list of cues or role of a verb a row."""
 
 import re
 import warnings
@@ -9,11 +9,13 @@ from spacy_disambig.files.cells import DECIMAL_COMMA, THOUSANDS, CellError, read
 from spacy_disambig.files.streams import FileError
 from spacy_disambig.files.tables import Row, Table, plain_name
 from spacy_disambig.types import Json
-from spacy_disambig.world.reading.fields import ENTITY_FIELDS, FACT_FIELDS, read_texts
+from spacy_disambig.world.reading.fields import ENTITY_FIELDS, FACT_FIELDS, FIRST_FIELDS, read_texts
+from spacy_disambig.world.reading.later_columns import LaterColumns, split_pairs
+from spacy_disambig.world.reading.sections import first_fault
 
 LIST_FIELDS = tuple(name for name, reader in ENTITY_FIELDS.items() if reader is read_texts)
 _FIELDS = (
-    {name: name for name in (*ENTITY_FIELDS, *FACT_FIELDS)}
+    {name: name for name in (*FIRST_FIELDS, *FACT_FIELDS)}
     | {re.sub("(?<=alias)es$|(?<=e)s$", "", name): name for name in LIST_FIELDS}
     | {"entity_id": "id", "display_name": "display", "pronouns": "pronoun", "events": "event", "sub_type": "subtype"}
 )
@@ -28,8 +30,15 @@ _ROUNDED = re.compile(r"\d[.,]\d+E\+\d\d")
 def judge_header(cells: list[str]) -> int:
     if {"term", "translation"} <= set(map(plain_name, cells)):
         return 2
+    if _heads_verbs(cells):
+        return 2
     fields = {_FIELDS.get(plain_name(cell)) for cell in cells} - {None}
     return len(fields) if fields & {"id", "text"} or ("cues" in fields and fields <= {"cues", *_CUE_TARGETS}) else 0
+
+
+def _heads_verbs(cells: list[str]) -> bool:
+    names = set(map(plain_name, cells))
+    return {"verb", "role"} <= names and {"id", "text", "cues"}.isdisjoint(map(_FIELDS.get, names))
 
 
 class Sheet:
@@ -37,13 +46,22 @@ class Sheet:
         self.source = source
         advice = 'no column is headed "id". Add one, with a different id on each row.'
         self.table = Table(lines, judge_header, advice, usual_delimiter)
-        self.keys = list(map(_key_for, self.table.headings))
+        self.holds_verbs = _heads_verbs(self.table.headings)
+        self.keys = list(map(_key_for_verbs if self.holds_verbs else _key_for, self.table.headings))
         self.table.refuse_repeats(self.keys)
         self._amounts: dict[str, tuple[int, str]] = {}  # by column: the first row and cell with a currency
         self._marks: dict[str, tuple[int, str]] = {}  # the first number like 1,5, and the first like 1.200
-        self.own_columns = [key for key in self.keys if key and key.partition(".")[0] not in _FIELDS]
+        holds_entities = "id" in self.keys and not {"subject", "text"} <= set(self.keys)
+        self._later = LaterColumns(self.keys if holds_entities else [], self.table.delimiter == ";")
         self.problems: list[FileError] = []
         self._separators: dict[str, dict[str, tuple[int, str]]] = {}  # by column: the first row and cell with each
+
+    @property
+    def own_columns(self) -> list[str]:
+        """Those that are no field. It is known once the rows have been read."""
+        later = self._later
+        own = (key for key in self.keys if key and key.partition(".")[0] not in _FIELDS and not self.holds_verbs)
+        return [key for key in own if key not in later or (key in later.unread and key not in later.used)]
 
     def records(self) -> Iterator[tuple[int, Json]]:
         for row in self.table:
@@ -55,7 +73,14 @@ class Sheet:
             if _is_total(record):
                 self._warn(row.number, "left out, as a row of totals. If it is an entity, give it a display name.")
             else:
-                yield row.number, record
+                yield row.number, self._later.read(record, row.number)
+        for key, (number, cell) in self._later.unread.items():
+            if THOUSANDS.fullmatch(cell):
+                self._warn(
+                    number, f'{key}: "{cell}" is not used: it could be thousands or a fraction. Write it plainly.'
+                )
+            elif key in self._later.used:
+                self._warn(number, f'{key}: "{cell}" is not used, as it has another shape than the rest of its column.')
         if len(self._marks) > 1 and not self.problems:
             (number, cell), (_, other) = self._marks["."], self._marks[","]
             problem = f'"{cell}" could be thousands, since this table has "{other}". Use one kind of decimal mark.'
@@ -82,11 +107,15 @@ class Sheet:
                     self._read_cell(fields, key or f"column_{column}", cell, row)
                 except CellError as error:
                     raise CellError(f"{key}: {error}") from None
+        if self.holds_verbs and not fields.keys() >= {"verb", "role"}:
+            raise CellError('this row lacks its verb or its role. Give both, such as "pry" and "object".')
+        if self.holds_verbs and (fault := first_fault("verbs", as_verb(fields)["verbs"])):
+            raise CellError(f"{fault[0]}: {fault[1]}.")
         return fields
 
     def _read_cell(self, fields: Json, key: str, cell: str, row: Row) -> None:
         is_attribute = key.startswith("attributes.")
-        if cell[0] == "#" and (key in ENTITY_FIELDS or is_attribute) and _FAILED_FORMULA.fullmatch(cell):
+        if cell[0] == "#" and (key in FIRST_FIELDS or is_attribute) and _FAILED_FORMULA.fullmatch(cell):
             raise CellError(f"{cell} is what a failed formula leaves. Mend the formula, or empty the cell.")
         if key == "id" and _ROUNDED.fullmatch(cell):
             raise CellError(f"{cell} is a long number that a spreadsheet has rounded. Format the column as text.")
@@ -126,11 +155,10 @@ class Sheet:
         if cell.startswith("{") and isinstance(value := read_literal(cell), dict):
             return value
         attributes: dict[str, list[Any]] = {}
-        for pair in re.split(r"[;|,\n](?=[^;|,\n:=]+[:=])", cell):
-            name, text = (part.strip() for part in [*re.split("[:=]", pair, maxsplit=1), ""][:2])
+        for pair, name, text in split_pairs(cell):
             if not name or not text:
-                raise CellError(f'"{pair.strip()}" has no name and value. Write them as "color: red; size: 3".')
-            attributes.setdefault(name, []).extend(read_values(text.rstrip(";|") or text, self.table.delimiter == ";"))
+                raise CellError(f'"{pair}" has no name and value. Write them as "color: red; size: 3".')
+            attributes.setdefault(name, []).extend(read_values(text, self.table.delimiter == ";"))
         return {name: values[0] if len(values) == 1 else values for name, values in attributes.items()}
 
 
@@ -142,6 +170,19 @@ def _is_total(record: Json) -> bool:
 def _key_for(heading: str) -> str:
     attribute = _ATTRIBUTE.fullmatch(heading)
     return f"attributes.{attribute[1].lower()}" if attribute else _FIELDS.get(plain_name(heading), heading)
+
+
+def _key_for_verbs(heading: str) -> str:
+    """Any other column is something that the verb prefers."""
+    name = plain_name(heading)
+    if name in ("verb", "role", "attributes", ""):
+        return name
+    return _key_for(heading) if _ATTRIBUTE.fullmatch(heading) else f"attributes.{name}"
+
+
+def as_verb(record: Json) -> Json:
+    """A row of a table of verbs, as a part of a world."""
+    return {"verbs": {record["verb"]: {record["role"]: record.get("attributes", {})}}}
 
 
 def as_term(record: Json) -> Json:

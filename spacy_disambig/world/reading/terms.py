@@ -25,6 +25,9 @@ class Terms:
         self._types, self._attributes = (common.get(group, {}) | own for group in ("types", "attributes"))
         self._is_empty = not (self._types or self._attributes or self._common_values)
 
+    def own(self, word: str) -> str | None:
+        return self._own.get(term_key(word))
+
     def of_type(self, kind: str) -> str | None:
         return self._types.get(term_key(kind))
 
@@ -47,8 +50,7 @@ class Terms:
             return entity
         attributes: dict[str, tuple[Value, ...]] = {}
         for name, values in entity.attributes.items():
-            word = (self.of_flag(name) if _is_flag(values) else self.of_attribute(name)) or name
-            said = ((self.of_value(value, name) or value) if isinstance(value, str) else value for value in values)
+            word, said = self.attribute(name, values)
             attributes[word] = (*attributes.get(word, ()), *said)
         return replace(
             entity,
@@ -56,7 +58,13 @@ class Terms:
             subtype_word=entity.subtype and self.of_type(entity.subtype),
             adjectives=tuple(map(self._adjective, entity.adjectives)),
             attributes=attributes,
+            # A noun stays beside its term, since the language may know only the first.
+            relations=(*entity.relations, *((term, ids) for noun, ids in entity.relations if (term := self.own(noun)))),
         )
+
+    def attribute(self, name: str, values: tuple[Value, ...]) -> tuple[str, tuple[Value, ...]]:
+        word = (self.of_flag(name) if _is_flag(values) else self.of_attribute(name)) or name
+        return word, tuple([(self.of_value(item, name) or item) if isinstance(item, str) else item for item in values])
 
     def _adjective(self, text: str) -> str:
         name, colon, value = text.partition(":")

@@ -10,7 +10,14 @@ from spacy_disambig.errors import DisambigError, WorldError, describe_value, mis
 from spacy_disambig.files.streams import naming_faults, place
 from spacy_disambig.lang.language import LANGUAGE_CODE
 from spacy_disambig.types import Json
-from spacy_disambig.world.reading.fields import ENTITY_FIELDS, FACT_FIELDS, FieldError, read_text, read_texts
+from spacy_disambig.world.reading.fields import (
+    ENTITY_FIELDS,
+    FACT_FIELDS,
+    FIRST_FIELDS,
+    FieldError,
+    read_text,
+    read_texts,
+)
 from spacy_disambig.world.reading.formats import WorldFile
 from spacy_disambig.world.reading.gathering import Gathering, Origin, WorldSource, can_be_read_again, gather, is_log
 from spacy_disambig.world.reading.translation import WORDED, Translation
@@ -162,7 +169,7 @@ class Translations:
         for name, item, _ in self._members(value, origin, key, '{"display": "lámpara"}'):
             if name not in ENTITY_FIELDS and (suggestion := misspelt_key(name, WORDED)):
                 self._report(origin, f"{key}.{name}", f"unknown field. {suggestion}")
-            elif name not in ENTITY_FIELDS:
+            elif name not in FIRST_FIELDS:
                 fields[name] = item
             elif name != "id":
                 read = self._read(ENTITY_FIELDS[name], item, origin, f"{key}.{name}")

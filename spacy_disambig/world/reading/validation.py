@@ -18,12 +18,14 @@ from spacy_disambig.world.entity import Content, Entity, Fact
 from spacy_disambig.world.reading.fields import (
     ENTITY_FIELDS,
     FACT_FIELDS,
+    LATER_FIELDS,
     FieldError,
     Readers,
     read_plain_fields,
     read_text,
     read_texts,
 )
+from spacy_disambig.world.reading.sections import is_surely_section
 
 MOST_ENTITIES = 5_000_000
 LARGEST_FILE = 2_000_000_000  # bytes
@@ -117,7 +119,7 @@ class _Validator:
         for key, _ in self.items(data, "", "", ""):
             if key not in _SECTIONS and (suggestion := misspelt_key(key, _SECTIONS)):
                 self.report(key, f"unknown section. {suggestion}")
-            elif key not in _SECTIONS and isinstance(data[key], Mapping) and "display" in data[key]:
+            elif key not in _SECTIONS and _is_entity(key, data[key]):
                 self.report(key, 'this entity stands outside "entities". Move it inside.')
         return {**data, "entities": data[wrapper]}
 
@@ -144,7 +146,7 @@ class _Validator:
                     fields[key] = readers[key](item)
                 except FieldError as error:
                     self.report(f"{place}.{key}", str(error))
-                for repeated in item.repeated if isinstance(item, RepeatedKeys) else ():
+                for repeated in item.repeated if isinstance(item, RepeatedKeys) and key not in LATER_FIELDS else ():
                     self.report(f"{place}.{key}.{repeated}", "duplicate key. Give both values in one list.")
         return fields
 
@@ -230,6 +232,11 @@ class _Validator:
         return tuple(facts.values())
 
 
+def _is_entity(key: str, value: Any) -> bool:
+    """ "Display" is a verb too."""
+    return isinstance(value, Mapping) and "display" in value and not is_surely_section(key, value)
+
+
 def _is_misspelt_wrapper(key: Any, value: Any) -> bool:
     holds_entities = isinstance(value, Mapping) and value and all(isinstance(item, Mapping) for item in value.values())
     return bool(holds_entities and "attributes" not in value and misspelt_key(str(key), ["entities"]))
@@ -237,6 +244,7 @@ def _is_misspelt_wrapper(key: Any, value: Any) -> bool:
 
 @lru_cache(maxsize=1000)  # an author's own field may be on every entity
 def _suggest_field(key: str, known: tuple[str, ...]) -> str:
+    known = tuple(name for name in known if name not in LATER_FIELDS)
     return misspelt_key(key, known) or _abbreviated_field(key, known)
 
 
