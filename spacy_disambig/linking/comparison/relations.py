@@ -1,5 +1,6 @@
 """What "in", "near", "of" and "with" claim about two entities, or about an entity and a free label for a place."""
 
+from spacy_disambig.linking.retrieval.relatives import is_owned
 from spacy_disambig.linking.table.joins import Relation
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.world.reach import Link
@@ -29,4 +30,4 @@ RELATIONS: dict[str, Relation] = {
 
 def is_recorded(row: Row, link: str) -> bool:
     """Whether the world says enough about the entity for this kind of preposition to contradict it."""
-    return row.is_part if link == "of" else row.is_placed
+    return row.is_part or is_owned(row) if link == "of" else row.is_placed

@@ -8,8 +8,10 @@ from spacy_disambig.lang.spelling import fold
 from spacy_disambig.linking.comparison.gender import is_of_other_gender, may_be
 from spacy_disambig.linking.comparison.meaning import FAR_GUESSES_ASKED, NEAR
 from spacy_disambig.linking.comparison.nouns import suits
+from spacy_disambig.linking.comparison.relations import is_recorded
 from spacy_disambig.linking.match import NOT_TRUE, Code
 from spacy_disambig.linking.registry import Stage, constraint
+from spacy_disambig.linking.retrieval.relatives import belongings
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
@@ -60,15 +62,19 @@ def other_title(table: Table, span: Span, setting: Setting) -> Mask | None:
 
 @constraint(Stage.PHRASE, Stage.CONTEXT)
 def other_owner(table: Table, span: Span, setting: Setting) -> Mask | None:
-    """ "Her hat" is one that she owns or holds, or else one that nobody owns."""
+    """ "Her hat" is one that she owns, holds or has a relation to, or else one that nobody owns."""
     if not span.owners:
         return None
+    world = setting.world
+    owners = world.rows_of(span.owners) if world.relations.exist else ()
+    related = frozenset[int]().union(*(belongings(world, owner) for owner in owners))
 
     def is_theirs(row: Row) -> bool:
-        return row.leads_to(Link.HOLDERS, span.owners) or row.leads_to(Link.ASSOCIATES, span.owners)
+        is_held = row.leads_to(Link.HOLDERS, span.owners) or row.leads_to(Link.ASSOCIATES, span.owners)
+        return is_held or (bool(related) and row.is_among(related))
 
     has_any = table.any(is_theirs)
-    return table.mask(lambda row: not is_theirs(row) if has_any else row.is_part, _OTHER_OWNER)
+    return table.mask(lambda row: not is_theirs(row) if has_any else is_recorded(row, "of"), _OTHER_OWNER)
 
 
 @constraint(Stage.PHRASE)

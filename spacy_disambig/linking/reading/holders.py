@@ -6,13 +6,15 @@ from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.comparison.closeness import closest
 from spacy_disambig.linking.comparison.degrees import extreme_test
 from spacy_disambig.linking.comparison.further import hold_against
-from spacy_disambig.linking.comparison.relations import is_recorded
-from spacy_disambig.linking.match import NOT_TRUE, Code, HeadMatch
+from spacy_disambig.linking.comparison.relations import IS_OWNED_BY, RELATIONS, is_recorded
+from spacy_disambig.linking.match import NOT_TRUE, OUT_OF_SCOPE, Code, HeadMatch
 from spacy_disambig.linking.retrieval.lookup import look_up, look_up_id
 from spacy_disambig.linking.retrieval.nounless import everything_inside
+from spacy_disambig.linking.retrieval.relatives import is_relative, join_belongings
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.joins import Holds, Relation, join
+from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import EMPTY, Table
 
 _HOLDS_NONE = Code("holds_none", "has none of them", is_near_miss=False)
@@ -33,7 +35,9 @@ def holders_named(inner: Span, setting: Setting) -> Holders:
     if head is not None and head.lex.role == Role.HERE:
         return Holders(inner.table, [setting.location] if setting.location and not inner.table else [])
     table = inner.table.where(lambda row: not row.match.guess)  # a guess only hints
-    if not table and head is not None and inner.words and setting.scope is not None:
+    if not table and (relatives := inner.table.misses.where(_is_relative_elsewhere)):
+        table = relatives.compared(lambda row: row.match._replace(conflict=None))
+    elif not table and head is not None and inner.words and setting.scope is not None and not is_relation(inner):
         anywhere = Setting(setting.world)  # a scope may leave out rooms and owners
         noun = None if phrase.proform else head
         table = look_up_id(phrase.entity, anywhere) if phrase.entity else look_up(inner.words, noun, anywhere)
@@ -44,6 +48,17 @@ def holders_named(inner: Span, setting: Setting) -> Holders:
     weakest = HeadMatch.NONE if phrase.proform or inner.vague_noun else HeadMatch.SECOND_NOUN  # "on the green one"
     nearest = closest(table, many=head is not None and head.lex.plural)
     return Holders(nearest.where(lambda row: row.match.head <= weakest), [])
+
+
+def _is_relative_elsewhere(row: Row) -> bool:
+    return is_relative(row.match) and row.match.conflict == OUT_OF_SCOPE
+
+
+def is_relation(span: Span) -> bool:
+    """It has been read as one, whether or not anybody has it."""
+    if span.is_missing and not span.table.misses:
+        return bool(span.qualifiers)
+    return any(map(is_relative, span.table.nearest.matches))
 
 
 def is_place(span: Span) -> bool:
@@ -57,6 +72,9 @@ def relate(outer: Span, inners: list[Span], relation: Relation, text: str, setti
         return None
     table = _inside_any(named, setting) if outer.open else outer.table
     holds = [join(setting.world, table, relation, *holders) for holders in named]
+    if relation in (IS_OWNED_BY, RELATIONS["of"]) and setting.world.relations.exist:  # "the mayor's dog"
+        for holder, rows in join_belongings(setting.world, table, named[0].table).items():
+            holds[0][holder] = holds[0].get(holder, set()) | rows
     if not holds[0]:
         return None
     # "The box on the red box" is not the red box.

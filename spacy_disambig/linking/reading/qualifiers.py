@@ -9,12 +9,13 @@ from spacy_disambig.lang.shape import noun_of
 from spacy_disambig.linking.comparison.closeness import has_noun, has_proper_name
 from spacy_disambig.linking.comparison.further import hold_against, note_unrecorded
 from spacy_disambig.linking.comparison.relations import IS_IN, IS_OWNED_BY, RELATIONS, is_recorded
-from spacy_disambig.linking.match import NOT_MEANT, OUT_OF_SCOPE, HeadMatch
+from spacy_disambig.linking.match import NOT_MEANT, NOT_TRUE, OUT_OF_SCOPE, HeadMatch
 from spacy_disambig.linking.reading.descriptions import describe, with_remark
 from spacy_disambig.linking.reading.details import only_qualifies, says_whereabouts
 from spacy_disambig.linking.reading.holders import holders_named, is_place, keep_unplaced, relate, relate_not
 from spacy_disambig.linking.reading.runs import read_phrase
 from spacy_disambig.linking.reading.tags import keep_tagged
+from spacy_disambig.linking.retrieval.relatives import is_relative
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import DEEPEST_NESTING
@@ -43,7 +44,7 @@ class Attacher:
                 continue
             places = [inner, *self.listed_places(inner, following)]
             for j in outers:
-                if attached := self.qualify(spans[j], places):
+                if attached := self.qualify_owner(spans[j], places) or self.qualify(spans[j], places):
                     spans[j], spans[i : i + len(attached) - 1] = attached[0], attached[1:]
                     break
             else:
@@ -89,6 +90,19 @@ class Attacher:
         names_another = link in ("in", "near", "with") and inner.is_named_outright
         described = None if link == "from" else describe(outer, inner, self.text, self.setting, names_another)
         return described and [described, described.remarks[-1]]
+
+    def qualify_owner(self, outer: Span, inners: list[Span]) -> list[Span] | None:
+        """In "the daughter of the smith in the market", the smith is nearer."""
+        owner = outer.qualifiers[-1] if outer.qualifiers else None
+        if owner is None or owner.end < outer.end or owner.table.size < 2 or owner.phrase.pronoun:
+            return None
+        if not (any(map(is_relative, outer.table.matches)) and (attached := self.qualify(owner, inners))):
+            return None
+        owner, quote = attached[0], inners[0].quote(self.text)
+        kept = frozenset[int]().union(*(owner.holds.get(holder, ()) for holder in owner.table.indexes()))
+        outer = hold_against(outer, self.setting, lambda row: row.is_among(kept), NOT_TRUE.about(quote))
+        outer = outer._replace(qualifiers=(*outer.qualifiers[:-1], owner), end=owner.end)
+        return [outer, *attached[1:]] if kept else None
 
     def fail(self, outer: Span, inner: Span) -> Pair:
         """The inner phrase is true of none of the outer's candidates."""
@@ -169,7 +183,10 @@ class Attacher:
         if outer.names_something and owner.table:
             owner = hold_against(owner, setting, lambda row: row.match.head <= HeadMatch.SECOND_NOUN, NOT_MEANT)
         owner, further = self.attach_owner(keep_tagged(owner, text, setting))
-        outer, apart = outer._replace(start=owner.start), apart + further
+        return self.attach_to_owner(outer, owner, apart + further)
+
+    def attach_to_owner(self, outer: Span, owner: Span, apart: list[Span]) -> tuple[Span, list[Span]]:
+        setting, text, outer = self.setting, self.text, outer._replace(start=owner.start)
         if not outer.names_something:
             return outer, [*apart, owner]
         if related := relate(outer, [owner], IS_OWNED_BY, text, setting) or relate(
