@@ -18,6 +18,7 @@ from spacy_disambig.linking.history import History
 from spacy_disambig.linking.model import rank
 from spacy_disambig.linking.reading.turn import read_turn
 from spacy_disambig.linking.registry import Kind, Stage, constrain
+from spacy_disambig.linking.retrieval.relatives import sure_relatives
 from spacy_disambig.linking.scan.search import search
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.situation import Situation
@@ -65,6 +66,29 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         """A copy of an entity's fields."""
         return editing.fields_of(self.world, entity_id)
 
+    def contents(self, entity_id: str, nested: bool = False) -> list[str]:
+        """The ids of what is in it or held by it, in the world's order. With `nested`, of what is in those too.
+
+        A part with no location of its own is in its owner. A free label for a place will do for the id.
+        """
+        world = self.world
+        with world.lock:
+            if not (isinstance(entity_id, str) and world.holds_things(entity_id)):
+                editing.fields_of(world, entity_id)
+            rows = list(world.right_inside(entity_id))
+            for row in rows if nested else ():
+                rows += world.right_inside(world.ids[row])
+            return [world.ids[row] for row in sorted(rows)]
+
+    def relatives(self, entity_id: str, noun: str) -> list[str]:
+        """The ids of those that "its NOUN" would link to, in the world's order: `relatives("lyra", "father")`."""
+        if not isinstance(noun, str):
+            raise DisambigError(f"noun: expected text, found {describe_value(noun)}.")
+        world = self.world
+        with world.lock:
+            editing.fields_of(world, entity_id)
+            return [world.ids[row] for row in sorted(sure_relatives(world, world.rows[entity_id], noun))]
+
     def add(self, entity_id: str, /, **fields: Any) -> None:
         """Add an entity, with the fields of a world file. Every change takes effect whole, or raises WorldError."""
         with self.world.lock:
@@ -78,6 +102,26 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
     def move(self, entity_id: str, location: str | None) -> None:
         """Put it in another place, given as an id or a free label; or in none."""
         self.update(entity_id, location=location)
+
+    def set_attribute(self, entity_id: str, name: str, value: Any) -> None:
+        """Set one of its `attributes` and keep the rest. None removes it."""
+        with self.world.lock:
+            editing.set_attribute(self.world, entity_id, name, value)
+
+    def set_quantity(self, entity_id: str, quantity: float | None) -> None:
+        """Make it a stack of so many; with None, a single thing. A stack of 0 stays until it is removed."""
+        with self.world.lock:
+            editing.set_quantity(self.world, entity_id, quantity)
+
+    def add_relation(self, entity_id: str, noun: str, other: str) -> None:
+        """Record that its NOUN is the other, and keep the rest: `add_relation("mayor", "daughter", "lyra")`."""
+        with self.world.lock:
+            editing.add_relation(self.world, entity_id, noun, other)
+
+    def remove_relation(self, entity_id: str, noun: str, other: str) -> None:
+        """The other is no longer its NOUN, on whichever side that was written."""
+        with self.world.lock:
+            editing.remove_relation(self.world, entity_id, noun, other)
 
     def rename(self, entity_id: str, display: str) -> None:
         """Give it a new display name, and drop the old one from its aliases. Its id stays."""
