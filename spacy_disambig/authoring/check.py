@@ -11,17 +11,17 @@ from spacy_disambig.authoring.findings import LEVELS, TITLES, Finding, Mend, lis
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.reach import check_reach, check_twins
 from spacy_disambig.authoring.references import check_references
+from spacy_disambig.authoring.relations import check_relations
 from spacy_disambig.authoring.scopes import Scopes
+from spacy_disambig.authoring.shapes import check_shapes
 from spacy_disambig.authoring.translations import check_translations, in_translation
 from spacy_disambig.authoring.usage import Usage
 from spacy_disambig.authoring.words import check_words
 from spacy_disambig.errors import WorldError
 from spacy_disambig.files.streams import place
 from spacy_disambig.lang.language import Language
-from spacy_disambig.world import scales
 from spacy_disambig.world.reading.gathering import Places
 from spacy_disambig.world.reading.translation_files import Translations
-from spacy_disambig.world.world import World
 
 _CONFUSIONS = ("shared_primary", "duplicate", "same_options", "unreachable", "shadowed", "collision", "identical")
 _OF_THE_LOG = ("bad_line", "stray_location", "often_unknown", "often_unlinked", "often_ambiguous")
@@ -30,7 +30,7 @@ _OF_THE_LOG = ("bad_line", "stray_location", "often_unknown", "often_unlinked", 
 def check_world(probe: Probe, usage: Usage | None = None, shows_progress: bool = False) -> list[Finding]:
     if usage is not None and None not in usage.scopes:
         probe.scopes = Scopes(probe.world, list(filter(None, usage.scopes)))
-    findings = [*check_references(probe), *_ignored_sections(probe.world)]
+    findings = [*check_references(probe), *check_relations(probe.world), *check_shapes(probe.world)]
     for names in tqdm(probe.names.values(), unit=" names", disable=not shows_progress, leave=False):
         findings += [*check_words(probe, names), *check_sharing(probe, names)]
     explained = {key for found in findings if _explains_reach(found) for key in found.entities}
@@ -39,15 +39,6 @@ def check_world(probe: Probe, usage: Usage | None = None, shows_progress: bool =
     findings += [finding for thing in probe.things for finding in check_twins(probe, thing)]
     findings = [*_within_scopes(_without_repeats(findings), probe), *(usage.findings() if usage else ())]
     return sorted(findings, key=_importance)
-
-
-def _ignored_sections(world: World) -> Iterator[Finding]:
-    for name, section in world.sections().items():
-        if name in scales.EXAMPLES and not scales.is_sound(name, section):
-            mend = Mend(f"If it is not a section of your own, write it as {scales.EXAMPLES[name]}.")
-            yield Finding(
-                "ignored_section", "note", name, "It has another shape than expected, so it is ignored.", mend
-            )
 
 
 def _explains_reach(finding: Finding) -> bool:
