@@ -3,6 +3,7 @@
 from dataclasses import dataclass, field, replace
 
 from spacy_disambig.dialogue.exchange import outcome_of, settle
+from spacy_disambig.dialogue.relations import with_relatives
 from spacy_disambig.dialogue.replies.indirect import decide_by_lead
 from spacy_disambig.dialogue.replies.linked import with_links
 from spacy_disambig.dialogue.replies.negation import refuses, takes_back
@@ -79,7 +80,8 @@ class Answering:
         return self.adapter.with_spellings(with_links(question, self.chunked), self.chunked.text)
 
     def read_reply(self, question: OpenQuestion) -> Reply | None:
-        return self.adapter.read_reply(self.chunked, self.spans, question)
+        asked = with_relatives(question, self.resolver)
+        return None if asked is None else self.adapter.read_reply(self.chunked, self.spans, asked)
 
     def apply(self, reply: Reply, question: OpenQuestion, exchange: Exchange, index: int) -> Settled:
         slot = exchange.slots[index]

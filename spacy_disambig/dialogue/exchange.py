@@ -86,7 +86,9 @@ def _narrowed(mention: Mention, entities: Sequence[str], adapter: Adapter, settl
 
 
 def _holders(entities: Sequence[str], world: World) -> set[str]:
-    return {holder for index in world.rows_of(entities) for holder in world.holders(index)}
+    indexes = world.rows_of(entities)
+    related = (other for index in indexes if world.relations.exist for other in world.relations.neighbours(index))
+    return {holder for index in indexes for holder in world.holders(index)}.union(world.ids[row] for row in related)
 
 
 def _holding(qualifier: Mention, answer: Mention, adapter: Adapter) -> Mention:

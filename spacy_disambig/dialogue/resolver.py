@@ -8,6 +8,7 @@ from spacy_disambig.dialogue.adapter import Adapter
 from spacy_disambig.dialogue.mentions import Writer
 from spacy_disambig.dialogue.participants import Discourse, Given
 from spacy_disambig.dialogue.pronouns import Pronouns, pronouns_for_unlinked, stands_for_nothing
+from spacy_disambig.dialogue.relations import finish_reading, with_owners_weighed
 from spacy_disambig.dialogue.state import Slot
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.evidence.ordinary import is_ordinary_miss
@@ -77,10 +78,15 @@ class Resolver:
             )
 
     def resolve(self, span: Span) -> list[Slot]:
+        if span.waiting:
+            spans = finish_reading(span.waiting, self)
+            return [slot for read in spans if not read.rejected for slot in self.resolve(read)]
         owners = self.resolve(span.possessor) if span.possessor else []
         if owners and owners[0].mention.status != "unknown":
             span = span._replace(owners=frozenset(owners[0].mention.entities))
         span = self.find_in_history(span)
+        if self.world.relations.exist:
+            span = with_owners_weighed(span, self)
         if not (span.table or span.is_missing or span.qualifiers or self.world.meanings is not None):
             if span.phrase.words:
                 self.note_unlinked(span)
@@ -146,7 +152,7 @@ class Resolver:
                 span = span._replace(phrase=replace(phrase, pronoun="they" if span.many else "any"))
         elif len(phrase.words) == 1 and phrase.determiner in POINTING:
             span = self.read_as_pronoun(span)
-        if not span.phrase.pronoun:
+        if not span.phrase.pronoun or (span.absorbed and span.table):  # an owner may be known already
             return span
         if span.phrase.pronoun in _PARTICIPANTS:
             return self.pronouns.fill(span, set())

@@ -1,6 +1,6 @@
 """A stretch of a turn that may refer, with its table of candidates and all that the turn says about it."""
 
-from collections.abc import Mapping, Set
+from collections.abc import Callable, Mapping, Set
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -27,6 +27,13 @@ class Claim(NamedTuple):
     telling: list[Word]  # those that could tell one option from another
 
 
+class Waiting(NamedTuple):
+    """Spans that can't be read until the dialogue has said who an owner is: "*her* brother in the mill"."""
+
+    owner: "Span"
+    finish: "Callable[[Span], list[Span]]"  # from the owner, with its candidates
+
+
 class Span(NamedTuple):
     """A phrase, trimmed to the words that refer. A step that learns more about it makes a new one, with `_replace`."""
 
@@ -50,6 +57,7 @@ class Span(NamedTuple):
     rejected: bool = False  # "not Gregor"
     possessor: "Span | None" = None  # the pronoun in "her hat"
     owners: frozenset[str] = frozenset()  # who that pronoun is
+    waiting: Waiting | None = None  # it only holds their place
     ordinal: Ordinal | None = None
     property_of: frozenset[str] | None = None  # for "heat" in "heat up on the kiln": the things that are named
     within: tuple[frozenset[str], ...] = ()  # for a set: the holders that may narrow it, the likeliest first

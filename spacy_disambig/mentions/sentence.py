@@ -40,8 +40,7 @@ class Noun(Protocol):
 
 def own_verbs(world: World) -> Collection[str]:
     """Those that the world lists, each with its particle. They are verbs wherever a command may begin."""
-    verbs: Collection[str] = getattr(world, "verbs", ())
-    return verbs
+    return world.verbs
 
 
 def is_own_verb(form: str, world: World) -> bool:

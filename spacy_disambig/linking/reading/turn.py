@@ -15,6 +15,7 @@ from spacy_disambig.linking.reading.lists import share_heads, share_leading_noun
 from spacy_disambig.linking.reading.ordinals import read_ordinals
 from spacy_disambig.linking.reading.qualifiers import Attacher
 from spacy_disambig.linking.reading.ranges import read_with_ranges
+from spacy_disambig.linking.reading.relatives import read_relations
 from spacy_disambig.linking.reading.retractions import Amendment, read_retracted, with_nouns, with_roles
 from spacy_disambig.linking.reading.sets import settle_numbers
 from spacy_disambig.linking.reading.tags import keep_tagged, require_tags
@@ -54,6 +55,7 @@ def _read(chunked: Chunked, setting: Setting, amendments: Sequence[Amendment]) -
     chunked, spans = _with_commands(chunked, with_nouns(spans, amendments, setting), setting)
     spans = with_roles((chunked, spans), amendments)
     spans = [_with_possessor(span, setting) if span.phrase.possessor else span for span in spans]
+    spans = read_relations(spans, chunked.text, setting, _combine)
     # The other steps work within a sentence, and most sentences of a conversation name nothing.
     busy = {span.phrase.clause.sentence for span in spans if span.names_something or span.phrase.owner}
     idle = _mark_rejected([span for span in spans if span.phrase.clause.sentence not in busy])
