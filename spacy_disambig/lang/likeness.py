@@ -1,4 +1,4 @@
-"""Ways in which one word of a name stands for another: by its sound, as a nickname, or by initials."""
+"""Ways in which one word of a name stands for another: by its sound, as a nickname, clipped, or by initials."""
 
 import gzip
 import re
@@ -9,11 +9,13 @@ from importlib.resources import files
 from jellyfish import metaphone
 from nicknames import NickNamer
 
+from spacy_disambig.lang.flags import Pos
+from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.pieces import Piece, Sort
 
 _HUMP = re.compile(r"[A-Z](?=[a-z])")
 _FEWEST_INITIALS, _MOST_INITIALS = 3, 7
-_SHORTEST_HEARD = 3  # letters
+_SHORTEST_HEARD, SHORTEST_CLIPPING = 3, 4  # letters
 
 
 @lru_cache(maxsize=50_000)
@@ -43,6 +45,14 @@ def _first_names() -> dict[str, str]:
 def pronoun_for(first_name: str) -> str | None:
     """Where nearly everyone of that name is a man, or a woman."""
     return _first_names().get(first_name)
+
+
+def as_clipping(piece: Piece, language: Language) -> str:
+    """What it would have kept of a longer word: "calc", or "cardi" less its pet ending. Nothing for a common word."""
+    if piece.sort != Sort.RARE and not (piece.sort == Sort.WORD and Pos.RARE in piece.word.lex.tags):
+        return ""
+    stems = (piece.key.removesuffix(ending) for ending in language.pet_endings)
+    return min((stem for stem in (piece.key, *stems) if len(stem) >= SHORTEST_CLIPPING), key=len, default="")
 
 
 def initials_of(pieces: Sequence[Piece]) -> dict[str, range]:

@@ -5,13 +5,13 @@ from functools import lru_cache
 
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.likeness import initials_of, sound_of
+from spacy_disambig.lang.likeness import SHORTEST_CLIPPING, initials_of, sound_of
 from spacy_disambig.lang.pieces import Piece, Sort, close_up, closed_runs, parts_of_code, spellings_of
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.profile import Profile
 
 # What a key begins with, where it is not a piece's own.
-SOUND, INITIALS = "~", "^"
+SOUND, INITIALS, OPENING = "~", "^", "<"
 _LONGEST = 40  # pieces of a name
 
 
@@ -47,8 +47,11 @@ def _keys_of(name: str, of_person: bool, language: Language) -> frozenset[str]:
                 keys.add(piece.closed)
             elif (piece.sort == Sort.RARE or of_person) and (sound := sound_of(piece.closed)):
                 keys.add(SOUND + sound)
+            if len(piece.key) > SHORTEST_CLIPPING + 1 and piece.key.isalpha():
+                keys.add(OPENING + piece.key[:SHORTEST_CLIPPING])
         keys.update(INITIALS + initials for initials in initials_of(pieces))
-        keys.update(closed for closed, run in closed_runs(pieces[:_LONGEST]).items() if _is_one(pieces, run))
+        runs = closed_runs(pieces[:_LONGEST]).items()
+        keys.update(closed for closed, run in runs if _is_one(pieces, run) or language.lexicon.get(closed))  # "hatbox"
     return frozenset(keys)
 
 

@@ -18,6 +18,7 @@ from spacy_disambig.linking.reading.tags import keep_tagged
 from spacy_disambig.linking.retrieval.relatives import is_relative
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
 from spacy_disambig.mentions.chunker import DEEPEST_NESTING
 
 Pair = tuple[Span, Span]  # an outer span and an inner one, as they then stand
@@ -125,7 +126,9 @@ class Attacher:
         if (
             (outer.is_property and not is_place(inner))  # "the volume on the radio"
             or (link == "near" and (holders.labels or not holders.table.all(lambda row: is_recorded(row, link))))
-            or (phrase.clause.prose and has_proper_name(outer.table))  # a story may move people about
+            # A story may move people about, and only a place says where someone is: "put Ann on the rota".
+            or (phrase.clause.prose and has_proper_name(outer.table))
+            or (outer.is_person and outer.table.only and not is_place(inner) and outer.table.all(_is_called_by_name))
         ):
             return outer, inner
         return self.keep_unplaced(outer, inner, link)
@@ -214,6 +217,10 @@ def _possible_outers(spans: list[Span], i: int, language: Language) -> Iterator[
             yield j
         if not span.phrase.attaches or link in ("and", "except", "not") or (link not in RELATIONS and span.table):
             return
+
+
+def _is_called_by_name(row: Row) -> bool:
+    return row.profile.proper and row.match.head <= HeadMatch.NOUN and not row.match.matched
 
 
 def _depth(span: Span) -> int:

@@ -5,7 +5,8 @@ from typing import Final
 
 from jellyfish import damerau_levenshtein_distance as distance
 
-from spacy_disambig.lang.likeness import namesakes_of, sound_of
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.likeness import as_clipping, namesakes_of, sound_of
 from spacy_disambig.lang.pieces import SHORTEST_PART, Piece, Sort, parts_of_code
 from spacy_disambig.lang.typos import IN_PROSE, USUAL, TypoPolicy
 from spacy_disambig.linking.scan.stretches import Stretch
@@ -24,6 +25,7 @@ class Way:
     TYPO: Final = "typo"
     SOUND: Final = "sound"
     NICKNAME: Final = "nickname"
+    CLIPPED: Final = "clipped"
     INITIALS: Final = "initials"
     ASIDE: Final = "aside"  # it is no name or trait: a word of its description or its place, or an attribute's name
 
@@ -96,7 +98,7 @@ def _otherwise(piece: Piece, is_known: bool, spelt: Spelt, row: Row, typos: Typo
                 return Way.SAME, bits
         if bits := spelt.by_root.get(word.lex.root, 0):
             return Way.SAME, bits
-        found = _like_a_word(piece, spelt, typos) if is_known else None
+        found = _like_a_word(piece, spelt, typos, language) if is_known else None
         if found and (found[0] != Way.SOUND or language.goes_by_sound):
             return found
         is_measure = key in profile.attributes or key in profile.measures or profile.flags.get(key, False)
@@ -111,7 +113,7 @@ def _by_parts(piece: Piece, spelt: Spelt) -> int:
     return max([spelt.by_run.get(part, 0) or spelt.by_key.get(part, 0) for part in parts], default=0)
 
 
-def _like_a_word(piece: Piece, spelt: Spelt, typos: TypoPolicy) -> tuple[str, int] | None:
+def _like_a_word(piece: Piece, spelt: Spelt, typos: TypoPolicy, language: Language) -> tuple[str, int] | None:
     said, word = piece.closed, piece.word
     is_named = piece.sort == Sort.RARE or word.capital
     if (piece.sort == Sort.RARE or word.text.isupper()) and (bits := spelt.by_initials.get(said, 0)):
@@ -127,6 +129,10 @@ def _like_a_word(piece: Piece, spelt: Spelt, typos: TypoPolicy) -> tuple[str, in
                 and typos.allows(said, own.closed)
             ):
                 return Way.TYPO, bit
+    if clipping := as_clipping(piece, language):
+        for bit, own in spelt.words:
+            if own.key.startswith(clipping) and len(own.key) > len(piece.key):
+                return Way.CLIPPED, bit
     if (sound := sound_of(said)) and not word.text.isupper() and (bits := spelt.by_sound.get(sound, 0)):
         heard = spelt.pieces[bits.bit_length() - 1].closed
         if word.text.isalpha() and distance(said, heard) <= _UNLIKE * max(len(said), len(heard)):

@@ -20,7 +20,15 @@ from spacy_disambig.types import Tier
 
 _FAR_BEHIND = Code("far_behind", "another fits the name far better", is_near_miss=False)
 MARGIN = 4.0  # in score; no context makes up for more
-_SHORT_OF_EXACT = ("rival_explains_all", "rival_is_whole", "part_of_code", "short_form", "said_aside", "words_dropped")
+_SHORT_OF_EXACT = (
+    "rival_explains_all",
+    "rival_is_whole",
+    "part_of_code",
+    "short_form",
+    "clipped",
+    "said_aside",
+    "words_dropped",
+)
 _CONTRADICTIONS = ("other_amount", "other_number", "other_value")
 _CLOSE = 1.4  # four to one
 _COST_OF_EXTRA = 0.5  # in choosing where a name ends, against the rarity of a piece that is explained
@@ -82,7 +90,7 @@ class Name:
     @lazy
     def is_plain(self) -> bool:
         """It rests on everyday words and bare numbers, spelt as the world spells them."""
-        return not (any(piece.is_marked for piece in self.own) or self.has("respelt"))
+        return not (any(piece.is_marked for piece in self.own) or self.has("respelt") or self.has("clipped"))
 
     @property
     def is_unbroken(self) -> bool:

@@ -7,13 +7,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from spacy_disambig.lang.likeness import namesakes_of, sound_of
+from spacy_disambig.lang.likeness import SHORTEST_CLIPPING, as_clipping, namesakes_of, sound_of
 from spacy_disambig.lang.pieces import Piece, Sort, close_up, parts_of_code
 from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.world.keys import SPELLING, WORD
 from spacy_disambig.world.postings import MANY, Array
-from spacy_disambig.world.spellings import INITIALS, SOUND
+from spacy_disambig.world.spellings import INITIALS, OPENING, SOUND
 from spacy_disambig.world.world import World
 
 _COMMONEST = 3000  # entities; a word that more of them have retrieves none
@@ -58,6 +58,8 @@ def _other_spellings(piece: Piece, world: World) -> Iterator[str]:
     elif piece.sort != Sort.NUMBER and piece.closed not in world.vocabulary.words:
         yield from [SOUND + sound_of(piece.closed)] if world.language.goes_by_sound else ()
         yield from [INITIALS + piece.closed] if piece.sort == Sort.RARE or word.text.isupper() else ()
+        if clipping := as_clipping(piece, world.language):
+            yield OPENING + clipping[:SHORTEST_CLIPPING]
         yield from namesakes_of(piece.closed) if is_named and world.vocabulary.people else ()
         if not word.text.isupper():
             yield from (part.key for reading in corrected_readings([word], world, prose=False) for part in reading)

@@ -34,6 +34,7 @@ REASONS = {
     "word_sounds_like": "{} is a word that only sounds like it",
     "slip_in_talk": "{} is not its spelling, in a turn that is no command",
     "short_form": "{} may be a nickname",
+    "clipped": "{} may be short for a word of its name",
     "respelt": "{} is another spelling of part of its name",
     "initials": "{} are its initials",
     "said_aside": "its record has {}",
@@ -61,7 +62,7 @@ REASONS = {
     "words_dropped": "words beside it are left out",
     "trait_as_noun": "its name begins with that, which is used as a noun",
 }
-DOUBTS = frozenset({"everyday", "lone_word", "sounds_like", "word_sounds_like", "short_form", "initials"})
+DOUBTS = frozenset({"everyday", "lone_word", "sounds_like", "word_sounds_like", "short_form", "clipped", "initials"})
 CONFLICTS = frozenset({"other_code", "near_code", "other_number", "other_amount"})
 
 _SAID = {Sort.CODE: "code_said", Sort.NUMBER: "number_said", Sort.RARE: "rare_said", Sort.WORD: "word_said"}
@@ -70,6 +71,7 @@ _INEXACT = {
     Way.TYPO: "misspelt",
     Way.SOUND: "sounds_like",
     Way.NICKNAME: "short_form",
+    Way.CLIPPED: "clipped",
     Way.INITIALS: "initials",
 }
 _NOT_EXACT = (*_INEXACT.values(), "word_sounds_like", "said_aside", "sign_unsaid")
