@@ -20,6 +20,8 @@ THING_FRAMES = (
     "Thanks for that. I was told that the {} is the one that most people go for.",
     "my sister says her {} stopped working after a month, so I am not sure",
     *("show me {}", "do you have a {}", "we should look at the {} first", "{} please", "I think the {} is too old"),
+    *("take the {}", "where is the {}?", "Find me a {}.", "The {} is gone.", "check {}", "Tell me about the {}."),
+    *("I'll have the {} and a few other things", "What does the {} look like?", "a {}", "I need some {} by Friday"),
 )
 PERSON_FRAMES = (
     "I was hoping that {} would get back to me before the end of the day",
@@ -30,6 +32,7 @@ PERSON_FRAMES = (
     "I spoke to {} yesterday",
     "send it to {}",
 )
+EPITHETS = ("lovely", "wretched", "famous", "faithful", "silly", "usual", "dusty", "handy", "nice", "blasted", "poor")
 PARTS = ("battery", "manual", "lid", "cable", "warranty", "price", "review", "charger", "handle", "update")
 SOUNDS = (
     ("ph", "f"),
@@ -96,7 +99,7 @@ class Corrupter:
                     continue
             else:
                 words = self.respelt(words, is_person)
-            name = " ".join(words)
+            name = " ".join([rng.choice(EPITHETS), *words] if meant and not is_person and rng.random() < 0.1 else words)
             frame = rng.choice(PERSON_FRAMES if is_person else THING_FRAMES)
             scope = {row, *meant, *rng.sample(self.rows, min(5, len(self.rows)))} if rng.random() < 0.3 else ()
             context = {"scope": [self.world.ids[each] for each in sorted(scope)]} if scope else {}
@@ -168,7 +171,7 @@ class Corrupter:
         if is_person and not i and (namesakes := sorted(namesakes_of(word.lower()))):
             changes += [lambda: rng.choice(namesakes).title()] * 2
         if len(words) > 2 and all(each.istitle() for each in words) and len(words) < 5 and rng.random() < 0.3:
-            return ["".join(each[0] for each in words)]
+            return ["".join(each[0] for each in words[len(words) > 3 and self.sort_of(words[0]) == Sort.RARE :])]
         words[i] = rng.choice(changes)()
         has_code = any(self.sort_of(each) == Sort.CODE for each in words)
         return [*words, rng.choice(PARTS)] if has_code and rng.random() < 0.25 else words

@@ -15,7 +15,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from labelled_sets import LabelledSet, corrupted_sets, labels_of, own_sets, suite_sets, unrelated_sets
+from labelled_sets import LabelledSet, corrupted_sets, labels_of, own_sets, small_talk_sets, suite_sets, unrelated_sets
 from network_training import Example, losses, train
 
 from spacy_disambig.lang.words import content_words
@@ -23,7 +23,7 @@ from spacy_disambig.linking import learned
 from spacy_disambig.linking.comparison.closeness import closest
 from spacy_disambig.linking.evidence import ordinary
 from spacy_disambig.linking.learned import Observations
-from spacy_disambig.linking.reading.names import Rival, find_rivals
+from spacy_disambig.linking.reading.names import Rival, find_rivals, head_start
 from spacy_disambig.linking.reading.runs import read_phrase
 from spacy_disambig.linking.scan.scanner import Name
 from spacy_disambig.linking.situation import Situation
@@ -33,7 +33,9 @@ from spacy_disambig.mentions.chunker import find_phrases
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import World
 
-FULL_SAY = 500  # choices; a larger set counts as this many
+SAY = 200  # every set counts as this many choices
+MOST_STRESS = 4  # but none of its choices as more than this many
+SAYS = {"corrupted names": 6, "unrelated talk": 2}  # these are made from many worlds
 MOST_TURNS = 1500  # of a split
 EITHER_WILL_DO = 0.1  # the weight of preferring the chunker where both readings are right
 SEEN: dict[tuple[int, int], list[Observations]] = {}  # in the turn that is being replayed, by each span's offsets
@@ -47,7 +49,9 @@ def reading_examples(labelled: LabelledSet) -> Iterator[Example]:
         for rival in find_rivals(find_phrases(turn["text"], world.vocabulary, world.language), setting, read):
             if (verdict := _is_better(rival, turn, labelled, world)) is not None:
                 is_better, weight = verdict
-                yield Example(labelled.name, [rival.observations], [0, 0], [is_better, not is_better], weight)
+                yield Example(
+                    labelled.name, [rival.observations], [head_start(rival.name), 0], [is_better, not is_better], weight
+                )
 
 
 def _is_better(rival: Rival, turn: Json, labelled: LabelledSet, world: World) -> tuple[bool, float] | None:
@@ -75,7 +79,7 @@ def _is_better(rival: Rival, turn: Json, labelled: LabelledSet, world: World) ->
     own = 0 if name.is_contradicted and not name.stretch.is_title else likeness(leaders)
     strays = sum(not likeness(table) for table in tables)
     theirs = max(map(likeness, tables), default=0) / (1 + strays)
-    return own > theirs, EITHER_WILL_DO if own == theirs else 1
+    return None if own == theirs and not name.is_plain else (own > theirs, EITHER_WILL_DO if own == theirs else 1)
 
 
 def _share_said(name: Name, label: Json, text: str, world: World) -> float:
@@ -104,8 +108,10 @@ def record_observations() -> None:
     """Keep what the `reference` network is shown."""
     observe = ordinary.observe
 
-    def recording(rows: Iterable[Row], span: Span, situation: Situation) -> Iterator[Observations]:
-        SEEN[span.start, span.end] = list(dict.fromkeys(observe(rows, span, situation)))
+    def recording(
+        rows: Iterable[Row], span: Span, situation: Situation, promised: float | None
+    ) -> Iterator[Observations]:
+        SEEN[span.start, span.end] = list(dict.fromkeys(observe(rows, span, situation, promised)))
         return iter(SEEN[span.start, span.end])
 
     ordinary.observe = recording
@@ -121,7 +127,14 @@ def balanced(examples: list[Example]) -> list[Example]:
     sizes: dict[str, float] = defaultdict(float)
     for one in examples:
         sizes[one.source] += one.weight
-    return [one._replace(weight=one.weight * min(1, FULL_SAY / sizes[one.source])) for one in examples]
+    shares = {source: min(MOST_STRESS, SAYS.get(source, 1) * SAY / size) for source, size in sizes.items()}
+    return [one._replace(weight=one.weight * shares[one.source]) for one in examples]
+
+
+def made_sets(own: list[LabelledSet], halves: Path, prose: Path) -> list[LabelledSet]:
+    """The suites, and the sets that are made from other data."""
+    suites = [replace(one, turns=one.turns[:MOST_TURNS]) for one in suite_sets(halves)]
+    return [*suites, *corrupted_sets(own), *small_talk_sets(own, suites), *unrelated_sets(prose, own)]
 
 
 def main() -> None:
@@ -133,8 +146,7 @@ def main() -> None:
     args = parser.parse_args()
     own = list(own_sets())
     english = [one for one in own if one.language == "en" and one.name not in args.without]
-    sets = [*own, *(replace(one, turns=one.turns[:MOST_TURNS]) for one in suite_sets(args.halves))]
-    sets += [*corrupted_sets(english), *unrelated_sets(args.prose, english)]
+    sets = [*own, *made_sets(english, args.halves, args.prose)]
     record_observations()
     for name in args.only:
         examples = balanced([example for labelled in sets for example in NETWORKS[name](labelled)])

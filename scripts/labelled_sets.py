@@ -1,6 +1,7 @@
 """The labelled turns that the bundled weights and networks are fitted to, and what they say about each ranking."""
 
 import json
+import random
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -20,8 +21,9 @@ from spacy_disambig.world.world import World
 
 OWN = Path(__file__).parents[1] / "labelled"
 SPLITS = ("study", "train")
-TRAPS = 0.4  # labelled/ has more ordinary uses of the world's words than real talk does
-CORRUPTED, UNRELATED = 100, 150  # turns for each world
+LARGE = 1000  # entities
+TRAPS = 0.3  # labelled/ has more ordinary uses of the world's words than real talk does
+CORRUPTED, UNRELATED, SMALL_TALK = 100, 150, 400  # turns for each world
 
 
 @cache
@@ -108,6 +110,13 @@ def corrupted_sets(worlds: list[LabelledSet]) -> Iterator[LabelledSet]:
             for text, context, meant in Corrupter(world).turns(CORRUPTED)
         ]
         yield LabelledSet("corrupted names", other.world, made)
+
+
+def small_talk_sets(own: list[LabelledSet], suites: list[LabelledSet]) -> Iterator[LabelledSet]:
+    """Turns that refer to nothing in their own world, put to a large one, which has most everyday words somewhere."""
+    talk = [{"text": turn["text"], "gold": []} for other in own for turn in other.turns if not turn["gold"]]
+    for large in (other for other in suites if other.is_exhaustive and len(other.load().rows) > LARGE):
+        yield LabelledSet("small talk", large.world, random.Random(large.name).sample(talk, SMALL_TALK))
 
 
 def unrelated_sets(prose: Path, worlds: list[LabelledSet]) -> Iterator[LabelledSet]:

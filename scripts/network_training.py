@@ -2,19 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
-from thinc.api import Adam, fix_random_seed
+from thinc.api import Adam, Model, fix_random_seed
 
 from spacy_disambig.linking.learned import Observations, SmallNetwork, make_model
 from spacy_disambig.linking.learning import Choice, Choices, Floats
 
-HIDDEN = 32
-STEPS = 300
+HIDDEN, MEMBERS = 16, 4
+EPOCHS, BATCHES = 50, 16
 RAREST = 8  # choices; an observation that fewer have is left out
 DROPOUT = 0.1  # of the observations, so that no judgement hangs on one alone
-DECAY = 1.5e-3  # on the squares of the weights, against a loss that is a mean
+DECAY = 1e-3  # on the squares of the weights, against a loss that is a mean
 
 
 class Example(NamedTuple):
@@ -34,7 +34,13 @@ class Batch:
         distinct: dict[Observations, int] = {}
         self.places = np.array([distinct.setdefault(row, len(distinct)) for one in examples for row in one.rows])
         self.inputs = network.encode(list(distinct))
+        self.ones = np.flatnonzero(self.inputs)
         self.weights = np.array([one.weight for one in examples]) / sum(one.weight for one in examples)
+
+    def with_dropout(self, rng: np.random.Generator) -> Floats:
+        inputs = np.zeros_like(self.inputs)
+        inputs.flat[self.ones[rng.random(len(self.ones)) > DROPOUT]] = 1 / (1 - DROPOUT)
+        return inputs.astype(np.float32, copy=False)
 
     def losses(self, outputs: Floats) -> tuple[Floats, Floats]:
         """Of each choice, where any right row will do; and the gradient of their weighted mean, for each input."""
@@ -47,23 +53,33 @@ class Batch:
 
 
 def train(examples: Sequence[Example]) -> SmallNetwork:
+    """Several networks, side by side in one, since their mean varies less from one fit to the next."""
     fix_random_seed(0)
     counts = Counter(name for one in examples for name in set().union(*one.rows))
     names = sorted(name for name, count in counts.items() if count >= RAREST)
-    model, rng = make_model(len(names), HIDDEN).initialize(), np.random.default_rng(0)
-    network = SmallNetwork(names, model)
-    batch, optimizer = Batch(examples, network), Adam(grad_clip=0, use_averages=False)
-    rows, columns = np.nonzero(batch.inputs)
-    inputs = batch.inputs.copy()
-    for step in range(STEPS):
-        optimizer.learn_rate = 0.02 * (1 - step / STEPS)
-        inputs[rows, columns] = (rng.random(len(rows), np.float32) > DROPOUT) / np.float32(1 - DROPOUT)
-        outputs, backprop = model.begin_update(inputs)
-        backprop(batch.losses(outputs)[1].astype(np.float32))
-        for layer in model.layers:
-            layer.inc_grad("W", DECAY * layer.get_param("W"))
-        model.finish_update(optimizer)
+    network, rng = SmallNetwork(names, make_model(len(names), HIDDEN * MEMBERS)), np.random.default_rng(0)
+    parts = np.array_split(rng.permutation(len(examples)), BATCHES)
+    batches = [Batch([examples[i] for i in part], network) for part in parts]
+    members = [_train_one(batches, len(names), rng).layers for _ in range(MEMBERS)]
+    hidden, output = network.model.layers
+    for name in "Wb":
+        hidden.set_param(name, np.concatenate([member[0].get_param(name) for member in members]))
+    output.set_param("W", np.concatenate([member[1].get_param("W") for member in members], axis=1) / MEMBERS)
+    output.set_param("b", np.mean([member[1].get_param("b") for member in members], axis=0))
     return network
+
+
+def _train_one(batches: list[Batch], width: int, rng: np.random.Generator) -> Model[Any, Any]:
+    model, optimizer = make_model(width, HIDDEN).initialize(), Adam(grad_clip=0, use_averages=False)
+    for epoch in range(EPOCHS):
+        optimizer.learn_rate = 0.012 * (1 - epoch / EPOCHS)
+        for batch in (batches[i] for i in rng.permutation(len(batches))):
+            outputs, backprop = model.begin_update(batch.with_dropout(rng))
+            backprop(batch.losses(outputs)[1].astype(np.float32))
+            for layer in model.layers:
+                layer.inc_grad("W", DECAY * layer.get_param("W"))
+            model.finish_update(optimizer)
+    return model
 
 
 def losses(examples: Sequence[Example], network: SmallNetwork) -> Floats:

@@ -58,10 +58,12 @@ def as_clipping(piece: Piece, language: Language) -> str:
 def initials_of(pieces: Sequence[Piece]) -> dict[str, range]:
     """Of its first three words or more, with and without function words; and of each word such as "SeaView"."""
     found: dict[str, range] = {}
-    for end in range(_FEWEST_INITIALS, min(len(pieces), _MOST_INITIALS) + 1):
-        words = [piece for piece in pieces[:end] if piece.sort != Sort.GLUE]
-        if len(words) >= _FEWEST_INITIALS and all(piece.word.text.istitle() for piece in words):
-            found |= {"".join([piece.closed[0] for piece in each]): range(end) for each in (words, pieces[:end])}
+    for start in (0, 1) if len(pieces) > _FEWEST_INITIALS and pieces[0].sort == Sort.RARE else (0,):  # after a brand
+        for end in range(start + _FEWEST_INITIALS, min(len(pieces), _MOST_INITIALS) + 1):
+            run = pieces[start:end]
+            words = [piece for piece in run if piece.sort != Sort.GLUE]
+            if len(words) >= _FEWEST_INITIALS and all(piece.word.text.istitle() for piece in words):
+                found |= {"".join([piece.closed[0] for piece in each]): range(start, end) for each in (words, run)}
     for i, piece in enumerate(pieces):
         if len(humps := _HUMP.findall(piece.word.text)) > 1:
             found["".join(humps).lower()] = range(i, i + 1)

@@ -23,6 +23,7 @@ _SIGNS = re.compile(r"(?:#|\+{1,3})(?![\w#+])")
 _LOOKALIKES = {"$": "s", "!": "i", "@": "a", "€": "e"}
 _SERIAL = 5  # digits; so long a number is no amount
 SHORTEST_PART = 3  # characters
+_LONGEST_ENDING = 3  # letters; a longer one may be a whole word
 _MOST_ATOMS = 8
 _MOST_CLOSED = 4  # pieces
 
@@ -147,7 +148,7 @@ def unit_of(form: str, language: Language) -> str:
 def _standard(key: str, language: Language) -> str:
     """One spelling for "colour" and "color"."""
     for ending, other in language.spelling_variants:
-        if key.endswith(ending) and len(key) > len(ending) + 2:
+        if key.endswith(ending) and (len(key) > len(ending) + 2 or (key == ending and len(key) > _LONGEST_ENDING)):
             return key.removesuffix(ending) + other
     return key
 

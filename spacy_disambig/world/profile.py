@@ -24,6 +24,7 @@ from spacy_disambig.world.entity import Entity, Value
 PLACE_LABEL = " location"  # the attribute under which a free label for a place is kept; no real key has a space first
 
 _GENDERS = {"masculine": MASCULINE, "he": MASCULINE, "feminine": FEMININE, "she": FEMININE}
+_LONGEST_AMOUNT = 3  # words: "6 x 1L"
 _SUBTITLE = re.compile(r", |: | \(")
 
 
@@ -317,9 +318,11 @@ def _add_name_words(parts: _NameParts, words: list[Word], of_person: bool, langu
                 and Pos.NOUN in segment[-2].lex.tags
                 and not language.positions.isdisjoint(language.contrasts.get(head.key, ()))
             )
-            parts.heads.append(keys[-2] if trails else head.key)  # "Shutter North"
-            if len(segment) > 1 and not (of_person or language.grammar.head_first):
-                parts.heads.extend(_nouns_before_details(segment, language))
+            is_title = len(segment) > 1 and not (of_person or language.grammar.head_first)
+            nouns = list(_nouns_before_details(segment, language)) if is_title else []
+            parts.heads.extend(nouns)
+            if not (nouns and len(segment) > 2 and _is_colour_or_size(head, language)):
+                parts.heads.append(keys[-2] if trails else head.key)  # "Shutter North"
             if of_person:  # a first name is as good as a surname
                 parts.heads.extend([word.key for word in segment if _is_personal_name(word, language)])
             if owners := [i for i, word in enumerate(segment[:-1]) if word.possessive]:
@@ -353,6 +356,7 @@ def _nouns_before_details(words: list[Word], language: Language) -> Iterator[str
             continue
         is_set_off = after.start > word.end + 1  # by a dash, a comma or a bracket
         is_amount = after.text[0].isdigit() or after.lex.form in quantities.size_attributes
+        is_amount = is_amount and (after.lex.number is None or len(words) - i <= _LONGEST_AMOUNT + 1)
         if ((i or len(words) > 2) and (is_set_off or is_amount)) or all(
             _is_detail(rest, language) for rest in words[i + 1 :]
         ):
@@ -360,9 +364,12 @@ def _nouns_before_details(words: list[Word], language: Language) -> Iterator[str
 
 
 def _is_detail(word: Word, language: Language) -> bool:
-    """A figure, a code or a colour."""
-    is_value = "colour" in language.contrasts.get(word.key, ())
-    return is_value or not word.text.isalpha() or word.lex.form in language.quantities.colours
+    return not word.text.isalpha() or _is_colour_or_size(word, language)
+
+
+def _is_colour_or_size(word: Word, language: Language) -> bool:
+    quantities, contrasts = language.quantities, language.contrasts.get(word.key, set())
+    return word.lex.form in quantities.colours or not contrasts.isdisjoint(("colour", "size"))
 
 
 def _is_personal_name(word: Word, language: Language) -> bool:

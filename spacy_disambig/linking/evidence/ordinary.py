@@ -5,10 +5,11 @@ network gives the odds that the words refer, from what usage.py observes. Where 
 that, the difference is taken from every candidate alike, so their order stays.
 """
 
+import math
 from collections.abc import Iterable, Iterator
 
 from spacy_disambig.lang.flags import Role
-from spacy_disambig.linking.evidence.usage import observe_candidate, observe_phrase
+from spacy_disambig.linking.evidence.usage import observe_candidate, observe_phrase, steps
 from spacy_disambig.linking.learned import Observations, bundled_network
 from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.registry import Kind, feature
@@ -27,14 +28,17 @@ DOUBTS = {
 REASONS = DOUBTS | {"used_as_name": '"{}" is used as a name', "not_this_one": "it may be one that the world lacks"}
 _ON_TOP = frozenset({"cue", "known", "remembered", "idiom"})  # these count on top of the network's odds
 _SURE = 2.3  # log-odds; a smaller doubt is dropped, so that a plain reference has a plain reason
+_PLAIN = 1.0
 _MOST_OBSERVED = 3  # of the candidates that are equally good
 
 
 def may_be_ordinary(span: Span) -> bool:
     """The scan found it; or its head is an everyday word, and no source has vouched for it."""
     head, phrase = span.head, span.phrase
-    return (
-        head is not None and head in span.words and (phrase.is_scanned or (bool(head.lex.tags) and not phrase.chosen))
+    if head is None or head not in span.words:
+        return False
+    return phrase.is_scanned or (
+        bool(head.lex.tags) and not (phrase.chosen or (head.text.isdigit() and len(head.text) > 4))
     )
 
 
@@ -48,18 +52,32 @@ def leaders(table: Table) -> tuple[float, list[Row]]:
     if table.only:
         return score(table.only), [table.only]
     best = max(table.distinct(score))
-    return best, table.where(lambda row: score(row) == best).first(_MOST_OBSERVED)
+    equals = table.where(lambda row: score(row) == best)
+    people = equals.where(lambda row: row.profile.person)
+    return best, equals.first(_MOST_OBSERVED) + (people.first(1) if people.size < equals.size else [])
 
 
-def observe(rows: Iterable[Row], span: Span, situation: Situation) -> Iterator[Observations]:
+def observe(rows: Iterable[Row], span: Span, situation: Situation, promised: float | None) -> Iterator[Observations]:
     head = span.head
     assert head is not None
     usage = observe_phrase(span, head, situation)
+    usage += () if promised is None else steps("promised", math.floor(promised), (-4, -2, -1, 0, 1, 2, 3, 4, 6, 9))
     return (usage + observe_candidate(row, head, situation) for row in rows)
 
 
-def _log_odds(rows: Iterable[Row], span: Span, situation: Situation) -> float:
-    return max(map(bundled_network("reference").score, observe(rows, span, situation)))
+def _log_odds(rows: Iterable[Row], span: Span, situation: Situation, promised: float | None = None) -> float:
+    return max(map(bundled_network("reference").score, observe(rows, span, situation, promised)))
+
+
+def _has_rare_word(span: Span, row: Row) -> bool:
+    """Of its name, spelt as it is there, and beside another or with a figure in it."""
+    if isinstance(origin := row.match.origin, Scanned):
+        features = {term.feature for term in origin.terms}
+        return "own_code" in features or features >= {"all_of_several", "all_explained"}
+    rare = (word for word in span.words if not (word.lex.tags or word.lex.role))
+    return (
+        len(span.words) > 1 and not row.match.unexplained and any(word.key in row.profile.name_words for word in rare)
+    )
 
 
 @feature("", Kind.PHRASE | Kind.SCANNED, doubts=DOUBTS.keys(), levels=REASONS, reads_terms=True)
@@ -68,7 +86,9 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
     if span.head is None or not may_be_ordinary(span):
         return None
     promised, rows = leaders(table)
-    odds, match = _log_odds(rows, span, situation), rows[0].match
+    if promised >= _PLAIN and all(_has_rare_word(span, row) for row in rows):
+        return None  # what is plainly a name means the same in any sentence
+    odds, match = _log_odds(rows, span, situation, promised), rows[0].match
     if min(odds, promised) >= _SURE or (odds >= promised and not span.phrase.is_scanned):  # only the scan is too shy
         return None
     if odds > promised:

@@ -16,6 +16,7 @@ from spacy_disambig.linking.situation import Situation, Wording
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.mentions.phrase import Phrase
+from spacy_disambig.types import OBJECT
 
 _COVERAGES = (0.15, 0.3, 0.45, 0.6, 0.8)
 _SMALL_SCOPE = 60  # entities
@@ -32,8 +33,13 @@ def steps(name: str, value: int, scale: tuple[int, ...]) -> Observations:
 
 
 def sort_of(words: Sequence[Word]) -> str:
-    """The role of the first, or else its usual part of speech."""
-    return (words[0].lex.role or words[0].lex.tags[:1] or "name") if words else Role.STOP
+    """The role of the first, or else what sort of content word it is."""
+    if not words:
+        return Role.STOP
+    word = words[0]
+    if word.lex.role or (word.text.isalpha() and word.lex.number is None):
+        return word.lex.role or ("name" if word.marked_as_name else word.lex.tags[:1] or "rare")
+    return "figure"
 
 
 def observe_talk(wording: Wording) -> Observations:
@@ -41,6 +47,7 @@ def observe_talk(wording: Wording) -> Observations:
     scope = wording.scope
     return (
         *[f"coverage_under_{step}" for step in _COVERAGES[bisect(_COVERAGES, wording.coverage) :]],
+        *steps("entities", len(wording.world.rows), (400,)),
         *steps("turn_words", wording.length, (3, 6, 10, 18, 31)),
         *true_of(
             scoped=scope is not None,
@@ -112,6 +119,10 @@ def observe_phrase(span: Span, head: Word, situation: Situation) -> Observations
             capital=head.capital,
             capital_inside=head.marked_as_name,
             capital_modifier=modifier and modifier.marked_as_name,
+            may_be_adjective=modifier and Pos.ADJECTIVE in modifier.lex.tags,
+            argument=span.role,
+            object=span.role == OBJECT,
+            of_an_action=span.verb.partition(" ")[0] in language.commands.verbs,
             rare_modifier=modifier and not modifier.lex.tags,
             first_name=pronoun_for(lex.form),
             generic=lex.key in language.generic_types,

@@ -12,7 +12,7 @@ from spacy_disambig.linking.comparison.closeness import closest
 from spacy_disambig.linking.learned import Observations, bundled_network
 from spacy_disambig.linking.match import HeadMatch
 from spacy_disambig.linking.reading.rivalry import observe_name, observe_rivals
-from spacy_disambig.linking.scan.scanner import Name, scan
+from spacy_disambig.linking.scan.scanner import MARGIN, Name, scan
 from spacy_disambig.linking.scan.starts import find_starts
 from spacy_disambig.linking.scan.stretches import find_stretches
 from spacy_disambig.linking.setting import Setting
@@ -85,15 +85,30 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
         return True
     is_small_number = all(piece.sort == Sort.NUMBER and len(piece.key) < SHORTEST_PART for piece in name.own)
     is_understood = any(span.names_a_thing if span.table else span.phrase.proform for span in spans)
-    return name.is_within_one_name and not (is_small_number or is_understood)
+    adds_details = len(spans) > 1 and name.has("all_explained")  # "rain jacket, olive, medium"
+    return (
+        name.is_within_one_name and not is_small_number and (adds_details or (name.is_unbroken and not is_understood))
+    )
 
 
 def propose_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[tuple[Name, float]]:
     """Those that may well be the better reading, each with the number of words that it is expected to explain."""
     score = bundled_network("reading").score
     for name, _, observations in find_rivals(chunked, setting, read):
-        if (chance := 1 / (1 + math.exp(-score(observations)))) >= _WORTH_RANKING:
+        chance = 1.0 if _is_absent(name) else 1 / (1 + math.exp(-head_start(name) - score(observations)))
+        if chance >= _WORTH_RANKING:
             yield name, chance * len(name.own)
+
+
+def head_start(name: Name) -> float:
+    """The log-odds that the network corrects. For a rare word or a code, the scan's own fit says much already."""
+    return 0 if name.is_plain else min(max(name.score, 0), MARGIN)
+
+
+def _is_absent(name: Name) -> bool:
+    """Its code or number contradicts, so no part of it may be linked either."""
+    is_one_name = name.is_unbroken and not name.has("words_dropped")
+    return name.is_contradicted and is_one_name and (len(name.own) > 1 or name.has("other_code"))
 
 
 def _first_offset(phrase: Phrase) -> int:

@@ -90,7 +90,8 @@ class Name:
     @lazy
     def is_plain(self) -> bool:
         """It rests on everyday words and bare numbers, spelt as the world spells them."""
-        return not (any(piece.is_marked for piece in self.own) or self.has("respelt") or self.has("clipped"))
+        is_respelt = self.has("respelt") and any(piece.sort != Sort.NUMBER for piece in self.own)
+        return not (any(piece.is_marked for piece in self.own) or is_respelt or self.has("clipped"))
 
     @property
     def is_unbroken(self) -> bool:
@@ -101,9 +102,10 @@ class Name:
 
     @property
     def is_within_one_name(self) -> bool:
+        """All that the best candidate explains is from one of its names."""
         alignment = self.candidates[0].alignment
         own = [alignment.bits[i] for i in explained(alignment, self.stretch, self.window)]
-        return self.is_unbroken and any(all(bits & name for bits in own) for name in alignment.spelt.names)
+        return any(all(bits & name for bits in own) for name in alignment.spelt.names)
 
     @property
     def is_only_traits(self) -> bool:
@@ -170,7 +172,9 @@ def scan(stretch: Stretch, scope: Scope, weights: Weights) -> Iterator[Name]:
             wide = window = range(min(start, firm[0]), max(stop, firm[-1] + 1))
         if candidates := compare(alignments, stretch, wide, weights, is_cut):
             yield Name(stretch, wide, candidates)
-        if alignments and not (is_title or (candidates and candidates[0].score > _CLOSE)):
+        # "Night Ferry two" is not Night Ferry with a word to spare.
+        is_settled = candidates and (candidates[0].score > _CLOSE or Name(stretch, wide, candidates).is_contradicted)
+        if alignments and not (is_title or is_settled):
             within = wide or range(len(stretch.pieces))
             window = range(*max(_best_run(alignment, stretch, within) for alignment in alignments)[1:]) or wide
             if window != wide and (candidates := compare(alignments, stretch, window, weights, is_cut or bool(wide))):
