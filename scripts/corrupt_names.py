@@ -32,7 +32,23 @@ PERSON_FRAMES = (
     "I spoke to {} yesterday",
     "send it to {}",
 )
-EPITHETS = ("lovely", "wretched", "famous", "faithful", "silly", "usual", "dusty", "handy", "nice", "blasted", "poor")
+EPITHETS = (
+    "lovely",
+    "wretched",
+    "famous",
+    "faithful",
+    "silly",
+    "usual",
+    "dusty",
+    "handy",
+    "nice",
+    "blasted",
+    "poor",
+    "cranky",
+    "elderly",
+    "precious",
+    "stupid",
+)
 PARTS = ("battery", "manual", "lid", "cable", "warranty", "price", "review", "charger", "handle", "update")
 SOUNDS = (
     ("ph", "f"),
@@ -99,7 +115,7 @@ class Corrupter:
                     continue
             else:
                 words = self.respelt(words, is_person)
-            name = " ".join([rng.choice(EPITHETS), *words] if meant and not is_person and rng.random() < 0.1 else words)
+            name = " ".join([rng.choice(EPITHETS), *words] if meant and not is_person and rng.random() < 0.2 else words)
             frame = rng.choice(PERSON_FRAMES if is_person else THING_FRAMES)
             scope = {row, *meant, *rng.sample(self.rows, min(5, len(self.rows)))} if rng.random() < 0.3 else ()
             context = {"scope": [self.world.ids[each] for each in sorted(scope)]} if scope else {}

@@ -15,7 +15,16 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-from labelled_sets import LabelledSet, corrupted_sets, labels_of, own_sets, small_talk_sets, suite_sets, unrelated_sets
+from labelled_sets import (
+    OWN,
+    LabelledSet,
+    corrupted_sets,
+    labels_of,
+    own_sets,
+    small_talk_sets,
+    suite_sets,
+    unrelated_sets,
+)
 from network_training import Example, losses, train
 
 from spacy_disambig.lang.words import content_words
@@ -34,9 +43,11 @@ from spacy_disambig.types import Json
 from spacy_disambig.world.world import World
 
 SAY = 200  # every set counts as this many choices
+SUITES_SAY = 2  # most of the suites are real people's words
 MOST_STRESS = 4  # but none of its choices as more than this many
-SAYS = {"corrupted names": 6, "unrelated talk": 2}  # these are made from many worlds
+SAYS = {"corrupted names": 6, "unrelated talk": 2, "unrelated turns": 1.5}  # these are made from many worlds
 MOST_TURNS = 1500  # of a split
+SHARPNESS = {"reference": 1.5}  # chosen on worlds that were left out
 EITHER_WILL_DO = 0.1  # the weight of preferring the chunker where both readings are right
 SEEN: dict[tuple[int, int], list[Observations]] = {}  # in the turn that is being replayed, by each span's offsets
 
@@ -127,7 +138,11 @@ def balanced(examples: list[Example]) -> list[Example]:
     sizes: dict[str, float] = defaultdict(float)
     for one in examples:
         sizes[one.source] += one.weight
-    shares = {source: min(MOST_STRESS, SAYS.get(source, 1) * SAY / size) for source, size in sizes.items()}
+    own = {path.name for path in OWN.iterdir()}
+    shares = {
+        source: min(MOST_STRESS, SAYS.get(source, 1 if source in own else SUITES_SAY) * SAY / size)
+        for source, size in sizes.items()
+    }
     return [one._replace(weight=one.weight * shares[one.source]) for one in examples]
 
 
@@ -151,7 +166,7 @@ def main() -> None:
     for name in args.only:
         examples = balanced([example for labelled in sets for example in NETWORKS[name](labelled)])
         fitted, held = ([one for one in examples if (one.source in args.without) == side] for side in (False, True))
-        network = train(fitted)
+        network = train(fitted, SHARPNESS.get(name, 1))
         Path(learned.__file__).with_name(f"{name}.network.json").write_text(network.to_json(), encoding="utf-8")
         learned.bundled_network.cache_clear()
         for what, part in (("fitted to", fitted), ("left out", held)):

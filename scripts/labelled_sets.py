@@ -21,8 +21,8 @@ from spacy_disambig.world.world import World
 
 OWN = Path(__file__).parents[1] / "labelled"
 SPLITS = ("study", "train")
-LARGE = 1000  # entities
-TRAPS = 0.3  # labelled/ has more ordinary uses of the world's words than real talk does
+LARGE, PRICED = 1000, 10  # entities
+TRAPS = 0.25  # labelled/ has more ordinary uses of the world's words than real talk does
 CORRUPTED, UNRELATED, SMALL_TALK = 100, 150, 400  # turns for each world
 
 
@@ -39,6 +39,7 @@ class LabelledSet:
     language: str = "en"
     is_exhaustive: bool = True  # a phrase with no label refers to nothing
     ignored_types: tuple[str, ...] = ()  # these have no labels even so
+    is_about_names: bool = False  # its labels say nothing of entities without a proper name
     weight_of_silence: float = 1.0  # of a phrase that refers to nothing
 
     def replay(self) -> Iterator[tuple[Json, Work, Outcome]]:
@@ -58,6 +59,8 @@ class LabelledSet:
     def right_rows(self, span: Span, rows: set[int], turn: Json, world: World) -> set[int] | None:
         """Which of a span's candidates are right, if any. None where the labels don't say."""
         labels = labels_of(span, turn)
+        if self.is_about_names and not all(world.profiles[row].proper for row in rows):
+            return None
         if right := rows.intersection(world.rows_of([key for label in labels for key in label.get("entities", ())])):
             return right
         if span.absorbed:
@@ -120,8 +123,13 @@ def small_talk_sets(own: list[LabelledSet], suites: list[LabelledSet]) -> Iterat
 
 
 def unrelated_sets(prose: Path, worlds: list[LabelledSet]) -> Iterator[LabelledSet]:
-    """Talk about another world. Each world gets a stretch of its own, as one dialogue."""
+    """Talk about another world. Each gets a stretch of its own as one dialogue, and one as turns that stand alone."""
     talk = iter(read_turns(prose / "log.jsonl"))
     for other in worlds:
         made = [{"dialogue": "", "text": turn["text"], "gold": []} for turn in islice(talk, UNRELATED)]
         yield LabelledSet("unrelated talk", other.world, made)
+        # Alone, "the door" may as well be this world's. But a proper name that nobody sells is not meant by chance.
+        profiles = other.load().profiles
+        if sum("price" in profiles[row].measures for row in other.load().rows.values()) < PRICED:
+            alone = [{"text": turn["text"], "gold": []} for turn in islice(talk, UNRELATED)]
+            yield LabelledSet("unrelated turns", other.world, alone, is_about_names=True)

@@ -52,8 +52,11 @@ class Batch:
         return -np.log(right), np.bincount(self.places, gradient[self.is_row]).astype(float)[:, None]
 
 
-def train(examples: Sequence[Example]) -> SmallNetwork:
-    """Several networks, side by side in one, since their mean varies less from one fit to the next."""
+def train(examples: Sequence[Example], sharpness: float = 1.0) -> SmallNetwork:
+    """Several networks, side by side in one, since their mean varies less from one fit to the next.
+
+    Dropout and decay pull the scores toward 0, which a `sharpness` above 1 makes up for.
+    """
     fix_random_seed(0)
     counts = Counter(name for one in examples for name in set().union(*one.rows))
     names = sorted(name for name, count in counts.items() if count >= RAREST)
@@ -64,8 +67,10 @@ def train(examples: Sequence[Example]) -> SmallNetwork:
     hidden, output = network.model.layers
     for name in "Wb":
         hidden.set_param(name, np.concatenate([member[0].get_param(name) for member in members]))
-    output.set_param("W", np.concatenate([member[1].get_param("W") for member in members], axis=1) / MEMBERS)
-    output.set_param("b", np.mean([member[1].get_param("b") for member in members], axis=0))
+    output.set_param(
+        "W", np.concatenate([member[1].get_param("W") for member in members], axis=1) * sharpness / MEMBERS
+    )
+    output.set_param("b", np.mean([member[1].get_param("b") for member in members], axis=0) * sharpness)
     return network
 
 

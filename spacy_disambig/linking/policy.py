@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 
+from spacy_disambig.linking.evidence.ordinary import DOUBTS
 from spacy_disambig.linking.model import Network, may_be_no_reference
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.listing import LISTED, Scored, count, listed
@@ -48,7 +49,10 @@ def decide(span: Span, ranked: list[Scored], world: World, tuning: Tuning) -> De
         return None if any(may_be_no_reference(item) or item.match.guess for item in ranked) else Decision("unknown")
     if tuning.policy == "strict":
         return _decide_strictly(span, ranked)
-    members = [item for item in ranked if item.score >= 0] or ranked[:1]
+    # A doubt that the words refer at all is the same for every candidate, so it says nothing of who is in a set.
+    shared = [term for term in ranked[0].terms if term.feature in DOUBTS]
+    floor = sum(tuning.weights.weigh(shared)) if shared and not tuning.network else 0
+    members = [item for item in ranked if item.score >= floor] or ranked[:1]
     if ranked[0].match.needs_asking and tuning.policy != "guess" and not ranked[0].strength("remembered"):
         floor = ranked[0].probability * WORTH_ASKING
         return Decision("ambiguous", [item for item in members if item.probability >= floor])

@@ -29,6 +29,7 @@ REASONS = DOUBTS | {"used_as_name": '"{}" is used as a name', "not_this_one": "i
 _ON_TOP = frozenset({"cue", "known", "remembered", "idiom"})  # these count on top of the network's odds
 _SURE = 2.3  # log-odds; a smaller doubt is dropped, so that a plain reference has a plain reason
 _PLAIN = 1.0
+_LONGEST_NUMBER = 5  # digits
 _MOST_OBSERVED = 3  # of the candidates that are equally good
 
 
@@ -37,9 +38,9 @@ def may_be_ordinary(span: Span) -> bool:
     head, phrase = span.head, span.phrase
     if head is None or head not in span.words:
         return False
-    return phrase.is_scanned or (
-        bool(head.lex.tags) and not (phrase.chosen or (head.text.isdigit() and len(head.text) > 4))
-    )
+    is_serial = head.text.isdigit() and len(head.text) > _LONGEST_NUMBER
+    is_everyday = (bool(head.lex.tags) and not is_serial) or (span.modifies_another and not head.capital)
+    return phrase.is_scanned or (is_everyday and not phrase.chosen)
 
 
 def leaders(table: Table) -> tuple[float, list[Row]]:
@@ -86,12 +87,14 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
     if span.head is None or not may_be_ordinary(span):
         return None
     promised, rows = leaders(table)
-    if promised >= _PLAIN and all(_has_rare_word(span, row) for row in rows):
-        return None  # what is plainly a name means the same in any sentence
-    odds, match = _log_odds(rows, span, situation, promised), rows[0].match
-    if min(odds, promised) >= _SURE or (odds >= promised and not span.phrase.is_scanned):  # only the scan is too shy
+    # What is plainly a name means the same in any sentence.
+    is_plain = promised >= _PLAIN and all(_has_rare_word(span, row) for row in rows)
+    odds = max(promised, _SURE + 1) if is_plain else _log_odds(rows, span, situation, promised)
+    match = rows[0].match
+    is_lifted = odds > promised and span.phrase.is_scanned  # only the scan is ever too shy
+    if not (is_lifted or odds < min(promised, _SURE)):
         return None
-    if odds > promised:
+    if is_lifted:
         level = "used_as_name"
     elif isinstance(match.origin, Scanned) and match.origin.is_near_miss:
         level = "not_this_one"  # the words do refer, so with no better candidate the mention is unknown

@@ -99,6 +99,7 @@ def observe_phrase(span: Span, head: Word, situation: Situation) -> Observations
     phrase, language, lex = span.phrase, situation.language, head.lex
     opening = situation.around(span.start, span.start, 1)[1][0]
     modifier = next((first for first, second in pairwise(span.words) if second is head), None)
+    is_described = modifier is not None and Pos.ADJECTIVE in modifier.lex.tags[:2] and modifier.text.isalpha()
     return (
         *observe_talk(situation),
         *observe_place(phrase, span.start, head.end, situation),
@@ -106,7 +107,7 @@ def observe_phrase(span: Span, head: Word, situation: Situation) -> Observations
         f"determiner_{phrase.determiner}",
         f"opens_with_{opening.lex.form if opening.lex.role else ''}",
         f"mainly_{lex.tags[:1]}",
-        f"modifier_{sort_of([modifier] if modifier else [])}",
+        f"modifier_{Pos.ADJECTIVE if is_described else sort_of([modifier] if modifier else [])}",
         *[f"tag_{tag}" for tag in lex.tags],
         *steps("words", len(span.words), (2, 3)),
         *steps("candidates", span.table.nearest.size, (2, 4, 12)),
@@ -119,7 +120,6 @@ def observe_phrase(span: Span, head: Word, situation: Situation) -> Observations
             capital=head.capital,
             capital_inside=head.marked_as_name,
             capital_modifier=modifier and modifier.marked_as_name,
-            may_be_adjective=modifier and Pos.ADJECTIVE in modifier.lex.tags,
             argument=span.role,
             object=span.role == OBJECT,
             of_an_action=span.verb.partition(" ")[0] in language.commands.verbs,

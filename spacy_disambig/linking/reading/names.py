@@ -21,7 +21,7 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.mentions.chunker import Chunked
-from spacy_disambig.mentions.phrase import Phrase, Proposal
+from spacy_disambig.mentions.phrase import POINTING, Phrase, Proposal
 from spacy_disambig.mentions.tagging import LONGEST_REQUEST
 from spacy_disambig.world.world import World
 
@@ -79,16 +79,39 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
             row.is_among(name.leaders) and explained.isdisjoint(code.words[:1]) and bool(code.words)
         )
 
-    if not name.is_contradicted and any(span.is_missing and span.table.misses.any(is_contradicted) for span in spans):
-        return False
-    if not name.is_plain:
+    if name.is_contradicted:
         return True
+    if not any(piece.is_marked for piece in name.own) and any(span.phrase.proform for span in spans):
+        return False
+    if any(span.is_missing and span.table.misses.any(is_contradicted) for span in spans):
+        return False
+    if name.has("words_dropped") and (name.is_only_traits or any(_only_modifies(name, span) for span in spans)):
+        return False  # "my Tern toaster" is no other Tern
+    if not name.is_plain:
+        return len(spans) != 1 or not _covers(spans[0], name) or _narrows(name, spans[0])
     is_small_number = all(piece.sort == Sort.NUMBER and len(piece.key) < SHORTEST_PART for piece in name.own)
-    is_understood = any(span.names_a_thing if span.table else span.phrase.proform for span in spans)
+    is_understood = any(span.table and span.names_a_thing for span in spans)
     adds_details = len(spans) > 1 and name.has("all_explained")  # "rain jacket, olive, medium"
     return (
         name.is_within_one_name and not is_small_number and (adds_details or (name.is_unbroken and not is_understood))
     )
+
+
+def _only_modifies(name: Name, span: Span) -> bool:
+    """ "The *bell* tower". With no determiner, the words may be a list."""
+    last = span.phrase.words[-1]
+    is_noun = last.lex.tags[:1] == Pos.NOUN and Pos.THING in last.lex.tags
+    return name.is_plain and is_noun and last.start >= name.end and span.phrase.determiner in POINTING
+
+
+def _narrows(name: Name, span: Span) -> bool:
+    leaders = name.leaders
+    is_fewer = span.table.where(lambda row: row.is_among(leaders)).size == len(leaders) < closest(span.table).size
+    return is_fewer and name.has("all_explained") and not span.is_plural
+
+
+def _covers(span: Span, name: Name) -> bool:
+    return span.is_named_outright and span.words[0].start <= name.start and name.end <= span.words[-1].end
 
 
 def propose_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[tuple[Name, float]]:

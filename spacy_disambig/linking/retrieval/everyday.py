@@ -256,6 +256,7 @@ def _narrowed(table: Table, span: Span, head: Word, setting: Setting) -> Table:
         return table
     is_set = bool(phrase.quantifier) or head.lex.plural
     is_owned = phrase.owner is not None or phrase.determiner in _OWNING
+    is_own_kin = phrase.determiner == Role.MY and head.key in setting.language.kin and phrase.clause.imperative
     is_described = is_only_described(span, setting.language)
     names_another = span.is_missing and span.names_a_thing
     if names_another and any(match.name and match.name.length > 1 for match in span.table.misses.matches):
@@ -263,6 +264,8 @@ def _narrowed(table: Table, span: Span, head: Word, setting: Setting) -> Table:
 
     def is_allowed(row: Row) -> bool:
         match, found = row.match, everyday(row.match)
+        if is_own_kin and found.tie.relation == Relation.SAME and found.source in (Source.OWN, Source.VALUE):
+            return not match.doubted  # a list of contacts says what each is to its owner: "my mother", for "mum"
         is_kin = head.key in setting.language.kin and not found.tie.is_listed and found.own != head.key
         if is_kin or (is_owned and found.tie.sort == Sort.PERSON):
             return False  # "my kid" and "the daughter" are relations

@@ -129,7 +129,7 @@ def _like_a_word(piece: Piece, spelt: Spelt, typos: TypoPolicy, language: Langua
                 and typos.allows(said, own.closed)
             ):
                 return Way.TYPO, bit
-    if clipping := as_clipping(piece, language):
+    if not spelt.profile.person and (clipping := as_clipping(piece, language)):  # people have nicknames instead
         for bit, own in spelt.words:
             if own.key.startswith(clipping) and len(own.key) > len(piece.key):
                 return Way.CLIPPED, bit

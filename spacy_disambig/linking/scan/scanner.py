@@ -173,7 +173,8 @@ def scan(stretch: Stretch, scope: Scope, weights: Weights) -> Iterator[Name]:
         if candidates := compare(alignments, stretch, wide, weights, is_cut):
             yield Name(stretch, wide, candidates)
         # "Night Ferry two" is not Night Ferry with a word to spare.
-        is_settled = candidates and (candidates[0].score > _CLOSE or Name(stretch, wide, candidates).is_contradicted)
+        name = Name(stretch, wide, candidates)
+        is_settled = candidates and (name.score > _CLOSE or name.is_contradicted or name.has("extra_code"))
         if alignments and not (is_title or is_settled):
             within = wide or range(len(stretch.pieces))
             window = range(*max(_best_run(alignment, stretch, within) for alignment in alignments)[1:]) or wide

@@ -1,15 +1,20 @@
 """Find the words that make a scan worth its time. Most turns have none, so this must cost next to nothing."""
 
+from collections.abc import Iterator
+from itertools import pairwise
 from typing import Final
 
-from spacy_disambig.lang.flags import Pos
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.pieces import Sort, is_symbol, read_pieces, unit_of
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.scan.shortlist import seed_of
 from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.tagging import DETERMINERS, EDGE
+from spacy_disambig.mentions.tokens import NOUN
 from spacy_disambig.world.world import World
 
 _SEVERAL = 3
+_AFTER_A_TRUE_VERB = DETERMINERS | {Role.ALL, Role.BOTH, Role.LINK}
 
 
 class _Promise:
@@ -23,7 +28,7 @@ class _Promise:
 
 
 def find_starts(chunked: Chunked, world: World, is_wide: bool) -> set[int]:
-    """Their offsets. A wide scan starts at any word of the world's too, unless the chunker took it for a mere verb."""
+    """Their offsets. A wide scan starts at any word of the world's too, and at a verb that may be one of its nouns."""
     starts, run, best = set[int](), list[Word](), _Promise.NONE
     for word in (*chunked.words, None):
         if word is not None and (promise := _promise_here(word, world)):
@@ -34,18 +39,21 @@ def find_starts(chunked: Chunked, world: World, is_wide: bool) -> set[int]:
             if best == _Promise.NAME or len(run) >= (2 if best == _Promise.ODD else _SEVERAL) or is_signed:
                 starts.update([each.start for each in run], [run[-1].end] * is_signed)
             run, best = [], _Promise.NONE
-    return starts | _worlds_words(chunked, world) if is_wide else starts
+    return starts.union(_worlds_words(chunked, world)) if is_wide else starts
 
 
-def _worlds_words(chunked: Chunked, world: World) -> set[int]:
+def _worlds_words(chunked: Chunked, world: World) -> Iterator[int]:
     vocabulary = world.vocabulary
-    known = [word for word in chunked.words if word.lex.key in vocabulary.words and not word.lex.role]
-    in_phrases = {word.start for phrase in chunked.phrases_and_owners() for word in phrase.words} if known else ()
-    return {
-        word.start
-        for word in known
-        if word.start in in_phrases or (word.key in vocabulary.heads and (word.capital or Pos.THING in word.lex.tags))
-    }
+    for tokens in chunked.tokens:
+        for token, after in pairwise([*tokens, EDGE]):
+            if token.role == NOUN:
+                yield from (
+                    word.start for word in token.words if word.lex.key in vocabulary.words and not word.lex.role
+                )
+            elif token.role == Role.VERB and len(token.words) == 1 and after.role not in _AFTER_A_TRUE_VERB:
+                word = token.first
+                if word.key in vocabulary.heads and (word.capital or Pos.THING in word.lex.tags):
+                    yield word.start
 
 
 def _promise_here(word: Word, world: World) -> int:
