@@ -44,8 +44,14 @@ from spacy_disambig.world.world import World
 
 SAY = 200  # every set counts as this many choices
 SUITES_SAY = 2  # most of the suites are real people's words
-MOST_STRESS = 4  # but none of its choices as more than this many
-SAYS = {"corrupted names": 6, "unrelated talk": 2, "unrelated turns": 1.5}  # these are made from many worlds
+MOST_STRESS = 6  # but none of its choices as more than this many
+SAYS = {
+    "hamlet": 3,
+    "ermita": 2,
+    "corrupted names": 6,
+    "unrelated talk": 2,
+    "unrelated turns": 1.5,
+}  # the basic cases, and sets of many worlds
 MOST_TURNS = 1500  # of a split
 SHARPNESS = {"reference": 1.5}  # chosen on worlds that were left out
 EITHER_WILL_DO = 0.1  # the weight of preferring the chunker where both readings are right

@@ -81,7 +81,7 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
 
     if name.is_contradicted:
         return True
-    if not any(piece.is_marked for piece in name.own) and any(span.phrase.proform for span in spans):
+    if not any(piece.is_marked for piece in name.own) and any(map(_needs_grammar, spans)):
         return False
     if any(span.is_missing and span.table.misses.any(is_contradicted) for span in spans):
         return False
@@ -97,11 +97,17 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
     )
 
 
+def _needs_grammar(span: Span) -> bool:
+    """ "The blue one", "all the fans"."""
+    return bool(span.phrase.proform or span.phrase.quantifier)
+
+
 def _only_modifies(name: Name, span: Span) -> bool:
     """ "The *bell* tower". With no determiner, the words may be a list."""
     last = span.phrase.words[-1]
     is_noun = last.lex.tags[:1] == Pos.NOUN and Pos.THING in last.lex.tags
-    return name.is_plain and is_noun and last.start >= name.end and span.phrase.determiner in POINTING
+    is_own_phrase = name.is_plain or Pos.PERSON in last.lex.tags  # "the Harbour Guild *leader*"
+    return is_own_phrase and is_noun and last.start >= name.end and span.phrase.determiner in POINTING
 
 
 def _narrows(name: Name, span: Span) -> bool:
