@@ -245,20 +245,28 @@ class Argument:
 
 @dataclass(frozen=True, slots=True)
 class Command:
-    """One verb of a command or request, in its base form and with its particle. It is `negated` in "don't open it"."""
+    """One verb of a command or request, in its base form and with its particle. It is `negated` in "don't open it".
+
+    `action` is the same for all verbs that mean the same: "take" for "grab". A `direction` is where "go" goes.
+    """
 
     verb: str
     negated: bool
     arguments: tuple[Argument, ...]
+    action: str = ""
+    direction: str | None = None
 
     def to_dict(self) -> Json:
         """As it appears in an annotated log."""
-        return {"verb": self.verb, "negated": self.negated, "arguments": [one.to_dict() for one in self.arguments]}
+        arguments = [one.to_dict() for one in self.arguments]
+        record: Json = {"verb": self.verb, "negated": self.negated, "arguments": arguments, "action": self.action}
+        return record | {"direction": self.direction} if self.direction else record
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Command":
         """Read what `to_dict` gave."""
-        return cls(record["verb"], record["negated"], tuple(map(Argument.from_dict, record["arguments"])))
+        verb, arguments = record["verb"], tuple(map(Argument.from_dict, record["arguments"]))
+        return cls(verb, record["negated"], arguments, record.get("action", verb), record.get("direction"))
 
 
 @dataclass(frozen=True, slots=True)

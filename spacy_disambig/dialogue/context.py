@@ -53,6 +53,7 @@ _READERS: Readers = {
     "policy": read_policy,
     "remember": _read_switch,
     "quotes": _read_quotes,
+    "in_view": _read_ids,
 }
 CONTEXT_KEYS = tuple(_READERS)
 
@@ -84,6 +85,7 @@ def check_ids(context: Json, world: World) -> None:
             for entity in context.get("scope") or ()
             if entity not in world.rows and not world.holds_things(entity)
         ],
+        "in_view": [entity for entity in context.get("in_view") or () if entity not in world.rows],
         "pending": [] if any(entity in world.rows for entity in options) else options,
     }
     for key, entities in unheard_of.items():
@@ -105,7 +107,7 @@ def lasting_context(context: Json) -> Json:
 def make_setting(
     context: Json, speaker: str | None, last_other_speaker: str | None, world: World, coverage: float = 1.0
 ) -> Setting:
-    scope = world.scope(tuple(context["scope"])) if "scope" in context else None
+    scope = world.scope(tuple(context["scope"]), tuple(context.get("in_view", ()))) if "scope" in context else None
     return Setting(
         world, scope, context.get("location"), speaker, context.get("addressee", last_other_speaker), coverage
     )

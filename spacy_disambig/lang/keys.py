@@ -31,7 +31,7 @@ _OPEN = (
         "quantities",
         "variants/names",
     ),
-    *("commands/*", "states/*", "relations/*", "nouns/*"),
+    *("actions/*", "commands/*", "states/*", "relations/*", "nouns/*"),
     *("positions/low", "positions/high", "facing/directions", "terms/*", "grammar/contractions", "grammar/sandhi"),
     *(f"grammar/inflection/{table}" for table in ("shortened", "comparatives", "conjugations", "verbs")),
 )

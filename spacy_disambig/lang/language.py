@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import Any, NamedTuple
 
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.lang.actions import Actions
 from spacy_disambig.lang.commands import CommandWords
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import Grammar
@@ -146,6 +147,7 @@ class Language:
         self.scales = [_scale(table) for table in data["scales"].values()]
         self.quantities = Quantities(data)
         self.commands = CommandWords(data)
+        self.actions = Actions(data)
         self.states = States(data)
         self.relations = Relations(data)
         self.nouns = Nouns(data)

@@ -2,6 +2,8 @@
 
 from collections.abc import Set
 
+from spacy_disambig.caching import lazy
+from spacy_disambig.world.concealment import is_hidden, is_shut, may_conceal
 from spacy_disambig.world.world import World
 
 Scope = Set[int] | None  # None: the whole world
@@ -28,6 +30,26 @@ class Setting:
         self.speaker = speaker
         self.addressee = addressee
         self._coverage = coverage
+        self.may_conceal = may_conceal(world)
+
+    @lazy
+    def bearer(self) -> frozenset[str]:
+        """The speaker, if they hold or own anything."""
+        speaker = self.speaker
+        return frozenset([speaker] if speaker is not None and self.world.is_pointed_to(speaker) else ())
+
+    @property
+    def is_embodied(self) -> bool:
+        """The speaker is in the world, so it knows what they hold."""
+        return self.speaker is not None and (self.speaker in self.world.rows or bool(self.bearer))
+
+    @lazy
+    def surroundings(self) -> frozenset[int]:
+        """The speaker, the conversation's place and all that they are in. None of those conceals anything from here."""
+        world = self.world
+        rows = world.rows_of([self.speaker or "", self.location or ""])
+        around = (*rows, *world.rows_of(holder for row in rows for holder in world.holders(row)))
+        return frozenset(row for row in around if is_hidden(world, row) or is_shut(world, row))
 
     @property
     def coverage(self) -> float:

@@ -3,13 +3,15 @@
 This follows the lookup of the phrases, since only the world can say whether "light lamp" begins with a verb.
 """
 
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import groupby, islice, takewhile
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
-from spacy_disambig.lang.words import MARKS
+from spacy_disambig.lang.words import MARKS, Word
+from spacy_disambig.mentions.actions import Said, read_action
 from spacy_disambig.mentions.arguments import Arguments, Part
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.leads import base_form, has_ending, opener_before
@@ -80,6 +82,8 @@ class _Reader(Sentence):
             frame.end = (said[-1] if said else tokens[verb.at]).words[-1].end
             arguments = Arguments(self, frame)
             parts |= arguments.read(verb.first, verb.at, end)
+            for own in arguments.frames:
+                read_action(own, self.said_of(own, arguments.parts), self.language)
             if verb.is_reported and frames and not teller:
                 teller, first = frames[-1], verb.at if verb.first == verb.at - 1 else verb.first
                 teller.extras.append(Argument(tokens[verb.at - 1].form, tokens[first].first.start, frame.end))
@@ -90,6 +94,17 @@ class _Reader(Sentence):
             if following and tokens[following.first - 1].role == Role.BREAK:
                 teller = None
         return frames, parts
+
+    def said_of(self, frame: Frame, parts: dict[int, Part]) -> list[Said]:
+        """Its arguments, in the order of the text."""
+        taken = [(part.start, self.nouns[i].end, part.role) for i, part in parts.items() if part.frame is frame]
+        taken += [(extra.start, extra.end, extra.role) for extra in frame.extras]
+        return [Said(role, self.words_between(start, end)) for start, end, role in sorted(taken) if role]
+
+    def words_between(self, start: int, end: int) -> list[Word]:
+        first = bisect_right(self.tokens, start, key=lambda token: token.words[-1].end)
+        tokens = takewhile(lambda token: token.words[0].start < end, islice(self.tokens, first, None))
+        return [word for token in tokens for word in token.words if start <= word.start < end]
 
     def is_name(self, offset: int) -> bool:
         noun = self.noun_at(offset)
@@ -196,10 +211,14 @@ class _Reader(Sentence):
         said = [i for i, token in enumerate(self.tokens) if token.role not in MARKS]
         if len(said) != 1:
             return []
-        if self.is_name((token := self.tokens[said[0]]).first.start):
+        if self.is_name((token := self.tokens[said[0]]).first.start) and not self.is_way(token):
             return []
         is_command = token.form in self.words.alone or token.form in own_verbs(self.world)
         return [_Verb(said[0], said[0], False)] if is_command else []
+
+    def is_way(self, token: Token) -> bool:
+        """A direction is a command, even where an exit is called so."""
+        return len(token.words) == 1 and token.form in self.language.actions.directions
 
     def is_interjection(self, verb: _Verb, end: int) -> bool:
         """ "Wait, the red one" and "no wait" are no commands. "Wait, then go north" has two."""

@@ -5,11 +5,13 @@ It is then no clause of its own, and no statement. linking/reading/holding.py ho
 
 from dataclasses import replace
 
+from spacy_disambig.lang.actions import defaults
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import MARKS, Lexeme, Word, lexeme
 from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS
 from spacy_disambig.mentions.tokens import NOUN, Token
+from spacy_disambig.types import OBJECT
 from spacy_disambig.world.vocabulary import Vocabulary
 
 HELD = "held"  # the kind of link
@@ -70,6 +72,9 @@ class _Reader:
             return
         if not self.has_no_object(verb) or (start := self.start_of_holder(end)) is None:
             return
+        if start > 1 and tokens[start - 1].form in self.language.actions.what and self.is_moving(start - 2):
+            tokens[start - 1].role = Role.EVERYTHING  # "drop what I am carrying"
+            tokens[start - 1].first.lex = replace(tokens[start - 1].first.lex, role=Role.EVERYTHING)
         is_loose, is_relative = tokens[verb].form in self.states.having, self.role(start - 1) in _RELATIVES
         kind = self.language.pronouns.get(tokens[start].form) if end - start == 1 else None
         if not self.is_held(start - 1 - is_relative, is_loose) or (is_loose and kind and kind not in _OWNING):
@@ -82,6 +87,12 @@ class _Reader:
         if kind in _OWNING:
             self.point_at(tokens[verb], kind)
         tokens[start - is_relative : start] = [self.link(tokens[start - is_relative : start], tokens[start])]
+
+    def is_moving(self, i: int) -> bool:
+        """It is a verb for things that are held, or for those that are not; unlike "tell me what I am carrying"."""
+        forms = [token.form for token in self.tokens[max(i - 1, 0) : i + 1]]
+        actions = (self.language.actions.of(verb) for verb in (forms[-1], " ".join(forms)))
+        return any("held" in defaults().prefers.get(action, {}).get(OBJECT, ()) for action in actions)
 
     def read_without_subject(self, relative: int, verb: int) -> None:
         """ "La llave que llevo", "la llave que lleva Mott"."""

@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word, is_mark
-from spacy_disambig.types import Argument
+from spacy_disambig.types import OBJECT, Argument
 
 POINTING = (Role.DEFINITE, Role.DEMONSTRATIVE)  # determiners
 
@@ -45,6 +45,10 @@ class Frame:
     start: int  # with what leads up to it
     end: int = 0
     extras: list[Argument] = field(default_factory=list)  # the arguments that are no spans: "to *40%*", "go *up*"
+    action: str = ""  # what the verb does, by its name in lang/actions.toml
+    direction: str = ""  # of `go`
+    target: str = OBJECT  # the role of what it is done to: "at" in "look at the lamp"
+    opened: frozenset[int] = frozenset()  # the containers that the turn's earlier commands open
 
 
 @dataclass(slots=True)

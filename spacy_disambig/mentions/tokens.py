@@ -13,6 +13,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, make_mark, name_key, split_words
 from spacy_disambig.mentions.directions import read_facing
 from spacy_disambig.mentions.phrase import Proposal
+from spacy_disambig.mentions.shorthand import spell_out
 from spacy_disambig.world.vocabulary import Vocabulary
 
 NOUN = ""  # the role of a content word, until it turns out to be a verb
@@ -122,6 +123,8 @@ def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Lan
         words = [part for word in words for part in _split_link(word, vocabulary, language)]
         words = [part for word in words for part in _split_label(word, vocabulary, language)]
         words = [part for word in words for part in _split_count(word, vocabulary, language)]
+    if not language.actions.shorthand.isdisjoint([word.lex.form for word in words]):
+        words = spell_out(words, vocabulary, language)
     known = vocabulary.words
     if [first for first, second in pairwise(words) if first.lex.form + second.lex.key in known]:
         words = _close_compounds(words, text, vocabulary, language)
@@ -229,9 +232,7 @@ def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, langu
             and last.lex.form + word.key in vocabulary.words
             and (last.key, word.key) not in vocabulary.pairs
             and last.lex.number is None
-            and (
-                word.joined or not (last.lex.role or word.lex.role or last.possessive or last.lex.tags[:1] == Pos.VERB)
-            )
+            and (word.joined or not (last.lex.role or word.lex.role or last.possessive or _is_verb(closed, language)))
         ):
             lex = lexeme(last.lex.form + word.lex.form, language)
             closed[-1] = replace(
@@ -240,6 +241,15 @@ def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, langu
         else:
             closed.append(word)
     return closed
+
+
+def _is_verb(words: list[Word], language: Language) -> bool:
+    """Whether the last of these may be one. In "sell lock pick", "lock" is not."""
+    before = words[-2] if len(words) > 1 else None
+    is_object = before is not None and (
+        is_article(before) or before.lex.role == Role.MY or before.lex.form in language.actions.by_verb
+    )
+    return words[-1].lex.tags[:1] == Pos.VERB and not is_object
 
 
 def _function_length(words: list[Word], start: int, language: Language) -> int:

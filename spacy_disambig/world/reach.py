@@ -21,6 +21,7 @@ class Link:
     HOLDERS: Final = "holders"  # those, and theirs in turn
     HOLDERS_OF_PARTS: Final = "holders_of_parts"  # the same, but only for what is part of something
     PLACE: Final = "place"  # its location, or else that of what it is part of
+    AROUND: Final = "around"  # its location or else its owner, and theirs in turn: all that it moves with
     ASSOCIATES: Final = "associates"  # what it is related to, and its events
     EVENTS: Final = "events"
 
@@ -98,6 +99,14 @@ class Reach:
         while len(waiting.nodes):
             found.append(self._step(waiting, "location"))
             waiting = self._step(waiting.where(self._index.columns["location"][waiting.nodes] == NOWHERE), "part_of")
+        return _join(found)
+
+    @cached_property
+    def around(self) -> Pairs:
+        found, waiting = [], self.itself
+        while len((waiting := waiting.where(waiting.nodes >= 0)).nodes):
+            unplaced = waiting.where(self._index.columns["location"][waiting.nodes] == NOWHERE)
+            found.append(waiting := _join([self._step(waiting, "location"), self._step(unplaced, "part_of")]))
         return _join(found)
 
     @cached_property

@@ -302,6 +302,12 @@ class World:
                 return () if entity.part_of is None else self.holders(row)
             case Link.NEAREST_HOLDERS:
                 ends = [entity.location, entity.part_of]
+            case Link.AROUND:
+                nearest = entity.location or entity.part_of
+                ends = [nearest]
+                while nearest in self.rows:
+                    entity = self.entities[self.rows[nearest]]
+                    ends.append(nearest := entity.location or entity.part_of)
             case Link.PLACE:
                 ends = [self.place_of(row)]
             case _:
@@ -339,10 +345,11 @@ class World:
         """What is located in it, and its parts that have no location of their own."""
         return {row for row in self._parts[holder] if self.entities[row].location is None}.union(self._located[holder])
 
-    def scope(self, ids: tuple[str, ...]) -> frozenset[int]:
-        rows = self._scopes.get(ids)
+    def scope(self, ids: tuple[str, ...], in_view: tuple[str, ...] = ()) -> frozenset[int]:
+        """These with all that is inside them, and those `in_view` without."""
+        rows = self._scopes.get((ids, in_view))
         if rows is None:
-            rows = self._scopes.keep(ids, frozenset(self.inside(ids).union(self.rows_of(ids))))
+            rows = self._scopes.keep((ids, in_view), frozenset(self.inside(ids).union(self.rows_of(ids + in_view))))
         return rows
 
     def appearance(self, row: int) -> Hashable:
@@ -361,6 +368,13 @@ class World:
     def is_place(self, row: int) -> bool:
         entity = self.entities[row]
         return (entity.type or "").lower() in self.language.place_types or self.holds_things(entity.id)
+
+    def is_of_sort(self, row: int, sort: str) -> bool:
+        """By its type or its noun, it is of one of the language's sorts: a door, a sensor."""
+        (types, nouns), entity, profile = self.language.actions.sorts[sort], self.entities[row], self.profiles[row]
+        if entity.type in types or entity.subtype in types or not nouns.isdisjoint(profile.kinds):
+            return True
+        return not (profile.person or nouns.isdisjoint(profile.heads))
 
     def is_owner(self, row: int) -> bool:
         return self.profiles[row].person or bool(self._parts[self.ids[row]])

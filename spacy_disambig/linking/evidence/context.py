@@ -2,6 +2,7 @@
 
 import math
 
+from spacy_disambig.linking.comparison.preferences import is_at_hand, is_held
 from spacy_disambig.linking.explanations import Quoted
 from spacy_disambig.linking.registry import Kind, Needs, feature
 from spacy_disambig.linking.situation import Situation
@@ -19,10 +20,8 @@ _HOLDER = 0.8  # and of a recent subject that is only its place or owner
 
 @feature("in the same place, {}", needs=Needs.LOCATION, singles_out=True)
 def same_place(table: Table, span: Span, situation: Situation) -> Labelled:
-    place, label = {situation.location or ""}, situation.world.label_of(situation.location or "")
-    return table.column(
-        lambda row: (1, label) if row.leads_to(Link.HOLDERS, place) or row.has_id_among(place) else None
-    )
+    label = situation.world.label_of(situation.location or "")
+    return table.column(lambda row: (1, label) if is_at_hand(row, situation) else None)
 
 
 @feature("nearby, in {}", needs=Needs.LOCATION, singles_out=True)
@@ -31,7 +30,7 @@ def near(table: Table, span: Span, situation: Situation) -> Labelled | None:
     places = situation.places
     if len(places) < 2:
         return None
-    around = table.column(lambda row: row.first_around(places))
+    around = table.column(lambda row: situation.location if is_held(row, situation) else row.first_around(places))
     if set(around.values) <= {situation.location}:
         return None
     nearest = min(around.values, key=places.index)
@@ -46,8 +45,8 @@ def near(table: Table, span: Span, situation: Situation) -> Labelled | None:
 
 @feature("right here", needs=Needs.LOCATION, singles_out=True)
 def here(table: Table, span: Span, situation: Situation) -> Column[bool]:
-    """In the very place, not in one within it."""
-    place = {situation.location or ""}
+    """In the very place, not in one within it; or in the speaker's hands."""
+    place = {situation.location or "", *situation.bearer}
     return table.column(lambda row: row.leads_to(Link.PLACE, place))
 
 

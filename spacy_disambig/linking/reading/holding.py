@@ -1,14 +1,17 @@
 """Hold who carries a thing against its candidates: "the flask *I am holding*", "the key *that Mott has*"."""
 
 from collections.abc import Set
+from dataclasses import replace
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.further import compare_further, hold_against
+from spacy_disambig.linking.comparison.preferences import is_held, wants_held
 from spacy_disambig.linking.comparison.states import state_of
 from spacy_disambig.linking.match import NOT_TRUE, Match
 from spacy_disambig.linking.reading.holders import holders_named, keep_holding
 from spacy_disambig.linking.retrieval.nounless import everything_inside
+from spacy_disambig.linking.retrieval.wholes import fill_everything
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.joins import Relation, join
@@ -66,6 +69,44 @@ def attach_holder(outer: Span, inner: Span, text: str, setting: Setting) -> tupl
         return outer, inner._replace(absorbed=True)
     inner = keep_holding(inner._replace(table=holders, holds=holds, absorbed=True), frozenset(holds), setting)
     return outer._replace(qualifiers=(inner, *outer.qualifiers)), inner
+
+
+def read_ground(spans: list[Span], text: str, setting: Setting) -> list[Span]:
+    """ "The sword on the floor" is one that nobody holds. In "drop the sword on the floor", that is where it goes."""
+    ground = setting.language.actions.ground
+    for i, inner in enumerate(spans):
+        words = inner.phrase.words
+        if i and len(words) == 1 and words[0].key in ground and _says_where_it_lies(spans[i - 1], inner, setting):
+            outer = _lying(spans[i - 1], text[inner.link_start : inner.phrase.end], setting)
+            absorbed = inner._replace(table=EMPTY, absorbed=True, phrase=replace(inner.phrase, link=""))
+            spans = [*spans[: i - 1], outer._replace(end=inner.phrase.end), absorbed, *spans[i + 1 :]]
+    return spans
+
+
+def _says_where_it_lies(outer: Span, inner: Span, setting: Setting) -> bool:
+    phrase, language = inner.phrase, setting.language
+    if phrase.link not in ("in", "from", "of") or not phrase.attaches or phrase.negated or phrase.predicate:
+        return False
+    if any(match.whole for match in inner.table.matches) or phrase.determiner not in ("", Role.DEFINITE):
+        return False
+    is_placing = phrase.clause.verb in language.placing_verbs or phrase.clause.verb in language.shifting_verbs
+    is_goal = phrase.link == "in" and (is_placing or bool(wants_held(outer, setting)))
+    return not is_goal and bool(setting.world.vocabulary.bearers) and (bool(outer.table) or outer.is_everything)
+
+
+def _lying(span: Span, quote: str, setting: Setting) -> Span:
+    """Rather right in the place than on a table there, though the record may not say what is on the floor."""
+    place = {setting.location or ""}
+
+    def is_loose(row: Row) -> bool:
+        return not (row.is_carried or is_held(row, setting))
+
+    if span.is_everything:
+        span = fill_everything(span, setting)
+    span = hold_against(span, setting, is_loose, NOT_TRUE.about(quote), quote)
+    if span.table.any(lambda row: row.leads_to(Link.LOCATION, place)):
+        return hold_against(span, setting, lambda row: row.leads_to(Link.LOCATION, place), NOT_TRUE.about(quote))
+    return span
 
 
 def _holders(inner: Span, setting: Setting) -> Table:

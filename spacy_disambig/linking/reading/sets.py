@@ -7,8 +7,10 @@ from spacy_disambig.linking.comparison.closeness import named_beyond_doubt
 from spacy_disambig.linking.comparison.degrees import extreme_test
 from spacy_disambig.linking.comparison.further import compare_further
 from spacy_disambig.linking.comparison.nouns import as_written_test
+from spacy_disambig.linking.comparison.preferences import wants_held
 from spacy_disambig.linking.evidence.stacks import has_stacks
 from spacy_disambig.linking.match import NOT_MEANT, Match
+from spacy_disambig.linking.reading.verb_sets import narrow_by_verb
 from spacy_disambig.linking.registry import Stage, constrain
 from spacy_disambig.linking.retrieval.wholes import fill_everything, with_cases
 from spacy_disambig.linking.setting import Setting
@@ -47,6 +49,7 @@ def _settle(span: Span, named: dict[str, int], setting: Setting) -> Span:
         return span._replace(many=False, from_stack=True)
     if not span.many:
         return with_cases(span, setting)
+    span = narrow_by_verb(span, setting) if span.frame and not span.phrase.entity else span
     return _narrow_set(span, frozenset(holder for holder, start in named.items() if start < span.start), setting)
 
 
@@ -115,7 +118,8 @@ def _narrow_set(span: Span, holders: frozenset[str], setting: Setting) -> Span:
     within, is_uncertain = [], span.uncertain_set
     if not span.qualifiers:
         is_bare = not (phrase.quantifier or any(match.matched for match in table.matches))
-        within = [holders, here] if is_bare or (count is not None and table.size > count) else [holders]
+        is_near = is_bare or (count is not None and table.size > count) or _is_fetched(span, setting)
+        within = [holders, here | setting.bearer if here else here] if is_near else [holders]
     for inner in span.qualifiers:
         if not inner.many and len({frozenset(rows) for rows in inner.holds.values()}) > 1:
             # "The lamps in the tower", with two towers: the one that they are in, or else a question.
@@ -124,6 +128,11 @@ def _narrow_set(span: Span, holders: frozenset[str], setting: Setting) -> Span:
     span = constrain(span._replace(within=tuple(filter(None, within))), setting, Stage.SET)
     most = 1 if phrase.is_share and span.verb else count  # "drop some of the keys" does not say which
     return span._replace(uncertain_set=is_uncertain or (most is not None and span.table.size > most))
+
+
+def _is_fetched(span: Span, setting: Setting) -> bool:
+    """ "Take all the keys" is those that are here."""
+    return setting.is_embodied and wants_held(span, setting) is False
 
 
 def _holders_named(spans: list[Span], world: World) -> dict[str, int]:

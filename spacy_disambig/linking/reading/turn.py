@@ -1,16 +1,17 @@
 """Read a turn: choose its spans, give each a table, and let them narrow each other. No history is needed for that."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from operator import attrgetter
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.linking.comparison.further import compare_further
+from spacy_disambig.linking.constraints.reach import keep_within_reach
 from spacy_disambig.linking.match import NOT_MEANT, HeadMatch
 from spacy_disambig.linking.reading.bare import read_names
 from spacy_disambig.linking.reading.choice import choose_spans
-from spacy_disambig.linking.reading.counts import with_count
+from spacy_disambig.linking.reading.commands import with_commands, with_frames
 from spacy_disambig.linking.reading.details import gather_details
+from spacy_disambig.linking.reading.holding import read_ground
 from spacy_disambig.linking.reading.lists import share_heads, share_leading_nouns
 from spacy_disambig.linking.reading.ordinals import read_ordinals
 from spacy_disambig.linking.reading.qualifiers import Attacher
@@ -26,9 +27,7 @@ from spacy_disambig.linking.retrieval.synonyms import guess_nouns
 from spacy_disambig.linking.retrieval.wholes import fill_bare_plural, fill_here
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
-from spacy_disambig.linking.table.table import EMPTY
 from spacy_disambig.mentions.chunker import Chunked
-from spacy_disambig.mentions.commands import read_commands
 from spacy_disambig.mentions.phrase import Phrase
 from spacy_disambig.mentions.retractions import find_retractions
 from spacy_disambig.mentions.tagging import LONGEST_REQUEST
@@ -52,10 +51,12 @@ def read_turn(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
 
 def _read(chunked: Chunked, setting: Setting, amendments: Sequence[Amendment]) -> tuple[Chunked, list[Span]]:
     chunked, spans = read_with_ranges(chunked, setting, _find_spans)
-    chunked, spans = _with_commands(chunked, with_nouns(spans, amendments, setting), setting)
+    chunked, spans = with_commands(chunked, with_nouns(spans, amendments, setting), setting)
     spans = with_roles((chunked, spans), amendments)
     spans = [_with_possessor(span, setting) if span.phrase.possessor else span for span in spans]
-    spans = read_relations(spans, chunked.text, setting, _combine)
+    taken = [span for span in spans if span.frame] if chunked.frames and setting.world.relations.exist else []
+    spans = read_relations(spans, chunked.text, setting, lambda run, *rest: _combine(with_frames(run, taken), *rest))
+    spans = with_frames(spans, taken) if taken else spans
     # The other steps work within a sentence, and most sentences of a conversation name nothing.
     busy = {span.phrase.clause.sentence for span in spans if span.names_something or span.phrase.owner}
     idle = _mark_rejected([span for span in spans if span.phrase.clause.sentence not in busy])
@@ -73,18 +74,6 @@ def _find_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]
     return chunked, guess_nouns(spans, setting, is_story)
 
 
-def _with_commands(chunked: Chunked, spans: list[Span], setting: Setting) -> tuple[Chunked, list[Span]]:
-    """Tell each span which verb takes it. One that turns out to be a particle names nothing."""
-    frames, parts = read_commands(chunked, spans, setting.world)
-    if not frames:
-        return chunked, spans
-    spans = spans[:]
-    for i, (frame, role, start, count) in parts.items():
-        span = spans[i] if count is None else with_count(spans[i], count)
-        spans[i] = span._replace(frame=frame, role=role, start=start) if role else span.with_table(EMPTY)
-    return replace(chunked, frames=frames), spans
-
-
 def _combine(spans: list[Span], text: str, setting: Setting) -> list[Span]:
     """Let the phrases narrow each other. Returns those that are left standing."""
     attacher, has_tags = Attacher(setting, text), SIGN in text
@@ -92,17 +81,20 @@ def _combine(spans: list[Span], text: str, setting: Setting) -> list[Span]:
     for span in read_ordinals(spans, text, setting):
         if span.head is not None and span.head.lex.role == Role.HERE:
             span = fill_here(span, setting)
-        span, apart = attacher.attach_owner(constrain(span, setting, Stage.PHRASE))
+        span, apart = attacher.attach_owner(constrain(keep_within_reach(span, setting), setting, Stage.PHRASE))
         prepared.append(keep_tagged(span, text, setting) if has_tags else span)
         owners += apart
-    spans = gather_details(attacher.attach_all(prepared), text, setting) if len(prepared) > 1 else prepared
+    spans = prepared
+    if len(prepared) > 1:
+        spans = gather_details(attacher.attach_all(read_ground(prepared, text, setting)), text, setting)
     spans = [_complete(span, text, setting) for span in spans if not span.absorbed]
     if setting.language.grammar.gender is not None:
         spans = [fill_bare_plural(*pair, setting) for pair in zip(spans, [*spans[1:], None], strict=False)]
     spans = sorted(spans + owners, key=_START)
     if has_tags:
         spans = [require_tags(span, text, setting) for span in spans]
-    return settle_numbers(_mark_rejected(_read_properties(spans, setting)), setting)
+    spans = settle_numbers(_mark_rejected(_read_properties(spans, setting)), setting)
+    return [keep_within_reach(span, setting) for span in spans] if setting.may_conceal else spans
 
 
 def _with_possessor(span: Span, setting: Setting) -> Span:
@@ -150,7 +142,7 @@ def _read_properties(spans: list[Span], setting: Setting) -> list[Span]:
     def read(span: Span) -> Span:
         if not (span.is_property and id(span.phrase.clause) in about_a_thing and span.phrase.link in ("", "apart")):
             return span
-        if span.role and span.is_person:  # "give Grace the key"
+        if span.is_person and (span.role or not span.phrase.determiner):  # "give Grace the key"
             return span
         named = frozenset[str]().union(*(other.table.ids() for other in spans)) if span.table else None
         span = constrain(span._replace(property_of=named), setting, Stage.QUALIFIED)

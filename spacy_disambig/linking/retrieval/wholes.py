@@ -5,6 +5,7 @@ from dataclasses import replace
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.comparison.gender import may_be
+from spacy_disambig.linking.comparison.preferences import wants_held
 from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.registry import Stage, constrain
 from spacy_disambig.linking.retrieval.lookup import in_scope, look_up
@@ -25,11 +26,15 @@ def fill_here(span: Span, setting: Setting) -> Span:
 
 
 def fill_everything(span: Span, setting: Setting) -> Span:
-    """ "Drop all" means the things here, or else those in scope. It never means the whole world."""
+    """ "All" means what the speaker holds, if the verb is for that; or the things here; or those in scope. It never means the whole world."""
     if not span.open:
         return span
-    here = EMPTY if setting.location is None else everything_inside(EMPTY, [setting.location], setting)
-    span = span._replace(table=here or Table.of(setting.world, setting.scope or ()), open=False)
+    if setting.is_embodied and wants_held(span, setting):
+        table = everything_inside(EMPTY, [setting.speaker or ""], setting)
+    else:
+        here = EMPTY if setting.location is None else everything_inside(EMPTY, [setting.location], setting)
+        table = here or Table.of(setting.world, setting.scope or ())
+    span = span._replace(table=table, open=False)
     return span.with_table(constrain(span, setting, Stage.QUALIFIED).table.as_missing())
 
 

@@ -15,6 +15,7 @@ from spacy_disambig.linking.match import Match, Term
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.world import keys
 from spacy_disambig.world.block import EACH_ALONE, Block, Group
+from spacy_disambig.world.concealment import concealed_in
 from spacy_disambig.world.index import NOWHERE
 from spacy_disambig.world.reach import Link
 from spacy_disambig.world.world import World
@@ -70,6 +71,15 @@ def _by_cues(block: Block, world: World, stems: Set[str]) -> Iterator[int]:
             yield from chain(block.by_key(keys.KIND + kind), block.within(world.rows_of([kind])))
 
 
+def _by_sort(block: Block, world: World, sort: str) -> Iterable[int]:
+    def work_out() -> Iterator[int]:
+        types, nouns = world.language.actions.sorts[sort]
+        yield from _by_keys(block, *sorted([keys.KIND + kind for kind in types] + [keys.WORD + noun for noun in nouns]))
+        yield from _by_shape(block)
+
+    return block.remembered(("sort", sort), work_out)
+
+
 def _by_range(block: Block, world: World, name: str, low: float, high: float) -> Iterable[int]:
     def work_out() -> Iterator[int]:
         positions, payloads = block.payloads(keys.MEASURE + name)
@@ -91,6 +101,10 @@ _ROW: dict[str, Masker] = {
     "is_owner": lambda block, world: chain(_by_shape(block), block.by_column_is("parts", 0)),
     "is_part": lambda block, world: block.by_column_is("part_of", NOWHERE),
     "is_placed": lambda block, world: block.by_link(Link.PLACE),
+    "has_location": lambda block, world: block.by_column_is("location", NOWHERE),
+    "has_type": lambda block, world, kind: block.by_key(keys.KIND + kind),
+    "is_of_sort": _by_sort,
+    "is_concealed": concealed_in,
     "is_carried": lambda block, world: block.by_shape_at(Link.LOCATION),
     "associations": _by_associations,
     "has_numbered_holder": lambda block, world: block.by_shape_at(Link.HOLDERS),

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 from spacy_disambig.linking.match import BLANK, Match, Term
 from spacy_disambig.types import Tier
 from spacy_disambig.world import keys
+from spacy_disambig.world.concealment import is_concealed
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.profile import Name, Profile
 from spacy_disambig.world.reach import Link
@@ -105,6 +106,22 @@ class Row:
     @property
     def is_placed(self) -> bool:
         return self.world.place_of(self.index) is not None
+
+    @property
+    def has_location(self) -> bool:
+        """Of its own."""
+        return self.entity.location is not None
+
+    def has_type(self, kind: str) -> bool:
+        """As its type or subtype is written."""
+        return kind in (self.entity.type, self.entity.subtype)
+
+    def is_of_sort(self, sort: str) -> bool:
+        return self.world.is_of_sort(self.index, sort)
+
+    def is_concealed(self, seen: frozenset[int]) -> bool:
+        """Hidden or shut in, by anything but those that are `seen`."""
+        return is_concealed(self.world, self.index, seen)
 
     @property
     def is_carried(self) -> bool:

@@ -275,6 +275,10 @@ class Table:
         """The span is no mention after all."""
         return Table((), (*self._ruled_out, *((row, code) for row in self._rows)), self._misses)
 
+    def with_misses(self, test: Test) -> "Table":
+        """With only those near misses that the test is true of. It is no less missing without the others."""
+        return Table(self._rows, self._ruled_out, self.misses.where(test)._rows, self.is_missing) if self._misses else self
+
     def as_missing(self) -> "Table":
         """If no row is left, the span names something that isn't there."""
         return Table(self._rows, self._ruled_out, self._misses, not self._rows)
