@@ -15,7 +15,7 @@ _EXAMPLE = ("corpus", "configs", "project.yml", "scripts/annotate_folder.py")
 
 
 def example(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where to put the files.")]) -> None:
-    """Copy the example worlds, logs and configs to a folder, in which the examples in the docs then work.
+    """Copy the example worlds, logs, configs and game to a folder, in which the examples in the docs then work.
 
     Example: spacy-disambig example demo
     """
@@ -30,6 +30,7 @@ def example(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where
     typer.echo(f"Copied {len(copies)} files. Now try:\n  cd {shlex.quote(str(folder))}", err=True)
     typer.echo("  spacy-disambig annotate corpus/town/world.json corpus/town/log.jsonl", err=True)
     typer.echo("  spacy-disambig chat corpus/town/world.json --location castle", err=True)
+    typer.echo("  python corpus/lighthouse/play.py", err=True)
 
 
 def _example_files() -> dict[Path, bytes]:
@@ -37,4 +38,4 @@ def _example_files() -> dict[Path, bytes]:
     root = _PACKAGE / "example" if (_PACKAGE / "example").is_dir() else _PACKAGE.parent
     paths = (path for name in _EXAMPLE for path in (files_in(root / name) if (root / name).is_dir() else [root / name]))
     with naming_errors(root, "read"):
-        return {path.relative_to(root): path.read_bytes() for path in paths}
+        return {path.relative_to(root): path.read_bytes() for path in paths if path.suffix != ".pyc"}
