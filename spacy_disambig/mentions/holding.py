@@ -9,6 +9,7 @@ from spacy_disambig.lang.actions import defaults
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import MARKS, Lexeme, Word, lexeme
+from spacy_disambig.mentions.readings import token_of
 from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS
 from spacy_disambig.mentions.tokens import NOUN, Token
 from spacy_disambig.types import OBJECT
@@ -67,14 +68,16 @@ class _Reader:
         tokens, end = self.tokens, verb
         while self.role(end - 1) in BEFORE_VERB and verb - end < _LONGEST_HOLDER:
             end -= 1
+        if self.language.grammar.head_first and self.read_what(end - 1):  # "lo que" holds its relative
+            first, last = tokens[end - 1].words[0], tokens[end - 1].words[-1]
+            tokens[end - 1 : end] = token_of(first), replace(token_of(last), role=Role.RELATIVE)
+            end, verb = end + 1, verb + 1
         if self.role(end - 1) == Role.RELATIVE and self.language.grammar.head_first:
             self.read_without_subject(end - 1, verb)
             return
         if not self.has_no_object(verb) or (start := self.start_of_holder(end)) is None:
             return
-        if start > 1 and tokens[start - 1].form in self.language.actions.what and self.is_moving(start - 2):
-            tokens[start - 1].role = Role.EVERYTHING  # "drop what I am carrying"
-            tokens[start - 1].first.lex = replace(tokens[start - 1].first.lex, role=Role.EVERYTHING)
+        self.read_what(start - 1)
         is_loose, is_relative = tokens[verb].form in self.states.having, self.role(start - 1) in _RELATIVES
         kind = self.language.pronouns.get(tokens[start].form) if end - start == 1 else None
         if not self.is_held(start - 1 - is_relative, is_loose) or (is_loose and kind and kind not in _OWNING):
@@ -88,11 +91,16 @@ class _Reader:
             self.point_at(tokens[verb], kind)
         tokens[start - is_relative : start] = [self.link(tokens[start - is_relative : start], tokens[start])]
 
-    def is_moving(self, i: int) -> bool:
-        """It is a verb for things that are held, or for those that are not; unlike "tell me what I am carrying"."""
-        forms = [token.form for token in self.tokens[max(i - 1, 0) : i + 1]]
+    def read_what(self, i: int) -> bool:
+        """ "Drop *what* I am carrying" is all of it, unlike "tell me what I am carrying"."""
+        if i < 1 or (token := self.tokens[i]).form not in self.language.actions.what:
+            return False
+        forms = [before.first.lex.verb or before.form for before in self.tokens[max(i - 2, 0) : i]]
         actions = (self.language.actions.of(verb) for verb in (forms[-1], " ".join(forms)))
-        return any("held" in defaults().prefers.get(action, {}).get(OBJECT, ()) for action in actions)
+        if not any("held" in defaults().prefers.get(action, {}).get(OBJECT, ()) for action in actions):
+            return False
+        token.role, token.first.lex = Role.EVERYTHING, replace(token.first.lex, role=Role.EVERYTHING)
+        return True
 
     def read_without_subject(self, relative: int, verb: int) -> None:
         """ "La llave que llevo", "la llave que lleva Mott"."""

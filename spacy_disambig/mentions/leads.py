@@ -125,6 +125,8 @@ class _Reader:
             return False
         if verb in words.stative or (is_narrated and verb in words.perceiving):
             return False
+        if kinds == [NARRATOR] and Pos.PAST in tags and verb not in words.verbs:
+            return False  # "I found the key" founds nothing
         if token.role not in (NOUN, Role.VERB):
             is_wish = token.form in words.wishes and kinds[-1] in (OPENER, HELPER)
             return is_wish and (

@@ -49,6 +49,7 @@ class Frame:
     direction: str = ""  # of `go`
     target: str = OBJECT  # the role of what it is done to: "at" in "look at the lamp"
     opened: frozenset[int] = frozenset()  # the containers that the turn's earlier commands open
+    after_open_it: bool = False  # one of those opens something that only the dialogue knows
 
 
 @dataclass(slots=True)

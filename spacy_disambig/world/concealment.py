@@ -1,6 +1,7 @@
 """What is out of reach: it is hidden, or it is inside something that is hidden or a closed container."""
 
-from collections.abc import Set
+from collections.abc import Iterator, Set
+from contextlib import contextmanager
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -20,13 +21,24 @@ _NO_CONTAINERS = ("door", "premises")  # sorts
 def may_conceal(world: "World") -> bool:
     """A cheap test, which is false of most worlds that are no games."""
     states = world.vocabulary.states
-    if _HIDDEN not in states and _OPEN not in states:
+    if world.is_revealed or (_HIDDEN not in states and _OPEN not in states):
         return False
     is_so: bool | None = world.memo.get(may_conceal)
     if is_so is None:
         postings = world.index.postings
         is_so = world.memo.keep(may_conceal, bool(postings.count(_HIDDEN_KEY) or postings.count(_CLOSED_KEY)))
     return is_so
+
+
+@contextmanager
+def revealed(world: "World") -> Iterator[None]:
+    """Nothing is concealed meanwhile, so that the names of hidden things can be checked."""
+    with world.lock:
+        before, world.is_revealed = world.is_revealed, True
+        try:
+            yield
+        finally:
+            world.is_revealed = before
 
 
 def is_hidden(world: "World", row: int) -> bool:

@@ -57,6 +57,7 @@ class World:
         self.promises: Memo[int] = Memo(_CACHED_WORDS)  # likewise; see linking/scan/starts.py
         self._holders: Memo[tuple[str, ...]] = Memo(_CACHED_ROWS)
         self.removed: set[str] = set()
+        self.is_revealed = False  # see concealment.py
         self.meanings: Meanings | None = None
         # A row is never reused. Those of removed entities stay in these three sequences, but in no index.
         self.ids: list[str] = []
@@ -370,11 +371,11 @@ class World:
         return (entity.type or "").lower() in self.language.place_types or self.holds_things(entity.id)
 
     def is_of_sort(self, row: int, sort: str) -> bool:
-        """By its type or its noun, it is of one of the language's sorts: a door, a sensor."""
+        """By its type or the noun of its label, it is of one of the language's sorts: a door, a sensor."""
         (types, nouns), entity, profile = self.language.actions.sorts[sort], self.entities[row], self.profiles[row]
         if entity.type in types or entity.subtype in types or not nouns.isdisjoint(profile.kinds):
             return True
-        return not (profile.person or nouns.isdisjoint(profile.heads))
+        return not (profile.person or nouns.isdisjoint(profile.heads & profile.label_words))
 
     def is_owner(self, row: int) -> bool:
         return self.profiles[row].person or bool(self._parts[self.ids[row]])

@@ -202,7 +202,7 @@ def test_a_damaged_state_or_record_is_refused(ship):
 
 
 def test_they_survive_serialising_and_processes(ship):
-    expected = (Command("open", True, (Argument("object", 11, 20, 0),)),)
+    expected = (Command("open", True, (Argument("object", 11, 20, 0),), "open"),)
     (doc,) = ship.pipe(["don't open the hatch"], n_process=2)
     (stored,) = DocBin().from_bytes(DocBin(store_user_data=True, docs=[doc]).to_bytes()).get_docs(ship.vocab)
     from_json = Doc(spacy.blank("en").vocab).from_json(doc.to_json(["disambig_record"]))
@@ -244,8 +244,19 @@ def test_the_annotated_log_and_its_table(cli, tmp_path):
     (turn,) = read_jsonl(tmp_path / "twice.jsonl")
     assert turn["original_commands"] == ["mine"]
     assert turn["commands"] == [
-        {"verb": "drop", "negated": False, "arguments": [{"role": "object", "start": 5, "end": 13, "mention": 0}]},
-        {"verb": "go", "negated": False, "arguments": [{"role": "object", "start": 21, "end": 26}]},
+        {
+            "verb": "drop",
+            "negated": False,
+            "arguments": [{"role": "object", "start": 5, "end": 13, "mention": 0}],
+            "action": "drop",
+        },
+        {
+            "verb": "go",
+            "negated": False,
+            "arguments": [{"role": "object", "start": 21, "end": 26}],
+            "action": "go",
+            "direction": "north",
+        },
     ]
     (row,) = csv.DictReader((tmp_path / "out.csv").read_text(encoding="utf-8-sig").splitlines())
     assert (row["verb"], row["role"], row["quantity"]) == ("drop", "object", "2")

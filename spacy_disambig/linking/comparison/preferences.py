@@ -44,7 +44,10 @@ def preferences_of(span: Span, setting: Setting) -> tuple[Preference, ...]:
         return ()
     world, key = setting.world, (span.verb, action_of(span, setting), span.role, span.role == span.frame.target)
     found: tuple[Preference, ...] | None = world.memo.get((Preference, key))
-    return world.memo.keep((Preference, key), _gather(world, *key)) if found is None else found
+    if found is None:
+        found = world.memo.keep((Preference, key), _gather(world, *key))
+    # Who holds what matters only to a speaker who is in the world.
+    return found if setting.is_embodied else tuple([one for one in found if one.name not in (HELD, CARRIED)])
 
 
 def _gather(world: World, verb: str, action: str, role: str, is_target: bool) -> tuple[Preference, ...]:
@@ -88,9 +91,9 @@ def is_portable(row: Row) -> bool:
     for flag, means_portable in _PORTABLE_FLAGS.items():
         if (value := profile.flags.get(flag)) is not None:
             return value == means_portable
-    if profile.is_bearer or row.has_place_type or (row.is_part and not row.has_location):
+    if profile.is_bearer or row.has_place_type or row.is_fitted:
         return False
-    return not any(map(row.is_of_sort, _NOT_PORTABLE))
+    return row.is_of_sort("loose") or not any(map(row.is_of_sort, _NOT_PORTABLE))
 
 
 def meets(row: Row, preference: Preference, setting: Setting) -> bool:
@@ -128,7 +131,7 @@ def _has_type(row: Row, kind: str) -> bool:
 def _is_of_sort(row: Row, sort: str) -> bool:
     match sort:
         case "carried":
-            return row.is_carried
+            return row.is_borne
         case "portable":
             return is_portable(row)
         case "person":

@@ -1,7 +1,11 @@
 """What is hidden or shut in: a command does not reach it, and no question or candidate gives it away."""
 
+from collections.abc import Callable
+
 from spacy_disambig.lang.actions import defaults
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.comparison.preferences import action_of
+from spacy_disambig.linking.comparison.states import state_of
 from spacy_disambig.linking.match import Code, HeadMatch
 from spacy_disambig.linking.registry import Stage, constraint
 from spacy_disambig.linking.setting import Setting
@@ -23,7 +27,21 @@ def needs_reach(span: Span, setting: Setting) -> bool:
 
 
 def _seen(span: Span, setting: Setting) -> frozenset[int]:
-    return setting.surroundings | span.frame.opened if span.frame else setting.surroundings
+    frame = span.frame
+    if frame is None:
+        return setting.surroundings
+    seen = setting.surroundings | frame.opened
+    if frame.after_open_it and isinstance(setting, Situation):
+        world, pronouns = setting.world, [one for one in setting.history.antecedents if one.way in ("it", "they")]
+        rows = world.rows_of(pronouns[-1].entities if pronouns else ())
+        return seen.union(row for row in rows if not state_of(Row(world, row), "locked"))
+    return seen
+
+
+def _is_decided(span: Span, setting: Setting) -> bool:
+    """In "open it and take the coin", what is within reach must wait until "it" is known."""
+    is_early = span.frame is not None and span.frame.after_open_it and not isinstance(setting, Situation)
+    return needs_reach(span, setting) and not is_early
 
 
 def keep_within_reach(span: Span, setting: Setting) -> Span:
@@ -31,7 +49,7 @@ def keep_within_reach(span: Span, setting: Setting) -> Span:
     if not setting.may_conceal or not span.table.nearest or (span.phrase.chosen and span.phrase.entity):
         return span
     seen, table = _seen(span, setting), span.table
-    if needs_reach(span, setting) and (mask := table.mask(lambda row: row.is_concealed(seen), OUT_OF_REACH)):
+    if _is_decided(span, setting) and (mask := table.mask(lambda row: row.is_concealed(seen), OUT_OF_REACH)):
         table = table.without(mask).as_missing()
     return span.with_table(table.with_misses(lambda row: not row.is_concealed(seen)))
 
@@ -39,7 +57,7 @@ def keep_within_reach(span: Span, setting: Setting) -> Span:
 @constraint(Stage.WORDS, Stage.QUALIFIED, Stage.CONTEXT)
 def out_of_reach(table: Table, span: Span, setting: Setting) -> Mask | None:
     """For the candidates that come late: those of "all", of a pronoun, of a correction."""
-    if not needs_reach(span, setting):
+    if span.frame is None or not _is_decided(span, setting):
         return None
     seen = _seen(span, setting)
     if span.phrase.pronoun and not span.many and isinstance(setting, Situation):
@@ -57,12 +75,20 @@ def secret(table: Table, span: Span, situation: Situation) -> Mask | None:
         return None
     if span.frame is not None and action_of(span, situation) in defaults().revealing:
         return None
-    seen = _seen(span, situation)
-
-    def is_secret(row: Row) -> bool:
-        return row.is_concealed(seen) and not (situation.salience(row) or row.has_id_among(situation.known))
-
+    is_secret = _secrecy_test(span, situation)
     is_named = all(match.head <= HeadMatch.SECOND_NOUN and not match.needs_asking for match in table.matches)
+    is_named = is_named and span.phrase.determiner != Role.INDEFINITE  # "is there a key here?"
     if is_named and (table.only or (span.many and not span.uncertain_set and table.all(is_secret))):
         return None
     return table.mask(is_secret, _SECRET)
+
+
+def would_give_away(span: Span, situation: Situation) -> bool:
+    """Whether a question about it would: "do you mean the ledger?"."""
+    is_talk = situation.may_conceal and not span.phrase.pronoun and span.scene is None
+    return is_talk and span.table.only is not None and _secrecy_test(span, situation)(span.table.only)
+
+
+def _secrecy_test(span: Span, situation: Situation) -> Callable[[Row], bool]:
+    seen = _seen(span, situation)
+    return lambda row: row.is_concealed(seen) and not (situation.salience(row) or row.has_id_among(situation.known))

@@ -1,5 +1,7 @@
 """Evidence from the verb: "drop sword" is the one that is held, and "open door" the one that is shut."""
 
+import math
+
 from spacy_disambig.lang.actions import defaults
 from spacy_disambig.linking.comparison.preferences import (
     Preference,
@@ -18,6 +20,7 @@ from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import NOTHING, Column, Table
 
 _REASONS = {"suits_verb": 'is what "{}" is for', "state_suits_verb": 'is in the state that "{}" needs'}
+_PER_RIVAL = 0.18  # times the log of their number, so that the one that is held beats a whole armoury in the room
 _MOST_EARLIER = 8  # spans
 
 
@@ -36,7 +39,8 @@ def suits_verb(table: Table, span: Span, situation: Situation) -> Column[Term] |
             break
         suited = _meeting(left, preference, situation)
         if suited and suited.size < left.size:
-            term = Term("state_suits_verb" if preference.is_of_state else "suits_verb", 1.0, (span.verb,))
+            strength = 1 + math.log(left.size - suited.size) * _PER_RIVAL
+            term = Term("state_suits_verb" if preference.is_of_state else "suits_verb", strength, (span.verb,))
             left, column = suited, column + _for_all(suited, term)
     return column
 
@@ -88,5 +92,7 @@ def _contenders(table: Table, span: Span, situation: Situation) -> Table:
 def _was_acted_on(table: Table, span: Span, situation: Situation) -> bool:
     """After "open the oak door and ...", the record may no longer be true of one of them."""
     earlier = (other for other in situation.spans[:_MOST_EARLIER] if other.end <= span.start and other.table.only)
-    rows = frozenset[int]().union(*(other.table.indexes() for other in earlier if other.frame not in (None, span.frame)))
+    rows = frozenset[int]().union(
+        *(other.table.indexes() for other in earlier if other.frame not in (None, span.frame))
+    )
     return bool(rows) and table.any(lambda row: row.is_among(rows))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from spacy_disambig.lang.actions import OPEN, UNLOCK, defaults
-from spacy_disambig.linking.comparison.closeness import closest, named_beyond_doubt
+from spacy_disambig.linking.comparison.closeness import closest, explains_all, named_beyond_doubt
 from spacy_disambig.linking.comparison.preferences import is_held, wants_held
 from spacy_disambig.linking.comparison.relations import RELATIONS
 from spacy_disambig.linking.comparison.states import state_of
@@ -50,7 +50,9 @@ def with_frames(spans: list[Span], taken: Sequence[Span]) -> list[Span]:
         old = next((other for other in taken if span.start < other.end <= span.end), None)
         return span if old is None else span._replace(frame=old.frame, role=old.role)
 
-    return [span if span.frame or span.absorbed or not span.words else restore(span) for span in spans]
+    return [
+        restore(span) if (span.words or span.waiting) and not (span.frame or span.absorbed) else span for span in spans
+    ]
 
 
 def _without_verb(span: Span, setting: Setting) -> list[Span]:
@@ -70,7 +72,7 @@ def _is_apart(outer: Span, inner: Span, setting: Setting) -> bool:
     link, frame = inner.phrase.link, inner.frame
     if frame is None or outer.frame is not frame or link not in ("with", "in", "near") or inner.phrase.negated:
         return False
-    if not (outer.table and inner.is_named_outright):
+    if not (outer.table and explains_all(inner.table)):
         return False
     if link == "with":
         is_argument = inner.table.any(lambda row: is_held(row, setting))
@@ -95,9 +97,9 @@ def _as_direction(span: Span, going: list[Frame], setting: Setting) -> Span:
 
 def _note_opened(frames: list[Frame], spans: list[Span]) -> None:
     """In "open the box and take the coin", the coin will be within reach, unless the box stays locked."""
-    opened, unlocked, named = frozenset[int](), frozenset[int](), EMPTY
+    opened, unlocked, named, opens_pronoun = frozenset[int](), frozenset[int](), EMPTY, False
     for frame in frames:
-        frame.opened = opened
+        frame.opened, frame.after_open_it = opened, opens_pronoun
         for span in (span for span in spans if span.frame is frame and span.role == OBJECT):
             named = named if span.phrase.pronoun else closest(span.table)
             if frame.negated or frame.action not in (OPEN, UNLOCK) or named.size > LISTED:
@@ -105,5 +107,6 @@ def _note_opened(frames: list[Frame], spans: list[Span]) -> None:
             if frame.action == UNLOCK:
                 unlocked |= named.indexes()
             else:
+                opens_pronoun = opens_pronoun or (bool(span.phrase.pronoun) and not named)
                 free = named.where(lambda row: not state_of(row, "locked")).indexes()
                 opened |= free | (named.indexes() & unlocked)

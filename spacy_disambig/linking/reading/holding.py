@@ -99,7 +99,7 @@ def _lying(span: Span, quote: str, setting: Setting) -> Span:
     place = {setting.location or ""}
 
     def is_loose(row: Row) -> bool:
-        return not (row.is_carried or is_held(row, setting))
+        return not (row.is_borne or is_held(row, setting))
 
     if span.is_everything:
         span = fill_everything(span, setting)

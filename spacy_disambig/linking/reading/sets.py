@@ -118,7 +118,8 @@ def _narrow_set(span: Span, holders: frozenset[str], setting: Setting) -> Span:
     within, is_uncertain = [], span.uncertain_set
     if not span.qualifiers:
         is_bare = not (phrase.quantifier or any(match.matched for match in table.matches))
-        is_near = is_bare or (count is not None and table.size > count) or _is_fetched(span, setting)
+        is_fetched = wants_held(span, setting) is False  # "take all the keys"
+        is_near = is_bare or is_fetched or (count is not None and table.size > count)
         within = [holders, here | setting.bearer if here else here] if is_near else [holders]
     for inner in span.qualifiers:
         if not inner.many and len({frozenset(rows) for rows in inner.holds.values()}) > 1:
@@ -128,11 +129,6 @@ def _narrow_set(span: Span, holders: frozenset[str], setting: Setting) -> Span:
     span = constrain(span._replace(within=tuple(filter(None, within))), setting, Stage.SET)
     most = 1 if phrase.is_share and span.verb else count  # "drop some of the keys" does not say which
     return span._replace(uncertain_set=is_uncertain or (most is not None and span.table.size > most))
-
-
-def _is_fetched(span: Span, setting: Setting) -> bool:
-    """ "Take all the keys" is those that are here."""
-    return setting.is_embodied and wants_held(span, setting) is False
 
 
 def _holders_named(spans: list[Span], world: World) -> dict[str, int]:

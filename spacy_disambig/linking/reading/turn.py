@@ -136,13 +136,17 @@ def _read_properties(spans: list[Span], setting: Setting) -> list[Span]:
     about_a_thing = {
         id(span.phrase.clause)
         for span in spans
-        if not span.is_property and span.table.any(lambda row: row.match.head <= HeadMatch.NOUN and not row.is_place)
+        if not span.is_property
+        and (span.phrase.attaches or span.phrase.link != "with")  # an instrument has no say
+        and span.table.any(lambda row: row.match.head <= HeadMatch.NOUN and not row.is_place)
     }
 
     def read(span: Span) -> Span:
         if not (span.is_property and id(span.phrase.clause) in about_a_thing and span.phrase.link in ("", "apart")):
             return span
         if span.is_person and (span.role or not span.phrase.determiner):  # "give Grace the key"
+            return span
+        if span.role and span.is_named_outright and span.table.all(lambda row: row.profile.is_bearer):
             return span
         named = frozenset[str]().union(*(other.table.ids() for other in spans)) if span.table else None
         span = constrain(span._replace(property_of=named), setting, Stage.QUALIFIED)

@@ -1,6 +1,16 @@
 """How far a set reaches under a verb: "drop all" is the inventory, and "take all" is not the doors."""
 
-from spacy_disambig.linking.comparison.preferences import BEING, CARRIED, PERSON, PORTABLE, WORN, Preference, meets, preferences_of
+from spacy_disambig.linking.comparison.preferences import (
+    BEING,
+    CARRIED,
+    PERSON,
+    PORTABLE,
+    WORN,
+    Preference,
+    meets,
+    preferences_of,
+    wants_held,
+)
 from spacy_disambig.linking.match import Code
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
@@ -15,19 +25,27 @@ _NARROWING = frozenset({HELD, CARRIED, PORTABLE, BEING, PERSON, WORN, "sensor", 
 
 def narrow_by_verb(span: Span, setting: Setting) -> Span:
     """A noun keeps its things where none suits the verb. A bare "all" that nothing suits is nothing."""
-    is_bare, code = span.is_everything and not span.qualifiers, _NOT_FOR_VERB.about(span.verb)
+    code, required = _NOT_FOR_VERB.about(span.verb), _required(span, setting)
     left, mask, is_moved = span.table, NOTHING, False
     for preference in preferences_of(span, setting):
-        is_narrowing = preference.name in _NARROWING or (span.is_everything and preference.is_lasting)
-        if not is_narrowing or (preference.name == HELD and not setting.is_embodied):
+        if not (preference.name in _NARROWING or (span.is_everything and preference.is_lasting)):
             continue
         suited, unsuited = _part(left, preference, setting)
-        if (is_bare and preference.name in (HELD, CARRIED, PORTABLE, WORN)) or suited.size >= (span.phrase.number or 1):
+        if preference.name in required or suited.size >= (span.phrase.number or 1):
             left, mask = suited, mask + unsuited.mask(lambda row: True, code)
             is_moved = is_moved or preference.name in (HELD, PORTABLE)
     if span.is_everything and is_moved and (bags := left.where(lambda row: row.holds_things).ids()):
         mask += left.mask(lambda row: row.leads_to(Link.AROUND, bags), code)  # it goes with its bag
     return span.with_table(span.table.without(mask).as_missing()) if mask else span
+
+
+def _required(span: Span, setting: Setting) -> set[str]:
+    """The preferences that hold even if they leave nothing. "Take everything from Ada" is what she carries."""
+    if not span.is_everything:
+        return set()
+    if span.qualifiers or any(match.matched for match in span.table.matches):
+        return {PORTABLE} if setting.is_embodied else set()
+    return {HELD, CARRIED, PORTABLE, *[WORN] * bool(wants_held(span, setting))}
 
 
 def _part(table: Table, preference: Preference, setting: Setting) -> tuple[Table, Table]:

@@ -26,10 +26,10 @@ def fill_here(span: Span, setting: Setting) -> Span:
 
 
 def fill_everything(span: Span, setting: Setting) -> Span:
-    """ "All" means what the speaker holds, if the verb is for that; or the things here; or those in scope. It never means the whole world."""
+    """ "All" is the inventory, if the verb is for that; or what is here, or in scope. Never the whole world."""
     if not span.open:
         return span
-    if setting.is_embodied and wants_held(span, setting):
+    if wants_held(span, setting):
         table = everything_inside(EMPTY, [setting.speaker or ""], setting)
     else:
         here = EMPTY if setting.location is None else everything_inside(EMPTY, [setting.location], setting)

@@ -108,9 +108,9 @@ class Row:
         return self.world.place_of(self.index) is not None
 
     @property
-    def has_location(self) -> bool:
-        """Of its own."""
-        return self.entity.location is not None
+    def is_fitted(self) -> bool:
+        """It is part of a thing, and has no place of its own."""
+        return self.entity.location is None and any(not owner.is_bearer for owner in self._profiles_at(Link.OWNER))
 
     def has_type(self, kind: str) -> bool:
         """As its type or subtype is written."""
@@ -126,6 +126,11 @@ class Row:
     @property
     def is_carried(self) -> bool:
         return any(profile.is_bearer for profile in self._profiles_at(Link.LOCATION))
+
+    @property
+    def is_borne(self) -> bool:
+        """Somebody carries it, if only in a bag."""
+        return any(profile.is_bearer for profile in self._profiles_at(Link.AROUND))
 
     @property
     def associations(self) -> list[str]:

@@ -277,7 +277,9 @@ class Table:
 
     def with_misses(self, test: Test) -> "Table":
         """With only those near misses that the test is true of. It is no less missing without the others."""
-        return Table(self._rows, self._ruled_out, self.misses.where(test)._rows, self.is_missing) if self._misses else self
+        return (
+            Table(self._rows, self._ruled_out, self.misses.where(test)._rows, self.is_missing) if self._misses else self
+        )
 
     def as_missing(self) -> "Table":
         """If no row is left, the span names something that isn't there."""
