@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, TypeVar
 from spacy_disambig.linking.match import BLANK, Match, Term
 from spacy_disambig.types import Tier
 from spacy_disambig.world import keys
+from spacy_disambig.world.concealment import is_concealed
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.profile import Name, Profile
 from spacy_disambig.world.reach import Link
@@ -107,8 +108,29 @@ class Row:
         return self.world.place_of(self.index) is not None
 
     @property
+    def is_fitted(self) -> bool:
+        """It is part of a thing, and has no place of its own."""
+        return self.entity.location is None and any(not owner.is_bearer for owner in self._profiles_at(Link.OWNER))
+
+    def has_type(self, kind: str) -> bool:
+        """As its type or subtype is written."""
+        return kind in (self.entity.type, self.entity.subtype)
+
+    def is_of_sort(self, sort: str) -> bool:
+        return self.world.is_of_sort(self.index, sort)
+
+    def is_concealed(self, seen: frozenset[int]) -> bool:
+        """Hidden or shut in, by anything but those that are `seen`."""
+        return is_concealed(self.world, self.index, seen)
+
+    @property
     def is_carried(self) -> bool:
         return any(profile.is_bearer for profile in self._profiles_at(Link.LOCATION))
+
+    @property
+    def is_borne(self) -> bool:
+        """Somebody carries it, if only in a bag."""
+        return any(profile.is_bearer for profile in self._profiles_at(Link.AROUND))
 
     @property
     def associations(self) -> list[str]:
