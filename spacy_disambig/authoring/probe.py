@@ -16,6 +16,7 @@ from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.ranker import find_ranker
 from spacy_disambig.types import Json, Mention
+from spacy_disambig.world.concealment import revealed
 from spacy_disambig.world.entity import Entity
 
 
@@ -81,7 +82,8 @@ class Probe:
         before, _, after = frame.partition("{name}")
         text = before + phrase + after
         if text not in self._heard:
-            mentions = Dialogue(self.nlp, **self._context)(text)._.mentions
+            with revealed(self.world):
+                mentions = Dialogue(self.nlp, **self._context)(text)._.mentions
             self._heard[text] = tuple(m for m in mentions if m.end > len(before) and m.start < len(before + phrase))
         return self._heard[text]
 

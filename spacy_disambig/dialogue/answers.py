@@ -34,6 +34,10 @@ class Settled:
     rest: list[Slot] = field(default_factory=list)  # what else this turn asks for: "the red one, and open the door"
 
 
+def _picks(reply: Reply | None) -> bool:
+    return reply is not None and any(match.origin and not match.conflict for match in reply.table.matches)
+
+
 class Answering:
     def __init__(self, chunked: Chunked, resolver: Resolver) -> None:
         self.chunked = chunked
@@ -61,6 +65,11 @@ class Answering:
             return Settled([], replace(exchange, page=page))
         question = self.question(asked.mention.options, asked.pool, exchange.text, exchange.verb)
         reply = self.read_reply(question)
+        if asked.mention.verb and not _picks(reply) and len(asked.rivals) > len(asked.pool):
+            # The verb may have kept the one that is meant out of the question.
+            wider = self.question(asked.mention.options, asked.rivals, exchange.text, exchange.verb)
+            if reply is not None and _picks(unoffered := self.read_reply(wider)):
+                question, reply = wider, unoffered
         if not asked.many:
             reply = self.adapter.read_description(reply, self.chunked, self.spans, question)
         # People do answer the next question before it is asked.

@@ -33,7 +33,11 @@ def write_commands(frames: Sequence[Frame], spans: Sequence[Span], mentions: Seq
             own[-1] = replace(own[-1], end=span.end)  # "a cup of tea"
         elif not own or own[-1].end <= span.start:
             own.append(Argument(span.role, span.start, span.end))
-    return tuple([Command(frame.verb, frame.negated, _with_extras(arguments[id(frame)], frame)) for frame in frames])
+    return tuple([_write(frame, _with_extras(arguments[id(frame)], frame)) for frame in frames])
+
+
+def _write(frame: Frame, arguments: tuple[Argument, ...]) -> Command:
+    return Command(frame.verb, frame.negated, arguments, frame.action or frame.verb, frame.direction or None)
 
 
 def _with_extras(arguments: list[Argument], frame: Frame) -> tuple[Argument, ...]:

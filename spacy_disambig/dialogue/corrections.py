@@ -42,6 +42,7 @@ def correct(answering: Answering, exchange: Exchange) -> Settled | None:
         follows_on = (
             "?" in answering.chunked.text or len(words) > _LONGEST_BARE_PHRASE or says("adding", words, world.language)
         )
+        follows_on = follows_on or any(frame.direction for frame in answering.chunked.frames)  # "north" goes north
         guesses = [i for i in order if slots[i].mention.basis in ("context", "memory")]
         pools = [(i, slots[i].rivals) for i in guesses if exchange.is_fresh and not follows_on]
         return _correct_from_pools(answering, exchange, pools, words)

@@ -11,6 +11,7 @@ from spacy_disambig.dialogue.pronouns import Pronouns, pronouns_for_unlinked, st
 from spacy_disambig.dialogue.relations import finish_reading, with_owners_weighed
 from spacy_disambig.dialogue.state import Slot
 from spacy_disambig.lang.flags import Role
+from spacy_disambig.linking.constraints.reach import would_give_away
 from spacy_disambig.linking.evidence.ordinary import is_ordinary_miss
 from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.model import Ranking, may_be_no_reference, rank
@@ -128,6 +129,8 @@ class Resolver:
             return span, [], Decision("unknown") if is_unknown else None
         ranked = self.rank(span, kind or self.kind_of(span), teaches=not self.situation.is_strict)
         decision = decide(span, ranked, self.world, self.tuning)
+        if decision and decision.status == "ambiguous" and would_give_away(span, self.situation):
+            return span, ranked, None
         return span, ranked, None if decision and decision.status == "unknown" and span.phrase.pronoun else decision
 
     def rank(self, span: Span, kind: int, teaches: bool = True) -> list[Scored]:

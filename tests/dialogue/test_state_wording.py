@@ -42,7 +42,7 @@ def pipeline(world):
     return build(data, lang="es" if world == "nave" else "en")
 
 
-def labels(entities, speaker=None, text="take the flask"):
+def labels(entities, speaker=None, text="inspect the flask"):
     return [option.label for option in Dialogue(build(entities))(text, speaker)._.pending_question.options]
 
 

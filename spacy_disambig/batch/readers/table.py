@@ -12,7 +12,7 @@ from spacy_disambig.files.streams import FileError
 from spacy_disambig.files.tables import Judge, Table, plain_name
 from spacy_disambig.types import Json
 
-_LISTS = ("known", "recent", "scope")
+_LISTS = ("known", "recent", "scope", "in_view")
 
 
 def header_judge(columns: Mapping[str, str]) -> Judge:

@@ -13,6 +13,7 @@ from spacy_disambig.lang.wording import fill, inflect, with_adjective
 from spacy_disambig.lang.words import Word, content_words, lexeme, split_words
 from spacy_disambig.training.generator import wording
 from spacy_disambig.types import TIERS, Status
+from spacy_disambig.world.concealment import is_concealed, may_conceal
 from spacy_disambig.world.world import World
 
 MOST_OPTIONS = 5
@@ -45,8 +46,14 @@ class Scene:
         self._visible = world.scope(scope) if scope else None
         self._templates: dict[str, str] = world.language.generator["phrases"]
 
+    def in_scope(self, rows: Set[int]) -> Set[int]:
+        return rows if self._visible is None else self._visible & rows
+
     def seen(self, rows: Set[int]) -> tuple[int, ...]:
-        return tuple(sorted(rows if self._visible is None else self._visible & rows))
+        rows = self.in_scope(rows)
+        if may_conceal(self.world):
+            rows = {row for row in rows if not is_concealed(self.world, row, frozenset())}
+        return tuple(sorted(rows))
 
     def names(self, row: int) -> list[Said]:
         """The whole names that mean it in any context. A concept has none, since its name may mean its child."""
@@ -70,6 +77,8 @@ class Scene:
         return not any(key in other.kinds or (is_said_to_be_shared and key in other.heads) for other in others)
 
     def nouns(self, row: int) -> Iterator[Noun]:
+        if may_conceal(self.world) and is_concealed(self.world, row, frozenset()):
+            return  # whether it is linked depends on the verb
         for key, text in self._nouns_of(row).items():
             near = self.seen(self.world.having(key))
             if self.world.language.grammar.gender and self._has_both_genders(key, near[:_MOST_RIVALS]):
@@ -171,7 +180,7 @@ class Scene:
 
         def may_be_in_view(word: Word) -> bool:
             is_broad = word.key in language.gendered or word.key in language.generic_types  # "the man", "the thing"
-            return is_broad or bool(self.seen(world.having(word.key)))
+            return is_broad or bool(self.in_scope(world.having(word.key)))
 
         names = (
             name for name in wording.names(row, world) if not any(map(may_be_in_view, content_words(name, language)))
