@@ -14,6 +14,7 @@ from spacy_disambig import build
 from spacy_disambig.dialogue.state import State
 from spacy_disambig.dialogue.turn import Outcome
 from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.row import Row
 from spacy_disambig.pipeline.engine import Work
 from spacy_disambig.pipeline.turns import Runner
 from spacy_disambig.types import Json
@@ -129,7 +130,7 @@ def unrelated_sets(prose: Path, worlds: list[LabelledSet]) -> Iterator[LabelledS
         made = [{"dialogue": "", "text": turn["text"], "gold": []} for turn in islice(talk, UNRELATED)]
         yield LabelledSet("unrelated talk", other.world, made)
         # Alone, "the door" may as well be this world's. But a proper name that nobody sells is not meant by chance.
-        profiles = other.load().profiles
-        if sum("price" in profiles[row].measures for row in other.load().rows.values()) < PRICED:
+        world = other.load()
+        if sum(Row(world, index).is_priced for index in world.rows.values()) < PRICED:
             alone = [{"text": turn["text"], "gold": []} for turn in islice(talk, UNRELATED)]
             yield LabelledSet("unrelated turns", other.world, alone, is_about_names=True)

@@ -120,7 +120,7 @@ class Span(NamedTuple):
     def is_property(self) -> bool:
         """A quality that is nobody's whole name: "depth", where there is a "Mill pond depth" gauge."""
         tags = self.head.lex.tags if self.head else ""
-        if Pos.QUALITY not in tags or Pos.THING in tags:
+        if Pos.QUALITY not in tags or Pos.THING in tags or self.phrase.is_scanned:
             return False
         return all(match.head != HeadMatch.NAME and not match.matched for match in self.table.nearest.matches)
 

@@ -168,7 +168,7 @@ def observe_candidate(row: Row, head: Word, situation: Situation) -> Observation
         as_written=head.lex.form in profile.written,
         mentioned=(salience := situation.salience(row)),
         just_mentioned=salience > _LATELY,
-        priced=not profile.measures.keys().isdisjoint(language.quantities.attributes.get("price", ())),
+        priced=row.is_priced,
         kind_in_label=not profile.kinds.isdisjoint(profile.label_words),
         kind_of_thing=any(Pos.THING in tags and Pos.PERSON not in tags for tags in kinds),
         rare_word_in_label=not all(lexeme(word, language).tags for word in profile.label_words),

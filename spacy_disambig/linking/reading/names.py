@@ -117,7 +117,7 @@ def _narrows(name: Name, span: Span) -> bool:
 
 
 def _covers(span: Span, name: Name) -> bool:
-    return span.is_named_outright and span.words[0].start <= name.start and name.end <= span.words[-1].end
+    return span.is_named_outright and span.start <= name.start and name.end <= span.end
 
 
 def propose_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[tuple[Name, float]]:

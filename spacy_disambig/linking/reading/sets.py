@@ -45,12 +45,18 @@ def _settle(span: Span, named: dict[str, int], setting: Setting) -> Span:
             return span.with_table(span.table.dismissed(NOT_MEANT))
         span = fill_everything(span, setting)
     span = _settle_number(span, setting)
-    if span.phrase.count is not None and has_stacks(span.table):  # "two potions" are not two stacks of them
+    if (count := span.phrase.count) is not None and (has_stacks(span.table) or _are_goods(span, count)):
+        # "Two potions" are not two stacks of them.
         return span._replace(many=False, from_stack=True)
     if not span.many:
         return with_cases(span, setting)
     span = narrow_by_verb(span, setting) if span.frame and not span.phrase.entity else span
     return _narrow_set(span, frozenset(holder for holder, start in named.items() if start < span.start), setting)
+
+
+def _are_goods(span: Span, count: int) -> bool:
+    """A shop lists a product once, however many of it are ordered."""
+    return 0 < span.table.size < count and span.table.all(lambda row: row.is_priced)
 
 
 def _may_be_a_set(span: Span) -> bool:

@@ -89,6 +89,9 @@ def _by_range(block: Block, world: World, name: str, low: float, high: float) ->
 
 
 _ROW: dict[str, Masker] = {
+    "is_priced": lambda block, world: chain.from_iterable(
+        block.by_having(keys.MEASURE + name) for name in world.language.quantities.attributes.get("price", ())
+    ),
     "is_described": lambda block, world: block.by_key(keys.DESCRIBED),
     "is_in_catalog": lambda block, world: block.by_key(keys.IN_CATALOG),
     "pronoun": _by_shape,

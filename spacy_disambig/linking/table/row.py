@@ -124,6 +124,11 @@ class Row:
         return is_concealed(self.world, self.index, seen)
 
     @property
+    def is_priced(self) -> bool:
+        measures = self.profile.measures
+        return any(name in measures for name in self.world.language.quantities.attributes.get("price", ()))
+
+    @property
     def is_carried(self) -> bool:
         return any(profile.is_bearer for profile in self._profiles_at(Link.LOCATION))
 
