@@ -126,9 +126,9 @@ def test_of_overlapping_spans_the_longer_link_wins(order):
 
 
 def test_a_span_without_an_id_vouches_for_an_everyday_word():
-    text = "we waited a long time, and then patience came round the headland"
+    text = "we waited a long time, and lost all patience near the headland"
     assert outcome(marked(text)) == []
-    assert outcome(marked(text, (8, 9, ""))) == ["tug"]
+    assert outcome(marked(text, (9, 10, ""))) == ["tug"]
 
 
 @pytest.mark.parametrize("span", [(0, 7, ""), (2, 5, ""), (5, 6, ""), (3, 4, "")])

@@ -26,7 +26,9 @@ DOUBTS = {
     "indefinite": '"{}" may introduce something new',
 }
 REASONS = DOUBTS | {"used_as_name": '"{}" is used as a name', "not_this_one": "it may be one that the world lacks"}
-_ON_TOP = frozenset({"cue", "known", "remembered", "idiom"})  # these count on top of the network's odds
+_ON_TOP = frozenset(
+    {"cue", "known", "remembered", "idiom", "acronym_as_word", "other_sort_of"}
+)  # these count on top of the network's odds
 _SURE = 2.3  # log-odds; a smaller doubt is dropped, so that a plain reference has a plain reason
 _PLAIN = 1.0
 _LONGEST_NUMBER = 5  # digits
@@ -87,11 +89,14 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
     if span.head is None or not may_be_ordinary(span):
         return None
     promised, rows = leaders(table)
+    match = rows[0].match
+    if match.tier == "typo" and not (span.phrase.is_scanned or span.phrase.clause.prose or situation.is_open_ended):
+        return None  # what was typed is no word at all
     # What is plainly a name means the same in any sentence.
     is_plain = promised >= _PLAIN and all(_has_rare_word(span, row) for row in rows)
     odds = max(promised, _SURE + 1) if is_plain else _log_odds(rows, span, situation, promised)
-    match = rows[0].match
-    is_lifted = odds > promised and span.phrase.is_scanned  # only the scan is ever too shy
+    # Only the scan is ever too shy, and not of a name that has another number.
+    is_lifted = odds > promised and isinstance(match.origin, Scanned) and not match.origin.is_contradicted
     if not (is_lifted or odds < min(promised, _SURE)):
         return None
     if is_lifted:

@@ -182,7 +182,6 @@ def observe_candidate(row: Row, head: Word, situation: Situation) -> Observation
             name_has_capital=name.text[0].isupper(),
             acronym=name.text.isupper(),
             other_number=name.plural != head.lex.plural,
-            unsorted_alias=name.tier is None,
         )
     terms = match.origin.terms if isinstance(match.origin, Scanned) and not row.terms else row.terms
     observed += tuple([f"term_{term.feature}" for term in terms if term.feature not in (match.tier, "idiom")])

@@ -1,5 +1,8 @@
 """Evidence from how the phrase's own words fit each candidate."""
 
+from itertools import pairwise
+
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.linking.explanations import Quoted
 from spacy_disambig.linking.match import HeadMatch, Match, Term
 from spacy_disambig.linking.registry import Kind, Needs, feature
@@ -73,6 +76,47 @@ def description(table: Table, span: Span, situation: Situation) -> Words | None:
     return table.column(
         lambda row: (min(len(words), 2), Quoted(words)) if (words := sorted(row.description & telling)) else None
     )
+
+
+@feature("{} names another sort of it", Kind.PHRASE)
+def other_sort_of(table: Table, span: Span, situation: Situation) -> Words | None:
+    """A noun stands where its name has another: "the *bread* knife" is no fruit knife, as "the *old* knife" may be."""
+    before = next((first for first, second in pairwise(span.words) if second is span.head), None)
+    if before is None or before.lex.tags[:1] != Pos.NOUN or Pos.THING not in before.lex.tags:
+        return None
+    if Pos.ADJECTIVE in before.lex.tags or Pos.PERSON in before.lex.tags:
+        return None
+
+    def is_displaced(row: Row) -> bool:
+        match = row.match
+        return (
+            before.text in match.unrecorded
+            and not (match.name or match.matched)
+            and len(row.profile.label_words) > 1
+            and not row.profile.proper
+        )
+
+    return table.column(lambda row: (1, Quoted([before.text])) if is_displaced(row) else None)
+
+
+@feature('"{}" is a word, where the acronym would have capitals', Kind.PHRASE, doubts=True)
+def acronym_as_word(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
+    head = span.head
+    if (
+        head is None
+        or head.capital
+        or not head.lex.tags
+        or head.text.upper() not in situation.world.vocabulary.acronyms
+    ):
+        return None
+    if span.phrase.clause.imperative and not situation.uses_capitals:
+        return None
+
+    def is_acronym(row: Row) -> bool:
+        name, words = row.match.name, row.profile.label_words
+        return name is not None and name.text == head.text.upper() and len(words) > 2 and head.key not in words
+
+    return table.column(lambda row: (1, head.text) if is_acronym(row) else None)
 
 
 @feature("the phrase has no noun", Kind.PHRASE, doubts=True)

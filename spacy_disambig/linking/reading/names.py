@@ -91,7 +91,9 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
         return len(spans) != 1 or not _covers(spans[0], name) or _narrows(name, spans[0])
     is_small_number = all(piece.sort == Sort.NUMBER and len(piece.key) < SHORTEST_PART for piece in name.own)
     is_understood = any(span.table and span.names_a_thing for span in spans)
-    adds_details = len(spans) > 1 and name.has("all_explained")  # "rain jacket, olive, medium"
+    adds_details = (
+        len(spans) > 1 and name.has("all_explained") and spans[0].names_a_thing
+    )  # "rain jacket, olive, medium"
     return (
         name.is_within_one_name and not is_small_number and (adds_details or (name.is_unbroken and not is_understood))
     )
@@ -103,11 +105,12 @@ def _needs_grammar(span: Span) -> bool:
 
 
 def _only_modifies(name: Name, span: Span) -> bool:
-    """ "The *bell* tower". With no determiner, the words may be a list."""
+    """ "The *bell* tower", "the *Harbour Guild* leader". With no determiner, two nouns of the world's may be a list."""
     last = span.phrase.words[-1]
-    is_noun = last.lex.tags[:1] == Pos.NOUN and Pos.THING in last.lex.tags
-    is_own_phrase = name.is_plain or Pos.PERSON in last.lex.tags  # "the Harbour Guild *leader*"
-    return is_own_phrase and is_noun and last.start >= name.end and span.phrase.determiner in POINTING
+    if last.start < name.end or last.lex.tags[:1] != Pos.NOUN or Pos.THING not in last.lex.tags:
+        return False
+    is_listed = last.key in name.stretch.world.vocabulary.heads and span.phrase.determiner not in POINTING
+    return not is_listed and (not name.own[-1].word.capital or Pos.PERSON in last.lex.tags or name.is_plain)
 
 
 def _narrows(name: Name, span: Span) -> bool:

@@ -41,8 +41,12 @@ class Scanned(NamedTuple):
     is_exact: bool  # it explains every word, and no rival does so better
 
     @property
+    def is_contradicted(self) -> bool:
+        return any(term.feature in CONFLICTS for term in self.terms)
+
+    @property
     def is_near_miss(self) -> bool:
-        return any(term.feature in CONFLICTS or term.feature == "in_a_title" for term in self.terms)
+        return self.is_contradicted or any(term.feature == "in_a_title" for term in self.terms)
 
 
 class Candidate(NamedTuple):
