@@ -114,4 +114,6 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
 def is_ordinary_miss(span: Span, situation: Situation) -> bool:
     """Whether a phrase that fits nothing was never about the world either: "the first thing", "both hands"."""
     misses = span.table.misses
-    return bool(misses) and may_be_ordinary(span) and _log_odds(misses.first(_MOST_OBSERVED), span, situation) < 0
+    if not misses or span.qualifiers or not may_be_ordinary(span):
+        return False  # its owner or its place is in the world
+    return _log_odds(misses.first(_MOST_OBSERVED), span, situation) < 0

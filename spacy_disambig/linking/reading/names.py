@@ -85,8 +85,8 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
         return False
     if any(span.is_missing and span.table.misses.any(is_contradicted) for span in spans):
         return False
-    if name.has("words_dropped") and (name.is_only_traits or any(_only_modifies(name, span) for span in spans)):
-        return False  # "my Tern toaster" is no other Tern
+    if name.has("words_dropped") and not _may_stand_apart(name, spans):
+        return False
     if not name.is_plain:
         return len(spans) != 1 or not _covers(spans[0], name) or _narrows(name, spans[0])
     is_small_number = all(piece.sort == Sort.NUMBER and len(piece.key) < SHORTEST_PART for piece in name.own)
@@ -102,6 +102,17 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
 def _needs_grammar(span: Span) -> bool:
     """ "The blue one", "all the fans"."""
     return bool(span.phrase.proform or span.phrase.quantifier)
+
+
+def _may_stand_apart(name: Name, spans: list[Span]) -> bool:
+    """From the words beside it. "My Tern toaster" is no other Tern, and a slip needs them to bear it out."""
+    is_cut = any(
+        word.joined and name.start <= word.start <= name.end + 1 and word.end > name.end
+        for span in spans
+        for word in span.phrase.words
+    )
+    is_slip = len(name.own) == 1 and name.has("word_sounds_like")
+    return not (name.is_only_traits or is_cut or is_slip or any(_only_modifies(name, span) for span in spans))
 
 
 def _only_modifies(name: Name, span: Span) -> bool:
