@@ -110,7 +110,7 @@ class Answering:
             mention = exchange.slots[exchange.latest].mention
         if mention.status == "resolved":
             history.add(mention.entities, slot.noun, focus=True)
-            history.unlinked.clear()
+            history.outsiders.clear()
             # A name that was not offered is not remembered.
             is_for_this_once = slot.written is not None and not set(mention.entities) <= set(slot.rivals)
             if mention.basis == "answer" and not is_for_this_once and slot.mention.status != "unknown":

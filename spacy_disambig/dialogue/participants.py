@@ -1,5 +1,6 @@
 """Who is talking to whom. With three people in a room, "you" need not be the one who spoke last."""
 
+import re
 from bisect import bisect_left
 from dataclasses import replace
 from itertools import groupby
@@ -9,13 +10,17 @@ from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, up_to_mark
-from spacy_disambig.linking.history import Voice
+from spacy_disambig.linking.history import History, Voice
 from spacy_disambig.linking.match import HeadMatch, Match
+from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import EMPTY, Table
+from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.types import Json
 
+_QUOTATION_MARK = re.compile(r'[“”«»]|(?<!\d)"')  # not inches
 _SHORTEST_NICKNAME = 3  # letters
 _OTHER_SENTENCE = 0.6  # what is left of being called by name, outside that sentence
 _CALL_REACH = 60  # characters
@@ -36,6 +41,18 @@ class Nickname(NamedTuple):
 
 
 class Discourse(Situation):
+    def __init__(self, setting: Setting, context: Json, history: History, chunked: Chunked, spans: list[Span]) -> None:
+        self.time_at_start = history.time
+        super().__init__(setting, context, history, chunked, spans)
+        self.count_at_start = history.count
+
+    @lazy
+    def quotation_marks(self) -> list[int]:
+        return [mark.start() for mark in _QUOTATION_MARK.finditer(self.text)]
+
+    def is_quoted(self, offset: int) -> bool:
+        return bisect_left(self.quotation_marks, offset) % 2 == 1
+
     @lazy
     def participants(self) -> "Participants":
         return Participants(self)

@@ -1,29 +1,36 @@
 """Find what a pronoun can stand for: the people in the conversation, or something mentioned that agrees with it."""
 
-from collections.abc import Set
+import math
+from collections.abc import Iterator, Set
 from typing import NamedTuple
 
+from spacy_disambig.dialogue import antecedents
 from spacy_disambig.dialogue.agreement import gender_disagreement, numbers_of, suits_group
+from spacy_disambig.dialogue.antecedents import Rival
+from spacy_disambig.dialogue.observations import (
+    observe_anaphor,
+    observe_entity,
+    observe_last_use,
+    observe_mentions,
+    observe_outsider,
+)
+from spacy_disambig.dialogue.outsiders import PERSON, PERSONAL, agrees, sort_of_noun
 from spacy_disambig.dialogue.participants import Discourse
 from spacy_disambig.lang.flags import Pos, Role
-from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.shape import noun_of
-from spacy_disambig.lang.words import lexeme, up_to_mark
+from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.comparison.gender import may_be
-from spacy_disambig.linking.history import Antecedent
+from spacy_disambig.linking.evidence.usage import steps
+from spacy_disambig.linking.history import Antecedent, Use
+from spacy_disambig.linking.learned import true_of
 from spacy_disambig.linking.match import Match
 from spacy_disambig.linking.retrieval.wholes import rows_with_noun
-from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.table import Table
-from spacy_disambig.mentions.tagging import HELPERS
 from spacy_disambig.world.world import World
 
-# How many sentences back a pronoun reaches, unless it is the object of a command or the caller has set a scope.
-REACH_IN_PROSE, _REACH_IN_REQUESTS = 1, 4
-_REACH_AMONG_PEOPLE = 30  # for "he" and "she", where those who talk are in the world, and so is who they talk about
-PERSONAL = ("he", "she")
-_NEIGHBOURS = 6  # words on each side that can show a pronoun to be empty
+_MOST_MENTIONS = 6  # whose entities compete: the latest that agree
+_MOST_OUTSIDERS = 3
+_WORTH_RANKING = 0.03  # an entity's odds, as a share of the best one's
 
 
 class Agreeing(NamedTuple):
@@ -31,10 +38,9 @@ class Agreeing(NamedTuple):
 
     antecedent: Antecedent | None  # None for someone who is only present
     doubt: float  # see `disagreement`
-
-
-def reaches_all(span: Span, situation: Situation) -> bool:
-    return situation.is_scoped or (span.phrase.clause.imperative and situation.is_terse)
+    score: float  # the network's log-odds against "nothing"
+    elsewhere: float  # the same for "nothing" together with all that is not in the table
+    outsider: str  # the noun of the likeliest phrase that is not in the world, if any
 
 
 class Pronouns:
@@ -42,43 +48,125 @@ class Pronouns:
         self.situation = situation
         self.world = situation.world
 
-    def fill(self, span: Span, in_clause: Set[str]) -> Span:
+    def fill_participant(self, span: Span) -> Span:
+        is_owning = span.head is not None and span.head.lex.form in self.world.language.owning_pronouns
+        table = None if is_owning else self.situation.participants.candidates(span)
+        return span.with_table(table) if table else span
+
+    def fill(self, span: Span, use: Use, in_clause: Set[str]) -> Span:
         """Give the span its table. `in_clause` holds what its clause has named, which "it" and "him" can't be."""
         kind, head, language = span.phrase.pronoun, span.head, self.world.language
         assert head is not None
+        mentions = self.situation.history.antecedents
         if head.lex.form in language.owning_pronouns:
             return span
-        if kind in ("speaker", "addressee"):
-            table = self.situation.participants.candidates(span)
-            return span.with_table(table) if table else span
-        may_be_bound = head.lex.form in language.reflexives or head.lex.role in (Role.THEIR, Role.SUBJECT)
-        may_be_bound = may_be_bound or (kind in ("it", "there") and not (span.phrase.clause.imperative or span.verb))
-        excluded = self.first_and_second_persons(kind).union(() if may_be_bound else in_clause)
-        antecedents = self.within_reach(span)
-        if antecedents and not self.rows(antecedents[-1], set()):
+        if mentions and kind not in PERSONAL and not self.rows(mentions[-1], set()):
             return span  # what it would stand for has left the world or the scope
-        if kind == "they" and (group := self.last_group(antecedents, excluded, span)):
-            if span.phrase.count is not None and any(self.world.entities[row].quantity is not None for row in group):
-                table = self.table({row: Agreeing(antecedent, 0) for row, antecedent in group.items()})
-                return span._replace(table=table, from_stack=True)  # "drop two of them"
-            if not suits_group(head, list(group), self.world):
-                return span
-            table = self.table({row: Agreeing(antecedent, 0) for row, antecedent in group.items()})
-            return span._replace(table=table, many=True, uncertain_set=span.phrase.count not in (None, len(group)))
-        if span.phrase.quantifier:
+        is_object = span.phrase.clause.imperative or span.verb
+        is_free = head.lex.form in language.reflexives or head.lex.role == Role.THEIR or not is_object
+        excluded = self.first_and_second_persons(kind).union(() if is_free else in_clause)
+        rivals = list(self.groups(span, head, use, excluded)) if kind == "they" else []
+        if not span.phrase.quantifier:
+            rivals += self.entities(span, head, use, excluded, {row for group in rivals for row in group.rows})
+        if not rivals:
             return span
-        latest = {row: antecedent for antecedent in antecedents for row in self.rows(antecedent, excluded)}
-        doubts = {row: self.disagreement(span, row, antecedent.noun) for row, antecedent in latest.items()}
-        found = {row: Agreeing(latest[row], doubt) for row, doubt in doubts.items() if doubt is not None}
-        if kind in PERSONAL and self.situation.history.voices:
-            found |= self.bystanders(kind, excluded.union(self.world.ids[row] for row in latest))
-        return span.with_table(self.table(found))
+        rivals = _with_ranks([*rivals, *self.outsiders(span, head, use)])
+        scores = antecedents.score_rivals(span, observe_anaphor(span, head, use, self.situation), rivals)
+        return self.with_likeliest(span, list(zip(scores, rivals, strict=True)))
 
-    def table(self, found: dict[int, Agreeing]) -> Table:
-        return Table.of_matches(self.world, {row: Match("pronoun", origin=origin) for row, origin in found.items()})
+    def with_likeliest(self, span: Span, scored: list[tuple[float, Rival]]) -> Span:
+        """The span is left empty where it is likelier to mean no entity than any."""
+        inside = [(score, rival) for score, rival in scored if rival.rows]
+        outside = [(score, rival.last.noun) for score, rival in scored if not rival.rows and rival.last]
+        odds_outside = 1 + sum(math.exp(score) for score, _ in outside)
+        if sum(math.exp(score) for score, _ in inside) <= odds_outside:
+            return span
+        top, best = max(inside, key=lambda item: item[0])
+        floor = -math.inf if self.situation.is_strict else top + math.log(_WORTH_RANKING)
+        is_set = len(best.rows) > 1
+        kept = [(top, best)] if is_set else [item for item in inside if item[0] >= floor and len(item[1].rows) == 1]
+        elsewhere = math.log(odds_outside + sum(math.exp(item[0]) for item in inside if item not in kept))
+        noun = max([(0.0, ""), *outside])[1]
+        matches = {
+            row: Match(
+                "pronoun",
+                origin=Agreeing(last if isinstance(last, Antecedent) else None, doubt, score, elsewhere, noun),
+            )
+            for score, (rows, last, doubt, _) in kept
+            for row in rows
+        }
+        span = span.with_table(Table.of_matches(self.world, matches))
+        if not is_set:
+            return span
+        if span.phrase.count is not None and any(self.world.entities[row].quantity is not None for row in best.rows):
+            return span._replace(from_stack=True)  # "drop two of them"
+        return span._replace(many=True, uncertain_set=span.phrase.count not in (None, len(best.rows)))
+
+    def entities(
+        self, span: Span, head: Word, use: Use, excluded: set[str | None], grouped: set[int]
+    ) -> Iterator[Rival]:
+        """Those that agree, among the mentioned and those who have spoken. A set stands in for its members."""
+        situation, history = self.situation, self.situation.history
+        by_entity: dict[str, list[Antecedent]] = {}
+        for mention in reversed(history.antecedents):
+            for entity in mention.entities:
+                by_entity.setdefault(entity, []).append(mention)
+        if history.voices and (span.phrase.pronoun in PERSONAL or span.phrase.words):
+            by_entity |= {entity: [] for entity in sorted(history.present - by_entity.keys())}
+        rows, scope, seen = self.world.rows, situation.scope, set[int]()
+        for entity, mentions in by_entity.items():
+            row = rows.get(entity)
+            if row is None or entity in excluded or row in grouped or (scope is not None and row not in scope):
+                continue
+            last = mentions[0] if mentions else None
+            if last and len(seen) >= _MOST_MENTIONS and id(last) not in seen and not situation.is_strict:
+                continue
+            if (doubt := self.disagreement(span, row, last.noun if last else "")) is None:
+                continue
+            seen.add(id(last))
+            observed = observe_entity(row, doubt, span, situation)
+            if last:
+                observed += observe_last_use(last, use, situation) + observe_mentions(
+                    mentions, span, head, use, history.time
+                )
+            yield Rival((row,), last, doubt, observed if last else (*observed, "only_present"))
+
+    def groups(self, span: Span, head: Word, use: Use, excluded: set[str | None]) -> Iterator[Rival]:
+        """The last plural or list; or the last two things, if "both" asks for them."""
+        group: list[int] = []
+        history, latest = self.situation.history, None
+        for mention in reversed(history.antecedents):
+            group += [row for row in self.rows(mention, excluded) if row not in group]
+            latest = latest or mention
+            if mention.listed or (span.phrase.quantifier == Role.BOTH and len(group) < 2):
+                continue
+            if len(group) > 1 and suits_group(head, group, self.world):
+                observed = (
+                    "set",
+                    *observe_last_use(latest, use, self.situation),
+                    *observe_mentions([latest], span, head, use, history.time),
+                    *true_of(person=all(self.world.profiles[row].person for row in group)),
+                )
+                yield Rival(tuple(sorted(group)), latest, 0, observed)
+                return
+            group, latest = [], None
+
+    def outsiders(self, span: Span, head: Word, use: Use) -> Iterator[Rival]:
+        """The nearest that agree. A noun is nearest to an earlier use of itself."""
+        situation, kind = self.situation, span.phrase.pronoun
+        found = [one for one in reversed(situation.history.outsiders) if agrees(one, kind, head, situation.language)]
+        if span.phrase.words:
+            found.sort(key=lambda one: one.noun != head.key)
+        for one in found[:_MOST_OUTSIDERS]:
+            yield Rival((), one, 0, observe_outsider(one, span, head) + observe_last_use(one, use, situation))
 
     def disagreement(self, span: Span, row: int, noun: str = "") -> float | None:
         kind, head, world = span.phrase.pronoun, span.head, self.world
+        if (
+            kind == "any" and span.phrase.words and head is not None
+        ):  # "the doctor" is someone, and "the village" is not
+            is_person = sort_of_noun(head, world.language) == PERSON
+            return 0 if (world.profiles[row].person if is_person else world.is_place(row)) else None
         doubt = disagreement(kind, row, world, self.situation.is_scoped)
         if world.language.grammar.gender is None or head is None or not head.lex.role or kind == "there":
             return doubt
@@ -96,44 +184,10 @@ class Pronouns:
         called = (entity for entity, _ in self.situation.participants.vocatives)
         return {self.situation.speaker, self.situation.addressee if is_sure else None, *called}
 
-    def bystanders(self, kind: str, excluded: set[str | None]) -> dict[int, Agreeing]:
-        """Among three or more, "she" may be someone who has spoken, though nobody has named her."""
-        situation, scope = self.situation, self.situation.scope
-        rows = self.world.rows_of(situation.history.present - excluded - {situation.addressee or ""})
-        doubts = {
-            row: disagreement(kind, row, self.world, scope is not None) for row in rows if scope is None or row in scope
-        }
-        return {row: Agreeing(None, doubt) for row, doubt in doubts.items() if doubt is not None}
-
     def rows(self, antecedent: Antecedent, excluded: set[str | None]) -> list[int]:
         rows, scope = self.world.rows, self.situation.scope
         found = (rows[entity] for entity in antecedent.entities if entity in rows and entity not in excluded)
         return [row for row in found if scope is None or row in scope]
-
-    def has_candidates(self, span: Span) -> bool:
-        return bool(self.within_reach(span) or (span.phrase.pronoun in PERSONAL and self.situation.history.voices))
-
-    def within_reach(self, span: Span) -> list[Antecedent]:
-        history, phrase = self.situation.history, span.phrase
-        reach = REACH_IN_PROSE if phrase.clause.prose else _REACH_IN_REQUESTS
-        if phrase.pronoun in PERSONAL and history.voices:
-            reach = _REACH_AMONG_PEOPLE
-        return history.antecedents if reaches_all(span, self.situation) else history.since(history.time - reach)
-
-    def last_group(self, antecedents: list[Antecedent], excluded: set[str | None], span: Span) -> dict[int, Antecedent]:
-        """What "them" gathers: the last plural or list, or the last two things, if "both" asks for them."""
-        group: dict[int, Antecedent] = {}
-        for antecedent in reversed(antecedents):
-            rows = self.rows(antecedent, excluded)
-            group = dict.fromkeys(rows, antecedent) | group
-            if antecedent.listed or (span.phrase.quantifier == Role.BOTH and len(group) < 2):
-                continue
-            if len(group) > 1:
-                return group
-            if any(self.disagreement(span, row) is not None for row in rows):
-                return {}
-            group = {}
-        return {}
 
     def fill_other(self, span: Span) -> Span:
         """ "The other one": the rest of what goes by a noun that was used lately."""
@@ -143,6 +197,29 @@ class Pronouns:
             if table.size > 1 and (not gender or table.any(lambda row: may_be(gender, row))):
                 return span.with_table(table.afresh())
         return span
+
+
+def _with_ranks(rivals: list[Rival]) -> list[Rival]:
+    """Each with how many have come up since it did: of all, and of the entities."""
+    times = [(rival.last.time, rival.last.use.order) if rival.last else (-1, 0) for rival in rivals]
+    inside = [time for time, rival in zip(times, rivals, strict=True) if rival.rows]
+    subjects = [
+        time
+        for time, rival in zip(times, rivals, strict=True)
+        if rival.last and rival.last.use.role in ("subject", "object")
+    ]
+    crowd = steps("entities", len(inside), (2, 3))
+    return [
+        Rival(
+            *rival[:3],
+            rival.observations
+            + crowd
+            + steps("rivals_since", sum([other > time for other in times]), (1, 2, 3, 5))
+            + steps("entities_since", sum([other > time for other in inside]), (1, 2, 3))
+            + steps("subjects_since", sum([other > time for other in subjects]), (1, 2)),
+        )
+        for time, rival in zip(times, rivals, strict=True)
+    ]
 
 
 def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | None:
@@ -172,46 +249,3 @@ def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | Non
     nouns = profile.kinds - world.language.generic_types or profile.heads
     is_someone = profile.person or any(Pos.PERSON in lexeme(noun, world.language).tags for noun in nouns)
     return 0.5 if is_someone else 1 if entity.type is None and profile.proper else None
-
-
-def stands_for_nothing(span: Span, situation: Situation) -> bool:
-    """ "It's raining", "it is hard to say", "there is a lamp"."""
-    if span.phrase.pronoun not in ("it", "there") or span.head is None or span.head.lex.role == Role.THEIR:
-        return False
-    language = situation.world.language
-    before, after = map(up_to_mark, situation.around(span.head.start, span.head.end, _NEIGHBOURS))
-    if span.phrase.pronoun == "there":
-        opens = not before or before[0].lex.role in (*HELPERS, Role.AND, Role.BREAK, Role.BUT)
-        return opens or any(word.lex.role in HELPERS for word in after[:1])
-    content = [word for word in after if word.lex.role not in (*HELPERS, Role.FILLER, Role.NOT, Role.DEGREE)]
-    is_subject = not before or any(word.lex.role in HELPERS for word in (*before[:1], *after[:1]))
-    if is_subject and not content:
-        return bool(before) and all(
-            word.lex.role in HELPERS or word.key in language.empty_it_after for word in before[:2]
-        )
-    topic = next((word for word in content if word.lex.root not in language.empty_it_leading), None)
-    if is_subject and (
-        (topic is not None and topic.lex.root in language.empty_it_before) or content[0].lex.number is not None
-    ):
-        return True
-    if is_subject and content[0].lex.tags[:1] == Pos.ADJECTIVE and len(content) > 2:
-        return content[1].lex.form == language.infinitive or content[1].lex.role in (Role.DEMONSTRATIVE, Role.BREAK)
-    return not is_subject and not after and before[0].lex.form in language.empty_it_after
-
-
-def pronouns_for_unlinked(span: Span, language: Language) -> tuple[str, ...]:
-    """The pronouns that a phrase which links to nothing could draw to itself."""
-    phrase = span.phrase
-    if not phrase.words:
-        return ()
-    noun = span.head if span.head in phrase.words else noun_of(phrase.words, language)
-    if noun.marked_as_name and not span.names_something:
-        return "he", "she", "it", "they", "there"
-    tags = noun.lex.tags
-    if Pos.NOUN not in tags or not (phrase.determiner or noun.lex.plural or span.names_something):
-        return ()
-    if not (phrase.clause.prose or span.names_something or Pos.THING in tags or Pos.PLACE in tags):
-        return ()
-    return (
-        ("they",) if noun.lex.plural else ("he", "she", "it", "any") if Pos.PERSON in tags else ("it", "any", "there")
-    )

@@ -4,13 +4,18 @@ from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import replace
 
+from spacy_disambig.dialogue import outsiders, teaching
 from spacy_disambig.dialogue.adapter import Adapter
 from spacy_disambig.dialogue.mentions import Writer
+from spacy_disambig.dialogue.observations import is_empty, role_of
 from spacy_disambig.dialogue.participants import Discourse, Given
-from spacy_disambig.dialogue.pronouns import Pronouns, pronouns_for_unlinked, stands_for_nothing
+from spacy_disambig.dialogue.picking import note_choices, pick
+from spacy_disambig.dialogue.pronouns import Pronouns
 from spacy_disambig.dialogue.state import Slot
 from spacy_disambig.lang.flags import Role
+from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.evidence.ordinary import is_ordinary_miss
+from spacy_disambig.linking.history import Outsider, Use
 from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.model import Ranking, may_be_no_reference, rank
 from spacy_disambig.linking.policy import Decision, Tuning, decide
@@ -26,6 +31,8 @@ from spacy_disambig.types import Mention
 
 _MOST_RIVALS = 100
 _PARTICIPANTS = ("speaker", "addressee")
+_THIRD_PERSONS = ("he", "she", "it", "they")
+_LIKELY = 0.5
 
 
 class Resolver:
@@ -40,6 +47,9 @@ class Resolver:
         self.writer = Writer(situation.text, adapter, tuning, preferred)
         self.in_clause: dict[int, set[str]] = defaultdict(set)  # by the clause's `id`
         self.has_focus: set[int] = set()
+        self.has_subject: set[int] = set()
+        self.named: list[tuple[Span, Mention]] = []  # the turn's mentions that have words of their own
+        self.last: tuple[Span, Mention] | None = None  # the last that was resolved
         self.rankings: list[Ranking] = []
         self.emptied: list[Span] = []  # those that the context left with no candidate to rank
         self.is_formal = False  # the adapter has read the turn as a statement, whose other words are syntax
@@ -70,6 +80,7 @@ class Resolver:
         return [changed.get(id(span), span) for span in spans]
 
     def end_turn(self) -> None:
+        note_choices(self.named, self.situation)
         speaker, participants = self.situation.speaker, self.participants
         if speaker is not None and speaker in self.world.rows:
             self.history.hear(
@@ -82,8 +93,7 @@ class Resolver:
             span = span._replace(owners=frozenset(owners[0].mention.entities))
         span = self.find_in_history(span)
         if not (span.table or span.is_missing or span.qualifiers or self.world.meanings is not None):
-            if span.phrase.words:
-                self.note_unlinked(span)
+            self.note_unlinked(span)
             return owners
         found = span
         span, ranked, decision = self.judge(span)
@@ -139,23 +149,33 @@ class Resolver:
     def find_in_history(self, span: Span) -> Span:
         """Complete a phrase that leans on what came before."""
         phrase, head = span.phrase, span.head
+        if picked := pick(span, self.situation):
+            return picked
         if span.open and head is not None and head.lex.role == Role.PROFORM:
             if phrase.other:
                 return self.pronouns.fill_other(span)
             if phrase.determiner == Role.DEMONSTRATIVE:
                 span = span._replace(phrase=replace(phrase, pronoun="they" if span.many else "any"))
-        elif len(phrase.words) == 1 and phrase.determiner in POINTING:
-            span = self.read_as_pronoun(span)
+            elif not (phrase.determiner or phrase.quantifier or phrase.comparison or span.many or span.qualifiers):
+                filled = self.fill_pronoun(span._replace(phrase=replace(phrase, pronoun="any")))  # "I'll take one"
+                return filled if filled.table else span
+        elif phrase.words and phrase.determiner in POINTING:
+            span = teaching.recall(span, self.situation) or self.read_as_pronoun(span)
+            if span.table:
+                return span
+            if not span.phrase.pronoun:
+                return self.refer_back(span)
         if not span.phrase.pronoun:
             return span
         if span.phrase.pronoun in _PARTICIPANTS:
-            return self.pronouns.fill(span, set())
-        if (self.unsettled or self.pronouns.has_candidates(span)) and not stands_for_nothing(span, self.situation):
-            span = self.follow_unsettled(span) or self.fill_pronoun(span)
+            return self.pronouns.fill_participant(span)
+        span = self.follow_unsettled(span) or self.fill_pronoun(span)
         return fill_gendered(span, self.situation)
 
     def fill_pronoun(self, span: Span) -> Span:
-        span = self.pronouns.fill(span, self.in_clause[id(span.phrase.clause)])
+        if not (self.history.antecedents or self.history.voices):
+            return span
+        span = self.pronouns.fill(span, self.use_of(span), self.in_clause[id(span.phrase.clause)])
         if not (span.many and self.situation.is_strict):
             return span
         # The last group is only the likeliest.
@@ -183,15 +203,51 @@ class Resolver:
         language, word = self.world.language, span.phrase.words[0]
         is_place = word.key in language.place_types and word.key in language.generic_types
         kind = "there" if is_place else language.gendered.get(word.key)
-        if not kind or word.lex.plural or span.qualifiers or span.attributes or span.phrase.owner:
+        if (
+            not kind
+            or len(span.phrase.words) > 1
+            or word.lex.plural
+            or span.qualifiers
+            or span.attributes
+            or span.phrase.owner
+        ):
             return span
         if span.table and (not is_place or any(match.head == HeadMatch.NAME for match in span.table.matches)):
             return span
         return span._replace(head=word, phrase=replace(span.phrase, pronoun=kind), table=EMPTY)
 
+    def refer_back(self, span: Span) -> Span:
+        """ "Said the doctor", "the old man", "the village": a noun that the world lacks, for someone or somewhere in it."""
+        phrase, language = span.phrase, self.world.language
+        if span.names_something or span.qualifiers or span.attributes or phrase.owner or phrase.details:
+            return span
+        noun = outsiders.noun_in(span, language)
+        if noun.lex.plural or outsiders.sort_of_noun(noun, language) not in (outsiders.PERSON, outsiders.PLACE):
+            return span
+        kind = outsiders.pronoun_shown(span, noun, language) or "any"
+        filled = self.fill_pronoun(span._replace(head=noun, words=phrase.words, phrase=replace(phrase, pronoun=kind)))
+        return filled if filled.table and not self.situation.is_strict else span
+
+    def use_of(self, span: Span) -> Use:
+        clause, situation = span.phrase.clause, self.situation
+        role = role_of(span, id(clause) not in self.has_subject)
+        return Use(
+            self.history.count + 1,
+            role,
+            clause.words[0].start,
+            situation.speaker or "",
+            situation.is_quoted(span.start),
+        )
+
+    def take_use(self, span: Span) -> Use:
+        use = self.use_of(span)
+        if use.role in ("subject", "first"):
+            self.has_subject.add(id(span.phrase.clause))
+        return use
+
     def follow_unsettled(self, span: Span) -> Span | None:
         """A pronoun that may stand for the phrase that is in doubt is in doubt with it."""
-        if self.unsettled is None:
+        if self.unsettled is None or (span.phrase.pronoun in ("it", "there") and is_empty(span, self.situation)):
             return None
         match = Match("pronoun", origin=Given(words=self.unsettled.text))
         table = Table.of(self.world, self.world.rows_of(self.unsettled.entities), match)
@@ -221,23 +277,51 @@ class Resolver:
         return True
 
     def note_unlinked(self, span: Span, is_in_world: bool = False) -> None:
-        if pronouns := pronouns_for_unlinked(span, self.world.language):
-            self.take_focus(span)
-            self.history.count_noun(is_in_world=is_in_world)
-            self.history.unlinked.update(dict.fromkeys(pronouns, self.history.time))
+        phrase, language, history = span.phrase, self.world.language, self.history
+        if phrase.words and phrase.pronoun not in _PARTICIPANTS:
+            noun = outsiders.noun_in(span, language)
+            if outsiders.counts_for_coverage(span, noun):
+                self.take_focus(span)
+                history.count_noun(is_in_world=is_in_world)
+            if (sort := outsiders.sort_of_noun(noun, language)) and not self.learn_noun(span, noun):
+                history.add_outsider(
+                    Outsider(*outsiders.describe(span, noun, sort, language), history.time, self.take_use(span))
+                )
+        elif phrase.pronoun:
+            use, kind = self.take_use(span), phrase.pronoun
+            if kind in _THIRD_PERSONS and not (kind == "it" and is_empty(span, self.situation)):
+                history.add_outsider(Outsider("", outsiders.PRONOUN, kind == "they", kind, "", "", history.time, use))
+
+    def learn_noun(self, span: Span, noun: Word) -> bool:
+        """Whether it only says what the last mention is. If it brings in another, the noun is that one's from now on."""
+        entity = teaching.described(span, noun, self.last, self.situation) if self.last else None
+        if entity or noun.key in self.history.taught:
+            self.history.teach(noun.key, entity)
+        return entity is not None
 
     def note_mention(self, span: Span, mention: Mention, ranked: list[Scored], noun: str) -> None:
         phrase = span.phrase
         if phrase.pronoun == "addressee" and mention.entities:
             self.participants.addressed = mention.entities[0]
         if phrase.pronoun in _PARTICIPANTS or (span.head and span.head.lex.role == Role.HERE):
+            self.take_use(span)
             return  # "I" and "here" are never later called "he" or "there"
         if not (span.absorbed or phrase.pronoun):
             self.unsettled = mention if mention.status == "ambiguous" and not may_be_no_reference(ranked[0]) else None
-        if mention.status != "resolved":
-            self.note_unlinked(span, is_in_world=mention.status == "ambiguous")
-        # A link that only recency made must not keep itself recent for ever.
-        elif self.situation.is_scoped or not (phrase.pronoun and may_be_no_reference(ranked[0])):
+            self.named.append((span, mention))
+        # A story goes on from its likeliest reading, since nobody will be asked.
+        is_guess = (
+            mention.status == "ambiguous"
+            and bool(phrase.pronoun)
+            and (phrase.clause.prose or self.is_idle_doubt(span, ranked))
+        )
+        is_guess = is_guess and ranked[0].probability > _LIKELY
+        if mention.status != "resolved" and not is_guess:
+            if mention.status == "unknown" or phrase.words:
+                self.note_unlinked(span, is_in_world=mention.status == "ambiguous")
+        else:
+            entities = [self.world.ids[ranked[0].index]] if is_guess else mention.entities
+            self.last = self.last if is_guess or span.absorbed else (span, mention)
             antecedents, named = self.history.antecedents, self.in_clause[id(phrase.clause)]
             is_afterthought = span.start == self.situation.spans[0].start and not phrase.clause.verb  # "And the lamp."
             listed = (
@@ -248,7 +332,8 @@ class Resolver:
             )
             focus = antecedents[-1].focus if listed else self.take_focus(span)
             way = phrase.pronoun or ("name" if ranked[0].match.name and mention.basis == "words" else "")
-            self.history.add(mention.entities, noun, focus, listed, way)
-            named.update(mention.entities)
+            use = antecedents[-1].use._replace(order=self.history.count + 1) if listed else self.take_use(span)
+            self.history.add(entities, noun, focus, listed, way, use, is_guess)
+            named.update(entities)
             if not phrase.pronoun:
                 self.history.count_noun(is_in_world=True)

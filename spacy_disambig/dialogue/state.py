@@ -9,7 +9,7 @@ from pydantic import TypeAdapter, ValidationError
 
 from spacy_disambig.dialogue.context import read_context
 from spacy_disambig.errors import DisambigError, describe_value
-from spacy_disambig.linking.history import History
+from spacy_disambig.linking.history import History, Outsider, Use
 from spacy_disambig.types import Command, Json, Mention, Option
 
 VERSION = 1
@@ -103,12 +103,22 @@ class State:
         except DisambigError as error:
             raise _damaged(str(error).rstrip(".")) from None
         _check_consistent(state)
+        _read_strangers(record["history"], state.history)
         return state
 
 
 @cache
 def _adapter() -> TypeAdapter[State]:
     return TypeAdapter(State)
+
+
+def _read_strangers(stored: Mapping[str, Any], history: History) -> None:
+    """Earlier states hold, for each pronoun, only when something that it could mean, but that has no id, came up."""
+    strangers = stored.get("strangers", {})
+    if not isinstance(strangers, Mapping) or not all(isinstance(time, int) for time in strangers.values()):
+        raise _damaged("history.strangers: expected a time for each pronoun")
+    for kind, time in sorted(strangers.items(), key=lambda item: item[1]):
+        history.outsiders.append(Outsider("", "pronoun", kind == "they", kind, "", "", time, Use()))
 
 
 def _damaged(problem: str) -> DisambigError:

@@ -4,7 +4,7 @@ from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from operator import attrgetter
-from typing import Annotated, Any
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import Field
 
@@ -13,7 +13,32 @@ _DECAY = 0.97  # a sentence
 _FORGOTTEN = 80  # sentences
 _MOST_ANSWERS = 500
 _MOST_VOICES = 12  # turns
+_MOST_OUTSIDERS = 16
+_MOST_TAUGHT = 40  # nouns
 _COVERAGE_STEP = 0.05
+
+
+class Use(NamedTuple):
+    """Where and how a phrase was used."""
+
+    order: int = 0  # among all the dialogue's noun phrases
+    role: str = "object"  # in its clause
+    clause: int = -1  # where that begins in its turn
+    speaker: str = ""
+    is_quoted: bool = False
+
+
+class Outsider(NamedTuple):
+    """A noun phrase that named nothing in the world, or a pronoun that stood for nothing in it."""
+
+    noun: str
+    sort: str  # name, person, place, thing, abstract or pronoun
+    plural: bool
+    pronoun: str  # the kind, where it showed
+    gender: str  # grammatical
+    determiner: str
+    time: int
+    use: Use
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,6 +49,8 @@ class Antecedent:
     focus: bool  # what its clause was about: a subject, or the object of a command
     listed: bool  # joined to the antecedent before by "and"
     way: str = ""  # "name", the kind of a pronoun, or nothing for a description
+    use: Use = Use()  # noqa: RUF009
+    is_guess: bool = False  # it was only the likeliest
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,27 +59,32 @@ class Voice:
 
     speaker: str
     addressee: str | None
+    time: int = -1  # when it ended
 
 
 @dataclass(slots=True)
 class History:
     time: int  # in sentences
-    # The aliases are the names that saved states use.
+    # The alias is the name that saved states use.
     antecedents: Annotated[list[Antecedent], Field(alias="traces")]
-    # pronoun -> when something that it could mean, but that has no id, last came up
-    unlinked: Annotated[dict[str, int], Field(alias="strangers")]
     answers: dict[str, tuple[str, ...]]  # a phrase's key -> what it turned out to mean
     coverage: float  # the share of recent noun phrases that named something in the world
     voices: list[Voice] = field(default_factory=list)
     phrases: dict[str, str] = field(default_factory=dict)  # an answer's key -> the words that were asked about
+    outsiders: list[Outsider] = field(default_factory=list)
+    count: int = 0  # of noun phrases
+    taught: dict[str, str] = field(default_factory=dict)  # a noun -> the entity that was said to be one
+    choices: tuple[str, ...] = ()  # the things that were last listed, in their order
+    choices_time: int = 0
 
     @classmethod
     def start(cls) -> "History":
-        return cls(0, [], {}, {}, 1.0)
+        return cls(0, [], {}, 1.0)
 
     def copy(self) -> "History":
         return History(
-            self.time, self.antecedents[:], self.unlinked.copy(), self.answers, self.coverage, self.voices, self.phrases
+            *(self.time, self.antecedents[:], self.answers, self.coverage, self.voices, self.phrases),
+            *(self.outsiders[:], self.count, self.taught, self.choices, self.choices_time),
         )
 
     def tick(self, sentences: int = 1) -> None:
@@ -63,15 +95,38 @@ class History:
             ]
 
     def add(
-        self, entities: Sequence[str], noun: str = "", focus: bool = False, listed: bool = False, way: str = ""
+        self,
+        entities: Sequence[str],
+        noun: str = "",
+        focus: bool = False,
+        listed: bool = False,
+        way: str = "",
+        use: Use | None = None,
+        is_guess: bool = False,
     ) -> None:
         """A set of more than the history could hold singles nothing out."""
         if 0 < len(entities) <= _LONGEST:
-            self.antecedents.append(Antecedent(tuple(sorted(entities)), self.time, noun, focus, listed, way))
+            self.count += 1
+            use = use or Use(self.count)
+            self.antecedents.append(
+                Antecedent(tuple(sorted(entities)), self.time, noun, focus, listed, way, use, is_guess)
+            )
             del self.antecedents[:-_LONGEST]
 
+    def add_outsider(self, outsider: Outsider) -> None:
+        self.count += 1
+        self.outsiders.append(outsider)
+        del self.outsiders[:-_MOST_OUTSIDERS]
+
+    def teach(self, noun: str, entity: str | None) -> None:
+        """With no entity, the noun is free again."""
+        kept = [item for item in self.taught.items() if item[0] != noun]  # for a new dict, since copies share it
+        self.taught = dict([*kept, (noun, entity)][-_MOST_TAUGHT:] if entity else kept)
+
     def hear(self, speaker: str, addressee: str | None) -> None:
-        self.voices = [*self.voices, Voice(speaker, addressee)][-_MOST_VOICES:]  # a new list, since copies share it
+        self.voices = [*self.voices, Voice(speaker, addressee, self.time)][
+            -_MOST_VOICES:
+        ]  # a new list, since copies share it
 
     @property
     def present(self) -> set[str]:

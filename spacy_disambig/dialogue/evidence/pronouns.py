@@ -4,15 +4,27 @@ import math
 from collections.abc import Callable
 from typing import Any
 
-from spacy_disambig.dialogue.pronouns import PERSONAL, REACH_IN_PROSE, Agreeing, reaches_all
-from spacy_disambig.lang.flags import Role
+from spacy_disambig.dialogue.outsiders import PERSONAL
+from spacy_disambig.dialogue.picking import Picked
+from spacy_disambig.dialogue.pronouns import Agreeing
+from spacy_disambig.dialogue.teaching import Taught
 from spacy_disambig.linking.history import Antecedent
+from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.registry import Kind, feature
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.table import Column, Table
+from spacy_disambig.linking.weights import preset
 
-_STORY_MOVES_ON, _TALK_MOVES_ON = 0.55, 0.8  # how far an antecedent with no recorded pronoun counts as overtaken
+_OUTSIDER = 'it may stand for "{}", which is not in the world'
+_DOUBTS = {"overtaken": _OUTSIDER, "moved_on": _OUTSIDER, "empty_pronoun": "it may stand for nothing that was named"}
+_REASONS = {"antecedent": "how well it suits as what is referred back to"} | _DOUBTS
+# The network has its own view of these.
+_OBSERVED = frozenset(
+    {"pronoun", "focus", "scoped", "person", "same_pronoun", "listening", "disagrees", "only_present", "distance"}
+    | {"topic", "linked"}
+)
+_SURE = 1.4  # log-odds; a smaller doubt gets no reason of its own
 
 
 def _by_antecedent(table: Table, measure: Callable[[Antecedent], Any]) -> Column[Any]:
@@ -65,55 +77,40 @@ def only_present(table: Table, span: Span, situation: Situation) -> Column[bool]
 
 @feature("was mentioned {} sentences ago", Kind.PRONOUN)
 def distance(table: Table, span: Span, situation: Situation) -> Column[tuple[float, int]] | None:
-    if span.phrase.pronoun not in PERSONAL or reaches_all(span, situation):
+    if span.phrase.pronoun not in PERSONAL:
         return None
     now = situation.history.time
-    return _by_antecedent(table, lambda found: (gap := now - found.time) > REACH_IN_PROSE and (math.log(gap), gap))
+    return _by_antecedent(table, lambda found: (gap := now - found.time) > 1 and (math.log(gap), gap))
 
 
-def _is_overtaken(antecedent: Antecedent, span: Span, situation: Situation) -> bool:
-    """Something that the pronoun could mean, but that has no id, has come up since."""
-    phrase, since = span.phrase, situation.history.unlinked.get(span.phrase.pronoun, -1)
-    # With a scope, the caller has said what can be meant; other nouns are mostly its address or its price.
-    is_object = phrase.clause.imperative and span.head is not None and span.head.lex.role != Role.THEIR
-    if situation.is_scoped and not is_object:
-        return False
-    # "He" and "she" keep to the few people about. The others could be anything.
-    is_anything = situation.is_open_ended and phrase.pronoun not in PERSONAL and not span.many
-    return is_anything or since > antecedent.time or (since == antecedent.time and not antecedent.focus)
+@feature("is picked from what was just listed", Kind.PRONOUN, weight=4.0)
+def picked(table: Table, span: Span, situation: Situation) -> Column[bool]:
+    return table.column(lambda row: isinstance(row.match.origin, Picked))
 
 
-def _is_among_people(span: Span, situation: Situation) -> bool:
-    """Among people who talk to each other, another noun is often another word for the same person."""
-    return span.phrase.pronoun in PERSONAL and bool(situation.history.voices)
+@feature('was said to be a "{}"', Kind.PRONOUN, weight=2.5)
+def taught_noun(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]]:
+    return table.column(lambda row: (1, origin.noun) if isinstance(origin := row.match.origin, Taught) else None)
 
 
-@feature("something that is not in the world came up since", Kind.PRONOUN, doubts=True)
-def moved_on(table: Table, span: Span, situation: Situation) -> Column[bool] | None:
-    if not _is_among_people(span, situation):
+@feature("", Kind.PRONOUN, doubts=_DOUBTS.keys(), levels=_REASONS, reads_terms=True, weight=1.0)
+def antecedent(table: Table, span: Span, situation: Situation) -> Column[list[Term]] | None:
+    """At the default weights, the terms add up to the network's odds. What it does not observe only shifts the order."""
+    rows = table.first(table.size) if all(isinstance(match.origin, Agreeing) for match in table.matches) else []
+    found = [(row, origin) for row in rows if isinstance(origin := row.match.origin, Agreeing)]
+    if not found:
         return None
-    return _by_antecedent(table, lambda found: _is_overtaken(found, span, situation))
-
-
-def _how_overtaken(strength: float, is_sure: bool) -> str:
-    return "something that is not in the world came up since" if is_sure else "the talk may have moved on to another"
-
-
-@feature(_how_overtaken, Kind.PRONOUN, doubts=True)
-def overtaken(table: Table, span: Span, situation: Situation) -> Column[tuple[float, bool]] | None:
-    if _is_among_people(span, situation):
-        return None
-    history = situation.history
-
-    def measure(origin: object) -> tuple[float, bool] | None:
-        if not isinstance(origin, Agreeing) or origin.antecedent is None:
-            return None
-        if _is_overtaken(origin.antecedent, span, situation):
-            return 1, True
-        if not origin.doubt or history.voices or situation.is_scoped:
-            return None
-        if situation.is_open_ended and origin.antecedent.time < history.time:
-            return _TALK_MOVES_ON, False
-        return (_STORY_MOVES_ON, False) if span.phrase.clause.prose else None
-
-    return table.column(lambda row: measure(row.match.origin))
+    weights, first = preset(), found[0][1]
+    observed = {
+        row.index: sum(weights.weigh([term for term in row.terms if term.feature in _OBSERVED])) for row in rows
+    }
+    odds = [math.exp(origin.score) for _, origin in found]
+    shifted = [math.exp(origin.score + sum(weights.weigh(row.terms)) - observed[row.index]) for row, origin in found]
+    # The ranker gives "none of these" the log of the table's size. The members of a set each have the odds of all.
+    lift = math.log(sum(odds) / sum(shifted)) + (0 if span.many or span.from_stack else math.log(len(rows)))
+    is_sure = math.log(max(odds) if span.many else sum(odds)) - first.elsewhere >= _SURE
+    level = "empty_pronoun" if not first.outsider else "moved_on" if situation.history.voices else "overtaken"
+    doubts = [] if is_sure else [Term(level, -first.elsewhere / weights[level], (first.outsider,))]
+    lift -= first.elsewhere * is_sure
+    scores = {row.index: origin.score + lift - observed[row.index] for row, origin in found}
+    return table.column(lambda row: [Term("antecedent", round(scores[row.index], 6)), *doubts])

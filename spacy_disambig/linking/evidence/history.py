@@ -21,19 +21,19 @@ def _salience_for(table: Table, span: Span, situation: Situation) -> Callable[[R
     return lambda row: situation.salience(row) * share
 
 
-@feature("mentioned recently", needs=Needs.HISTORY, singles_out=True)
+@feature("mentioned recently", Kind.NAMED, needs=Needs.HISTORY, singles_out=True)
 def recent(table: Table, span: Span, situation: Situation) -> Column[float]:
     return table.column(_salience_for(table, span, situation))
 
 
-@feature("no rival has come up since", needs=Needs.HISTORY, singles_out=True)
+@feature("no rival has come up since", Kind.NAMED, needs=Needs.HISTORY, singles_out=True)
 def latest(table: Table, span: Span, situation: Situation) -> Column[float]:
     saliences = recent(table, span, situation)
     highest = max(saliences.values, default=0)
     return saliences.map(lambda salience: salience == highest and salience)
 
 
-@feature("is among the last to be named", needs=Needs.RIVALS | Needs.HISTORY, singles_out=True)
+@feature("is among the last to be named", Kind.NAMED, needs=Needs.RIVALS | Needs.HISTORY, singles_out=True)
 def named_last(table: Table, span: Span, situation: Situation) -> Column[float] | None:
     """A name is firmer ground than a guess that followed it."""
     if span.phrase.determiner == Role.INDEFINITE:

@@ -1,0 +1,155 @@
+"""Rebuild the `antecedent` network, which says what a pronoun or a noun refers back to.
+
+    python scripts/split_suites.py SUITES HALVES
+    python scripts/fit_antecedents.py HALVES [--without WORLD ...] [--cache FILE]
+
+It learns from the worlds in labelled/, the drills beside them, and the suites' `study` and `train` splits. It sees the
+dialogues as the bundled network leaves them, so run it twice after changing what is observed.
+"""
+
+import argparse
+import pickle
+import random
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+
+from labelled_sets import OWN, LabelledSet, labels_of, own_sets, suite_sets
+from network_training import Example, losses, train
+
+from spacy_disambig.dialogue import antecedents
+from spacy_disambig.dialogue.antecedents import Rival
+from spacy_disambig.linking import learned
+from spacy_disambig.linking.learned import Observations
+from spacy_disambig.linking.span import Span
+from spacy_disambig.resources import parse_toml
+from spacy_disambig.types import Json
+from spacy_disambig.world.world import World
+
+FULL_SAY = {"fiction": 3000, "friends": 900, "drills": 700}  # choices; a larger set counts as this many
+USUAL_SAY = 400
+MOST_CHOICES = 6500  # of a set, to save time
+MOST_TURNS = {"sgd": 2000}
+SUITES = ("fiction", "friends", "sgd", "town", "reports", "if_commands", "rpg", "desk")  # the rest hardly refer back
+DRILLS = 20  # dialogues for each world
+_SLOT = re.compile(r"\{(\w)\}|\[([^>]+)>(\w+)\]")
+
+
+def antecedent_examples(labelled: LabelledSet) -> Iterator[Example]:
+    """Labels don't say which phrase outside the world is meant, so any of those will do, as will "nothing"."""
+    seen: list[tuple[Span, Observations, list[Rival]]] = []
+    score_rivals, world = antecedents.score_rivals, labelled.load()
+
+    def recording(span: Span, anaphor: Observations, rivals: list[Rival]) -> list[float]:
+        seen.append((span, anaphor, rivals))
+        return score_rivals(span, anaphor, rivals)
+
+    antecedents.score_rivals = recording
+    try:
+        for turn, _, outcome in labelled.replay():
+            clauses = {id(span.phrase.clause) for span in outcome.spans}  # turns without labels are replayed too
+            for span, anaphor, rivals in seen:
+                meant = _meant(span, turn, labelled, world) if id(span.phrase.clause) in clauses else None
+                if meant is not None:
+                    right = [bool(rival.rows) and meant.issuperset(rival.rows) for rival in rivals]
+                    right = [*right, False] if any(right) else [*(not rival.rows for rival in rivals), True]
+                    rows = [anaphor + rival.observations for rival in rivals]
+                    weight = 1 if meant or labelled.is_exhaustive else 0.4
+                    yield Example(labelled.name, rows, [0.0] * len(right), right, weight)
+            seen.clear()
+    finally:
+        antecedents.score_rivals = score_rivals
+
+
+def _meant(span: Span, turn: Json, labelled: LabelledSet, world: World) -> set[int] | None:
+    """None where the labels don't say."""
+    labels = labels_of(span, turn)
+    own = [
+        one for one in labels if span.start - 1 <= one.get("start", span.start) and one.get("end", 0) <= span.end + 4
+    ]
+    if not own and (labels or not (labelled.is_exhaustive or labelled.name == "friends")):
+        return None  # "his" in "his wife", where only the wife has a label
+    return set(world.rows_of([entity for label in own for entity in label.get("entities", ())]))
+
+
+def drill_sets(worlds: list[LabelledSet]) -> Iterator[LabelledSet]:
+    drills, rng = parse_toml((OWN / "drills.toml").read_text(encoding="utf-8")), random.Random(0)
+    for other in worlds:
+        if other.language not in drills:
+            continue
+        world, words = other.load(), drills[other.language]
+        rows = [row for row in range(len(world.ids)) if len(world.named(world.key_of(world.entities[row].label))) == 1]
+        people = [row for row in rows if world.entities[row].pronoun in ("he", "she")]
+        things = [row for row in rows if not (row in people or world.profiles[row].person or world.is_place(row))]
+        things = [row for row in things if not world.entities[row].label.endswith("s")]
+        turns = []
+        for number, line in enumerate(rng.sample(words["dialogues"].strip().splitlines(), DRILLS)):
+            if len(things) > 1 and (people or "{p}" not in line):
+                cast = dict(zip("abp", [*rng.sample(things, 2), *rng.sample(people, bool(people))], strict=False))
+                context = {"scope": [world.ids[row] for row in rows]} if rng.random() < 0.3 else {}
+                texts = line.replace("{x}", rng.choice(words["lacking"])).split(" / ")
+                turns += [
+                    {"dialogue": number, "context": context} | _filled(text, cast, world, words) for text in texts
+                ]
+        yield LabelledSet("drills", other.world, turns, other.language)
+
+
+def _filled(template: str, cast: dict[str, int], world: World, words: Json) -> Json:
+    text, gold, position = "", [], 0
+    for slot in _SLOT.finditer(template):
+        text += template[position : slot.start()]
+        rows = [cast[letter] for letter in slot[1] or slot[3]]
+        entity = world.entities[rows[0]]
+        said = slot[2] or ("" if world.profiles[rows[0]].proper else "the ") + entity.label
+        said = words["feminine"].get(said, said) if entity.pronoun == "she" else said
+        gold.append({"start": len(text), "end": len(text) + len(said), "entities": [world.ids[row] for row in rows]})
+        text, position = text + said, slot.end()
+    return {"text": text + template[position:], "gold": gold}
+
+
+def gather(halves: Path) -> list[Example]:
+    own = list(own_sets())
+    suites = [one for one in suite_sets(halves) if one.name in SUITES]
+    # A story's `study` books are among those that it is measured on.
+    suites = [one for one in suites if one.name not in ("fiction", "friends") or one.world.name.startswith("train")]
+    sets = [*own, *drill_sets(own), *(replace(one, turns=one.turns[: MOST_TURNS.get(one.name)]) for one in suites)]
+    return [example for labelled in sets for example in antecedent_examples(labelled)]
+
+
+def balanced(examples: list[Example]) -> list[Example]:
+    by_source = defaultdict(list)
+    for one in examples:
+        by_source[one.source].append(one)
+    kept = []
+    for source, found in by_source.items():
+        found = random.Random(0).sample(found, min(len(found), MOST_CHOICES))
+        share = min(1, FULL_SAY.get(source, USUAL_SAY) / sum(one.weight for one in found))
+        kept += [one._replace(weight=one.weight * share) for one in found]
+    return kept
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("halves", type=Path)
+    parser.add_argument("--without", nargs="+", default=(), help="worlds or suites to leave out, and only measure")
+    parser.add_argument("--cache", type=Path, help="keep the gathered choices in this file, or read them from it")
+    args = parser.parse_args()
+    if args.cache and args.cache.exists():
+        examples = pickle.loads(args.cache.read_bytes())
+    else:
+        examples = gather(args.halves)
+        if args.cache:
+            args.cache.write_bytes(pickle.dumps(examples))
+    examples = balanced(examples)
+    fitted, held = ([one for one in examples if (one.source in args.without) == side] for side in (False, True))
+    network = train(fitted)
+    Path(learned.__file__).with_name("antecedent.network.json").write_text(network.to_json(), encoding="utf-8")
+    for what, part in (("fitted to", fitted), ("left out", held)):
+        if part:
+            print(f"{len(part):,} choices {what}, loss {losses(part, network).mean():.3f}")
+
+
+if __name__ == "__main__":
+    main()
