@@ -21,6 +21,7 @@ from network_training import Example, losses, train
 
 from spacy_disambig.dialogue import antecedents
 from spacy_disambig.dialogue.antecedents import Rival
+from spacy_disambig.lang.grammar import FEMININE
 from spacy_disambig.linking import learned
 from spacy_disambig.linking.learned import Observations
 from spacy_disambig.linking.span import Span
@@ -28,12 +29,15 @@ from spacy_disambig.resources import parse_toml
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import World
 
-FULL_SAY = {"fiction": 3000, "friends": 900, "drills": 700}  # choices; a larger set counts as this many
+FULL_SAY = {"fiction": 3000, "friends": 900, "drills": 1400}  # choices; a larger set counts as this many
 USUAL_SAY = 400
+# The weight of a word with no label. Outside `fiction`, some of those do refer, and were passed over.
+SILENCE, USUAL_SILENCE = {"fiction": 1.0, "drills": 1.0, "friends": 0.25}, 0.7
 MOST_CHOICES = 6500  # of a set, to save time
 MOST_TURNS = {"sgd": 2000}
 SUITES = ("fiction", "friends", "sgd", "town", "reports", "if_commands", "rpg", "desk")  # the rest hardly refer back
-DRILLS = 20  # dialogues for each world
+DRILLS = {"en": 48, "es": 40}  # dialogues for each world
+_LACKING = {"x": "lacking", "y": "men", "z": "women"}
 _SLOT = re.compile(r"\{(\w)\}|\[([^>]+)>(\w+)\]")
 
 
@@ -56,7 +60,7 @@ def antecedent_examples(labelled: LabelledSet) -> Iterator[Example]:
                     right = [bool(rival.rows) and meant.issuperset(rival.rows) for rival in rivals]
                     right = [*right, False] if any(right) else [*(not rival.rows for rival in rivals), True]
                     rows = [anaphor + rival.observations for rival in rivals]
-                    weight = 1 if meant or labelled.is_exhaustive else 0.4
+                    weight = 1 if meant else SILENCE.get(labelled.name, USUAL_SILENCE)
                     yield Example(labelled.name, rows, [0.0] * len(right), right, weight)
             seen.clear()
     finally:
@@ -84,15 +88,15 @@ def drill_sets(worlds: list[LabelledSet]) -> Iterator[LabelledSet]:
         people = [row for row in rows if world.entities[row].pronoun in ("he", "she")]
         things = [row for row in rows if not (row in people or world.profiles[row].person or world.is_place(row))]
         things = [row for row in things if not world.entities[row].label.endswith("s")]
-        turns = []
-        for number, line in enumerate(rng.sample(words["dialogues"].strip().splitlines(), DRILLS)):
-            if len(things) > 1 and (people or "{p}" not in line):
-                cast = dict(zip("abp", [*rng.sample(things, 2), *rng.sample(people, bool(people))], strict=False))
+        places = [row for row in rows if world.is_place(row)]
+        pools, turns = {"a": things[::2], "b": things[1::2], "p": people, "l": places}, []
+        for number, line in enumerate(rng.choices(words["dialogues"].strip().splitlines(), k=DRILLS[other.language])):
+            if all(pool or f"{{{letter}}}" not in line for letter, pool in pools.items()):
+                cast = {letter: rng.choice(pool) for letter, pool in pools.items() if pool}
                 context = {"scope": [world.ids[row] for row in rows]} if rng.random() < 0.3 else {}
-                texts = line.replace("{x}", rng.choice(words["lacking"])).split(" / ")
-                turns += [
-                    {"dialogue": number, "context": context} | _filled(text, cast, world, words) for text in texts
-                ]
+                lacking = {letter: rng.choice(words[name]) for letter, name in _LACKING.items() if name in words}
+                for text in line.format_map({letter: f"{{{letter}}}" for letter in pools} | lacking).split(" / "):
+                    turns.append({"dialogue": number, "context": context} | _filled(text, cast, world, words))
         yield LabelledSet("drills", other.world, turns, other.language)
 
 
@@ -101,9 +105,10 @@ def _filled(template: str, cast: dict[str, int], world: World, words: Json) -> J
     for slot in _SLOT.finditer(template):
         text += template[position : slot.start()]
         rows = [cast[letter] for letter in slot[1] or slot[3]]
-        entity = world.entities[rows[0]]
-        said = slot[2] or ("" if world.profiles[rows[0]].proper else "the ") + entity.label
-        said = words["feminine"].get(said, said) if entity.pronoun == "she" else said
+        entity, profile = world.entities[rows[0]], world.profiles[rows[0]]
+        said = slot[2] or ("" if profile.proper else words["article"]) + entity.label
+        if entity.pronoun == "she" or profile.gender == FEMININE:
+            said = " ".join(words["feminine"].get(word, word) for word in said.split())
         gold.append({"start": len(text), "end": len(text) + len(said), "entities": [world.ids[row] for row in rows]})
         text, position = text + said, slot.end()
     return {"text": text + template[position:], "gold": gold}

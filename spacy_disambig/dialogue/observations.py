@@ -14,23 +14,38 @@ from spacy_disambig.mentions.tagging import HELPERS
 _NEIGHBOURS = 7  # words on each side
 _LIGHT = frozenset({*HELPERS, Role.FILLER, Role.NOT, Role.DEGREE})
 _OPENS_CLAUSE = (Role.DEMONSTRATIVE, Role.BREAK, Role.RELATIVE, Role.QUESTION)
+_AFTER_QUOTATION = 3  # characters
 _LATELY = 12  # sentences
 
 
-def role_of(span: Span, is_first: bool) -> str:
-    """Its grammatical role, as far as word order shows it. `is_first`: no bare noun has come before it in its clause."""
+def role_of(span: Span, is_first: bool, situation: Discourse) -> str:
+    """Its grammatical role, as far as word order shows it. `is_first`: its clause has had no subject yet."""
     phrase, head = span.phrase, span.head
-    if head is not None and (head.possessive or (head.lex.role == Role.THEIR and not (span.role or phrase.link))):
-        return "owner"
-    if head is not None and head.lex.role in (Role.SUBJECT, Role.UNSAID):
+    role = head.lex.role if head else ""
+    if role in (Role.SUBJECT, Role.UNSAID):
         return "subject"
+    if head and head.possessive:
+        return "owner"
     if span.absorbed or phrase.link == "of":
         return "qualifier"
+    if phrase.link in ("in", "with", "to") and span.role != "object":
+        return phrase.link
+    before, after = situation.around(span.start, span.end, 2)
+    if role == Role.THEIR and not span.role and after and not after[0].lex.role:
+        return "owner"
+    if phrase.clause.prose and phrase.words:  # "and *a sergeant* asked", "said *the doctor*"
+        is_inverted = bool(before) and Pos.PAST in before[0].lex.tags and not up_to_mark(before[1:])
+        if (is_inverted and is_first) or (after and _is_finite(after[0])):
+            return "subject"
     if phrase.link not in ("", "and") and span.role != "object":
-        return phrase.link if phrase.link in ("in", "with", "to") else "oblique"
+        return "oblique"
     if span.role or phrase.clause.imperative:
         return "object"
-    return "first" if is_first and not phrase.clause.verb else "subject" if is_first else "later"
+    return "later" if not is_first else "subject" if phrase.clause.verb else "first"
+
+
+def _is_finite(word: Word) -> bool:
+    return word.lex.role in HELPERS or (not word.lex.role and Pos.PAST in word.lex.tags)
 
 
 def observe_anaphor(span: Span, head: Word, use: Use, situation: Discourse) -> Observations:
@@ -47,6 +62,8 @@ def observe_anaphor(span: Span, head: Word, use: Use, situation: Discourse) -> O
             reflexive=head.lex.form in language.reflexives,
             commanded=span.verb,
             quantified=phrase.quantifier or phrase.count,
+            both=phrase.quantifier == Role.BOTH,
+            after_quotation=situation.is_quoted(span.start - _AFTER_QUOTATION) and not use.is_quoted,
             in_quotation=use.is_quoted,
             speaker_in_world=situation.speaker in situation.world.rows,
             opens_turn=span.start == situation.spans[0].start,
@@ -190,6 +207,10 @@ def observe_entity(row: int, doubt: float, span: Span, situation: Discourse) -> 
             proper=profile.proper,
             place=world.is_place(row),
             is_here=key == situation.location,
+            stack=(entity.quantity or 0) > 1,
+            is_called=profile.person and any(key == called for called, _ in situation.participants.vocatives),
+            named_later=profile.person
+            and any(key == other and at.start > span.start for other, at in situation.participants.named),
             is_addressee=key == situation.addressee,
         ),
     )

@@ -1,9 +1,10 @@
 """Pick from what was just listed. After "we have a kettle and a teapot", "the second one" is read as a reply would be."""
 
 from collections import defaultdict
-from dataclasses import replace
+from operator import attrgetter
 from typing import NamedTuple
 
+from spacy_disambig.dialogue.replies.positions import read_positions
 from spacy_disambig.dialogue.replies.question import OFFERED, OpenQuestion
 from spacy_disambig.dialogue.replies.reader import read_reply
 from spacy_disambig.lang.flags import Pos, Role
@@ -11,11 +12,15 @@ from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.linking.match import Match
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
-from spacy_disambig.linking.table.table import Table
-from spacy_disambig.mentions.phrase import POINTING
+from spacy_disambig.linking.table.table import EMPTY, Table
+from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.phrase import POINTING, Clause, Phrase
 from spacy_disambig.types import Mention, Option
 
 _LASTS, _LASTS_IN_LOOSE_TALK = 10, 1  # sentences
+_ONE_LASTS = 2
+_BARE = frozenset({Role.BOTH, Role.OTHER, Role.PROFORM})
+_AFTER_BARE = (Role.FILLER, Role.LINK, Role.BREAK, Role.BUT)
 _LONGEST = 12  # things
 _LIST_GAP = (Role.AND, Role.COMMA)
 
@@ -50,38 +55,95 @@ def note_choices(named: list[tuple[Span, Mention]], situation: Situation) -> Non
         history.choices, history.choices_time = found, history.time
 
 
+def with_bare_picks(chunked: Chunked, situation: Situation) -> list[Span]:
+    """The turn's spans, and one for each word that is no phrase without the dialogue: "take *both*", "I'll have *one*"."""
+    spans, history = situation.spans, situation.history
+    is_just_named = bool(history.antecedents) and history.time - history.antecedents[-1].time <= _ONE_LASTS
+    if not (is_just_named or _choices(situation)) or situation.language.is_bare:
+        return spans
+    found = (
+        _bare_pick(word, clause, chunked, situation)
+        for clause in chunked.clauses
+        for word in clause.words
+        if word.lex.role in _BARE and not any(span.start <= word.start < span.end for span in spans)
+    )
+    return sorted([*spans, *added], key=attrgetter("start")) if (added := list(filter(None, found))) else spans
+
+
+def _bare_pick(word: Word, clause: Clause, chunked: Chunked, situation: Situation) -> Span | None:
+    role, (before, after) = word.lex.role, situation.around(word.start, word.end, 1)
+    if after and not is_mark(after[0]) and after[0].lex.role not in _AFTER_BARE:
+        return None
+    has_article = bool(before) and before[0].lex.role == Role.DEFINITE
+    if role == Role.PROFORM:  # the object of a verb
+        if not before or before[0].lex.role not in ("", Role.AUXILIARY, Role.PRONOUN) or word.lex.number != 1:
+            return None
+        if (after and situation.language.links.get(after[0].lex.form) == "of") or before[0].lex.tags[
+            :1
+        ] == Pos.ADJECTIVE:
+            return None
+    elif not _choices(situation) or (role == Role.OTHER and not has_article):
+        return None
+    elif role == Role.BOTH and before and before[0].lex.role in (Role.PRONOUN, Role.SUBJECT, Role.BE):
+        if situation.language.pronouns.get(before[0].lex.form) != "speaker":  # "them both", but "give me both"
+            return None
+    return _as_span(word, before[0].start if has_article else word.start, clause, chunked)
+
+
+def _as_span(word: Word, start: int, clause: Clause, chunked: Chunked) -> Span:
+    role = word.lex.role
+    phrase = Phrase(clause, start, word.end, proform=word, other=role == Role.OTHER)
+    phrase.quantifier = role if role == Role.BOTH else ""
+    phrase.determiner = Role.DEFINITE if start < word.start else ""
+    frame = next((frame for frame in reversed(chunked.frames) if frame.start <= start <= frame.end + 1), None)
+    return Span(
+        phrase, start, word.end, [], word, open=role == Role.PROFORM, frame=frame, role="object" if frame else ""
+    )
+
+
 def pick(span: Span, situation: Situation) -> Span | None:
     """None where the phrase has a noun of its own, or picks nothing."""
+    phrase = span.phrase
     choices = _choices(situation) if situation.history.choices or "recent" in situation.context else ()
-    if not choices or not _lacks_noun(span, situation):
+    # What the caller gives as recent is one list, though the history holds its items one by one.
+    is_all = phrase.pronoun == "they" and not phrase.words and choices == tuple(situation.context.get("recent", ()))
+    if not choices or not (is_all or _lacks_noun(span, situation)):
         return None
-    world, phrase, scope = situation.world, span.phrase, situation.scope
-    rows = [row for row in world.rows_of(choices) if scope is None or row in scope]
+    world, scope = situation.world, situation.scope
+    pool = Table.of(world, [row for row in world.rows_of(choices) if scope is None or row in scope], OFFERED)
     words = [word for word in phrase.clause.words if span.start <= word.start < span.end]
-    pool = Table.of(world, rows, OFFERED)
-    is_plural = bool(phrase.quantifier) or span.is_plural
-    if (count := _size_of_whole(span, words, situation)) is not None:  # "both", "those two", "all three"
-        table, is_plural = pool, True
-        if count != len(choices):
-            return None
+    count = len(choices) if is_all else _size_of_whole(span)
+    if count is not None:  # "both", "those two", "all three"
+        table, is_plural = pool if count == len(choices) else EMPTY, True
     elif phrase.other and not phrase.words:
         chosen = _chosen_since(choices, situation)
-        table = pool.where(lambda row: not row.has_id_among(chosen))
+        table, is_plural = pool.where(lambda row: not row.has_id_among(chosen)), span.many
     else:
-        options = [Option(entity, (entity,)) for entity in choices]
-        reply = read_reply(words, [], OpenQuestion(options, pool, "", "", situation, is_asked=False))
-        if reply is None or not reply.by_record or any(w.start not in reply.explained for w in phrase.words):
-            return None
-        table, is_plural = reply.table, is_plural or reply.many
+        table, is_plural = _read_as_reply(span, words, choices, pool, situation)
     if not table:
         return None
     head = phrase.proform or words[-1]
-    plain = replace(
-        phrase, pronoun="they" if is_plural else "any", other=False, comparison=None, count=None, words=[], proform=head
-    )
+    plain = Phrase(phrase.clause, span.start, span.end, proform=head, pronoun="any", link=phrase.link)
     table = table.afresh(Match("pronoun", origin=Picked(situation.text[span.start : span.end])))
     is_set = is_plural and table.size > 1
     return span._replace(phrase=plain, table=table, head=head, open=False, many=is_set, uncertain_set=False)
+
+
+def _read_as_reply(
+    span: Span, words: list[Word], choices: tuple[str, ...], pool: Table, situation: Situation
+) -> tuple[Table, bool]:
+    """What the words pick, and whether they mean all of that."""
+    said = span.phrase.words
+    if said and all(_is_position(word, situation) for word in said):
+        positions = read_positions(words, len(choices), situation.language) or ()
+        ids = [choices[i] for i in positions] if all(0 <= i < len(choices) for i in positions) else []
+        return pool.where(lambda row: row.has_id_among(ids)), len(ids) > 1
+    options = [Option(entity, (entity,)) for entity in choices]
+    reply = read_reply(words, [], OpenQuestion(options, pool, "", "", situation, is_asked=False))
+    if reply is None or not reply.by_record:
+        return EMPTY, False
+    is_unexplained = any(word.start not in reply.explained and Pos.COMPARATIVE not in word.lex.tags for word in said)
+    return EMPTY if is_unexplained else reply.table, reply.many
 
 
 def _choices(situation: Situation) -> tuple[str, ...]:
@@ -112,7 +174,9 @@ def _lacks_noun(span: Span, situation: Situation) -> bool:
     if any(language.links.get(word.lex.form) == "of" or word.lex.role == Role.RELATIVE for word in after):
         return False  # "the first of May", "the last one who came"
     is_date = phrase.link in ("in", "near", "from") and any(word.lex.ordinal for word in phrase.words)
-    return has_one or not (is_date or (phrase.stated and not phrase.quantifier))  # "on the second", "he was the first"
+    return has_one or not (
+        is_date or (phrase.stated and not (phrase.quantifier or phrase.clause.asks_whether or phrase.clause.asks_which))
+    )  # "on the second", "he was the first"
 
 
 def _is_position(word: Word, situation: Situation) -> bool:
@@ -121,7 +185,7 @@ def _is_position(word: Word, situation: Situation) -> bool:
     return is_number or lex.form in language.reply_positions or lex.form in language.replies["middle"]
 
 
-def _size_of_whole(span: Span, words: list[Word], situation: Situation) -> int | None:
+def _size_of_whole(span: Span) -> int | None:
     phrase = span.phrase
     numbers = [word.lex.number for word in phrase.words if not word.lex.ordinal and word.lex.number]
     if phrase.other or phrase.comparison or len(numbers) != len(phrase.words):

@@ -30,7 +30,8 @@ from spacy_disambig.world.world import World
 
 _MOST_MENTIONS = 6  # whose entities compete: the latest that agree
 _MOST_OUTSIDERS = 3
-_WORTH_RANKING = 0.03  # an entity's odds, as a share of the best one's
+_PAIR_REACH = 3  # sentences between the two
+_WORTH_RANKING = 0.02  # an entity's odds, as a share of the best one's
 
 
 class Agreeing(NamedTuple):
@@ -64,10 +65,20 @@ class Pronouns:
             return span  # what it would stand for has left the world or the scope
         is_object = span.phrase.clause.imperative or span.verb
         is_free = head.lex.form in language.reflexives or head.lex.role == Role.THEIR or not is_object
-        excluded = self.first_and_second_persons(kind).union(() if is_free else in_clause)
+        excluded = self.first_and_second_persons().union(() if is_free else in_clause)
         rivals = list(self.groups(span, head, use, excluded)) if kind == "they" else []
+        if kind == "they":
+            rivals += [
+                pair for pair in self.pairs(span, head, use, excluded) if all(pair.rows != one.rows for one in rivals)
+            ]
         if not span.phrase.quantifier:
-            rivals += self.entities(span, head, use, excluded, {row for group in rivals for row in group.rows})
+            rivals += self.entities(
+                span,
+                head,
+                use,
+                excluded,
+                {row for group in rivals[:1] if "set" in group.observations for row in group.rows},
+            )
         if not rivals:
             return span
         rivals = _with_ranks([*rivals, *self.outsiders(span, head, use)])
@@ -132,13 +143,13 @@ class Pronouns:
             yield Rival((row,), last, doubt, observed if last else (*observed, "only_present"))
 
     def groups(self, span: Span, head: Word, use: Use, excluded: set[str | None]) -> Iterator[Rival]:
-        """The last plural or list; or the last two things, if "both" asks for them."""
+        """The last plural or list."""
         group: list[int] = []
         history, latest = self.situation.history, None
         for mention in reversed(history.antecedents):
             group += [row for row in self.rows(mention, excluded) if row not in group]
             latest = latest or mention
-            if mention.listed or (span.phrase.quantifier == Role.BOTH and len(group) < 2):
+            if mention.listed:
                 continue
             if len(group) > 1 and suits_group(head, group, self.world):
                 observed = (
@@ -150,6 +161,26 @@ class Pronouns:
                 yield Rival(tuple(sorted(group)), latest, 0, observed)
                 return
             group, latest = [], None
+
+    def pairs(self, span: Span, head: Word, use: Use, excluded: set[str | None]) -> Iterator[Rival]:
+        """The last two that were mentioned apart: "Is Osric related to Elena? They look alike"."""
+        history, world = self.situation.history, self.world
+        found: dict[int, Antecedent] = {}
+        for mention in reversed(history.antecedents):
+            rows = self.rows(mention, excluded)
+            if len(rows) > 1 or len(found) == 2:
+                break
+            found = dict.fromkeys(rows, mention) | found
+        if len(found) < 2 or not suits_group(head, list(found), world):
+            return
+        (first, earlier), (second, latest) = sorted(found.items(), key=lambda item: item[1].use.order)
+        people = world.profiles[first].person + world.profiles[second].person
+        is_alike = people == 2 or world.entities[first].type == world.entities[second].type
+        if span.phrase.quantifier == Role.BOTH or (is_alike and latest.time - earlier.time <= _PAIR_REACH):
+            observed = observe_last_use(latest, use, self.situation) + steps(
+                "apart", latest.time - earlier.time, (1, 2)
+            )
+            yield Rival(tuple(sorted(found)), latest, 0, ("pair", *observed, *true_of(person=people == 2)))
 
     def outsiders(self, span: Span, head: Word, use: Use) -> Iterator[Rival]:
         """The nearest that agree. A noun is nearest to an earlier use of itself."""
@@ -175,14 +206,9 @@ class Pronouns:
         is_personal = kind in PERSONAL and span.phrase.link in ("", "and", "to")  # "en él" is "in it" too
         return None if is_personal and doubt is None else gender_disagreement(head, row, noun, world)
 
-    def first_and_second_persons(self, kind: str) -> set[str | None]:
-        """Among three or more, the last to speak is only probably the one spoken to."""
-        if not self.situation.history.voices:
-            return {self.situation.speaker, self.situation.addressee}
-        others = self.situation.history.present - {self.situation.speaker}
-        is_sure = "addressee" in self.situation.context or len(others) < 2 or kind not in PERSONAL
-        called = (entity for entity, _ in self.situation.participants.vocatives)
-        return {self.situation.speaker, self.situation.addressee if is_sure else None, *called}
+    def first_and_second_persons(self) -> set[str | None]:
+        """Unless the caller says so, the last to speak is only probably the one spoken to."""
+        return {self.situation.speaker, self.situation.context.get("addressee")}
 
     def rows(self, antecedent: Antecedent, excluded: set[str | None]) -> list[int]:
         rows, scope = self.world.rows, self.situation.scope
@@ -248,4 +274,6 @@ def disagreement(kind: str, row: int, world: World, scoped: bool) -> float | Non
         return 0 if kind in shown else None
     nouns = profile.kinds - world.language.generic_types or profile.heads
     is_someone = profile.person or any(Pos.PERSON in lexeme(noun, world.language).tags for noun in nouns)
-    return 0.5 if is_someone else 1 if entity.type is None and profile.proper else None
+    if is_someone or profile.is_bearer:
+        return 0.5
+    return 1 if entity.type is None and profile.proper else None

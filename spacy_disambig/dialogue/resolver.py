@@ -230,7 +230,7 @@ class Resolver:
 
     def use_of(self, span: Span) -> Use:
         clause, situation = span.phrase.clause, self.situation
-        role = role_of(span, id(clause) not in self.has_subject)
+        role = role_of(span, id(clause) not in self.has_subject, situation)
         return Use(
             self.history.count + 1,
             role,

@@ -12,6 +12,7 @@ from spacy_disambig.dialogue.corrections import correct
 from spacy_disambig.dialogue.exchange import completed_request, offer, pending_question, with_next_question
 from spacy_disambig.dialogue.listing import shortened
 from spacy_disambig.dialogue.participants import Discourse
+from spacy_disambig.dialogue.picking import with_bare_picks
 from spacy_disambig.dialogue.replies.intent import leaves_question_open
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot, State
@@ -73,8 +74,12 @@ def take_turn(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> 
     if (turn.context.get("pending") or {}).get("options"):
         earlier = _given_question(turn, earlier, state, adapter, tuning)
     resolver = _make_resolver(turn, state, adapter, tuning)
+    if earlier and earlier.asking and set(resolver.history.choices) <= set(earlier.slots[earlier.latest].pool):
+        resolver.history.choices = ()  # only a reply picks from the speaker's own question
     answering = Answering(turn.chunked, resolver)
     settled = (answering.answer(earlier) or correct(answering, earlier)) if earlier else None
+    if not settled:
+        resolver.situation.spans = with_bare_picks(turn.chunked, resolver.situation)
     slots = settled.rest if settled else answering.slots()
     mentions = (settled.mentions if settled else []) + [slot.mention for slot in slots]
     mentions.sort(key=attrgetter("start"))
@@ -142,13 +147,24 @@ def _after_interruption(exchange: Exchange, mentions: list[Mention], resolver: R
         return exchange
     named = {entity for mention in mentions if mention.basis == "words" for entity in mention.entities}
     if named.issuperset(asked.entities) or len(named.intersection(asked.entities)) > 1:
-        return exchange  # the question is being put
+        return _in_order_listed(exchange, resolver)  # the question is being put
     if is_yes_or_no:
         lapses = bool(named) or resolver.situation.is_loose_talk
     else:
         opener = split_words(asked.text, resolver.world.language)[:1] if named else []
         lapses = any(word.lex.role == Role.INDEFINITE for word in opener)
     return replace(exchange, asking=False) if lapses else exchange
+
+
+def _in_order_listed(exchange: Exchange, resolver: Resolver) -> Exchange:
+    """ "The second" then counts as the other speaker listed them."""
+    history, slots = resolver.history, list(exchange.slots)
+    slot = slots[exchange.latest]
+    is_new = history.choices_time > resolver.situation.time_at_start
+    if exchange.is_statement or not (is_new and history.choices and set(history.choices) <= set(slot.mention.entities)):
+        return exchange
+    slots[exchange.latest] = replace(slot, mention=offer(history.choices, slot.mention, resolver.adapter))
+    return replace(exchange, slots=tuple(slots), page=1)
 
 
 def _make_resolver(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> Resolver:

@@ -19,10 +19,10 @@ from spacy_disambig.linking.weights import preset
 _OUTSIDER = 'it may stand for "{}", which is not in the world'
 _DOUBTS = {"overtaken": _OUTSIDER, "moved_on": _OUTSIDER, "empty_pronoun": "it may stand for nothing that was named"}
 _REASONS = {"antecedent": "how well it suits as what is referred back to"} | _DOUBTS
-# The network has its own view of these.
+# The network's odds take the place of these.
 _OBSERVED = frozenset(
     {"pronoun", "focus", "scoped", "person", "same_pronoun", "listening", "disagrees", "only_present", "distance"}
-    | {"topic", "linked"}
+    | {"topic", "linked", "same_place", "near", "here"}
 )
 _SURE = 1.4  # log-odds; a smaller doubt gets no reason of its own
 
