@@ -29,8 +29,8 @@ from spacy_disambig.resources import parse_toml
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import World
 
-FULL_SAY = {"fiction": 3000, "friends": 900, "drills": 1400}  # choices; a larger set counts as this many
-USUAL_SAY = 400
+SAY, USUAL_SAY = {"fiction": 4000, "friends": 1200, "drills": 1200}, 250  # a set counts as this many choices,
+MOST_WEIGHT = 2.0  # unless that would give each more weight than this
 # The weight of a word with no label. Outside `fiction`, some of those do refer, and were passed over.
 SILENCE, USUAL_SILENCE = {"fiction": 1.0, "drills": 1.0, "friends": 0.25}, 0.7
 MOST_CHOICES = 6500  # of a set, to save time
@@ -130,7 +130,7 @@ def balanced(examples: list[Example]) -> list[Example]:
     kept = []
     for source, found in by_source.items():
         found = random.Random(0).sample(found, min(len(found), MOST_CHOICES))
-        share = min(1, FULL_SAY.get(source, USUAL_SAY) / sum(one.weight for one in found))
+        share = min(MOST_WEIGHT, SAY.get(source, USUAL_SAY) / sum(one.weight for one in found))
         kept += [one._replace(weight=one.weight * share) for one in found]
     return kept
 

@@ -59,6 +59,7 @@ def with_bare_picks(chunked: Chunked, situation: Situation) -> list[Span]:
     """The turn's spans, and one for each word that is no phrase without the dialogue: "take *both*", "I'll have *one*"."""
     spans, history = situation.spans, situation.history
     is_just_named = bool(history.antecedents) and history.time - history.antecedents[-1].time <= _ONE_LASTS
+    is_just_named = is_just_named and (situation.is_scoped or not situation.is_open_ended)
     if not (is_just_named or _choices(situation)) or situation.language.is_bare:
         return spans
     found = (

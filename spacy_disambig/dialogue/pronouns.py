@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Set
 from typing import NamedTuple
 
+from spacy_disambig.caching import lazy
 from spacy_disambig.dialogue import antecedents
 from spacy_disambig.dialogue.agreement import gender_disagreement, numbers_of, suits_group
 from spacy_disambig.dialogue.antecedents import Rival
@@ -30,6 +31,7 @@ from spacy_disambig.world.world import World
 
 _MOST_MENTIONS = 6  # whose entities compete: the latest that agree
 _MOST_OUTSIDERS = 3
+_LOOSE_REACH = 1  # sentences
 _PAIR_REACH = 3  # sentences between the two
 _WORTH_RANKING = 0.02  # an entity's odds, as a share of the best one's
 
@@ -54,11 +56,29 @@ class Pronouns:
         table = None if is_owning else self.situation.participants.candidates(span)
         return span.with_table(table) if table else span
 
+    def shortlist(self, kind: str) -> list[Antecedent]:
+        """The mentions that compete. Where talk is mostly about other things, an earlier one is not worth the time."""
+        situation, history = self.situation, self.situation.history
+        if not situation.is_open_ended or situation.is_scoped or (kind in PERSONAL and history.voices):
+            return history.antecedents
+        return history.since(history.time - (_LOOSE_REACH if kind in PERSONAL else 0))
+
+    def has_candidates(self, kind: str) -> bool:
+        return bool(self.shortlist(kind) or (self.situation.history.voices and kind in (*PERSONAL, "any")))
+
+    def is_idle(self) -> bool:
+        """Nothing in the world is in play, so nothing needs rivals."""
+        return not (self.turn_names_something or self.has_candidates(PERSONAL[0]))
+
+    @lazy
+    def turn_names_something(self) -> bool:
+        return any(span.table for span in self.situation.spans)
+
     def fill(self, span: Span, use: Use, in_clause: Set[str]) -> Span:
         """Give the span its table. `in_clause` holds what its clause has named, which "it" and "him" can't be."""
         kind, head, language = span.phrase.pronoun, span.head, self.world.language
         assert head is not None
-        mentions = self.situation.history.antecedents
+        mentions = self.shortlist(kind)
         if head.lex.form in language.owning_pronouns:
             return span
         if mentions and kind not in PERSONAL and not self.rows(mentions[-1], set()):
@@ -119,7 +139,7 @@ class Pronouns:
         """Those that agree, among the mentioned and those who have spoken. A set stands in for its members."""
         situation, history = self.situation, self.situation.history
         by_entity: dict[str, list[Antecedent]] = {}
-        for mention in reversed(history.antecedents):
+        for mention in reversed(self.shortlist(span.phrase.pronoun)):
             for entity in mention.entities:
                 by_entity.setdefault(entity, []).append(mention)
         if history.voices and (span.phrase.pronoun in PERSONAL or span.phrase.words):
@@ -146,7 +166,7 @@ class Pronouns:
         """The last plural or list."""
         group: list[int] = []
         history, latest = self.situation.history, None
-        for mention in reversed(history.antecedents):
+        for mention in reversed(self.shortlist("they")):
             group += [row for row in self.rows(mention, excluded) if row not in group]
             latest = latest or mention
             if mention.listed:
@@ -164,9 +184,9 @@ class Pronouns:
 
     def pairs(self, span: Span, head: Word, use: Use, excluded: set[str | None]) -> Iterator[Rival]:
         """The last two that were mentioned apart: "Is Osric related to Elena? They look alike"."""
-        history, world = self.situation.history, self.world
+        world = self.world
         found: dict[int, Antecedent] = {}
-        for mention in reversed(history.antecedents):
+        for mention in reversed(self.shortlist("they")):
             rows = self.rows(mention, excluded)
             if len(rows) > 1 or len(found) == 2:
                 break

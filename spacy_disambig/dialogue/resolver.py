@@ -173,7 +173,7 @@ class Resolver:
         return fill_gendered(span, self.situation)
 
     def fill_pronoun(self, span: Span) -> Span:
-        if not (self.history.antecedents or self.history.voices):
+        if not self.pronouns.has_candidates(span.phrase.pronoun):
             return span
         span = self.pronouns.fill(span, self.use_of(span), self.in_clause[id(span.phrase.clause)])
         if not (span.many and self.situation.is_strict):
@@ -220,6 +220,8 @@ class Resolver:
         """ "Said the doctor", "the old man", "the village": a noun that the world lacks, for someone or somewhere in it."""
         phrase, language = span.phrase, self.world.language
         if span.names_something or span.qualifiers or span.attributes or phrase.owner or phrase.details:
+            return span
+        if not self.pronouns.has_candidates("any"):
             return span
         noun = outsiders.noun_in(span, language)
         if noun.lex.plural or outsiders.sort_of_noun(noun, language) not in (outsiders.PERSON, outsiders.PLACE):
@@ -283,11 +285,14 @@ class Resolver:
             if outsiders.counts_for_coverage(span, noun):
                 self.take_focus(span)
                 history.count_noun(is_in_world=is_in_world)
-            if (sort := outsiders.sort_of_noun(noun, language)) and not self.learn_noun(span, noun):
+            sort = (
+                "" if self.learn_noun(span, noun) or self.pronouns.is_idle() else outsiders.sort_of_noun(noun, language)
+            )
+            if sort:
                 history.add_outsider(
                     Outsider(*outsiders.describe(span, noun, sort, language), history.time, self.take_use(span))
                 )
-        elif phrase.pronoun:
+        elif phrase.pronoun and not self.pronouns.is_idle():
             use, kind = self.take_use(span), phrase.pronoun
             if kind in _THIRD_PERSONS and not (kind == "it" and is_empty(span, self.situation)):
                 history.add_outsider(Outsider("", outsiders.PRONOUN, kind == "they", kind, "", "", history.time, use))
