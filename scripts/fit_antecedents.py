@@ -8,6 +8,7 @@ dialogues as the bundled network leaves them, so run it twice after changing wha
 """
 
 import argparse
+import json
 import pickle
 import random
 import re
@@ -15,6 +16,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from labelled_sets import OWN, LabelledSet, labels_of, own_sets, suite_sets
 from network_training import Example, losses, train
@@ -36,7 +38,8 @@ SILENCE, USUAL_SILENCE = {"fiction": 1.0, "drills": 1.0, "friends": 0.25}, 0.7
 MOST_CHOICES = 6500  # of a set, to save time
 MOST_TURNS = {"sgd": 2000}
 SUITES = ("fiction", "friends", "sgd", "town", "reports", "if_commands", "rpg", "desk")  # the rest hardly refer back
-DRILLS = {"en": 48, "es": 40}  # dialogues for each world
+STORIES = {"fiction": 0.15, "friends": 0.4}  # with the share of casts, or else of people, whose pronouns are left out
+DRILLS = {"en": 54, "es": 40}  # dialogues for each world
 _LACKING = {"x": "lacking", "y": "men", "z": "women"}
 _SLOT = re.compile(r"\{(\w)\}|\[([^>]+)>(\w+)\]")
 
@@ -89,7 +92,7 @@ def drill_sets(worlds: list[LabelledSet]) -> Iterator[LabelledSet]:
         things = [row for row in rows if not (row in people or world.profiles[row].person or world.is_place(row))]
         things = [row for row in things if not world.entities[row].label.endswith("s")]
         places = [row for row in rows if world.is_place(row)]
-        pools, turns = {"a": things[::2], "b": things[1::2], "p": people, "l": places}, []
+        pools, turns = {"a": things[::3], "b": things[1::3], "c": things[2::3], "p": people, "l": places}, []
         for number, line in enumerate(rng.choices(words["dialogues"].strip().splitlines(), k=DRILLS[other.language])):
             if all(pool or f"{{{letter}}}" not in line for letter, pool in pools.items()):
                 cast = {letter: rng.choice(pool) for letter, pool in pools.items() if pool}
@@ -114,13 +117,26 @@ def _filled(template: str, cast: dict[str, int], world: World, words: Json) -> J
     return {"text": text + template[position:], "gold": gold}
 
 
+def with_fewer_pronouns(labelled: LabelledSet, folder: Path) -> LabelledSet:
+    """A story's world has a pronoun for just those that its text calls by one, which would give the answer away."""
+    content = json.loads(labelled.world.read_bytes())
+    for key, entity in content.get("entities", content).items():
+        if random.Random(entity.get("part_of", key)).random() < STORIES[labelled.name]:
+            entity.pop("pronoun", None)
+    path = folder / f"{labelled.name}.json"
+    path.write_text(json.dumps(content), encoding="utf-8")
+    return replace(labelled, world=path)
+
+
 def gather(halves: Path) -> list[Example]:
     own = list(own_sets())
     suites = [one for one in suite_sets(halves) if one.name in SUITES]
     # A story's `study` books are among those that it is measured on.
-    suites = [one for one in suites if one.name not in ("fiction", "friends") or one.world.name.startswith("train")]
+    suites = [one for one in suites if one.name not in STORIES or one.world.name.startswith("train")]
     sets = [*own, *drill_sets(own), *(replace(one, turns=one.turns[: MOST_TURNS.get(one.name)]) for one in suites)]
-    return [example for labelled in sets for example in antecedent_examples(labelled)]
+    with TemporaryDirectory() as folder:
+        sets = [with_fewer_pronouns(one, Path(folder)) if one.name in STORIES else one for one in sets]
+        return [example for labelled in sets for example in antecedent_examples(labelled)]
 
 
 def balanced(examples: list[Example]) -> list[Example]:

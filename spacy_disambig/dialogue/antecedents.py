@@ -1,4 +1,4 @@
-"""Let all that a word may refer back to compete: entities, sets of them, phrases that are not in the world, and nothing.
+"""Let all that a word may refer back to compete: entities, sets, phrases that are not in the world, and nothing.
 
 In "Elena bought a horse. It kicked her", "it" is no entity, however lately one was named. Only a disagreement rules a
 candidate out. The `antecedent` network scores the rest against "nothing"; scripts/fit_antecedents.py rebuilds it.

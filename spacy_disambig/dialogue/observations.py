@@ -4,6 +4,7 @@ from spacy_disambig.dialogue.outsiders import PERSONAL, pronoun_shown, sort_of_n
 from spacy_disambig.dialogue.participants import Discourse
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.likeness import pronoun_for
 from spacy_disambig.lang.words import Word, up_to_mark
 from spacy_disambig.linking.evidence.usage import observe_place, observe_talk, sort_of, steps
 from spacy_disambig.linking.history import Antecedent, Outsider, Use
@@ -214,6 +215,11 @@ def observe_entity(row: int, doubt: float, span: Span, situation: Discourse) -> 
             is_addressee=key == situation.addressee,
         ),
     )
+    if profile.person and entity.pronoun is None and span.phrase.pronoun in PERSONAL:
+        usual = pronoun_for(entity.label.partition(" ")[0].lower())
+        observed += true_of(
+            name_agrees=usual == span.phrase.pronoun, name_disagrees=usual and usual != span.phrase.pronoun
+        )
     if not (voices and profile.person):
         return observed
     return observed + true_of(

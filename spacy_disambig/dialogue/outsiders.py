@@ -1,5 +1,6 @@
 """Remember the noun phrases that name nothing in the world, since a pronoun may stand for those too."""
 
+from spacy_disambig.dialogue.nouns import may_be_name
 from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
@@ -21,13 +22,21 @@ def noun_in(span: Span, language: Language) -> Word:
 def sort_of_noun(noun: Word, language: Language) -> str:
     """Nothing for a word that is no noun."""
     tags = noun.lex.tags
-    if noun.marked_as_name or (noun.capital and not tags):
+    if noun.marked_as_name or may_be_name(noun):
         return NAME
     if tags and Pos.NOUN not in tags:
         return ""
     if Pos.PERSON in tags or noun.key in language.gendered:
         return PERSON
     return PLACE if Pos.PLACE in tags else THING if Pos.THING in tags or not tags else ABSTRACT
+
+
+def is_noun_phrase(span: Span, noun: Word) -> bool:
+    """Not a cry or a stray adjective: "Ohh", "great"."""
+    phrase, tags = span.phrase, noun.lex.tags
+    if phrase.determiner or phrase.owner or noun.marked_as_name or noun.lex.plural or span.names_something:
+        return True
+    return tags[:1] == Pos.NOUN if tags else bool(phrase.clause.verb)
 
 
 def pronoun_shown(span: Span, noun: Word, language: Language) -> str:

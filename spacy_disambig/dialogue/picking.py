@@ -1,4 +1,4 @@
-"""Pick from what was just listed. After "we have a kettle and a teapot", "the second one" is read as a reply would be."""
+"""Pick from what was just listed. After "we have a kettle and a teapot", "the second one" is read as a reply."""
 
 from collections import defaultdict
 from operator import attrgetter
@@ -21,6 +21,7 @@ _LASTS, _LASTS_IN_LOOSE_TALK = 10, 1  # sentences
 _ONE_LASTS = 2
 _BARE = frozenset({Role.BOTH, Role.OTHER, Role.PROFORM})
 _AFTER_BARE = (Role.FILLER, Role.LINK, Role.BREAK, Role.BUT)
+_GOES_ON = (Role.RELATIVE, Role.SUBJECT)
 _LONGEST = 12  # things
 _LIST_GAP = (Role.AND, Role.COMMA)
 
@@ -56,7 +57,7 @@ def note_choices(named: list[tuple[Span, Mention]], situation: Situation) -> Non
 
 
 def with_bare_picks(chunked: Chunked, situation: Situation) -> list[Span]:
-    """The turn's spans, and one for each word that is no phrase without the dialogue: "take *both*", "I'll have *one*"."""
+    """The turn's spans, and one for each word that is no phrase without the dialogue: "take *both*"."""
     spans, history = situation.spans, situation.history
     is_just_named = bool(history.antecedents) and history.time - history.antecedents[-1].time <= _ONE_LASTS
     is_just_named = is_just_named and (situation.is_scoped or not situation.is_open_ended)
@@ -85,9 +86,9 @@ def _bare_pick(word: Word, clause: Clause, chunked: Chunked, situation: Situatio
             return None
     elif not _choices(situation) or (role == Role.OTHER and not has_article):
         return None
-    elif role == Role.BOTH and before and before[0].lex.role in (Role.PRONOUN, Role.SUBJECT, Role.BE):
-        if situation.language.pronouns.get(before[0].lex.form) != "speaker":  # "them both", but "give me both"
-            return None
+    is_floating = role == Role.BOTH and before and before[0].lex.role in (Role.PRONOUN, Role.SUBJECT, Role.BE)
+    if is_floating and situation.language.pronouns.get(before[0].lex.form) != "speaker":
+        return None  # "them both", but "give me both"
     return _as_span(word, before[0].start if has_article else word.start, clause, chunked)
 
 
@@ -172,8 +173,8 @@ def _lacks_noun(span: Span, situation: Situation) -> bool:
     ):
         return False
     after = [word for word in situation.around(span.start, span.end, 1)[1] if not is_mark(word)]
-    if any(language.links.get(word.lex.form) == "of" or word.lex.role == Role.RELATIVE for word in after):
-        return False  # "the first of May", "the last one who came"
+    if any(language.links.get(word.lex.form) == "of" or word.lex.role in _GOES_ON for word in after):
+        return False  # "the first of May", "the last one who came", "the second he left"
     is_date = phrase.link in ("in", "near", "from") and any(word.lex.ordinal for word in phrase.words)
     return has_one or not (
         is_date or (phrase.stated and not (phrase.quantifier or phrase.clause.asks_whether or phrase.clause.asks_which))

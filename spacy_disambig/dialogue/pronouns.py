@@ -139,12 +139,19 @@ class Pronouns:
         """Those that agree, among the mentioned and those who have spoken. A set stands in for its members."""
         situation, history = self.situation, self.situation.history
         by_entity: dict[str, list[Antecedent]] = {}
+        end_of_list = None  # its items are equally near: "Gregor and Osric are cousins. Is he older?"
         for mention in reversed(self.shortlist(span.phrase.pronoun)):
             for entity in mention.entities:
-                by_entity.setdefault(entity, []).append(mention)
+                by_entity.setdefault(entity, []).append(end_of_list or mention)
+            end_of_list = (end_of_list or mention) if mention.listed else None
         if history.voices and (span.phrase.pronoun in PERSONAL or span.phrase.words):
             by_entity |= {entity: [] for entity in sorted(history.present - by_entity.keys())}
         rows, scope, seen = self.world.rows, situation.scope, set[int]()
+        # Where the author gives people pronouns, one who has none is a lesser figure.
+        recorded = true_of(
+            pronouns_recorded=span.phrase.pronoun in PERSONAL
+            and any(self.world.entities[row].pronoun in PERSONAL for row in self.world.rows_of(by_entity))
+        )
         for entity, mentions in by_entity.items():
             row = rows.get(entity)
             if row is None or entity in excluded or row in grouped or (scope is not None and row not in scope):
@@ -155,7 +162,7 @@ class Pronouns:
             if (doubt := self.disagreement(span, row, last.noun if last else "")) is None:
                 continue
             seen.add(id(last))
-            observed = observe_entity(row, doubt, span, situation)
+            observed = observe_entity(row, doubt, span, situation) + recorded
             if last:
                 observed += observe_last_use(last, use, situation) + observe_mentions(
                     mentions, span, head, use, history.time

@@ -217,7 +217,7 @@ class Resolver:
         return span._replace(head=word, phrase=replace(span.phrase, pronoun=kind), table=EMPTY)
 
     def refer_back(self, span: Span) -> Span:
-        """ "Said the doctor", "the old man", "the village": a noun that the world lacks, for someone or somewhere in it."""
+        """ "The old man", "the village": a noun that the world lacks, for someone or somewhere in it."""
         phrase, language = span.phrase, self.world.language
         if span.names_something or span.qualifiers or span.attributes or phrase.owner or phrase.details:
             return span
@@ -288,7 +288,7 @@ class Resolver:
             sort = (
                 "" if self.learn_noun(span, noun) or self.pronouns.is_idle() else outsiders.sort_of_noun(noun, language)
             )
-            if sort:
+            if sort and outsiders.is_noun_phrase(span, noun):
                 history.add_outsider(
                     Outsider(*outsiders.describe(span, noun, sort, language), history.time, self.take_use(span))
                 )
@@ -298,7 +298,7 @@ class Resolver:
                 history.add_outsider(Outsider("", outsiders.PRONOUN, kind == "they", kind, "", "", history.time, use))
 
     def learn_noun(self, span: Span, noun: Word) -> bool:
-        """Whether it only says what the last mention is. If it brings in another, the noun is that one's from now on."""
+        """Whether it only says what the last mention is. If it brings in another, the noun is free again."""
         entity = teaching.described(span, noun, self.last, self.situation) if self.last else None
         if entity or noun.key in self.history.taught:
             self.history.teach(noun.key, entity)

@@ -95,7 +95,7 @@ def taught_noun(table: Table, span: Span, situation: Situation) -> Column[tuple[
 
 @feature("", Kind.PRONOUN, doubts=_DOUBTS.keys(), levels=_REASONS, reads_terms=True, weight=1.0)
 def antecedent(table: Table, span: Span, situation: Situation) -> Column[list[Term]] | None:
-    """At the default weights, the terms add up to the network's odds. What it does not observe only shifts the order."""
+    """At the default weights, the terms add up to the network's odds. Other evidence only shifts the order."""
     rows = table.first(table.size) if all(isinstance(match.origin, Agreeing) for match in table.matches) else []
     found = [(row, origin) for row in rows if isinstance(origin := row.match.origin, Agreeing)]
     if not found:
