@@ -93,6 +93,14 @@ def taught_noun(table: Table, span: Span, situation: Situation) -> Column[tuple[
     return table.column(lambda row: (1, origin.noun) if isinstance(origin := row.match.origin, Taught) else None)
 
 
+@feature("most of the talk is about other things", Kind.PRONOUN, doubts=True, reads_terms=True, weight=-1.0)
+def loose_talk(table: Table, span: Span, situation: Situation) -> Column[bool] | None:
+    """The network has met little unscripted talk, so this counts on top of its odds."""
+    if not situation.is_open_ended or situation.history.voices:
+        return None
+    return table.column(lambda row: isinstance(row.match.origin, Agreeing))
+
+
 @feature("", Kind.PRONOUN, doubts=_DOUBTS.keys(), levels=_REASONS, reads_terms=True, weight=1.0)
 def antecedent(table: Table, span: Span, situation: Situation) -> Column[list[Term]] | None:
     """At the default weights, the terms add up to the network's odds. Other evidence only shifts the order."""
