@@ -31,8 +31,8 @@ from spacy_disambig.resources import parse_toml
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import World
 
-SAY, USUAL_SAY = {"fiction": 4000, "friends": 1200, "drills": 1200}, 250  # a set counts as this many choices,
-MOST_WEIGHT = 2.0  # unless that would give each more weight than this
+SAY, USUAL_SAY = {"fiction": 4000, "friends": 1200, "drills": 1200, "sgd": 600}, 250  # a set counts as so many,
+MOST_WEIGHT = 2.0  # unless it has no say of its own, and that would give each choice more weight than this
 # The weight of a word with no label. Outside `fiction`, some of those do refer, and were passed over.
 SILENCE, USUAL_SILENCE = {"fiction": 1.0, "drills": 1.0, "friends": 0.25}, 0.7
 MOST_CHOICES = 6500  # of a set, to save time
@@ -146,7 +146,8 @@ def balanced(examples: list[Example]) -> list[Example]:
     kept = []
     for source, found in by_source.items():
         found = random.Random(0).sample(found, min(len(found), MOST_CHOICES))
-        share = min(MOST_WEIGHT, SAY.get(source, USUAL_SAY) / sum(one.weight for one in found))
+        share = SAY.get(source, USUAL_SAY) / sum(one.weight for one in found)
+        share = share if source in SAY else min(share, MOST_WEIGHT)
         kept += [one._replace(weight=one.weight * share) for one in found]
     return kept
 
