@@ -31,10 +31,11 @@ from spacy_disambig.resources import parse_toml
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import World
 
-SAY, USUAL_SAY = {"fiction": 4000, "friends": 1200, "drills": 1200, "sgd": 600}, 250  # a set counts as so many,
+SAY, USUAL_SAY = {"fiction": 4000, "friends": 1200, "drills": 1200, "sgd": 600}, 300  # a set counts as so many,
 MOST_WEIGHT = 2.0  # unless it has no say of its own, and that would give each choice more weight than this
 # The weight of a word with no label. Outside `fiction`, some of those do refer, and were passed over.
-SILENCE, USUAL_SILENCE = {"fiction": 1.0, "drills": 1.0, "friends": 0.25}, 0.7
+SILENCE, USUAL_SILENCE = {"fiction": 1.0, "drills": 1.0, "friends": 0.25}, 0.4
+SHARPNESS = 1.4
 MOST_CHOICES = 6500  # of a set, to save time
 MOST_TURNS = {"sgd": 2000}
 SUITES = ("fiction", "friends", "sgd", "town", "reports", "if_commands", "rpg", "desk")  # the rest hardly refer back
@@ -166,7 +167,7 @@ def main() -> None:
             args.cache.write_bytes(pickle.dumps(examples))
     examples = balanced(examples)
     fitted, held = ([one for one in examples if (one.source in args.without) == side] for side in (False, True))
-    network = train(fitted)
+    network = train(fitted, SHARPNESS)
     Path(learned.__file__).with_name("antecedent.network.json").write_text(network.to_json(), encoding="utf-8")
     for what, part in (("fitted to", fitted), ("left out", held)):
         if part:

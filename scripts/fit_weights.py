@@ -31,6 +31,7 @@ FEATURES = feature_names()
 WEIGHTS_FILE = Path(__file__).parents[1] / "spacy_disambig/linking/weights.toml"
 # The suites label references, and seldom the words that are none, so they would only wear these down.
 AGAINST_ORDINARY_WORDS = (
+    *("antecedent", "empty_pronoun", "moved_on", "loose_talk", "used_as_name", "not_this_one", "idiom"),
     "ordinary_part",
     "ordinary_name",
     "indefinite",
