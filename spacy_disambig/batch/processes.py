@@ -17,6 +17,7 @@ from multiprocessing.process import BaseProcess
 from traceback import format_exc
 from typing import Any, cast
 
+from spacy_disambig.batch.collector import collecting_seldom
 from spacy_disambig.batch.run import Renderer
 from spacy_disambig.batch.tasks import Answer, Task, do_task
 from spacy_disambig.errors import DisambigError
@@ -140,8 +141,9 @@ def _serve(pipe: Connection, inherited: Sequence[Connection], load: Callable[[],
         try:
             renderer = load()
             reply(None)
-            for task in _tasks(pipe):
-                reply(do_task(renderer, task))
+            with collecting_seldom():
+                for task in _tasks(pipe):
+                    reply(do_task(renderer, task))
         except DisambigError as error:
             reply(error)
         except Exception:

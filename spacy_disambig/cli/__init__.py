@@ -1,5 +1,7 @@
 """The `spacy-disambig` command."""
 
+import atexit
+import gc
 import os
 import signal
 import sys
@@ -63,6 +65,7 @@ def main() -> None:
         if signal.getsignal(stop) != signal.SIG_IGN:  # as under nohup
             signal.signal(stop, lambda number, _: sys.exit(128 + number))
     warnings.formatwarning = _format_warning
+    atexit.register(gc.freeze)  # or Python's last collections walk the whole world, only to free what is ending anyway
     try:
         app(prog_name="spacy-disambig")
     except DisambigError as error:

@@ -3,7 +3,7 @@
 import sys
 from collections import Counter
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Annotated
@@ -12,6 +12,7 @@ import typer
 from tqdm import tqdm
 
 from spacy_disambig.authoring.findings import counted
+from spacy_disambig.batch.collector import collecting_seldom
 from spacy_disambig.batch.display import printable
 from spacy_disambig.batch.formats import Format, choose_format
 from spacy_disambig.batch.log import Line
@@ -30,6 +31,7 @@ from spacy_disambig.cli.options import (
     WorldArgument,
 )
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.world.records import collector_paused
 
 _MOST_ERRORS = 100  # a log in the wrong format has one on every line
 _Run = Callable[[Iterable[Line], Pause], Chunks]
@@ -93,7 +95,11 @@ def _start(load: Callable[[], Renderer], workers: int | None, scheduler: str | N
         with start_processes(workers, load) as processes:
             yield partial(run_on, processes)
     else:
-        yield partial(run_here, load())
+        with ExitStack() as stack:
+            with collector_paused():
+                renderer = load()
+                stack.enter_context(collecting_seldom())
+            yield partial(run_here, renderer)
 
 
 def _tally(chunks: Iterable[list[Rendered]], counts: Counter[str]) -> Iterator[list[bytes]]:

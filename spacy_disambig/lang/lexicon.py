@@ -9,6 +9,7 @@ BASE_FORM any form that can give a command and THIRD_PERSON any that makes a sta
 
 import gzip
 from importlib.resources import files
+from operator import methodcaller
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos
@@ -22,7 +23,7 @@ class Entry(NamedTuple):
 
 def _read(name: str) -> dict[str, str]:
     text = gzip.decompress(files(__package__).joinpath(name).read_bytes()).decode()
-    return dict(line.partition("\t")[::2] for line in text.split("\n"))
+    return {word: entry for word, _, entry in map(methodcaller("partition", "\t"), text.split("\n"))}
 
 
 class Lexicon:
@@ -41,6 +42,9 @@ class Lexicon:
             if word not in lexicon._entries or entry.partition("\t")[0] not in ("", Pos.UNKNOWN):
                 lexicon._entries[word] = entry
         return lexicon
+
+    def __contains__(self, word: str) -> bool:
+        return word in self._entries
 
     def get(self, word: str) -> Entry | None:
         entry = self._entries.get(word)

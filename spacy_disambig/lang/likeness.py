@@ -59,12 +59,17 @@ def initials_of(pieces: Sequence[Piece]) -> dict[str, range]:
     """Of its first three words or more, with and without function words; and of each word such as "SeaView"."""
     found: dict[str, range] = {}
     for start in (0, 1) if len(pieces) > _FEWEST_INITIALS and pieces[0].sort == Sort.RARE else (0,):  # after a brand
-        for end in range(start + _FEWEST_INITIALS, min(len(pieces), _MOST_INITIALS) + 1):
-            run = pieces[start:end]
-            words = [piece for piece in run if piece.sort != Sort.GLUE]
-            if len(words) >= _FEWEST_INITIALS and all(piece.word.text.istitle() for piece in words):
-                found |= {"".join([piece.closed[0] for piece in each]): range(start, end) for each in (words, run)}
+        of_words = of_all = ""
+        for end, piece in enumerate(pieces[start:_MOST_INITIALS], start + 1):
+            if piece.sort != Sort.GLUE:
+                if not piece.word.text.istitle():
+                    break
+                of_words += piece.closed[:1]
+            of_all += piece.closed[:1]
+            if len(of_words) >= _FEWEST_INITIALS:
+                found[of_words] = found[of_all] = range(start, end)
     for i, piece in enumerate(pieces):
-        if len(humps := _HUMP.findall(piece.word.text)) > 1:
+        text = piece.words[0].text
+        if not text[1:].islower() and len(humps := _HUMP.findall(text)) > 1:
             found["".join(humps).lower()] = range(i, i + 1)
     return found

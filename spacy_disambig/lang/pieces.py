@@ -13,7 +13,7 @@ from typing import Final
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.words import MARKS, Lexeme, Word, split_words
+from spacy_disambig.lang.words import MARKS, Lexeme, Word, split_name
 
 _AMOUNT = re.compile(r"(\d+(?:\.\d+)?)([a-z]*)")
 _ROMAN = re.compile(r"(x{0,3})(ix|iv|v?i{0,3})")
@@ -67,7 +67,7 @@ class Piece:
 
 def read_pieces(words: Sequence[Word], text: str, language: Language) -> list[Piece]:
     pieces: list[Piece] = []
-    after, i = "", 0
+    after, i, has_signs = "", 0, "+" in text or "#" in text
     while i < len(words):
         word, end = words[i], i + 1
         while end < len(words) and _is_attached(words[end], words[end - 1]):
@@ -86,7 +86,7 @@ def read_pieces(words: Sequence[Word], text: str, language: Language) -> list[Pi
             for part in words[i:end]:
                 _add(part, pieces, after, language)
                 after = ""
-        if signs := _SIGNS.match(text, pieces[-1].end):
+        if has_signs and (signs := _SIGNS.match(text, pieces[-1].end)):
             for at, sign in enumerate(signs[0], signs.start()):
                 name = language.symbols.get(sign, sign)
                 said = Word(sign, at, at + 1, Lexeme(name, name, name, ""))
@@ -102,11 +102,11 @@ def _is_attached(word: Word, before: Word) -> bool:
 
 def _add(word: Word, pieces: list[Piece], after: str, language: Language) -> None:
     last = pieces[-1] if pieces and not after else None
-    unit = unit_of(word.lex.form, language)
-    if last and last.sort == Sort.NUMBER and not last.unit and unit and not word.lex.role:
-        last.unit, last.closed, last.end, last.words = unit, last.closed + word.lex.form, word.end, [*last.words, word]
+    lex = word.lex
+    if last and last.sort == Sort.NUMBER and not (last.unit or lex.role) and (unit := unit_of(lex.form, language)):
+        last.unit, last.closed, last.end, last.words = unit, last.closed + lex.form, word.end, [*last.words, word]
         return
-    key, closed, sort, unit = _read(word.lex.form, word.key, word.lex.role, word.lex.number, word.lex.tags, language)
+    key, closed, sort, unit = _read(lex.form, lex.key, lex.role, lex.number, lex.tags, language)
     if word.capital and (
         word.lex.role == Role.MODAL if sort == Sort.GLUE else sort == Sort.WORD and word.text.isupper()
     ):
@@ -141,7 +141,9 @@ def _read(
 def unit_of(form: str, language: Language) -> str:
     """The name of the unit that it spells, or that it is the first two letters of: "in"."""
     units = language.quantities.units
-    found = units.get(form) or next((unit for unit in units.values() if len(form) == 2 and unit.name[:2] == form), None)
+    found = units.get(form)
+    if found is None and len(form) == 2:
+        found = next((unit for unit in units.values() if unit.name[:2] == form), None)
     return found.name if found and found.factor else ""
 
 
@@ -190,19 +192,25 @@ def parts_of_code(code: str) -> frozenset[str]:
 def closed_runs(pieces: Sequence[Piece]) -> dict[str, range]:
     """Neighbours as they are spelt when run together: "kitchenaid", "ac", "101"."""
     runs: dict[str, range] = {}
+    endings = [_as_ending(piece, before) for before, piece in pairwise(pieces)]
     for i, first in enumerate(pieces):
-        closed, is_number = first.closed, first.sort == Sort.NUMBER
-        for j in range(i + 1, min(i + _MOST_CLOSED, len(pieces))):
-            piece = pieces[j]
-            # "1 4" is not 14, though "one four" is.
-            if piece.after or (is_number and piece.sort == Sort.NUMBER and piece.word.text[0].isdigit()):
+        closed, stop = first.closed, i + 1
+        for ending in endings[i : i + _MOST_CLOSED - 1]:
+            if ending is None:
                 break
-            is_number = piece.sort == Sort.NUMBER
-            runs.setdefault(
-                closed + (piece.key if piece.sort in (Sort.WORD, Sort.RARE) else piece.closed), range(i, j + 1)
-            )
-            closed += piece.closed
+            stop += 1
+            if (run := closed + ending) not in runs:
+                runs[run] = range(i, stop)
+            closed += pieces[stop - 1].closed
     return runs
+
+
+def _as_ending(piece: Piece, before: Piece) -> str | None:
+    """None if it can't be run together with the piece before. "1 4" is not 14, though "one four" is."""
+    sort = piece.sort
+    if piece.after or (sort == Sort.NUMBER == before.sort and piece.word.text[0].isdigit()):
+        return None
+    return piece.key if sort in (Sort.WORD, Sort.RARE) else piece.closed
 
 
 @lru_cache(maxsize=20_000)
@@ -212,4 +220,4 @@ def spellings_of(name: str, language: Language) -> tuple[list[Piece], ...]:
     for symbol, letter in _LOOKALIKES.items():
         if symbol in name:
             lettered = re.sub(rf"(?<=[^\W\d]){re.escape(symbol)}(?=[^\W\d])", letter, lettered)
-    return tuple(read_pieces(split_words(text, language), text, language) for text in dict.fromkeys((name, lettered)))
+    return tuple(read_pieces(split_name(text, language), text, language) for text in dict.fromkeys((name, lettered)))

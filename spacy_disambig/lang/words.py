@@ -232,6 +232,12 @@ def split_words(text: str, language: Language) -> list[Word]:
     return _regroup(words, text, language) if language.grammar.contractions or language.grammar.tens_joiner else words
 
 
+@lru_cache(maxsize=10_000)
+def split_name(text: str, language: Language) -> tuple[Word, ...]:
+    """Each of a world's names is read several times, and entities share many. Its words must not be changed."""
+    return tuple(split_words(text, language))
+
+
 def _regroup(words: list[Word], text: str, language: Language) -> list[Word]:
     """ "Treinta y dos" is one word and "del" two. That article takes up no text, so a mention starts at its noun."""
     grammar, regrouped = language.grammar, list[Word]()

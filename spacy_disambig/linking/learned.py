@@ -8,11 +8,14 @@ import json
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
+from itertools import compress
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 from thinc.api import Linear, Model, NumpyOps, Relu, chain
+
+from spacy_disambig.caching import lazy
 
 Observations = tuple[str, ...]
 
@@ -21,7 +24,7 @@ _DIGITS = 2  # so that results don't hang on a machine's rounding
 
 
 def true_of(**facts: object) -> Observations:
-    return tuple([name for name, is_so in facts.items() if is_so])
+    return tuple(compress(facts, facts.values()))
 
 
 def make_model(inputs: int, hidden: int) -> Model[Any, Any]:
@@ -44,8 +47,21 @@ class SmallNetwork:
             inputs[i, [self.columns[name] for name in observations if name in self.columns]] = 1
         return inputs
 
+    @lazy
+    def _parameters(self) -> tuple[NDArray[np.float64], NDArray[np.float64], float]:
+        """The first layer, with a row for each observation and a last for its bias; then the second, and its bias."""
+        (first, bias), (second, last) = (
+            [np.array(layer.get_param(name), float) for name in "Wb"] for layer in self.model.layers
+        )
+        return np.ascontiguousarray(np.vstack([first.T, bias])), second[0], last.item()
+
     def _score(self, observations: Observations) -> float:
-        return round(float(self.model.predict(self.encode([observations])).item()), _DIGITS)
+        """As `model.predict`, which takes ten times as long for one input."""
+        first, second, bias = self._parameters
+        columns = self.columns
+        rows = {-1, *[columns[name] for name in observations if name in columns]}
+        hidden = np.add.reduce(first.take(list(rows), 0))
+        return round(float(np.maximum(hidden, 0.0).dot(second)) + bias, _DIGITS)
 
     def to_json(self) -> str:
         layers = [

@@ -4,13 +4,15 @@ Whether one says which thing is meant, or what to do with it, is for linking/rea
 """
 
 from collections.abc import Iterator, Sequence
+from functools import cache
 from itertools import islice, pairwise
 from math import inf, nextafter
 from typing import NamedTuple
 
+from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.quantities import Unit, split_pieces
+from spacy_disambig.lang.quantities import Piece, Unit, forms_of, split_pieces
 from spacy_disambig.lang.spelling import fold
 from spacy_disambig.lang.words import is_article, lexeme, split_words
 from spacy_disambig.mentions.chunker import Chunked, find_phrases
@@ -75,20 +77,33 @@ def without_ranges(chunked: Chunked, ranges: Sequence[Range], world: World) -> C
     return find_phrases(text, world.vocabulary, world.language, chunked.hints)
 
 
+@cache
+def _openings(language: Language) -> frozenset[str]:
+    """What an amount can begin with, other than digits."""
+    signs = (form for form in language.quantities.units if not form.isalpha())
+    return frozenset([*signs, *language.cardinals, *language.quantities.multipliers, *language.articles])
+
+
 class _Reader:
     def __init__(self, text: str, language: Language) -> None:
         self.text, self.language, self.quantities = text, language, language.quantities
-        self.pieces = split_pieces(text)
-        self.forms = [piece.form for piece in self.pieces]
+        self.forms = forms_of(text)
         self.done = 0  # the pieces before this one are taken
 
+    @lazy
+    def pieces(self) -> list[Piece]:
+        return split_pieces(self.text)
+
     def read(self) -> Iterator[Range]:
-        i = len(self.forms) if self.quantities.cues.isdisjoint(self.forms) else 0
-        while i < len(self.forms):
-            amount = self.amount(i)
-            if amount and (found := self.range(i, amount)):
-                yield found
-            i = max(amount.end if amount else i + 1, self.done)
+        if self.quantities.cues.isdisjoint(self.forms):
+            return
+        end, openings = 0, _openings(self.language)
+        for i, form in enumerate(self.forms):
+            may_open = form in openings or form[0].isdigit()
+            if may_open and i >= max(end, self.done) and (amount := self.amount(i)):
+                end = amount.end
+                if found := self.range(i, amount):
+                    yield found
 
     def form(self, i: int) -> str:
         return self.forms[i] if self.done <= i < len(self.forms) else ""
@@ -106,12 +121,12 @@ class _Reader:
     def amount(self, i: int, is_second: bool = False) -> _Amount | None:
         units = self.quantities.units
         unit = None if self.form(i).isalpha() else units.get(self.form(i))
-        is_inside_a_word = self.touches(i) and (self.forms[i - 1].isalnum() or self.forms[i - 1] in "-/:.#")
-        if is_inside_a_word and not (unit or is_second):
-            return None  # "V8", "3/4"
         number, end = self.number(i + bool(unit))
         if number is None:
             return None
+        is_inside_a_word = self.touches(i) and (self.forms[i - 1].isalnum() or self.forms[i - 1] in "-/:.#")
+        if is_inside_a_word and not (unit or is_second):
+            return None  # "V8", "3/4"
         after = end + (self.form(end) == "-" and self.touches(end))
         if self.form(after) in units and (unit is None or units[self.form(after)] == unit):
             unit, end = units[self.form(after)], after + 1

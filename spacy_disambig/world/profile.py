@@ -17,7 +17,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import find_head, is_label, split_segments
 from spacy_disambig.lang.state_words import denied_by_affix, name_words, state_named, states_in, truth_of
 from spacy_disambig.lang.states import State, states_of_the_format
-from spacy_disambig.lang.words import Word, content_words, is_article, is_mark, lexeme, name_key, split_words
+from spacy_disambig.lang.words import Word, content_words, is_article, is_mark, lexeme, name_key, split_name
 from spacy_disambig.types import Tier
 from spacy_disambig.world.entity import Entity, Value
 
@@ -143,12 +143,6 @@ class Profile:
 
 
 @lru_cache(maxsize=10_000)
-def _split(text: str, language: Language) -> tuple[Word, ...]:
-    """Each name is read several times, and entities share many. Nothing here changes a word."""
-    return tuple(split_words(text, language))
-
-
-@lru_cache(maxsize=10_000)
 def _content_keys(text: str, language: Language) -> tuple[str, ...]:
     return tuple(word.key for word in content_words(text, language))
 
@@ -169,7 +163,7 @@ def build_profile(entity: Entity, language: Language) -> Profile:
         if colon:
             add_attribute(profile, attribute, value, language)
         else:
-            profile.adjectives.update(word.key for word in _split(adjective, language) if not is_mark(word))
+            profile.adjectives.update(word.key for word in split_name(adjective, language) if not is_mark(word))
     for attribute, values in entity.attributes.items():
         for item in values:
             add_attribute(profile, attribute, item, language)
@@ -219,7 +213,7 @@ def stated_gender(entity: Entity) -> str:
 def _add_genders(profile: Profile, entity: Entity, language: Language) -> None:
     stated, genders = stated_gender(entity), profile.genders
     for text in (entity.label, *(name.text for names in profile.names.values() for name in names)):
-        words = _split(text, language)
+        words = split_name(text, language)
         if noun := noun_of_name(words, language):
             is_stated = stated and (not genders or profile.person)
             genders.setdefault(noun.key, stated if is_stated else gender_of_name(words, language))
@@ -231,7 +225,7 @@ def _add_genders(profile: Profile, entity: Entity, language: Language) -> None:
 @lru_cache(maxsize=10_000)
 def _read_label(text: str, language: Language) -> tuple[list[str], bool]:
     """Its words, and whether it is a proper name."""
-    label = [word for word in _split(text, language) if not word.lex.role or not (is_mark(word) or is_article(word))]
+    label = [word for word in split_name(text, language) if not word.lex.role or not (is_mark(word) or is_article(word))]
     # "Aldric's wedding" has only its owner's capital; "Traveller's Rest" has its own.
     lettered = [word for word in label if word.text[0].isalpha()]
     deciding = lettered and lettered[-1 if any([word.possessive for word in label]) else 0]  # noqa: C419
@@ -279,7 +273,7 @@ class _NameParts(NamedTuple):
 def _read_name(text: str, tier: Tier | None, of_person: bool, language: Language) -> _NameParts:
     parts = _NameParts([], [], [], [], [], [])
     for spelling, spelling_tier in _spellings(text, tier, language).items():
-        words = [word for word in _split(spelling, language) if not (word.lex.role and is_mark(word))]
+        words = [word for word in split_name(spelling, language) if not (word.lex.role and is_mark(word))]
         if words:
             head = _add_name_words(parts, words, of_person, language)
             has_article = len(words) > 1 and is_article(words[0])
@@ -293,7 +287,7 @@ def _spellings(text: str, tier: Tier | None, language: Language) -> dict[str, Ti
     spellings = {text: tier}
     if text.replace(" ", "").isalnum():
         return spellings
-    words = _split(text, language)
+    words = split_name(text, language)
     if any(word.joined and not is_label(word) for word in words) and "_" not in text:
         spellings.setdefault(
             "".join(("" if word.joined else " ") + text[word.start : word.end] for word in words), tier
@@ -383,7 +377,7 @@ def _is_personal_name(word: Word, language: Language) -> bool:
 
 @lru_cache(maxsize=10_000)
 def _attribute_keys(attribute: str, language: Language) -> list[str]:
-    return [word.key for word in _split(attribute, language) if not word.lex.role]
+    return [word.key for word in split_name(attribute, language) if not word.lex.role]
 
 
 def attribute_key(attribute: str, language: Language) -> str:

@@ -36,7 +36,7 @@ def spelling_keys(entity: Entity, profile: Profile, language: Language) -> set[s
 
 @lru_cache(maxsize=20_000)
 def _keys_of(name: str, of_person: bool, language: Language) -> frozenset[str]:
-    keys = set()
+    keys, lexicon = set(), language.lexicon
     for pieces in spellings_of(name, language):
         for piece in pieces[:_LONGEST]:
             if piece.key != piece.word.key or len(piece.words) > 1 or "$" in name or "!" in name:
@@ -51,15 +51,20 @@ def _keys_of(name: str, of_person: bool, language: Language) -> frozenset[str]:
                 keys.add(OPENING + piece.key[:SHORTEST_CLIPPING])
         keys.update(INITIALS + initials for initials in initials_of(pieces))
         runs = closed_runs(pieces[:_LONGEST]).items()
-        keys.update(closed for closed, run in runs if _is_one(pieces, run) or language.lexicon.get(closed))  # "hatbox"
+        keys.update([closed for closed, run in runs if closed in lexicon or _is_one(pieces, run)])  # "hatbox"
     return frozenset(keys)
 
 
 def _is_one(pieces: list[Piece], run: range) -> bool:
     """Whether people would write these as one: "Q 300", "Seven-Seven", "A. C.", but not "iron sword"."""
-    inside = pieces[run.start : run.stop]
-    is_short = all(len(piece.closed) <= 2 or piece.sort in (Sort.NUMBER, Sort.CODE) for piece in inside)
-    return len(run) <= 3 and (is_short or all(piece.word.joined for piece in inside[1:]))
+    if len(run) > 3:
+        return False
+    first, second, last = pieces[run.start], pieces[run.start + 1], pieces[run.stop - 1]
+    return (second.word.joined and last.word.joined) or (_is_short(first) and _is_short(second) and _is_short(last))
+
+
+def _is_short(piece: Piece) -> bool:
+    return len(piece.closed) <= 2 or piece.sort in (Sort.NUMBER, Sort.CODE)
 
 
 class Spelt:
@@ -88,8 +93,9 @@ class Spelt:
         return ((1 << len(run)) - 1) << (len(self.pieces) + run.start)
 
     def _add(self, pieces: list[Piece]) -> int:
+        by_run, offset = self.by_run, len(self.pieces)
         for closed, run in closed_runs(pieces).items():
-            self.by_run[closed] = self.by_run.get(closed, 0) | self._bits(run)
+            by_run[closed] = by_run.get(closed, 0) | ((1 << run.stop) - (1 << run.start)) << offset
         content = 0
         for i, piece in enumerate(pieces, len(self.pieces)):
             self.by_key[piece.key] = self.by_key.get(piece.key, 0) | 1 << i

@@ -41,14 +41,24 @@ def values_meant(key: str, world: World) -> set[str]:
 
 def attribute_beside(words: Sequence[Word], i: int, profile: Profile, world: World) -> str | None:
     """The attribute that a neighbour names, if the word could be a value of it: "top *row*", but not "top *side*"."""
+    return own_attribute(attributes_beside(words, i, world), words[i].key, profile, world)
+
+
+def attributes_beside(words: Sequence[Word], i: int, world: World) -> list[tuple[str, bool]]:
+    """The world's attributes that a neighbour names, each with whether any word at all is taken for its value."""
     language, known = world.language, world.vocabulary.attributes
-    if not known:
-        return None
+    if not known or len(words) == 1:
+        return []
     before = [word.key for word in words[max(i - 1, 0) : i] if word.key in language.facing_attributes]
     nouns = words[max(i - 1, 0) : i] if language.grammar.head_first else words[i + 1 : i + 2]
     after = sorted(stem for word in nouns for stem in stems(word, language))
-    for name in (*before, *after):
-        if name in profile.attributes and (before or _could_be_value(words[i].key, name, profile, world)):
+    return [(name, bool(before)) for name in (*before, *after) if name in known]
+
+
+def own_attribute(beside: list[tuple[str, bool]], key: str, profile: Profile, world: World) -> str | None:
+    """The first of those that the entity has, and of which the word could be a value."""
+    for name, takes_any in beside:
+        if name in profile.attributes and (takes_any or _could_be_value(key, name, profile, world)):
             return name
     return None
 

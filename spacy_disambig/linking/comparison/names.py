@@ -16,10 +16,10 @@ from spacy_disambig.world.profile import Name, Profile
 _NO_MATCH = Match(conflict=NOT_MEANT)
 
 
-def compare_phrase(row: Row, said: Said, head: Word | None) -> Match:
-    """With no head ("the red one"), every word is a modifier."""
+def compare_phrase(row: Row, said: Said, head: Word | None, stops_early: bool = False) -> Match:
+    """With no head ("the red one"), every word is a modifier. `stops_early` is as for `compare_words`."""
     if head is None:
-        match = compare_words(row, said)
+        match = compare_words(row, said, stops_early=stops_early)
         return match if match.matched else _NO_MATCH
     profile = row.profile
     match, used = _compare_names(row, profile, said, head)
@@ -29,7 +29,7 @@ def compare_phrase(row: Row, said: Said, head: Word | None) -> Match:
         return _NO_MATCH  # "Ambury" is a town on record, not a short name for Ambury Inn
     if _is_its_id(row, said):
         match = match._replace(tier="exact_id", head=HeadMatch.NAME, whole=True)
-    match = compare_words(row, said, match, used)
+    match = compare_words(row, said, match, used, stops_early or match.head == HeadMatch.MODIFIER)
     if match.head == HeadMatch.MODIFIER and (
         match.conflict or match.unexplained or not (head.lex.tags[:1] == Pos.NOUN or _are_its_own(profile, said))
     ):
@@ -81,9 +81,11 @@ def _compare_head(head: Word, profile: Profile, said: Said) -> HeadMatch:
 
 def _is_its_class(key: str, profile: Profile, said: Said) -> bool:
     """ "The dwarf", for `race: dwarf`. Such a value is as good as a subtype, if it is a noun and the whole value."""
-    world, nouns = said.world, said.language.nouns
-    names = classifying_attributes(said.language).intersection(world.attributes_with(key))
-    if not names or key in said.language.contrasts or not nouns.sorts(key):
+    world = said.world
+    if not (valued := world.attributes_with(key)):
+        return False
+    names = classifying_attributes(said.language).intersection(valued)
+    if not names or key in said.language.contrasts or not said.language.nouns.sorts(key):
         return False
     names = names.intersection(profile.attributes_having(key))
     return bool(names) and (len(world.having(key)) > MANY or any(key in profile.values[name] for name in names))

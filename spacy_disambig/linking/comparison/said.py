@@ -8,7 +8,7 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.lacks import affixed
 from spacy_disambig.lang.state_words import Sense, sense_of
 from spacy_disambig.lang.words import Word, name_key
-from spacy_disambig.linking.comparison.attributes import needs_naming
+from spacy_disambig.linking.comparison.attributes import attributes_beside, needs_naming, stems
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.world.keys import NAME, WORD
@@ -22,6 +22,34 @@ class NGram(NamedTuple):
     key: str
 
 
+class Bearing:
+    """How one word could bear on any entity of the world. What no entity has need not be asked of each."""
+
+    __slots__ = ("attributes_beside", "contrasts", "flags", "is_known", "nouns", "similar")
+
+    def __init__(self, words: Sequence[Word], i: int, world: World) -> None:
+        word, language, vocabulary = words[i], world.language, world.vocabulary
+        key = word.key
+        self.is_known = key in vocabulary.words
+        self.nouns = stems(word, language)
+        self.flags = self.nouns & vocabulary.flags.keys()
+        similar = language.synonyms.get(key, (word.lex.root,))
+        self.similar = [other for other in similar if other != key and other in vocabulary.words]
+        self.contrasts = sorted(language.contrasts.get(key, ()))
+        self.attributes_beside = attributes_beside(words, i, world)
+
+
+class _Bearings(dict[int, Bearing]):
+    """By position. Each is made when it is first needed."""
+
+    def __init__(self, words: Sequence[Word], world: World) -> None:
+        self._words, self._world = words, world
+
+    def __missing__(self, i: int) -> Bearing:
+        bearing = self[i] = Bearing(self._words, i, self._world)
+        return bearing
+
+
 class Said:
     def __init__(self, words: Sequence[Word], world: World, is_name: bool = True, is_negated: bool = False) -> None:
         self.is_name = is_name  # rather than a remark, in which a number or a strange name may be about anything
@@ -33,7 +61,8 @@ class Said:
         self.content = [i for i in range(len(words)) if not _is_glue(words, i)]
         runs = (range(i, j) for i in self.content for j in range(i + 1, len(words) + 1))
         self.ngrams = sorted((NGram(run, name_key(words[run.start : run.stop])) for run in runs), key=_longest_first)
-        self.names = [ngram for ngram in self.ngrams if world.named(ngram.key)]
+        self.names = [ngram for ngram in self.ngrams if ngram.key in world.vocabulary.names]
+        self.bearings = _Bearings(words, world)
 
     @lazy
     def places(self) -> set[int]:
@@ -74,6 +103,29 @@ class Said:
     def as_an_id(self) -> int | None:
         """The entity that has these very words as its id."""
         return self.world.rows.get("".join(("-" if word.joined else " ") + word.text for word in self.words)[1:])
+
+    @lazy
+    def has_size_word(self) -> bool:
+        return not self.keys.isdisjoint(self.language.quantities.size_words)
+
+    @lazy
+    def unsaid_affixes(self) -> set[str]:
+        """The denying affixes that the world's names may have, unless the words have one themselves."""
+        affixes = self.language.denying_affixes
+        return self.world.vocabulary.words.keys() & affixes if affixes.isdisjoint(self.keys) else set()
+
+    @lazy
+    def attributes_valued(self) -> dict[int, list[str]]:
+        """By position, the attributes that the words may mean and for which some entity has that word as a value."""
+        language, world, found = self.language, self.world, dict[int, list[str]]()
+        for positions, key in self.ngrams if world.vocabulary.attributes else ():
+            for i in positions if (names := world.attributes_with(key)) else ():
+                found.setdefault(i, []).extend(filter(self.means, sorted(names)))
+        for i, word in enumerate(self.words):
+            # "Upper" is not the middle row, though "middle" is of another contrast.
+            for value in sorted(language.synonyms.get(word.key, ())) if language.is_position(word.key) else ():
+                found.setdefault(i, []).extend(filter(self.means, sorted(world.attributes_with(value))))
+        return found
 
     def means(self, attribute: str) -> bool:
         """The words name it, or it needs no naming."""

@@ -10,7 +10,7 @@ from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.lacks import affixed
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word, split_words
-from spacy_disambig.linking.comparison.attributes import attribute_beside, stems, values_meant
+from spacy_disambig.linking.comparison.attributes import own_attribute, values_meant
 from spacy_disambig.linking.comparison.places import numbered_places
 from spacy_disambig.linking.comparison.said import Said
 from spacy_disambig.linking.comparison.sizes import sizes_said
@@ -37,8 +37,16 @@ class Level(Enum):
     IDLE = auto()  # the word says nothing: a title, or the "hand" of "left-hand"
 
 
-def compare_words(row: Row, said: Said, match: Match = BLANK, used: Collection[int] = ()) -> Match:
-    """The match, with how each word bears on the entity, other than those at the positions already used."""
+_TRUE = (Level.SAME, Level.LOOSE, Level.PART, Level.IDLE)
+
+
+def compare_words(
+    row: Row, said: Said, match: Match = BLANK, used: Collection[int] = (), stops_early: bool = False
+) -> Match:
+    """The match, with how each word bears on the entity, other than those at the positions already used.
+
+    For a caller that wants only a perfect fit, it `stops_early`, at the first word that is not true.
+    """
     left = [i for i in said.content if i not in used]
     if not left:
         return match
@@ -64,13 +72,14 @@ def compare_words(row: Row, said: Said, match: Match = BLANK, used: Collection[i
         if is_there or (row.is_placed and not _names_itself(row, said, place.positions)):
             left, by_place = [i for i in left if i not in place.positions], by_place or is_there
             verdicts.append((text, Level.SAME if is_there else NOT_ITS.about(text, "place")))
-    for size, is_its in (
-        sizes_said(row, said, left) if not said.keys.isdisjoint(said.language.quantities.size_words) else ()
-    ):
+    for size, is_its in sizes_said(row, said, left) if said.has_size_word else ():
         text = " ".join(words[i].text for i in size)
         left = [i for i in left if i not in size]
         verdicts.append((text, Level.SAME if is_its else NOT_ITS.about(text, "size")))
-    verdicts += [(words[i].text, _judge(row, profile, i, said)) for i in left]
+    for i in left:
+        verdicts.append((words[i].text, verdict := _judge(row, profile, i, said)))
+        if stops_early and verdict not in _TRUE:
+            break
     return _with_verdicts(match, verdicts, by_place)
 
 
@@ -103,18 +112,19 @@ def _with_verdicts(match: Match, verdicts: list[tuple[str, Level | Code]], by_pl
 
 def _judge(row: Row, profile: Profile, i: int, said: Said) -> Level | Code:
     word = said.words[i]
-    if attribute := attribute_beside(said.words, i, profile, said.world):
+    beside = said.bearings[i].attributes_beside
+    if beside and (attribute := own_attribute(beside, word.key, profile, said.world)):
         return _judge_value(row, word, attribute)
     if word.lex.number is not None and _counts_another_thing(i, said, profile):
         return Level.UNRECORDED
-    if _is_denied_by_name(word, row, said):
+    if said.unsaid_affixes and _is_denied_by_name(word, row, said):
         return NOT_TRUE.about(word.text)
     if i in said.senses and word.lex.tags == Pos.VERB + Pos.BASE_FORM:
         return Level.UNRECORDED  # in a reply: "open the closed one"
     is_state = i in said.senses and _is_about_its_state(profile, i, said)
     if is_state and (is_so := is_recorded_as(row, said.senses[i])) is not None:
         return Level.SAME if is_so else NOT_TRUE.about(word.text)
-    if level := _how_true(row, profile, word, said):
+    if level := _how_true(row, profile, i, said):
         return level
     if said.is_padding(i):
         return Level.IDLE
@@ -158,7 +168,7 @@ def _judge_denied(row: Row, i: int, said: Said) -> Level | Code:
     word = said.words[i]
     if i in said.senses and (is_so := is_recorded_as(row, said.senses[i])) is not None:
         return _DENIED.about(word.text) if is_so else Level.SAME
-    if _how_true(row, row.profile, word, said):
+    if _how_true(row, row.profile, i, said):
         return _DENIED.about(word.text)
     has_another = any(name in row.profile.attributes for name in said.world.attributes_with(word.key))
     is_false = has_another or _conflict(row, row.profile, i, said) or _is_a_kind(word.key, said.world)
@@ -175,8 +185,7 @@ def _is_a_kind(key: str, world: World) -> bool:
 
 def _is_denied_by_name(word: Word, row: Row, said: Said) -> bool:
     """ "The alcoholic beer" is not the non-alcoholic one."""
-    affixes = said.language.denying_affixes
-    if row.profile.name_words.isdisjoint(affixes) or not affixes.isdisjoint(said.keys):
+    if row.profile.name_words.isdisjoint(said.unsaid_affixes):
         return False
     label = split_words(row.entity.label, said.language)
     denied = affixed(label, said.language)
@@ -206,35 +215,39 @@ def _is_trait(key: str, profile: Profile, said: Said) -> bool:
     if key in profile.adjectives:
         return True
     language, names = said.language, profile.attributes_having(key)
-    if not names or key in language.contrasts or key in language.directions:
+    if not names:
+        return False
+    if key in language.contrasts or key in language.directions:
         return any(map(said.means, names))
     return any(said.means(name) or name not in language.facing_attributes for name in names)
 
 
-def _how_true(row: Row, profile: Profile, word: Word, said: Said) -> Level | None:
-    language, key, number = said.language, word.key, word.lex.number
-    nouns = stems(word, language)
+def _how_true(row: Row, profile: Profile, i: int, said: Said) -> Level | None:
+    word, bearing, language = said.words[i], said.bearings[i], said.language
+    key, number = word.lex.key, word.lex.number
     if (
-        _is_trait(key, profile, said)
-        or any(map(profile.flags.get, nouns))
+        (bearing.is_known and _is_trait(key, profile, said))
+        or (bearing.flags and any(map(profile.flags.get, bearing.flags)))
         or (number is not None and profile.has_number(number))
         or (key in language.gendered and language.gendered[key] == row.pronoun)
         or (len(key) == 1 and _is_an_initial(key, profile, said))
         or (word.lex.ordinal and str(number) in profile.label_words)  # "the second sluice" is Sluice 2
     ):
         return Level.SAME
-    in_holders_name, is_holders_kind = row.word_of_holder(key)
-    if in_holders_name:
-        return Level.LOOSE  # "cellar" suits the Cellar better than the Wine Cellar
-    if is_holders_kind or key in profile.kinds:
-        return Level.SAME
-    if key in profile.name_words:
-        return Level.PART
-    if any(map(profile.names_attribute, nouns)):
+    if bearing.is_known:
+        in_holders_name, is_holders_kind = row.word_of_holder(key)
+        if in_holders_name:
+            return Level.LOOSE  # "cellar" suits the Cellar better than the Wine Cellar
+        if is_holders_kind or key in profile.kinds:
+            return Level.SAME
+        if key in profile.name_words:
+            return Level.PART
+    if any(map(profile.names_attribute, bearing.nouns)):
         return Level.SAME  # "hair" in "white hair"
-    similar = language.synonyms.get(key, (word.lex.root,))
-    is_similar = any(other in profile.name_words or _is_trait(other, profile, said) for other in similar)
-    return Level.LOOSE if is_similar or row.has_associate_called(key) else None
+    for other in bearing.similar:
+        if other in profile.name_words or _is_trait(other, profile, said):
+            return Level.LOOSE
+    return Level.LOOSE if row.has_associate_called(key) else None
 
 
 def _is_an_initial(letter: str, profile: Profile, said: Said) -> bool:
@@ -244,8 +257,8 @@ def _is_an_initial(letter: str, profile: Profile, said: Said) -> bool:
 
 
 def _conflict(row: Row, profile: Profile, i: int, said: Said) -> Code | None:
-    language, word = said.language, said.words[i]
-    if any(profile.flags.get(noun) is False for noun in stems(word, language)):
+    language, word, bearing = said.language, said.words[i], said.bearings[i]
+    if bearing.flags and any(profile.flags.get(noun) is False for noun in bearing.flags):
         return NOT_TRUE.about(word.text)
     if word.key in language.gendered and row.pronoun in language.gendered.values():
         return NOT_TRUE.about(word.text)
@@ -255,7 +268,7 @@ def _conflict(row: Row, profile: Profile, i: int, said: Said) -> Code | None:
         or (is_numbering and ((word.joined and word.text.isdigit()) or profile.is_numbered or row.has_numbered_holder))
     ):
         return NOT_ITS.about(word.text, "number")
-    for contrast in sorted(language.contrasts.get(word.key, ())):
+    for contrast in bearing.contrasts:
         is_own, attributes = profile.contrast_sources(contrast, language)
         if is_own or any(map(said.means, attributes)):
             # A description may add a second colour to the one on record.
@@ -266,14 +279,9 @@ def _conflict(row: Row, profile: Profile, i: int, said: Said) -> Code | None:
 
 def _attribute_with_another_value(profile: Profile, i: int, said: Said) -> str:
     """One that the entity has, and for which other entities have this word."""
-    language, key = said.language, said.words[i].key
-    values = [ngram.key for ngram in said.ngrams if i in ngram.positions]
-    if language.is_position(key):  # "upper" is not the middle row, though "middle" is of another contrast
-        values += sorted(language.synonyms[key])
-    for value in values:
-        for attribute in sorted(said.world.attributes_with(value)):
-            if attribute in profile.attributes and said.means(attribute):
-                return attribute.strip()
+    for attribute in said.attributes_valued.get(i, ()):
+        if attribute in profile.attributes:
+            return attribute.strip()
     return ""
 
 

@@ -52,8 +52,9 @@ def leaders(table: Table) -> tuple[float, list[Row]]:
 
     if table.only:
         return score(table.only), [table.only]
-    best = max(table.distinct(score))
-    equals = table.where(lambda row: score(row) == best)
+    scores = table.column(lambda row: (score(row),))  # in a tuple, since a column leaves out zeros
+    [best] = top = max(scores.values)
+    equals = scores.rows_with(top)
     people = equals.where(lambda row: row.profile.person)
     return best, equals.first(_MOST_OBSERVED) + (people.first(1) if people.size < equals.size else [])
 

@@ -19,6 +19,7 @@ from spacy_disambig.mentions.phrase import Phrase
 from spacy_disambig.types import OBJECT
 
 _COVERAGES = (0.15, 0.3, 0.45, 0.6, 0.8)
+_UNDER = tuple(f"coverage_under_{step}" for step in _COVERAGES)
 _SMALL_SCOPE = 60  # entities
 _LATELY = 0.9  # salience
 _NEIGHBOURS = 4  # phrases on each side
@@ -46,7 +47,7 @@ def observe_talk(wording: Wording) -> Observations:
     """What the turn and the dialogue are like."""
     scope = wording.scope
     return (
-        *[f"coverage_under_{step}" for step in _COVERAGES[bisect(_COVERAGES, wording.coverage) :]],
+        *_UNDER[bisect(_COVERAGES, wording.coverage) :],
         *steps("entities", len(wording.world.rows), (400,)),
         *steps("turn_words", wording.length, (3, 6, 10, 18, 31)),
         *true_of(
@@ -87,11 +88,12 @@ def observe_company(span: Span, situation: Situation) -> Observations:
         for other in spans[max(at - _NEIGHBOURS, 0) : at + _NEIGHBOURS]
         if other.words and other.start != span.start
     ]
-    named = sum(any(match.name or match.matched for match in other.table.matches) for other in others)
+    known = [other.table for other in others if other.table]
+    named = sum(any(match.name or match.matched for match in table.matches) for table in known)
     return (
         *steps("others_named", named, (1, 2)),
-        *steps("others_known", sum(bool(other.table) for other in others), (1, 2)),
-        *steps("others_strange", sum(not other.table for other in others), (1, 2, 4)),
+        *steps("others_known", len(known), (1, 2)),
+        *steps("others_strange", len(others) - len(known), (1, 2, 4)),
     )
 
 

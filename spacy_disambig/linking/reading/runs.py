@@ -280,8 +280,10 @@ class _Run:
         for cut in range(1, len(words)):
             if words[cut].joined or words[cut - 1].key not in self.world.vocabulary.heads:
                 continue
-            left, right = self.find(words[:cut]), self.find(words[cut:])
-            if not (left.is_named_outright and right.is_named_outright and len(left.words) == cut):
+            left = self.find(words[:cut])
+            if not (left.is_named_outright and len(left.words) == cut):
+                continue
+            if not (right := self.find(words[cut:])).is_named_outright:
                 continue
             in_place = closest(right.table).all(_is_place) and not closest(left.table).any(_is_place)
             if in_place or (not explains_all(whole.table) and self.are_two_things(left, whole)):

@@ -81,8 +81,7 @@ def _look_up_words(words: list[Word], head: Word | None, setting: Setting) -> Ta
     if setting.scope is None or head is None or explains_all(table):
         return table
     # "The bread knife" is no name for the silver knife if there is a bread knife somewhere else.
-    outside = _fitting_outside(table, said, head)
-    if not outside or (not table and table.misses):
+    if (not table and table.misses) or not (outside := _fitting_outside(table, said, head)):
         return table
     table = table.compared(lambda row: row.match.with_conflict(_FITS_ELSEWHERE)) if table else table.plus(outside)
     return constrain(span.with_table(table), setting, Stage.WORDS).table
@@ -109,7 +108,7 @@ def _fitting_outside(table: Table, said: Said, head: Word) -> Table:
     weakest = max(HeadMatch.NOUN, min(best_head(table), HeadMatch.SECOND_NOUN))
 
     def fitting(row: Row) -> Match | None:
-        match = compare_phrase(row, said, head)
+        match = compare_phrase(row, said, head, stops_early=True)
         is_fitting = match.head <= weakest and not (match.unexplained or match.conflict)
         return match.with_conflict(OUT_OF_SCOPE) if is_fitting else None
 

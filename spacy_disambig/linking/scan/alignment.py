@@ -5,11 +5,9 @@ from typing import Final
 
 from jellyfish import damerau_levenshtein_distance as distance
 
-from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.likeness import as_clipping, namesakes_of, sound_of
 from spacy_disambig.lang.pieces import SHORTEST_PART, Piece, Sort, parts_of_code
-from spacy_disambig.lang.typos import IN_PROSE, USUAL, TypoPolicy
-from spacy_disambig.linking.scan.stretches import Stretch
+from spacy_disambig.lang.typos import TypoPolicy
+from spacy_disambig.linking.scan.stretches import Likeness, Stretch
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.world.spellings import Spelt
 
@@ -44,13 +42,11 @@ class Alignment:
             run, theirs = runs[closed], spelt.by_run.get(closed, 0) | spelt.by_key.get(closed, 0)
             if not all(bits[run.start : run.stop]) and _may_close_up(pieces[run.start : run.stop]):
                 bits[run.start : run.stop] = [theirs] * len(run)
-        typos = USUAL if stretch.manner.is_terse or stretch.manner.is_listing else IN_PROSE
+        row = Row(stretch.world, index)
         self.ways = [Way.SAME if found else Way.NONE for found in bits]
         for i, piece in enumerate(pieces):
             if not bits[i] and piece.sort != Sort.GLUE:
-                self.ways[i], bits[i] = _otherwise(
-                    piece, bool(stretch.seeds[i].keys), spelt, Row(stretch.world, index), typos
-                )
+                self.ways[i], bits[i] = _otherwise(stretch, i, spelt, row)
 
     def said_in(self, run: range) -> int:
         """The entity's pieces that these pieces of the stretch say."""
@@ -79,8 +75,9 @@ def _may_close_up(pieces: Sequence[Piece]) -> bool:
     )
 
 
-def _otherwise(piece: Piece, is_known: bool, spelt: Spelt, row: Row, typos: TypoPolicy) -> tuple[str, int]:
-    key, word, profile = piece.key, piece.word, spelt.profile
+def _otherwise(stretch: Stretch, i: int, spelt: Spelt, row: Row) -> tuple[str, int]:
+    piece, is_known = stretch.pieces[i], bool(stretch.seeds[i].keys)
+    key, word, profile = piece.key, piece.words[0], spelt.profile
     if piece.sort in (Sort.CODE, Sort.NUMBER):
         if bits := sum(
             [bit for bit, code in spelt.codes if is_part(piece.closed, code) or is_part(code, piece.closed)]
@@ -92,18 +89,19 @@ def _otherwise(piece: Piece, is_known: bool, spelt: Spelt, row: Row, typos: Typo
             return Way.NONE, 0  # a description also names the models that go with it
         is_measure = word.lex.number is not None and profile.has_number(word.lex.number)
     else:
-        language = row.world.language
-        for other in language.synonyms.get(word.key, ()):
+        for other in row.world.language.synonyms.get(word.lex.key, ()):
             if bits := spelt.by_key.get(other, 0):
                 return Way.SAME, bits
         if bits := spelt.by_root.get(word.lex.root, 0):
             return Way.SAME, bits
-        found = _like_a_word(piece, spelt, typos, language) if is_known else None
-        if found and (found[0] != Way.SOUND or language.goes_by_sound):
+        if (likeness := stretch.likenesses[i]) and (found := _like_a_word(piece, likeness, spelt, stretch.typos)):
             return found
         is_measure = key in profile.attributes or key in profile.measures or profile.flags.get(key, False)
-    is_described = spelt.entity.description is not None and word.lex.root in row.description
-    is_aside = is_measure or is_described or (is_known and any(row.word_of_holder(word.key)))
+    is_aside = (
+        is_measure
+        or (is_known and any(row.word_of_holder(word.lex.key)))
+        or (spelt.entity.description is not None and word.lex.root in row.description)
+    )
     return Way.ASIDE if is_aside else Way.NONE, 0
 
 
@@ -113,29 +111,21 @@ def _by_parts(piece: Piece, spelt: Spelt) -> int:
     return max([spelt.by_run.get(part, 0) or spelt.by_key.get(part, 0) for part in parts], default=0)
 
 
-def _like_a_word(piece: Piece, spelt: Spelt, typos: TypoPolicy, language: Language) -> tuple[str, int] | None:
-    said, word = piece.closed, piece.word
-    is_named = piece.sort == Sort.RARE or word.capital
-    if (piece.sort == Sort.RARE or word.text.isupper()) and (bits := spelt.by_initials.get(said, 0)):
+def _like_a_word(piece: Piece, likeness: Likeness, spelt: Spelt, typos: TypoPolicy) -> tuple[str, int] | None:
+    initials, names, slip, clipping, sound = likeness
+    if initials and (bits := spelt.by_initials.get(initials, 0)):
         return Way.INITIALS, bits
-    names = namesakes_of(said) if is_named and spelt.profile.person else ()
-    if bits := sum({spelt.by_key.get(name, 0) for name in names}):
+    if names and spelt.profile.person and (bits := sum({spelt.by_key.get(name, 0) for name in names})):
         return Way.NICKNAME, bits
-    if typos.suspects(said, word.lex.real) and not (word.capital and word.text.isupper()):
-        for bit, own in spelt.words:
-            if (
-                abs(len(own.closed) - len(said)) <= 1
-                and distance(said, own.closed) == 1
-                and typos.allows(said, own.closed)
-            ):
-                return Way.TYPO, bit
-    if not spelt.profile.person and (clipping := as_clipping(piece, language)):  # people have nicknames instead
-        for bit, own in spelt.words:
-            if own.key.startswith(clipping) and len(own.key) > len(piece.key):
-                return Way.CLIPPED, bit
-    if (sound := sound_of(said)) and not word.text.isupper() and (bits := spelt.by_sound.get(sound, 0)):
-        heard = spelt.pieces[bits.bit_length() - 1].closed
-        if word.text.isalpha() and distance(said, heard) <= _UNLIKE * max(len(said), len(heard)):
+    for bit, own in spelt.words if slip else ():
+        if abs(len(own.closed) - len(slip)) <= 1 and distance(slip, own.closed) == 1 and typos.allows(slip, own.closed):
+            return Way.TYPO, bit
+    for bit, own in spelt.words if clipping and not spelt.profile.person else ():  # people have nicknames instead
+        if own.key.startswith(clipping) and len(own.key) > len(piece.key):
+            return Way.CLIPPED, bit
+    if sound and (bits := spelt.by_sound.get(sound, 0)):
+        said, heard = piece.closed, spelt.pieces[bits.bit_length() - 1].closed
+        if distance(said, heard) <= _UNLIKE * max(len(said), len(heard)):
             return Way.SOUND, bits
     return None
 

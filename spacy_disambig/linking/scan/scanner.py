@@ -117,7 +117,11 @@ class Name:
         )
 
     def has(self, feature: str) -> bool:
-        return any(term.feature == feature for term in self.candidates[0].terms)
+        return feature in self._features
+
+    @lazy
+    def _features(self) -> set[str]:
+        return {term.feature for term in self.candidates[0].terms}
 
     @lazy
     def leaders(self) -> frozenset[int]:
@@ -125,7 +129,7 @@ class Name:
 
     @property
     def is_contradicted(self) -> bool:
-        return any(term.feature in CONFLICTS for term in self.candidates[0].terms)
+        return not CONFLICTS.isdisjoint(self._features)
 
     def table(self) -> Table:
         world, matches = self.stretch.world, {one.alignment.index: self._match(one) for one in self.candidates}
@@ -217,9 +221,11 @@ def _is_listed(alignments: list[Alignment], stretch: Stretch, window: range) -> 
 def compare(
     alignments: list[Alignment], stretch: Stretch, window: range, weights: Weights, drops: bool = False
 ) -> list[Candidate]:
-    alignments = [alignment for alignment in alignments if explained(alignment, stretch, window)]
+    own = {alignment: found for alignment in alignments if (found := explained(alignment, stretch, window))}
+    if not own:
+        return []
     scored, ids = [], stretch.world.ids
-    for alignment, terms in zip(alignments, measure(alignments, stretch, window) if alignments else (), strict=True):
+    for alignment, terms in zip(own, measure(list(own), list(own.values()), stretch, window), strict=True):
         terms += [Term("words_dropped", 1.0)] * drops
         is_slip = not {Way.TYPO, Way.SOUND}.isdisjoint(alignment.ways[window.start : window.stop])
         tier: Tier = "typo" if is_slip else "partial_name"
@@ -229,17 +235,16 @@ def compare(
 
 def _best_window(alignment: Alignment, stretch: Stretch) -> tuple[float, int, int]:
     """From the run that the entity explains best, outwards as far as further runs say more about it."""
-    pieces, runs = stretch.pieces, stretch.runs
+    pieces, runs, seeds, bits = stretch.pieces, stretch.runs, stretch.seeds, alignment.bits
 
     def gain(run: range, said: int) -> float:
         """A word that is said again tells nothing new."""
-        new = (i for i in run if alignment.bits[i] & ~said and pieces[i].sort != Sort.GLUE)
-        return sum([stretch.seeds[i].rarity for i in new])
+        return sum([seeds[i].rarity for i in run if bits[i] & ~said and pieces[i].sort != Sort.GLUE])
 
     def extras(run: range) -> int:
         return sum([stretch.is_firm[i] and not alignment.ways[i] for i in run])
 
-    gains = [gain(run, 0) * stretch.is_firm[run.start] for run in runs]
+    gains = [gain(run, 0) if stretch.is_firm[run.start] else 0.0 for run in runs]
     if not (total := max(gains)):
         return 0, 0, 0
     edges = [centre := gains.index(total), centre]

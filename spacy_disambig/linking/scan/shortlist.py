@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from spacy_disambig.linking.setting import Scope
 from spacy_disambig.world.keys import SPELLING, WORD
 from spacy_disambig.world.postings import MANY, Array
 from spacy_disambig.world.spellings import INITIALS, OPENING, SOUND
-from spacy_disambig.world.world import World
+from spacy_disambig.world.world import LARGE, World
 
 _COMMONEST = 3000  # entities; a word that more of them have retrieves none
 _RUNNERS_UP = 6
@@ -73,20 +74,29 @@ def _ids(piece: Piece, world: World) -> list[int]:
 
 
 def _seed(exact: Iterable[str], inexact: Iterable[str], world: World, ids: Sequence[int] = ()) -> Seed:
-    postings, weights, found, most = world.index.postings, dict.fromkeys(ids, 1.0), [*map(str, ids)], 0
+    postings, found, most = world.index.postings, [*map(str, ids)], 0
+    shared: list[tuple[float, Sequence[int]]] = [(1.0, ids)]
     for share, keys in ((1.0, exact), (_INEXACT, inexact)):
         for key in dict.fromkeys(filter(None, keys)):
-            if count := postings.count(WORD + key) + postings.count(SPELLING + key):
+            as_word = postings.count(WORD + key) if key in world.vocabulary.words else 0
+            if count := as_word + postings.count(SPELLING + key):
                 found.append(key)
                 most = max(most, count) if share == 1 or not most else most
                 weight = share * _rarity(count, world)
-                for prefix in (WORD, SPELLING) if count <= _COMMONEST else ():
-                    for row in postings.read(prefix + key)[0].tolist():
-                        weights[row] = max(weights.get(row, 0), weight)
+                for prefix, its_count in ((WORD, as_word), (SPELLING, count - as_word)):
+                    if its_count and count <= _COMMONEST:
+                        shared.append((weight, postings.read(prefix + key)[0].tolist()))
     if not found:
         return _NO_SEED
+    weights: dict[int, float] = {}
+    for weight, rows in sorted(shared, key=itemgetter(0)):  # so each row is left with its greatest
+        weights.update(dict.fromkeys(rows, weight))
+    size = len(weights)
     return Seed(
-        tuple(found), _rarity(most or 1, world), np.array(list(weights), np.int32), np.array(list(weights.values()))
+        tuple(found),
+        _rarity(most or 1, world),
+        np.fromiter(weights, np.int32, size),
+        np.fromiter(weights.values(), float, size),
     )
 
 
@@ -104,15 +114,26 @@ def by_overlap(
     seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope: Scope, most: int
 ) -> list[tuple[int, float]]:
     """So many entities, each with the weight of what it shares, the greatest first."""
+    return list(islice(_rank(seeds, closed_runs, world, scope), most))
+
+
+def _rank(seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope: Scope) -> Iterator[tuple[int, float]]:
     found = [seed for seed in {id(seed): seed for seed in seeds}.values() if len(seed.rows)]
     found += (_seed_of_run(closed, world) for closed in closed_runs if _is_indexed(closed, world))
     if not found:
-        return []
-    rows, positions = np.unique(np.concatenate([seed.rows for seed in found]), return_inverse=True)
-    totals = np.bincount(positions, np.concatenate([seed.weights for seed in found])).round(6)
-    order = np.argsort(-totals, kind="stable")
-    ranked = zip(rows[order].tolist(), totals[order].tolist(), strict=True)
-    return list(islice(ranked if scope is None else (item for item in ranked if item[0] in scope), most))
+        return iter(())
+    rows, weights = np.concatenate([seed.rows for seed in found]), np.concatenate([seed.weights for seed in found])
+    if len(world.ids) <= LARGE:  # a total for every entity is quicker than sorting the rows
+        totals = np.bincount(rows, weights)
+        rows = totals.nonzero()[0]
+        totals = totals[rows]
+    else:
+        rows, positions = np.unique(rows, return_inverse=True)
+        totals = np.bincount(positions, weights)
+    totals = totals.round(6)
+    order = (-totals).argsort(kind="stable")
+    ranked = zip(rows[order].data, totals[order].data, strict=True)
+    return ranked if scope is None else (item for item in ranked if item[0] in scope)
 
 
 def _is_indexed(closed: str, world: World) -> bool:
@@ -122,13 +143,14 @@ def _is_indexed(closed: str, world: World) -> bool:
 
 def shortlist(seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope: Scope) -> list[int]:
     """All that share the most, and a few more. None where too many share it to tell."""
-    best = by_overlap(seeds, closed_runs, world, scope, MANY + 1)
-    tied = sum(total == best[0][1] for _, total in best)
-    if tied > MANY:
-        return []
-    # Equals stand or fall together, so that the order of the world decides nothing.
-    cutoff = best[tied + _RUNNERS_UP][1] if len(best) > tied + _RUNNERS_UP else 0
-    return [row for row, total in best if total > cutoff]
+    best, tied = list[tuple[int, float]](), 0
+    for row, total in islice(_rank(seeds, closed_runs, world, scope), MANY + 1):
+        if len(best) == tied + _RUNNERS_UP:
+            # Equals stand or fall together, so that the order of the world decides nothing.
+            return [other for other, greater in best if greater > total]
+        best.append((row, total))
+        tied += total == best[0][1]
+    return [row for row, _ in best] if tied <= MANY else []
 
 
 def having_rarest(seeds: Sequence[Seed], world: World, scope: Scope, most: int) -> list[int]:

@@ -30,8 +30,11 @@ class _Promise:
 def find_starts(chunked: Chunked, world: World, is_wide: bool) -> set[int]:
     """Their offsets. A wide scan starts at any word of the world's too, and at a verb that may be one of its nouns."""
     starts, run, best = set[int](), list[Word](), _Promise.NONE
+    known = world.promises
     for word in (*chunked.words, None):
-        if word is not None and (promise := _promise_here(word, world)):
+        # Most words are known to promise nothing, and for those a call would be most of the cost.
+        is_idle = word is None or (known.get((word.text, word.lex.key, word.lex.role)) == 0 and not word.joined)
+        if word is not None and not is_idle and (promise := _promise_here(word, world)):
             run.append(word)
             best = max(best, promise)
         elif run:
@@ -75,11 +78,12 @@ def _promise_of(word: Word, world: World) -> int:
     piece = pieces[0]
     if piece.sort == Sort.GLUE:
         return _Promise.ODD if piece.closed == "0" else _Promise.NONE
-    keys, is_a_word = seed_of(piece, world).keys, word.key in world.vocabulary.words
-    if unit_of(piece.closed, world.language) and not is_a_word:
+    is_a_word = word.key in world.vocabulary.words
+    if piece.sort == Sort.NUMBER or (not is_a_word and unit_of(piece.closed, world.language)):
         return _Promise.ODD
-    if piece.sort == Sort.NUMBER or (len(piece.key) == 1 and not is_symbol(piece.key)):
-        return _Promise.NAME if keys and piece.sort != Sort.NUMBER else _Promise.ODD
+    keys = seed_of(piece, world).keys
+    if len(piece.key) == 1 and not is_symbol(piece.key):
+        return _Promise.NAME if keys else _Promise.ODD
     if piece.sort == Sort.CODE or (keys and piece.sort == Sort.RARE):
         return _Promise.NAME
     if keys and piece.word.capital:

@@ -4,9 +4,12 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
+from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.likeness import as_clipping, namesakes_of, sound_of
 from spacy_disambig.lang.pieces import Piece, Sort, closed_runs, read_pieces, unit_of
 from spacy_disambig.lang.quantities import Quantities
+from spacy_disambig.lang.typos import IN_PROSE, USUAL
 from spacy_disambig.linking.scan.shortlist import Seed, seed_of
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.mentions.chunker import Chunked
@@ -31,6 +34,16 @@ class Manner(NamedTuple):
     is_at_hand: bool = False  # few entities are in scope
 
 
+class Likeness(NamedTuple):
+    """The other words that a piece may stand for. Each is empty where it can't stand for one in that way."""
+
+    initials: str
+    namesakes: frozenset[str]
+    slip: str
+    clipping: str
+    sound: str
+
+
 class Stretch:
     """Runs of content words, with only a little between them: "the X200 *in* black*,* size 9"."""
 
@@ -44,6 +57,7 @@ class Stretch:
         self.manner = manner
         self.seeds: list[Seed] = [seed_of(piece, world) for piece in pieces]
         self.closed_runs = closed_runs(pieces)
+        self.typos = USUAL if manner.is_terse or manner.is_listing else IN_PROSE
         self.is_title = manner.is_listing and looks_like_a_title(pieces)
         self.sizes = _find_sizes(pieces, world.language.quantities)
         # Verbs, counts and function words cost nothing where an entity lacks them.
@@ -51,6 +65,29 @@ class Stretch:
             list(map(_is_firm, pieces, phrases)) if phrases else [piece.sort != Sort.GLUE for piece in pieces]
         )
         self.runs = list(self._find_runs())
+
+    @lazy
+    def texts(self) -> list[str]:
+        return [piece.text for piece in self.pieces]
+
+    @lazy
+    def likenesses(self) -> list[Likeness | None]:
+        """For the words that some entity has in some spelling."""
+        return [
+            self._likeness(piece) if seed.keys and piece.sort in (Sort.WORD, Sort.RARE) else None
+            for piece, seed in zip(self.pieces, self.seeds, strict=True)
+        ]
+
+    def _likeness(self, piece: Piece) -> Likeness:
+        said, word, language = piece.closed, piece.word, self.world.language
+        is_rare, is_upper = piece.sort == Sort.RARE, word.text.isupper()
+        return Likeness(
+            said if is_rare or is_upper else "",
+            namesakes_of(said) if (is_rare or word.capital) and self.world.vocabulary.people else frozenset(),
+            said if self.typos.suspects(said, word.lex.real) and not (word.capital and is_upper) else "",
+            as_clipping(piece, language),
+            sound_of(said) if language.goes_by_sound and word.text.isalpha() and not is_upper else "",
+        )
 
     def _find_runs(self) -> Iterator[range]:
         start = 0

@@ -91,9 +91,13 @@ def is_one_trait(bits: list[int], spelt: Spelt) -> bool:
     return any(all(own & trait for own in bits) for trait in spelt.traits)
 
 
-def measure(alignments: Sequence[Alignment], stretch: Stretch, window: range) -> list[list[Term]]:
-    """For each candidate. What a rival explains, or has another number for, counts against the rest too."""
-    own = [explained(alignment, stretch, window) for alignment in alignments]
+def measure(
+    alignments: Sequence[Alignment], own: Sequence[list[int]], stretch: Stretch, window: range
+) -> list[list[Term]]:
+    """For each candidate, with the pieces that are its `own`.
+
+    What a rival explains, or has another number for, counts against the rest too.
+    """
     counted = sorted({i for i in window if stretch.is_firm[i]}.union(*own))
     most = max(len(found) for found in own)
     leaders = [alignment for alignment, found in zip(alignments, own, strict=True) if len(found) == most]
@@ -112,17 +116,18 @@ def measure(alignments: Sequence[Alignment], stretch: Stretch, window: range) ->
     return sheets
 
 
-def _displaced(alignment: Alignment, i: int, window: range) -> int:
-    """The unsaid pieces of its names that stand where this one does: beside a neighbour that is said."""
-    before, after = (alignment.bits[j] if j in window else 0 for j in (i - 1, i + 1))
+def _beside(alignment: Alignment, i: int, window: range) -> int:
+    """The pieces of its names that stand where this one does: beside a neighbour that is said."""
+    before = alignment.bits[i - 1] if i - 1 in window else 0
+    after = alignment.bits[i + 1] if i + 1 in window else 0
     beside = 0
     for name in alignment.spelt.names:
         beside |= name & ((before & name) << 1 | (after & name) >> 1)
-    return beside & ~alignment.said_in(window)
+    return beside
 
 
 def _takes_a_numbers_place(alignment: Alignment, i: int, window: range) -> bool:
-    displaced = 0 if alignment.ways[i] else _displaced(alignment, i, window)
+    displaced = 0 if alignment.ways[i] else _beside(alignment, i, window) & ~alignment.said_in(window)
     return bool(displaced) and any(bit & displaced and not own.unit for bit, own in alignment.spelt.numbers)
 
 
@@ -153,9 +158,9 @@ class _Sheet:
         self.sums: dict[str, float] = defaultdict(float)
         self.words: dict[str, list[str]] = defaultdict(list)
 
-    def note(self, name: str, piece: Piece, strength: float = 1.0) -> None:
+    def note(self, name: str, i: int, strength: float = 1.0) -> None:
         self.sums[name] += strength
-        self.words[name].append(piece.text)
+        self.words[name].append(self.stretch.texts[i])
 
     def fill(self, most: int) -> list[Term]:
         pieces, seeds, ways = self.stretch.pieces, self.stretch.seeds, self.alignment.ways
@@ -168,9 +173,9 @@ class _Sheet:
             if self.alignment.bits[i]:
                 own.append(i)
                 if not is_repeat:
-                    self.note_said(piece, way, rarity)
+                    self.note_said(i, way, rarity)
             elif way == Way.ASIDE:
-                self.note("said_aside", piece, rarity)
+                self.note("said_aside", i, rarity)
             elif not is_repeat:
                 self.note_extra(i)
         # Each further piece of a sort tells less than the one before.
@@ -202,39 +207,40 @@ class _Sheet:
         same = self.stretch.world.language.synonyms.get(word.key, ())
         return self.spelt.words_as_written.isdisjoint((word.key, word.lex.root, *same))
 
-    def note_said(self, piece: Piece, way: str, rarity: float) -> None:
+    def note_said(self, i: int, way: str, rarity: float) -> None:
+        piece = self.stretch.pieces[i]
         is_word = piece.sort == Sort.WORD
         is_a_name = is_word and piece.is_marked and not self.is_title and way != Way.SOUND
-        self.note("rare_said" if is_a_name else _SAID[piece.sort], piece, rarity)
+        self.note("rare_said" if is_a_name else _SAID[piece.sort], i, rarity)
         if way == Way.SAME and not piece.is_marked and self.is_respelt(piece):
-            self.note("respelt", piece)
+            self.note("respelt", i)
         elif way != Way.SAME:
-            self.note("word_sounds_like" if is_word and way == Way.SOUND else _INEXACT[way], piece)
+            self.note("word_sounds_like" if is_word and way == Way.SOUND else _INEXACT[way], i)
         if way in (Way.SOUND, Way.TYPO, Way.NICKNAME) and not (self.is_commanded or self.is_title):
-            self.note("slip_in_talk", piece)
+            self.note("slip_in_talk", i)
 
     def note_extra(self, i: int) -> None:
         piece, seed, language = self.stretch.pieces[i], self.stretch.seeds[i], self.stretch.world.language
         if piece.sort == Sort.CODE:
             unsaid = [code for bit, code in self.spelt.codes if not bit & self.said]
-            self.note("other_code" if unsaid and not self.has_code else "extra_code", piece)
+            self.note("other_code" if unsaid and not self.has_code else "extra_code", i)
             if any(distance(code, piece.key) <= max(1, _NEAR * len(piece.key)) for code in unsaid):
-                self.note("near_code", piece)
+                self.note("near_code", i)
         elif piece.sort == Sort.NUMBER:
             units = [own.unit for bit, own in self.spelt.numbers if not bit & self.said]
             if piece.unit and piece.unit in units:
-                self.note("other_amount", piece)
+                self.note("other_amount", i)
             elif not piece.unit and (i in self.telling or _takes_a_numbers_place(self.alignment, i, self.window)):
-                self.note("other_number", piece)
+                self.note("other_number", i)
             else:
-                self.note("extra_number", piece)
+                self.note("extra_number", i)
         elif (contrasts := language.contrasts.get(piece.word.key)) and self.has_unsaid_value(contrasts):
-            self.note("other_value", piece)
+            self.note("other_value", i)
         elif piece.word.lex.form not in language.titles:
             sort = "name" if piece.sort == Sort.RARE or (piece.is_marked and not self.is_title) else "word"
-            self.note(f"other_{sort}" if _displaced(self.alignment, i, self.window) else f"extra_{sort}", piece)
+            self.note(f"other_{sort}" if _beside(self.alignment, i, self.window) & ~self.said else f"extra_{sort}", i)
             if seed.keys:
-                self.note("worlds_word", piece, seed.rarity)
+                self.note("worlds_word", i, seed.rarity)
 
     def has_unsaid_value(self, contrasts: set[str]) -> bool:
         by_word = self.stretch.world.language.contrasts

@@ -49,6 +49,9 @@ class Column(Generic[Value]):
         """Each value comes at least once."""
         return map(_VALUE, self._cells)
 
+    def rows_with(self, value: Value) -> "Table":
+        return Table([row for row, own in self._cells if own == value])
+
     def map(self, function: Callable[[Value], Other | None]) -> "Column[Other]":
         """The function of each value, where that is not None, false or 0."""
         return Column([(row, new) for row, value in self._cells if (new := function(value))])
