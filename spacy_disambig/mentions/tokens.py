@@ -66,14 +66,18 @@ def read_tokens(text: str, vocabulary: Vocabulary, language: Language, chosen: S
 def _as_name(words: list[Word], span: Proposal, text: str) -> list[Word]:
     """In a linked span, "two" is no number and "not" no denial. One of symbols alone is a word."""
     if said := [word for word in words if not is_mark(word)]:
-        return [replace(word, lex=replace(word.lex, role="", number=None, ordinal=False)) for word in said]
+        return [word if word.lex.number is None and not word.lex.role else _as_plain(word) for word in said]
     symbols = text[span.start : span.end]
     return [Word(symbols, span.start, span.end, Lexeme(symbols, symbols, symbols, ""))]
 
 
+def _as_plain(word: Word) -> Word:
+    return replace(word, lex=replace(word.lex, role="", number=None, ordinal=False))
+
+
 def _group(words: list[Word], vocabulary: Vocabulary, language: Language) -> list[Token]:
     prefixes, openings = vocabulary.prefixes, language.role_openings
-    faces = any(name in vocabulary.attributes for name in language.facing_attributes)
+    faces = not vocabulary.attributes.keys().isdisjoint(language.facing_attributes)
     tokens: list[Token] = []
     end = 0
     for i, word in enumerate(words):
@@ -119,7 +123,8 @@ def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Lan
     words = _mark_codes(words, text, vocabulary)
     if not text.isascii() and _UNSPACED.search(text):
         words = [part for word in words for part in _split_unspaced(word, vocabulary, language)]
-    if [word for word in words if not word.lex.real]:
+    # Only a word that is run together with a link or with digits can be cut.
+    if [w for w in words if not w.lex.real and (not w.text.isalpha() or w.lex.form in language.run_together)]:
         words = [part for word in words for part in _split_link(word, vocabulary, language)]
         words = [part for word in words for part in _split_label(word, vocabulary, language)]
         words = [part for word in words for part in _split_count(word, vocabulary, language)]

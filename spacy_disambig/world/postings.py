@@ -104,11 +104,14 @@ class Postings:
         return self._tables[prefix]
 
     def _span(self, key: str) -> tuple[int, int]:
-        position = find(self._keys, hash_key(key))
-        return (0, 0) if position is None else (self._starts[position], self._starts[position + 1])
+        hashed, keys = hash_key(key), self._keys
+        at = bisect_left(keys, hashed)
+        return (self._starts[at], self._starts[at + 1]) if at < len(keys) and keys[at] == hashed else (0, 0)
 
     def count(self, key: str) -> int:
         start, end = self._span(key)
+        if not (self._added or self._removed):
+            return end - start
         return end - start - len(self._removed.get(key, ())) + len(self._added.get(key, ()))
 
     def read(self, key: str) -> tuple[Array, Array]:

@@ -225,7 +225,9 @@ def _add_genders(profile: Profile, entity: Entity, language: Language) -> None:
 @lru_cache(maxsize=10_000)
 def _read_label(text: str, language: Language) -> tuple[list[str], bool]:
     """Its words, and whether it is a proper name."""
-    label = [word for word in split_name(text, language) if not word.lex.role or not (is_mark(word) or is_article(word))]
+    label = [
+        word for word in split_name(text, language) if not word.lex.role or not (is_mark(word) or is_article(word))
+    ]
     # "Aldric's wedding" has only its owner's capital; "Traveller's Rest" has its own.
     lettered = [word for word in label if word.text[0].isalpha()]
     deciding = lettered and lettered[-1 if any([word.possessive for word in label]) else 0]  # noqa: C419

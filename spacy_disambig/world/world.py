@@ -402,6 +402,5 @@ class World:
     def description(self, row: int) -> frozenset[str]:
         """The roots of the content words in an entity's description."""
         if row not in self._descriptions:
-            words = content_words(self.entities[row].description or "", self.language)
-            self._descriptions.keep(row, frozenset(word.lex.root for word in words))
+            self._descriptions.keep(row, frozenset(keys.roots_of(self.entities[row].description or "", self.language)))
         return self._descriptions[row]

@@ -59,10 +59,19 @@ class Said:
         self.language = world.language
         self.keys = {word.key for word in words}
         self.content = [i for i in range(len(words)) if not _is_glue(words, i)]
-        runs = (range(i, j) for i in self.content for j in range(i + 1, len(words) + 1))
-        self.ngrams = sorted((NGram(run, name_key(words[run.start : run.stop])) for run in runs), key=_longest_first)
-        self.names = [ngram for ngram in self.ngrams if ngram.key in world.vocabulary.names]
         self.bearings = _Bearings(words, world)
+
+    @lazy
+    def ngrams(self) -> list[NGram]:
+        """The longest first."""
+        words, size = self.words, len(self.words)
+        runs = [range(i, i + length) for length in range(size, 0, -1) for i in self.content if i + length <= size]
+        return [NGram(run, name_key(words[run.start : run.stop])) for run in runs]
+
+    @lazy
+    def names(self) -> list[NGram]:
+        known = self.world.vocabulary.names
+        return [ngram for ngram in self.ngrams if ngram.key in known]
 
     @lazy
     def places(self) -> set[int]:
@@ -166,10 +175,6 @@ def _has_place_type(row: Row) -> bool:
 
 def _is_owner(row: Row) -> bool:
     return row.is_owner
-
-
-def _longest_first(ngram: NGram) -> int:
-    return -len(ngram.positions)
 
 
 def _is_glue(words: Sequence[Word], i: int) -> bool:

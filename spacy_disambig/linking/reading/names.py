@@ -51,7 +51,7 @@ def find_rivals(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[Ri
         return
     wording = Wording(setting, chunked)
     for stretch in find_stretches(chunked, world, setting.scope, starts):
-        for name in scan(stretch, setting.scope, preset()):
+        for name in scan(stretch, setting.scope, preset(), starts):
             if not any(word.start in starts for piece in name.own for word in piece.words) and name.is_plain:
                 continue
             has_code = any(piece.sort == Sort.CODE for piece in name.own)

@@ -1,15 +1,15 @@
 """Hold a stretch against one entity, piece by piece: which are its own, in what way, and which of its own are said."""
 
-from collections.abc import Sequence
-from typing import Final
+from collections.abc import Sequence, Set
+from typing import Final, NamedTuple
 
 from jellyfish import damerau_levenshtein_distance as distance
 
 from spacy_disambig.lang.pieces import SHORTEST_PART, Piece, Sort, parts_of_code
 from spacy_disambig.lang.typos import TypoPolicy
 from spacy_disambig.linking.scan.stretches import Likeness, Stretch
-from spacy_disambig.linking.table.row import Row
 from spacy_disambig.world.spellings import Spelt
+from spacy_disambig.world.world import World
 
 _UNLIKE = 0.6  # the share of letters that may differ between words that sound alike
 
@@ -42,11 +42,12 @@ class Alignment:
             run, theirs = runs[closed], spelt.by_run.get(closed, 0) | spelt.by_key.get(closed, 0)
             if not all(bits[run.start : run.stop]) and _may_close_up(pieces[run.start : run.stop]):
                 bits[run.start : run.stop] = [theirs] * len(run)
-        row = Row(stretch.world, index)
+        aside = None
         self.ways = [Way.SAME if found else Way.NONE for found in bits]
         for i, piece in enumerate(pieces):
             if not bits[i] and piece.sort != Sort.GLUE:
-                self.ways[i], bits[i] = _otherwise(stretch, i, spelt, row)
+                aside = aside or _aside(index, stretch.world)
+                self.ways[i], bits[i] = _otherwise(stretch, i, spelt, aside)
 
     def said_in(self, run: range) -> int:
         """The entity's pieces that these pieces of the stretch say."""
@@ -54,6 +55,19 @@ class Alignment:
         for i in run:
             said |= self.bits[i]
         return said
+
+
+class _Aside(NamedTuple):
+    """Words that bear on an entity, though it is not called by them."""
+
+    of_holders: Set[str]  # the names and kinds of its places and owners
+    described: Set[str]
+
+
+def _aside(index: int, world: World) -> _Aside:
+    holders = [world.profiles[row] for row in world.rows_of(world.holders(index))]
+    words = set[str]().union(*[profile.name_words | profile.kinds for profile in holders])
+    return _Aside(words, world.description(index))
 
 
 def _same(piece: Piece, spelt: Spelt) -> int:
@@ -75,7 +89,7 @@ def _may_close_up(pieces: Sequence[Piece]) -> bool:
     )
 
 
-def _otherwise(stretch: Stretch, i: int, spelt: Spelt, row: Row) -> tuple[str, int]:
+def _otherwise(stretch: Stretch, i: int, spelt: Spelt, aside: _Aside) -> tuple[str, int]:
     piece, is_known = stretch.pieces[i], bool(stretch.seeds[i].keys)
     key, word, profile = piece.key, piece.words[0], spelt.profile
     if piece.sort in (Sort.CODE, Sort.NUMBER):
@@ -89,7 +103,7 @@ def _otherwise(stretch: Stretch, i: int, spelt: Spelt, row: Row) -> tuple[str, i
             return Way.NONE, 0  # a description also names the models that go with it
         is_measure = word.lex.number is not None and profile.has_number(word.lex.number)
     else:
-        for other in row.world.language.synonyms.get(word.lex.key, ()):
+        for other in stretch.world.language.synonyms.get(word.lex.key, ()):
             if bits := spelt.by_key.get(other, 0):
                 return Way.SAME, bits
         if bits := spelt.by_root.get(word.lex.root, 0):
@@ -97,11 +111,7 @@ def _otherwise(stretch: Stretch, i: int, spelt: Spelt, row: Row) -> tuple[str, i
         if (likeness := stretch.likenesses[i]) and (found := _like_a_word(piece, likeness, spelt, stretch.typos)):
             return found
         is_measure = key in profile.attributes or key in profile.measures or profile.flags.get(key, False)
-    is_aside = (
-        is_measure
-        or (is_known and any(row.word_of_holder(word.lex.key)))
-        or (spelt.entity.description is not None and word.lex.root in row.description)
-    )
+    is_aside = is_measure or (is_known and word.lex.key in aside.of_holders) or word.lex.root in aside.described
     return Way.ASIDE if is_aside else Way.NONE, 0
 
 

@@ -1,6 +1,6 @@
 """Find where in a stretch a name stands, and make the table of the entities that it may be."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -77,15 +77,18 @@ class Name:
         return self.candidates[0].score
 
     @lazy
+    def _positions(self) -> list[int]:
+        return explained(self.candidates[0].alignment, self.stretch, self.window)
+
+    @lazy
     def own(self) -> list[Piece]:
         """Those that the best candidate explains."""
-        return [self.stretch.pieces[i] for i in explained(self.candidates[0].alignment, self.stretch, self.window)]
+        return [self.stretch.pieces[i] for i in self._positions]
 
     @property
     def explained(self) -> list[Piece]:
         """The same without verbs."""
-        own = explained(self.candidates[0].alignment, self.stretch, self.window)
-        return [self.stretch.pieces[i] for i in own if self.stretch.is_firm[i]]
+        return [self.stretch.pieces[i] for i in self._positions if self.stretch.is_firm[i]]
 
     @lazy
     def is_plain(self) -> bool:
@@ -104,14 +107,14 @@ class Name:
     def is_within_one_name(self) -> bool:
         """All that the best candidate explains is from one of its names."""
         alignment = self.candidates[0].alignment
-        own = [alignment.bits[i] for i in explained(alignment, self.stretch, self.window)]
+        own = [alignment.bits[i] for i in self._positions]
         return any(all(bits & name for bits in own) for name in alignment.spelt.names)
 
     @property
     def is_only_traits(self) -> bool:
         """None of its words is from a name, or all are one value that the entity has: its town, its brand."""
         alignment = self.candidates[0].alignment
-        own = [alignment.bits[i] for i in explained(alignment, self.stretch, self.window)]
+        own = [alignment.bits[i] for i in self._positions]
         return not self.has("whole_name") and (
             is_one_trait(own, alignment.spelt) or not any(bits & alignment.spelt.named for bits in own)
         )
@@ -160,26 +163,31 @@ def _as_code(term: Term) -> Code | None:
     return NOT_TRUE.about(*term.details[0][:1]) if term.feature in _CONTRADICTIONS else None
 
 
-def scan(stretch: Stretch, scope: Scope, weights: Weights) -> Iterator[Name]:
-    """The best name in it, with and without the words beside it that nothing explains; then those in what is left."""
+def scan(stretch: Stretch, scope: Scope, weights: Weights, starts: Set[int] | None = None) -> Iterator[Name]:
+    """The best name in it, with and without the words beside it that nothing explains; then those in what is left.
+
+    Given the offsets that the scan `starts` from, a rest that has none of them and only everyday words is not scanned.
+    """
     waiting = [(stretch, False)]
     while waiting:
         stretch, is_cut = waiting.pop()
         alignments = [
             Alignment(stretch, index) for index in shortlist(stretch.seeds, stretch.closed_runs, stretch.world, scope)
         ]
-        _, start, stop = max((_best_window(alignment, stretch) for alignment in alignments), default=(0, 0, 0))
+        if not alignments:
+            continue
+        _, start, stop = max((_best_window(alignment, stretch) for alignment in alignments))
         wide = window = range(start, stop)
         is_title = wide and stretch.is_title and not _is_listed(alignments, stretch, wide)
         if is_title:
             firm = [i for i, is_firm in enumerate(stretch.is_firm) if is_firm]
             wide = window = range(min(start, firm[0]), max(stop, firm[-1] + 1))
-        if candidates := compare(alignments, stretch, wide, weights, is_cut):
-            yield Name(stretch, wide, candidates)
+        name = Name(stretch, wide, candidates := compare(alignments, stretch, wide, weights, is_cut))
+        if candidates:
+            yield name
         # "Night Ferry two" is not Night Ferry with a word to spare.
-        name = Name(stretch, wide, candidates)
         is_settled = candidates and (name.score > _CLOSE or name.is_contradicted or name.has("extra_code"))
-        if alignments and not (is_title or is_settled):
+        if not (is_title or is_settled):
             within = wide or range(len(stretch.pieces))
             window = range(*max(_best_run(alignment, stretch, within) for alignment in alignments)[1:]) or wide
             if window != wide and (candidates := compare(alignments, stretch, window, weights, is_cut or bool(wide))):
@@ -189,8 +197,15 @@ def scan(stretch: Stretch, scope: Scope, weights: Weights) -> Iterator[Name]:
             (window.stop, len(stretch.pieces), window.stop < wide.stop),
         )
         for first, last, is_beside in sides if window else ():
-            if any(stretch.seeds[i].keys for i in range(first, last)):
+            if any(stretch.seeds[i].keys for i in range(first, last)) and _is_open(stretch.pieces[first:last], starts):
                 waiting.append((stretch.part(first, last), bool(wide) and is_beside))
+
+
+def _is_open(pieces: Sequence[Piece], starts: Set[int] | None) -> bool:
+    return starts is None or any(
+        piece.is_marked or any(word.start in starts or Pos.RARE in word.lex.tags for word in piece.words)
+        for piece in pieces
+    )
 
 
 def _best_run(alignment: Alignment, stretch: Stretch, within: range) -> tuple[float, int, int]:

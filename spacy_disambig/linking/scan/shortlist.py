@@ -54,28 +54,31 @@ def seed_of(piece: Piece, world: World) -> Seed:
 def _other_spellings(piece: Piece, world: World) -> Iterator[str]:
     word, is_named = piece.word, piece.sort == Sort.RARE or piece.word.capital
     if piece.sort == Sort.CODE:
-        yield from parts_of_code(piece.key)
+        # The first that some entity has gives the rarity, so their order must be the same in every process.
+        yield from sorted(parts_of_code(piece.key), key=lambda part: (-len(part), part))
         yield from (part.key for part in piece.words if not part.key.isalpha() and part.lex.number is None)
     elif piece.sort != Sort.NUMBER and piece.closed not in world.vocabulary.words:
         yield from [SOUND + sound_of(piece.closed)] if world.language.goes_by_sound else ()
         yield from [INITIALS + piece.closed] if piece.sort == Sort.RARE or word.text.isupper() else ()
         if clipping := as_clipping(piece, world.language):
             yield OPENING + clipping[:SHORTEST_CLIPPING]
-        yield from namesakes_of(piece.closed) if is_named and world.vocabulary.people else ()
+        yield from sorted(namesakes_of(piece.closed)) if is_named and world.vocabulary.people else ()
         if not word.text.isupper():
             yield from (part.key for reading in corrected_readings([word], world, prose=False) for part in reading)
 
 
 def _ids(piece: Piece, world: World) -> list[int]:
     """An id may be typed in any case."""
-    said = "-".join([word.text for word in piece.words]) if piece.sort == Sort.CODE else ""
-    ids = (spell(text) for text in (said, said.replace("-", "_")) for spell in (str, str.upper, str.lower) if said)
-    return [world.rows[found] for found in ids if found in world.rows and close_up(found) == piece.key]
+    if piece.sort != Sort.CODE:
+        return []
+    said = "-".join([word.text for word in piece.words])
+    ids = (spell(text) for text in (said, said.replace("-", "_")) for spell in (str, str.upper, str.lower))
+    return sorted({world.rows[found] for found in ids if found in world.rows and close_up(found) == piece.key})
 
 
 def _seed(exact: Iterable[str], inexact: Iterable[str], world: World, ids: Sequence[int] = ()) -> Seed:
     postings, found, most = world.index.postings, [*map(str, ids)], 0
-    shared: list[tuple[float, Sequence[int]]] = [(1.0, ids)]
+    shared = [(1.0, np.array(ids, np.int32))] if ids else []
     for share, keys in ((1.0, exact), (_INEXACT, inexact)):
         for key in dict.fromkeys(filter(None, keys)):
             as_word = postings.count(WORD + key) if key in world.vocabulary.words else 0
@@ -85,19 +88,21 @@ def _seed(exact: Iterable[str], inexact: Iterable[str], world: World, ids: Seque
                 weight = share * _rarity(count, world)
                 for prefix, its_count in ((WORD, as_word), (SPELLING, count - as_word)):
                     if its_count and count <= _COMMONEST:
-                        shared.append((weight, postings.read(prefix + key)[0].tolist()))
+                        shared.append((weight, postings.read(prefix + key)[0]))
     if not found:
         return _NO_SEED
+    return Seed(tuple(found), _rarity(most or 1, world), *_greatest(shared))
+
+
+def _greatest(shared: list[tuple[float, Array]]) -> tuple[Array, Array]:
+    """Each of the rows once, and the greatest weight that it has."""
+    if len(shared) == 1:
+        weight, rows = shared[0]
+        return rows, np.full(len(rows), weight)
     weights: dict[int, float] = {}
-    for weight, rows in sorted(shared, key=itemgetter(0)):  # so each row is left with its greatest
-        weights.update(dict.fromkeys(rows, weight))
-    size = len(weights)
-    return Seed(
-        tuple(found),
-        _rarity(most or 1, world),
-        np.fromiter(weights, np.int32, size),
-        np.fromiter(weights.values(), float, size),
-    )
+    for weight, rows in sorted(shared, key=itemgetter(0)):
+        weights.update(dict.fromkeys(rows.tolist(), weight))
+    return np.fromiter(weights, np.int32, len(weights)), np.fromiter(weights.values(), float, len(weights))
 
 
 def _rarity(count: int, world: World) -> float:

@@ -56,15 +56,21 @@ class Stretch:
         self.world = world
         self.manner = manner
         self.seeds: list[Seed] = [seed_of(piece, world) for piece in pieces]
-        self.closed_runs = closed_runs(pieces)
         self.typos = USUAL if manner.is_terse or manner.is_listing else IN_PROSE
         self.is_title = manner.is_listing and looks_like_a_title(pieces)
-        self.sizes = _find_sizes(pieces, world.language.quantities)
+        self.closed_runs = closed_runs(pieces)
         # Verbs, counts and function words cost nothing where an entity lacks them.
         self.is_firm = (
             list(map(_is_firm, pieces, phrases)) if phrases else [piece.sort != Sort.GLUE for piece in pieces]
         )
-        self.runs = list(self._find_runs())
+
+    @lazy
+    def sizes(self) -> dict[int, str]:
+        return _find_sizes(self.pieces, self.world.language.quantities)
+
+    @lazy
+    def runs(self) -> list[range]:
+        return list(self._find_runs())
 
     @lazy
     def texts(self) -> list[str]:

@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from typing import NamedTuple
 
 from jellyfish import damerau_levenshtein_distance as distance
 
@@ -101,18 +102,20 @@ def measure(
     counted = sorted({i for i in window if stretch.is_firm[i]}.union(*own))
     most = max(len(found) for found in own)
     leaders = [alignment for alignment, found in zip(alignments, own, strict=True) if len(found) == most]
-    numbers = (i for i in counted if stretch.pieces[i].sort == Sort.NUMBER)
+    figures = [i for i in counted if stretch.pieces[i].sort in (Sort.NUMBER, Sort.CODE)]
+    numbers = (i for i in figures if stretch.pieces[i].sort == Sort.NUMBER)
     telling = {i for i in numbers if any(_takes_a_numbers_place(one, i, window) for one in leaders)}
-    sheets = [_Sheet(alignment, stretch, window, counted, telling).fill(most) for alignment in alignments]
+    rare = [i for i in figures if stretch.seeds[i].rarity > _RARE_CODE]
+    shared = _Shared(counted, telling, rare, _is_commanded(stretch, window))
+    sheets = [_Sheet(alignment, stretch, window, shared).fill(most) for alignment in alignments]
     features = [{term.feature for term in sheet} for sheet in sheets]
     exact = [its for its in features if "all_explained" in its and its.isdisjoint(_NOT_EXACT)]
     is_any_whole = any("whole_name" in its for its in exact)
     for sheet, its in zip(sheets, features, strict=True):
-        flags = {
-            "rival_explains_all": exact and its not in exact,
-            "rival_is_whole": is_any_whole and "whole_name" not in its,
-        }
-        sheet += (Term(name, 1) for name, is_so in flags.items() if is_so)
+        if exact and its not in exact:
+            sheet.append(Term("rival_explains_all", 1))
+        if is_any_whole and "whole_name" not in its:
+            sheet.append(Term("rival_is_whole", 1))
     return sheets
 
 
@@ -140,21 +143,32 @@ def _is_a_code(alignment: Alignment, stretch: Stretch, i: int) -> bool:
     return is_beside and before.sort == Sort.RARE and len(before.closed) <= _SHORTEST_MODEL
 
 
+def _is_commanded(stretch: Stretch, window: range) -> bool:
+    first = next(filter(None, stretch.phrases[window.start : window.stop]), None)
+    return (
+        first is not None
+        and not first.clause.prose
+        and stretch.manner.is_terse
+        and (first.clause.imperative or first.start < stretch.pieces[window.start].start)
+    )
+
+
+class _Shared(NamedTuple):
+    """What is the same for all the candidates. Pieces are given by their positions."""
+
+    counted: list[int]
+    telling: set[int]  # numbers that stand where a leader has another
+    rare: list[int]  # codes and numbers that few entities have
+    is_commanded: bool
+
+
 class _Sheet:
-    def __init__(self, alignment: Alignment, stretch: Stretch, window: range, counted: list[int], telling: set[int]):
+    def __init__(self, alignment: Alignment, stretch: Stretch, window: range, shared: _Shared) -> None:
         self.alignment, self.stretch, self.window = alignment, stretch, window
-        self.counted, self.telling = counted, telling
+        self.counted, self.telling, rare, self.is_commanded = shared
         self.spelt, self.said = alignment.spelt, alignment.said_in(window)
-        exact = (i for i in counted if alignment.ways[i] == Way.SAME and _is_a_code(alignment, stretch, i))
-        self.has_code = max([stretch.seeds[i].rarity for i in exact], default=0) > _RARE_CODE
+        self.has_code = any(alignment.ways[i] == Way.SAME and _is_a_code(alignment, stretch, i) for i in rare)
         self.is_title = stretch.is_title
-        first = next(filter(None, stretch.phrases[window.start : window.stop]), None)
-        self.is_commanded = (
-            first is not None
-            and not first.clause.prose
-            and stretch.manner.is_terse
-            and (first.clause.imperative or first.start < stretch.pieces[window.start].start)
-        )
         self.sums: dict[str, float] = defaultdict(float)
         self.words: dict[str, list[str]] = defaultdict(list)
 
