@@ -16,6 +16,12 @@ _MOST_MEMBERS = 1_500_000  # of all the blocks together
 _MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
+def _merge(parts: Sequence[Array]) -> Array:
+    """Sorted, and each row once. `np.unique` hashes in recent versions, which is far slower for sorted parts."""
+    rows = np.sort(np.concatenate(parts), kind="stable")
+    return np.delete(rows, np.flatnonzero(rows[1:] == rows[:-1]))
+
+
 class Blocks:
     def __init__(self, ids: Sequence[str], index: Index) -> None:
         self._ids, self._index = ids, index
@@ -32,7 +38,7 @@ class Blocks:
 
         def find_rows() -> Array:
             rows = self._union(wanted)
-            return np.union1d(rows, contents(rows, self._index, len(self._ids)))
+            return _merge([rows, contents(rows, self._index, len(self._ids))])
 
         return self._find(("or inside", frozenset(wanted)), None, find_rows)
 
@@ -44,7 +50,7 @@ class Blocks:
         return self._find(members.tobytes(), frozenset(), lambda: members)
 
     def _union(self, wanted: Set[str]) -> Array:
-        return np.unique(np.concatenate([self._index.postings.read(key)[0] for key in wanted]))
+        return _merge([self._index.postings.read(key)[0] for key in wanted])
 
     def _find(self, name: Hashable, depends_on: Set[str] | None, find_rows: Callable[[], Array]) -> Group:
         kept = self._kept.pop(name, None)

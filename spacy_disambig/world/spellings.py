@@ -36,10 +36,10 @@ def spelling_keys(entity: Entity, profile: Profile, language: Language) -> set[s
 
 @lru_cache(maxsize=20_000)
 def _keys_of(name: str, of_person: bool, language: Language) -> frozenset[str]:
-    keys, lexicon = set(), language.lexicon
+    keys, lexicon, has_signs = set(), language.lexicon, "$" in name or "!" in name
     for pieces in spellings_of(name, language):
         for piece in pieces[:_LONGEST]:
-            if piece.key != piece.word.key or len(piece.words) > 1 or "$" in name or "!" in name:
+            if has_signs or len(piece.words) > 1 or piece.key != piece.words[0].lex.key:
                 keys.add(piece.key)
             if piece.sort == Sort.CODE:
                 keys |= parts_of_code(piece.key)
@@ -60,11 +60,17 @@ def _is_one(pieces: list[Piece], run: range) -> bool:
     if len(run) > 3:
         return False
     first, second, last = pieces[run.start], pieces[run.start + 1], pieces[run.stop - 1]
-    return (second.word.joined and last.word.joined) or (_is_short(first) and _is_short(second) and _is_short(last))
+    return (second.words[0].joined and last.words[0].joined) or (
+        _is_short(first) and _is_short(second) and _is_short(last)
+    )
 
 
 def _is_short(piece: Piece) -> bool:
     return len(piece.closed) <= 2 or piece.sort in (Sort.NUMBER, Sort.CODE)
+
+
+def _bits(run: range) -> int:
+    return (1 << run.stop) - (1 << run.start)
 
 
 class Spelt:
@@ -76,10 +82,10 @@ class Spelt:
         self.names: list[int] = []  # the bits of each, without its function words
         self.by_key: dict[str, int] = {}
         self.by_run: dict[str, int] = {}
-        self.by_initials: dict[str, int] = {}
+        self._offsets: list[tuple[int, list[Piece]]] = []  # where the pieces of each name start
         for name in names_of(profile):
             for pieces in spellings_of(name, language):
-                self.by_initials |= {key: self._bits(run) for key, run in initials_of(pieces).items()}
+                self._offsets.append((len(self.pieces), pieces))
                 self.names.append(self._add(pieces[:_LONGEST]))
         self.named = (1 << len(self.pieces)) - 1
         traits = (trait for trait in traits_of(entity) if trait not in language.generic_types)
@@ -89,13 +95,10 @@ class Spelt:
         self.codes = [(1 << i, piece.key) for i, piece in enumerate(self.pieces) if piece.sort == Sort.CODE]
         self.numbers = [(1 << i, piece) for i, piece in enumerate(self.pieces) if piece.sort == Sort.NUMBER]
 
-    def _bits(self, run: range) -> int:
-        return ((1 << len(run)) - 1) << (len(self.pieces) + run.start)
-
     def _add(self, pieces: list[Piece]) -> int:
         by_run, offset = self.by_run, len(self.pieces)
         for closed, run in closed_runs(pieces).items():
-            by_run[closed] = by_run.get(closed, 0) | ((1 << run.stop) - (1 << run.start)) << offset
+            by_run[closed] = by_run.get(closed, 0) | _bits(run) << offset
         content = 0
         for i, piece in enumerate(pieces, len(self.pieces)):
             self.by_key[piece.key] = self.by_key.get(piece.key, 0) | 1 << i
@@ -110,6 +113,10 @@ class Spelt:
         """Those of its names that are made of letters."""
         pieces = enumerate(self.pieces[: self.named.bit_length()])
         return [(1 << i, piece) for i, piece in pieces if piece.sort in (Sort.RARE, Sort.WORD) and len(piece.key) > 2]
+
+    @lazy
+    def by_initials(self) -> dict[str, int]:
+        return {key: _bits(run) << at for at, pieces in self._offsets for key, run in initials_of(pieces).items()}
 
     @lazy
     def by_sound(self) -> dict[str, int]:

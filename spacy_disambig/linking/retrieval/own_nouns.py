@@ -13,7 +13,7 @@ from spacy_disambig.caching import Memo
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.nouns import Sort
-from spacy_disambig.lang.words import Word, is_article, is_mark, lexeme, split_words
+from spacy_disambig.lang.words import Word, is_article, is_mark, lexeme, split_name, split_words
 from spacy_disambig.linking.comparison.nouns import classifying_attributes
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.table.row import Row
@@ -136,7 +136,7 @@ def _nouns_of_names(profile: Profile, language: Language) -> Iterator[tuple[str,
 
 @lru_cache(maxsize=5000)
 def _words(text: str, language: Language) -> list[Word]:
-    return split_words(text, language)
+    return list(split_name(text, language))
 
 
 def _is_concrete(noun: str, language: Language) -> bool:

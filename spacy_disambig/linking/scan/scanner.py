@@ -176,7 +176,7 @@ def scan(stretch: Stretch, scope: Scope, weights: Weights, starts: Set[int] | No
         ]
         if not alignments:
             continue
-        _, start, stop = max((_best_window(alignment, stretch) for alignment in alignments))
+        _, start, stop = max(_best_window(alignment, stretch) for alignment in alignments)
         wide = window = range(start, stop)
         is_title = wide and stretch.is_title and not _is_listed(alignments, stretch, wide)
         if is_title:
