@@ -52,12 +52,9 @@ class _Amount(NamedTuple):
 def find_ranges(chunked: Chunked, language: Language) -> list[Range]:
     multipliers = language.quantities.multipliers
     for word in chunked.words:
-        if (
-            word.lex.number is not None
-            or word.text[-1:].isdigit()
-            or word.text[:1].isdigit()
-            or word.key in multipliers
-        ):
+        lex, text = word.lex, word.text
+        has_digit = not text.isalpha() and (text[-1:].isdigit() or text[:1].isdigit())
+        if has_digit or lex.number is not None or lex.key in multipliers:
             return ranges_in(chunked.text, language)
     return []
 
