@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
+from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +15,7 @@ from spacy_disambig.linking.setting import Scope
 from spacy_disambig.world.keys import SPELLING, WORD
 from spacy_disambig.world.postings import MANY, Array
 from spacy_disambig.world.spellings import INITIALS, OPENING, SOUND
-from spacy_disambig.world.world import World
+from spacy_disambig.world.world import LARGE, World
 
 _COMMONEST = 3000  # entities; a word that more of them have retrieves none
 _RUNNERS_UP = 6
@@ -53,41 +54,55 @@ def seed_of(piece: Piece, world: World) -> Seed:
 def _other_spellings(piece: Piece, world: World) -> Iterator[str]:
     word, is_named = piece.word, piece.sort == Sort.RARE or piece.word.capital
     if piece.sort == Sort.CODE:
-        yield from parts_of_code(piece.key)
+        # The first that some entity has gives the rarity, so their order must be the same in every process.
+        yield from sorted(parts_of_code(piece.key), key=lambda part: (-len(part), part))
         yield from (part.key for part in piece.words if not part.key.isalpha() and part.lex.number is None)
     elif piece.sort != Sort.NUMBER and piece.closed not in world.vocabulary.words:
         yield from [SOUND + sound_of(piece.closed)] if world.language.goes_by_sound else ()
         yield from [INITIALS + piece.closed] if piece.sort == Sort.RARE or word.text.isupper() else ()
         if clipping := as_clipping(piece, world.language):
             yield OPENING + clipping[:SHORTEST_CLIPPING]
-        yield from namesakes_of(piece.closed) if is_named and world.vocabulary.people else ()
+        yield from sorted(namesakes_of(piece.closed)) if is_named and world.vocabulary.people else ()
         if not word.text.isupper():
             yield from (part.key for reading in corrected_readings([word], world, prose=False) for part in reading)
 
 
 def _ids(piece: Piece, world: World) -> list[int]:
     """An id may be typed in any case."""
-    said = "-".join([word.text for word in piece.words]) if piece.sort == Sort.CODE else ""
-    ids = (spell(text) for text in (said, said.replace("-", "_")) for spell in (str, str.upper, str.lower) if said)
-    return [world.rows[found] for found in ids if found in world.rows and close_up(found) == piece.key]
+    if piece.sort != Sort.CODE:
+        return []
+    said = "-".join([word.text for word in piece.words])
+    ids = (spell(text) for text in (said, said.replace("-", "_")) for spell in (str, str.upper, str.lower))
+    return sorted({world.rows[found] for found in ids if found in world.rows and close_up(found) == piece.key})
 
 
 def _seed(exact: Iterable[str], inexact: Iterable[str], world: World, ids: Sequence[int] = ()) -> Seed:
-    postings, weights, found, most = world.index.postings, dict.fromkeys(ids, 1.0), [*map(str, ids)], 0
+    postings, found, most = world.index.postings, [*map(str, ids)], 0
+    shared = [(1.0, np.array(ids, np.int32))] if ids else []
     for share, keys in ((1.0, exact), (_INEXACT, inexact)):
         for key in dict.fromkeys(filter(None, keys)):
-            if count := postings.count(WORD + key) + postings.count(SPELLING + key):
+            as_word = postings.count(WORD + key) if key in world.vocabulary.words else 0
+            if count := as_word + postings.count(SPELLING + key):
                 found.append(key)
                 most = max(most, count) if share == 1 or not most else most
                 weight = share * _rarity(count, world)
-                for prefix in (WORD, SPELLING) if count <= _COMMONEST else ():
-                    for row in postings.read(prefix + key)[0].tolist():
-                        weights[row] = max(weights.get(row, 0), weight)
+                for prefix, its_count in ((WORD, as_word), (SPELLING, count - as_word)):
+                    if its_count and count <= _COMMONEST:
+                        shared.append((weight, postings.read(prefix + key)[0]))
     if not found:
         return _NO_SEED
-    return Seed(
-        tuple(found), _rarity(most or 1, world), np.array(list(weights), np.int32), np.array(list(weights.values()))
-    )
+    return Seed(tuple(found), _rarity(most or 1, world), *_greatest(shared))
+
+
+def _greatest(shared: list[tuple[float, Array]]) -> tuple[Array, Array]:
+    """Each of the rows once, and the greatest weight that it has."""
+    if len(shared) == 1:
+        weight, rows = shared[0]
+        return rows, np.full(len(rows), weight)
+    weights: dict[int, float] = {}
+    for weight, rows in sorted(shared, key=itemgetter(0)):
+        weights.update(dict.fromkeys(rows.tolist(), weight))
+    return np.fromiter(weights, np.int32, len(weights)), np.fromiter(weights.values(), float, len(weights))
 
 
 def _rarity(count: int, world: World) -> float:
@@ -104,15 +119,26 @@ def by_overlap(
     seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope: Scope, most: int
 ) -> list[tuple[int, float]]:
     """So many entities, each with the weight of what it shares, the greatest first."""
+    return list(islice(_rank(seeds, closed_runs, world, scope), most))
+
+
+def _rank(seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope: Scope) -> Iterator[tuple[int, float]]:
     found = [seed for seed in {id(seed): seed for seed in seeds}.values() if len(seed.rows)]
     found += (_seed_of_run(closed, world) for closed in closed_runs if _is_indexed(closed, world))
     if not found:
-        return []
-    rows, positions = np.unique(np.concatenate([seed.rows for seed in found]), return_inverse=True)
-    totals = np.bincount(positions, np.concatenate([seed.weights for seed in found])).round(6)
-    order = np.argsort(-totals, kind="stable")
-    ranked = zip(rows[order].tolist(), totals[order].tolist(), strict=True)
-    return list(islice(ranked if scope is None else (item for item in ranked if item[0] in scope), most))
+        return iter(())
+    rows, weights = np.concatenate([seed.rows for seed in found]), np.concatenate([seed.weights for seed in found])
+    if len(world.ids) <= LARGE:  # a total for every entity is quicker than sorting the rows
+        totals = np.bincount(rows, weights)
+        rows = totals.nonzero()[0]
+        totals = totals[rows]
+    else:
+        rows, positions = np.unique(rows, return_inverse=True)
+        totals = np.bincount(positions, weights)
+    totals = totals.round(6)
+    order = (-totals).argsort(kind="stable")
+    ranked = zip(rows[order].data, totals[order].data, strict=True)
+    return ranked if scope is None else (item for item in ranked if item[0] in scope)
 
 
 def _is_indexed(closed: str, world: World) -> bool:
@@ -122,13 +148,14 @@ def _is_indexed(closed: str, world: World) -> bool:
 
 def shortlist(seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope: Scope) -> list[int]:
     """All that share the most, and a few more. None where too many share it to tell."""
-    best = by_overlap(seeds, closed_runs, world, scope, MANY + 1)
-    tied = sum(total == best[0][1] for _, total in best)
-    if tied > MANY:
-        return []
-    # Equals stand or fall together, so that the order of the world decides nothing.
-    cutoff = best[tied + _RUNNERS_UP][1] if len(best) > tied + _RUNNERS_UP else 0
-    return [row for row, total in best if total > cutoff]
+    best, tied = list[tuple[int, float]](), 0
+    for row, total in islice(_rank(seeds, closed_runs, world, scope), MANY + 1):
+        if len(best) == tied + _RUNNERS_UP:
+            # Equals stand or fall together, so that the order of the world decides nothing.
+            return [other for other, greater in best if greater > total]
+        best.append((row, total))
+        tied += total == best[0][1]
+    return [row for row, _ in best] if tied <= MANY else []
 
 
 def having_rarest(seeds: Sequence[Seed], world: World, scope: Scope, most: int) -> list[int]:
