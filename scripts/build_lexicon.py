@@ -22,6 +22,7 @@ SENSE_TYPES = {"1": "n", "2": "v", "3": "a", "4": "r", "5": "a"}
 # WordNet's categories animal, artifact, body, food, object, plant and substance; location; and person.
 NOUN_TAGS = dict.fromkeys(("05", "06", "08", "13", "17", "20", "27"), "T") | {"15": "L", "18": "TP"}
 QUALITIES = ("07", "23", "24", "26", "28")  # attribute, quantity, relation, state and time
+TIME = "28"
 # The parts of a house and its grounds.
 ROOM_SENSES = {"room": 1, "area": 5, "porch": 1, "balcony": 2, "corridor": 1, "floor": 2, "outbuilding": 1}
 ROOM_SENSES |= {"yard": 2, "garden": 1, "office": 1}
@@ -49,6 +50,8 @@ class WordNet:
         }
         self.noun_tags = {row[0]: NOUN_TAGS.get(row[1], "") for row in rows(folder / "data.noun")}
         self.qualities = {row[0] for row in rows(folder / "data.noun") if row[1] in QUALITIES}
+        times = {row[0] for row in rows(folder / "data.noun") if row[1] == TIME}
+        self.times = {noun for noun, senses in self.senses["n"].items() if senses[0] in times}
         self.rooms = self.kinds_of(folder, ROOM_SENSES)
         self.uses: Counter[tuple[str, str]] = Counter()
         for sense, _, count in rows(folder / "cntlist.rev"):
@@ -121,6 +124,7 @@ def main() -> None:
     wordnet = WordNet(args.wordnet)
     ordinary = scowl_words(args.scowl, ("words",), ORDINARY_LEVEL)
     real = scowl_words(args.scowl, ("words", "upper", "proper-names"), REAL_LEVEL)
+    ordinary |= real & wordnet.times  # "Sunday" and "March" have capitals, and are nobody's names for that
     common = {tag: scowl_words(args.scowl, ("words",), level) for tag, level in RARITIES.items()}
     lines = []
     for word in sorted(real):

@@ -135,6 +135,8 @@ class Corrupter:
             return words
         if rare[0] == 0 and rng.random() < 0.15:
             return words[:1]  # its brand
+        if rng.random() < 0.12:
+            return [words[rng.choice(rare)]]
         kept = sorted({rng.choice(rare), *rng.sample(content, min(len(content), rng.choice((1, 1, 2, 3, 4, 5, 6))))})
         if len(kept) > 2 and rng.random() < 0.3:
             kept.insert(0, kept.pop())

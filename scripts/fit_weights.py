@@ -40,6 +40,7 @@ AGAINST_ORDINARY_WORDS = (
     "owner_absent",
     "acronym_as_word",
     "other_sort_of",
+    "unknown_owner",
 )
 # What an author's tiers, places and cues are worth is a promise to them, and the suites' worlds hardly use those.
 AUTHORED = (

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 from thinc.api import Adam, Model, fix_random_seed
 
 from spacy_disambig.linking.learned import Observations, SmallNetwork, make_model
@@ -37,7 +38,7 @@ class Batch:
         self.ones = np.flatnonzero(self.inputs)
         self.weights = np.array([one.weight for one in examples]) / sum(one.weight for one in examples)
 
-    def with_dropout(self, rng: np.random.Generator) -> Floats:
+    def with_dropout(self, rng: np.random.Generator) -> NDArray[np.float32]:
         inputs = np.zeros_like(self.inputs)
         inputs.flat[self.ones[rng.random(len(self.ones)) > DROPOUT]] = 1 / (1 - DROPOUT)
         return inputs.astype(np.float32, copy=False)
@@ -65,12 +66,14 @@ def train(examples: Sequence[Example], sharpness: float = 1.0) -> SmallNetwork:
     batches = [Batch([examples[i] for i in part], network) for part in parts]
     members = [_train_one(batches, len(names), rng).layers for _ in range(MEMBERS)]
     hidden, output = network.model.layers
+
+    def joined(layer: int, name: str, axis: int = 0) -> Any:
+        return np.concatenate([np.array(member[layer].get_param(name)) for member in members], axis=axis)
+
     for name in "Wb":
-        hidden.set_param(name, np.concatenate([member[0].get_param(name) for member in members]))
-    output.set_param(
-        "W", np.concatenate([member[1].get_param("W") for member in members], axis=1) * sharpness / MEMBERS
-    )
-    output.set_param("b", np.mean([member[1].get_param("b") for member in members], axis=0) * sharpness)
+        hidden.set_param(name, joined(0, name))
+    output.set_param("W", joined(1, "W", axis=1) * sharpness / MEMBERS)
+    output.set_param("b", joined(1, "b").mean(keepdims=True) * sharpness)
     return network
 
 

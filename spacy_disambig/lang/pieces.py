@@ -59,6 +59,11 @@ class Piece:
         return self.sort in (Sort.CODE, Sort.RARE) or bool(self.unit) or self.words[0].marked_as_name
 
     @property
+    def is_coined(self) -> bool:
+        """Neither a word nor a usual name, and too long to be a slip for one."""
+        return self.sort == Sort.RARE and not self.words[0].lex.real and len(self.key) > _SERIAL
+
+    @property
     def text(self) -> str:
         """Near enough to how it was written."""
         first, *rest = self.words

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.registry import FEATURES, feature_names, measure
+from spacy_disambig.linking.scan.scanner import Scanned
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.listing import Scored, listed, unscored
@@ -52,7 +53,8 @@ def rank(span: Span, situation: Situation, kind: int, weights: Weights, network:
 
 
 def may_be_no_reference(item: Scored) -> bool:
-    return bool([term for term in item.terms if FEATURES[term.feature].doubts])
+    is_near_miss = isinstance(origin := item.match.origin, Scanned) and origin.is_contradicted
+    return not is_near_miss and bool([term for term in item.terms if FEATURES[term.feature].doubts])
 
 
 def strengths_of(terms: Sequence[Term]) -> dict[str, float]:

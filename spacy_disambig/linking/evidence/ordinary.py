@@ -27,7 +27,7 @@ DOUBTS = {
 }
 REASONS = DOUBTS | {"used_as_name": '"{}" is used as a name', "not_this_one": "it may be one that the world lacks"}
 _ON_TOP = frozenset(
-    {"cue", "known", "remembered", "idiom", "acronym_as_word", "other_sort_of"}
+    {"cue", "known", "remembered", "idiom", "acronym_as_word", "other_sort_of", "unknown_owner"}
 )  # these count on top of the network's odds
 _SURE = 2.3  # log-odds; a smaller doubt is dropped, so that a plain reference has a plain reason
 _PLAIN = 1.0
@@ -93,6 +93,8 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
     match = rows[0].match
     if match.tier == "typo" and not (span.phrase.is_scanned or span.phrase.clause.prose or situation.is_open_ended):
         return None  # what was typed is no word at all
+    if match.needs_asking and span.phrase.is_scanned and not span.phrase.clause.prose:
+        return None  # it only sounds like a name, and will be asked about
     # What is plainly a name means the same in any sentence.
     is_plain = promised >= _PLAIN and all(_has_rare_word(span, row) for row in rows)
     odds = max(promised, _SURE + 1) if is_plain else _log_odds(rows, span, situation, promised)
@@ -115,6 +117,6 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
 def is_ordinary_miss(span: Span, situation: Situation) -> bool:
     """Whether a phrase that fits nothing was never about the world either: "the first thing", "both hands"."""
     misses = span.table.misses
-    if not misses or span.qualifiers or not may_be_ordinary(span):
-        return False  # its owner or its place is in the world
+    if not misses or span.qualifiers or span.phrase.is_scanned or not may_be_ordinary(span):
+        return False  # it has an owner, a place or a name that is in the world
     return _log_odds(misses.first(_MOST_OBSERVED), span, situation) < 0

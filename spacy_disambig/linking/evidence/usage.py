@@ -126,6 +126,7 @@ def observe_phrase(span: Span, head: Word, situation: Situation) -> Observations
             object=span.role == OBJECT,
             of_an_action=span.verb.partition(" ")[0] in language.commands.verbs,
             rare_modifier=modifier and not modifier.lex.tags,
+            coined=not lex.real,
             first_name=pronoun_for(lex.form),
             generic=lex.key in language.generic_types,
             place_word=lex.key in language.place_types,

@@ -99,6 +99,18 @@ def other_sort_of(table: Table, span: Span, situation: Situation) -> Words | Non
     return table.column(lambda row: (1, Quoted([before.text])) if is_displaced(row) else None)
 
 
+@feature("nothing says that it is {}", Kind.PHRASE, doubts=True)
+def unknown_owner(table: Table, span: Span, situation: Situation) -> Words | None:
+    """A list of contacts has a "wife", but "Tom's wife" is another."""
+    owner = span.phrase.owner
+    if owner is None:
+        return None
+    said = situation.text[owner.start : owner.end]
+    return table.column(
+        lambda row: (1, Quoted([said])) if row.profile.person and said in row.match.unrecorded else None
+    )
+
+
 @feature('"{}" is a word, where the acronym would have capitals', Kind.PHRASE, doubts=True)
 def acronym_as_word(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
     head = span.head

@@ -28,6 +28,7 @@ from spacy_disambig.world.world import World
 Reader = Callable[[Phrase], list[Span]]
 
 _LONG = 5  # words; the chunker's reading of so long a name is slow, and seldom right
+_COINED = 2.0  # log-odds
 _WORTH_RANKING = 0.4  # the chance that the scan's reading is the better one
 
 
@@ -87,6 +88,8 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
         return False
     if name.has("words_dropped") and not _may_stand_apart(name, spans):
         return False
+    if _is_a_modifier(name):
+        return False
     if not name.is_plain:
         return len(spans) != 1 or not _covers(spans[0], name) or _narrows(name, spans[0])
     is_small_number = all(piece.sort == Sort.NUMBER and len(piece.key) < SHORTEST_PART for piece in name.own)
@@ -102,6 +105,14 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
 def _needs_grammar(span: Span) -> bool:
     """ "The blue one", "all the fans"."""
     return bool(span.phrase.proform or span.phrase.quantifier)
+
+
+def _is_a_modifier(name: Name) -> bool:
+    """One word carries no noun with it, unless it is a product's own: "wolf pelts" names no wolf."""
+    last, profile = name.pieces[-1], name.candidates[0].alignment.spelt.profile
+    if len(name.own) > 1 or last is name.own[0] or name.own[0].sort == Sort.CODE or name.has("all_explained"):
+        return False
+    return Pos.THING in last.word.lex.tags and (profile.person or not name.has_coined_word)
 
 
 def _may_stand_apart(name: Name, spans: list[Span]) -> bool:
@@ -138,14 +149,19 @@ def propose_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[
     """Those that may well be the better reading, each with the number of words that it is expected to explain."""
     score = bundled_network("reading").score
     for name, _, observations in find_rivals(chunked, setting, read):
-        chance = 1.0 if _is_absent(name) else 1 / (1 + math.exp(-head_start(name) - score(observations)))
+        chance = (
+            1.0
+            if _is_absent(name) or (name.is_misheard and not name.has("words_dropped"))
+            else 1 / (1 + math.exp(-head_start(name) - score(observations)))
+        )
         if chance >= _WORTH_RANKING:
             yield name, chance * len(name.own)
 
 
 def head_start(name: Name) -> float:
     """The log-odds that the network corrects. For a rare word or a code, the scan's own fit says much already."""
-    return 0 if name.is_plain else min(max(name.score, 0), MARGIN)
+    is_sure = name.has_coined_word and name.has("all_explained") and not name.is_only_traits
+    return 0 if name.is_plain else min(max(name.score, _COINED * is_sure), MARGIN)
 
 
 def _is_absent(name: Name) -> bool:

@@ -40,6 +40,7 @@ def observe_name(name: Name, phrases: Sequence[Phrase], wording: Wording) -> Obs
     )
     return observed + true_of(
         marked=any(piece.is_marked for piece in own),
+        coined=name.has_coined_word,
         capital=last.capital,
         plural=last.lex.plural,
         only_numbers=all(piece.sort == Sort.NUMBER for piece in own),

@@ -19,7 +19,7 @@ from spacy_disambig.linking.comparison.nouns import suits
 from spacy_disambig.linking.comparison.said import Said
 from spacy_disambig.linking.comparison.words import compare_words
 from spacy_disambig.linking.match import HeadMatch, Match
-from spacy_disambig.linking.retrieval.lookup import in_scope, look_up
+from spacy_disambig.linking.retrieval.lookup import FITS_ELSEWHERE, in_scope, look_up
 from spacy_disambig.linking.retrieval.own_nouns import Source, indexed_source, nouns_in_play, own_nouns, sorts_of
 from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.setting import Setting
@@ -259,7 +259,10 @@ def _narrowed(table: Table, span: Span, head: Word, setting: Setting) -> Table:
     is_own_kin = phrase.determiner == Role.MY and head.key in setting.language.kin and phrase.clause.imperative
     is_described = is_only_described(span, setting.language)
     names_another = span.is_missing and span.names_a_thing
-    if names_another and any(match.name and match.name.length > 1 for match in span.table.misses.matches):
+    misses = span.table.misses.matches
+    if names_another and any(
+        miss.conflict == FITS_ELSEWHERE or (miss.name and miss.name.length > 1) for miss in misses
+    ):
         return EMPTY
 
     def is_allowed(row: Row) -> bool:

@@ -22,7 +22,7 @@ from spacy_disambig.world.world import World
 
 _MOST_OUTSIDE = 10  # near misses from outside the scope
 _NO_PHRASE = Phrase(Clause(-1))
-_FITS_ELSEWHERE = Code("fits_elsewhere", "the words fit something outside the scope")
+FITS_ELSEWHERE = Code("fits_elsewhere", "the words fit something outside the scope")
 
 
 def look_up(words: Sequence[Word], head: Word | None, setting: Setting) -> Table:
@@ -83,7 +83,7 @@ def _look_up_words(words: list[Word], head: Word | None, setting: Setting) -> Ta
     # "The bread knife" is no name for the silver knife if there is a bread knife somewhere else.
     if (not table and table.misses) or not (outside := _fitting_outside(table, said, head)):
         return table
-    table = table.compared(lambda row: row.match.with_conflict(_FITS_ELSEWHERE)) if table else table.plus(outside)
+    table = table.compared(lambda row: row.match.with_conflict(FITS_ELSEWHERE)) if table else table.plus(outside)
     return constrain(span.with_table(table), setting, Stage.WORDS).table
 
 

@@ -46,7 +46,7 @@ class Scanned(NamedTuple):
 
     @property
     def is_near_miss(self) -> bool:
-        return self.is_contradicted or any(term.feature == "in_a_title" for term in self.terms)
+        return self.is_contradicted or any(term.feature in ("in_a_title", "extra_code") for term in self.terms)
 
 
 class Candidate(NamedTuple):
@@ -140,10 +140,25 @@ class Name:
 
     def table(self) -> Table:
         world, matches = self.stretch.world, {one.alignment.index: self._match(one) for one in self.candidates}
-        behind = {one.alignment.index for one in self.candidates if one.score < self.score - MARGIN}
+        # Where the best is contradicted, the words name one that the world lacks, rather than a worse one.
+        least = self.score - (0 if matches[self.candidates[0].alignment.index].conflict else MARGIN)
+        behind = {one.alignment.index for one in self.candidates if one.score < least}
         table = Table.of_matches(world, matches)
         table = table.without(table.mask(lambda row: row.is_among(behind), _FAR_BEHIND))
         return table.without(table.column(lambda row: row.match.conflict))
+
+    @property
+    def is_misheard(self) -> bool:
+        """A command or a small scope has words that only sound like a name. To ask about that costs little."""
+        is_expected = self.has("at_hand") or not self.has("slip_in_talk")
+        is_whole = not self.has("word_sounds_like") or (self.has("whole_name") and len(self.window) > 1)
+        return is_expected and is_whole and self.has("all_explained") and self._is_a_guess(self.candidates[0])
+
+    @property
+    def has_coined_word(self) -> bool:
+        """One that is in no dictionary, spelt as its name has it."""
+        ways, pieces = self.candidates[0].alignment.ways, self.stretch.pieces
+        return any(ways[i] == Way.SAME and pieces[i].is_coined for i in self._positions)
 
     def _is_a_guess(self, candidate: Candidate) -> bool:
         """It rests on a sound alone, or on a nickname that is not enough."""
