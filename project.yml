@@ -38,7 +38,7 @@ commands:
     outputs: ["outputs/generated/train.jsonl", "outputs/generated/dev.jsonl"]
 
   - name: train
-    help: "Fit the ranker's weights to the generated dialogues"
+    help: "Train on the generated dialogues. Labelled logs of your own teach more: docs/training.md"
     script:
       - >-
         python -m spacy train configs/train.cfg --output outputs/trained --paths.world "${vars.world}"

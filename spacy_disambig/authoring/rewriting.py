@@ -5,10 +5,12 @@ import io
 import json
 import warnings
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from typing import Any
 
 import yaml
 
+from spacy_disambig.authoring.json_edits import edit_json
 from spacy_disambig.authoring.yaml_edits import edit_yaml
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.files.cells import write_list
@@ -39,6 +41,9 @@ def rewrite(file: WorldFile, new_fields: Mapping[Steps, Json], format: str) -> s
         return text
     if format == "yaml":
         return _rewrite_yaml(file, text, changes)
+    if all(new == old | {"aliases": new.get("aliases")} for old, new in changes.values()):
+        with suppress(ValueError, LookupError):
+            return edit_json(text, changes, "aliases")
     indent = None if format == "jsonl" or len(file.values) > 1 else 2
     return "".join(json.dumps(value, ensure_ascii=False, indent=indent) + "\n" for value in file.values)
 

@@ -14,6 +14,8 @@ Floats = NDArray[np.float64]
 
 CROWD = 0  # its column
 _MOST_ROWS = 200  # the rest are too far behind to teach anything
+_UNFORESEEN = 0.1  # the share of labels that are mistaken, or beyond the evidence
+_LEAST_SAY = 0.25
 _TEMPERATURES = np.exp(np.linspace(-1, 1, 81))
 _TEMPERATURE_SPREAD = 0.15  # of its log, before any evidence, so that a handful of turns moves it little
 
@@ -38,6 +40,20 @@ class Choice:
         is_right = [item.index in right_rows for item in kept]
         truth = np.array([*is_right, not any(is_right)], dtype=float)
         return cls(evidence, truth / truth.sum())
+
+    def no_surer_than(self, weights: Floats) -> "Choice":
+        """For a generated label, which says which candidate is right, but not how often such words mean another.
+
+        Generated phrases are all beyond doubt. Taken as certain, they would raise `partial_name` until part of a longer
+        name beat the very name that was said, and wear down every doubt. So where the weights rank the candidates
+        rightly, their own probabilities are the truth. Elsewhere the label has an equal say, except about "none".
+        """
+        scores = self.evidence @ weights
+        odds = np.exp(scores - scores.max())
+        truth = odds / odds.sum()
+        if not (self.truth[-1] or self.truth[scores[:-1].argmax()]):
+            truth[:-1] = (truth[:-1] + self.truth[:-1] * truth[:-1].sum()) / 2
+        return Choice(self.evidence, truth)
 
 
 class Choices:
@@ -72,6 +88,15 @@ class Choices:
     def gradient(self, scores: Floats) -> Floats:
         return np.asarray(np.exp(self.log_probabilities(scores)) - self.truth)
 
+    def robust_gradient(self, scores: Floats) -> Floats:
+        """A label that no evidence foresaw counts for little: "log out" means no log, however well the name fits.
+
+        At full strength, a few of those would pull down every weight that a right answer has too. Many still add up.
+        """
+        foreseen = np.exp(-self.losses(scores))
+        say = np.maximum(foreseen / (foreseen + _UNFORESEEN) * (1 + _UNFORESEEN), _LEAST_SAY)
+        return self.gradient(scores) * self.spread(say)
+
     def accuracy(self, scores: Floats) -> float:
         """The share of choices in which nothing wrong is as likely as the best that is right."""
         right, wrong = (self.highest(np.where(rows, scores, -np.inf)) for rows in (self.truth > 0, self.truth == 0))
@@ -89,7 +114,8 @@ def calibrate(weights: Floats, unseen: Choices) -> float:
     """The temperature under which the weights best explain choices that they were not fitted to."""
 
     def cost(temperature: float) -> float:
-        loss = unseen.losses(unseen.evidence @ cooled(weights, temperature)).sum()
+        losses = unseen.losses(unseen.evidence @ cooled(weights, temperature))
+        loss = -np.log(np.exp(-losses) + _UNFORESEEN).sum()
         return float(loss) + (math.log(temperature) / _TEMPERATURE_SPREAD) ** 2 / 2
 
     return float(min(_TEMPERATURES, key=cost))

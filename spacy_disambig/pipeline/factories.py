@@ -62,4 +62,4 @@ def make_ranker(
     threshold: float | None,
     spans_key: str = DEFAULT_SPANS_KEY,
 ) -> Ranker:
-    return Ranker(nlp.vocab, name, model, policy, threshold, spans_key)
+    return Ranker(nlp.vocab, name, model, policy, threshold, spans_key, nlp)

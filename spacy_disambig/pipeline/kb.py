@@ -11,7 +11,7 @@ from spacy.tokens import Span
 from spacy.vocab import Vocab
 
 from spacy_disambig import types
-from spacy_disambig.errors import DisambigError, describe_value
+from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
 from spacy_disambig.lang.language import Language, load_language
 from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language, placeholder_language, restore_language
 from spacy_disambig.linking.history import History
@@ -24,6 +24,7 @@ from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.mentions.chunker import check_length, find_phrases
+from spacy_disambig.pipeline.alias_file import LEARNED_FILE, read_aliases, write_aliases
 from spacy_disambig.pipeline.storage import bundle, damaged, pack, read_bytes, unbundle, unpack
 from spacy_disambig.semantic.encoders import Semantic, WordVectors, choose_encoder
 from spacy_disambig.semantic.meanings import Meanings
@@ -31,6 +32,7 @@ from spacy_disambig.semantic.onnx import load_sentence_model
 from spacy_disambig.types import Json
 from spacy_disambig.world import editing
 from spacy_disambig.world.keys import KIND
+from spacy_disambig.world.learned import LearnedAlias
 from spacy_disambig.world.reading.gathering import WorldSource
 from spacy_disambig.world.records import collector_paused
 from spacy_disambig.world.saving import Written, read_index, write_index, write_world
@@ -139,6 +141,25 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         with self.world.lock:
             editing.add_fact(self.world, fields)
 
+    @property
+    def learned_aliases(self) -> list[LearnedAlias]:
+        """The words that training has learned from labels, in alphabetical order. They are no part of `get`."""
+        with self.world.lock:
+            return list(self.world.learned)
+
+    def forget_alias(self, text: str, entity_id: str | None = None) -> None:
+        """Drop a learned alias: for this entity, or for all that have it."""
+        if not isinstance(text, str):
+            raise DisambigError(f"forget_alias: expected text, found {describe_value(text)}.")
+        with self.world.lock:
+            learned = self.world.learned
+            gone = [one for one in learned.by_key.get(learned.key_of(text), ()) if entity_id in (None, one.entity)]
+            if not gone:
+                whose = "" if entity_id is None else f' of "{entity_id}"'
+                advice = did_you_mean(text, {alias.text for alias in learned} - {text})
+                raise DisambigError(f'"{text}" is not a learned alias{whose}. {advice}'.strip())
+            learned.keep(lambda alias: alias not in gone)
+
     def search(self, text: str, k: int = 10, type: str | None = None) -> list[types.Candidate]:
         """Up to `k` entities whose names are most like the text, the best first. `type` may be a subtype too."""
         if not isinstance(text, str) or not isinstance(type, str | None):
@@ -195,19 +216,24 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         return write_world(world, pack({"lang": world.language.code, **vectors}, **own))
 
     def to_bytes(self, **kwargs: Any) -> bytes:
-        """The world as it now stands, with its vectors and any language of its own."""
+        """The world as it now stands, with its vectors, its learned aliases and any language of its own."""
         with self.world.lock:
             written, index = self._write(), BytesIO()
-            if len(self) <= LARGE:
-                return written.text
-            write_index(self.world, written, index)
-        return bundle({_DATA: written.text, _INDEX: index.getvalue()})
+            parts = {_DATA: written.text} | ({LEARNED_FILE: write_aliases(self.world)} if self.world.learned else {})
+            if len(self) > LARGE:
+                write_index(self.world, written, index)
+                parts[_INDEX] = index.getvalue()
+        return bundle(parts) if len(parts) > 1 else written.text
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "WorldKB":
         """Replace the world with what `to_bytes` gave."""
         source = "saved world"
         parts = unbundle(bytes_data, _DATA, source)
-        return self._restore(parts[_DATA], BytesIO(parts[_INDEX]) if _INDEX in parts else None, source)
+        world = self._read(parts[_DATA], BytesIO(parts[_INDEX]) if _INDEX in parts else None, source)
+        if LEARNED_FILE in parts:
+            read_aliases(parts[LEARNED_FILE], world, source)
+        self.world = world
+        return self
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         """Save the same as `to_bytes` in a folder."""
@@ -215,16 +241,23 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         with self.world.lock:
             written = self._write()
             Path(path, _DATA).write_bytes(written.text)
-            Path(path, _INDEX).unlink(missing_ok=True)
+            for name in (_INDEX, LEARNED_FILE):
+                Path(path, name).unlink(missing_ok=True)
+            if self.world.learned:
+                Path(path, LEARNED_FILE).write_bytes(write_aliases(self.world))
             if len(self) > LARGE:
                 with Path(path, _INDEX).open("wb") as file:
                     write_index(self.world, written, file)
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "WorldKB":
         """Replace the world with what `to_disk` saved."""
-        return self._restore(read_bytes(Path(path, _DATA)), Path(path, _INDEX), str(Path(path, _DATA)))
+        world = self._read(read_bytes(Path(path, _DATA)), Path(path, _INDEX), str(Path(path, _DATA)))
+        if (learned := Path(path, LEARNED_FILE)).exists():
+            read_aliases(read_bytes(learned), world, str(learned))
+        self.world = world
+        return self
 
-    def _restore(self, data: bytes, index: Path | IO[bytes] | None, source: str) -> "WorldKB":
+    def _read(self, data: bytes, index: Path | IO[bytes] | None, source: str) -> World:
         with collector_paused():
             data, indexed = (index and read_index(data, index)) or (data, None)
             # An author's numbers must come back exactly. srsly's reader changes some floats, and refuses huge integers.
@@ -232,8 +265,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         world = World(saved["world"], _read_language(saved, source), source, indexed)
         if "meanings" in saved:
             world.use_meanings(_read_meanings(saved["meanings"], self.vocab, source))
-        self.world = world
-        return self
+        return world
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WorldKB, (self.vocab, None, self.world.language, self.entity_vector_length), self.to_bytes()

@@ -80,7 +80,7 @@ class LinearLearner:
         ops = self.model.ops
         output, backpropagate = self.model.begin_update(ops.asarray2f(cast(Any, choices.evidence)))
         scores = to_numpy(output)
-        backpropagate(ops.asarray2f(cast(Any, choices.gradient(scores)[:, None])))
+        backpropagate(ops.asarray2f(cast(Any, choices.robust_gradient(scores)[:, None])))
         share = len(choices) / max(self.count, len(choices))
         pull = share * (self.vector - to_vector(self.start)) / _SPREAD**2
         self.model.inc_grad("W", ops.asarray2f([pull.tolist()]))

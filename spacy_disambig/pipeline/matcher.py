@@ -37,10 +37,15 @@ class Matcher:
     ) -> None:
         """`world` is a path, a dict or a WorldKB. Without one, the world that is already there stays.
 
+        A path or a dict keeps the learned aliases of the entities that it still has.
         `semantic` and `lang` are as for `build`.
         """
-        if world is not None:
-            self.kb = world if isinstance(world, WorldKB) else WorldKB(self.kb.vocab, world, lang or self._language())
+        if isinstance(world, WorldKB):
+            self.kb = world
+        elif world is not None:
+            learned = self.kb.learned_aliases
+            self.kb = WorldKB(self.kb.vocab, world, lang or self._language())
+            self.kb.world.learned.put(alias for alias in learned if alias.entity in self.kb)
         elif self.kb.is_empty():
             raise DisambigError(
                 f"{self.name} has no world. Set `world` in [initialize.components.{self.name}] to the path of one."

@@ -18,11 +18,14 @@ from spacy_disambig.dialogue.turn import Outcome
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.linking.policy import DEFAULT_THRESHOLD, Tuning
 from spacy_disambig.linking.weights import Weights, WeightsSource, load_weights, parse_weights, preset
+from spacy_disambig.pipeline.aliases import learn_aliases
 from spacy_disambig.pipeline.components import find_component
 from spacy_disambig.pipeline.engine import decide
+from spacy_disambig.pipeline.examples import ExampleReader
 from spacy_disambig.pipeline.extensions import write_outcome
 from spacy_disambig.pipeline.learner import LINEAR, LinearLearner, RankerModel
-from spacy_disambig.pipeline.lessons import gather
+from spacy_disambig.pipeline.lessons import gather, lessons_on
+from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.network import HEADER, PARAMETERS, NetworkLearner
 from spacy_disambig.pipeline.notes import read_work, take_work
 from spacy_disambig.pipeline.storage import bundle, read_bytes, unbundle
@@ -48,7 +51,14 @@ def check_spans_key(spans_key: str) -> str:
 
 class Ranker(TrainablePipe):  # type: ignore[misc]
     def __init__(
-        self, vocab: Vocab, name: str, model: RankerModel, policy: str, threshold: float | None, spans_key: str
+        self,
+        vocab: Vocab,
+        name: str,
+        model: RankerModel,
+        policy: str,
+        threshold: float | None,
+        spans_key: str,
+        nlp: Language | None = None,
     ) -> None:
         self.vocab = vocab
         self.name = name
@@ -56,6 +66,7 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
         self.cfg: Json = {"policy": read_policy(policy), "threshold": check_threshold(threshold)}
         self.spans_key = check_spans_key(spans_key)
         self.scorer = None
+        self._reader = ExampleReader(nlp)
         self._learner = _make_learner(model, preset())
 
     @property
@@ -100,12 +111,24 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
         nlp: Language | None = None,
         weights: Any = None,
     ) -> None:
-        """`weights` is a preset's name, a path or a dict. Without it, training starts from those that are there."""
+        """`weights` is a preset's name, a path or a dict. Without it, training starts from those that are there.
+
+        The words of the examples are learned here, all at once, since each is weighed against every other label.
+        """
         source: WeightsSource | None = weights
         self.start_from(self.weights if source is None else load_weights(source))
         if isinstance(self.learner, NetworkLearner):
             self.learner.initialize()
-        self.learner.prepare(list(get_examples()) if get_examples else [])
+        self._reader = self._reader if nlp is None else ExampleReader(nlp)
+        examples = self._reader.teach(get_examples(), self) if get_examples else []
+        wordings = [lesson.wording for lesson in lessons_on(examples) if lesson.wording]
+        if get_examples and nlp is not None and wordings:
+            world = find_kb(nlp).world
+            before = list(world.learned)
+            learn_aliases(wordings, world)
+            if list(world.learned) != before:  # the new aliases change the candidates, and so the histories
+                examples = self._reader.teach(get_examples(), self)
+        self.learner.prepare(examples)
 
     def update(
         self,
@@ -115,10 +138,10 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
         sgd: Optimizer | None = None,
         losses: dict[str, float] | None = None,
     ) -> dict[str, float]:
-        """Examples that are not from a labelled log teach it nothing, so other components may learn beside it."""
+        """Examples with no labels or `kb_id`s teach it nothing, so other components may learn beside it."""
         losses = {} if losses is None else losses
         set_dropout_rate(self.model, drop)
-        choices = gather(examples, calibrating=False)
+        choices = gather(self._reader.teach(examples, self), calibrating=False)
         losses[self.name] = losses.get(self.name, 0.0) + (self.learner.learn(choices) if choices else 0.0)
         if sgd is not None:
             self.finish_update(sgd)
@@ -131,7 +154,7 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
 
     def score(self, examples: Iterable[Example], **kwargs: Any) -> dict[str, float | None]:
         """How often the likeliest candidate is right, and the geometric mean of the probability given to the truth."""
-        choices = gather(examples)
+        choices = gather(self._reader.teach(examples, self))
         if choices is None:
             return {"disambig_accuracy": None, "disambig_likelihood": None}
         scores = self.learner.score(choices)

@@ -4,29 +4,45 @@ spaCy shuffles examples, so each carries the evidence as it stood at that point 
 from the same code as at run time, with a history of the pipeline's own links, right and wrong.
 """
 
-from collections.abc import Callable, Iterator, Sequence
+import warnings
+import zlib
+from collections import defaultdict
+from collections.abc import Callable, Iterator
 from pathlib import Path
+from typing import Any, NamedTuple
 
 from spacy.language import Language
-from spacy.tokens import Doc
+from spacy.tokens import Doc, DocBin
 from spacy.training import Example
 
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.readers.layout import Layout
+from spacy_disambig.dialogue.context import read_context
 from spacy_disambig.dialogue.state import State
 from spacy_disambig.dialogue.turn import Outcome
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.linking.learning import Choice
-from spacy_disambig.linking.model import Ranking
-from spacy_disambig.pipeline.lessons import LESSON_KEY, Lesson
+from spacy_disambig.pipeline.aliases import read_wording
+from spacy_disambig.pipeline.examples import describe_problems, example_with, linked_spans, with_lessons
+from spacy_disambig.pipeline.labels import Gold
+from spacy_disambig.pipeline.learner import LinearLearner, to_vector
+from spacy_disambig.pipeline.lessons import CALIBRATING, Lesson, find_choices, lessons_on
 from spacy_disambig.pipeline.matcher import find_kb
+from spacy_disambig.pipeline.ranker import find_ranker
 from spacy_disambig.pipeline.rehearsal import rehearsing
 from spacy_disambig.pipeline.turns import play_turn
-from spacy_disambig.training.gold import Gold, flatten, pair_labels, read_labelled_log
-from spacy_disambig.types import Candidate, Mention
-from spacy_disambig.world.world import World
+from spacy_disambig.training.gold import GENERATED, LabelledTurn, read_labelled_log
 
-_CALIBRATING = 5  # one dialogue in this many
+_DOCBIN = ".spacy"
+
+
+__all__ = ["find_choices", "labelled_log", "replay"]
+
+
+class Played(NamedTuple):
+    dialogue: str  # or, for a turn that stands alone, its place
+    turn: LabelledTurn
+    doc: Doc
+    outcome: Outcome
 
 
 def labelled_log(
@@ -42,28 +58,86 @@ def labelled_log(
         raise DisambigError("No labelled log was given. Pass --paths.train and --paths.dev.")
     layout = Layout.of(log_format, map("=".join, (columns or {}).items()), join_files, one_dialogue)
     paths = list(map(Path, path if isinstance(path, list) else [path]))
-    return lambda nlp: _read_examples(nlp, Log(paths, layout), partial)
+    docbins = [file for path in paths for file in _docbins_at(path)]
+    logs = [path for path in paths if not _docbins_at(path)]
+
+    def read(nlp: Language) -> Iterator[Example]:
+        if logs:
+            yield from _read_log(nlp, Log(logs, layout), partial)
+        for file in docbins:
+            yield from _read_docbin(nlp, file, partial)
+
+    return read
 
 
-def _read_examples(nlp: Language, log: Log, partial: bool) -> Iterator[Example]:
-    world = find_kb(nlp).world
-    dialogues: dict[str, int] = {}
-    for dialogue, doc, outcome, labels in replay(nlp, log):
-        if choices := find_choices(labels, outcome, world, partial):
-            number = dialogues.setdefault(dialogue, len(dialogues) + 1)
-            reference = nlp.make_doc(doc.text)
-            reference.user_data[LESSON_KEY] = Lesson(choices, calibrates=number % _CALIBRATING == 0)
-            yield Example(nlp.make_doc(doc.text), reference)
-    if not dialogues:
+def _docbins_at(path: Path) -> list[Path]:
+    """A folder counts only if it has nothing else, since `annotate` may have left one beside the logs."""
+    files = sorted(file for file in path.rglob("[!.]*") if file.is_file()) if path.is_dir() else [path]
+    return files if all(file.suffix == _DOCBIN for file in files) else []
+
+
+def _read_docbin(nlp: Language, path: Path, partial: bool) -> list[Example]:
+    try:
+        docs = list(DocBin().from_disk(path).get_docs(nlp.vocab))
+    except OSError as error:
+        raise DisambigError(f"{path}: can't be read: {error.strerror}.") from None
+    except (ValueError, KeyError, TypeError, zlib.error):
+        raise DisambigError(f"{path}: not a DocBin, or a damaged one. Save it with DocBin.to_disk.") from None
+    if not any(any(linked_spans(doc)) for doc in docs):
+        raise DisambigError(f"{path}: nothing to learn from. No span in doc.ents or doc.spans has a kb_id.")
+    try:
+        examples, problems = with_lessons(nlp, docs, partial)
+    except DisambigError as error:
+        raise DisambigError(f"{path}: {error}") from None
+    if problems and not any(lesson.wording and lesson.wording.labels for lesson in lessons_on(examples)):
+        raise DisambigError(f"{path}: nothing to learn from. {describe_problems(problems)}")
+    if problems:
+        warnings.warn(f"{path}: {describe_problems(problems)}", stacklevel=2)
+    return examples
+
+
+def _read_log(nlp: Language, log: Log, partial: bool) -> Iterator[Example]:
+    world, learner = find_kb(nlp).world, find_ranker(nlp).learner
+    weights = to_vector(learner.start if isinstance(learner, LinearLearner) else learner.weights)
+    numbers: dict[str, int] = {}
+    in_play: dict[str, set[str]] = defaultdict(set)
+    has_words = False
+    for dialogue, (line, turn, labels), doc, outcome in _play(nlp, log):
+        in_play[dialogue].update(_brought_up(turn.context))
+        if labels is not None:
+            choices = find_choices(labels, outcome, world, partial)
+            number = numbers.setdefault(dialogue, len(numbers) + 1) if choices else 0
+            if (line.fields or {}).get(GENERATED) is True:
+                lesson = Lesson([choice.no_surer_than(weights) for choice in choices], calibrates=False)
+            else:
+                wording = read_wording(dialogue, doc.text, labels, outcome, world, partial, in_play[dialogue])
+                lesson = Lesson(choices, number % CALIBRATING == 0, wording)
+                has_words = has_words or bool(wording.uses)
+            if lesson.choices or lesson.wording:
+                yield example_with(nlp, doc.text, lesson)
+        in_play[dialogue].update(entity for one in labels or outcome.mentions for entity in one.entities)
+    if not (numbers or has_words):
         raise DisambigError(
-            f'{log.name}: nothing to learn from. No turn has both "gold" labels and a phrase that the world knows.'
+            f'{log.name}: nothing to learn from. No turn has "gold" labels and a phrase that they could be about.'
         )
+
+
+def _brought_up(context: Any) -> list[str]:
+    given = read_context(context)
+    return [*(given.get("recent") or ()), *((given.get("pending") or {}).get("options") or ())]
 
 
 def replay(nlp: Language, log: Log | Path) -> Iterator[tuple[str, Doc, Outcome, tuple[Gold, ...]]]:
     """The labelled turns, each with its dialogue or, if it stands alone, its place."""
+    for dialogue, turn, doc, outcome in _play(nlp, log):
+        if turn.gold is not None:
+            yield dialogue, doc, outcome, turn.gold
+
+
+def _play(nlp: Language, log: Log | Path) -> Iterator[Played]:
     states: dict[str | None, State] = {}
-    for line, turn, labels in read_labelled_log(log, find_kb(nlp).world):
+    for labelled in read_labelled_log(log, find_kb(nlp).world):
+        line, turn, _ = labelled
         try:
             state = states.get(turn.dialogue) or State.start()
             with rehearsing(nlp):
@@ -72,31 +146,4 @@ def replay(nlp: Language, log: Log | Path) -> Iterator[tuple[str, Doc, Outcome, 
             raise DisambigError(f"{line.place}: {error}") from None
         if turn.dialogue is not None:
             states[turn.dialogue] = outcome.state
-        if labels is not None:
-            yield turn.dialogue or line.place, doc, outcome, labels
-
-
-def find_choices(labels: Sequence[Gold], outcome: Outcome, world: World, partial: bool) -> list[Choice]:
-    """Set each label against the ranking of its phrase, even one that was passed over as an ordinary word."""
-    rankings = {(found.span.start, found.span.end): found for found in outcome.rankings}
-    written = {(mention.start, mention.end) for mention in flatten(outcome.mentions)}
-    passed_over = [_as_mention(found, world) for span, found in rankings.items() if span not in written]
-    mentions = [*outcome.mentions, *passed_over]
-    truths = {id(mention): label for label, mention in pair_labels(labels, mentions, partial) if label}
-    choices = []
-    for mention in flatten(mentions):
-        label, ranking = truths.get(id(mention)), rankings.get((mention.start, mention.end))
-        if ranking is None or not ranking.teaches:
-            continue
-        if label is not None:
-            choices.append(Choice.of(ranking.ranked, {world.rows[entity] for entity in label.entities}))
-        elif not (partial and labels) and any(mention is outer for outer in mentions):
-            choices.append(Choice.of(ranking.ranked, ()))
-    return choices
-
-
-def _as_mention(ranking: Ranking, world: World) -> Mention:
-    candidates = tuple(
-        Candidate(world.entities[item.index].id, item.probability, item.match.tier, ()) for item in ranking.ranked
-    )
-    return Mention(ranking.span.start, ranking.span.end, "", "", (), "unknown", (), candidates)
+        yield Played(turn.dialogue or line.place, labelled, doc, outcome)

@@ -8,7 +8,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Literal
 
-from spacy_disambig.training.gold import Gold, LabelledTurn
+from spacy_disambig.pipeline.labels import Gold
+from spacy_disambig.training.gold import LabelledTurn
 from spacy_disambig.types import Json, Mention
 
 # The worst comes first.

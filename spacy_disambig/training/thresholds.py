@@ -13,8 +13,9 @@ from spacy.language import Language
 
 from spacy_disambig.batch.annotate import Result, annotate_lines
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.pipeline.labels import pair_labels
 from spacy_disambig.pipeline.ranker import find_ranker
-from spacy_disambig.training.gold import LabelledTurn, pair_labels
+from spacy_disambig.training.gold import LabelledTurn
 from spacy_disambig.training.scorer import Case, Scores
 from spacy_disambig.types import Mention
 

@@ -4,8 +4,9 @@ import pytest
 from conftest import TOWN_LOG, say
 
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.pipeline.labels import Gold, pair_labels
 from spacy_disambig.pipeline.matcher import find_kb
-from spacy_disambig.training.gold import Gold, pair_labels, read_gold, read_labelled_log
+from spacy_disambig.training.gold import read_gold, read_labelled_log
 
 
 def pairs(nlp, text, gold, partial=False):

@@ -83,7 +83,7 @@ def test_a_partly_labelled_log_says_nothing_about_its_other_phrases(tmp_path):
     turns = [{"text": "give the rope to Gregor", "gold": [{"entities": ["gregor"]}]}] * 30
     whole, partly = (train_on(tmp_path, turns, **{"labels.partial": partial}) for partial in (False, True))
     sure = [nlp("take the rope")._.mentions[0].candidates[0].probability for nlp in (whole, partly)]
-    assert sure[0] < sure[1] - 0.03
+    assert 1 - sure[0] > 10 * (1 - sure[1])
 
 
 def test_the_dialogues_that_calibrate_are_not_fitted_to(tmp_path, trained):

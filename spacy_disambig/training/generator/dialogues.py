@@ -9,12 +9,13 @@ from functools import cache, partial
 from random import Random
 
 from spacy_disambig.lang.wording import contract
+from spacy_disambig.pipeline.labels import Gold
 from spacy_disambig.training.generator import wording
 from spacy_disambig.training.generator.scene import MOST_OPTIONS, Said, Scene
 from spacy_disambig.training.generator.scripts import SCRIPTS, Draft, Script, Unfit, Writer
 from spacy_disambig.training.generator.sentences import neutral_sentences
 from spacy_disambig.training.generator.wording import without_article
-from spacy_disambig.training.gold import Gold
+from spacy_disambig.training.gold import GENERATED
 from spacy_disambig.types import Json
 from spacy_disambig.world.world import World
 
@@ -70,7 +71,7 @@ def _choose_scope(row: int, nouns: Iterable[str], rows: list[int], world: World,
 
 def _finish(drafts: list[Draft], scene: Scene, name: str) -> Generated:
     world = scene.world
-    turns: list[Json] = [{"dialogue": name} | _write_turn(draft, world) for draft in drafts]
+    turns: list[Json] = [{"dialogue": name, GENERATED: True} | _write_turn(draft, world) for draft in drafts]
     if scene.scope:
         turns[0]["context"] = turns[0].get("context", {}) | {"scope": list(scene.scope)}
     # By the phrases alone, so that rewording a dialogue, or changing the seed, never moves it to the other side.
