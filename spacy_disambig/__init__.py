@@ -9,6 +9,7 @@ from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.prompts.names import Names, to_names
 from spacy_disambig.types import Argument, Candidate, Command, Mention, Option, Question, Replaced, Request, Unlinked
+from spacy_disambig.world.learned import LearnedAlias
 
 __all__ = [
     "AmbiguousReference",
@@ -19,6 +20,7 @@ __all__ = [
     "Command",
     "Dialogue",
     "DisambigError",
+    "LearnedAlias",
     "Mention",
     "Names",
     "Option",

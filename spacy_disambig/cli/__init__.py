@@ -21,6 +21,7 @@ from spacy_disambig.cli.evaluate import evaluate
 from spacy_disambig.cli.example import example
 from spacy_disambig.cli.generate import generate
 from spacy_disambig.cli.import_database import import_database
+from spacy_disambig.cli.learned import learned
 from spacy_disambig.cli.masking import MaskingGroup
 from spacy_disambig.cli.migrate import migrate
 from spacy_disambig.cli.report import report
@@ -36,7 +37,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (example, annotate, report, build, chat, search, check, migrate, schema, evaluate, generate):
+for command in (example, annotate, report, build, chat, search, check, migrate, schema, evaluate, generate, learned):
     add_command(app, command)
 add_command(app, import_database, "import", context_settings={"allow_extra_args": True})
 

@@ -17,6 +17,7 @@ class Proposal(NamedTuple):
     end: int
     entity: str = ""  # the id, if its source knows what it means
     table: Any = None  # of its candidates, if the name scan found it
+    learned: str = ""  # its key, if it is a learned alias
 
 
 @dataclass(slots=True)

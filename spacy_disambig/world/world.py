@@ -18,6 +18,7 @@ from spacy_disambig.world.blocks import Blocks
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.index import Index
+from spacy_disambig.world.learned import LearnedAliases
 from spacy_disambig.world.passages import passages_about
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
 from spacy_disambig.world.reach import Link, contents
@@ -57,6 +58,7 @@ class World:
         self.promises: Memo[int] = Memo(_CACHED_WORDS)  # likewise; see linking/scan/starts.py
         self._holders: Memo[tuple[str, ...]] = Memo(_CACHED_ROWS)
         self.removed: set[str] = set()
+        self.learned = LearnedAliases(language)
         self.is_revealed = False  # see concealment.py
         self.meanings: Meanings | None = None
         # A row is never reused. Those of removed entities stay in these three sequences, but in no index.
@@ -199,6 +201,7 @@ class World:
         self._change_keys(row, self._count(row, -1), {})
         del self.rows[entity_id]
         self.removed.add(entity_id)
+        self.learned.keep(lambda alias: alias.entity != entity_id)
         self.removed.update(self._sections.drop_facts(entity_id))
         if entity_id in self.kind_cues and not self.index.postings.count(keys.KIND + entity_id):
             self._sections.drop_cues(entity_id)

@@ -12,6 +12,7 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Column, Table
 from spacy_disambig.types import TIERS
+from spacy_disambig.world.learned import LearnedAlias
 
 Words = Column[tuple[float, Quoted]]
 
@@ -30,6 +31,8 @@ def _how_found(strength: float, match: Match) -> str:
 
 @feature(_how_found, Kind.ANY, levels=TIERS)
 def tier(table: Table, span: Span, situation: Situation) -> Column[Term]:
+    if span.phrase.chosen and span.phrase.chosen.learned:  # it has evidence of its own
+        table = table.where(lambda row: not isinstance(row.match.origin, LearnedAlias))
     return table.column(lambda row: Term(row.match.tier, 1, (row.match,)))
 
 

@@ -8,6 +8,7 @@ from operator import attrgetter
 from typing import Generic, TypeVar
 
 from spacy_disambig.lang.words import Word, is_mark
+from spacy_disambig.linking.reading.learned import propose_learned
 from spacy_disambig.linking.reading.names import propose_names
 from spacy_disambig.linking.reading.runs import read_phrase
 from spacy_disambig.linking.setting import Setting
@@ -64,10 +65,14 @@ def choose_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span
         [Reading(name.start, name.end, merit, name) for name, merit in propose_names(chunked, setting, read)]
     )
     chosen = [Proposal(name.start, name.end, table=name.table()) for name in names]
-    if proposals := propose(chunked, setting.world):
+    learned = propose_learned(chunked, setting.world)
+    if (proposals := propose(chunked, setting.world)) or learned:
+        # Labels have said what these words mean, which the scan could only guess.
+        chosen = [name for name in chosen if not any(a.start <= name.start and name.end <= a.end for a in learned)]
         spans = [span for phrase in chunked.phrases for span in read(phrase)]
         rivals = [*_of_chunker(spans, setting), *(_of_proposal(proposal, chunked, setting) for proposal in proposals)]
         rivals += (Reading(name.start, name.end, _SCANNED, name) for name in chosen)
+        rivals += (Reading(one.start, one.end, len(one.learned.split()) ** 2 + _PROPOSED, one) for one in learned)
         chosen = list(filter(None, best_readings(rivals)))
     if not chosen:
         return chunked, [span for phrase in chunked.phrases for span in read(phrase)]

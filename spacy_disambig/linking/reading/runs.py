@@ -14,6 +14,7 @@ from spacy_disambig.linking.comparison.said import is_name_of
 from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.reading.counts import count_before_name, may_hold_count, read_counted
 from spacy_disambig.linking.reading.head_first import find_leading_noun
+from spacy_disambig.linking.reading.learned import read_learned
 from spacy_disambig.linking.reading.linked import read_linked
 from spacy_disambig.linking.reading.names import read_scanned
 from spacy_disambig.linking.retrieval.lookup import is_strange, look_up
@@ -38,6 +39,8 @@ def read_phrase(phrase: Phrase, setting: Setting) -> list[Span]:
         return [Span(phrase, phrase.start, phrase.end, [], phrase.proform, open=not phrase.pronoun)]
     if phrase.chosen is not None and phrase.chosen.entity:
         return read_linked(phrase, phrase.chosen, setting, read_phrase)
+    if phrase.chosen is not None and phrase.chosen.learned:
+        return read_learned(phrase, phrase.chosen, setting, read_phrase)
     if phrase.chosen is not None and phrase.is_scanned:
         *others, name = read_scanned(phrase, phrase.chosen, lambda other: read_phrase(other, setting))
         return [*others, count_before_name(name)]
