@@ -35,7 +35,7 @@ SAY, USUAL_SAY = {"fiction": 4000, "friends": 1200, "drills": 1200, "sgd": 600},
 MOST_WEIGHT = 2.0  # unless it has no say of its own, and that would give each choice more weight than this
 # The weight of a word with no label. Outside `fiction`, some of those do refer, and were passed over.
 SILENCE, USUAL_SILENCE = {"fiction": 1.0, "drills": 1.0, "friends": 0.25}, 0.4
-SHARPNESS = 1.4
+SHARPNESS = 1.6
 MOST_CHOICES = 6500  # of a set, to save time
 MOST_TURNS = {"sgd": 2000}
 SUITES = ("fiction", "friends", "sgd", "town", "reports", "if_commands", "rpg", "desk")  # the rest hardly refer back

@@ -53,7 +53,8 @@ SAYS = {
     "unrelated turns": 1.5,
 }  # the basic cases, and sets of many worlds
 MOST_TURNS = 1500  # of a split
-SHARPNESS = {"reference": 1.5}  # chosen on worlds that were left out
+# Chosen by the scores of the suites and the cases. Real talk refers more often than the labelled worlds do.
+SHARPNESS, LEAN = {"reference": 1.5}, {"reference": 0.6}
 EITHER_WILL_DO = 0.1  # the weight of preferring the chunker where both readings are right
 SEEN: dict[tuple[int, int], list[Observations]] = {}  # in the turn that is being replayed, by each span's offsets
 
@@ -172,7 +173,7 @@ def main() -> None:
     for name in args.only:
         examples = balanced([example for labelled in sets for example in NETWORKS[name](labelled)])
         fitted, held = ([one for one in examples if (one.source in args.without) == side] for side in (False, True))
-        network = train(fitted, SHARPNESS.get(name, 1))
+        network = train(fitted, SHARPNESS.get(name, 1), LEAN.get(name, 0))
         Path(learned.__file__).with_name(f"{name}.network.json").write_text(network.to_json(), encoding="utf-8")
         learned.bundled_network.cache_clear()
         for what, part in (("fitted to", fitted), ("left out", held)):

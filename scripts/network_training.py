@@ -53,10 +53,10 @@ class Batch:
         return -np.log(right), np.bincount(self.places, gradient[self.is_row]).astype(float)[:, None]
 
 
-def train(examples: Sequence[Example], sharpness: float = 1.0) -> SmallNetwork:
+def train(examples: Sequence[Example], sharpness: float = 1.0, lean: float = 0.0) -> SmallNetwork:
     """Several networks, side by side in one, since their mean varies less from one fit to the next.
 
-    Dropout and decay pull the scores toward 0, which a `sharpness` above 1 makes up for.
+    Dropout and decay pull the scores toward 0, which a `sharpness` above 1 makes up for. `lean` is added to every score.
     """
     fix_random_seed(0)
     counts = Counter(name for one in examples for name in set().union(*one.rows))
@@ -73,7 +73,7 @@ def train(examples: Sequence[Example], sharpness: float = 1.0) -> SmallNetwork:
     for name in "Wb":
         hidden.set_param(name, joined(0, name))
     output.set_param("W", joined(1, "W", axis=1) * sharpness / MEMBERS)
-    output.set_param("b", joined(1, "b").mean(keepdims=True) * sharpness)
+    output.set_param("b", joined(1, "b").mean(keepdims=True) * sharpness + lean)
     return network
 
 

@@ -117,6 +117,7 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
 def is_ordinary_miss(span: Span, situation: Situation) -> bool:
     """Whether a phrase that fits nothing was never about the world either: "the first thing", "both hands"."""
     misses = span.table.misses
-    if not misses or span.qualifiers or span.phrase.is_scanned or not may_be_ordinary(span):
+    is_named = span.phrase.is_scanned or (span.head is not None and span.head.marked_as_name)
+    if not misses or span.qualifiers or is_named or not may_be_ordinary(span):
         return False  # it has an owner, a place or a name that is in the world
     return _log_odds(misses.first(_MOST_OBSERVED), span, situation) < 0

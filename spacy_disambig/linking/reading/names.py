@@ -132,7 +132,7 @@ def _only_modifies(name: Name, span: Span) -> bool:
     if last.start < name.end or last.lex.tags[:1] != Pos.NOUN or Pos.THING not in last.lex.tags:
         return False
     is_listed = last.key in name.stretch.world.vocabulary.heads and span.phrase.determiner not in POINTING
-    return not is_listed and (not name.own[-1].word.capital or Pos.PERSON in last.lex.tags or name.is_plain)
+    return Pos.PERSON in last.lex.tags or (not is_listed and (name.is_plain or not name.own[-1].word.capital))
 
 
 def _narrows(name: Name, span: Span) -> bool:
