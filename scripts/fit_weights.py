@@ -41,6 +41,7 @@ AGAINST_ORDINARY_WORDS = (
     "acronym_as_word",
     "other_sort_of",
     "unknown_owner",
+    "generic_noun",
 )
 # What an author's tiers, places and cues are worth is a promise to them, and the suites' worlds hardly use those.
 AUTHORED = (

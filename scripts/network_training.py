@@ -56,7 +56,8 @@ class Batch:
 def train(examples: Sequence[Example], sharpness: float = 1.0, lean: float = 0.0) -> SmallNetwork:
     """Several networks, side by side in one, since their mean varies less from one fit to the next.
 
-    Dropout and decay pull the scores toward 0, which a `sharpness` above 1 makes up for. `lean` is added to every score.
+    Dropout and decay pull the scores toward 0, which a `sharpness` above 1 makes up for.
+    `lean` is added to every score.
     """
     fix_random_seed(0)
     counts = Counter(name for one in examples for name in set().union(*one.rows))

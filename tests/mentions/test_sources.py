@@ -126,7 +126,7 @@ def test_of_overlapping_spans_the_longer_link_wins(order):
 
 
 def test_a_span_without_an_id_vouches_for_an_everyday_word():
-    text = "we waited a long time, and lost all patience near the headland"
+    text = "we waited a long time, and it took patience to round the headland"
     assert outcome(marked(text)) == []
     assert outcome(marked(text, (9, 10, ""))) == ["tug"]
 

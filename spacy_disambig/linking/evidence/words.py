@@ -102,6 +102,19 @@ def other_sort_of(table: Table, span: Span, situation: Situation) -> Words | Non
     return table.column(lambda row: (1, Quoted([before.text])) if is_displaced(row) else None)
 
 
+@feature('"{}" could be said of nearly anything', Kind.PHRASE, doubts=True)
+def generic_noun(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
+    """ "The person" and "the item", where nothing else that is said fits."""
+    head = span.head
+    if head is None or head.key not in situation.language.generic_types or span.phrase.quantifier:
+        return None
+    return table.column(
+        lambda row: (
+            (1, head.text) if head.key in row.profile.kinds and not (row.match.name or row.match.matched) else None
+        )
+    )
+
+
 @feature("nothing says that it is {}", Kind.PHRASE, doubts=True)
 def unknown_owner(table: Table, span: Span, situation: Situation) -> Words | None:
     """A list of contacts has a "wife", but "Tom's wife" is another."""

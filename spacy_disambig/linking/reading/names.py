@@ -88,7 +88,9 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
         return False
     if name.has("words_dropped") and not _may_stand_apart(name, spans):
         return False
-    if _is_a_modifier(name):
+    if name.has("said_aside") and any(span.phrase.owner and span.is_named_outright for span in spans):
+        return False  # the chunker knows more about owners
+    if _is_a_modifier(name) or (name.is_a_guess and not name.has("all_explained")):
         return False
     if not name.is_plain:
         return len(spans) != 1 or not _covers(spans[0], name) or _narrows(name, spans[0])
@@ -112,7 +114,7 @@ def _is_a_modifier(name: Name) -> bool:
     last, profile = name.pieces[-1], name.candidates[0].alignment.spelt.profile
     if len(name.own) > 1 or last is name.own[0] or name.own[0].sort == Sort.CODE or name.has("all_explained"):
         return False
-    return Pos.THING in last.word.lex.tags and (profile.person or not name.has_coined_word)
+    return Pos.THING in last.word.lex.tags and (profile.person or name.has("whole_name") or not name.has_coined_word)
 
 
 def _may_stand_apart(name: Name, spans: list[Span]) -> bool:

@@ -152,7 +152,11 @@ class Name:
         """A command or a small scope has words that only sound like a name. To ask about that costs little."""
         is_expected = self.has("at_hand") or not self.has("slip_in_talk")
         is_whole = not self.has("word_sounds_like") or (self.has("whole_name") and len(self.window) > 1)
-        return is_expected and is_whole and self.has("all_explained") and self._is_a_guess(self.candidates[0])
+        return is_expected and is_whole and self.has("all_explained") and self.is_a_guess
+
+    @property
+    def is_a_guess(self) -> bool:
+        return self._is_a_guess(self.candidates[0])
 
     @property
     def has_coined_word(self) -> bool:
