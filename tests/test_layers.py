@@ -5,7 +5,7 @@ from conftest import ROOT
 LAYERS = [
     *("errors", "types", "caching", "encoding", "resources", "files", "lang", "semantic", "world", "mentions"),
     *("linking", "dialogue", "sql", "pipeline", "prompts", "importers", "batch", "training", "authoring", "report"),
-    "cli",
+    *("service", "server", "agents", "cli"),
 ]
 
 
