@@ -15,7 +15,7 @@ from spacy_disambig.dialogue.observations import (
     observe_mentions,
     observe_outsider,
 )
-from spacy_disambig.dialogue.outsiders import PERSON, PERSONAL, agrees, sort_of_noun
+from spacy_disambig.dialogue.outsiders import NAME, PERSON, PERSONAL, PRONOUN, agrees, sort_of_noun
 from spacy_disambig.dialogue.participants import Discourse
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.words import Word, lexeme
@@ -147,6 +147,7 @@ class Pronouns:
         if history.voices and (span.phrase.pronoun in PERSONAL or span.phrase.words):
             by_entity |= {entity: [] for entity in sorted(history.present - by_entity.keys())}
         rows, scope, seen = self.world.rows, situation.scope, set[int]()
+        said_again = {one.noun: one.use.order for one in history.outsiders if one.sort not in (NAME, PRONOUN)}
         # Where the author gives people pronouns, one who has none is a lesser figure.
         recorded = true_of(
             pronouns_recorded=span.phrase.pronoun in PERSONAL
@@ -159,6 +160,8 @@ class Pronouns:
             last = mentions[0] if mentions else None
             if last and len(seen) >= _MOST_MENTIONS and id(last) not in seen and not situation.is_strict:
                 continue
+            if last and said_again.get(last.noun, -1) > last.use.order:
+                continue  # the same noun has been used since, and not clearly of this one
             if (doubt := self.disagreement(span, row, last.noun if last else "")) is None:
                 continue
             seen.add(id(last))

@@ -42,6 +42,7 @@ _VERBATIM = (
     *("ampersand", "generator/*", "terms/*", "ranges/*", "quantities/*/units", "variants/names/*"),
     *("states/true/*", "states/false/*"),
     *(f"grammar/{key}" for key in ("sandhi/*", "readings/*", "own_letters", "opening_marks", "distinct")),
+    "grammar/inflection/past_endings",
 )
 _EVERY_CONDITION = {prefix + condition: "" for condition in CONDITIONS for prefix in ("", "not_")}
 # Keys that the bundled files no longer have, and that a user's may: both are read as `stems.endings`.
