@@ -50,6 +50,15 @@ EPITHETS = (
     "stupid",
 )
 PARTS = ("battery", "manual", "lid", "cable", "warranty", "price", "review", "charger", "handle", "update")
+# Something for it, or with its name on, is another thing.
+ACCESSORIES = (
+    *("cover", "case", "stand", "bag", "strap", "holder", "mount", "pack", "kit", "stick", "brush", "guard", "box"),
+    *("carry bag", "repair kit", "wall mount", "poster", "key ring", "mug", "sticker", "rack", "lock", "light", "clip"),
+)
+ACCESSORY_FRAMES = (
+    *("do you have a {}", "I need a {} for the weekend", "have you got a {}?", "can I get a {} as well", "a {}"),
+    *("I am looking for a {}", "is there a {} that I could use", "Find me a {}.", "where can I buy a {}?"),
+)
 SOUNDS = (
     ("ph", "f"),
     ("ck", "k"),
@@ -106,7 +115,13 @@ class Corrupter:
             words = [rng.choice(words)] if is_person and rng.random() < 0.4 else words
             if not self.keys_in(words) or not 0 < len(meant := self.meant_by(words)) <= MOST_MEANT:
                 continue
-            if rng.random() < 0.35:
+            frame = rng.choice(PERSON_FRAMES if is_person else THING_FRAMES)
+            has_code = any(self.sort_of(word) == Sort.CODE for word in words)
+            if not (is_person or has_code) and rng.random() < 0.12:
+                words, meant, frame = [*words[-2:], rng.choice(ACCESSORIES)], set(), rng.choice(ACCESSORY_FRAMES)
+                if self.meant_by(words[-1].split()[-1:]):
+                    continue
+            elif rng.random() < 0.35:
                 codes = {word for word in words if self.sort_of(word) == Sort.CODE}
                 words, meant = self.absent(words), set()
                 if not codes.isdisjoint(words):
@@ -116,7 +131,6 @@ class Corrupter:
             else:
                 words = self.respelt(words, is_person)
             name = " ".join([rng.choice(EPITHETS), *words] if meant and not is_person and rng.random() < 0.2 else words)
-            frame = rng.choice(PERSON_FRAMES if is_person else THING_FRAMES)
             scope = {row, *meant, *rng.sample(self.rows, min(5, len(self.rows)))} if rng.random() < 0.3 else ()
             context = {"scope": [self.world.ids[each] for each in sorted(scope)]} if scope else {}
             yield frame.format(name.lower() if rng.random() < 0.4 else name), context, meant

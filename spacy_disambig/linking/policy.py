@@ -55,7 +55,7 @@ def decide(span: Span, ranked: list[Scored], world: World, tuning: Tuning) -> De
     members = [item for item in ranked if item.score >= floor] or ranked[:1]
     if ranked[0].match.needs_asking and tuning.policy != "guess" and not ranked[0].strength("remembered"):
         floor = ranked[0].probability * WORTH_ASKING
-        return Decision("ambiguous", [item for item in members if item.probability >= floor])
+        return Decision("ambiguous", [item for item in ranked if item.probability >= floor])
     if span.many and not span.uncertain_set:
         return (
             Decision("resolved", members, _basis(span, members, count(members)))

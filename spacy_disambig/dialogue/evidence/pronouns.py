@@ -20,7 +20,7 @@ _OUTSIDER = 'it may stand for "{}", which is not in the world'
 _DOUBTS = {"overtaken": _OUTSIDER, "moved_on": _OUTSIDER, "empty_pronoun": "it may stand for nothing that was named"}
 _REASONS = {"antecedent": "how well it suits as what is referred back to"} | _DOUBTS
 # The network's odds take the place of these.
-_OBSERVED = frozenset(
+OBSERVED = frozenset(
     {"pronoun", "focus", "scoped", "person", "same_pronoun", "listening", "disagrees", "only_present", "distance"}
     | {"topic", "linked", "same_place", "near", "here"}
 )
@@ -110,7 +110,7 @@ def antecedent(table: Table, span: Span, situation: Situation) -> Column[list[Te
         return None
     weights, first = preset(), found[0][1]
     observed = {
-        row.index: sum(weights.weigh([term for term in row.terms if term.feature in _OBSERVED])) for row in rows
+        row.index: sum(weights.weigh([term for term in row.terms if term.feature in OBSERVED])) for row in rows
     }
     odds = [math.exp(origin.score) for _, origin in found]
     shifted = [math.exp(origin.score + sum(weights.weigh(row.terms)) - observed[row.index]) for row, origin in found]

@@ -52,7 +52,7 @@ def present(table: Table, span: Span, situation: Situation) -> Column[bool] | No
     return table.column(lambda row: row.match.name is not None and row.has_id_among(speakers))
 
 
-@feature("its name ties it to someone who has not come up", Kind.NAMED, doubts=True)
+@feature("its name ties it to someone who has not come up", Kind.NAMED, doubts=True, weight=-4.5)
 def owner_absent(table: Table, span: Span, situation: Situation) -> Column[bool]:
     """Everyone has a sister, so "my sister" is not "Elena's sister" unless Elena speaks or has come up."""
 

@@ -26,7 +26,7 @@ DOUBTS = {
     "indefinite": '"{}" may introduce something new',
 }
 REASONS = DOUBTS | {"used_as_name": '"{}" is used as a name', "not_this_one": "it may be one that the world lacks"}
-_ON_TOP = frozenset(
+ON_TOP = frozenset(
     {"cue", "known", "remembered", "idiom", "acronym_as_word", "other_sort_of", "unknown_owner", "generic_noun"}
 )  # these count on top of the network's odds
 _SURE = 2.3  # log-odds; a smaller doubt is dropped, so that a plain reference has a plain reason
@@ -50,7 +50,7 @@ def leaders(table: Table) -> tuple[float, list[Row]]:
     weights = preset()
 
     def score(row: Row) -> float:
-        return round(sum(weights.weigh([term for term in row.terms if term.feature not in _ON_TOP])), 6)
+        return round(sum(weights.weigh([term for term in row.terms if term.feature not in ON_TOP])), 6)
 
     if table.only:
         return score(table.only), [table.only]
@@ -98,8 +98,8 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
     # What is plainly a name means the same in any sentence.
     is_plain = promised >= _PLAIN and all(_has_rare_word(span, row) for row in rows)
     odds = max(promised, _SURE + 1) if is_plain else _log_odds(rows, span, situation, promised)
-    # Only the scan is ever too shy, and not of a name that has another number.
-    is_lifted = odds > promised and isinstance(match.origin, Scanned) and not match.origin.is_contradicted
+    # Only the scan is ever too shy, and not of a name that has another word or number in the place of one said.
+    is_lifted = odds > promised and isinstance(match.origin, Scanned) and not match.origin.differs
     if not (is_lifted or odds < min(promised, _SURE)):
         return None
     if is_lifted:

@@ -62,6 +62,7 @@ def observe_talk(wording: Wording) -> Observations:
 def observe_place(phrase: Phrase, start: int, end: int, wording: Wording) -> Observations:
     """Where some words of a phrase stand in their clause."""
     clause, (before, after) = phrase.clause, wording.around(start, end, 1)
+    following = after[0].lex.tags if after and not after[0].lex.role else ""
     return (
         f"link_{phrase.link}",
         f"before_{sort_of(before)}",
@@ -74,7 +75,9 @@ def observe_place(phrase: Phrase, start: int, end: int, wording: Wording) -> Obs
             wanted=clause.verb in wording.language.picking_verbs,
             stated=phrase.stated,
             negated=phrase.negated or phrase.determiner_denies,
-            finite_verb_follows=after and not _FINITE.isdisjoint(after[0].lex.tags),
+            finite_verb_follows=not _FINITE.isdisjoint(following),
+            noun_may_follow=Pos.NOUN in following,
+            thing_may_follow=Pos.THING in following,
         ),
     )
 

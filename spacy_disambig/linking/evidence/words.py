@@ -81,7 +81,7 @@ def description(table: Table, span: Span, situation: Situation) -> Words | None:
     )
 
 
-@feature("{} names another sort of it", Kind.PHRASE)
+@feature("{} names another sort of it", Kind.PHRASE, weight=-3.0)
 def other_sort_of(table: Table, span: Span, situation: Situation) -> Words | None:
     """A noun stands where its name has another: "the *bread* knife" is no fruit knife, as "the *old* knife" may be."""
     before = next((first for first, second in pairwise(span.words) if second is span.head), None)
@@ -102,7 +102,7 @@ def other_sort_of(table: Table, span: Span, situation: Situation) -> Words | Non
     return table.column(lambda row: (1, Quoted([before.text])) if is_displaced(row) else None)
 
 
-@feature('"{}" could be said of nearly anything', Kind.PHRASE, doubts=True)
+@feature('"{}" could be said of nearly anything', Kind.PHRASE, doubts=True, weight=-4.0)
 def generic_noun(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
     """ "The person" and "the item", where nothing else that is said fits."""
     head = span.head
@@ -115,7 +115,7 @@ def generic_noun(table: Table, span: Span, situation: Situation) -> Column[tuple
     )
 
 
-@feature("nothing says that it is {}", Kind.PHRASE, doubts=True)
+@feature("nothing says that it is {}", Kind.PHRASE, doubts=True, weight=-4.0)
 def unknown_owner(table: Table, span: Span, situation: Situation) -> Words | None:
     """A list of contacts has a "wife", but "Tom's wife" is another."""
     owner = span.phrase.owner
@@ -127,7 +127,7 @@ def unknown_owner(table: Table, span: Span, situation: Situation) -> Words | Non
     )
 
 
-@feature('"{}" is a word, where the acronym would have capitals', Kind.PHRASE, doubts=True)
+@feature('"{}" is a word, where the acronym would have capitals', Kind.PHRASE, doubts=True, weight=-8.0)
 def acronym_as_word(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
     head = span.head
     if (
@@ -147,7 +147,7 @@ def acronym_as_word(table: Table, span: Span, situation: Situation) -> Column[tu
     return table.column(lambda row: (1, head.text) if is_acronym(row) else None)
 
 
-@feature("the phrase has no noun", Kind.PHRASE, doubts=True)
+@feature("the phrase has no noun", Kind.PHRASE, doubts=True, weight=-6.0)
 def no_noun(table: Table, span: Span, situation: Situation) -> Column[bool] | None:
     """In prose, "the big one" needs an earlier noun to lean on."""
     phrase = span.phrase

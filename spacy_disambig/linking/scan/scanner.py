@@ -45,6 +45,10 @@ class Scanned(NamedTuple):
         return any(term.feature in CONFLICTS for term in self.terms)
 
     @property
+    def differs(self) -> bool:
+        return self.is_contradicted or any(term.feature in ("other_name", "other_word") for term in self.terms)
+
+    @property
     def is_near_miss(self) -> bool:
         return self.is_contradicted or any(term.feature in ("in_a_title", "extra_code") for term in self.terms)
 
@@ -165,9 +169,8 @@ class Name:
         return any(ways[i] == Way.SAME and pieces[i].is_coined for i in self._positions)
 
     def _is_a_guess(self, candidate: Candidate) -> bool:
-        """It rests on a sound alone, or on a nickname that is not enough."""
-        ways = set(candidate.alignment.ways[self.window.start : self.window.stop]) - {Way.NONE}
-        return ways == {Way.SOUND} or (ways == {Way.NICKNAME} and candidate.score <= 0)
+        """It rests on a sound alone."""
+        return set(candidate.alignment.ways[self.window.start : self.window.stop]) - {Way.NONE} == {Way.SOUND}
 
     def _match(self, candidate: Candidate) -> Match:
         features = {term.feature for term in candidate.terms}
