@@ -74,7 +74,9 @@ def read_sets(halves: Path, semantic: bool) -> dict[str, list[Choice]]:
         for log in filter(Path.exists, (folder / f"{split}.jsonl" for split in SPLITS)):
             language, is_exhaustive = suite.get("language", "en"), suite.get("exhaustive", False)
             if language == "en" or not semantic:
-                sets[folder.name] += read_choices(log.with_suffix(".world.json"), log, language, is_exhaustive, semantic)
+                sets[folder.name] += read_choices(
+                    log.with_suffix(".world.json"), log, language, is_exhaustive, semantic
+                )
     for log in sorted(OWN.glob("*/log.jsonl")):
         sets[log.parent.name] += read_choices(log.with_name("world.json"), log, "en", True, semantic)
     return {name: choices for name, choices in sets.items() if choices}

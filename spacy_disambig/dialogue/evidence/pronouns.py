@@ -109,9 +109,7 @@ def antecedent(table: Table, span: Span, situation: Situation) -> Column[list[Te
     if not found:
         return None
     weights, first = preset(), found[0][1]
-    observed = {
-        row.index: sum(weights.weigh([term for term in row.terms if term.feature in OBSERVED])) for row in rows
-    }
+    observed = {row.index: sum(weights.weigh([term for term in row.terms if term.feature in OBSERVED])) for row in rows}
     odds = [math.exp(origin.score) for _, origin in found]
     shifted = [math.exp(origin.score + sum(weights.weigh(row.terms)) - observed[row.index]) for row, origin in found]
     # The ranker gives "none of these" the log of the table's size. The members of a set each have the odds of all.
