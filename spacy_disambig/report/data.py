@@ -4,15 +4,21 @@ import json
 import math
 import re
 from collections.abc import Hashable
+from hashlib import sha256
 from typing import Any
 
 from spacy_disambig.batch.jsonl import is_ours
 from spacy_disambig.batch.log import Line, dialogue_of, read_turn
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.report.entities import pack_entities
+from spacy_disambig.report.given import as_members, pack_given
 from spacy_disambig.types import Json, Mention, Unlinked
+from spacy_disambig.world.world import World
 
 _STATUSES = ("resolved", "ambiguous", "unknown")
 _MOST_RAW = 500
+_KEPT = ("context", "generated")  # what training reads of a turn, besides its dialogue, speaker, text and labels
+_encode = json.JSONEncoder(ensure_ascii=False, separators=(",", ":")).encode
 
 
 class _Pool(dict[Hashable, int]):
@@ -26,6 +32,7 @@ class ReportData:
     def __init__(self) -> None:
         self.turns: list[tuple[Any, ...]] = []
         self.problems: list[str] = []  # of lines that annotate did not write; those that it marked as bad are no news
+        self.ids: dict[str, None] = {}  # of all the entities in the log
         self._texts, self._readings = _Pool(), _Pool()
 
     def add(self, line: Line) -> None:
@@ -33,32 +40,42 @@ class ReportData:
         has_failed = is_ours("error", fields)
         try:
             turn = read_turn(line)
-            mentions = self._read_mentions(fields, turn.text)
+            found, mentions = self._read_mentions(fields, turn.text)
             unlinked = self._read_unlinked(fields, turn.text)
             notes = self._notes(fields) | ({"error": fields["error"]} if has_failed else {})
             dialogue, speaker, text = turn.dialogue, turn.speaker, turn.text
+            kept, given = as_members({key: fields[key] for key in _KEPT if key in fields}), pack_given(fields, found)
         except DisambigError as error:
             if not has_failed:
                 self.problems.append(f"{line.place}: {error}")
             notes, mentions, unlinked = {"error": fields["error"] if has_failed else self.problems[-1]}, [], []
             dialogue, speaker, text = dialogue_of(line), None, _as_written(line, has_failed)[:_MOST_RAW]
+            kept, given = "", None
         labels = self._texts[dialogue or ""], self._texts[speaker or ""]
-        self.turns.append((*labels, text, mentions, notes or 0, unlinked or 0))
+        pooled = self._texts[kept], self._texts[_encode(given)]
+        self.turns.append((*labels, text, mentions, notes or 0, unlinked or 0, *pooled))
 
-    def to_json(self, title: str, is_cut: bool) -> str:
+    def to_json(self, title: str, is_cut: bool, world: World | None = None) -> str:
         """Safe inside a script element, which nothing but "<" can end."""
-        data = {"texts": list(self._texts), "readings": list(self._readings), "turns": self.turns}
-        text = json.dumps({"title": title, "isCut": is_cut, **data}, ensure_ascii=False, separators=(",", ":"))
-        return text.replace("<", "\\u003c")
+        log = _encode(
+            {"title": title, "texts": list(self._texts), "readings": list(self._readings), "turns": self.turns}
+        )
+        entities = [] if world is None else pack_entities(world, self.ids)
+        # The browser keeps labels under this id, so no other report finds them. They outlast an edit of the world,
+        # unless the log has no ids by which to tell that it is the same world.
+        digest = sha256((log if self.ids else log + _encode(entities)).encode("utf-8", "surrogatepass")).hexdigest()
+        has_whole_world = world is not None and len(entities) == len(world.rows)
+        rest = _encode({"id": digest[:32], "isCut": is_cut, "entities": entities, "hasWholeWorld": has_whole_world})
+        return f"{log[:-1]},{rest[1:]}".replace("<", "\\u003c")
 
-    def _read_mentions(self, fields: Json, text: str) -> list[tuple[int, int, int]]:
+    def _read_mentions(self, fields: Json, text: str) -> tuple[list[Mention], list[tuple[int, int, int]]]:
         if "mentions" not in fields:
             raise DisambigError('no "mentions". Run spacy-disambig annotate on the log first, with -o NAME.jsonl.')
         try:
             mentions = sorted(map(Mention.from_dict, fields["mentions"]), key=lambda mention: mention.start)
             if any(text[mention.start : mention.end] != mention.text for mention in mentions):
                 raise DisambigError("the text has changed since it was annotated. Annotate it again.")
-            return [(mention.start, mention.end, self._readings[self._reading(mention)]) for mention in mentions]
+            return mentions, list(map(self._placed, mentions))
         except DisambigError:
             raise
         except (KeyError, TypeError, ValueError, AttributeError, RecursionError):
@@ -74,6 +91,9 @@ class ReportData:
         except (KeyError, TypeError):
             raise DisambigError('"unlinked" is not as annotate writes it. Annotate the log again.') from None
 
+    def _placed(self, mention: Mention, origin: int = 0) -> tuple[int, int, int]:
+        return mention.start - origin, mention.end - origin, self._readings[self._reading(mention)]
+
     def _reading(self, mention: Mention) -> tuple[Any, ...]:
         def pooled(*texts: object) -> tuple[int, ...]:
             return tuple(self._texts[str(text or "")] for text in texts)
@@ -85,7 +105,8 @@ class ReportData:
         )
         replaced = mention.replaces and mention.replaces.text
         about = pooled(mention.text, mention.status, mention.basis, mention.question, replaced)
-        qualifiers = tuple(self._readings[self._reading(inner)] for inner in mention.qualifiers)
+        qualifiers = tuple(self._placed(inner, mention.start) for inner in mention.qualifiers)
+        self.ids |= dict.fromkeys(map(str, (*mention.entities, *(one.id for one in mention.candidates))))
         return about, pooled(*mention.entities), candidates, qualifiers
 
     @staticmethod

@@ -1,5 +1,7 @@
-"use strict";
-// The log as the page uses it: unpacked from what data.py wrote, filtered and counted.
+// The log as the page uses it, unpacked from what data.py wrote.
+//
+// A phrase is a stretch of a turn that can have a label: a mention, an unlinked phrase, or words that were missed.
+// Its reading is what the pipeline made of it.
 
 const OUTCOMES = {
   words: "by words",
@@ -9,69 +11,82 @@ const OUTCOMES = {
   any: "to any of a kind",
 };
 
+const outcomeLabel = (outcome) => (Object.hasOwn(OUTCOMES, outcome) ? `resolved ${OUTCOMES[outcome]}` : outcome);
+
+function emptyReading(status, phrase) {
+  return { status, outcome: status, phrase, entities: [], named: [], candidates: [], qualifiers: [], probability: null };
+}
+
+// Of the link, or of the best option. The members of a set share theirs, and so do things that nothing tells apart.
+function probabilityOf({ status, basis, entities, candidates }) {
+  if (status === "unknown" || basis === "any" || !candidates.length) return null;
+  const shares = candidates.filter(({ id }) => entities.includes(id)).map(({ probability }) => probability);
+  if (status === "ambiguous") return Math.max(0, ...shares);
+  if (shares.length < entities.length) return null;
+  return Math.min(1, Math.round(1000 * shares.reduce((sum, share) => sum + share, 0)) / 1000);
+}
+
 function unpackReading(texts, [about, entityTexts, candidates, qualifiers], earlier) {
   const [text, status, basis, question, replaces] = about.map((index) => texts[index]);
-  const entities = entityTexts.map((index) => texts[index]);
-  return {
-    text, status, basis, question, replaces, entities,
+  const reading = {
+    text, status, basis, question, replaces,
+    entities: entityTexts.map((index) => texts[index]),
     outcome: status === "resolved" && basis ? basis : status,
-    // A lone option is in doubt against whatever else its words can mean.
-    pair: status === "ambiguous" ? JSON.stringify(entities.slice(0, 2).sort()) : null,
-    phrase: status === "unknown" ? text.toLowerCase().replace(/\s+/g, " ") : null,
-    qualifiers: qualifiers.map((index) => earlier[index]),
+    phrase: status === "resolved" ? null : text.toLowerCase().replace(/\s+/g, " "),
+    // Their offsets count from the start of this mention.
+    qualifiers: qualifiers.map(([start, end, index]) => ({ start, end, reading: earlier[index] })),
     candidates: candidates.map(([probability, ...rest]) => {
       const [id, match, ...reasons] = rest.map((index) => texts[index]);
       return { probability, id, match, reasons };
     }),
   };
+  reading.probability = probabilityOf(reading);
+  reading.named = [...reading.entities, ...reading.qualifiers.flatMap((inner) => inner.reading.named)];
+  return reading;
 }
 
-// A log may interleave its dialogues. Here each one's turns stand together.
+// A log may interleave its dialogues. Here each one's turns stand together, and `index` is a turn's place in the log.
 function unpackTurns({ texts, readings: packed, turns }) {
   const readings = [];
   for (const reading of packed) readings.push(unpackReading(texts, reading, readings));
   const dialogues = new Map();
-  for (const [dialogue, speaker, text, mentions, notes, unlinked] of turns) {
+  turns.forEach(([dialogue, speaker, text, mentions, notes, unlinked, kept, given], index) => {
     if (!dialogues.has(dialogue)) dialogues.set(dialogue, []);
-    const turn = { dialogue: texts[dialogue], speaker: texts[speaker], text, notes: notes || {} };
-    turn.mentions = mentions.map(([start, end, index]) => ({ start, end, reading: readings[index], turn }));
-    turn.unlinked = (unlinked || []).map(([start, end, index]) => ({ start, end, name: texts[index] }));
-    turn.number = dialogues.get(dialogue).push(turn);
-  }
+    const earlier = dialogues.get(dialogue);
+    const turn = { index, dialogue: texts[dialogue], speaker: texts[speaker], text, notes: notes || {} };
+    Object.assign(turn, { kept: texts[kept], given: JSON.parse(texts[given]), labels: null, previous: earlier.at(-1) });
+    turn.marked = [
+      ...mentions.map(([start, end, reading], i) => ({ turn, key: `m${i}`, start, end, reading: readings[reading] })),
+      ...(unlinked || []).map(([start, end, name], i) => (
+        { turn, key: `u${i}`, start, end, reading: emptyReading("unlinked", texts[name]) }
+      )),
+    ].sort((a, b) => a.start - b.start);
+    turn.number = earlier.push(turn);
+  });
   return [...dialogues.values()].flat();
 }
 
-function matchesTurn(turn, { dialogue, speaker, text }) {
-  if ((dialogue && turn.dialogue !== dialogue) || (speaker && turn.speaker !== speaker)) return false;
-  return !text || (turn.lowerCase ??= turn.text.toLowerCase()).includes(text);
+const data = JSON.parse(document.getElementById("data").textContent);
+const allTurns = unpackTurns(data);
+const turnsInLog = allTurns.toSorted((a, b) => a.index - b.index);
+const entities = new Map(data.entities.map(([id, name, about, aliases]) => [id, { id, name, about, aliases }]));
+
+const textOf = (phrase) => sliceOf(phrase.turn.text, phrase.start, phrase.end);
+const readingsOf = (turns) => turns.flatMap((turn) => turn.marked.map((phrase) => phrase.reading));
+const nameOf = (id) => entities.get(id)?.name || id;
+
+// The name with its id, unless the name says it already.
+function nameAndId(id) {
+  const name = nameOf(id);
+  const letters = (text) => folded(text).replace(/[\s\p{P}]/gu, "");
+  if (name === id || folded(name) === folded(id) || (/^\p{L}{3,}$/u.test(letters(id)) && letters(name).endsWith(letters(id)))) return name;
+  // Beside a name that runs from right to left, "sword_1" would show as "1_sword".
+  return RIGHT_TO_LEFT.test(name) ? `${name} (\u2068${id}\u2069)` : `${name} (${id})`;
 }
 
-function asksAboutMentions({ outcome, entity, below, pair, phrase }) {
-  return Boolean(outcome || entity || below || pair || phrase);
-}
-
-function matchesMention({ reading }, { outcome, entity, below, pair, phrase }) {
-  return (
-    (!outcome || outcome === "mentions" || outcome === reading.status || outcome === reading.outcome) &&
-    (!entity || reading.entities.includes(entity)) &&
-    (!below || (reading.status !== "unknown" && reading.candidates[0]?.probability < Number(below))) &&
-    (!pair || pair === reading.pair) &&
-    (!phrase || phrase === reading.phrase)
-  );
-}
-
-function selectTurns(turns, filter) {
-  if (filter.outcome === "errors") return turns.filter((turn) => turn.notes.error);
-  if (filter.outcome === "unlinked") {
-    return turns.filter((turn) => turn.unlinked.some(({ name }) => !filter.phrase || name === filter.phrase));
-  }
-  if (!asksAboutMentions(filter)) return turns;
-  return turns.filter((turn) => turn.mentions.some((mention) => matchesMention(mention, filter)));
-}
-
-// [value, count] pairs, the commonest first.
-function tally(values) {
-  const counts = new Map();
-  for (const value of values) if (value) counts.set(value, (counts.get(value) ?? 0) + 1);
-  return [...counts].sort((a, b) => b[1] - a[1]);
+// The same offsets always give the same object.
+function phraseAt(turn, start, end) {
+  const key = `${start}-${end}`;
+  const marked = turn.marked.find((phrase) => phrase.start === start && phrase.end === end);
+  return marked ?? ((turn.missed ??= {})[key] ??= { turn, key, start, end, reading: emptyReading("missed", null) });
 }

@@ -5,10 +5,19 @@ from hashlib import sha256
 from importlib.resources import files
 from string import Template
 
+_STYLES = ("page", "review")
+# They are joined into one script, so they share their names. The last one starts the page.
+_SCRIPTS = (
+    *("text", "model", "labels", "storage", "filters"),  # the log and its labels
+    *("dom", "view", "address", "form", "charts", "turns", "details"),  # what is shown
+    *("selection", "picker", "review", "downloads", "keys", "start"),  # what the reviewer does
+)
+
 
 def render_page(data: str) -> str:
     """Users' text reaches the page only as `data`. The page's policy lets nothing run or load but our own parts."""
-    style, script = _read("page.css"), _read("model.js") + _read("page.js")
+    style = "\n".join(_read(f"{name}.css") for name in _STYLES)
+    script = "\n".join(('"use strict";', *(_read(f"{name}.js") for name in _SCRIPTS)))
     policy = f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; img-src data:"
     return Template(_read("page.html")).substitute(policy=policy, style=style, script=script, data=data)
 
