@@ -12,6 +12,7 @@ from spacy_disambig.world.reading.fields import FieldError, read_text, read_text
 from spacy_disambig.world.world import World
 
 GENERATED = "generated"  # the key that marks a turn from `generate`
+_PARTIAL_GOLD = "partial_gold"  # in place of "gold", where only some of a turn's phrases have labels
 _EXAMPLE = '[{"entities": ["lamp"]}]'
 _MOST_PROBLEMS = 20
 
@@ -20,6 +21,10 @@ class LabelledTurn(NamedTuple):
     line: Line
     turn: Turn
     gold: tuple[Gold, ...] | None  # None where the turn is context only
+
+    @property
+    def is_partial(self) -> bool:
+        return _key_of(self.line.fields or {}) == _PARTIAL_GOLD
 
 
 def read_labelled_log(log: Log | Path, world: World) -> list[LabelledTurn]:
@@ -40,18 +45,23 @@ def read_labelled_log(log: Log | Path, world: World) -> list[LabelledTurn]:
 
 def read_gold(fields: Json, world: World) -> tuple[Gold, ...] | None:
     """The labels of a turn whose text has been checked. The caller adds the file and line to an error."""
-    given = fields.get("gold")
+    given = fields.get(key := _key_of(fields))
     if given is None:
         return None
     if not isinstance(given, list | dict):
-        raise DisambigError(f"gold: expected a list such as {_EXAMPLE}, found {describe_value(given)}.")
+        raise DisambigError(f"{key}: expected a list such as {_EXAMPLE}, found {describe_value(given)}.")
     labels = []
     for index, entry in enumerate(given if isinstance(given, list) else [given]):
         try:
             labels.append(_read_label(entry, fields["text"], world))
         except FieldError as error:
-            raise DisambigError(f"gold[{index}]: {error}".strip()) from None
+            raise DisambigError(f"{key}[{index}]: {error}".strip()) from None
     return tuple(labels)
+
+
+def _key_of(fields: Json) -> str:
+    partial = fields.get(_PARTIAL_GOLD)
+    return _PARTIAL_GOLD if partial and isinstance(partial, list | dict) and fields.get("gold") is None else "gold"
 
 
 def _read_label(entry: Any, text: str, world: World) -> Gold:

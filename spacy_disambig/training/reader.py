@@ -102,15 +102,16 @@ def _read_log(nlp: Language, log: Log, partial: bool) -> Iterator[Example]:
     numbers: dict[str, int] = {}
     in_play: dict[str, set[str]] = defaultdict(set)
     has_words = False
-    for dialogue, (line, turn, labels), doc, outcome in _play(nlp, log):
+    for dialogue, labelled, doc, outcome in _play(nlp, log):
+        (line, turn, labels), is_partial = labelled, partial or labelled.is_partial
         in_play[dialogue].update(_brought_up(turn.context))
         if labels is not None:
-            choices = find_choices(labels, outcome, world, partial)
+            choices = find_choices(labels, outcome, world, is_partial)
             number = numbers.setdefault(dialogue, len(numbers) + 1) if choices else 0
             if (line.fields or {}).get(GENERATED) is True:
                 lesson = Lesson([choice.no_surer_than(weights) for choice in choices], calibrates=False)
             else:
-                wording = read_wording(dialogue, doc.text, labels, outcome, world, partial, in_play[dialogue])
+                wording = read_wording(dialogue, doc.text, labels, outcome, world, is_partial, in_play[dialogue])
                 lesson = Lesson(choices, number % CALIBRATING == 0, wording)
                 has_words = has_words or bool(wording.uses)
             if lesson.choices or lesson.wording:
@@ -128,9 +129,9 @@ def _brought_up(context: Any) -> list[str]:
 
 
 def replay(nlp: Language, log: Log | Path) -> Iterator[tuple[str, Doc, Outcome, tuple[Gold, ...]]]:
-    """The labelled turns, each with its dialogue or, if it stands alone, its place."""
+    """The wholly labelled turns, each with its dialogue or, if it stands alone, its place."""
     for dialogue, turn, doc, outcome in _play(nlp, log):
-        if turn.gold is not None:
+        if turn.gold is not None and not turn.is_partial:
             yield dialogue, doc, outcome, turn.gold
 
 

@@ -86,11 +86,17 @@ class Replay:
         return results
 
     def _judge(self, dialogue: list[LabelledTurn], results: list[Result]) -> list[Case]:
-        return [
+        cases = [
             Case(turn, *pair)
             for turn, result in zip(dialogue, results, strict=True)
             if turn.gold is not None
-            for pair in pair_labels(turn.gold, list(map(Mention.from_dict, result.mentions)), self.partial)
+            for pair in pair_labels(
+                turn.gold, list(map(Mention.from_dict, result.mentions)), self.partial or turn.is_partial
+            )
+        ]
+        # A whole turn says "none" by leaving the label out. A partial one has to say "unknown", which silence meets.
+        return [
+            case for case in cases if case.mention or not case.turn.is_partial or (case.gold and case.gold.entities)
         ]
 
 
