@@ -8,22 +8,27 @@ from spacy_disambig.dialogue.adapter import Adapter
 from spacy_disambig.dialogue.listing import shortened
 from spacy_disambig.dialogue.mentions import round_down
 from spacy_disambig.dialogue.rewriting import splice
-from spacy_disambig.dialogue.state import Exchange
+from spacy_disambig.dialogue.state import Exchange, Slot
 from spacy_disambig.types import Mention, Question, Request
 from spacy_disambig.world.world import World
+
+_RECENT = 100  # characters
 
 
 def with_next_question(exchange: Exchange, adapter: Adapter) -> Exchange:
     """Ask about the first mention that is still in doubt. One that may be no reference at all is not worth asking."""
+    slots, page = list(exchange.slots), exchange.page
     # A table's answer may settle its columns.
-    for i, slot in sorted(enumerate(exchange.slots), key=lambda item: item[1].is_bound):
-        if slot.mention.options and slot.rivals:
-            if all(map(adapter.world.rows.__contains__, slot.pool)):
-                return replace(exchange, latest=i, asking=True, page=exchange.page if i == exchange.latest else 1)
+    for i in sorted(range(len(slots)), key=lambda i: slots[i].is_bound):
+        slot = slots[i]
+        if slot.mention.options and slot.rivals and not all(map(adapter.world.rows.__contains__, slot.pool)):
             # Some are gone. Even if one is left, it may not be the one that was meant.
-            remaining = _narrowed(slot.mention, slot.mention.entities, adapter, settles=False)
-            return with_next_question(_put(exchange, i, remaining), adapter)
-    return replace(exchange, asking=False, page=1)
+            slots[i], page = _put(slot, _narrowed(slot.mention, slot.mention.entities, adapter, settles=False)), 1
+        if slots[i].mention.options and slot.rivals:
+            return replace(
+                exchange, slots=tuple(slots), latest=i, asking=True, page=page if i == exchange.latest else 1
+            )
+    return replace(exchange, slots=tuple(slots), asking=False, page=1)
 
 
 def pending_question(exchange: Exchange, adapter: Adapter) -> Question | None:
@@ -36,20 +41,20 @@ def pending_question(exchange: Exchange, adapter: Adapter) -> Question | None:
 
 def settle(exchange: Exchange, index: int, answer: Mention, adapter: Adapter) -> Exchange:
     """Put an answer, whole or partial, in the place of a mention and of those that stand or fall with it."""
-    asked = exchange.slots[index]
-    outcome = outcome_of(answer)
+    asked, slots = exchange.slots[index], list(exchange.slots)
+    outcome, in_doubt = outcome_of(answer), set(asked.mention.entities)
     for i, slot in enumerate(exchange.slots):
         mention = slot.mention
-        is_echo = i > index and slot.key in ("", asked.key) and set(mention.entities) == set(asked.mention.entities)
+        is_echo = i > index and slot.key in ("", asked.key) and set(mention.entities) == in_doubt
         # A statement's other names are bound afresh. "Copy Customers to Customers" is about two tables.
         if i == index or (is_echo and mention.entities and slot.written is None):
             qualifiers = tuple(_holding(qualifier, answer, adapter) for qualifier in mention.qualifiers)
-            exchange = _put(exchange, i, replace(mention, qualifiers=qualifiers, **outcome))
+            slots[i] = _put(slot, replace(mention, qualifiers=qualifiers, **outcome))
             if i == index and answer.quantity is not None:  # "I meant three arrows"
-                exchange = _put(exchange, i, replace(exchange.slots[i].mention, quantity=answer.quantity))
+                slots[i] = _put(slots[i], replace(slots[i].mention, quantity=answer.quantity))
         elif answer.status == "resolved" and mention.status == "ambiguous" and slot.written is None:
-            exchange = _put(exchange, i, _owned_by(mention, asked.mention, answer, adapter))
-    return replace(exchange, latest=index)
+            slots[i] = _put(slot, _owned_by(mention, in_doubt, answer, adapter))
+    return replace(exchange, slots=tuple(slots), latest=index, page=1)
 
 
 def outcome_of(mention: Mention) -> dict[str, Any]:
@@ -58,24 +63,18 @@ def outcome_of(mention: Mention) -> dict[str, Any]:
     return {name: getattr(mention, name) for name in names}
 
 
-def _put(exchange: Exchange, index: int, mention: Mention) -> Exchange:
-    slots = list(exchange.slots)
-    slot = slots[index]
-    slots[index] = replace(slot, mention=mention, offered=mention.options or slot.mention.options or slot.offered)
-    return replace(exchange, slots=tuple(slots), page=1)
+def _put(slot: Slot, mention: Mention) -> Slot:
+    return replace(slot, mention=mention, offered=mention.options or slot.mention.options or slot.offered)
 
 
 def _narrowed(mention: Mention, entities: Sequence[str], adapter: Adapter, settles: bool = True) -> Mention:
-    allowed = set(entities)
-    kept = tuple(entity for entity in mention.entities if entity in allowed and entity in adapter.world.rows)
-    candidates = [candidate for candidate in mention.candidates if candidate.id in kept]
-    share = (
-        sum(candidate.probability for candidate in candidates) / sum(c.probability for c in mention.candidates)
-        if candidates
-        else 1
-    )
+    allowed = {entity for entity in entities if entity in adapter.world.rows}.intersection(mention.entities)
+    kept = tuple(entity for entity in mention.entities if entity in allowed)
+    candidates = [candidate for candidate in mention.candidates if candidate.id in allowed]
+    left = sum(candidate.probability for candidate in candidates)  # 0, where each was too unlikely for six places
+    share = left / sum(candidate.probability for candidate in mention.candidates) if left else 1
     scaled = tuple(
-        replace(candidate, probability=round_down(candidate.probability / share)) for candidate in candidates
+        replace(candidate, probability=min(round_down(candidate.probability / share), 1.0)) for candidate in candidates
     )
     mention = replace(mention, entities=kept, candidates=scaled, question=None, options=(), ambiguity=None)
     if not kept:
@@ -97,9 +96,9 @@ def _holding(qualifier: Mention, answer: Mention, adapter: Adapter) -> Mention:
     return _narrowed(qualifier, holders, adapter) if holders and qualifier.status == "ambiguous" else qualifier
 
 
-def _owned_by(mention: Mention, asked: Mention, answer: Mention, adapter: Adapter) -> Mention:
+def _owned_by(mention: Mention, in_doubt: set[str], answer: Mention, adapter: Adapter) -> Mention:
     """In "ask the smith for his hammer", the answer about the smith settles the hammer."""
-    if not any(set(qualifier.entities) == set(asked.entities) for qualifier in mention.qualifiers):
+    if not any(set(qualifier.entities) == in_doubt for qualifier in mention.qualifiers):
         return mention
     owned = [entity for entity in mention.entities if not _holders([entity], adapter.world).isdisjoint(answer.entities)]
     if not owned:
@@ -116,24 +115,19 @@ def offer(entities: Sequence[str], mention: Mention, adapter: Adapter) -> Mentio
 def completed_request(exchange: Exchange, adapter: Adapter, quotes: str) -> Request | None:
     if exchange.asking or not exchange.text:
         return None
-    if exchange.is_statement and any(slot.mention.status != "resolved" for slot in exchange.slots):
+    is_statement = exchange.is_statement
+    if is_statement and any(slot.mention.status != "resolved" for slot in exchange.slots):
         return None  # nobody should run it
-    written, position = "", 0
+    done, recent, position = list[str](), "", 0  # only the last words before a name can change
     for slot in exchange.slots:
-        if (
-            slot.mention.text
-            and slot.mention.start >= position
-            and (name := slot.written or adapter.name_for(slot, quotes))
-        ):
-            before = written + exchange.text[position : slot.mention.start]
-            written = (
-                before + name
-                if exchange.is_statement
-                else splice(before, slot.mention.text, name, adapter.world.language)
-            )
-            position = slot.mention.end
+        said = slot.mention
+        if said.text and said.start >= position and (name := slot.written or adapter.name_for(slot, quotes)):
+            before = recent + exchange.text[position : said.start]
+            written = before + name if is_statement else splice(before, said.text, name, adapter.world.language)
+            done.append(written[:-_RECENT])
+            recent, position = written[-_RECENT:], said.end
     mentions = tuple(shortened(_without_removed(slot.mention, adapter)) for slot in exchange.slots if slot.mention.text)
-    return Request(exchange.text, mentions, written + exchange.text[position:], exchange.commands)
+    return Request(exchange.text, mentions, "".join([*done, recent, exchange.text[position:]]), exchange.commands)
 
 
 def _without_removed(mention: Mention, adapter: Adapter) -> Mention:

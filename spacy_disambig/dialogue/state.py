@@ -1,19 +1,21 @@
 """A dialogue's state is a value: a turn takes one and yields the next. Its stored form is plain, versioned JSON."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from typing import Any
 
 from pydantic import TypeAdapter, ValidationError
 
 from spacy_disambig.dialogue.context import read_context
+from spacy_disambig.dialogue.state_checks import find_faults
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.linking.history import History, Outsider, Use
 from spacy_disambig.types import Command, Json, Mention, Option
 
 VERSION = 1
 PAGE_SIZE = 10  # options, where a question lists them all
+_LONGEST_PLACE = 16  # steps, in an error
 
 
 def count_pages(mention: Mention) -> int:
@@ -60,6 +62,11 @@ class Exchange:
     commands: tuple[Command, ...] = ()  # whose arguments point into `slots`
 
     @property
+    def pages(self) -> int:
+        """The most that its question can have."""
+        return count_pages(self.slots[self.latest].mention)
+
+    @property
     def is_statement(self) -> bool:
         return any(slot.written is not None for slot in self.slots)
 
@@ -88,7 +95,7 @@ class State:
         if not isinstance(record, Mapping):
             raise _damaged(f"expected an object, found {describe_value(record)}")
         version = record.get("version")
-        if isinstance(version, bool) or not isinstance(version, int) or version < 1:
+        if isinstance(version, bool) or not isinstance(version, int) or not 1 <= version < 2**31:
             raise _damaged("version: missing, or not a version number")
         if version > VERSION:
             raise DisambigError(
@@ -96,14 +103,16 @@ class State:
             )
         try:
             state = _adapter().validate_python(dict(record))
-            state.context.update(read_context(state.context))
+            state = replace(state, context=read_context(state.context))
         except ValidationError as error:
             first = error.errors()[0]
-            raise _damaged(f"{'.'.join(map(str, first['loc']))}: {first['msg'].lower()}") from None
+            place = ".".join(str(step)[:40] for step in first["loc"][:_LONGEST_PLACE])
+            raise _damaged(f"{place}: {first['msg'].lower()}") from None
         except DisambigError as error:
             raise _damaged(str(error).rstrip(".")) from None
-        _check_consistent(state)
         _read_strangers(record["history"], state.history)
+        if fault := next(find_faults(state), None):
+            raise _damaged(fault)
         return state
 
 
@@ -115,7 +124,10 @@ def _adapter() -> TypeAdapter[State]:
 def _read_strangers(stored: Mapping[str, Any], history: History) -> None:
     """Earlier states hold, for each pronoun, only when something that it could mean, but that has no id, came up."""
     strangers = stored.get("strangers", {})
-    if not isinstance(strangers, Mapping) or not all(isinstance(time, int) for time in strangers.values()):
+    is_sound = isinstance(strangers, Mapping) and all(
+        isinstance(kind, str) and kind.isalpha() and isinstance(time, int) for kind, time in strangers.items()
+    )
+    if not is_sound:
         raise _damaged("history.strangers: expected a time for each pronoun")
     for kind, time in sorted(strangers.items(), key=lambda item: item[1]):
         history.outsiders.append(Outsider("", "pronoun", kind == "they", kind, "", "", time, Use()))
@@ -123,20 +135,3 @@ def _read_strangers(stored: Mapping[str, Any], history: History) -> None:
 
 def _damaged(problem: str) -> DisambigError:
     return DisambigError(f"The dialogue state is damaged: {problem}. Pass what Dialogue.to_dict() returned.")
-
-
-def _check_consistent(state: State) -> None:
-    if None in state.context.values():
-        raise _damaged("context: holds a null")
-    if any(antecedent.time > state.history.time for antecedent in state.history.antecedents):
-        raise _damaged("history: a mention is later than the dialogue's time")
-    for speaker, exchange in state.exchanges.items():
-        if not 0 <= exchange.latest < len(exchange.slots):
-            raise _damaged(f"exchanges.{speaker}.latest: there is no such slot")
-        if not 1 <= exchange.page <= count_pages(exchange.slots[exchange.latest].mention):
-            raise _damaged(f"exchanges.{speaker}.page: there is no such page")
-        places = (argument.mention or 0 for command in exchange.commands for argument in command.arguments)
-        if not all(0 <= place < len(exchange.slots) for place in places):
-            raise _damaged(f"exchanges.{speaker}.commands: there is no such mention")
-        if exchange.asking and not exchange.slots[exchange.latest].mention.options:
-            raise _damaged(f"exchanges.{speaker}: a question has no options")

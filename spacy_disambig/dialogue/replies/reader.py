@@ -30,6 +30,8 @@ from spacy_disambig.types import Option
 def read_label(chunked: Chunked, question: OpenQuestion) -> Reply | None:
     """An option's own label picks it, whatever else its words could mean."""
     language, words = question.world.language, chunked.words
+    if not question.options:
+        return None
     for key in (str.strip, str.casefold, lambda text: label_key(text, language)):
         said = key(chunked.text)
         found = [option for option in question.options if key(option.label) == said]
