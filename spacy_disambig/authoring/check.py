@@ -4,8 +4,6 @@ import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from tqdm import tqdm
-
 from spacy_disambig.authoring.collisions import check_sharing
 from spacy_disambig.authoring.findings import LEVELS, TITLES, Finding, Mend, listing, quote
 from spacy_disambig.authoring.probe import Probe
@@ -27,16 +25,17 @@ _CONFUSIONS = ("shared_primary", "duplicate", "same_options", "unreachable", "sh
 _OF_THE_LOG = ("bad_line", "stray_location", "often_unknown", "often_unlinked", "often_ambiguous")
 
 
-def check_world(probe: Probe, usage: Usage | None = None, shows_progress: bool = False) -> list[Finding]:
+def check_world(probe: Probe, usage: Usage | None = None) -> list[Finding]:
     if usage is not None and None not in usage.scopes:
         probe.scopes = Scopes(probe.world, list(filter(None, usage.scopes)))
-    findings = [*check_references(probe), *check_relations(probe.world), *check_shapes(probe.world)]
-    for names in tqdm(probe.names.values(), unit=" names", disable=not shows_progress, leave=False):
+    findings = [*check_references(probe), *check_relations(probe), *check_shapes(probe.world)]
+    for names in probe.progress(probe.names.values(), "Saying names", "names"):
         findings += [*check_words(probe, names), *check_sharing(probe, names)]
     explained = {key for found in findings if _explains_reach(found) for key in found.entities}
     things = [thing for thing in probe.things if explained.isdisjoint(thing)]
-    findings += check_reach(probe, tqdm(things, unit=" entities", disable=not shows_progress, leave=False))
-    findings += [finding for thing in probe.things for finding in check_twins(probe, thing)]
+    findings += check_reach(probe, things)
+    twins = probe.progress([thing for thing in probe.things if len(thing) > 1], "Identical things", "groups")
+    findings += [check_twins(probe, thing) for thing in twins]
     findings = [*_within_scopes(_without_repeats(findings), probe), *(usage.findings() if usage else ())]
     return sorted(findings, key=_importance)
 

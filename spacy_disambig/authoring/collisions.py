@@ -87,14 +87,14 @@ def _shadowed(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[F
     winners = probe.things_among(mention.entities)
     if mention.status != "resolved" or len(winners) > 1:
         return
-    text = names[0].text
-    lost = [name for name in names if not name.is_alias and name.entity not in winners[0]]
+    text, won = names[0].text, set(winners[0])
+    lost = [name for name in names if not name.is_alias and name.entity not in won]
     lost = [
         name for name in lost if name.text.lower() == text.lower() and own_phrase(probe, probe.thing_of[name.entity])
     ]
     if not lost:
         return  # what no phrase singles out has a finding of its own
-    winning = [name for name in names if name.entity in winners[0] and name.is_alias]
+    winning = [name for name in names if name.entity in won and name.is_alias]
     weakened = Mend(f"Move it to the ambiguous_aliases of {winners[0][0]}.", _declare_shared(winning))
     things = probe.things_among(_ids(lost))
     mend = probe.first_cure([weakened], partial(_are_offered, probe, text, things), "Give it a name of its own.")
@@ -113,12 +113,13 @@ def _seized(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Fin
     winners = probe.things_among(mention.entities)
     if mention.status != "resolved" or len(winners) > 1:
         return
-    own = [name for name in names if name.entity in winners[0]]
+    won = set(winners[0])
+    own = [name for name in names if name.entity in won]
     shown = [name for name in own if not name.is_alias]
     if not shown or any(name.field == "primary_aliases" for name in own):
         return
-    sharing = [name for name in names if name.field == "ambiguous_aliases" and name not in own]
-    ids = _ids(name for name in sharing if probe.entity(name.entity).parent_concept not in winners[0])
+    sharing = [name for name in names if name.field == "ambiguous_aliases" and name.entity not in won]
+    ids = _ids(name for name in sharing if probe.entity(name.entity).parent_concept not in won)
     if ids:
         text = shown[0].text
         message = f"{quote(text)} is a shared noun of {listing(ids)}, but links to {winners[0][0]} with no question."
@@ -134,7 +135,8 @@ def _collision(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[
     undeclared = [name for name in names if name.entity in ids and name.entity not in declared]
     winners = probe.things_among(mention.entities) if mention.status == "resolved" else []
     if len(winners) == 1:  # that it wins is no news if its author made this its primary alias
-        undeclared = [name for name in undeclared if name.field != "primary_aliases" or name.entity not in winners[0]]
+        won = set(winners[0])
+        undeclared = [name for name in undeclared if name.field != "primary_aliases" or name.entity not in won]
     if not undeclared:
         return
     text = undeclared[0].text

@@ -15,6 +15,7 @@ from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.world import World
 
 _NUMBERS_TRIED = 2
+_MOST_NAMED = 50  # each name is tried among all the namesakes, and nobody would take so many made-up ones
 
 
 def renamings(probe: Probe, things: Sequence[Thing]) -> Iterator[Mend]:
@@ -29,6 +30,8 @@ def new_aliases(probe: Probe, things: Sequence[Thing]) -> Iterator[Mend]:
 def _naming(
     probe: Probe, things: Sequence[Thing], give: Callable[[Probe, Thing, str], list[Edit]], what: str
 ) -> Iterator[Mend]:
+    if len(things) > _MOST_NAMED:
+        return
     taken: set[str] = set()
     names, edits = [], []
     for thing in things:

@@ -1,23 +1,33 @@
 """Ask the resolver what it makes of a phrase: in the world as it is, or with a mend on trial."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from typing import NamedTuple, TypeVar
 
 from spacy.language import Language
+from tqdm import tqdm
 
 from spacy_disambig.authoring.findings import Edit, Mend
+from spacy_disambig.authoring.near_ids import NearIds
 from spacy_disambig.authoring.scopes import Scopes, Thing
+from spacy_disambig.caching import lazy
 from spacy_disambig.errors import WorldError
 from spacy_disambig.lang.wording import fill
-from spacy_disambig.lang.words import is_article, split_words
-from spacy_disambig.pipeline.dialogue import Dialogue
+from spacy_disambig.lang.words import content_words, is_article, split_words
+from spacy_disambig.pipeline.engine import Work
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.ranker import find_ranker
+from spacy_disambig.pipeline.turns import Runner
 from spacy_disambig.types import Json, Mention
 from spacy_disambig.world.concealment import revealed
 from spacy_disambig.world.entity import Entity
+from spacy_disambig.world.postings import MANY
+
+Item = TypeVar("Item")
+
+_LONG = 5  # content words
+_CROWD = 20  # entities that have a word
 
 
 class Listed(NamedTuple):
@@ -52,15 +62,18 @@ def considered(mention: Mention) -> set[str]:
 
 
 class Probe:
-    """`names` and `things` describe the world as it was given, even while a mend is on trial."""
+    """`names`, `things` and `taken_for` describe the world as it was given, even while a mend is on trial."""
 
-    def __init__(self, nlp: Language) -> None:
+    def __init__(self, nlp: Language, shows_progress: bool = False) -> None:
         self.nlp = nlp
+        self._shows_progress = shows_progress
+        self._runner = Runner(nlp)
         self.kb = find_kb(nlp)
         self.world = self.kb.world
         # A guess would hide the very doubts that are being looked for.
         self._context: Json = {"policy": "balanced"} if find_ranker(nlp).cfg["policy"] == "guess" else {}
         self._heard: dict[str, tuple[Mention, ...]] = {}
+        self._taken_for: dict[tuple[str, str], Sequence[Thing]] = {}
         self.names: dict[str, list[Listed]] = defaultdict(list)  # by their key
         alike: dict[Hashable, list[str]] = defaultdict(list)
         for entity_id, row in self.world.rows.items():
@@ -71,21 +84,64 @@ class Probe:
         self.thing_of = {entity_id: thing for thing in self.things for entity_id in thing}
         self.scopes = Scopes(self.world)
 
+    @lazy
+    def near_ids(self) -> NearIds:
+        return NearIds(self.thing_of)
+
+    def progress(self, items: Iterable[Item], step: str, unit: str) -> Iterable[Item]:
+        """With a bar on standard error, which is wiped at the end."""
+        return tqdm(items, step, unit=f" {unit}", leave=False) if self._shows_progress else items
+
     def entity(self, entity_id: str) -> Entity:
         return self.world.entities[self.world.rows[entity_id]]
 
     def things_among(self, ids: Iterable[str]) -> list[Thing]:
         return list({self.thing_of[entity_id][0]: self.thing_of[entity_id] for entity_id in ids}.values())
 
+    def taken_for(self, thing: Thing) -> Sequence[Thing]:
+        """What a thing's label is taken for, or asked about with; and what has that name. Namesakes share the list."""
+        world, label = self.world, self.entity(thing[0]).label
+        named = world.named(world.key_of(label))
+        key = label, "" if world.rows[thing[0]] in named else thing[0]
+        if key not in self._taken_for:
+            namesakes = [world.ids[row] for row in sorted(named)]
+            mention = self.hear(label, {*thing, *namesakes})
+            self._taken_for[key] = self.things_among([*(mention.entities if mention else ()), *namesakes])
+        return self._taken_for[key]
+
     def say(self, frame: str, phrase: str) -> tuple[Mention, ...]:
         """The mentions in a phrase, said in one of the language's sentences with no context."""
         before, _, after = frame.partition("{name}")
         text = before + phrase + after
         if text not in self._heard:
-            with revealed(self.world):
-                mentions = Dialogue(self.nlp, **self._context)(text)._.mentions
+            mentions = self._say_title(text, phrase) or self._resolve(text)
             self._heard[text] = tuple(m for m in mentions if m.end > len(before) and m.start < len(before + phrase))
         return self._heard[text]
+
+    def _resolve(self, text: str, **context: object) -> Sequence[Mention]:
+        work, context = Work(), self._context | context
+        with revealed(self.world):
+            if self._runner.is_bare:
+                return self._runner.resolve(text, context, work).mentions
+            mentions: Sequence[Mention] = self._runner.play(text, context, work)[0]._.mentions
+            return mentions
+
+    def _say_title(self, text: str, phrase: str) -> Sequence[Mention]:
+        """One entity's long name, if it links among the few that have all its words. The rest would only be ruled out.
+
+        That spares a catalog the comparison of each title with every other of its kind.
+        """
+        world = self.world
+        words = content_words(phrase, world.language)
+        if len(words) < _LONG or len(named := world.named(world.key_of(phrase))) != 1:
+            return ()
+        having = sorted(filter(None, (world.having(word.key) for word in words)), key=len)
+        if not having or len(having[-1]) <= _CROWD or len(having[0]) > MANY:
+            return ()
+        rivals = (row for row in having[0] if all(row in rows for rows in having))
+        ids = tuple(world.ids[row] for row in named)
+        mentions = self._resolve(text, scope=[*ids, *(world.ids[row] for row in rivals)])
+        return mentions if [(one.status, one.entities) for one in mentions] == [("resolved", ids)] else ()
 
     def hear(self, phrase: str, meant: Collection[str]) -> Mention | None:
         """The mention in which a phrase may mean one of these entities, with or without an article before it."""

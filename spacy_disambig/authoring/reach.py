@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from itertools import chain
 from typing import NamedTuple
 
@@ -10,49 +10,53 @@ from spacy_disambig.authoring.findings import Finding, Level, Mend, listing, quo
 from spacy_disambig.authoring.naming import new_aliases, renamings
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.scopes import Thing
-from spacy_disambig.authoring.wording import own_phrase, phrases_for, rivals_of
-
-_MOST_RENAMED = 50  # more identical things than this are surely meant, and trying a name for each is slow
+from spacy_disambig.authoring.wording import own_phrase, phrases_for
 
 
 class _Attempt(NamedTuple):
     """The phrase that comes nearest to singling a thing out."""
 
     phrase: str
-    rivals: list[Thing]
+    things: Sequence[Thing]  # that it may mean, which may include that thing
     is_offered: bool
 
 
 def check_reach(probe: Probe, things: Iterable[Thing]) -> Iterator[Finding]:
     """Namesakes that fare alike make one finding."""
     namesakes: dict[Hashable, dict[Thing, _Attempt]] = defaultdict(dict)
-    for thing in things:
+    for thing in probe.progress(things, "Singling out", "entities"):
         if own_phrase(probe, thing) is None:
             best = _best_attempt(probe, thing)
-            meets_a_rival = bool(probe.scopes.met(thing, chain(*best.rivals)))
+            meets_a_rival = probe.scopes.meets(thing, best.things)
             namesakes[probe.world.key_of(probe.entity(thing[0]).label), best.is_offered, meets_a_rival][thing] = best
-    return (_unreachable(probe, lost) for lost in namesakes.values())
+    return (_unreachable(probe, lost) for lost in probe.progress(namesakes.values(), "Trying mends", "findings"))
 
 
 def _best_attempt(probe: Probe, thing: Thing) -> _Attempt:
     """One whose rivals it never meets, if there is one; or else the one with the fewest, and those close at hand."""
-    attempts = []
+    attempts: dict[frozenset[str], _Attempt] = {}  # the first for each set of candidates
     for phrase in phrases_for(probe, thing):
         mention = probe.hear(phrase, thing)
-        if mention is not None and mention.status == "ambiguous" and not set(thing).isdisjoint(mention.entities):
-            attempts.append(_Attempt(phrase, [t for t in probe.things_among(mention.entities) if t != thing], True))
+        is_offered = (
+            mention is not None and mention.status == "ambiguous" and not set(thing).isdisjoint(mention.entities)
+        )
+        if mention is not None and is_offered and (ids := frozenset(mention.entities)) not in attempts:
+            attempts[ids] = _Attempt(phrase, probe.things_among(mention.entities), True)
+    if len(attempts) < 2:
+        return next(iter(attempts.values()), _Attempt(probe.entity(thing[0]).label, probe.taken_for(thing), False))
 
     def distance(attempt: _Attempt) -> tuple[bool, bool, int]:
-        are_apart = thing not in probe.scopes.neighbours([thing, *attempt.rivals])
-        return bool(probe.scopes.met(thing, chain(*attempt.rivals))), are_apart, len(attempt.rivals)
+        are_apart = thing not in probe.scopes.neighbours(attempt.things)
+        return probe.scopes.meets(thing, attempt.things), are_apart, len(attempt.things)
 
-    return min(attempts, key=distance, default=_Attempt(probe.entity(thing[0]).label, rivals_of(probe, thing), False))
+    return min(attempts.values(), key=distance)
 
 
 def _unreachable(probe: Probe, lost: dict[Thing, _Attempt]) -> Finding:
     ids, first = tuple(chain(*lost)), next(iter(lost.values()))
-    others = dict.fromkeys(key for attempt in lost.values() for key in chain(*attempt.rivals) if key not in ids)
-    rivals = probe.scopes.met(ids, others) or tuple(others)
+    lists = {id(attempt.things): attempt.things for attempt in lost.values()}.values()  # many share one
+    others = tuple(chain(*(thing for thing in dict.fromkeys(chain(*lists)) if thing not in lost)))
+    rivals = probe.scopes.met(ids, others) or others
     apart = f"from {listing(rivals)}" if rivals else "apart" if len(lost) > 1 else "from ordinary talk"
     outcome = "needs a question" if first.is_offered else "never offers it"
     message = f"No words tell {listing(ids)} {apart}: {quote(first.phrase)} {outcome}."
@@ -63,20 +67,15 @@ def _unreachable(probe: Probe, lost: dict[Thing, _Attempt]) -> Finding:
     return Finding("unreachable", level, ids[0], message, mend, ids, rivals, first.phrase)
 
 
-def check_twins(probe: Probe, thing: Thing) -> Iterator[Finding]:
-    if len(thing) == 1:
-        return
+def check_twins(probe: Probe, thing: Thing) -> Finding:
     label = probe.entity(thing[0]).label
-    mend = Mend("Give each a name of its own.")
-    if len(thing) <= _MOST_RENAMED:
-        mend = next(renamings(probe, [(entity_id,) for entity_id in thing]), mend)
+    mend = next(renamings(probe, [(entity_id,) for entity_id in thing]), Mend("Give each a name of its own."))
     message = f"{listing(thing)} are {quote(label)}, alike in every word, so any of them may be taken."
     if _are_individuals(probe, thing):
         mend = _unless("If they are one, merge them", mend)
-        yield Finding("duplicate", "warning", thing[0], message, mend, thing, phrase=label)
-    else:
-        mend = _unless("If any will do, leave them", mend)
-        yield Finding("identical", "note", thing[0], message, mend, thing, phrase=label)
+        return Finding("duplicate", "warning", thing[0], message, mend, thing, phrase=label)
+    mend = _unless("If any will do, leave them", mend)
+    return Finding("identical", "note", thing[0], message, mend, thing, phrase=label)
 
 
 def _unless(alternative: str, mend: Mend) -> Mend:

@@ -1,15 +1,12 @@
 """References that lead nowhere. The validator lets these pass, since each could be a free label."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator
-from difflib import get_close_matches
+from itertools import islice
 
 from spacy_disambig.authoring.findings import Edit, Finding, Mend, counted, quote
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.world.world import World
-
-_NEAR = 0.85
 
 
 def check_references(probe: Probe) -> Iterator[Finding]:
@@ -20,7 +17,7 @@ def check_references(probe: Probe) -> Iterator[Finding]:
         balance[use.path[-1]] += 1 if use.old in world.rows else -1
         if use.old is not None and use.old not in world.rows:
             uses[use.old].append(use)
-    for label, edits in uses.items():
+    for label, edits in probe.progress(uses.items(), "References", "labels"):
         if meant := _meant(probe, label, edits):
             mend = Mend(f"Write {quote(meant)}.", tuple(Edit(edit.path, label, meant) for edit in edits))
         elif "_" in label and balance[edits[0].path[-1]] > 0:
@@ -52,18 +49,17 @@ def _place(edit: Edit) -> str:
     return f"{key}.{field}" if section == "entities" else f"{section}[{key}].{field}"
 
 
-def ids_meant(world: World, label: str) -> Iterator[str]:
-    """The entity that has this label as its name, and ids that are a slip away. "room_12" is no slip for "room_1"."""
-    key = world.key_of(label)
-    named = [world.entities[row] for row in world.named(key)]
-    called = [entity.id for entity in named if world.key_of(entity.label) == key]
+def ids_meant(probe: Probe, label: str) -> Iterator[str]:
+    """The entity that has this label as its name, and ids that are a slip away."""
+    world, key = probe.world, probe.world.key_of(label)
+    named = (world.entities[row] for row in world.named(key))
+    called = list(islice((entity.id for entity in named if world.key_of(entity.label) == key), 2))
     yield from called if len(called) == 1 else ()
-    near = get_close_matches(label.lower(), world.rows, cutoff=_NEAR)
-    yield from (other for other in near if re.findall(r"\d+", other) == re.findall(r"\d+", label))
+    yield from probe.near_ids.to(label)
 
 
 def _meant(probe: Probe, label: str, uses: list[Edit]) -> str | None:
-    for other in ids_meant(probe.world, label):
+    for other in ids_meant(probe, label):
         edits = [Edit(use.path, label, other) for use in uses if use.path[0] == "entities"]
         if all(edit.path[1] != other for edit in edits) and probe.works(edits, lambda: True):  # it makes no cycle
             return other

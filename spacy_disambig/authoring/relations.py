@@ -1,9 +1,10 @@
 """Relations that load, but won't do what their author meant."""
 
-from collections.abc import Iterator
-from itertools import count
+from collections.abc import Callable, Iterator, Set
+from functools import cache
 
 from spacy_disambig.authoring.findings import Finding, Level, Mend, quote
+from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.references import ids_meant
 from spacy_disambig.errors import did_you_mean
 from spacy_disambig.lang.relation_nouns import Sense, nouns_of, senses_written, words_of
@@ -11,13 +12,17 @@ from spacy_disambig.linking.retrieval.relatives import pronouns_shown
 from spacy_disambig.world.reading.fields import read_relations
 from spacy_disambig.world.world import World
 
-_MOST_SUGGESTIONS = 50  # each one scans every id
 _NEAR = 0.85
 _PRONOUNS = ("he", "she")
 
 
-def check_relations(world: World) -> Iterator[Finding]:
-    suggestions, nouns = count(), set()
+def check_relations(probe: Probe) -> Iterator[Finding]:
+    world, nouns = probe.world, set()
+
+    @cache
+    def written(row: int) -> Set[tuple[str, int]]:
+        return {(sense.kind, other) for sense, other in world.relations.written(row)}
+
     for entity_id, row in world.rows.items():
         if not world.entities[row].relations:
             continue
@@ -25,8 +30,8 @@ def check_relations(world: World) -> Iterator[Finding]:
             place = f"{entity_id}.relations.{noun}"
             for other in ids:
                 if other not in world.rows:
-                    yield _dangling(world, place, entity_id, noun, other, next(suggestions) < _MOST_SUGGESTIONS)
-                elif problem := _contradiction(world, row, noun, world.rows[other]):
+                    yield _dangling(probe, place, entity_id, noun, other)
+                elif problem := _contradiction(world, row, noun, world.rows[other], written):
                     yield Finding(
                         "odd_relation", "warning", place, problem[0], Mend(problem[1]), (entity_id,), (other,)
                     )
@@ -37,9 +42,9 @@ def check_relations(world: World) -> Iterator[Finding]:
     yield from _without_gender(world)
 
 
-def _dangling(world: World, place: str, entity_id: str, noun: str, other: str, suggests: bool) -> Finding:
+def _dangling(probe: Probe, place: str, entity_id: str, noun: str, other: str) -> Finding:
     """Where no relation names an entity, the field may well be the author's own."""
-    meant = next(ids_meant(world, other), None) if suggests else None
+    world, meant = probe.world, next(ids_meant(probe, other), None)
     level: Level = "warning" if meant or world.relations.exist else "note"
     if meant:
         advice = f"Write {quote(meant)}."
@@ -51,7 +56,9 @@ def _dangling(world: World, place: str, entity_id: str, noun: str, other: str, s
     return Finding("dangling", level, place, message, Mend(advice), (entity_id,))
 
 
-def _contradiction(world: World, row: int, noun: str, other: int) -> tuple[str, str] | None:
+def _contradiction(
+    world: World, row: int, noun: str, other: int, written: Callable[[int], Set[tuple[str, int]]]
+) -> tuple[str, str] | None:
     """What is wrong, and what to do."""
     if other == row:
         return f"It is its own {quote(noun)}, which is ignored.", "Remove it, or name the other entity."
@@ -60,8 +67,7 @@ def _contradiction(world: World, row: int, noun: str, other: int) -> tuple[str, 
         if sense.pronoun and pronoun in _PRONOUNS and pronoun != sense.pronoun:
             problem = f"{name} has the pronoun {quote(pronoun or '')}, which does not suit {quote(noun)}."
             return problem, f"It reads as: its {noun} is {name}. Change the noun or the pronoun."
-        is_mutual = any(its.kind == sense.kind and named == row for its, named in world.relations.written(other))
-        if is_mutual and row < other and _is_one_way(world, sense):
+        if row < other and (sense.kind, row) in written(other) and _is_one_way(world, sense):
             problem = f"It and {name} are each other's {quote(noun)}."
             return problem, f"It reads as: its {noun} is {name}. Write a relation once, and remove the other."
     return None

@@ -29,6 +29,11 @@ class Scopes:
         scopes = self._scopes_of(ids)
         return tuple(other for other in others if not scopes.isdisjoint(self._scopes[other]))
 
+    def meets(self, thing: Thing, things: Iterable[Thing]) -> bool:
+        """Whether it is ever in a scope with another of these."""
+        scopes = self._scopes_of(thing)
+        return any(not scopes.isdisjoint(self._scopes[key]) for other in things if other != thing for key in other)
+
     def in_one_scope(self, things: Sequence[Thing]) -> list[Thing]:
         """Those that are ever in a scope with another of them."""
         sizes = Counter(scope for thing in things for scope in self._scopes_of(thing))
@@ -38,7 +43,7 @@ class Scopes:
         """Those that share both a realm and a scope with another of them, and are not namespaced."""
         realms: dict[Hashable, list[Thing]] = defaultdict(list)
         for thing in things:
-            outermost = [thing[0], *self.world.holders(self.world.rows[thing[0]])][-1]
+            outermost = (self.world.holders(self.world.rows[thing[0]]) or thing[:1])[-1]
             realms[outermost if outermost in self._realms else None].append(thing)
         groups = (group for group in realms.values() if not self.are_namespaced(group))
         return [thing for group in groups for thing in self.in_one_scope(group)]

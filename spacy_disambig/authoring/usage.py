@@ -80,7 +80,7 @@ class Usage:
         world = self.probe.world
         for label, place in self._locations.items():
             if label not in world.rows and not world.holds_things(label):
-                meant = next(ids_meant(world, label), None)
+                meant = next(ids_meant(self.probe, label), None)
                 advice = f"Write {quote(meant)}." if meant else "Write a place's id, or put entities there."
                 message = f"The location {quote(label)} is no entity's id, and nothing is in it, so it has no effect."
                 yield Finding("stray_location", "warning" if meant else "note", place, message, Mend(advice))

@@ -9,11 +9,13 @@ from spacy_disambig.dialogue.labels import called, label_entities
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.wording import fill, with_adjective
 from spacy_disambig.lang.words import content_words, split_words
+from spacy_disambig.mentions.chunker import DEEPEST_NESTING
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.world import World
 
 _MOST_NOUNS = 3  # of an entity's names, those that are tried with every adjective and place
 _MOST_TRAITS = 12
+_MOST_HOLDERS = DEEPEST_NESTING  # the nearest places and owners; of the others, only the outermost is tried
 _MOST_RIVALS = 5
 _MOST_DETAILS = 8  # words of a description
 
@@ -90,9 +92,11 @@ def _placed(name: str, entity: Entity, world: World) -> Iterator[str]:
     nested = name
     if entity.part_of is not None and world.profiles[world.rows[entity.part_of]].person:
         yield word("owner", owner=called(entity.part_of, world), name=name)
-    holders = [called(holder, world) for holder in world.holders(world.rows[entity.id])]
+    around = world.holders(world.rows[entity.id])
+    nearest, further = around[:_MOST_HOLDERS], around[_MOST_HOLDERS:]
+    holders = [called(holder, world) for holder in (*nearest, *further[-1:])]
     yield from (word("place", name=name, place=holder) for holder in holders)
-    for holder in holders:
+    for holder in holders[:_MOST_HOLDERS]:
         yield (nested := word("place", name=nested, place=holder))
     if len(holders) > 2:
         yield word("place", name=word("place", name=name, place=holders[0]), place=holders[-1])
@@ -100,7 +104,7 @@ def _placed(name: str, entity: Entity, world: World) -> Iterator[str]:
 
 def _as_an_option(probe: Probe, thing: Thing) -> Iterator[str]:
     """How a question would put it: "the guard with beard"."""
-    if rivals := rivals_of(probe, thing)[:_MOST_RIVALS]:
+    if rivals := list(islice((other for other in probe.taken_for(thing) if other != thing), _MOST_RIVALS)):
         label = label_entities([probe.world.rows[other[0]] for other in (thing, *rivals)], probe.world)[0]
         if not is_numbered(label, 0, probe.world):
             yield label
@@ -109,13 +113,3 @@ def _as_an_option(probe: Probe, thing: Thing) -> Iterator[str]:
 def is_numbered(label: str, position: int, world: World) -> bool:
     """Whether a question had nothing but its place in the list to tell this option by."""
     return label.endswith(world.language.questions["kind"].format(name="", kind=position + 1))
-
-
-def rivals_of(probe: Probe, thing: Thing) -> list[Thing]:
-    """What its label is taken for, or asked about with; and what else has that name."""
-    world, label = probe.world, probe.entity(thing[0]).label
-    namesakes = [world.entities[row].id for row in sorted(world.named(world.key_of(label)))]
-    mention = probe.hear(label, {*thing, *namesakes})
-    return [
-        other for other in probe.things_among([*(mention.entities if mention else ()), *namesakes]) if other != thing
-    ]

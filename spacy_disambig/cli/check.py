@@ -8,7 +8,6 @@ from typing import Annotated
 
 import typer
 from spacy.language import Language
-from tqdm import tqdm
 
 from spacy_disambig.authoring.check import check_world, faults_of, with_files
 from spacy_disambig.authoring.display import as_json, as_text, tally
@@ -72,15 +71,15 @@ def check(
 
 def _examine(nlp: Language, log: Log | None) -> tuple[list[Finding], str]:
     """The findings, and how much was looked at."""
-    probe, shows_progress = Probe(nlp), sys.stderr.isatty()
+    probe = Probe(nlp, shows_progress=sys.stderr.isatty())
     extent = counted(len(probe.kb), "entity", "entities")
     if log is None:
-        return check_world(probe, None, shows_progress), extent
+        return check_world(probe), extent
     usage = Usage(probe)
-    usage.read(tqdm(log, unit=" turns", disable=not shows_progress, leave=False))
+    usage.read(probe.progress(log, "Replaying the log", "turns"))
     extent += f", {counted(usage.turns, 'turn')}"
     extent += f", {counted(usage.unlinked, 'unlinked phrase')}" if usage.unlinked else ""
-    return check_world(probe, usage, shows_progress), extent
+    return check_world(probe, usage), extent
 
 
 def schema() -> None:
