@@ -1,8 +1,10 @@
 """Find the idiom that a word is part of. "In order to" is about no order, and "that rings a bell" about no bell."""
 
+from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import cached_property
+from operator import attrgetter
 from typing import TYPE_CHECKING, NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
@@ -46,8 +48,8 @@ class Idioms:
         idioms = self._by_word.get(word.lex.form)
         if idioms is None or word.marked_as_name or word.lex.role:
             return None
-        at = next((i for i, other in enumerate(words) if other.start == word.start), None)
-        if at is None:
+        at = bisect_left(words, word.start, key=attrgetter("start"))
+        if at == len(words) or words[at].start != word.start:
             return None
         # "Take a *quick* look".
         has_adjective = at > 1 and Pos.ADJECTIVE in words[at - 1].lex.tags and words[at - 2].lex.role in _DETERMINERS

@@ -13,6 +13,7 @@ from spacy_disambig.lang.spelling import fold, fold_except
 
 _VERB_TAGS = "vBSDGU"
 _SHORTEST_GUESS = 4  # letters
+_LONGEST_WORD = 64  # letters, in any lexicon
 _MOST_ATTACHED = 2
 
 
@@ -31,9 +32,8 @@ def analyse(text: str, language: Language, inflection: Inflection) -> Analysis:
     """A letter of the language's own may have been typed plain: "nino" is "niño", but "campana" is no "campaña"."""
     plain, letters = fold(text), language.grammar.own_letters
     forms = [fold_except(text, letters) if plain.isalpha() else plain, plain]
-    forms += (
-        plain[:i] + letter + plain[i + 1 :] for letter in letters for i in range(len(plain)) if plain[i] == fold(letter)
-    )
+    places = range(len(plain) if len(plain) <= _LONGEST_WORD else 0)
+    forms += (plain[:i] + letter + plain[i + 1 :] for letter in letters for i in places if plain[i] == fold(letter))
     analyser = _Analyser(language, inflection)
     found = [analysis for form in dict.fromkeys(forms) if (analysis := analyser.read(form))]
     best = min(found, key=lambda analysis: not analysis.tags) if found else analyser.guess(plain)

@@ -21,7 +21,7 @@ MARKS = frozenset({Role.STOP, Role.COMMA, Role.PAUSE})  # the roles of punctuati
 _LETTERS = rf"[^\W_]+(?:[{SIGNS}\u00ad\u200b-\u200d][^\W_]*|(?<=\d)(?:\.(?=\d)|,(?=\d{{3}}\b))[^\W_]+)*"
 # The space before; then a word and its tail ("guards'", "50%"), or else a mark.
 _TOKEN = re.compile(rf"(\s*?)(?:({_LETTERS}(?:[{APOSTROPHES}]{_LETTERS})*)((?<=[sS])['’]|(?<=\d) ?[%°])?|(\n\s*\n|\S))")
-_CLITIC = re.compile(rf"(.+)[{APOSTROPHES}](\w+)", re.DOTALL)
+_CLITIC = re.compile(rf"(.+)[{APOSTROPHES}](\w{{1,20}})", re.DOTALL)  # bounded, since one apostrophe is a letter too
 _NUMBER = re.compile(r"([0-9]+)([a-z]*)")
 _RAISED = ("º", "ª")
 _JOINERS = frozenset("-_./‐‑")

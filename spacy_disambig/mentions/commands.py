@@ -3,10 +3,10 @@
 This follows the lookup of the phrases, since only the world can say whether "light lamp" begins with a verb.
 """
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby, islice, takewhile
+from itertools import groupby
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
@@ -103,7 +103,7 @@ class _Reader(Sentence):
 
     def words_between(self, start: int, end: int) -> list[Word]:
         first = bisect_right(self.tokens, start, key=lambda token: token.words[-1].end)
-        tokens = takewhile(lambda token: token.words[0].start < end, islice(self.tokens, first, None))
+        tokens = self.tokens[first : bisect_left(self.tokens, end, first, key=lambda token: token.words[0].start)]
         return [word for token in tokens for word in token.words if start <= word.start < end]
 
     def is_name(self, offset: int) -> bool:

@@ -1,6 +1,10 @@
 """What the chunker hands to the matcher."""
 
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import islice
+from operator import attrgetter
 from typing import Any, NamedTuple
 
 from spacy_disambig.lang.flags import Role
@@ -8,6 +12,8 @@ from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.types import OBJECT, Argument
 
 POINTING = (Role.DEFINITE, Role.DEMONSTRATIVE)  # determiners
+_OPENING = 60  # words and marks
+_START = attrgetter("start")
 
 
 class Proposal(NamedTuple):
@@ -34,7 +40,25 @@ class Clause:
     @property
     def first(self) -> Word:
         """Its words begin with the full stop of the sentence before."""
-        return next((word for word in self.words if not is_mark(word)), self.words[0])
+        return next((word for word in self.opening if not is_mark(word)), self.words[0])
+
+    # A clause may have thousands of phrases, so none of them may search the whole of it.
+
+    @property
+    def opening(self) -> Iterator[Word]:
+        """Enough words to show how it begins."""
+        return islice(self.words, _OPENING)
+
+    def words_between(self, start: int, end: int) -> list[Word]:
+        """Those that begin at or after `start`, and before `end`."""
+        return self.words[bisect_left(self.words, start, key=_START) : bisect_left(self.words, end, key=_START)]
+
+    def words_from(self, start: int) -> Iterator[Word]:
+        return map(self.words.__getitem__, range(bisect_left(self.words, start, key=_START), len(self.words)))
+
+    def words_before(self, start: int) -> Iterator[Word]:
+        """The nearest first."""
+        return map(self.words.__getitem__, reversed(range(bisect_left(self.words, start, key=_START))))
 
 
 @dataclass(slots=True)

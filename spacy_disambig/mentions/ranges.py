@@ -68,10 +68,10 @@ def ranges_in(text: str, language: Language) -> list[Range]:
 
 def without_ranges(chunked: Chunked, ranges: Sequence[Range], world: World) -> Chunked:
     """The turn chunked with spaces in their place, so that every other word keeps its offsets."""
-    text = chunked.text
+    characters = list(chunked.text)
     for found in ranges:
-        text = text[: found.start] + " " * (found.end - found.start) + text[found.end :]
-    return find_phrases(text, world.vocabulary, world.language, chunked.hints)
+        characters[found.start : found.end] = " " * (found.end - found.start)
+    return find_phrases("".join(characters), world.vocabulary, world.language, chunked.hints)
 
 
 @cache
@@ -143,7 +143,7 @@ class _Reader:
             value = cardinals.get(self.form(end + joins)) if is_spelt else None
             is_next_place = value is not None and (not part or (part % 100 == 0 or (part % 10 == 0 and value < 10)))
             if form in multipliers and (len(form) > 1 or end > i):
-                part = (part or 1) * multipliers[form]
+                part = (part or 1.0) * float(multipliers[form])  # a float, which can't grow without end
                 total, part = (total + part, 0.0) if multipliers[form] > 100 else (total, part)
             elif value is not None and is_next_place and (value < 100 or not part):
                 part, end = (part or 0) + value, end + joins

@@ -9,7 +9,7 @@ from spacy_disambig.world.vocabulary import Vocabulary
 
 
 def spell_out(words: list[Word], vocabulary: Vocabulary, language: Language) -> list[Word]:
-    actions = language.actions
+    actions, words = language.actions, words[:]
     for i, word in enumerate(words):
         form = word.lex.form
         if form in actions.abbreviations and _is_compass_point(words, i, vocabulary, language):
@@ -18,7 +18,7 @@ def spell_out(words: list[Word], vocabulary: Vocabulary, language: Language) -> 
             lex = replace(word.lex, role=Role.FILLER)
         else:
             continue
-        words = [*words[:i], replace(word, lex=lex), *words[i + 1 :]]
+        words[i] = replace(word, lex=lex)
     return words
 
 
