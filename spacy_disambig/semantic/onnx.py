@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from spacy_disambig.errors import DisambigError, install_advice
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+DEFAULT_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"  # the cosines that link or ask were chosen for it
 
 _LIBRARIES = ("onnxruntime", "tokenizers", "huggingface_hub")
 _TOKENIZER = "tokenizer.json"
@@ -84,11 +85,15 @@ def _find_files(folder: Path) -> tuple[Path, Path]:
 def _download(model: str, file: str) -> Path:
     """A file that was fetched before is used as it is, with no request."""
     os.environ["HF_HUB_DISABLE_TELEMETRY"] = "1"
-    import huggingface_hub
+    import huggingface_hub.constants
 
+    huggingface_hub.constants.HF_HUB_DISABLE_TELEMETRY = True  # the variable is read only at the first import
+    revision = DEFAULT_REVISION if model == DEFAULT_MODEL else None
     try:
-        cached = huggingface_hub.try_to_load_from_cache(model, file)
-        return Path(cached if isinstance(cached, str) else huggingface_hub.hf_hub_download(model, file))
+        cached = huggingface_hub.try_to_load_from_cache(model, file, revision=revision)
+        return Path(
+            cached if isinstance(cached, str) else huggingface_hub.hf_hub_download(model, file, revision=revision)
+        )
     except Exception as error:  # the hub's own errors, those of its HTTP client, and those of the disk
         raise DisambigError(
             f'"{model}" is not a folder, and its {file} can\'t be fetched from the Hugging Face hub: '

@@ -124,6 +124,30 @@ def test_a_fresh_process_loads_the_vectors_and_stays_offline(semantic_town, tmp_
     assert telemetry_off == ["1", "1"]
 
 
+@pytest.mark.parametrize(("model", "revision"), [(onnx.DEFAULT_MODEL, onnx.DEFAULT_REVISION), ("own/model", None)])
+def test_a_download_is_pinned_and_sends_no_telemetry(model, revision, monkeypatch, tmp_path):
+    """The hub's library is imported already, with its telemetry on, and its cache is empty."""
+    hub = pytest.importorskip("huggingface_hub")
+    monkeypatch.setenv("HF_HUB_DISABLE_TELEMETRY", "0")
+    monkeypatch.setattr(hub.constants, "HF_HUB_DISABLE_TELEMETRY", False)
+    monkeypatch.setattr(hub.constants, "HF_HUB_CACHE", str(tmp_path))
+    monkeypatch.setattr("huggingface_hub.utils._headers.is_torch_available", lambda: True)
+    requests = []
+
+    def download(name, file, revision=None):
+        requests.append((revision, "torch" in hub.utils.build_hf_headers(token=False)["user-agent"]))
+        return file
+
+    download(model, "before")
+    monkeypatch.setattr(hub, "hf_hub_download", download)
+    onnx._download(model, "tokenizer.json")
+    assert requests == [(None, True), (revision, False)]
+
+
+def test_the_cache_serves_the_pinned_revision(library):
+    assert onnx._download(onnx.DEFAULT_MODEL, "tokenizer.json").parent.name == onnx.DEFAULT_REVISION
+
+
 def test_a_turn_encodes_only_what_is_said(library, encoded):
     Dialogue(library)("the one with sausage", pending=DISHES)
     assert set(encoded) <= {"sausage"}
