@@ -5,6 +5,7 @@ from dataclasses import dataclass, field, replace
 from spacy_disambig.dialogue.exchange import outcome_of, settle
 from spacy_disambig.dialogue.relations import with_relatives
 from spacy_disambig.dialogue.replies.indirect import decide_by_lead
+from spacy_disambig.dialogue.replies.intent import LONGEST_REPLY
 from spacy_disambig.dialogue.replies.linked import with_links
 from spacy_disambig.dialogue.replies.negation import refuses, takes_back
 from spacy_disambig.dialogue.replies.question import OFFERED, OpenQuestion, Reply, is_picked
@@ -20,6 +21,7 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.listing import LISTED, Scored, count, listed
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.offsets import covering
 from spacy_disambig.mentions.phrase import Frame, Phrase
 from spacy_disambig.types import Mention, Option
 
@@ -74,7 +76,7 @@ class Answering:
             reply = self.adapter.read_description(reply, self.chunked, self.spans, question)
         # People do answer the next question before it is asked.
         is_elsewhere = reply is None or (exchange.is_statement and not question.has_any(reply.table))
-        for i, slot in enumerate(exchange.slots) if is_elsewhere else ():
+        for i, slot in enumerate(exchange.slots) if is_elsewhere and len(self.chunked.words) <= LONGEST_REPLY else ():
             if slot.mention.options and (i > exchange.latest or (slot.is_bound and i != exchange.latest)):
                 early = self.read_reply(later := self.question((), slot.pool, exchange.text, exchange.verb))
                 if early is not None and early.explained and later.has_any(early.table):
@@ -186,7 +188,7 @@ class Answering:
         if answer is None or not self.says_nothing_new(exchange, mentions, others):
             return None
         index = exchange.latest
-        for mention in others:  # it may settle the later questions too
+        for mention in others[:LONGEST_REPLY]:  # it may settle the later questions too
             for i, slot in enumerate(exchange.slots):
                 if i != index and slot.mention.options and set(mention.entities) <= set(slot.mention.entities):
                     exchange = self.record(exchange, i, replace(mention, basis="answer"))
@@ -202,7 +204,8 @@ class Answering:
             return False
         said = {word.lex.root for word in split_words(exchange.text, language)}
         said |= language.replies["wishing"] | language.replies["choosing"]
-        outside = [word for word in self.chunked.words if not any(m.start <= word.start < m.end for m in mentions)]
+        is_mentioned = covering(mentions)
+        outside = [word for word in self.chunked.words if not is_mentioned(word.start)]
         added = [word for word in outside if word.lex.root not in said]
         if refuses(added, language):
             return False

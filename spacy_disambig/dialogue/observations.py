@@ -209,9 +209,8 @@ def observe_entity(row: int, doubt: float, span: Span, situation: Discourse) -> 
             place=world.is_place(row),
             is_here=key == situation.location,
             stack=(entity.quantity or 0) > 1,
-            is_called=profile.person and any(key == called for called, _ in situation.participants.vocatives),
-            named_later=profile.person
-            and any(key == other and at.start > span.start for other, at in situation.participants.named),
+            is_called=profile.person and key in situation.participants.hailed,
+            named_later=profile.person and situation.participants.last_named_at.get(key, -1) > span.start,
             is_addressee=key == situation.addressee,
         ),
     )

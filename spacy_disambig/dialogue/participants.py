@@ -141,8 +141,16 @@ class Participants:
         return [(entity, span) for entity, span in self.named if self.is_vocative(span)]
 
     @lazy
+    def hailed(self) -> set[str]:
+        return {entity for entity, _ in self.vocatives}
+
+    @lazy
+    def last_named_at(self) -> dict[str, int]:
+        return {entity: span.start for entity, span in self.named}
+
+    @lazy
     def spoken_of(self) -> set[str]:
-        return {entity for entity, _ in self.named}.difference(entity for entity, _ in self.vocatives)
+        return {entity for entity, _ in self.named} - self.hailed
 
     def is_vocative(self, span: Span) -> bool:
         """It stands apart from its sentence: "Elena, come here", "hi Elena", "how are you Elena?"."""

@@ -1,5 +1,6 @@
 """Pick from what was just listed. After "we have a kettle and a teapot", "the second one" is read as a reply."""
 
+from bisect import bisect_right
 from collections import defaultdict
 from operator import attrgetter
 from typing import NamedTuple
@@ -14,6 +15,7 @@ from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.offsets import covering
 from spacy_disambig.mentions.phrase import POINTING, Clause, Phrase
 from spacy_disambig.types import Mention, Option
 
@@ -63,11 +65,12 @@ def with_bare_picks(chunked: Chunked, situation: Situation) -> list[Span]:
     is_just_named = is_just_named and (situation.is_scoped or not situation.is_open_ended)
     if not (is_just_named or _choices(situation)) or situation.language.is_bare:
         return spans
+    is_taken = covering(spans)
     found = (
         _bare_pick(word, clause, chunked, situation)
         for clause in chunked.clauses
         for word in clause.words
-        if word.lex.role in _BARE and not any(span.start <= word.start < span.end for span in spans)
+        if word.lex.role in _BARE and not is_taken(word.start)
     )
     return sorted([*spans, *added], key=attrgetter("start")) if (added := list(filter(None, found))) else spans
 
@@ -97,7 +100,8 @@ def _as_span(word: Word, start: int, clause: Clause, chunked: Chunked) -> Span:
     phrase = Phrase(clause, start, word.end, proform=word, other=role == Role.OTHER)
     phrase.quantifier = role if role == Role.BOTH else ""
     phrase.determiner = Role.DEFINITE if start < word.start else ""
-    frame = next((frame for frame in reversed(chunked.frames) if frame.start <= start <= frame.end + 1), None)
+    at = bisect_right(chunked.frames, start, key=attrgetter("start"))
+    frame = chunked.frames[at - 1] if at and start <= chunked.frames[at - 1].end + 1 else None
     return Span(
         phrase, start, word.end, [], word, open=role == Role.PROFORM, frame=frame, role="object" if frame else ""
     )
@@ -113,7 +117,7 @@ def pick(span: Span, situation: Situation) -> Span | None:
         return None
     world, scope = situation.world, situation.scope
     pool = Table.of(world, [row for row in world.rows_of(choices) if scope is None or row in scope], OFFERED)
-    words = [word for word in phrase.clause.words if span.start <= word.start < span.end]
+    words = phrase.clause.words_between(span.start, span.end)
     count = len(choices) if is_all else _size_of_whole(span)
     if count is not None:  # "both", "those two", "all three"
         table, is_plural = pool if count == len(choices) else EMPTY, True

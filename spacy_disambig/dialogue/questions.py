@@ -15,6 +15,7 @@ from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.world import World
 
 MOST_OPTIONS = 6
+_DEEPEST = 12  # places within places that a question may be about, besides the nearest
 _MOST_VALUES = 16  # of one aspect, such as the sizes of a shoe. They are short
 
 
@@ -144,6 +145,8 @@ def _aspects(row: int, world: World, speaker: str | None) -> Iterator[tuple[str,
 
     holders = world.holders(row)
     for depth, holder in enumerate(reversed(holders)):
+        if depth >= _DEEPEST and holder != holders[0]:
+            continue
         is_owner = holder in world.rows and world.profiles[world.rows[holder]].person
         is_carried = is_carried_by(holder, row, world)
         if holder == speaker and templates["carried_by_you"]:

@@ -5,7 +5,7 @@ Whether one says which thing is meant, or what to do with it, is for linking/rea
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from itertools import islice, pairwise
+from itertools import pairwise
 from math import inf, nextafter
 from typing import NamedTuple
 
@@ -18,7 +18,6 @@ from spacy_disambig.lang.words import is_article, lexeme, split_words
 from spacy_disambig.mentions.chunker import Chunked, find_phrases
 from spacy_disambig.world.world import World
 
-_MOST_RANGES = 20  # in a turn, which keeps its cost linear in its length
 _ABOUT = 0.15  # "around $100" reaches this share either way
 _OPPOSITE = {"below": "at_least", "at_least": "below", "above": "at_most", "at_most": "above"}
 
@@ -61,9 +60,10 @@ def find_ranges(chunked: Chunked, language: Language) -> list[Range]:
 
 def ranges_in(text: str, language: Language) -> list[Range]:
     """Alternatives are left out, since neither holds alone: "under $20 or over $100"."""
-    ranges = list(islice(_Reader(text, language).read(), _MOST_RANGES))
+    ranges = list(_Reader(text, language).read())
     pairs = [pair for pair in pairwise(ranges) if fold(text[pair[0].end : pair[1].start]) in language.replies["or"]]
-    return [found for found in ranges if not any(found in pair for pair in pairs)]
+    alternatives = {found.start for pair in pairs for found in pair}
+    return [found for found in ranges if found.start not in alternatives]
 
 
 def without_ranges(chunked: Chunked, ranges: Sequence[Range], world: World) -> Chunked:

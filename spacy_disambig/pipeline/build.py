@@ -17,6 +17,7 @@ from spacy_disambig.pipeline.given import ENTS, check_spans
 from spacy_disambig.pipeline.kb import WorldKB, set_semantic
 from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.ranker import DEFAULT_SPANS_KEY, Ranker, check_spans_key, check_threshold
+from spacy_disambig.pipeline.tokens import keep_long_runs_whole
 from spacy_disambig.semantic.encoders import Semantic
 from spacy_disambig.types import Policy
 from spacy_disambig.world.reading.gathering import WorldSource
@@ -64,7 +65,7 @@ def build(
     language = world.world.language if isinstance(world, WorldKB) else None if lang is None else choose_language(lang)
     if isinstance(world, WorldKB) and lang is not None and choose_language(lang) is not language:
         raise DisambigError("lang: this WorldKB has another language already. Leave out `lang`.")
-    nlp = _blank(language or choose_language("en")) if nlp is None else nlp
+    nlp = keep_long_runs_whole(_blank(language or choose_language("en"))) if nlp is None else nlp
     if not isinstance(nlp, Language):
         raise DisambigError(f"nlp: expected a pipeline, found {describe_value(nlp)}. Load it with spacy.load().")
     if world is None:

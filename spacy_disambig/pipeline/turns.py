@@ -20,6 +20,7 @@ from spacy_disambig.pipeline.notes import put_work
 from spacy_disambig.pipeline.phrases import Phrases
 from spacy_disambig.pipeline.ranker import Ranker
 from spacy_disambig.pipeline.record import write_record
+from spacy_disambig.pipeline.tokens import make_doc
 from spacy_disambig.types import Json
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -58,7 +59,7 @@ class Runner:
                 doc = self.nlp(doc, disable=[name for name, _ in self._pipeline[self._start :]])
             return self.finish(doc, work)
         text, given = self._check_text(text), read_context(context)
-        outcome, doc = self._resolve(text, given, work), self.nlp.make_doc(text)
+        outcome, doc = self._resolve(text, given, work), make_doc(self.nlp, text)
         write_outcome(doc, outcome, self.ranker.spans_key, context=given)
         return doc, outcome
 
@@ -67,7 +68,7 @@ class Runner:
         return self._resolve(self._check_text(text), read_context(context), work)
 
     def make_doc(self, text: str, context: Any) -> Doc:
-        doc = self.nlp.make_doc(self._check_text(text))
+        doc = make_doc(self.nlp, self._check_text(text))
         write_record(doc, context=read_context(context))
         return doc
 

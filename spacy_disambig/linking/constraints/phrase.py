@@ -38,7 +38,7 @@ def other_gender(table: Table, span: Span, setting: Setting) -> Mask | None:
         shows_gender = head.lex.role == Role.PROFORM and (head.lex.number or head.lex.gender == FEMININE)
         is_held = head.lex.gender and shows_gender
         return table.mask(lambda row: not may_be(head.lex.gender, row), _DISAGREES) if is_held else None
-    opening = (word.lex for word in phrase.clause.words if word.start == phrase.start)
+    opening = (word.lex for word in phrase.clause.words_between(phrase.start, phrase.start + 1))
     article = next((lex for lex in opening if lex.gender and lex.role), None)
     is_a_woman = article is not None and article.gender == FEMININE and genders.is_common(head.key)  # "la guardia"
     return table.mask(lambda row: is_of_other_gender(head, row) or (is_a_woman and row.pronoun == "he"), _OTHER_GENDER)

@@ -88,7 +88,7 @@ def _of_the_phrase(table: Table, span: Span, situation: Situation) -> dict[str, 
     places, head, attributes = set(situation.places), span.head, situation.world.vocabulary.attributes
     # "I open the coffin" is as good as a command.
     is_own_act = situation.language.pronouns.get(clause.first.lex.form) == "speaker" and any(
-        word.lex.form == clause.verb for word in clause.words
+        word.lex.form == clause.verb for word in clause.opening
     )
     return {
         "wide_scope": scope is None or len(scope) > SMALL_SCOPE,

@@ -1,7 +1,10 @@
 """Tell each span which verb takes it, and let the verb settle how the words around it are read."""
 
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from operator import attrgetter
 
 from spacy_disambig.lang.actions import OPEN, UNLOCK, defaults
 from spacy_disambig.linking.comparison.closeness import closest, explains_all, named_beyond_doubt
@@ -18,8 +21,11 @@ from spacy_disambig.linking.table.table import EMPTY
 from spacy_disambig.mentions.actions import direction_of
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.commands import read_commands
+from spacy_disambig.mentions.offsets import covering
 from spacy_disambig.mentions.phrase import Frame
 from spacy_disambig.types import OBJECT
+
+_END = attrgetter("end")
 
 
 def with_commands(chunked: Chunked, spans: list[Span], setting: Setting) -> tuple[Chunked, list[Span]]:
@@ -37,7 +43,8 @@ def with_commands(chunked: Chunked, spans: list[Span], setting: Setting) -> tupl
         if i and spans[i].phrase.attaches and _is_apart(spans[i - 1], spans[i], setting):
             spans[i] = spans[i]._replace(phrase=replace(spans[i].phrase, attaches=False))
     if going := [frame for frame in frames if frame.direction]:
-        spans = [_as_direction(span, going, setting) for span in spans]
+        is_going = covering(going)
+        spans = [_as_direction(span, setting) if is_going(span.start) else span for span in spans]
     if len(frames) > 1 and setting.may_conceal:
         _note_opened(frames, spans)
     return replace(chunked, frames=frames), spans
@@ -47,7 +54,8 @@ def with_frames(spans: list[Span], taken: Sequence[Span]) -> list[Span]:
     """A span that was read afresh, as "the smith's daughter" is, plays the part of the first that it covers."""
 
     def restore(span: Span) -> Span:
-        old = next((other for other in taken if span.start < other.end <= span.end), None)
+        at = bisect_right(taken, span.start, key=_END)
+        old = taken[at] if at < len(taken) and taken[at].end <= span.end else None
         return span if old is None else span._replace(frame=old.frame, role=old.role)
 
     return [
@@ -87,10 +95,9 @@ def _is_apart(outer: Span, inner: Span, setting: Setting) -> bool:
     return not join(setting.world, outer.table, RELATIONS[link], closest(inner.table))
 
 
-def _as_direction(span: Span, going: list[Frame], setting: Setting) -> Span:
+def _as_direction(span: Span, setting: Setting) -> Span:
     """ "Go north" is not about the north door. An exit may be called just that, though."""
-    is_said = any(frame.start <= span.start < frame.end for frame in going)
-    if not (is_said and direction_of(span.words, setting.language)) or any(match.whole for match in span.table.matches):
+    if not direction_of(span.words, setting.language) or any(match.whole for match in span.table.matches):
         return span
     return span._replace(table=EMPTY, words=[], head=None, phrase=replace(span.phrase, words=[]))
 
@@ -98,9 +105,13 @@ def _as_direction(span: Span, going: list[Frame], setting: Setting) -> Span:
 def _note_opened(frames: list[Frame], spans: list[Span]) -> None:
     """In "open the box and take the coin", the coin will be within reach, unless the box stays locked."""
     opened, unlocked, named, opens_pronoun = frozenset[int](), frozenset[int](), EMPTY, False
+    objects = defaultdict(list)  # by their frame's `id`
+    for span in spans:
+        if span.role == OBJECT:
+            objects[id(span.frame)].append(span)
     for frame in frames:
         frame.opened, frame.after_open_it = opened, opens_pronoun
-        for span in (span for span in spans if span.frame is frame and span.role == OBJECT):
+        for span in objects[id(frame)]:
             named = named if span.phrase.pronoun else closest(span.table)
             if frame.negated or frame.action not in (OPEN, UNLOCK) or named.size > LISTED:
                 continue

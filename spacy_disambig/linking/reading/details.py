@@ -17,6 +17,7 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.holding import HELD
 
 _WHEREABOUTS = Code("whereabouts", "the words say where something else is", is_near_miss=False)
+_MOST_REMARKS = 32  # each further one would copy them all, so the rest stand on their own
 
 
 def gather_details(spans: list[Span], text: str, setting: Setting) -> list[Span]:
@@ -24,6 +25,8 @@ def gather_details(spans: list[Span], text: str, setting: Setting) -> list[Span]
     subject: int | None = None
     for i, span in enumerate(spans):
         if subject is not None and spans[subject].phrase.clause.sentence != span.phrase.clause.sentence:
+            subject = None
+        if subject is not None and len(spans[subject].remarks) >= _MOST_REMARKS:
             subject = None
         if span.phrase.link == HELD and (held := _held_by(spans, i, subject)) is not None:
             spans[held], span = attach_holder(spans[held], span, text, setting)

@@ -68,7 +68,7 @@ def _ends_in_result(words: list[Word], noun: Word, phrase: Phrase, found: Table,
     if last is noun or not describes or words[-2].lex.role or last.key in language.contrasts:
         return False
     # Speech has no question marks: "está la puerta abierta".
-    opener = next((word for word in clause.words if word.lex.role not in _BEFORE_A_QUESTION), last).lex
+    opener = next((word for word in clause.opening if word.lex.role not in _BEFORE_A_QUESTION), last).lex
     is_state_asked = opener.role == Role.BE and opener.form in language.grammar.resulting
     is_said_of_it = (
         clause.verb in language.grammar.resulting

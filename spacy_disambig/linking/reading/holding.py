@@ -22,6 +22,8 @@ from spacy_disambig.world.reach import Link
 
 _IS_HELD_BY: Relation = ((Link.HOLDERS, Link.ITSELF),)
 
+_FURTHEST_VERB = 200  # characters after its subject
+
 
 def holder_called(pronoun: Word, setting: Setting) -> str | None:
     """ "You" is the speaker where nobody else is addressed: our questions say so, and people repeat their words."""
@@ -73,13 +75,13 @@ def attach_holder(outer: Span, inner: Span, text: str, setting: Setting) -> tupl
 
 def read_ground(spans: list[Span], text: str, setting: Setting) -> list[Span]:
     """ "The sword on the floor" is one that nobody holds. In "drop the sword on the floor", that is where it goes."""
-    ground = setting.language.actions.ground
+    ground, spans = setting.language.actions.ground, spans[:]
     for i, inner in enumerate(spans):
         words = inner.phrase.words
         if i and len(words) == 1 and words[0].key in ground and _says_where_it_lies(spans[i - 1], inner, setting):
             outer = _lying(spans[i - 1], text[inner.link_start : inner.phrase.end], setting)
             absorbed = inner._replace(table=EMPTY, absorbed=True, phrase=replace(inner.phrase, link=""))
-            spans = [*spans[: i - 1], outer._replace(end=inner.phrase.end), absorbed, *spans[i + 1 :]]
+            spans[i - 1], spans[i] = outer._replace(end=inner.phrase.end), absorbed
     return spans
 
 
@@ -120,7 +122,7 @@ def _holders(inner: Span, setting: Setting) -> Table:
 def _words_of_clause(holder: Span, cues: Set[str]) -> list[Word]:
     """From its link to its verb, which may follow it."""
     phrase = holder.phrase
-    words = [word for word in phrase.clause.words if word.start >= phrase.link_start]
+    words = phrase.clause.words_between(phrase.link_start, phrase.end + _FURTHEST_VERB)
     count = sum(word.start < phrase.end for word in words)
     for i, word in enumerate(words[count:], count):
         if word.lex.form in cues or word.key in cues:

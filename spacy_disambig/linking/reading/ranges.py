@@ -4,8 +4,11 @@ The turn is read with the range left out, so it narrows a span however that was 
 put back, and its words are read as any others: "the key under 2 books", "keep the oven below 200".
 """
 
+from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import replace
+from itertools import groupby, islice
+from operator import attrgetter
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import is_mark
@@ -18,24 +21,33 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.mentions.chunker import DEEPEST_NESTING, Chunked
+from spacy_disambig.mentions.offsets import covering
 from spacy_disambig.mentions.ranges import Range, find_ranges, without_ranges
 from spacy_disambig.world.keys import ATTRIBUTE, MEASURE
 
 Reading = tuple[Chunked, list[Span]]
 
+_MOST_IN_CLAUSE = 32  # ranges; any more are read as plain words
+_NEAR = 12  # spans
+_FURTHEST = 200  # characters between a range and its span
+
 
 def read_with_ranges(chunked: Chunked, setting: Setting, read: Callable[[Chunked, Setting], Reading]) -> Reading:
     """As `read(chunked, setting)`, with each range held against the span that it is about."""
     plain = read(chunked, setting)
-    ranges = find_ranges(chunked, setting.language)
-    ranges = [said for said in ranges if not _is_part_of_a_name(said, *plain)]
+    ranges = _first_of_each_clause(find_ranges(chunked, setting.language), chunked)
+    if ranges and chunked.hints.given:
+        is_given = covering(chunked.hints.given)
+        ranges = [said for said in ranges if not any(map(is_given, range(said.start, said.end)))]
+    ranges = [said for said in ranges if not _is_part_of_a_name(said, plain[1])]
     while ranges:
         rest, spans = read(without_ranges(chunked, ranges, setting.world), setting)
         rest = replace(rest, text=chunked.text)
         used = []
         for said in ranges:
             if narrowed := _narrow(said, rest, spans, setting):
-                spans = [narrowed.get(i, span) for i, span in enumerate(spans)]
+                for i, span in narrowed.items():
+                    spans[i] = span
                 used.append(said)
         if used == ranges:
             return rest, spans
@@ -43,12 +55,25 @@ def read_with_ranges(chunked: Chunked, setting: Setting, read: Callable[[Chunked
     return plain
 
 
-def _is_part_of_a_name(said: Range, chunked: Chunked, spans: list[Span]) -> bool:
+def _first_of_each_clause(ranges: list[Range], chunked: Chunked) -> list[Range]:
+    """Each range costs as much as its clause is long."""
+    if len(ranges) <= _MOST_IN_CLAUSE:
+        return ranges
+    starts = [clause.words[0].start for clause in chunked.clauses]
+    by_clause = groupby(ranges, lambda said: bisect_right(starts, said.start))
+    return [said for _, own in by_clause for said in islice(own, _MOST_IN_CLAUSE)]
+
+
+def _around(said: Range, spans: list[Span]) -> range:
+    """The positions of the spans that are near enough to matter."""
+    at = bisect_right(spans, said.start, key=attrgetter("start"))
+    return range(max(at - _NEAR, 0), min(at + _NEAR, len(spans)))
+
+
+def _is_part_of_a_name(said: Range, spans: list[Span]) -> bool:
     """ "The Under 12 Football", "the $25 gift card"; and "the 2 kg flour", where the words fit as they are."""
-    if any(given.start < said.end and said.start < given.end for given in chunked.hints.given):
-        return True
     text = said.text.casefold()
-    for span in spans:
+    for span in map(spans.__getitem__, _around(said, spans)):
         keys = [word.key for word in span.words if said.start <= word.start < said.end]
         if not keys:
             continue
@@ -84,15 +109,17 @@ def _narrow(said: Range, chunked: Chunked, spans: list[Span], setting: Setting) 
 def _hosts(said: Range, chunked: Chunked, spans: list[Span], setting: Setting) -> Iterator[int]:
     """The spans that it may be about, the likeliest first."""
     text, language = chunked.text, setting.language
-    for i, span in enumerate(spans):
+    near = [(i, spans[i]) for i in _around(said, spans)]
+    near = [(i, span) for i, span in near if span.start - _FURTHEST < said.end and said.start < span.end + _FURTHEST]
+    for i, span in near:
         noun = span.head or (span.words[0] if span.words else None)
         opens = said.end <= span.start and text[said.end : span.start].isspace() and not span.phrase.determiner
-        is_first = not any(other.end <= said.start and not text[other.end : said.start].strip() for other in spans)
-        if noun and (span.start < said.start < span.end or (opens and is_first and not said.tie)):
+        is_first = opens and not any(o.end <= said.start and not text[o.end : said.start].strip() for _, o in near)
+        if noun and (span.start < said.start < span.end or (is_first and not said.tie)):
             if said.end <= noun.start or said.unit:  # "the $749 vacuum", but not "the sluice over 2 gate"
                 yield from [i] if not said.is_bare else ()
             return
-    before = [i for i, span in enumerate(spans) if span.phrase.end <= said.start and not span.phrase.pronoun]
+    before = [i for i, span in near if span.phrase.end <= said.start and not span.phrase.pronoun]
     if not before:
         return
     i = before[-1]

@@ -57,7 +57,7 @@ def _opens_command(phrase: Phrase) -> bool:
     """Nothing but a conjunction or a filler stands between it and the start of its clause."""
     if phrase.determiner or phrase.owner or phrase.count is not None or phrase.clause.prose:
         return False
-    before = (word for word in phrase.clause.words if not is_mark(word) and word.lex.role not in _BEFORE_VERB)
+    before = (word for word in phrase.clause.opening if not is_mark(word) and word.lex.role not in _BEFORE_VERB)
     return phrase.link == "and" or next(before, None) is phrase.words[0]
 
 
@@ -272,7 +272,7 @@ class _Run:
 
     def is_followed(self) -> bool:
         """By an object of its own, so that it is not the last of a list."""
-        after = next((word for word in self.phrase.clause.words if word.start >= self.phrase.end), None)
+        after = next(self.phrase.clause.words_from(self.phrase.end), None)
         return after is not None and (after.lex.role in OPENS_OBJECT or not (self.phrase.link or is_mark(after)))
 
     def split(self, whole: Span) -> list[Span] | None:

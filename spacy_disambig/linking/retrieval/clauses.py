@@ -33,7 +33,7 @@ def is_denied(span: Span, language: Language) -> bool:
 
 def _clause_words(span: Span) -> list[Word]:
     phrase = span.phrase
-    return [word for word in phrase.clause.words if phrase.end <= word.start <= phrase.details[-1].start]
+    return phrase.clause.words_between(phrase.end, phrase.details[-1].start + 1)
 
 
 def _has_only_its_clause(span: Span, language: Language) -> bool:

@@ -120,8 +120,8 @@ def _is_used_as_noun(head: Word, phrase: Phrase, setting: Setting) -> bool:
     if tags in ("", Pos.UNKNOWN):
         return True
     if phrase.determiner == Role.DEMONSTRATIVE and Pos.BASE_FORM in tags and not phrase.link:
-        before = [word for word in phrase.clause.words if word.end < phrase.start]
-        return not (before and before[-1].lex.plural)
+        before = next((word for word in phrase.clause.words_before(phrase.start) if word.end < phrase.start), None)
+        return not (before and before.lex.plural)
     is_marked = bool(phrase.determiner or phrase.quantifier or phrase.owner) or setting.scope is not None
     return Pos.NOUN in tags and (is_marked or tags[0] == Pos.NOUN)
 

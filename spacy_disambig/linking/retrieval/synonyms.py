@@ -189,7 +189,7 @@ def _may_rename(noun: Word, span: Span, world: World) -> bool:
     lobby. Nor does "in the mood" name anything, or "does that interest you?".
     """
     phrase, tags = span.phrase, noun.lex.tags
-    following = next((word for word in phrase.clause.words if word.start >= noun.end), None)
+    following = next(phrase.clause.words_from(noun.end), None)
     leads_on = following is not None and (
         world.language.links.get(following.lex.form) == "of" or following.lex.role in _OPENS_OBJECT
     )
