@@ -29,6 +29,7 @@ class WorldFiles:
         self.translations = Translations(self.gathering)
         if self.gathering.problems or self.translations.problems:
             raise WorldError([*self.gathering.problems, *self.translations.problems])
+        self.gathering.warn_of_doubts()
         self.is_translated = self.code in self.translations.by_language
         with naming_lines(path) as name:
             self.world = World(self.translations.world_in(self.code), language, name)
@@ -61,9 +62,14 @@ def _write(
 ) -> None:
     """In the format that the output's name asks for, or else as it came."""
     asked = FORMATS.get(suffix_of(output)) if output else "json" if world.is_dir() else None
-    first = gathering.files[0]
-    if world.is_dir() and output is not None and asked is None:
-        changed = (file for file in (*gathering.files, *translations.files) if file.path in changes)
+    first, files = gathering.files[0], (*gathering.files, *translations.files)
+    fixed = [file for file in files if not file.can_be_rewritten and (file.path in changes or world.is_file())]
+    if fixed and output is not None and asked in (None, *TABLES):
+        raise DisambigError(f"{fixed[0].path}: can't be written back in its own form. End -o in .json or .yaml.")
+    if fixed:
+        write_text(convert(translations.inlined(data), asked or "json"), output)
+    elif world.is_dir() and output is not None and asked is None:
+        changed = (file for file in files if file.path in changes)
         _write_folder(world, {file.path: rewrite(file, changes[file.path], file.format) for file in changed}, output)
     elif asked is None or (world.is_file() and (asked == first.format or {asked, first.format} <= {*TABLES})):
         beside = _translations_beside(world, translations, changes, output)
@@ -71,9 +77,7 @@ def _write(
         for path, text in beside.items():
             write_text(text, path)
     else:
-        inline = {code: translation.to_dict() for code, translation in translations.by_language.items()}
-        whole = (data if "entities" in data else {"entities": data}) | {"translations": inline}
-        write_text(convert(whole if inline else data, asked), output)
+        write_text(convert(translations.inlined(data), asked), output)
 
 
 def _translations_beside(

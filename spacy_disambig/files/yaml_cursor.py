@@ -1,6 +1,8 @@
 """Walk through YAML as through JSON. A parser would make false of "no", 7 of "007" and a date of "2024-01-02"."""
 
-from collections.abc import Collection, Iterator
+import math
+import re
+from collections.abc import Container, Iterator
 from contextlib import contextmanager
 from copy import deepcopy
 from typing import Any
@@ -14,7 +16,12 @@ from spacy_disambig.files.trees import read_object
 LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NULLS = ("", "~", "null", "Null", "NULL")
 _TAGS = {f"tag:yaml.org,2002:{name}" for name in ("str", "int", "float", "bool", "null", "map", "seq")}
-_MOST_COPIES = 1000  # for each value that is written out; anchors within anchors can grow without limit
+_NUMBER_FIELDS = ("prior", "quantity")
+_FLOAT = re.compile(r"[-+]?(?:\.\d+|\d+(?:\.\d*)?)(?:[eE][-+]?\d+)?", re.ASCII)
+_SURE_FLOAT = re.compile(r"[-+]?(?:\.\d+|[1-9](?:\.\d+)?e[-+]?\d\d?)", re.ASCII)  # 4E2 may be a room, 123e45 a colour
+# Anchors within anchors can grow without limit. A size is in characters, with some more for each value.
+_VALUE_SIZE = 20
+_ANY_GROWTH, _MOST_GROWTH = 10_000_000, 100
 
 
 class _LineSource:
@@ -42,13 +49,13 @@ def naming_yaml_faults() -> Iterator[None]:
 class YamlCursor:
     """Under the keys in `text_fields`, even 1.10 and true are text, as written."""
 
-    def __init__(self, lines: Iterator[str], text_fields: Collection[str]) -> None:
+    def __init__(self, lines: Iterator[str], text_fields: Container[str]) -> None:
         source: Any = _LineSource(lines)
         self._events: Iterator[Any] = iter(yaml.parse(source, LOADER))
         self._event: Any = next(self._events)
         self._text_fields = text_fields
-        self._anchors: dict[str, tuple[Any, int]] = {}  # each with the number of values in it
-        self._written = self._made = 0
+        self._anchors: dict[str, tuple[Any, int]] = {}  # each with its size
+        self._made = 0
         self._key_line = 0
 
     @property
@@ -82,7 +89,7 @@ class YamlCursor:
             return self._copy()
         if event.tag not in (None, "!") and event.tag not in _TAGS:
             raise FileError(f"the tag {event.tag} has no meaning here. Remove it, or quote the text.", self.line)
-        self._written, self._made = self._written + 1, made + 1
+        self._made += _VALUE_SIZE + len(getattr(event, "value", ""))
         value: Any
         if isinstance(event, yaml.MappingStartEvent):
             value = self._mapping(field)
@@ -92,7 +99,8 @@ class YamlCursor:
             value = event.value
         else:
             value = None if event.value in _NULLS else event.value
-            value = value if value is None or field in self._text_fields else read_scalar(value)
+            if value is not None and field not in self._text_fields:
+                value = _read_plain(value, field in _NUMBER_FIELDS or (event.tag or "").endswith(":float"))
         if event.anchor:
             self._anchors[event.anchor] = value, self._made - made
         return value
@@ -107,7 +115,7 @@ class YamlCursor:
             if not isinstance(self._event, yaml.ScalarEvent):
                 raise FileError("a key must be plain text. Put quotes around it.", line)
             key = self._take().value
-            self._key_line = line
+            self._key_line, self._made = line, self._made + len(key)
             yield key
 
     def _mapping(self, field: str) -> dict[str, Any]:
@@ -126,11 +134,18 @@ class YamlCursor:
         return own
 
     def _copy(self) -> Any:
-        line, name = self.line, self._take().anchor
+        line, written, name = self.line, self._event.start_mark.index, self._take().anchor
         if name not in self._anchors:
             raise FileError(f"*{name} refers to no anchor that is complete above it. If it is text, quote it.", line)
         value, size = self._anchors[name]
         self._made += size
-        if self._made > _MOST_COPIES * self._written:
+        if self._made > _ANY_GROWTH + _MOST_GROWTH * written:
             raise FileError(f"*{name} repeats its anchors too many times over. Write less with them.", line)
         return deepcopy(value)
+
+
+def _read_plain(text: str, is_number: bool) -> Any:
+    value = read_scalar(text)
+    if isinstance(value, str) and (_FLOAT if is_number else _SURE_FLOAT).fullmatch(text) and math.isfinite(float(text)):
+        return float(text)
+    return value

@@ -1,10 +1,11 @@
 """Read one field of a world, forgiving the forms that have only one meaning: "lamp" for ["lamp"], 7 for "7"."""
 
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping
+from functools import lru_cache
 from typing import Any
 
-from spacy_disambig.errors import describe_value, did_you_mean
+from spacy_disambig.errors import describe_value, did_you_mean, misspelt_key
 from spacy_disambig.files.trees import RepeatedKeys
 from spacy_disambig.world.entity import Entity, Fact, Value
 
@@ -113,7 +114,22 @@ ENTITY_FIELDS: Readers = {
 # Worlds had fields of their own before these were added. So another shape, or a name that is near, is never an error.
 LATER_FIELDS = ("quantity", "relations")
 FIRST_FIELDS = tuple(name for name in ENTITY_FIELDS if name not in LATER_FIELDS)
+LIST_FIELDS = tuple(name for name, reader in ENTITY_FIELDS.items() if reader is read_texts)
+NAME_FIELDS = ("display", "name", "primary_aliases", "qualified_aliases", "ambiguous_aliases", "aliases")
 FACT_FIELDS: Readers = dict.fromkeys(("id", "subject", "object", "text"), read_text)
+
+
+@lru_cache(maxsize=1000)  # an author's own field may be on every entity
+def suggest_field(key: str, known: tuple[str, ...]) -> str:
+    known = tuple(name for name in known if name not in LATER_FIELDS)
+    return misspelt_key(key, known) or _abbreviated_field(key, known)
+
+
+def _abbreviated_field(key: str, known: Collection[str]) -> str:
+    """Catch "desc" for "description" and "display_name" for "display"."""
+    if key == "display_name":
+        return 'Did you mean "display"?'
+    return did_you_mean(key, [name for name in known if len(key) >= 3 and name.startswith(key)], cutoff=0)
 
 
 def read_plain_fields(fields: Any) -> dict[str, Any] | None:

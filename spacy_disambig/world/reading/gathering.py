@@ -4,24 +4,48 @@ import re
 import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from spacy_disambig.errors import DisambigError, WorldError, describe_value
-from spacy_disambig.files.streams import files_in, naming_faults, place, suffix_of
+from spacy_disambig.errors import DisambigError, WorldError, describe_value, did_you_mean
+from spacy_disambig.files.streams import files_in, place, suffix_of
 from spacy_disambig.files.trees import RepeatedKeys, Steps
+from spacy_disambig.files.workbooks import WORKBOOK_SUFFIXES
 from spacy_disambig.lang.language import LANGUAGE_CODE, merged
 from spacy_disambig.types import Json
-from spacy_disambig.world.reading.fields import FIRST_FIELDS
-from spacy_disambig.world.reading.formats import FORMATS, SECTIONS, WorldFile
+from spacy_disambig.world.reading.columns import Columns
+from spacy_disambig.world.reading.doubts import Sample, doubts
+from spacy_disambig.world.reading.fields import FIRST_FIELDS, suggest_field
+from spacy_disambig.world.reading.formats import SECTIONS, SUFFIXES, WorldFile
+from spacy_disambig.world.reading.other_tools import how_to_convert, loads_as_world
 from spacy_disambig.world.reading.sections import is_sound, is_surely_section
-from spacy_disambig.world.reading.translation_names import bare_name, translations_among, translations_beside
+from spacy_disambig.world.reading.translation_names import (
+    bare_name,
+    translations_among,
+    translations_beside,
+    without_sources,
+)
+from spacy_disambig.world.reading.validation import check_file_size
 
-WorldSource = str | Path | Mapping[str, Any] | Sequence[Mapping[str, Any]]
+
+@dataclass(frozen=True, slots=True)
+class WithColumns:
+    """A world's file or folder, and which of its columns hold which fields."""
+
+    path: Path
+    columns: Columns
+
+
+WorldSource = str | Path | WithColumns | Mapping[str, Any] | Sequence[Mapping[str, Any]]
 
 _EXAMPLE = 'A world looks like {"lamp": {"display": "brass lamp"}}.'
+_EMPTY = f"the file is empty, or has only headings. {_EXAMPLE}"
 _MOST_PROBLEMS = 50
-_WORKBOOKS = ("xlsx", "xls", "ods", "numbers")
+_OTHER_WORKBOOKS = ("xls", "ods", "numbers")
+_SAMPLE = 500  # entities of each file
+_FEWEST_JUDGED = 5  # smaller files are judged together
 _OF_ENTITIES_ONLY = {*FIRST_FIELDS, "subject"} - {"id", "location"}
 
 
@@ -44,17 +68,26 @@ def gather(source: WorldSource) -> "Gathering":
     """Its `data` is plain, and yet to be validated. Python data is left as it was."""
     if source == "":  # as a path, it would be the current folder
         raise WorldError(["No world was given: its path is empty."])
-    is_pipe = _is_path(source) and not can_be_read_again(source)
+    if isinstance(source, WithColumns):
+        check_file_size(source.path)
+    is_pipe = _path_of(source) is not None and not can_be_read_again(source)
     gathering = Gathering(source, keeps_origins=is_pipe)
     if gathering.problems:  # this time with their lines
-        raise WorldError(gathering.problems if is_pipe else Gathering(source).problems)
+        raise WorldError(gathering.problems if is_pipe else _gather_again(source).problems)
+    gathering.warn_of_doubts()
     return gathering
+
+
+def _gather_again(source: WorldSource) -> "Gathering":
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # they were given the first time
+        return Gathering(source)
 
 
 @contextmanager
 def naming_lines(source: WorldSource) -> Iterator[str]:
     """Gives the name for a validator to use, and puts the file and line in its place in any fault."""
-    name = str(source) if _is_path(source) else "world"
+    name = str(source) if isinstance(source, str) else str(_path_of(source) or "world")
     try:
         yield name
     except WorldError as error:
@@ -67,9 +100,7 @@ class Places:
     """Where things were written. The files are read again for it, so that a sound world never pays for it."""
 
     def __init__(self, source: WorldSource) -> None:
-        with warnings.catch_warnings():
-            warnings.simplefilter("ignore")  # they were given the first time
-            gathering = Gathering(source if can_be_read_again(source) else {})
+        gathering = _gather_again(source if can_be_read_again(source) else {})
         self.gathering, self.files, self._origins = gathering, gathering.files, gathering.origins
 
     def of(self, text: str) -> Origin | None:
@@ -78,12 +109,12 @@ class Places:
         return next((self._origins[text[:end]] for end in reversed(ends) if text[:end] in self._origins), None)
 
 
-def _is_path(source: WorldSource) -> bool:
-    return isinstance(source, str | Path)
+def _path_of(source: WorldSource) -> Path | None:
+    return source.path if isinstance(source, WithColumns) else Path(source) if isinstance(source, str | Path) else None
 
 
 def can_be_read_again(source: WorldSource) -> bool:
-    return isinstance(source, str | Path) and (Path(source).is_file() or Path(source).is_dir())
+    return (path := _path_of(source)) is not None and (path.is_file() or path.is_dir())
 
 
 class Gathering:
@@ -95,43 +126,103 @@ class Gathering:
         self.origins: dict[str, Origin] = {}  # by id, "facts[N]" and "cues.KEY"
         self._entities: Json = {}
         self._rest: Json = {}
-        self._is_folder = isinstance(source, str | Path) and Path(source).is_dir()
-        if not isinstance(source, str | Path):
+        self._path = _path_of(source)
+        self._is_folder = self._path is not None and self._path.is_dir()
+        self._counts: list[int] = []  # of each file's entities
+        self.columns = source.columns if isinstance(source, WithColumns) else ()
+        if self._path is None:
             self.files.append(WorldFile(Path("world"), values=[source]))
         else:
-            self._read_files(Path(source))
-        is_whole = not self._is_folder and bool(self.files) and _is_in_shape(self.files[0].values)
+            self._read_files(self._path)
+        is_whole = not self._is_folder and len(self.files) == 1 and _is_in_shape(self.files[0].values)
+        known = len(self.problems)
         for file in self.files if keeps_origins or not is_whole else ():
+            before = len(self._entities)
             for position, value in enumerate(file.values):
                 self._add(value, Origin(file, (position,)), is_whole)
+            self._counts.append(len(self._entities) - before)
         if is_whole:  # the validator reports its faults, all at once
-            self.problems = []
+            del self.problems[known:]
         self.data = self.files[0].values[0] if is_whole else {"entities": self._entities, **self._rest}
+
+    def warn_of_doubts(self) -> None:
+        """From a sample, so that it costs a large world nothing."""
+        entities = self.data.get("entities", self.data)
+        if not isinstance(entities, Mapping):
+            return
+        items, pooled = iter(entities.items()), Sample()
+        samples: list[tuple[object, Sample, list[WorldFile]]] = []
+        for file, count in zip(self.files, self._counts if len(self.files) > 1 else [len(entities)], strict=True):
+            every = islice(items, 0, count, count // _SAMPLE + 1)
+            sample = [(key, fields) for key, fields in every if isinstance(fields, Mapping) and not file.tool]
+            if count >= _FEWEST_JUDGED or len(self.files) == 1:
+                samples.append((file.path, sample, [file]))
+            else:
+                pooled += sample
+        has_chosen = any(field.startswith("attributes") for field, _ in self.columns)
+        for name, sample, files in [*samples, (self._path, pooled, self.files)]:
+            taken = {heading for file in files for plan in file.plans for heading in plan.taken}
+            is_settled = has_chosen or all(file.is_shop for file in files)
+            for doubt in doubts(sample, None if is_settled else taken, self._path is not None):
+                warnings.warn(f"{name}: {doubt}", stacklevel=1)
 
     def _read_files(self, source: Path) -> None:
         paths = list(_world_files(source)) if self._is_folder else [source]
         self.translation_files = translations_among(paths, source) if self._is_folder else translations_beside(source)
-        for path in (path for path in paths if path not in self.translation_files):
-            file = WorldFile(path, {} if self.keeps_origins else None)
-            try:
-                with naming_faults(path):
-                    file.read()
-            except DisambigError as error:
-                self.problems.append(str(error))
+        paths = [path for path in paths if path not in self.translation_files]
+        texts = [path for path in paths if suffix_of(path) not in WORKBOOK_SUFFIXES]
+        others = [file for path in texts or paths for file in self._read_file(path) if file.tool]
+        for path in paths if texts else ():
+            if suffix_of(path) in WORKBOOK_SUFFIXES:
+                self._read_workbook_among_others(path)
+        for tool, file in {file.tool: file for file in reversed(others) if file.tool}.items():
+            if self.files:
+                warnings.warn(f"{file.path}: {how_to_convert(tool, source)}", stacklevel=1)
+            else:
+                self.problems = [f"{file.path}: {how_to_convert(tool, source)}"]
+        if not self.files and not self.problems:
+            endings = ", ".join(f".{suffix}" for suffix in SUFFIXES)
+            lack = f"not a saved pipeline, and it has no world files ({endings})." if self._is_folder else _EMPTY
+            self.problems.append(f"{source}: {lack}")
+        if not self.problems:
+            self._check_columns(source)
+
+    def _read_file(self, path: Path, takes_exports: bool = True) -> list[WorldFile]:
+        try:
+            files = WorldFile(path, {} if self.keeps_origins else None, columns=self.columns).read(takes_exports)
+        except DisambigError as error:
+            self.problems.append(str(error))
+            return []
+        for file in files:
+            if file.tool and not loads_as_world(file.tool, file.values):
                 continue
-            if is_log(file.values) and self._is_folder:
-                warnings.warn(f"{path}: left out of the world, since it looks like a log.", stacklevel=1)
+            if is_log(file.values) and (self._is_folder or len(files) > 1):
+                warnings.warn(f"{file.path}: left out of the world, since it looks like a log.", stacklevel=1)
             elif is_log(file.values):
-                self.problems.append(f"{path}: this looks like a log, not a world. The world comes first.")
+                self.problems.append(f"{file.path}: this looks like a log, not a world. The world comes first.")
             elif file.problems:
-                self.problems += [f"{place(path, fault.line)}: {fault}" for fault in file.problems[:_MOST_PROBLEMS]]
+                faults = file.problems[:_MOST_PROBLEMS]
+                self.problems += [f"{place(file.path, fault.line)}: {fault}" for fault in faults]
             elif any(value is not None for value in file.values):
                 self.files.append(file)
-            elif not self._is_folder:
-                self.problems.append(f"{path}: the file is empty, or has only headings. {_EXAMPLE}")
-        if not self.files and not self.problems:
-            endings = ", ".join(f".{suffix}" for suffix in FORMATS)
-            self.problems.append(f"{source}: not a saved pipeline, and it has no world files ({endings}).")
+        return files
+
+    def _read_workbook_among_others(self, path: Path) -> None:
+        """It may be what the other files were saved from, or have nothing to do with them. So it is never an error."""
+        files, problems = len(self.files), len(self.problems)
+        sheets = self._read_file(path, takes_exports=False)
+        reasons = [*self.problems[problems:], *_reasons_to_leave_out(sheets, self.files[:files])]
+        if reasons:
+            del self.files[files:], self.problems[problems:]
+            warnings.warn(f"{path}: left out of the world. {reasons[0].removeprefix(f'{path}: ')}", stacklevel=1)
+
+    def _check_columns(self, source: Path) -> None:
+        plans = [plan for file in self.files for plan in file.plans]
+        found = {column for plan in plans for column in plan.found}
+        headings = list(dict.fromkeys(heading for plan in plans for heading in plan.headings if heading))
+        for field, heading in (column for column in self.columns if column not in found):
+            advice = did_you_mean(heading, headings) or f"It has {', '.join(headings[:_MOST_PROBLEMS]) or 'none'}."
+            self.problems.append(f'{source}: no column "{heading}" for the {field}. {advice}')
 
     def _report(self, origin: Origin, problem: str) -> None:
         if len(self.problems) < _MOST_PROBLEMS:
@@ -213,13 +304,37 @@ class Gathering:
 def _world_files(folder: Path) -> Iterator[Path]:
     paths = files_in(folder)
     pipelines = {path.parent for path in paths if path.name == "config.cfg" and (path.parent / "vocab").is_dir()}
-    for path in paths:
-        if suffix_of(path) in _WORKBOOKS and not any(other.stem == path.stem for other in paths if other != path):
-            warnings.warn(f"{path}: left out of the world. Save each of its sheets as CSV.", stacklevel=1)
+    for path in without_sources(paths):
+        if suffix_of(path) in _OTHER_WORKBOOKS:
+            warnings.warn(f"{path}: left out of the world. Save it as .xlsx.", stacklevel=1)
         elif (
-            suffix_of(path) in FORMATS and not path.name.endswith(".schema.json") and pipelines.isdisjoint(path.parents)
+            suffix_of(path) in SUFFIXES
+            and not path.name.endswith(".schema.json")
+            and pipelines.isdisjoint(path.parents)
         ):
             yield path
+
+
+def _reasons_to_leave_out(sheets: list[WorldFile], others: list[WorldFile]) -> Iterator[str]:
+    ids = {key for file in others for key in _ids_in(file.values)} if sheets else ()
+    for sheet in sheets:
+        if any(plan.is_export for plan in sheet.plans):
+            yield 'It has no "id" and "display" columns. Convert it with spacy-disambig import.'
+        yield from (f'Another file has its id "{key}" too.' for key in _ids_in(sheet.values) if key in ids)
+        for name in sheet.own_columns:
+            if suggestion := suggest_field(name, FIRST_FIELDS):
+                yield f'Its column "{name}" is no field. {suggestion}'
+
+
+def _ids_in(value: Any) -> Iterator[str]:
+    """Of entities or facts, in any of the shapes that a file may have."""
+    if isinstance(value, list):
+        yield from (key for item in value if isinstance(item, list | dict) for key in _ids_in(item))
+    elif isinstance(value, dict) and "entities" in value:
+        yield from _ids_in(value["entities"])
+    elif isinstance(value, dict):
+        is_record = not isinstance(value.get("id", {}), dict)
+        yield from [str(value["id"])] if is_record else value.keys() - {*SECTIONS, "verbs"}
 
 
 def _is_in_shape(values: list[Any]) -> bool:

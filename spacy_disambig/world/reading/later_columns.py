@@ -9,7 +9,7 @@ from spacy_disambig.files.tables import plain_name
 from spacy_disambig.types import Json
 from spacy_disambig.world.reading.fields import LATER_FIELDS, read_quantity, read_relations
 
-_ONE_RELATION = re.compile(r"relations?\s*[.:]\s*(.+)", re.IGNORECASE)
+_ONE_RELATION = re.compile(r"relations?\s*[.:]\s*(\S.*)", re.IGNORECASE)
 _NEXT_PAIR = re.compile(r"[;|,\n](?=[^;|,\n:=]+[:=])")
 
 
@@ -61,12 +61,12 @@ class LaterColumns:
             return _joined({}, {self._nouns[heading]: read_list(cell)})
         if cell.startswith("{"):
             return read_literal(cell)
-        relations: Json = {}
+        relations: dict[str, list[Any]] = {}
         for _, noun, ids in split_pairs(cell):
             if not (noun and ids):
                 return None
-            relations = _joined(relations, {noun: read_list(ids)})
-        return relations
+            relations.setdefault(noun, []).extend(read_list(ids))
+        return _joined({}, relations)
 
 
 def _joined(first: Json, second: Json) -> Json:

@@ -3,23 +3,34 @@
 import re
 import warnings
 from collections.abc import Iterator
+from itertools import chain, islice
 from typing import Any
 
 from spacy_disambig.files.cells import DECIMAL_COMMA, THOUSANDS, CellError, read_list, read_literal, read_values
 from spacy_disambig.files.streams import FileError
-from spacy_disambig.files.tables import Row, Table, plain_name
+from spacy_disambig.files.tables import Judge, Row, Table, find_header, plain_name
 from spacy_disambig.types import Json
-from spacy_disambig.world.reading.fields import ENTITY_FIELDS, FACT_FIELDS, FIRST_FIELDS, read_texts
+from spacy_disambig.world.reading.columns import (
+    Columns,
+    Plan,
+    obvious_id,
+    obvious_title,
+    put,
+    read_attribute,
+    read_guessed,
+)
+from spacy_disambig.world.reading.fields import FACT_FIELDS, FIRST_FIELDS, LIST_FIELDS, NAME_FIELDS
 from spacy_disambig.world.reading.later_columns import LaterColumns, split_pairs
 from spacy_disambig.world.reading.sections import first_fault
+from spacy_disambig.world.reading.shops import Product, find_shop
 
-LIST_FIELDS = tuple(name for name, reader in ENTITY_FIELDS.items() if reader is read_texts)
+_OPENING_LINES = 100
 _FIELDS = (
     {name: name for name in (*FIRST_FIELDS, *FACT_FIELDS)}
     | {re.sub("(?<=alias)es$|(?<=e)s$", "", name): name for name in LIST_FIELDS}
     | {"entity_id": "id", "display_name": "display", "pronouns": "pronoun", "events": "event", "sub_type": "subtype"}
 )
-_ATTRIBUTE = re.compile(r"attr(?:ibutes?)?\s*[.:]\s*(.+)", re.IGNORECASE)
+_ATTRIBUTE = re.compile(r"attr(?:ibutes?)?\s*[.:]\s*(\S.*)", re.IGNORECASE)
 _CUE_TARGETS = ("id", "type", "subtype")
 # What a spreadsheet leaves where a formula failed, or of a long number that it rounded.
 _FAILED_FORMULA = re.compile(r"#(N/A|REF!|VALUE!|NAME\?|DIV/0!|NUM!|NULL!|SPILL!)")
@@ -41,29 +52,72 @@ def _heads_verbs(cells: list[str]) -> bool:
     return {"verb", "role"} <= names and {"id", "text", "cues"}.isdisjoint(map(_FIELDS.get, names))
 
 
+def export_judge(columns: Columns) -> Judge:
+    """For a header that has no "id", but a column that is named for it or obviously holds it."""
+    named = {plain_name(heading): field for field, heading in columns}
+
+    def judge(cells: list[str]) -> int:
+        names = list(map(plain_name, cells))
+        fields = {named.get(name) or _FIELDS.get(name) for name in names} - {None}
+        has_names = obvious_title(names) or not fields.isdisjoint(NAME_FIELDS)
+        is_export = has_names and (obvious_id(names) or "url_handle" in names)
+        return len(fields) + 1 if is_export or "id" in map(named.get, names) else 0
+
+    return judge
+
+
+def _choose_judge(opening: list[str], columns: Columns, usual_delimiter: str) -> Judge:
+    """A row of data may look like a header of the other kind, but the real one stands above it."""
+    judge = export_judge(columns)
+    own, export = (find_header(opening, each, usual_delimiter) for each in (judge_header, judge))
+    return judge if export and (not own or export[1] < own[1]) else judge_header
+
+
 class Sheet:
-    def __init__(self, lines: Iterator[str], source: str, usual_delimiter: str = ",") -> None:
+    def __init__(self, lines: Iterator[str], source: str, usual_delimiter: str = ",", columns: Columns = ()) -> None:
         self.source = source
-        advice = 'no column is headed "id". Add one, with a different id on each row.'
-        self.table = Table(lines, judge_header, advice, usual_delimiter)
-        self.holds_verbs = _heads_verbs(self.table.headings)
-        self.keys = list(map(_key_for_verbs if self.holds_verbs else _key_for, self.table.headings))
-        self.table.refuse_repeats(self.keys)
+        advice = f'no column is headed "{dict(columns).get("id", "id")}". '
+        advice += "Add one, with a different id on each row, or name yours with --column id=NAME."
+        opening = list(islice(lines, _OPENING_LINES))
+        judge = _choose_judge(opening, columns, usual_delimiter)
+        self.table = Table(chain(opening, lines), judge, advice, usual_delimiter)
+        headings = self.table.headings
+        self.holds_verbs = _heads_verbs(headings)
+        keys = list(map(_key_for_verbs if self.holds_verbs else _key_for, headings))
+        self.shop = find_shop(headings)
+        is_other = self.holds_verbs or not {"text", "subject", "cues"}.isdisjoint(keys)
+        self.plan = Plan(headings, keys, () if self.holds_verbs else columns, not is_other, bool(self.shop))
+        self.keys, self.fields = self.plan.keys, self.plan.fields
+        self.table.refuse_repeats("" if column in self.plan.moved else key for column, key in enumerate(self.keys))
+        self._kept = [(at, key or f"column_{at + 1}") for at, key in enumerate(self.keys) if at not in self.plan.moved]
+        self._has_decimal_commas = self.table.delimiter == ";"
+        self._unread: dict[str, tuple[int, str]] = {}  # by column: the first row in which a guess failed, and why
         self._amounts: dict[str, tuple[int, str]] = {}  # by column: the first row and cell with a currency
         self._marks: dict[str, tuple[int, str]] = {}  # the first number like 1,5, and the first like 1.200
-        holds_entities = "id" in self.keys and not {"subject", "text"} <= set(self.keys)
-        self._later = LaterColumns(self.keys if holds_entities else [], self.table.delimiter == ";")
+        holds_entities = ("id" in self.fields or self.shop) and not {"subject", "text"} <= set(self.fields)
+        self._later = LaterColumns(self.fields if holds_entities else [], self._has_decimal_commas)
         self.problems: list[FileError] = []
         self._separators: dict[str, dict[str, tuple[int, str]]] = {}  # by column: the first row and cell with each
 
     @property
     def own_columns(self) -> list[str]:
         """Those that are no field. It is known once the rows have been read."""
-        later = self._later
-        own = (key for key in self.keys if key and key.partition(".")[0] not in _FIELDS and not self.holds_verbs)
-        return [key for key in own if key not in later or (key in later.unread and key not in later.used)]
+        later, taken = self._later, self.plan.taken
+        keys = (key for key, heading in zip(self.keys, self.table.headings, strict=True) if heading not in taken)
+        own = (key for key in keys if key and key.partition(".")[0] not in _FIELDS and not self.holds_verbs)
+        unused = [key for key in own if key not in later or (key in later.unread and key not in later.used)]
+        return [] if self.shop else unused
 
     def records(self) -> Iterator[tuple[int, Json]]:
+        """Each with its row."""
+        if self.shop:
+            names = list(map(plain_name, self.table.headings))
+            yield from self.shop(Product(row.number, record, _by_name(names, row)) for row, record in self._rows())
+        else:
+            yield from ((row.number, record) for row, record in self._rows())
+        self._report_columns()
+
+    def _rows(self) -> Iterator[tuple[Row, Json]]:
         for row in self.table:
             try:
                 record = self.read(row)
@@ -73,7 +127,13 @@ class Sheet:
             if _is_total(record):
                 self._warn(row.number, "left out, as a row of totals. If it is an entity, give it a display name.")
             else:
-                yield row.number, self._later.read(record, row.number)
+                yield row, self._later.read(record, row.number)
+
+    def _report_columns(self) -> None:
+        for heading, suggestion in self.plan.slips if not self.shop else ():
+            self._warn(self.table.header.number, f'the column "{heading}" is not used. {suggestion}')
+        for heading, (number, problem) in self._unread.items():
+            self._warn(number, f"{heading}: this cell and any like it are not used: {problem}")
         for key, (number, cell) in self._later.unread.items():
             if THOUSANDS.fullmatch(cell):
                 self._warn(
@@ -101,22 +161,43 @@ class Sheet:
         if row.problem:
             raise CellError(row.problem)
         fields: Json = {}
-        for column, (key, cell) in enumerate(zip(self.keys, row.cells, strict=False), 1):
-            if cell := cell.strip():
+        for column, key in self._kept:
+            if cell := row.cells[column].strip():
                 try:
-                    self._read_cell(fields, key or f"column_{column}", cell, row)
+                    self._read_cell(fields, key, cell, row)
                 except CellError as error:
-                    raise CellError(f"{key}: {error}") from None
+                    raise CellError(f"{self.keys[column]}: {error}") from None
+        if self.plan.named or self.plan.guessed:
+            self._follow_plan(fields, row)
         if self.holds_verbs and not fields.keys() >= {"verb", "role"}:
             raise CellError('this row lacks its verb or its role. Give both, such as "pry" and "object".')
         if self.holds_verbs and (fault := first_fault("verbs", as_verb(fields)["verbs"])):
             raise CellError(f"{fault[0]}: {fault[1]}.")
         return fields
 
+    def _follow_plan(self, fields: Json, row: Row) -> None:
+        for column, key in self.plan.named:
+            try:
+                if not (cell := row.cells[column].strip()):
+                    continue
+                if key in LIST_FIELDS:
+                    put(fields, key, self._read_list(key, _computed(cell), row))
+                elif key.startswith("attributes."):
+                    put(fields, key, read_attribute(_computed(cell), self._has_decimal_commas))
+                else:
+                    self._read_cell(fields, key, cell, row)
+            except CellError as error:
+                raise CellError(f"{self.table.headings[column]}: {error}") from None
+        for column, key in self.plan.guessed:
+            try:
+                put(fields, key, read_guessed(key, _computed(row.cells[column].strip()), self._has_decimal_commas))
+            except CellError as error:
+                self._unread.setdefault(self.table.headings[column], (row.number, str(error)))
+
     def _read_cell(self, fields: Json, key: str, cell: str, row: Row) -> None:
         is_attribute = key.startswith("attributes.")
-        if cell[0] == "#" and (key in FIRST_FIELDS or is_attribute) and _FAILED_FORMULA.fullmatch(cell):
-            raise CellError(f"{cell} is what a failed formula leaves. Mend the formula, or empty the cell.")
+        if cell[0] == "#" and (key in FIRST_FIELDS or is_attribute):
+            _computed(cell)
         if key == "id" and _ROUNDED.fullmatch(cell):
             raise CellError(f"{cell} is a long number that a spreadsheet has rounded. Format the column as text.")
         if key in LIST_FIELDS:
@@ -142,13 +223,13 @@ class Sheet:
         return values
 
     def _names_in(self, row: Row) -> list[str]:
-        named = zip(self.keys, row.cells, strict=False)
-        return [cell.strip().casefold() for key, cell in named if key in ("display", "name")]
+        columns = chain(self._kept, self.plan.named, self.plan.guessed)
+        return [row.cells[column].strip().casefold() for column, key in columns if key in ("display", "name")]
 
     def _read_value(self, cell: str, row: Row) -> Any:
         if THOUSANDS.fullmatch(cell) or DECIMAL_COMMA.fullmatch(cell):
             self._marks.setdefault("," if "," in cell else ".", (row.number, cell))
-        values = read_values(cell, has_decimal_commas=self.table.delimiter == ";")
+        values = read_values(cell, self._has_decimal_commas)
         return values[0] if len(values) == 1 else values
 
     def _read_attributes(self, cell: str) -> Json:
@@ -158,8 +239,18 @@ class Sheet:
         for pair, name, text in split_pairs(cell):
             if not name or not text:
                 raise CellError(f'"{pair}" has no name and value. Write them as "color: red; size: 3".')
-            attributes.setdefault(name, []).extend(read_values(text, self.table.delimiter == ";"))
+            attributes.setdefault(name, []).extend(read_values(text, self._has_decimal_commas))
         return {name: values[0] if len(values) == 1 else values for name, values in attributes.items()}
+
+
+def _computed(cell: str) -> str:
+    if _FAILED_FORMULA.fullmatch(cell):
+        raise CellError(f"{cell} is what a failed formula leaves. Mend the formula, or empty the cell.")
+    return cell
+
+
+def _by_name(names: list[str], row: Row) -> dict[str, str]:
+    return {name: text for name, cell in zip(names, row.cells, strict=False) if (text := cell.strip())}
 
 
 def _is_total(record: Json) -> bool:

@@ -7,7 +7,7 @@ from operator import getitem
 from typing import Any, cast
 
 from spacy_disambig.errors import DisambigError, WorldError, describe_value, misspelt_key
-from spacy_disambig.files.streams import naming_faults, place
+from spacy_disambig.files.streams import place
 from spacy_disambig.lang.language import LANGUAGE_CODE
 from spacy_disambig.types import Json
 from spacy_disambig.world.reading.fields import (
@@ -50,7 +50,9 @@ class Translations:
                     self._add_inline(value, Origin(file, (position, "translations")))
         for path, code in gathering.translation_files.items():
             if only in (None, code):
-                self._add_file(WorldFile(path, {} if gathering.keeps_origins else None), code)
+                self._read_file(
+                    WorldFile(path, {} if gathering.keeps_origins else None, columns=gathering.columns), code
+                )
         del self.problems[_MOST_PROBLEMS:]
 
     def world_in(self, code: str | None) -> Any:
@@ -60,6 +62,11 @@ class Translations:
         if self.by_language and "entities" in self._data:
             return {key: value for key, value in self._data.items() if key != "translations"}
         return self._data
+
+    def inlined(self, data: Json) -> Json:
+        """The world's data with all its translations, for writing as one file."""
+        inline = {code: translation.to_dict() for code, translation in self.by_language.items()}
+        return (data if "entities" in data else {"entities": data}) | {"translations": inline} if inline else data
 
     def as_written(self, code: str) -> dict[str, Any]:
         """The entities of a translation, as they stand in their files."""
@@ -99,13 +106,14 @@ class Translations:
                 else:
                     self._report(inner, f"translations.{code}", 'not the code of a language. Use one such as "es".')
 
-    def _add_file(self, file: WorldFile, code: str) -> None:
+    def _read_file(self, whole: WorldFile, code: str) -> None:
         try:
-            with naming_faults(file.path):
-                file.read()
+            for file in whole.read():
+                self._add_file(file, code)
         except DisambigError as error:
             self.problems.append(str(error))
-            return
+
+    def _add_file(self, file: WorldFile, code: str) -> None:
         if is_log(file.values) and not _is_fact(file.values[0]):  # log.es.jsonl, beside log.jsonl
             return
         if not file.problems and all(value is None for value in file.values):
@@ -122,7 +130,7 @@ class Translations:
             self._add_records(value, code, origin)
         elif isinstance(value, Mapping) and not isinstance(value.get("id", {}), Mapping):
             self._add_record(value, code, origin)
-        elif isinstance(value, Mapping) and origin.file.format in ("csv", "tsv") and value.keys().isdisjoint(_WHOLE):
+        elif isinstance(value, Mapping) and origin.file.is_table and value.keys().isdisjoint(_WHOLE):
             self._add_record(value, code, origin)  # a row whose id was left out
         elif value is not None:
             for key, item, inner in self._members(value, origin, "", _EXAMPLE):

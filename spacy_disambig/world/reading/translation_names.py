@@ -7,7 +7,7 @@ from pathlib import Path
 
 from spacy_disambig.files.streams import suffix_of
 from spacy_disambig.lang.language import LANGUAGE_CODE
-from spacy_disambig.world.reading.formats import FORMATS
+from spacy_disambig.world.reading.formats import FORMATS, SUFFIXES
 
 _FOLDER = "translations"
 
@@ -17,13 +17,19 @@ def bare_name(path: Path) -> str:
     return Path(re.sub(r"(?i)\.gz$", "", path.name)).stem
 
 
+def without_sources(paths: Collection[Path]) -> list[Path]:
+    """items.xlsx is taken for what items.csv was saved from."""
+    saved = {bare_name(path) for path in paths if suffix_of(path) in FORMATS}
+    return [path for path in paths if suffix_of(path) in FORMATS or bare_name(path) not in saved]
+
+
 def translations_beside(world: Path) -> dict[Path, str]:
     """Each file, and its language."""
     found, name = {}, bare_name(world)
     with suppress(OSError):  # a folder that can't be listed
-        for path in sorted(world.parent.iterdir()):
+        for path in without_sources(sorted(world.parent.iterdir())):
             original, _, code = bare_name(path).rpartition(".")
-            if original == name and LANGUAGE_CODE.fullmatch(code) and suffix_of(path) in FORMATS and path.is_file():
+            if original == name and LANGUAGE_CODE.fullmatch(code) and suffix_of(path) in SUFFIXES and path.is_file():
                 found[path] = code
     return found
 

@@ -6,7 +6,6 @@ town.json: wedding_guests.parent_concept: no entity "guest". Did you mean "guest
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
 from pathlib import Path
@@ -24,6 +23,7 @@ from spacy_disambig.world.reading.fields import (
     read_plain_fields,
     read_text,
     read_texts,
+    suggest_field,
 )
 from spacy_disambig.world.reading.sections import is_surely_section
 
@@ -32,6 +32,7 @@ LARGEST_FILE = 2_000_000_000  # bytes
 
 _SECTIONS = ("entities", "cues", "facts", "translations")
 _MOST_SUGGESTIONS = 50  # each one scans every id
+_MOST_CYCLES = 50  # each one sorts the whole graph
 
 
 def validate(data: Any, source: str) -> Content:
@@ -139,7 +140,7 @@ class _Validator:
         fields = {}
         for key, item in self.items(value, place, example, f"{place}."):
             if key not in readers:
-                if suggestion := _suggest_field(key, tuple(readers)):
+                if suggestion := suggest_field(key, tuple(readers)):
                     self.report(f"{place}.{key}", f"unknown field. {suggestion}")
             elif item is not None and item != "":
                 try:
@@ -189,7 +190,7 @@ class _Validator:
             for key, entity in self.entities.items()
             if key in pointed_to
         }
-        while True:
+        for _ in range(_MOST_CYCLES):
             try:
                 TopologicalSorter({key: targets for key, targets in graph.items() if targets}).prepare()
                 return
@@ -240,16 +241,3 @@ def _is_entity(key: str, value: Any) -> bool:
 def _is_misspelt_wrapper(key: Any, value: Any) -> bool:
     holds_entities = isinstance(value, Mapping) and value and all(isinstance(item, Mapping) for item in value.values())
     return bool(holds_entities and "attributes" not in value and misspelt_key(str(key), ["entities"]))
-
-
-@lru_cache(maxsize=1000)  # an author's own field may be on every entity
-def _suggest_field(key: str, known: tuple[str, ...]) -> str:
-    known = tuple(name for name in known if name not in LATER_FIELDS)
-    return misspelt_key(key, known) or _abbreviated_field(key, known)
-
-
-def _abbreviated_field(key: str, known: Collection[str]) -> str:
-    """Catch "desc" for "description" and "display_name" for "display"."""
-    if key == "display_name":
-        return 'Did you mean "display"?'
-    return did_you_mean(key, [name for name in known if len(key) >= 3 and name.startswith(key)], cutoff=0)
