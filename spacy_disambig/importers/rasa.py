@@ -21,7 +21,7 @@ class Name(NamedTuple):
 
 
 def read_nlu(documents: list[Any], draft: Draft) -> None:
-    names = [name for document in documents for name in _names_in(mapping(document, "the file"))]
+    names = [name for document in documents for name in _names_in(mapping(document, "the file"), draft)]
     synonyms = [name for name in names if name.value]
     values = {name.value.casefold(): name.value for name in reversed(synonyms)}  # by any of their names
     for name in synonyms:
@@ -37,9 +37,9 @@ def read_nlu(documents: list[Any], draft: Draft) -> None:
             draft.leave_out("values that are only marked in examples, and in no synonym or lookup", name.text)
 
 
-def _names_in(document: Json) -> Iterator[Name]:
+def _names_in(document: Json, draft: Draft) -> Iterator[Name]:
     for place, item in objects(document.get("nlu"), "nlu"):
-        examples = _examples(item.get("examples"), f"{place}.examples")
+        examples = _examples(item.get("examples"), f"{place}.examples", draft)
         if "synonym" in item:
             value = name_of(item, "synonym", place)
             yield from (Name(example, value) for example in examples or [value])
@@ -51,11 +51,13 @@ def _names_in(document: Json) -> Iterator[Name]:
     yield from _names_in_json(mapping(document.get("rasa_nlu_data"), "rasa_nlu_data"))
 
 
-def _examples(value: Any, place: str) -> list[str]:
+def _examples(value: Any, place: str, draft: Draft) -> list[str]:
     """A block with a dash before each, or a list in which each has a `text`."""
     if isinstance(value, list):
         return texts([item.get("text") if isinstance(item, dict) else item for item in value], place)
-    lines = map(str.strip, text(value, place).splitlines())
+    lines = [line.strip() for line in text(value, place).splitlines()]
+    for line in (line for line in lines if line and not line.startswith("-")):
+        draft.leave_out("examples with no dash before them, as Rasa does", line)
     return [example for line in lines if line.startswith("-") and (example := line[1:].strip())]
 
 

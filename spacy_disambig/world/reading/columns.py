@@ -38,6 +38,7 @@ _OF_EXPORTS = {
 _GROUPS = ("attributes.", "relations.")
 _CURRENCY = r"(?:[$€£¥₹]|USD|EUR|GBP|CAD|AUD|CHF|JPY|INR|MXN)"
 _AMOUNT = re.compile(rf"{_CURRENCY}\s?(\d[\d.,'\s]{{0,20}})|(\d[\d.,'\s]{{0,20}}){_CURRENCY}")
+_NO_VALUES = ("", "-", "n/a", "null", "nan", "inf", "-inf")
 _LONGEST_VALUE = 60  # characters; nobody says a longer one
 
 
@@ -140,7 +141,9 @@ class Plan:
     def _guess_id_and_title(self) -> bool:
         fields = set(self._fields_so_far())
         key = None if "id" in fields else obvious_id(self._names)
-        title = obvious_title(self._names) if fields.isdisjoint(NAME_FIELDS) else None
+        # In a world that has ids and aliases, a title is more likely "Doctor".
+        is_world = "id" in self.keys and not set(NAME_FIELDS).isdisjoint(self.keys)
+        title = None if is_world or fields & {"display", "name"} else obvious_title(self._names)
         if not (key or "id" in fields) or not (title or fields.intersection(NAME_FIELDS)):
             return False
         self.named += [(self._names.index(key), "id")] if key else []
@@ -159,7 +162,11 @@ class Plan:
 
     def _take_others(self) -> None:
         others = (column for column in self._free() if self._names[column] not in ("quantity", "relations"))
-        self.guessed += [(column, self._attribute(column)) for column in others if self.keys[column][0] != "_"]
+        self.guessed += [
+            (column, self._attribute(column))
+            for column in others
+            if not self.keys[column].startswith(("_", "original_"))
+        ]
 
     def _attribute(self, column: int) -> str:
         return "attributes." + ("_".join(re.findall(r"[^\W_]+", self._names[column])) or self._names[column])
@@ -212,7 +219,7 @@ def read_guessed(field: str, value: Any, has_decimal_commas: bool = False) -> An
 
 
 def _is_said(text: str) -> bool:
-    return len(text) <= _LONGEST_VALUE and "://" not in text and text not in ("", "nan", "inf", "-inf")
+    return len(text) <= _LONGEST_VALUE and "://" not in text and text.lower() not in _NO_VALUES
 
 
 def last_category(text: str) -> str:

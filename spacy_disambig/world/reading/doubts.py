@@ -50,16 +50,18 @@ def _is_nameless(key: str, fields: Mapping[Any, Any]) -> bool:
     is_word = any((len(word) > 2 and not word.isupper()) or not word.isascii() for word in words)
     if not any(map(str.isdigit, key)) and words:
         return False
-    return any(map(_is_title, fields)) or not (is_word or fields.get("type") or fields.get("subtype"))
+    has_kind = (fields.get("type") or fields.get("subtype")) and not _likely_name(fields)
+    return any(map(_is_title, fields)) or not (is_word or has_kind)
 
 
 def _is_title(key: Any) -> bool:
     name = plain_name(str(key)[:40])
-    return name in TITLES or name.rpartition("_")[2] in ("name", "title")
+    return not name.startswith("_") and (name in TITLES or name.rpartition("_")[2] in ("name", "title"))
 
 
 def _likely_name(fields: Mapping[Any, Any]) -> str | None:
     texts = [str(key) for key, value in fields.items() if key not in ENTITY_FIELDS and isinstance(value, str)]
+    texts = [key for key in texts if not key.startswith("_")]
     return next((key[:40] for key in (*filter(_is_title, texts), *texts)), None)
 
 

@@ -126,6 +126,7 @@ class Gathering:
         self.origins: dict[str, Origin] = {}  # by id, "facts[N]" and "cues.KEY"
         self._entities: Json = {}
         self._rest: Json = {}
+        self._sound: set[str] = set()  # the optional sections that have their right shape
         self._path = _path_of(source)
         self._is_folder = self._path is not None and self._path.is_dir()
         self._counts: list[int] = []  # of each file's entities
@@ -208,7 +209,7 @@ class Gathering:
         return files
 
     def _read_workbook_among_others(self, path: Path) -> None:
-        """It may be what the other files were saved from, or have nothing to do with them. So it is never an error."""
+        """It may be what the other files were saved from, or have nothing to do with them. So its faults only warn."""
         files, problems = len(self.files), len(self.problems)
         sheets = self._read_file(path, takes_exports=False)
         reasons = [*self.problems[problems:], *_reasons_to_leave_out(sheets, self.files[:files])]
@@ -260,7 +261,11 @@ class Gathering:
         elif name == "cues" and is_map:
             for key, words, where in self._members(value, origin):
                 cues = self._rest.setdefault("cues", {})
-                cues[key] = [*_as_list(cues[key]), *_as_list(words)] if key in cues else words
+                if key in cues:
+                    cues[key] = cues[key] if isinstance(cues[key], list) else _as_list(cues[key])
+                    cues[key] += _as_list(words)
+                else:
+                    cues[key] = list(words) if isinstance(words, list) else words
                 self.origins[f"cues.{key}"] = where
         elif name == "facts" and (is_list or (is_map and _is_fact(value))):
             for _, fact, where in self._members(value, origin) if is_list else [(0, value, origin)]:
@@ -269,12 +274,21 @@ class Gathering:
                     self.origins[f"facts[{len(facts)}]"] = where
                 facts.append(fact)
         elif name not in SECTIONS:
-            adds_to_it = is_sound(name, value) and is_sound(name, self._rest.get(name))
-            self._rest[name] = merged(self._rest[name], value) if adds_to_it else value
+            self._add_optional(name, value)
             self.origins.setdefault(name, origin)
         elif value or name == "entities":
             expected = "a list" if name == "facts" else "an object"
             self._report(origin, f"{name}: expected {expected}, found {describe_value(value)}. {_EXAMPLE}")
+
+    def _add_optional(self, name: str, value: Any) -> None:
+        """Sound parts are merged. A table gives one for each row, so the cost is that of the part."""
+        if not is_sound(name, value):
+            self._rest[name] = value
+            self._sound.discard(name)
+            return
+        section = self._rest[name] = self._rest[name] if name in self._sound else {}
+        section |= merged({key: section[key] for key in value if key in section}, dict(value))
+        self._sound.add(name)
 
     def _add_record(self, record: Any, origin: Origin) -> None:
         key = record.get("id") if isinstance(record, Mapping) else None

@@ -55,13 +55,14 @@ def _heads_verbs(cells: list[str]) -> bool:
 def export_judge(columns: Columns) -> Judge:
     """For a header that has no "id", but a column that is named for it or obviously holds it."""
     named = {plain_name(heading): field for field, heading in columns}
+    named_ids = {plain_name(heading) for field, heading in columns if field == "id"}
 
     def judge(cells: list[str]) -> int:
         names = list(map(plain_name, cells))
         fields = {named.get(name) or _FIELDS.get(name) for name in names} - {None}
         has_names = obvious_title(names) or not fields.isdisjoint(NAME_FIELDS)
         is_export = has_names and (obvious_id(names) or "url_handle" in names)
-        return len(fields) + 1 if is_export or "id" in map(named.get, names) else 0
+        return len(fields) + 1 if is_export or named_ids.intersection(names) else 0
 
     return judge
 
@@ -124,7 +125,9 @@ class Sheet:
             except CellError as error:
                 self.problems.append(FileError(str(error), row.number))
                 continue
-            if _is_total(record):
+            if record.keys() == {"attributes"} and "id" in self.fields:
+                self._warn(row.number, "left out, since it has only attributes. If it is an entity, give it an id.")
+            elif _is_total({"id": row.cells[0].strip()} | record if self.shop else record):
                 self._warn(row.number, "left out, as a row of totals. If it is an entity, give it a display name.")
             else:
                 yield row, self._later.read(record, row.number)
@@ -238,7 +241,7 @@ class Sheet:
         attributes: dict[str, list[Any]] = {}
         for pair, name, text in split_pairs(cell):
             if not name or not text:
-                raise CellError(f'"{pair}" has no name and value. Write them as "color: red; size: 3".')
+                raise CellError(f'"{pair[:40]}" has no name and value. Write them as "color: red; size: 3".')
             attributes.setdefault(name, []).extend(read_values(text, self._has_decimal_commas))
         return {name: values[0] if len(values) == 1 else values for name, values in attributes.items()}
 

@@ -32,6 +32,7 @@ LARGEST_FILE = 2_000_000_000  # bytes
 
 _SECTIONS = ("entities", "cues", "facts", "translations")
 _MOST_SUGGESTIONS = 50  # each one scans every id
+_LONGEST_COMPARED = 200  # characters; comparing two texts takes cubic time at worst
 _MOST_CYCLES = 50  # each one sorts the whole graph
 
 
@@ -168,9 +169,8 @@ class _Validator:
 
     def check_id(self, place: str, target: str | None) -> None:
         if target is not None and target not in self.entities and target not in self.other_ids:
-            suggestion = (
-                did_you_mean(target, self.other_ids or self.entities) if len(self.problems) < _MOST_SUGGESTIONS else ""
-            )
+            suggests = len(self.problems) < _MOST_SUGGESTIONS and len(target) <= _LONGEST_COMPARED
+            suggestion = did_you_mean(target, self.other_ids or self.entities) if suggests else ""
             self.report(place, f'no entity "{target}". {suggestion or "Add it, or remove the reference."}')
 
     def check_links(self) -> None:
@@ -200,13 +200,15 @@ class _Validator:
                 self.report(f"{cycle[0]}.{field}", f"cycle: {' -> '.join(cycle)}. Remove one of these links.")
 
     def read_cues(self, value: Any) -> dict[str, tuple[str, ...]]:
-        cues = {}
+        cues, comparisons = {}, _MOST_SUGGESTIONS
         entities = self.entities.values() if value else ()
         targets = {name for entity in entities for name in (entity.id, entity.type, entity.subtype) if name}
         for key, words in self.items(value, "cues", '{"currency": ["cost", "pay"]}', "cues."):
             # Cues for a type that the world doesn't have yet do no harm; only a near miss is a mistake.
-            if key not in targets and (suggestion := misspelt_key(key, targets)):
-                self.report(f"cues.{key}", f"no such type, subtype or id. {suggestion}")
+            if key not in targets and len(key) <= _LONGEST_COMPARED and comparisons:
+                comparisons -= 1
+                if suggestion := misspelt_key(key, targets):
+                    self.report(f"cues.{key}", f"no such type, subtype or id. {suggestion}")
             try:
                 cues[key] = read_texts(words)
             except FieldError as error:
