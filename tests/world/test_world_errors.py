@@ -73,6 +73,14 @@ def test_unreadable_files(tmp_path, content, message):
     assert message in problem
 
 
+def test_costly_advice_is_bounded():
+    first, second = ("".join(chr(0x4E00 + n * step % 150) for n in range(15_000)) for step in (7, 11))
+    cycles = {f"ring_{n}": {"location": f"ring_{n ^ 1}"} for n in range(400)}
+    with pytest.raises(WorldError) as caught:
+        build({first: {}, "hat": {"part_of": second}} | cycles)
+    assert caught.value.problems[0].endswith("Add it, or remove the reference.") and len(caught.value.problems) == 51
+
+
 def test_a_missing_file(tmp_path):
     with pytest.raises(WorldError, match=r"nowhere\.json: can't be read"):
         build(tmp_path / "nowhere.json")

@@ -127,6 +127,37 @@ def test_yaml_anchors_and_documents(tmp_path):
     assert content(write(tmp_path, {"w.yml": text}) / "w.yml") == content({"a": old, "b": old, "c": {}})
 
 
+def test_yaml_numbers(tmp_path):
+    text = "a: {prior: .5, quantity: 12E1, display: 1e3, attributes: {mass: 1e3, tilt: -.25, room: 4E2, rgb: 123e45}}"
+    (entity,) = content(write(tmp_path, {"w.yml": text}) / "w.yml").entities
+    assert (entity.prior, entity.quantity, entity.display) == (0.5, 120, "1e3")
+    assert entity.attributes == {"mass": (1000,), "tilt": (-0.25,), "room": ("4E2",), "rgb": ("123e45",)}
+
+
+def test_many_entities_may_share_a_long_anchor(tmp_path):
+    text = f"base: &base {{description: {'word ' * 400}}}\n" + "".join(f"hat{n}: {{<<: *base}}\n" for n in range(3000))
+    assert len(gather(write(tmp_path, {"w.yml": text}) / "w.yml").data) == 3001
+
+
+def test_a_row_of_units_is_no_entity(tmp_path):
+    with pytest.warns(UserWarning, match="w.csv:2: left out, since it has only attributes"):
+        assert list(
+            gather(write(tmp_path, {"w.csv": "id,attributes.mass\n,kg\nhat,1"}) / "w.csv").data["entities"]
+        ) == ["hat"]
+
+
+def test_long_and_repetitive_tables_are_read_whole(tmp_path):
+    """Each of these once took quadratic time."""
+    files = {
+        "a.csv": f'id,name,"attr:{" " * 50_000}x\ny",relations\na,hat,,{";".join(f"n{n}:a" for n in range(5000))}',
+        "cues.csv": "type,cues\n" + "a,b\n" * 10_000,
+        "verbs.csv": "verb,role,open\n" + "".join(f"v{n // 2},r{n},1\n" for n in range(3000)),
+    }
+    data = gather(write(tmp_path, files)).data
+    assert [len(data["entities"]["a"]["relations"]), len(data["cues"]["a"]), len(data["verbs"])] == [5000, 10_000, 1500]
+    assert data["verbs"]["v1"] == {"r2": {"open": 1}, "r3": {"open": 1}}
+
+
 BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}x]\n" for n in range(1, 12))
 
 
@@ -139,6 +170,9 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}x]\n" for
         ("w.yaml", "a: !!python/object:os.X {}", "w.yaml:1: the tag"),
         ("w.yaml", "a: &a {b: *a}", "w.yaml:1: *a refers to no anchor"),
         ("w.yaml", BOMB, "too many times over"),
+        ("w.yaml", f"a:\n  x: &x {'word ' * 20_000}\n  y: [{'*x, ' * 500}]", "w.yaml:3: *x repeats its anchors"),
+        ("w.yaml", f"a:\n  x: &x {{? {'k' * 50_000}: 1}}\n  y: [{'*x, ' * 500}]", "w.yaml:3: *x repeats its anchors"),
+        ("w.yaml", "a: {prior: 1e999}", 'a.prior: expected a number above 0, found the text "1e999"'),
         ("w.jsonl", '{"id": "a"}\n\n{"display": "hat"}', 'w.jsonl:3: this entity ("hat") has no "id"'),
         ("w.jsonl", '{"id": 1}\n{"id": "1"}', "w.jsonl:2: 1: duplicate id, first used at w.jsonl:1"),
         ("w.json", '[\n{"id": "a"},\n{"id": "a.b", "part_of": "c"}]', 'w.json:3: a.b.part_of: no entity "c"'),
