@@ -6,7 +6,6 @@ town.json: wedding_guests.parent_concept: no entity "guest". Did you mean "guest
 import warnings
 from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
-from functools import lru_cache
 from graphlib import CycleError, TopologicalSorter
 from operator import attrgetter
 from pathlib import Path
@@ -24,6 +23,7 @@ from spacy_disambig.world.reading.fields import (
     read_plain_fields,
     read_text,
     read_texts,
+    suggest_field,
 )
 from spacy_disambig.world.reading.sections import is_surely_section
 
@@ -32,6 +32,8 @@ LARGEST_FILE = 2_000_000_000  # bytes
 
 _SECTIONS = ("entities", "cues", "facts", "translations")
 _MOST_SUGGESTIONS = 50  # each one scans every id
+_LONGEST_COMPARED = 200  # characters; comparing two texts takes cubic time at worst
+_MOST_CYCLES = 50  # each one sorts the whole graph
 
 
 def validate(data: Any, source: str) -> Content:
@@ -139,7 +141,7 @@ class _Validator:
         fields = {}
         for key, item in self.items(value, place, example, f"{place}."):
             if key not in readers:
-                if suggestion := _suggest_field(key, tuple(readers)):
+                if suggestion := suggest_field(key, tuple(readers)):
                     self.report(f"{place}.{key}", f"unknown field. {suggestion}")
             elif item is not None and item != "":
                 try:
@@ -167,9 +169,8 @@ class _Validator:
 
     def check_id(self, place: str, target: str | None) -> None:
         if target is not None and target not in self.entities and target not in self.other_ids:
-            suggestion = (
-                did_you_mean(target, self.other_ids or self.entities) if len(self.problems) < _MOST_SUGGESTIONS else ""
-            )
+            suggests = len(self.problems) < _MOST_SUGGESTIONS and len(target) <= _LONGEST_COMPARED
+            suggestion = did_you_mean(target, self.other_ids or self.entities) if suggests else ""
             self.report(place, f'no entity "{target}". {suggestion or "Add it, or remove the reference."}')
 
     def check_links(self) -> None:
@@ -189,7 +190,7 @@ class _Validator:
             for key, entity in self.entities.items()
             if key in pointed_to
         }
-        while True:
+        for _ in range(_MOST_CYCLES):
             try:
                 TopologicalSorter({key: targets for key, targets in graph.items() if targets}).prepare()
                 return
@@ -199,13 +200,15 @@ class _Validator:
                 self.report(f"{cycle[0]}.{field}", f"cycle: {' -> '.join(cycle)}. Remove one of these links.")
 
     def read_cues(self, value: Any) -> dict[str, tuple[str, ...]]:
-        cues = {}
+        cues, comparisons = {}, _MOST_SUGGESTIONS
         entities = self.entities.values() if value else ()
         targets = {name for entity in entities for name in (entity.id, entity.type, entity.subtype) if name}
         for key, words in self.items(value, "cues", '{"currency": ["cost", "pay"]}', "cues."):
             # Cues for a type that the world doesn't have yet do no harm; only a near miss is a mistake.
-            if key not in targets and (suggestion := misspelt_key(key, targets)):
-                self.report(f"cues.{key}", f"no such type, subtype or id. {suggestion}")
+            if key not in targets and len(key) <= _LONGEST_COMPARED and comparisons:
+                comparisons -= 1
+                if suggestion := misspelt_key(key, targets):
+                    self.report(f"cues.{key}", f"no such type, subtype or id. {suggestion}")
             try:
                 cues[key] = read_texts(words)
             except FieldError as error:
@@ -240,16 +243,3 @@ def _is_entity(key: str, value: Any) -> bool:
 def _is_misspelt_wrapper(key: Any, value: Any) -> bool:
     holds_entities = isinstance(value, Mapping) and value and all(isinstance(item, Mapping) for item in value.values())
     return bool(holds_entities and "attributes" not in value and misspelt_key(str(key), ["entities"]))
-
-
-@lru_cache(maxsize=1000)  # an author's own field may be on every entity
-def _suggest_field(key: str, known: tuple[str, ...]) -> str:
-    known = tuple(name for name in known if name not in LATER_FIELDS)
-    return misspelt_key(key, known) or _abbreviated_field(key, known)
-
-
-def _abbreviated_field(key: str, known: Collection[str]) -> str:
-    """Catch "desc" for "description" and "display_name" for "display"."""
-    if key == "display_name":
-        return 'Did you mean "display"?'
-    return did_you_mean(key, [name for name in known if len(key) >= 3 and name.startswith(key)], cutoff=0)
