@@ -4,6 +4,8 @@ from spacy_disambig.dialogue.beliefs import Answer, Belief
 from spacy_disambig.dialogue.doubt import AmbiguousReference, UnknownReference, UnresolvedReference
 from spacy_disambig.dialogue.preferences import Preferences
 from spacy_disambig.errors import DisambigError, WorldError
+from spacy_disambig.importers.files import convert_file
+from spacy_disambig.importers.lookup_kb import convert_kb
 from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.kb import WorldKB
@@ -34,5 +36,7 @@ __all__ = [
     "WorldError",
     "WorldKB",
     "build",
+    "convert_file",
+    "convert_kb",
     "to_names",
 ]

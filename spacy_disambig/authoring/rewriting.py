@@ -18,8 +18,8 @@ from spacy_disambig.files.streams import FileError, text_lines
 from spacy_disambig.files.tables import plain_name
 from spacy_disambig.files.trees import Steps
 from spacy_disambig.types import Json
+from spacy_disambig.world.reading.fields import LIST_FIELDS
 from spacy_disambig.world.reading.formats import WorldFile
-from spacy_disambig.world.reading.sheets import LIST_FIELDS
 
 TABLES = ("csv", "tsv")
 Changes = Mapping[Steps, tuple[Json, Json]]  # by where an entity stands in its file: its old fields and its new

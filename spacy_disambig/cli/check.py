@@ -17,6 +17,7 @@ from spacy_disambig.authoring.usage import Usage
 from spacy_disambig.batch.display import printable
 from spacy_disambig.batch.output import write_pieces, write_text
 from spacy_disambig.batch.readers.files import Log
+from spacy_disambig.cli.columns import with_columns
 from spacy_disambig.cli.options import (
     LogOptions,
     PipelineOptions,
@@ -60,7 +61,9 @@ def check(
             nlp = pipeline.load(world)
             findings, extent = _examine(nlp, log)
             if not is_saved_pipeline(world):
-                findings = with_files(findings, Places(world), find_kb(nlp).world.language)
+                findings = with_files(
+                    findings, Places(with_columns(world, pipeline.column)), find_kb(nlp).world.language
+                )
     except WorldError as error:
         findings, extent = faults_of(error, str(world)), "not loaded"
     passed = all(LEVELS.index(finding.level) > LEVELS.index(fail_on) for finding in findings)

@@ -15,6 +15,8 @@ from spacy_disambig.batch.output import (
     open_output,
     refuse_to_overwrite,
 )
+from spacy_disambig.cli.columns import ColumnOption
+from spacy_disambig.cli.import_file import import_file, names_a_file
 from spacy_disambig.errors import DisambigError, install_advice
 from spacy_disambig.files.streams import suffix_of
 from spacy_disambig.types import Json
@@ -27,7 +29,7 @@ def import_database(
     url: Annotated[
         str,
         typer.Argument(
-            metavar="DATABASE_URL", envvar="DATABASE_URL", help="postgresql://user@host/shop, or sqlite:///shop.db"
+            metavar="SOURCE", envvar="DATABASE_URL", help="postgresql://user@host/shop, sqlite:///shop.db, or a file"
         ),
     ],
     output: Annotated[
@@ -36,13 +38,19 @@ def import_database(
     schema: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Read only this schema. Repeat it for several.")
     ] = None,
+    column: ColumnOption = None,
 ) -> None:
-    """Make a world from a database's tables, columns and functions.
+    """Make a world from a database's structure, or from another tool's file.
+
+    A file or folder may hold spaCy ruler patterns, a SillyTavern lorebook, Rasa's training data, an Alexa model, a dbt
+    schema, a shop's export or a workbook.
 
     It only reads. To keep a password out of the shell's history, set the variable DATABASE_URL and give no URL here.
 
     Example: spacy-disambig import sqlite:///shop.db -o world.json
     """
+    if names_a_file(url) or column:
+        return import_file(context, url, output, column)
     if context.args:  # Typer would quote them, and they may be the rest of a password with a space in it
         context.fail("Got more than one URL. Put the URL in quotes, and -o before the name of the world file.")
     if not find_spec("sqlalchemy"):

@@ -11,6 +11,7 @@ from spacy.language import Language
 
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.readers.layout import Layout
+from spacy_disambig.cli.columns import ColumnOption, with_columns
 from spacy_disambig.dialogue.context import read_policy
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.own import choose_language
@@ -89,6 +90,7 @@ class PipelineOptions:
             metavar="NAME", help="Another ONNX model for --semantic: a folder, or a name on the Hugging Face hub."
         ),
     ] = None
+    column: ColumnOption = None
 
     def inputs(self, world: Path) -> list[Path]:
         """What an output must not replace."""
@@ -100,11 +102,12 @@ class PipelineOptions:
         settings |= {} if self.threshold is None else {"threshold": check_threshold(self.threshold)}
         weights = None if self.weights is None else load_weights(self.weights)
         semantic = (self.semantic or None) if self.semantic_model is None else self.semantic_model
+        source = with_columns(world, self.column, is_saved_pipeline(world))
         if is_saved_pipeline(world):
             nlp = self._load_saved(world, settings, semantic)
         else:
             first = _load_model(self.model) if self.model else None
-            nlp = build(world, first, lang=self.lang, semantic=semantic, **settings)
+            nlp = build(source, first, lang=self.lang, semantic=semantic, **settings)
         if weights is not None:
             if find_ranker(nlp).tuning.network is not None:
                 raise DisambigError(f"{world} scores with a model of its own, not with weights. Leave out --weights.")
