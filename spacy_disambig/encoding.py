@@ -11,7 +11,13 @@ _WIDE_MARKS = (
     (codecs.BOM_UTF16_BE, "utf-16"),
 )
 # Western words have a few accents. A whole word of them is Cyrillic, Greek or the like, in a code page of its own.
-_OTHER_SCRIPT = re.compile(rb"[\xc0-\xff]{4}")
+_OTHER_SCRIPT = re.compile(rb"(?<![A-Za-z\xc0-\xff])(?!(.)\1{3})[\xc0-\xff]{4,}(?![A-Za-z\xc0-\xff])")
+# In Windows-1252, an accented letter and the marks after it can be valid UTF-8 by chance.
+_MARKS = "‘’“”…–—\xa0«»®™°"
+_LETTER_AND_MARKS = re.compile(f"(?:(?<![a-z])[Ä-Þ]|[ß-ö])[{_MARKS}]+")
+_BY_CHANCE = {(letter + mark).encode("cp1252").decode(): letter + mark for letter in "ÉÍÑÓÖØÚÜß" for mark in _MARKS}
+_CAPITAL, _SMALL = ("".join(c for c, pair in _BY_CHANCE.items() if ("ß" in pair) == small) for small in (False, True))
+_MEANT = re.compile(f"[^\\0-\\x7f](?<![A-Z][A-Z][{_CAPITAL}])(?<![a-z][{_SMALL}])")
 
 
 def wide_encoding(start: bytes) -> str | None:
@@ -30,9 +36,20 @@ def decode(data: bytes) -> str:
     if encoding := wide_encoding(data):
         return data.decode(encoding)
     try:
-        return data.decode("utf-8-sig")
+        text = data.decode("utf-8-sig")
     except UnicodeDecodeError:
-        # Valid multi-byte characters beside the fault mean damaged UTF-8, which Windows-1252 would garble.
-        if not data.decode("utf-8", "ignore").isascii() or _OTHER_SCRIPT.search(data):
+        if _OTHER_SCRIPT.search(data):
             raise
-        return data.decode("cp1252")
+        western = data.decode("cp1252")
+        # Any other multi-byte character beside the fault means damaged UTF-8, which Windows-1252 would garble.
+        if not _LETTER_AND_MARKS.sub(" ", western).encode("cp1252").decode("utf-8", "ignore").isascii():
+            raise
+        return western
+    return as_meant(text)
+
+
+def as_meant(text: str) -> str:
+    """Undo that chance, where each character beyond ASCII is from another script and ends a Latin word: JOSɒS."""
+    if text.isascii() or _MEANT.search(text):
+        return text
+    return text.translate(str.maketrans(_BY_CHANCE))

@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import cast
 
-from spacy_disambig.encoding import decode, wide_encoding
+from spacy_disambig.encoding import as_meant, decode, wide_encoding
 from spacy_disambig.errors import DisambigError
 
 BUFFER = 1 << 16
@@ -92,7 +92,7 @@ def open_text(stream: io.BufferedReader, newline: str | None = None) -> Iterator
 def mended(text: str, first_line: int) -> str:
     """Read as Windows-1252 what was not UTF-8."""
     if text.isascii() or not (escaped := _UNDECODED.search(text)):
-        return text
+        return as_meant(text)
     try:
         return decode(text.encode("utf-8", "surrogateescape"))
     except UnicodeError:

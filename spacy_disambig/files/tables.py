@@ -7,12 +7,13 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
-from spacy_disambig.files.streams import FileError
+from spacy_disambig.files.streams import LONGEST_LINE, FileError
 
 DELIMITERS = {",": "comma", ";": "semicolon", "\t": "tab", "|": "bar"}
 _MOST_TITLE_LINES = 30
-_MOST_LINES_IN_ROW = 1000
+_SEVERAL_CELLS = re.compile(r"\W*\w[^,;\t]*[,;\t]\W*\w")
 _NO_DATA = re.compile(r"\s*(?:```\s*|:?---[-:\s]*)?")  # a table pasted from Markdown has a rule and a code fence
+_NOT_CLOSED = "a double quote is not closed where its cell ends. Close it, and double any inside."
 _TWO_TABLES = "this row is a header, but so is row {}. Save each table in a file of its own."
 
 Judge = Callable[[list[str]], int]  # how well these cells would do as the header; 0 for not at all
@@ -47,7 +48,7 @@ class Table:
         start = list(islice(lines, _MOST_TITLE_LINES))
         found = find_header(start, judge, usual)
         if found is None:
-            widest = max(start, key=lambda line: bool(re.search(r"\w.*[,;\t].*\w", line)), default="").strip()
+            widest = max(start, key=lambda line: bool(_SEVERAL_CELLS.match(line)), default="").strip()
             raise FileError(f'{advice} The table begins "{" ".join(widest.split())[:200]}".')
         self.delimiter, number = found
         self.rest = split_rows(chain(start, lines), self.delimiter)
@@ -93,35 +94,42 @@ def _filled(cells: list[str]) -> list[str]:
 
 
 def split_rows(lines: Iterable[str], delimiter: str) -> Iterator[Row]:
-    """A stray quote spoils its own row only: the lines that it would have swallowed are read again."""
+    """Valid CSV reads as `csv` reads it. A stray quote spoils its own row only: the lines after it are read again."""
     source, waiting, number = iter(lines), deque[str](), 0
 
     def continued(taken: list[str]) -> Iterator[str]:
         yield taken[0]
-        while len(taken) < _MOST_LINES_IN_ROW and (line := waiting.popleft() if waiting else next(source, None)):
+        # A quote that is open here would run into the same fault as the one that these lines are read again for.
+        room = 0 if waiting else LONGEST_LINE
+        while room > 0 and (line := next(source, None)):
             taken.append(line)
+            room -= len(line)
             yield line
 
     while (line := waiting.popleft() if waiting else next(source, None)) is not None:
         number += 1
-        plain = line.rstrip("\n").split(delimiter)
         if '"' not in line:
-            yield Row(number, plain)
+            yield Row(number, line.rstrip("\n").split(delimiter))
             continue
-        taken, problem = [line], "a double quote is not closed where its cell ends. Close it, and double any inside."
-        try:
-            cells = next(csv.reader(continued(taken), delimiter=delimiter, skipinitialspace=True, strict=True))
-            if not _are_rows(taken, delimiter, len(cells)):
-                yield Row(number, cells)
-                continue
-        except csv.Error as error:
-            if "limit" in str(error) and len(taken) == 1:
-                problem = f"a quoted cell is longer than {csv.field_size_limit():,} characters. Split it."
-        waiting.extendleft(reversed(taken[1:]))
-        yield Row(number, plain, "" if delimiter == "\t" else problem)  # many tools quote nothing between tabs
+        taken = [line]
+        cells = _read_record(continued(taken), delimiter)
+        if cells is not None and not (delimiter == "\t" and _are_unquoted_rows(taken, len(cells))):
+            yield Row(number, cells)
+            continue
+        waiting.extend(taken[1:])
+        yield Row(number, line.rstrip("\n").split(delimiter), "" if delimiter == "\t" else _NOT_CLOSED)
 
 
-def _are_rows(lines: list[str], delimiter: str, width: int) -> bool:
-    """Whether two stray quotes have paired up across lines that are each a whole row."""
-    enough = 2 if delimiter == "\t" else 3
-    return len(lines) > 1 and width >= enough and all(line.count(delimiter) == width - 1 for line in lines)
+def _read_record(lines: Iterator[str], delimiter: str) -> list[str] | None:
+    limit = csv.field_size_limit(LONGEST_LINE)  # it is the whole process's, so it is put back
+    try:
+        return next(csv.reader(lines, delimiter=delimiter, skipinitialspace=True, strict=True))
+    except csv.Error:
+        return None
+    finally:
+        csv.field_size_limit(limit)
+
+
+def _are_unquoted_rows(lines: list[str], width: int) -> bool:
+    """Many tools quote nothing between tabs, so two quotes may pair up across lines that are each a whole row."""
+    return len(lines) > 1 and width > 1 and all(line.count("\t") == width - 1 for line in lines)
