@@ -8,9 +8,14 @@ import signal
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
+import pytest
 from conftest import TOWN, TOWN_LOG, read_jsonl
 
+from spacy_disambig.batch.log import read_turn
+from spacy_disambig.batch.readers.files import Log
+from spacy_disambig.batch.readers.layout import Layout
 from spacy_disambig.cli import main
 
 BAD_LINES = ['{"text": "cut', '{"dialogue": "0", "text": "hi", "context": {"scope": ["nowhere"]}}', '{"text": 5}']
@@ -41,6 +46,27 @@ def write_log(folder, lines):
     path = folder / "log.jsonl"
     path.write_text("".join(f"{line}\n" for line in lines), encoding="utf-8")
     return path
+
+
+def read(files, **layout):
+    """Saves these texts or bytes, by name, in the working folder, and reads them as one log."""
+    for name, text in files.items():
+        Path(name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return list(Log(list(map(Path, files)), Layout(**layout)))
+
+
+@pytest.fixture(autouse=True)
+def in_empty_folder(tmp_path, monkeypatch):
+    """For each test of a file that imports it."""
+    monkeypatch.chdir(tmp_path)
+
+
+def said(lines):
+    return [(turn.speaker, turn.text) for turn in map(read_turn, lines)]
+
+
+def dialogues_of(lines):
+    return [read_turn(line).dialogue for line in lines]
 
 
 def wait_until(condition):

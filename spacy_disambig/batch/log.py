@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from spacy_disambig.batch.paths import describe_keys
 from spacy_disambig.encoding import decode, wide_encoding
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
 from spacy_disambig.files.streams import LONGEST_LINE, TOO_LONG, bounded_lines
@@ -82,13 +83,18 @@ def read_turn(line: Line) -> Turn:
         raise DisambigError(line.problem)
     if "text" not in fields:
         near = next((key for key in fields if key != "context" and did_you_mean(key, ["text"])), None)
-        raise DisambigError(
-            'no "text". ' + (f'Rename "{near}" to "text", or pass --column text={near}.' if near else _EXAMPLE)
-        )
+        if near:
+            raise DisambigError(f'no "text". Rename "{near}" to "text", or pass --column text={near}.')
+        raise DisambigError(f'no "text". {name_the_text(fields) if fields else _EXAMPLE}')
     if not isinstance(fields["text"], str):
         raise DisambigError(f"text: expected text, found {describe_value(fields['text'])}. Put it in double quotes.")
     context = {} if fields.get("context") is None else fields["context"]
     return Turn(fields["text"], _read_label(fields, "dialogue"), _read_label(fields, "speaker"), context)
+
+
+def name_the_text(fields: Json) -> str:
+    """Advice for an object of a shape that is not known."""
+    return f"The keys are {describe_keys(fields)}. Name the one that holds the words with --column text=KEY."
 
 
 def dialogue_of(line: Line) -> str | None:

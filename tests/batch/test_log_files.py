@@ -8,14 +8,13 @@ import tracemalloc
 from pathlib import Path
 
 import pytest
-from batch_helpers import Run
+from batch_helpers import Run, in_empty_folder, read, said  # noqa: F401
 from conftest import TOWN, read_jsonl
 
 from spacy_disambig import DisambigError
 from spacy_disambig.batch import store
 from spacy_disambig.batch.log import read_turn
 from spacy_disambig.batch.readers.files import Log
-from spacy_disambig.batch.readers.layout import Layout
 from spacy_disambig.training.reader import labelled_log
 
 SAID = [("Ann", "find the smith"), ("Old Bob", 'ask Noémie: "why, then?"'), ("Ann", "2")]
@@ -36,27 +35,11 @@ FILES = {
 }
 
 
-@pytest.fixture
-def read(tmp_path, monkeypatch):
-    monkeypatch.chdir(tmp_path)
-
-    def run(files, **layout):
-        for name, text in files.items():
-            (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
-        return list(Log([(tmp_path / name).relative_to(tmp_path) for name in files], Layout(**layout)))
-
-    return run
-
-
-def said(lines):
-    return [(turn.speaker, turn.text) for turn in map(read_turn, lines)]
-
-
 @pytest.mark.parametrize("name", FILES)
 @pytest.mark.parametrize(
     ("encoding", "newline"), [("utf-8", "\n"), ("utf-8-sig", "\r\n"), ("utf-16", "\r\n"), ("cp1252", "\r")]
 )
-def test_every_format_gives_the_same_turns(read, name, encoding, newline):
+def test_every_format_gives_the_same_turns(name, encoding, newline):
     data = FILES[name].replace("\n", newline).encode(encoding)
     for copy, content in {name: data, f"{name}.gz": gzip.compress(data), "nameless": data}.items():
         lines = read({copy: content})
@@ -65,7 +48,7 @@ def test_every_format_gives_the_same_turns(read, name, encoding, newline):
         assert [json.loads(line.raw) for line in lines] == [line.fields for line in lines]
 
 
-def test_columns_are_named_and_the_rest_pass_through(read):
+def test_columns_are_named_and_the_rest_pass_through():
     rows = "Scene,Who,Dialogue,Room,Scope,Gold,Take\n1,Ann,get rope,mill,rope|flour,rope,01\n1,Ann,again,null,,[],\n"
     columns = {"text": "dialogue", "dialogue": "Scene", "speaker": "Who", "location": "Room"}
     first, second = read({"script.csv": rows}, columns=columns)
@@ -90,26 +73,26 @@ def test_columns_are_named_and_the_rest_pass_through(read):
         ("log.gz", gzip.compress(b'{"text": "a"}\n' * 9)[:-9], "log.gz: the compressed data is damaged"),
     ],
 )
-def test_a_file_that_cant_be_understood_says_why(read, name, text, message):
+def test_a_file_that_cant_be_understood_says_why(name, text, message):
     with pytest.raises(DisambigError) as caught:
         read({name: text})
     assert message in str(caught.value)
 
 
-def test_a_bad_row_spoils_no_other(read):
-    lines = read({"log.csv": 'dialogue,n,text\n1,1,"open\n1,2,shut"\n1,3,well, no\n1,4,"two\nlines"\n1,5,fine'})
+def test_a_bad_row_spoils_no_other():
+    lines = read({"log.csv": 'dialogue,n,text\n1,1,"open\n1,2,shut\n1,3,well, no\n1,4,"two\nlines"\n1,5,fine'})
     assert [(line.number, line.problem[:14] or line.fields["text"]) for line in lines] == [
-        *((2, "a double quote"), (3, 'shut"'), (4, "4 cells, but 3"), (5, "two\nlines"), (6, "fine"))
+        *((2, "a double quote"), (3, "shut"), (4, "4 cells, but 3"), (5, "two\nlines"), (6, "fine"))
     ]
 
 
-def test_a_table_without_dialogues_says_so(read):
+def test_a_table_without_dialogues_says_so():
     with pytest.warns(UserWarning, match="each turn stands alone"):
         assert "dialogue" not in read({"log.csv": "speaker,text\nAnn,hi"})[0].fields
     assert read({"log.csv": "speaker,text\nAnn,hi"}, one_dialogue=True)[0].fields["dialogue"] == "log.csv"
 
 
-def test_transcripts(read):
+def test_transcripts():
     text = """# Day one
 [00:01:05] DR. WHO (whispering): meet me at 10:30
 by the gate. He told me this:
@@ -140,7 +123,7 @@ It was late.
     assert said(read({"t.txt": "take rope\ngo north"})) == [(None, "take rope"), (None, "go north")]
 
 
-def test_each_chat_is_a_dialogue_and_content_may_come_in_parts(read):
+def test_each_chat_is_a_dialogue_and_content_may_come_in_parts():
     parts = [{"type": "text", "text": "this"}, {"type": "image_url"}, {"type": "text", "text": "that"}]
     messages = [{"role": "user", "name": "ann", "content": parts}, {"role": "assistant", "content": None}]
     lines = read({"c.jsonl": (json.dumps({"messages": messages}) + "\n") * 2})
@@ -197,7 +180,7 @@ def test_a_pipe_that_holds_only_a_blank_line_is_paused(monkeypatch):
         lines.close()
 
 
-def test_a_chats_own_keys_are_kept(read):
+def test_a_chats_own_keys_are_kept():
     chat = {"id": "c", "title": "T", "context": {"location": "inn"}, "messages": CHAT["messages"], "model": "m"}
     first, middle, _ = (line.fields for line in read({"c.jsonl": json.dumps(chat)}))
     assert first["chat"] == {"title": "T", "model": "m"} and first["context"] == {"location": "inn"}
@@ -206,7 +189,7 @@ def test_a_chats_own_keys_are_kept(read):
     assert streamed == [{"title": "T"}, None, {"model": "m"}]
 
 
-def test_a_list_of_conversations_may_hold_chats_or_turns(read):
+def test_a_list_of_conversations_may_hold_chats_or_turns():
     def dialogues(items):
         return [line.fields["dialogue"] for line in read({"c.json": json.dumps({"conversations": items})})]
 
@@ -225,20 +208,20 @@ def test_a_list_of_conversations_may_hold_chats_or_turns(read):
         ("l.json", '{"messages": [{"text": "a"}], "context": {}}', {}, "Move it before them"),
     ],
 )
-def test_what_looks_meant_but_is_not_used_gets_one_warning(read, name, text, columns, warning):
+def test_what_looks_meant_but_is_not_used_gets_one_warning(name, text, columns, warning):
     with pytest.warns(UserWarning, match=warning) as warned:
         read({name: text}, columns=columns)
     assert len(warned) == 1
 
 
 def test_a_folders_other_files_are_named(tmp_path):
-    for name in ("a.txt", "b.xlsx"):
+    for name in ("a.txt", "b.pdf"):
         (tmp_path / name).write_text("Ann: hi")
-    with pytest.warns(UserWarning, match="b.xlsx: not among the logs"):
+    with pytest.warns(UserWarning, match="b.pdf: not among the logs"):
         assert said(Log([tmp_path])) == [("Ann", "hi")]
 
 
-def test_dialogues_are_kept_apart_beyond_what_memory_holds(read, monkeypatch):
+def test_dialogues_are_kept_apart_beyond_what_memory_holds(monkeypatch):
     monkeypatch.setattr(store, "_MOST_IN_MEMORY", 2)
     rows = "dialogue,text\n" + "".join(f"{number},hi\n" for number in [*range(5)] * 2)
     with pytest.warns(UserWarning, match="--join-files"):
@@ -246,7 +229,7 @@ def test_dialogues_are_kept_apart_beyond_what_memory_holds(read, monkeypatch):
     assert dialogues == [*"01234"] * 2 + [f"b.csv#{number}" for number in "01234"] * 2
 
 
-def test_two_tables_in_one_file_are_not_taken_for_one(read):
+def test_two_tables_in_one_file_are_not_taken_for_one():
     short, long = "dialogue,text\n1,a\n", "dialogue,speaker,text\n2,Ann,b\n"
     with pytest.raises(DisambigError, match=r"l\.csv:1: this row is a header, but so is row 4"):
         read({"l.csv": f"{short}\n{long}"})

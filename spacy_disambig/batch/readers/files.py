@@ -4,26 +4,34 @@ import io
 import select
 import sys
 import warnings
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
+from itertools import count
 from pathlib import Path
 from typing import cast
 
 from spacy_disambig.batch.log import Line, dialogue_of
+from spacy_disambig.batch.readers.documents import UnknownShape
 from spacy_disambig.batch.readers.formats import read_file
-from spacy_disambig.batch.readers.layout import Layout, line_of
+from spacy_disambig.batch.readers.layout import Layout, Lines, line_of
 from spacy_disambig.batch.store import Store
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.files.streams import (
     BUFFER,
     files_in,
     naming_faults,
+    place,
     suffix_of,
-    unpacked,
 )
+from spacy_disambig.files.workbooks import WORKBOOK_SUFFIXES
 
 STANDARD_INPUT = Path("-")
-_SUFFIXES = ("jsonl", "ndjson", "json", "csv", "tsv", "txt")
+_SUFFIXES = ("jsonl", "ndjson", "json", "csv", "tsv", *WORKBOOK_SUFFIXES, "txt", "log", "srt", "vtt", "sbv")
+_MOST_PROBLEMS = 20
+
+
+class _NoLog(DisambigError):
+    """A file is JSON of some other kind."""
 
 
 class Log:
@@ -34,6 +42,8 @@ class Log:
         self.paths = [file for path in paths for file in _files_of(path)]
         self.name = ", ".join(map(_name, paths))
         self.size = sum(path.stat().st_size for path in self.paths) if all(map(Path.is_file, self.paths)) else None
+        self.skipped = 0  # lines so far that are no turns
+        self._in_folders = set(self.paths) - set(paths)
         self._finished = 0
         self._stream: io.BufferedReader | None = None
 
@@ -57,17 +67,57 @@ class Log:
         except (OSError, ValueError):  # Windows can't ask this of a pipe
             return not self._stream.seekable()
 
+    def check(self) -> None:
+        """Read the start of each file, so that a bad header in the last does not end a run that is nearly done."""
+        problems = []
+        for path in [path for path in self.paths if path != STANDARD_INPUT and path.is_file()]:
+            try:
+                with self._leaving_out_unknown(path), warnings.catch_warnings(), closing(self._parts(path)) as parts:
+                    warnings.simplefilter("ignore")  # they come when the file is read in earnest
+                    for source, lines in parts:
+                        with _naming_faults(source):
+                            next(lines, None)
+            except DisambigError as error:
+                problems.append(str(error))
+        if problems:
+            raise DisambigError("\n".join(problems[:_MOST_PROBLEMS]))
+
     def __iter__(self) -> Iterator[Line]:
-        self._finished = 0
-        with closing(Store[int]()) as owners:  # the file in which each dialogue began
-            for number, path in enumerate(self.paths):
-                with naming_faults(_name(path)), self._open(path) as stream:
-                    lines = read_file(unpacked(stream), _name(path), suffix_of(path), self.layout)
-                    if self.layout.one_dialogue:
-                        lines = _as_one_dialogue(lines, "log" if self.layout.joins_files else _name(path))
-                    if len(self.paths) > 1 and not self.layout.joins_files:
-                        lines = _kept_apart(lines, number, owners)
-                    yield from lines
+        self._finished = self.skipped = 0
+        numbers, is_one_of_many = count(), len(self.paths) > 1
+        with closing(Store[int]()) as owners:  # the file or sheet in which each dialogue began
+            for path in list(self.paths):
+                with self._leaving_out_unknown(path), closing(self._parts(path)) as parts:
+                    for source, read in parts:
+                        lines = self._turns(read)
+                        if self.layout.one_dialogue:
+                            lines = _as_one_dialogue(lines, "log" if self.layout.joins_files else source)
+                        if (is_one_of_many or source != _name(path)) and not self.layout.joins_files:
+                            lines = _kept_apart(lines, next(numbers), owners)
+                        with _naming_faults(source):
+                            yield from lines
+
+    def _parts(self, path: Path) -> Generator[tuple[str, Lines], None, None]:
+        with naming_faults(_name(path)), self._open(path) as stream:
+            yield from read_file(stream, _name(path), suffix_of(path), self.layout)
+
+    def _turns(self, lines: Lines) -> Iterator[Line]:
+        for line in lines:
+            if line is None:
+                self.skipped += 1
+            else:
+                yield line
+
+    @contextmanager
+    def _leaving_out_unknown(self, path: Path) -> Iterator[None]:
+        """An export's folder also holds lists of users, channels and the like."""
+        try:
+            yield
+        except _NoLog as error:
+            if path not in self._in_folders or len(self.paths) == 1:
+                raise
+            self.paths.remove(path)
+            warnings.warn(f"{error} The file is left out.", stacklevel=1)
 
     @contextmanager
     def _open(self, path: Path) -> Iterator[io.BufferedReader]:
@@ -78,6 +128,15 @@ class Log:
                 yield self._stream
             finally:
                 self._finished, self._stream = self.position, None
+
+
+@contextmanager
+def _naming_faults(source: str) -> Iterator[None]:
+    with naming_faults(source):
+        try:
+            yield
+        except UnknownShape as error:
+            raise _NoLog(f"{place(source, error.line)}: {error}") from None
 
 
 def _name(path: Path) -> str:

@@ -1,15 +1,16 @@
 """What the user says about a log's files, where the files can't say it themselves."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 
 from spacy_disambig.batch.log import Line
 from spacy_disambig.dialogue.context import CONTEXT_KEYS
 from spacy_disambig.errors import DisambigError, did_you_mean
+from spacy_disambig.resources import read_toml
 from spacy_disambig.types import Json
 
-FORMATS = ("jsonl", "json", "csv", "tsv", "transcript")
+FORMATS = ("jsonl", "json", "csv", "tsv", "transcript", "whatsapp", "discord", "irc", "srt", "vtt")
 TURN_FIELDS = ("text", "speaker", "dialogue", "context", "gold")
 # In a table, these count where no column has the field's own name.
 OTHER_NAMES = {
@@ -18,6 +19,9 @@ OTHER_NAMES = {
     "dialogue": tuple(name + end for name in ("dialogue", "dialog", "conversation", "session") for end in ("", "_id")),
 }
 BARE_CONTEXT = ("location", "known", "recent", "scope", "addressee")
+EXPORTS = read_toml("spacy_disambig.batch.readers", "exports.toml")
+
+Lines = Iterator[Line | None]  # None for each line that is no turn, such as "Ann joined", so that they can be counted
 
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
@@ -28,7 +32,7 @@ class Layout:
     columns: Mapping[str, str] = field(default_factory=dict)  # a turn's field or context key: the user's name for it
     joins_files: bool = False  # a dialogue may go on in a later file
     one_dialogue: bool = False  # a file's turns that name no dialogue are one
-    is_annotated: bool = False  # so it is too late for hints about its keys
+    is_annotated: bool = False  # so its lines stay as they are, and it is too late for hints about its keys
 
     @classmethod
     def of(cls, format: str | None, columns: Iterable[str] | None, joins_files: bool, one_dialogue: bool) -> "Layout":

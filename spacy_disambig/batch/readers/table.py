@@ -5,7 +5,8 @@ from collections.abc import Iterator, Mapping
 from typing import Any
 
 from spacy_disambig.batch.log import Line
-from spacy_disambig.batch.readers.layout import BARE_CONTEXT, OTHER_NAMES, TURN_FIELDS, Layout, line_of
+from spacy_disambig.batch.readers import discord
+from spacy_disambig.batch.readers.layout import BARE_CONTEXT, OTHER_NAMES, TURN_FIELDS, Layout, Lines, line_of
 from spacy_disambig.dialogue.context import CONTEXT_KEYS
 from spacy_disambig.files.cells import CellError, read_list, read_literal, read_scalar
 from spacy_disambig.files.streams import FileError
@@ -26,11 +27,12 @@ def header_judge(columns: Mapping[str, str]) -> Judge:
     return judge
 
 
-def read_table(lines: Iterator[str], source: str, layout: Layout, usual_delimiter: str) -> Iterator[Line]:
+def read_table(lines: Iterator[str], source: str, layout: Layout, usual_delimiter: str) -> Lines:
     advice = f'no column is headed "{layout.columns.get("text", "text")}". Name the right one with --column text=NAME.'
     table = Table(lines, header_judge(layout.columns), advice, usual_delimiter)
     meanings = _meanings(table, layout.columns)
-    if "speaker" in meanings and "dialogue" not in meanings and not layout.one_dialogue:
+    is_channel = discord.heads_table(table.headings)
+    if "speaker" in meanings and "dialogue" not in meanings and not (layout.one_dialogue or is_channel):
         advice = "Name one with --column dialogue=NAME, or pass --one-dialogue."
         warnings.warn(f"{source}: no column is the dialogue, so each turn stands alone. {advice}", stacklevel=1)
     keys = [meaning or heading for meaning, heading in zip(meanings, table.headings, strict=True)]
@@ -43,6 +45,11 @@ def read_table(lines: Iterator[str], source: str, layout: Layout, usual_delimite
             fields = _read_row(row.cells, keys)
         except CellError as error:
             yield Line(row.number, table.delimiter.join(row.cells), problem=str(error), source=source)
+            continue
+        if is_channel:
+            yield (
+                line_of(row.number, {"dialogue": source} | fields, source) if discord.is_said(fields["text"]) else None
+            )
             continue
         if "dialogue" in fields:
             has_dialogues = True
