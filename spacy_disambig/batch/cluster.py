@@ -46,6 +46,23 @@ class _Pipeline(distributed.WorkerPlugin):
             return do_task(self._renderer, task)
 
 
+def _cleaner(client_id: str, plugin: str) -> Any:
+    """Takes the pipeline off the cluster when the run has gone, even by SIGKILL.
+
+    Else Dask would give it to every later worker, and one without this package would not start. The class is local so
+    that it is sent whole, and the scheduler need not import this package.
+    """
+
+    class Cleaner(distributed.SchedulerPlugin):
+        def remove_client(self, scheduler: Any, client: str) -> None:
+            if client == client_id:
+                scheduler.remove_plugin(plugin)
+                if plugin in scheduler.worker_plugins:
+                    scheduler.loop.add_callback(scheduler.unregister_worker_plugin, None, plugin)
+
+    return Cleaner()
+
+
 def _versions() -> str:
     return " and ".join(f"{name} {version(name)}" for name in ("spacy", "spacy-disambig"))
 
@@ -140,6 +157,7 @@ def join_cluster(address: str, renderer: Renderer) -> Iterator[Cluster]:
     with _connect(address) as client:
         try:
             with _naming_faults():
+                client.register_plugin(_cleaner(client.id, plugin), name=plugin)
                 client.register_plugin(_Pipeline(renderer), name=plugin)
                 cluster = Cluster(client, plugin)
             yield cluster

@@ -6,7 +6,7 @@ import sys
 
 import pytest
 from batch_helpers import Run, mixed_log, questions_then_answers, wait_until, write_log
-from conftest import TOWN, load_model, read_jsonl
+from conftest import TOWN, load_model, read_jsonl, run_python
 
 distributed = pytest.importorskip("distributed")
 psutil = pytest.importorskip("psutil")
@@ -89,6 +89,30 @@ def test_a_scheduler_that_stops_ends_the_run(tmp_path):
         status, printed = run.finish()
     assert status == 1 and "the run is unfinished" in printed and "Traceback" not in printed
     assert list(tmp_path.iterdir()) == [log]
+
+
+def test_a_killed_run_leaves_nothing_on_the_scheduler(tmp_path):
+    log = write_log(tmp_path, questions_then_answers(1))
+    with local_cluster(0) as cluster:
+        scheduler = cluster.scheduler
+
+        def ours():
+            return [name for name in (*scheduler.plugins, *scheduler.worker_plugins) if "disambig" in name]
+
+        with Run(log, "-o", tmp_path / "out", "--scheduler", cluster.scheduler_address):
+            wait_until(lambda: scheduler.tasks)
+            distributed.Client(cluster, set_as_default=False).close()  # another's leaving changes nothing
+            wait_until(lambda: len(scheduler.clients) <= 2)
+            assert len(ours()) == 2
+        wait_until(lambda: not ours())
+
+
+def test_the_scheduler_need_not_have_this_package():
+    from spacy_disambig.batch.cluster import _cleaner
+
+    sent = distributed.protocol.pickle.dumps(_cleaner("client", "plugin"))
+    load = f"import pickle, sys; sys.modules['spacy_disambig'] = None; print(type(pickle.loads({sent!r})).__name__)"
+    assert run_python("-c", load).stdout == "Cleaner\n"
 
 
 def test_an_address_with_no_scheduler(cli, tmp_path, monkeypatch):
