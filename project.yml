@@ -8,8 +8,9 @@ vars:
   world: "corpus/town/world.json"
   # A labelled log that training never sees.
   test: "corpus/town/log.jsonl"
-  # The folder of logs to annotate.
+  # The folder of logs to annotate, and options for reading them, such as "--column text=Line".
   logs: "corpus/town"
+  log_options: ""
   name: "town"
   version: "0.1.0"
   dialogues: 1000
@@ -70,8 +71,10 @@ commands:
     outputs: ["outputs/packages/en_${vars.name}-${vars.version}-py3-none-any.whl"]
 
   - name: annotate
-    help: "Annotate each .jsonl file in a folder with the trained pipeline"
+    help: "Annotate each log in a folder, in any format, with the trained pipeline"
     script:
-      - 'python scripts/annotate_folder.py outputs/trained/model-best "${vars.logs}" outputs/annotated'
+      - >-
+        python scripts/annotate_folder.py outputs/trained/model-best "${vars.logs}" outputs/annotated
+        --skip "${vars.world}" ${vars.log_options}
     deps: ["scripts/annotate_folder.py", "outputs/trained/model-best", "${vars.logs}"]
     outputs: ["outputs/annotated"]
