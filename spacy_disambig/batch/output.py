@@ -1,11 +1,12 @@
 """Write a result, so that it appears whole or not at all."""
 
+import glob
 import os
 import shutil
 import sys
 import zlib
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import BinaryIO
 from uuid import uuid4
@@ -14,6 +15,7 @@ from spacy_disambig.errors import DisambigError
 from spacy_disambig.files.streams import suffix_of
 
 _GZIP = 16 + zlib.MAX_WBITS  # its header holds no time or name, so the same run gives the same bytes
+_LONGEST_NAME = 200  # bytes
 _NEVER_WRITTEN = ("xlsx", "xls", "ods", "numbers", "docx", "pdf", "parquet", "sqlite", "zip", "bz2", "xz", "zst")
 
 
@@ -67,7 +69,22 @@ def refuse_to_overwrite(output: Path, *inputs: Path) -> None:
 
 def scratch_beside(path: Path) -> Path:
     """A name in the same folder, from which a rename is atomic."""
-    return path.with_name(f".{path.name[:100]}.{uuid4().hex[:8]}.partial")
+    return hidden_beside(path, f"{uuid4().hex[:8]}.partial")
+
+
+def hidden_beside(path: Path, ending: str) -> Path:
+    """A name too long to take an ending is cut, and told from others by a checksum."""
+    name = os.fsencode(path.name)
+    short = path.name if len(name) <= _LONGEST_NAME else f"{path.name[: _LONGEST_NAME // 4]}{zlib.crc32(name):x}"
+    return path.with_name(f".{short}.{ending}")
+
+
+def remove_scratches(path: Path) -> None:
+    """Those that killed runs have left."""
+    target = path.resolve()
+    for scratch in target.parent.glob(glob.escape(hidden_beside(target, "").name) + "[0-9a-f]" * 8 + ".partial"):
+        with suppress(OSError):
+            scratch.unlink()
 
 
 @contextmanager

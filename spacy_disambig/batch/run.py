@@ -1,13 +1,15 @@
 """Annotate a log of any length in this process, a chunk of lines at a time."""
 
+import pickle
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from contextlib import closing
+from typing import Protocol
 
 from spacy.language import Language
 
 from spacy_disambig.batch.annotate import Annotator, States
 from spacy_disambig.batch.formats import Format
-from spacy_disambig.batch.log import Line
+from spacy_disambig.batch.log import Line, dialogue_of
 from spacy_disambig.batch.store import Store
 from spacy_disambig.dialogue.state import State
 
@@ -19,6 +21,18 @@ Pause = Callable[[], bool]
 
 _CHUNK_LINES = 256
 _CHUNK_CHARACTERS = 200_000
+
+
+class Progress(Protocol):
+    """Where a run that can be resumed finds and leaves its dialogues' states. As bytes, they are pickles."""
+
+    def earlier_state(self, dialogue: str) -> bytes | None: ...
+
+    def note(self, place: int, dialogue: str, state: State | bytes) -> None:
+        """The state after the line at that place, counted from 0. It is told before that line is handed on."""
+
+
+Run = Callable[[Iterable[Line], Pause, Progress | None], Chunks]
 
 
 class Renderer:
@@ -36,10 +50,25 @@ class Renderer:
             ]
 
 
-def run_here(renderer: Renderer, lines: Iterable[Line], is_paused: Pause) -> Chunks:
-    with closing(Store[State]()) as states:
+def run_here(renderer: Renderer, lines: Iterable[Line], is_paused: Pause, progress: Progress | None = None) -> Chunks:
+    def earlier(dialogue: str) -> State | None:
+        pickled = progress.earlier_state(dialogue) if progress else None
+        return pickle.loads(pickled) if pickled else None
+
+    done = 0
+    with closing(Store[State](earlier)) as states:
         for chunk in _chunks(lines, is_paused):
-            yield renderer(chunk, states)
+            rendered = renderer(chunk, states)
+            if progress:
+                _note_states(progress, {dialogue_of(line): at for at, line in enumerate(chunk, done)}, states)
+            done += len(chunk)
+            yield rendered
+
+
+def _note_states(progress: Progress, last_places: dict[str | None, int], states: States) -> None:
+    for dialogue, place in last_places.items():
+        if dialogue is not None and (state := states.get(dialogue)):
+            progress.note(place, dialogue, state)
 
 
 def _chunks(lines: Iterable[Line], is_paused: Pause) -> Iterator[list[Line]]:

@@ -11,7 +11,7 @@ from heapq import heappop, heappush
 from itertools import count
 
 from spacy_disambig.batch.log import Line, dialogue_of
-from spacy_disambig.batch.run import Chunks, Pause, Rendered
+from spacy_disambig.batch.run import Chunks, Pause, Progress, Rendered
 from spacy_disambig.batch.store import Store
 from spacy_disambig.batch.tasks import Answer, Task, Workers, pack_line
 
@@ -25,14 +25,15 @@ _Key = str | int  # a dialogue, or the place of a line that stands alone
 
 
 class _Scheduler:
-    def __init__(self, workers: Workers, states: Store[bytes]) -> None:
+    def __init__(self, workers: Workers, states: Store[bytes], progress: Progress | None) -> None:
+        self._progress = progress
         self._workers = workers
         self._states = states
         self._numbers = count()
         self._places = count()
         self._waiting: dict[_Key, deque[tuple[int, bytes]]] = {}  # has an entry too for each dialogue that is out
         self._free: list[tuple[int, _Key]] = []  # a heap of the dialogues that no worker has, the oldest line first
-        self._out: dict[int, tuple[list[_Key], list[int]]] = {}  # by task: its dialogues, and its lines' places
+        self._out: dict[int, tuple[dict[_Key, int], list[int]]] = {}  # by task: its dialogues' last places, and all
         self._done: dict[int, Rendered] = {}
         self._next_place = 0
         self._waiting_weight = 0
@@ -83,12 +84,13 @@ class _Scheduler:
             self._workers.submit(self._make_task(share))
 
     def _make_task(self, share: int) -> Task:
-        keys, places, lines, weight = [], [], [], 0
+        keys, places, lines, weight = {}, [], [], 0
         while self._free and weight < share:
-            keys.append(heappop(self._free)[1])
-            waiting = self._waiting[keys[-1]]
+            key = heappop(self._free)[1]
+            waiting = self._waiting[key]
             while waiting and weight < share:
                 place, line = waiting.popleft()
+                keys[key] = place
                 places.append(place)
                 lines.append(line)
                 weight += len(line) + _LINE_WEIGHT
@@ -103,6 +105,8 @@ class _Scheduler:
         self._done.update(zip(places, answer.turns, strict=True))
         for dialogue, state in answer.states.items():
             self._states[dialogue] = state
+            if self._progress:
+                self._progress.note(keys[dialogue], dialogue, state)
         for key in keys:
             if waiting := self._waiting[key]:
                 heappush(self._free, (waiting[0][0], key))
@@ -110,9 +114,9 @@ class _Scheduler:
                 del self._waiting[key]
 
 
-def run_on(workers: Workers, lines: Iterable[Line], is_paused: Pause) -> Chunks:
-    with closing(Store[bytes]()) as states:
-        scheduler = _Scheduler(workers, states)
+def run_on(workers: Workers, lines: Iterable[Line], is_paused: Pause, progress: Progress | None = None) -> Chunks:
+    with closing(Store[bytes](progress.earlier_state if progress else None)) as states:
+        scheduler = _Scheduler(workers, states, progress)
         for number, line in enumerate(lines, 1):
             scheduler.add(line)
             if is_paused():

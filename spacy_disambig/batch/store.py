@@ -3,6 +3,7 @@
 import pickle
 import sqlite3
 from collections import OrderedDict
+from collections.abc import Callable
 from typing import Generic, TypeVar
 
 from spacy_disambig.errors import DisambigError
@@ -15,7 +16,9 @@ _MOST_IN_MEMORY = 1_000
 class Store(Generic[T]):
     """Values by dialogue. Those that have been idle longest wait on disk, and none is dropped."""
 
-    def __init__(self) -> None:
+    def __init__(self, earlier: Callable[[str], T | None] | None = None) -> None:
+        """`earlier` gives the values that it starts with."""
+        self._earlier = earlier
         self._recent: OrderedDict[str, T] = OrderedDict()
         self._disk: sqlite3.Connection | None = None
 
@@ -24,7 +27,7 @@ class Store(Generic[T]):
         if value is None and self._disk is not None:
             row = self._execute("SELECT value FROM idle WHERE dialogue = ?", dialogue)
             value = pickle.loads(row[0]) if row else None
-        return value
+        return self._earlier(dialogue) if value is None and self._earlier else value
 
     def __setitem__(self, dialogue: str, value: T, /) -> None:
         self._recent[dialogue] = value
