@@ -14,6 +14,7 @@ from spacy_disambig.files.streams import LONGEST_LINE, TOO_LONG, bounded_lines
 from spacy_disambig.types import Json
 
 _EXAMPLE = 'Write one turn a line, as {"text": "take the lamp"}.'
+_OF_BAD_LINES = ("mentions", "error")
 _SHOWN = 200  # characters of a line that is too long
 
 
@@ -85,7 +86,9 @@ def read_turn(line: Line) -> Turn:
         near = next((key for key in fields if key != "context" and did_you_mean(key, ["text"])), None)
         if near:
             raise DisambigError(f'no "text". Rename "{near}" to "text", or pass --column text={near}.')
-        raise DisambigError(f'no "text". {name_the_text(fields) if fields else _EXAMPLE}')
+        # Without the keys that a run adds or renames, so that annotating its output again changes nothing.
+        theirs = {key: value for key, value in fields.items() if key.removeprefix("original_") not in _OF_BAD_LINES}
+        raise DisambigError(f'no "text". {name_the_text(theirs) if theirs else _EXAMPLE}')
     if not isinstance(fields["text"], str):
         raise DisambigError(f"text: expected text, found {describe_value(fields['text'])}. Put it in double quotes.")
     context = {} if fields.get("context") is None else fields["context"]
