@@ -7,12 +7,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
+from spacy_disambig.batch.paths import describe_keys
 from spacy_disambig.encoding import decode, wide_encoding
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
 from spacy_disambig.files.streams import LONGEST_LINE, TOO_LONG, bounded_lines
 from spacy_disambig.types import Json
 
 _EXAMPLE = 'Write one turn a line, as {"text": "take the lamp"}.'
+_OF_BAD_LINES = ("mentions", "error")
 _SHOWN = 200  # characters of a line that is too long
 
 
@@ -82,13 +84,20 @@ def read_turn(line: Line) -> Turn:
         raise DisambigError(line.problem)
     if "text" not in fields:
         near = next((key for key in fields if key != "context" and did_you_mean(key, ["text"])), None)
-        raise DisambigError(
-            'no "text". ' + (f'Rename "{near}" to "text", or pass --column text={near}.' if near else _EXAMPLE)
-        )
+        if near:
+            raise DisambigError(f'no "text". Rename "{near}" to "text", or pass --column text={near}.')
+        # Without the keys that a run adds or renames, so that annotating its output again changes nothing.
+        theirs = {key: value for key, value in fields.items() if key.removeprefix("original_") not in _OF_BAD_LINES}
+        raise DisambigError(f'no "text". {name_the_text(theirs) if theirs else _EXAMPLE}')
     if not isinstance(fields["text"], str):
         raise DisambigError(f"text: expected text, found {describe_value(fields['text'])}. Put it in double quotes.")
     context = {} if fields.get("context") is None else fields["context"]
     return Turn(fields["text"], _read_label(fields, "dialogue"), _read_label(fields, "speaker"), context)
+
+
+def name_the_text(fields: Json) -> str:
+    """Advice for an object of a shape that is not known."""
+    return f"The keys are {describe_keys(fields)}. Name the one that holds the words with --column text=KEY."
 
 
 def dialogue_of(line: Line) -> str | None:
