@@ -10,7 +10,7 @@ import typer
 from spacy.language import Language
 
 from spacy_disambig.batch.readers.files import Log
-from spacy_disambig.batch.readers.layout import Layout
+from spacy_disambig.batch.readers.layout import FORMATS, Layout
 from spacy_disambig.cli.columns import ColumnOption, with_columns
 from spacy_disambig.dialogue.context import read_policy
 from spacy_disambig.errors import DisambigError
@@ -29,7 +29,7 @@ WorldArgument = Annotated[
 ]
 LogArgument = Annotated[
     list[Path],
-    typer.Argument(metavar="LOG", help="JSON Lines, JSON, CSV, TSV, transcripts or a folder; - is standard input."),
+    typer.Argument(metavar="LOG", help="JSON, tables, transcripts, chat exports or a folder; - is standard input."),
 ]
 JoinFilesOption = Annotated[bool, typer.Option("--join-files", help="A dialogue may go on in a later file.")]
 LangOption = Annotated[
@@ -46,7 +46,7 @@ LangOption = Annotated[
 class LogOptions:
     log_format: Annotated[
         str | None,
-        typer.Option(metavar="F", help="jsonl, json, csv, tsv or transcript. By default, told from the file."),
+        typer.Option(metavar="F", help=f"One of {', '.join(FORMATS)}. By default, told from the file."),
     ] = None
     column: Annotated[
         list[str] | None,

@@ -179,7 +179,8 @@ class Tagger:
         tags, lex, known = token.tags, token.first.lex, self.is_known(token)
         fresh = not (self.has_verb or self.has_subject) and self.before.role != Role.AND
         mainly_verb = tags[:1] == Pos.VERB
-        if self.is_plain_adjective(token, after):
+        is_call = token.form in self.language.forms_of_address and after.role in BOUNDARIES and not mainly_verb
+        if is_call or self.is_plain_adjective(token, after):
             return False
         if Pos.BASE_FORM not in tags:
             if Pos.VERB in tags:  # "... and walked to the gate"
