@@ -2,7 +2,7 @@
 
     python scripts/fit.py SUITES --prose FOLDER [--leave-out]
 
-SUITES is the folder of the evaluation suites. FOLDER has an unlabelled log.jsonl about some other world.
+SUITES is the folder of the evaluation suites. FOLDER has a world.json and a long unlabelled log.jsonl about it.
 With --leave-out nothing is changed: a copy of the package is fitted without some of the suites, and scored on those.
 """
 

@@ -21,6 +21,7 @@ from labelled_sets import (
     corrupted_sets,
     labels_of,
     own_sets,
+    recast_sets,
     small_talk_sets,
     suite_sets,
     unrelated_sets,
@@ -51,6 +52,7 @@ SAYS = {
     "corrupted names": 6,
     "unrelated talk": 2,
     "unrelated turns": 1.5,
+    "recast talk": 6,
 }  # the basic cases, and sets of many worlds
 MOST_TURNS = 1500  # of a split
 # Chosen by the scores of the suites and the cases. Real talk refers more often than the labelled worlds do.
@@ -156,13 +158,14 @@ def balanced(examples: list[Example]) -> list[Example]:
 def made_sets(own: list[LabelledSet], halves: Path, prose: Path) -> list[LabelledSet]:
     """The suites, and the sets that are made from other data."""
     suites = [replace(one, turns=one.turns[:MOST_TURNS]) for one in suite_sets(halves)]
-    return [*suites, *corrupted_sets(own), *small_talk_sets(own, suites), *unrelated_sets(prose, own)]
+    talk = [*small_talk_sets(own, suites), *unrelated_sets(prose, own), *recast_sets(prose, own)]
+    return [*suites, *corrupted_sets(own), *talk]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("halves", type=Path)
-    parser.add_argument("--prose", type=Path, required=True, help="a folder with an unlabelled log.jsonl")
+    parser.add_argument("--prose", type=Path, required=True, help="a folder with world.json and an unlabelled log.jsonl")
     parser.add_argument("--only", nargs="+", choices=NETWORKS, default=list(NETWORKS))
     parser.add_argument("--without", nargs="+", default=(), help="worlds or suites to leave out, and only measure")
     args = parser.parse_args()

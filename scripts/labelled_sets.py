@@ -2,6 +2,8 @@
 
 import json
 import random
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
@@ -13,6 +15,8 @@ from corrupt_names import Corrupter
 from spacy_disambig import build
 from spacy_disambig.dialogue.state import State
 from spacy_disambig.dialogue.turn import Outcome
+from spacy_disambig.lang.own import choose_language
+from spacy_disambig.lang.words import lexeme
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.pipeline.engine import Work
@@ -24,7 +28,7 @@ OWN = Path(__file__).parents[1] / "labelled"
 SPLITS = ("study", "train")
 LARGE, PRICED = 1000, 10  # entities
 TRAPS = 0.25  # labelled/ has more ordinary uses of the world's words than real talk does
-CORRUPTED, UNRELATED, SMALL_TALK = 100, 150, 400  # turns for each world
+CORRUPTED, UNRELATED, RECAST, SMALL_TALK = 100, 150, 250, 400  # turns for each world
 
 
 @cache
@@ -134,3 +138,40 @@ def unrelated_sets(prose: Path, worlds: list[LabelledSet]) -> Iterator[LabelledS
         if sum(Row(world, index).is_priced for index in world.rows.values()) < PRICED:
             alone = [{"text": turn["text"], "gold": []} for turn in islice(talk, UNRELATED)]
             yield LabelledSet("unrelated turns", other.world, alone, is_about_names=True)
+
+
+def recast_sets(prose: Path, worlds: list[LabelledSet]) -> Iterator[LabelledSet]:
+    """The same talk, with the names of its own world swapped for another's that are also everyday words.
+
+    Without these, all that the networks would learn of loose talk is that nothing in it refers.
+    """
+    talk, rng = read_turns(prose / "log.jsonl"), random.Random(0)
+    theirs = _proper_names(World.load(prose / "world.json", choose_language("en")))
+    pattern = re.compile(rf"\b({'|'.join(map(re.escape, sorted(theirs, key=len, reverse=True)))})\b")
+    for other in worlds:
+        world = other.load()
+        ours = [item for item in _proper_names(world).items() if lexeme(item[0].split()[-1], world.language).tags]
+        cast: dict[str, tuple[str, tuple[str, bool]]] = {}
+        made, start = [], rng.randrange(len(talk) - RECAST)
+        for turn in talk[start : start + RECAST] if ours else ():
+            text, gold = "", []
+            for i, part in enumerate(pattern.split(turn["text"])):
+                if i % 2 and (alike := [item for item in ours if item[1][1] == theirs[part][1]]):
+                    part, (entity, _) = cast.setdefault(part, rng.choice(alike))
+                    gold.append({"start": len(text), "end": len(text) + len(part), "entities": [entity]})
+                text += part
+            made.append({"dialogue": "", "text": text, "gold": gold})
+        yield LabelledSet("recast talk", other.world, made, is_exhaustive=False)
+
+
+def _proper_names(world: World) -> dict[str, tuple[str, bool]]:
+    """Short ones that only one entity has, each with its id and whether that is a person."""
+    found = defaultdict(set)
+    for key, row in world.rows.items():
+        is_person, name = world.profiles[row].person, re.sub("^[Tt]he ", "", world.entities[row].label)
+        words = name.split()
+        if world.profiles[row].proper and all(word.istitle() and word.isalpha() for word in words):
+            is_first_name = is_person and lexeme(words[0], world.language).form not in world.language.titles
+            for form in [name] * (len(words) < 3) + words[:1] * is_first_name:
+                found[form].add((key, is_person))
+    return {name: owners.pop() for name, owners in found.items() if len(owners) == 1}

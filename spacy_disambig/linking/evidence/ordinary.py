@@ -98,7 +98,7 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
     # What is plainly a name means the same in any sentence.
     is_plain = promised >= _PLAIN and all(_has_rare_word(span, row) for row in rows)
     odds = max(promised, _SURE + 1) if is_plain else _log_odds(rows, span, situation, promised)
-    # Only the scan is ever too shy, and not of a name that has another word or number in the place of one said.
+    # Only the scan is ever too shy, and not of a name that has another name or number in the place of one said.
     is_lifted = odds > promised and isinstance(match.origin, Scanned) and not match.origin.differs
     if not (is_lifted or odds < min(promised, _SURE)):
         return None

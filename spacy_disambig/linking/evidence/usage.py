@@ -103,6 +103,7 @@ def observe_company(span: Span, situation: Situation) -> Observations:
 def observe_phrase(span: Span, head: Word, situation: Situation) -> Observations:
     phrase, language, lex = span.phrase, situation.language, head.lex
     opening = situation.around(span.start, span.start, 1)[1][0]
+    following = situation.around(span.start, head.end, _NEIGHBOURS)[1]
     modifier = next((first for first, second in pairwise(span.words) if second is head), None)
     is_described = modifier is not None and Pos.ADJECTIVE in modifier.lex.tags[:2] and modifier.text.isalpha()
     return (
@@ -143,6 +144,7 @@ def observe_phrase(span: Span, head: Word, situation: Situation) -> Observations
             said_of_it=any(remark.phrase.stated for remark in span.remarks),
             owned=phrase.owner,
             several_speakers=len(situation.history.present) > 2,
+            you_follows=any(language.pronouns.get(word.lex.form) == "addressee" for word in following),
         ),
     )
 

@@ -46,7 +46,7 @@ class Scanned(NamedTuple):
 
     @property
     def differs(self) -> bool:
-        return self.is_contradicted or any(term.feature in ("other_name", "other_word") for term in self.terms)
+        return self.is_contradicted or any(term.feature == "other_name" for term in self.terms)
 
     @property
     def is_near_miss(self) -> bool:
