@@ -14,7 +14,7 @@ from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language
 from spacy_disambig.linking.weights import WeightsSource, load_weights
 from spacy_disambig.pipeline.factories import COMPONENTS
 from spacy_disambig.pipeline.given import ENTS, check_spans
-from spacy_disambig.pipeline.kb import WorldKB, set_semantic
+from spacy_disambig.pipeline.kb import WorldKB, check_is_no_fork, set_semantic
 from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.ranker import DEFAULT_SPANS_KEY, Ranker, check_spans_key, check_threshold
 from spacy_disambig.semantic.encoders import Semantic
@@ -61,6 +61,8 @@ def build(
     if spans_key in groups and spans_key != ENTS:
         raise DisambigError(f'spans: the mentions would overwrite the group "{spans_key}". Choose another `spans_key`.')
     chosen_weights = load_weights(weights)
+    if isinstance(world, WorldKB):
+        check_is_no_fork(world)
     language = world.world.language if isinstance(world, WorldKB) else None if lang is None else choose_language(lang)
     if isinstance(world, WorldKB) and lang is not None and choose_language(lang) is not language:
         raise DisambigError("lang: this WorldKB has another language already. Leave out `lang`.")

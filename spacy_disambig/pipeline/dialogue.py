@@ -21,28 +21,40 @@ from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.turns import Runner
 from spacy_disambig.sql.adapter import adapter_for
 from spacy_disambig.types import Json, Request
+from spacy_disambig.world.world import World
 
 
 class Dialogue:
     """One conversation over a pipeline, which any number of them can share.
 
     Context keys are keywords, here or on a turn. Each holds until it is given again; None clears it.
+    `kb` is a world to talk about in place of the pipeline's own, such as a fork of it.
     `preferences` learns from this dialogue's answers, and orders the options of its questions.
     """
 
-    def __init__(self, nlp: Language, *, preferences: Preferences | None = None, **context: Any) -> None:
+    _kb: WorldKB | None = None  # for one that an earlier release pickled
+
+    def __init__(
+        self, nlp: Language, *, kb: WorldKB | None = None, preferences: Preferences | None = None, **context: Any
+    ) -> None:
+        if not isinstance(kb, WorldKB | None):
+            raise DisambigError(f"kb: expected a WorldKB, as from kb.fork(), found {describe_value(kb)}.")
         if not isinstance(preferences, Preferences | None):
             raise DisambigError(f"preferences: expected Preferences(path), found {describe_value(preferences)}.")
         self.nlp = nlp
+        self._kb = kb
         self.preferences = preferences
         given = read_context(_check_keywords(context))
-        check_ids(given, self.kb.world)
+        own = find_kb(nlp)
+        if given:
+            with (own if kb is None else kb).locked() as world:
+                check_ids(given, world)
         self._state = State.start(merge_context({}, given))
 
     @property
     def kb(self) -> WorldKB:
-        """The pipeline's world, which may be changed between turns."""
-        return find_kb(self.nlp)
+        """Its world, which may be changed between turns: the one that it was given, or else the pipeline's."""
+        return find_kb(self.nlp) if self._kb is None else self._kb
 
     def __call__(self, text: str, speaker: str | None = None, **context: Any) -> Doc:
         """Resolve the next turn. `speaker` is a free label or an entity's id."""
@@ -51,7 +63,8 @@ class Dialogue:
                 f"A turn and its speaker are texts, not {describe_value(speaker if isinstance(text, str) else text)}."
             )
         preferred = self.preferences.chosen if self.preferences else {}
-        doc, outcome = Runner(self.nlp).play(text, _check_keywords(context), Work(self._state, speaker, preferred))
+        work = Work(self._state, speaker, preferred)
+        doc, outcome = Runner(self.nlp, self._kb).play(text, _check_keywords(context), work)
         if self.preferences and outcome.state.context.get("remember", True):
             answered = [mention for mention in outcome.mentions if mention.basis == "answer"]
             if answers := [entity for mention in answered for entity in mention.entities]:
@@ -77,8 +90,8 @@ class Dialogue:
                     shortened(mention), question
                 )
         quotes = self._state.context.get("quotes", "double")
-        adapter = adapter_for(self.kb.world)
-        request: Request | None = doc._.completed_request or completed_request(exchange, adapter, quotes)
+        with self.kb.locked() as world:
+            request: Request | None = doc._.completed_request or completed_request(exchange, adapter_for(world), quotes)
         return request or Request(text, doc._.mentions, text, doc._.commands)
 
     @property
@@ -107,7 +120,11 @@ class Dialogue:
 
         The beliefs are what the listener knows, for this turn. Give the character's place and subjects as context.
         """
-        world, lasting = self.kb.world, self._state.context.get("known")
+        with self.kb.locked() as world:  # the facts must be the same before and after the turn
+            return self._ask(text, beliefs, speaker, context, world)
+
+    def _ask(self, text: str, beliefs: Mapping[str, float], speaker: str | None, context: Json, world: World) -> Answer:
+        lasting = self._state.context.get("known")
         believed = read_beliefs(beliefs, world)
         known = read_context({"known": context.pop("known", lasting)})["known"]
         doc = self(text, speaker, **context, known=[*(known or ()), *believed])
@@ -126,10 +143,15 @@ class Dialogue:
 
     @classmethod
     def from_dict(
-        cls, nlp: Language, state: Mapping[str, Any], *, preferences: Preferences | None = None
+        cls,
+        nlp: Language,
+        state: Mapping[str, Any],
+        *,
+        kb: WorldKB | None = None,
+        preferences: Preferences | None = None,
     ) -> "Dialogue":
         """Carry on from `to_dict`. Raises DisambigError if the state is damaged, or from a later version."""
-        dialogue = cls(nlp, preferences=preferences)
+        dialogue = cls(nlp, kb=kb, preferences=preferences)
         dialogue._state = State.from_dict(state)
         return dialogue
 

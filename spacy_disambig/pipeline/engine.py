@@ -34,6 +34,10 @@ class Work:
     world: World | None = None
     matched: Matched | None = None
     outcome: Outcome | None = None
+    own_world: World | None = None  # the dialogue's, which takes the place of the matcher's
+    matched_from: tuple[str, Json, int] = field(
+        default_factory=lambda: ("", {}, 0)
+    )  # the text, the context and the world's revision
 
 
 def match(work: Work, text: str, context: Json, world: World) -> None:
@@ -43,9 +47,10 @@ def match(work: Work, text: str, context: Json, world: World) -> None:
     if len(text) > _LONG and gc.isenabled():
         with collector_paused():
             return match(work, text, context, world)
-    chunked = find_phrases(text, world.vocabulary, world.language, work.hints)
-    work.matched = match_turn(chunked, context, work.speaker, work.state, world, work.preferred)
-    work.world = world
+    with world.lock:
+        chunked = find_phrases(text, world.vocabulary, world.language, work.hints)
+        work.matched = match_turn(chunked, context, work.speaker, work.state, world, work.preferred)
+        work.world, work.matched_from = world, (text, context, world.revision)
 
 
 def decide(work: Work, tuning: Tuning) -> Outcome:
@@ -55,7 +60,11 @@ def decide(work: Work, tuning: Tuning) -> Outcome:
     if len(work.matched.chunked.text) > _LONG and gc.isenabled():
         with collector_paused():
             return decide(work, tuning)
-    return take_turn(work.matched, work.state, adapter_for(work.world), tuning)
+    with work.world.lock:
+        text, context, revision = work.matched_from
+        if revision != work.world.revision:  # `nlp` and `nlp.pipe` hold no lock from one component to the next
+            match(work, text, context, work.world)
+        return take_turn(work.matched, work.state, adapter_for(work.world), tuning)
 
 
 def out_of_order() -> DisambigError:

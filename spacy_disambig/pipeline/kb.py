@@ -1,7 +1,8 @@
 """The world as a spaCy KnowledgeBase, which the stock `entity_linker` can use too."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
@@ -30,7 +31,9 @@ from spacy_disambig.semantic.encoders import Semantic, WordVectors, choose_encod
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.semantic.onnx import load_sentence_model
 from spacy_disambig.types import Json
-from spacy_disambig.world import editing
+from spacy_disambig.world import batches, editing
+from spacy_disambig.world.changes import Changes
+from spacy_disambig.world.forks import Copies
 from spacy_disambig.world.keys import KIND
 from spacy_disambig.world.learned import LearnedAlias
 from spacy_disambig.world.reading.gathering import WorldSource
@@ -56,25 +59,74 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         entity_vector_length: int = 1,
     ) -> None:
         super().__init__(vocab, entity_vector_length)
-        self.world = World.load({} if world is None else world, choose_language(lang or vocab.lang or "en"))
+        self._copies = Copies(World.load({} if world is None else world, choose_language(lang or vocab.lang or "en")))
+
+    @property
+    def world(self) -> World:
+        """The index, which is no public interface. Where there are threads or forks, get it from `locked`."""
+        return self._copies.base
+
+    @contextmanager
+    def locked(self) -> Iterator[World]:
+        """Meanwhile no other thread reads or changes this world, its base or its forks."""
+        world = self._copies.base
+        with world.lock:
+            yield world
+
+    @contextmanager
+    def _editing(self) -> Iterator[World]:
+        copies = self._copies
+        with copies.base.lock:
+            with copies.base.transaction() as edits:
+                yield copies.base
+            copies.note(edits)
+
+    def fork(self, changes: Mapping[str, Any] | None = None) -> "WorldKB":
+        """A world that shares this one, and holds only its own changes. `changes` is what `fork.changes()` gave.
+
+        It sees later changes to this world, except in the entities that it has changed or removed itself.
+        """
+        from spacy_disambig.pipeline.fork import Fork  # a subclass
+
+        return Fork(self, Changes() if changes is None else Changes.from_dict(changes))
+
+    @property
+    def base(self) -> "WorldKB | None":
+        """The world that it is a fork of, if it is one."""
+        return None
+
+    def changes(self) -> Json:
+        """All that a fork has changed, as plain, versioned JSON. `base.fork(changes)` restores it."""
+        raise DisambigError("Only a fork keeps its changes apart. Make one with kb.fork(), or save this world whole.")
+
+    def apply(self, changes: Sequence[Mapping[str, Any]]) -> None:
+        """Make these changes in order: all of them, or none if one raises WorldError.
+
+        Each is {"op": "put", "id": ID, "record": FIELDS}; the same with "patch", for a JSON merge patch; or
+        {"op": "delete", "id": ID}.
+        """
+        with self._editing() as world:
+            batches.apply(world, changes)
 
     def __len__(self) -> int:
-        return len(self.world.rows)
+        with self.locked() as world:
+            return len(world.rows)
 
     def __contains__(self, entity_id: object) -> bool:
-        return entity_id in self.world.rows
+        with self.locked() as world:
+            return entity_id in world.rows
 
     def get(self, entity_id: str) -> Json:
         """A copy of an entity's fields."""
-        return editing.fields_of(self.world, entity_id)
+        with self.locked() as world:
+            return editing.fields_of(world, entity_id)
 
     def contents(self, entity_id: str, nested: bool = False) -> list[str]:
         """The ids of what is in it or held by it, in the world's order. With `nested`, of what is in those too.
 
         A part with no location of its own is in its owner. A free label for a place will do for the id.
         """
-        world = self.world
-        with world.lock:
+        with self.locked() as world:
             if not (isinstance(entity_id, str) and world.holds_things(entity_id)):
                 editing.fields_of(world, entity_id)
             rows = list(world.right_inside(entity_id))
@@ -86,20 +138,19 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         """The ids of those that "its NOUN" would link to, in the world's order: `relatives("lyra", "father")`."""
         if not isinstance(noun, str):
             raise DisambigError(f"noun: expected text, found {describe_value(noun)}.")
-        world = self.world
-        with world.lock:
+        with self.locked() as world:
             editing.fields_of(world, entity_id)
             return [world.ids[row] for row in sorted(sure_relatives(world, world.rows[entity_id], noun))]
 
     def add(self, entity_id: str, /, **fields: Any) -> None:
         """Add an entity, with the fields of a world file. Every change takes effect whole, or raises WorldError."""
-        with self.world.lock:
-            editing.add(self.world, entity_id, fields)
+        with self._editing() as world:
+            editing.add(world, entity_id, fields)
 
     def update(self, entity_id: str, /, **fields: Any) -> None:
         """Replace these fields and keep the rest. None removes a field."""
-        with self.world.lock:
-            editing.update(self.world, entity_id, fields)
+        with self._editing() as world:
+            editing.update(world, entity_id, fields)
 
     def move(self, entity_id: str, location: str | None) -> None:
         """Put it in another place, given as an id or a free label; or in none."""
@@ -107,52 +158,52 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
 
     def set_attribute(self, entity_id: str, name: str, value: Any) -> None:
         """Set one of its `attributes` and keep the rest. None removes it."""
-        with self.world.lock:
-            editing.set_attribute(self.world, entity_id, name, value)
+        with self._editing() as world:
+            editing.set_attribute(world, entity_id, name, value)
 
     def set_quantity(self, entity_id: str, quantity: float | None) -> None:
         """Make it a stack of so many; with None, a single thing. A stack of 0 stays until it is removed."""
-        with self.world.lock:
-            editing.set_quantity(self.world, entity_id, quantity)
+        with self._editing() as world:
+            editing.set_quantity(world, entity_id, quantity)
 
     def add_relation(self, entity_id: str, noun: str, other: str) -> None:
         """Record that its NOUN is the other, and keep the rest: `add_relation("mayor", "daughter", "lyra")`."""
-        with self.world.lock:
-            editing.add_relation(self.world, entity_id, noun, other)
+        with self._editing() as world:
+            editing.add_relation(world, entity_id, noun, other)
 
     def remove_relation(self, entity_id: str, noun: str, other: str) -> None:
         """The other is no longer its NOUN, on whichever side that was written."""
-        with self.world.lock:
-            editing.remove_relation(self.world, entity_id, noun, other)
+        with self._editing() as world:
+            editing.remove_relation(world, entity_id, noun, other)
 
     def rename(self, entity_id: str, display: str) -> None:
         """Give it a new display name, and drop the old one from its aliases. Its id stays."""
-        with self.world.lock:
-            editing.rename(self.world, entity_id, display)
+        with self._editing() as world:
+            editing.rename(world, entity_id, display)
 
     def remove(self, entity_id: str) -> None:
         """Remove it with the facts whose subject it is. What it held or owned is left in its place."""
-        with self.world.lock:
-            editing.remove(self.world, entity_id)
+        with self._editing() as world:
+            editing.remove(world, entity_id)
 
     def add_fact(self, fact_id: str, subject: str, text: str, object: str | None = None) -> None:
         """Add a fact about an entity, which characters may then know or believe."""
         fields = {"id": fact_id, "subject": subject, "text": text} | ({} if object is None else {"object": object})
-        with self.world.lock:
-            editing.add_fact(self.world, fields)
+        with self._editing() as world:
+            editing.add_fact(world, fields)
 
     @property
     def learned_aliases(self) -> list[LearnedAlias]:
         """The words that training has learned from labels, in alphabetical order. They are no part of `get`."""
-        with self.world.lock:
-            return list(self.world.learned)
+        with self.locked() as world:
+            return list(world.learned)
 
     def forget_alias(self, text: str, entity_id: str | None = None) -> None:
         """Drop a learned alias: for this entity, or for all that have it."""
         if not isinstance(text, str):
             raise DisambigError(f"forget_alias: expected text, found {describe_value(text)}.")
-        with self.world.lock:
-            learned = self.world.learned
+        with self.locked() as world:
+            learned = world.learned
             gone = [one for one in learned.by_key.get(learned.key_of(text), ()) if entity_id in (None, one.entity)]
             if not gone:
                 whose = "" if entity_id is None else f' of "{entity_id}"'
@@ -169,26 +220,31 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         if isinstance(k, bool) or not isinstance(k, int) or k < 1:
             raise DisambigError(f"k: expected a whole number from 1 up, found {describe_value(k)}.")
         check_length(text)
-        with self.world.lock:
-            among = None if type is None else self.world.index.postings.table(KIND)[type]
+        with self.locked() as world:
+            among = None if type is None else world.index.postings.table(KIND)[type]
             if type is not None and not among:
                 raise DisambigError(f'type: no entity has the type or subtype "{type}".')
-            return search(text, self.world, k, among)
+            return search(text, world, k, among)
 
     def is_empty(self) -> bool:
         """Whether it has no entities."""
-        return not self.world.rows
+        return not len(self)
 
     def get_entity_strings(self) -> list[str]:
         """The ids, in the world's order."""
-        return list(self.world.rows)
+        with self.locked() as world:
+            return list(world.in_order())
 
     def get_candidates(self, mention: Span) -> list[Candidate]:
         """The entities that the span's words allow, each with its probability out of context as `prior_prob`.
 
         Of very many, only the likeliest hundred or so.
         """
-        world, setting = self.world, Setting(self.world)
+        with self.locked() as world:
+            return self._candidates(mention, world)
+
+    def _candidates(self, mention: Span, world: World) -> list[Candidate]:
+        setting = Setting(world)
         chunked, spans = read_turn(find_phrases(mention.text, world.vocabulary, world.language), setting)
         spans = [span for span in spans if span.names_something][:1]
         if not spans:
@@ -209,19 +265,18 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         """Zeros, which the stock linker needs for its shape alone."""
         return [0.0] * int(self.entity_vector_length)
 
-    def _write(self) -> Written:
-        world = self.world
+    def _write(self, world: World) -> Written:
         vectors = {} if world.meanings is None else {"meanings": world.meanings.to_dict()}
         own = {"language": world.language.definition} if isinstance(world.language, OwnLanguage) else {}
         return write_world(world, pack({"lang": world.language.code, **vectors}, **own))
 
     def to_bytes(self, **kwargs: Any) -> bytes:
         """The world as it now stands, with its vectors, its learned aliases and any language of its own."""
-        with self.world.lock:
-            written, index = self._write(), BytesIO()
-            parts = {_DATA: written.text} | ({LEARNED_FILE: write_aliases(self.world)} if self.world.learned else {})
+        with self.locked() as world:
+            written, index = self._write(world), BytesIO()
+            parts = {_DATA: written.text} | ({LEARNED_FILE: write_aliases(world)} if world.learned else {})
             if len(self) > LARGE:
-                write_index(self.world, written, index)
+                write_index(world, written, index)
                 parts[_INDEX] = index.getvalue()
         return bundle(parts) if len(parts) > 1 else written.text
 
@@ -232,29 +287,29 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         world = self._read(parts[_DATA], BytesIO(parts[_INDEX]) if _INDEX in parts else None, source)
         if LEARNED_FILE in parts:
             read_aliases(parts[LEARNED_FILE], world, source)
-        self.world = world
+        self._copies = Copies(world)
         return self
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         """Save the same as `to_bytes` in a folder."""
         Path(path).mkdir(parents=True, exist_ok=True)
-        with self.world.lock:
-            written = self._write()
+        with self.locked() as world:
+            written = self._write(world)
             Path(path, _DATA).write_bytes(written.text)
             for name in (_INDEX, LEARNED_FILE):
                 Path(path, name).unlink(missing_ok=True)
-            if self.world.learned:
-                Path(path, LEARNED_FILE).write_bytes(write_aliases(self.world))
+            if world.learned:
+                Path(path, LEARNED_FILE).write_bytes(write_aliases(world))
             if len(self) > LARGE:
                 with Path(path, _INDEX).open("wb") as file:
-                    write_index(self.world, written, file)
+                    write_index(world, written, file)
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "WorldKB":
         """Replace the world with what `to_disk` saved."""
         world = self._read(read_bytes(Path(path, _DATA)), Path(path, _INDEX), str(Path(path, _DATA)))
         if (learned := Path(path, LEARNED_FILE)).exists():
             read_aliases(read_bytes(learned), world, str(learned))
-        self.world = world
+        self._copies = Copies(world)
         return self
 
     def _read(self, data: bytes, index: Path | IO[bytes] | None, source: str) -> World:
@@ -301,6 +356,11 @@ def _read_meanings(saved: Json, vocab: Vocab, source: str) -> Meanings | None:
         raise DisambigError(f"{source}: the pipeline was built with a sentence model. {error}") from None
     except (KeyError, TypeError, ValueError, AttributeError):
         raise damaged(source) from None
+
+
+def check_is_no_fork(kb: WorldKB) -> None:
+    if kb.base is not None:
+        raise DisambigError("A pipeline's own world can't be a fork. Give it the base, and use Dialogue(nlp, kb=fork).")
 
 
 def world_from_file(path: str | Path | None, lang: str | Path | None = None) -> Callable[[Vocab], WorldKB]:

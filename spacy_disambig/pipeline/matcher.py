@@ -14,7 +14,7 @@ from spacy_disambig.lang.language import unsupported
 from spacy_disambig.lang.own import Unsupported, placeholder_language
 from spacy_disambig.pipeline.components import find_component
 from spacy_disambig.pipeline.engine import match
-from spacy_disambig.pipeline.kb import WorldKB, set_semantic
+from spacy_disambig.pipeline.kb import WorldKB, check_is_no_fork, set_semantic
 from spacy_disambig.pipeline.notes import read_work
 from spacy_disambig.pipeline.record import read_record
 from spacy_disambig.world.world import World
@@ -41,6 +41,7 @@ class Matcher:
         `semantic` and `lang` are as for `build`.
         """
         if isinstance(world, WorldKB):
+            check_is_no_fork(world)
             self.kb = world
         elif world is not None:
             learned = self.kb.learned_aliases
@@ -58,13 +59,18 @@ class Matcher:
         return language.code if language.is_bare else language
 
     @property
-    def world(self) -> World:
+    def usable_kb(self) -> WorldKB:
         if isinstance(self.kb.world.language, Unsupported):
             raise unsupported(self.kb.world.language.code)
-        return self.kb.world
+        return self.kb
+
+    @property
+    def world(self) -> World:
+        return self.usable_kb.world
 
     def __call__(self, doc: Doc) -> Doc:
-        match(read_work(doc), doc.text, read_context(read_record(doc).get("context", {})), self.world)
+        work = read_work(doc)
+        match(work, doc.text, read_context(read_record(doc).get("context", {})), work.own_world or self.world)
         return doc
 
     def to_bytes(self, *, exclude: Iterable[str] = ()) -> bytes:

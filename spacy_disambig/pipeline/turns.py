@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import AbstractContextManager
 from typing import Any
 
 from spacy.language import Language
@@ -15,12 +16,14 @@ from spacy_disambig.mentions.chunker import check_length
 from spacy_disambig.mentions.phrase import NO_PARSE
 from spacy_disambig.pipeline.engine import Work, decide, match, out_of_order
 from spacy_disambig.pipeline.extensions import write_outcome
+from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.notes import put_work
 from spacy_disambig.pipeline.phrases import Phrases
 from spacy_disambig.pipeline.ranker import Ranker
 from spacy_disambig.pipeline.record import write_record
 from spacy_disambig.types import Json
+from spacy_disambig.world.world import World
 
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _OURS = [Phrases, Matcher, Ranker]
@@ -36,8 +39,9 @@ class Runner:
     matcher: Matcher
     ranker: Ranker
 
-    def __init__(self, nlp: Language) -> None:
-        self.nlp = nlp
+    def __init__(self, nlp: Language, kb: WorldKB | None = None) -> None:
+        """`kb` takes the place of the pipeline's own world."""
+        self.nlp, self._kb = nlp, kb
         self._pipeline = list(nlp.pipeline)  # spaCy's frozen list can't be unpickled
         components: list[Any] = [component for _, component in self._pipeline]
         is_ours_alone = list(map(type, components)) == _OURS
@@ -81,17 +85,21 @@ class Runner:
     def finish(self, doc: Doc, work: Work) -> tuple[Doc, Outcome]:
         """Put a Doc that has been through the upstream components through the rest."""
         put_work(doc, work)
-        with self.matcher.kb.world.lock:  # so that another thread can't change the world halfway through the turn
+        with self._locked() as work.own_world:
             doc = self.nlp(doc, disable=[name for name, _ in self._pipeline[: self._start]])
         if work.outcome is None:
             raise out_of_order()
         return doc, work.outcome
 
     def _resolve(self, text: str, context: Json, work: Work) -> Outcome:
-        world, work.hints = self.matcher.world, NO_PARSE
-        with world.lock:
+        work.hints = NO_PARSE
+        with self._locked() as world:
             match(work, text, context, world)
             return decide(work, self.ranker.tuning)
+
+    def _locked(self) -> AbstractContextManager[World]:
+        """So that another thread can't change the world halfway through the turn."""
+        return (self.matcher.usable_kb if self._kb is None else self._kb).locked()
 
     def _check_text(self, text: str) -> str:
         check_length(text, self.nlp.max_length)

@@ -16,7 +16,7 @@ from spacy_disambig.prompts.labelling import label_by_name, label_in_world, pres
 from spacy_disambig.prompts.ledger import Ledger
 from spacy_disambig.prompts.markers import Marker, read_markers
 from spacy_disambig.prompts.reading import Found, find_labels
-from spacy_disambig.prompts.sources import Source, look_up, world_of
+from spacy_disambig.prompts.sources import Source, kb_of, look_up
 from spacy_disambig.prompts.writing import Writer
 from spacy_disambig.world.world import World
 
@@ -71,7 +71,7 @@ class Names:
         if not isinstance(placeholder, str | None):
             raise DisambigError(f"placeholder: expected text, found {describe_value(placeholder)}.")
         self._source = source
-        self._markers = _check_markers(markers, world_of(source))
+        self._markers = _check_markers(markers, kb_of(source) is not None)
         self._on_unknown = on_unknown
         self._placeholder = placeholder
         self._pattern = _compile(pattern)
@@ -130,8 +130,8 @@ class Names:
 
     @contextmanager
     def _locked(self) -> Iterator[tuple[World | None, Language]]:
-        world = world_of(self._source)
-        with world.lock if world else nullcontext(), self._lock:
+        kb = kb_of(self._source)
+        with nullcontext() if kb is None else kb.locked() as world, self._lock:
             yield world, world.language if world else load_language("en")
 
     def _rewriter(self, rewrite: Callable[[Id, str], Any], language: Language) -> Rewriter:
@@ -139,7 +139,7 @@ class Names:
 
     def _write(self, value: Any, markers: Markers | None, location: Id | None) -> Any:
         with self._locked() as (world, language):
-            chosen = self._markers if markers is None else _check_markers(markers, world)
+            chosen = self._markers if markers is None else _check_markers(markers, world is not None)
             writer = Writer(self._source, world, language, self._pattern, self._placeholder)
             copy = self._rewriter(writer.note, language)(value)
             self._report(writer.unknown)
@@ -185,9 +185,9 @@ def _put_ids(text: str, labels: list[Found]) -> Id:
     return "".join([*pieces, text[end:]])
 
 
-def _check_markers(given: Markers, world: World | None) -> frozenset[str]:
+def _check_markers(given: Markers, has_world: bool) -> frozenset[str]:
     markers = read_markers(given)
-    if markers and world is None:
+    if markers and not has_world:
         raise DisambigError("markers: only a world knows kinds, statuses and places. Pass a pipeline as the source.")
     return markers
 

@@ -23,14 +23,14 @@ class Named(NamedTuple):
     name: str
 
 
-def world_of(source: Source) -> World | None:
+def kb_of(source: Source) -> WorldKB | None:
     """Looked up for each call, since a pipeline may be given another world."""
     if isinstance(source, Pipeline):
-        return find_kb(source).world
+        return find_kb(source)
     if isinstance(source, Dialogue):
-        return source.kb.world
+        return source.kb
     if isinstance(source, WorldKB):
-        return source.world
+        return source
     if source is None or isinstance(source, Mapping) or callable(source):
         return None
     raise DisambigError(

@@ -20,17 +20,20 @@ def tagged_labels(name: str, entity_id: Id, language: Language, shortest: int = 
 class _TagIndex:
     def __init__(self) -> None:
         self.rows: dict[str, list[int]] = defaultdict(list)
-        self.size = 0
+        self.tags: list[str] = []  # by row
 
 
 _INDEXES: "WeakKeyDictionary[World, _TagIndex]" = WeakKeyDictionary()
 
 
 def rows_tagged(tag: str, world: World) -> list[int]:
-    """Few worlds ever need the index, so it is made on first use. Rows are only ever appended, so it can catch up."""
+    """Few worlds ever need the index, so it is made on first use, and catches up with the rows added since."""
     index = _INDEXES.setdefault(world, _TagIndex())
-    for row in range(index.size, len(world.ids)):
-        index.rows[make_tag(world.ids[row])].append(row)
-    index.size = len(world.ids)
+    while world.freed_from is not None and len(index.tags) > world.freed_from:
+        index.rows[index.tags.pop()].pop()
+    world.freed_from = None
+    for row in range(len(index.tags), len(world.ids)):
+        index.tags.append(make_tag(world.ids[row]))
+        index.rows[index.tags[row]].append(row)
     rows = index.rows.get(tag[:SHORT].lower(), ())
     return [row for row in rows if world.rows.get(world.ids[row]) == row]

@@ -88,6 +88,10 @@ class Blocks:
                 links = bool(is_member or bears_on_others or any(holder in block for holder in holders))
                 block.forget(changed_keys, links, priors=is_member)
 
+    def forget_row(self, row: int) -> None:
+        """Another entity may get its number."""
+        self._kept = {name: kept for name, kept in self._kept.items() if row not in kept[0]}
+
     def twins_of(self, row: int, block: Block) -> int:
         """The members that no words tell from this entity."""
 

@@ -15,6 +15,7 @@ class Counts(Protocol):
     def get(self, item: Any, default: int, /) -> int: ...
     def __setitem__(self, item: Any, count: int, /) -> None: ...
     def __delitem__(self, item: Any, /) -> None: ...
+    def copy(self) -> "Counts": ...
 
 
 def _hash(item: object) -> int:
@@ -44,6 +45,11 @@ class HashedCounts:
         self._changed[item] = 0
         if find(self._hashes, _hash(item)) is None:
             del self._changed[item]
+
+    def copy(self) -> "HashedCounts":
+        other = HashedCounts(self._table)
+        other._changed = dict(self._changed)
+        return other
 
     def to_table(self) -> Array:
         changed = _unsorted(self._changed)

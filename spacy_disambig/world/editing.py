@@ -29,6 +29,11 @@ def add(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
     _put(world, entity_id, world.translation.over_entity(str(entity_id), fields))
 
 
+def replace(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
+    """Of an entity that is there."""
+    _put(world, entity_id, fields)
+
+
 def update(world: World, entity_id: str, changes: Mapping[str, Any]) -> None:
     fields = fields_of(world, entity_id) | dict(changes)
     _put(world, entity_id, {name: value for name, value in fields.items() if value is not None})

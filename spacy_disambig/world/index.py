@@ -5,6 +5,7 @@ A link is a node: the row that it points to, a negative number for a free label,
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Mapping, Sequence
+from copy import copy
 from operator import attrgetter
 
 import numpy as np
@@ -34,6 +35,13 @@ class Index:
         self.attributes_by_value: dict[str, dict[str, int]] = {}
         self.columns: Arrays = {}
         self.id_ranks: Array = np.zeros(0, np.int32)  # in the order of the ids; rows that were added later have none
+
+    def copy(self, rows: Mapping[str, int]) -> "Index":
+        other = copy(self)
+        other._rows, other.postings, other.vocabulary = rows, self.postings.copy(), self.vocabulary.copy()
+        other.attributes_by_value = {value: dict(uses) for value, uses in self.attributes_by_value.items()}
+        other.columns = {name: column.copy() for name, column in self.columns.items()}
+        return other
 
     def node(self, id_or_label: str | None) -> int:
         if id_or_label is None:

@@ -85,6 +85,10 @@ class LearnedAliases:
     def keep(self, test: Callable[[LearnedAlias], bool]) -> None:
         self._set({key: kept for key, aliases in self.by_key.items() if (kept := tuple(filter(test, aliases)))})
 
+    def share(self, other: "LearnedAliases") -> None:
+        """Have what the other has now. Both replace their tables when they change, so neither affects the other."""
+        self.by_key, self.lengths = other.by_key, other.lengths
+
     def probability(self, alias: LearnedAlias) -> float:
         """Against "none" and the other entities that have the same words."""
         return alias.odds / (1 + sum(other.odds for other in self.by_key[self.key_of(alias.text)]))

@@ -97,6 +97,13 @@ class Postings:
         self._removed: dict[str, set[int]] = {}  # only rows that the arrays have
         self._tables: dict[str, Table] = {}
 
+    def copy(self) -> "Postings":
+        """The arrays are shared, since nothing writes to them."""
+        other = Postings(self._arrays)
+        other._added = {key: dict(added) for key, added in self._added.items()}
+        other._removed = {key: set(removed) for key, removed in self._removed.items()}
+        return other
+
     def table(self, prefix: str) -> "Table":
         """The keys that begin with this one character."""
         if prefix not in self._tables:
@@ -134,15 +141,21 @@ class Postings:
         """Give a row other keys or payloads. Returns the keys that are affected."""
         changed = {key for key, _ in old.items() ^ new.items()}
         for key in changed:
-            if find(self._rows.data, row, *self._span(key)) is not None:
-                self._removed.setdefault(key, set()).add(row)
-            added = self._added.setdefault(key, {})
-            if key in new:
+            position = find(self._rows.data, row, *self._span(key))
+            is_as_built = position is not None and self._payloads.item(position) == new.get(key)
+            added, removed = self._added.setdefault(key, {}), self._removed.setdefault(key, set())
+            if key in new and not is_as_built:
                 added[row] = new[key]
             else:
                 added.pop(row, None)
+            if position is not None and not is_as_built:
+                removed.add(row)
+            else:
+                removed.discard(row)
             if not added:
                 del self._added[key]
+            if not removed:
+                del self._removed[key]
             if key[0] in self._tables:
                 self._tables[key[0]].pop(key[1:], None)
         return changed

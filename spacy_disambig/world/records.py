@@ -21,7 +21,7 @@ _encode = json.JSONEncoder(separators=(",", ":")).encode
 def to_json(data: Any, source: str) -> bytes:
     try:
         return _encode(data).encode()
-    except (TypeError, ValueError) as error:
+    except (TypeError, ValueError, RecursionError) as error:
         raise WorldError([f"{source}: {error}. Use only what JSON can hold."]) from None
 
 
@@ -45,7 +45,18 @@ class Records:
         return self._text[self._spans.item(row, 0) : self._spans.item(row, 1)]
 
     def __setitem__(self, row: int, record: bytes) -> None:
-        self._changed[row] = record
+        self._changed.pop(row, None)
+        if row >= len(self._spans) or self[row] != record:
+            self._changed[row] = record
+
+    def __delitem__(self, row: int) -> None:
+        """Of a row that was added."""
+        self._changed.pop(row, None)
+
+    def copy(self) -> "Records":
+        other = Records(self._text, self._spans)
+        other._changed = dict(self._changed)
+        return other
 
     def fields(self, row: int) -> Json:
         fields: Json = json.loads(self[row] or b"{}")
@@ -97,3 +108,6 @@ class Lazy(Sequence[Item]):
         if len(self._made) >= _CACHED_ROWS:
             self._made.clear()
         self._made[row] = item
+
+    def __delitem__(self, row: int) -> None:
+        self._made.pop(row, None)

@@ -34,7 +34,7 @@ def write_world(world: World, header: bytes) -> Written:
     opening = header.removesuffix(b"}") + b', "world": ' + sections.removesuffix(b"}}")
     text, spans = bytearray(opening), np.zeros((len(world.ids), 2), np.int64)
     starts, ends, separator = [], [], b"\n"
-    for entity_id, row in world.rows.items():
+    for entity_id, row in world.in_order().items():
         text += separator + to_json(entity_id, "world") + b":"
         starts.append(len(text))
         text += world.records[row]

@@ -64,6 +64,11 @@ class Vocabulary:
                     acronyms = [word for word in name.text.split() if len(word) > 1 and word.isupper()]
                     _count(self.acronyms, acronyms, change)
 
+    def copy(self) -> "Vocabulary":
+        other = Vocabulary()
+        vars(other).update({name: item if isinstance(item, int) else item.copy() for name, item in vars(self).items()})
+        return other
+
     def save(self) -> tuple[Json, Arrays]:
         tables = {name: table for name, table in vars(self).items() if name not in _HASHED}
         return tables, {name: to_table(getattr(self, name)) for name in _HASHED}

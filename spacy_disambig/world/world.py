@@ -1,6 +1,8 @@
 """The indexed world. An entity is a row number here; ids appear only at the edges."""
 
-from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence, Set
+from collections.abc import Hashable, Iterable, Iterator, Mapping, MutableMapping, Sequence, Set
+from contextlib import contextmanager
+from copy import copy
 from itertools import chain, islice
 from pathlib import Path
 from threading import RLock
@@ -9,6 +11,7 @@ from typing import Any
 from spacy_disambig.caching import Memo
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import content_words, is_mark, name_key, split_words
+from spacy_disambig.semantic.copies import CopiedMeanings
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.types import Json, Tier
 from spacy_disambig.world import keys
@@ -18,11 +21,12 @@ from spacy_disambig.world.blocks import Blocks
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.index import Index
+from spacy_disambig.world.journal import Drop, Edit, Put, PutFact
 from spacy_disambig.world.learned import LearnedAliases
 from spacy_disambig.world.passages import passages_about
 from spacy_disambig.world.profile import PLACE_LABEL, Name, Profile, add_attribute, add_name, build_profile
 from spacy_disambig.world.reach import Link, contents
-from spacy_disambig.world.reading.fields import read_checked_entity
+from spacy_disambig.world.reading.fields import read_checked_entity, read_checked_fact
 from spacy_disambig.world.reading.gathering import WorldSource, naming_lines
 from spacy_disambig.world.reading.terms import Terms
 from spacy_disambig.world.reading.translation import Translation
@@ -54,14 +58,15 @@ class World:
         )
         self.terms = Terms(self.translation.terms, language)
         self.lock = RLock()
-        self.memo: Memo[Any] = Memo()  # cleared at every change
-        self.promises: Memo[int] = Memo(_CACHED_WORDS)  # likewise; see linking/scan/starts.py
-        self._holders: Memo[tuple[str, ...]] = Memo(_CACHED_ROWS)
-        self.removed: set[str] = set()
+        self.revision = 0  # goes up at every change
+        self.removed: MutableMapping[str, None] = {}  # the ids of entities and facts that it once had
+        self._edits: list[Edit] = []  # of the open transaction
+        self._is_copy = False
+        self._is_in_order = True  # of `rows`
         self.learned = LearnedAliases(language)
         self.is_revealed = False  # see concealment.py
         self.meanings: Meanings | None = None
-        # A row is never reused. Those of removed entities stay in these three sequences, but in no index.
+        # The rows of removed entities stay in these three sequences, but in no index. Only `undo` frees a row.
         self.ids: list[str] = []
         self._profiles_by_form: Memo[Profile] = Memo()
         self.entities: list[Entity] | Lazy[Entity] = Lazy(self.ids, self._read_entity)
@@ -73,6 +78,15 @@ class World:
             sections = self._sections = Sections(data if "entities" in data else {}, language, self.terms, source)
         self.kind_cues, self.facts, self.verbs = sections.cues, sections.facts, sections.verbs
         self.axes, self.shades = sections.axes, sections.shades
+        self._connect()
+
+    def _connect(self) -> None:
+        """Make all that is derived from the rows and the index, with empty caches."""
+        language = self.language
+        self.memo: Memo[Any] = Memo()  # cleared at every change
+        self.promises: Memo[int] = Memo(_CACHED_WORDS)  # likewise; see linking/scan/starts.py
+        self._holders: Memo[tuple[str, ...]] = Memo(_CACHED_ROWS)
+        self.freed_from: int | None = None  # the lowest row that `undo` has freed; see prompts/tags.py
         self.relations = Relations(self.entities, self.rows, self.index.postings, language, self.memo)
         self.vocabulary = self.index.vocabulary
         self._by_name, self._by_word, self._located, self._parts, self._children, self._associated = map(
@@ -88,6 +102,21 @@ class World:
         self._appearances: Memo[Hashable] = Memo(_CACHED_LARGE)
         self._spelt: Memo[Spelt] = Memo(_CACHED_LARGE)
         self._descriptions: Memo[frozenset[str]] = Memo(_CACHED_ROWS)
+
+    def copy(self) -> "World":
+        """A working copy, for forks. It shares the lock, the cues and all that never changes."""
+        other = copy(self)
+        other._is_copy, other._edits = True, []
+        other.ids, other.rows, other.records = list(self.ids), self.rows.copy(), self.records.copy()
+        if isinstance(self.entities, list):
+            other.entities, other.profiles = list(self.entities), list(self.profiles)
+        else:
+            other.entities, other.profiles = Lazy(other.ids, other._read_entity), Lazy(other.ids, other._read_profile)
+        other.index, other._sections = self.index.copy(other.rows), self._sections.copy()
+        other.facts, other.learned, other.removed = other._sections.facts, copy(self.learned), {}
+        other.meanings = None if self.meanings is None else CopiedMeanings(self.meanings)
+        other._connect()
+        return other
 
     @classmethod
     def load(cls, source: WorldSource, language: Language) -> "World":
@@ -116,27 +145,46 @@ class World:
         for row in indexed.removed:
             if self.rows.get(self.ids[row]) == row:  # else its id was used again
                 del self.rows[self.ids[row]]
-        if indexed.removed:  # an id that was used again takes its later place
-            ordered = sorted(self.rows.items(), key=lambda item: item[1])
-            self.rows.clear()
-            self.rows.update(ordered)
+        self._is_in_order = not indexed.removed  # an id that was used again takes its later place
+        self.in_order()
         self.index.restore(indexed.tables, indexed.arrays)
         return indexed.records
 
     def sections(self) -> Json:
         """All that its author wrote, but for the entities."""
-        return self._sections.as_written()
+        written = self._sections.as_written()
+        if self._is_copy and self.kind_cues:  # it has the base's, even for the entities that it has removed
+            written["cues"] = {key: cues for key, cues in written["cues"].items() if not self._is_orphaned(key)}
+        return written
+
+    def _is_orphaned(self, cue_key: str) -> bool:
+        is_gone = cue_key in self.removed and cue_key not in self.rows
+        return is_gone and not self.index.postings.count(keys.KIND + cue_key)
+
+    def in_order(self) -> Mapping[str, int]:
+        """`rows`, in the world's order. Undoing a removal leaves that entity last until this is called."""
+        if not self._is_in_order:
+            ordered = sorted(self.rows.items(), key=lambda item: item[1])
+            self.rows.clear()
+            self.rows.update(ordered)
+            self._is_in_order = True
+        return self.rows
 
     @property
     def data(self) -> Json:
         """A copy of the whole world, with its author's own fields."""
-        return {"entities": {key: self.records.fields(row) for key, row in self.rows.items()}, **self.sections()}
+        with self.lock:
+            entities = {key: self.records.fields(row) for key, row in self.in_order().items()}
+            return {"entities": entities, **self.sections()}
 
     def _read_entity(self, row: int) -> Entity:
         return self.terms.put_into(read_checked_entity(self.ids[row], self.records.fields(row)))
 
     def _read_profile(self, row: int) -> Profile:
-        form = self.index.form(entity := self.entities[row])
+        return self._profile_of(self.entities[row])
+
+    def _profile_of(self, entity: Entity) -> Profile:
+        form = self.index.form(entity)
         return self._profiles_by_form.get(form) or self._profiles_by_form.keep(form, self._build_profile(entity))
 
     def _build_profile(self, entity: Entity) -> Profile:
@@ -155,6 +203,7 @@ class World:
         self.index.count(row, entity, profile, change)
         self.catalog.index(row, change)
         self.bags.count(entity, change)
+        self.revision += 1
         self.memo.clear()
         self.promises.clear()
         self._holders.clear()
@@ -167,9 +216,9 @@ class World:
     def _enter(self, row: int, entity: Entity, old_keys: Mapping[str, int]) -> None:
         if row == len(self.entities) and isinstance(self.entities, list) and isinstance(self.profiles, list):
             self.entities.append(entity)
-            self.profiles.append(self._build_profile(entity))
+            self.profiles.append(self._profile_of(entity))
         else:
-            self.entities[row], self.profiles[row] = entity, self._build_profile(entity)
+            self.entities[row], self.profiles[row] = entity, self._profile_of(entity)
         self._change_keys(row, old_keys, self._count(row, 1))
         self._embed(row)
 
@@ -181,14 +230,37 @@ class World:
         links = (keys.LOCATED, keys.PART, keys.CHILD)
         self.blocks.note_change(row, changed, self.rows_of(key[1:] for key in changed if key[0] in links))
 
+    @contextmanager
+    def transaction(self) -> Iterator[list[Edit]]:
+        """Every change is made inside one. It gathers the edits, and undoes them all if anything is raised."""
+        with self.lock:
+            edits = self._edits = []
+            try:
+                yield edits
+            except BaseException:
+                self.undo(edits)
+                raise
+            finally:
+                self._edits = []
+            for edit in edits:
+                if isinstance(edit, Drop):
+                    self.removed.update(dict.fromkeys([edit.entity.id, *(fact.id for fact in edit.facts)]))
+                    if not self._is_copy and edit.entity.id in self.kind_cues and self._is_orphaned(edit.entity.id):
+                        self._sections.drop_cues(edit.entity.id)
+
     def put(self, entity: Entity, record: bytes) -> None:
         """Add an entity, or replace the one with its id. `record` is its fields as JSON."""
-        is_new = entity.id not in self.rows
+        row = self.rows.get(entity.id)
+        before = None if row is None else (self.entities[row], self.records[row])
+        self._put(entity, record, len(self.ids) if row is None else row)
+        self._edits.append(Put(entity, record, before))
+
+    def _put(self, entity: Entity, record: bytes, row: int) -> None:
         # To those that point to a new entity, its id was only a label until now.
-        affected = self.referring_to(entity.id) if is_new else {self.rows[entity.id]}
-        old_keys = {row: self._count(row, -1) for row in sorted(affected)}
-        row = self.rows.setdefault(entity.id, len(self.ids))
-        if is_new:
+        affected = {row} if entity.id in self.rows else self.referring_to(entity.id)
+        old_keys = {other: self._count(other, -1) for other in sorted(affected)}
+        self.rows[entity.id] = row
+        if row == len(self.ids):
             self.ids.append(entity.id)
         self.records[row] = record
         self._enter(row, entity, old_keys.pop(row, {}))
@@ -196,20 +268,65 @@ class World:
             self._enter(other, self.entities[other], its_keys)
 
     def drop(self, entity_id: str) -> None:
-        """With the facts whose subject it is, and the cues that are only its own. Nothing may still point to it."""
-        row = self.rows[entity_id]
-        self._change_keys(row, self._count(row, -1), {})
-        del self.rows[entity_id]
-        self.removed.add(entity_id)
+        """With the facts whose subject it is. Nothing may still point to it."""
+        row, facts = self.rows[entity_id], self._sections.drop_facts(entity_id)
+        self._edits.append(Drop(self.entities[row], self.records[row], row, facts, copy(self.learned)))
+        self._take_out(row)
         self.learned.keep(lambda alias: alias.entity != entity_id)
-        self.removed.update(self._sections.drop_facts(entity_id))
-        if entity_id in self.kind_cues and not self.index.postings.count(keys.KIND + entity_id):
-            self._sections.drop_cues(entity_id)
+
+    def _take_out(self, row: int) -> None:
+        self._change_keys(row, self._count(row, -1), {})
+        del self.rows[self.ids[row]]
         if self.meanings is not None:
             self.meanings.drop(row)
 
+    def _take_back_last(self) -> None:
+        """As if it had never been added. To those that point to it, its id is a label again."""
+        row = len(self.ids) - 1
+        others = sorted(self.referring_to(self.ids[row]) - {row})
+        for other in others:
+            self._change_keys(other, self._count(other, -1), {})
+        self._take_out(row)
+        del self.entities[row], self.profiles[row], self.records[row], self.ids[row]
+        self.blocks.forget_row(row)
+        self.freed_from = row if self.freed_from is None else min(row, self.freed_from)
+        for other in others:
+            self._enter(other, self.entities[other], {})
+
     def put_fact(self, fields: Json) -> None:
-        self._sections.put_fact(fields)
+        """Add a fact, or replace the one with its id."""
+        fact_id = read_checked_fact(fields).id
+        before = self._sections.drop_fact(fact_id) if fact_id in self.facts else None
+        self._edits.append(PutFact(self._sections.put_fact(fields), before))
+
+    def undo(self, edits: Sequence[Edit]) -> None:
+        """They must be the last that it took."""
+        for edit in reversed(edits):
+            facts = []
+            if isinstance(edit, PutFact):
+                self._sections.drop_fact(edit.fact.id)
+                facts = [] if edit.before is None else [edit.before]
+            elif isinstance(edit, Drop):
+                self._put(edit.entity, edit.record, edit.row)
+                self.learned.share(edit.learned)
+                facts, self._is_in_order = edit.facts, False
+            elif edit.before is None:
+                self._take_back_last()
+            else:
+                self._put(*edit.before, self.rows[edit.entity.id])
+            for fact in facts:
+                self._sections.put_fact(fact.fields, fact.place)
+
+    def redo(self, edits: Iterable[Edit]) -> None:
+        """On a copy, those that the original has taken since."""
+        with self.transaction():
+            for edit in edits:
+                if isinstance(edit, Put):
+                    self.put(edit.entity, edit.record)
+                elif isinstance(edit, Drop):
+                    self.drop(edit.entity.id)
+                else:
+                    self.put_fact(edit.fact.fields)
 
     def use_meanings(self, meanings: Meanings | None) -> None:
         """Give every entity its vectors, now and whenever it changes."""

@@ -65,7 +65,9 @@ def test_thousands_are_found_through_the_index():
     names = ("sabre", "crossbow", "sofa", "spoon")
     world = {f"e{n}": {"display": names[n % 4], "location": f"bay {n}"} for n in range(2000)}
     nlp = build(world | {"vasco": {"display": "Vasco", "type": "npc", "description": "A gambler."}})
-    assert set(say(nlp, "take all weapons", scope=list(world))._.mentions[0].entities) == {f"e{n}" for n in range(2000) if n % 4 < 2}
+    assert set(say(nlp, "take all weapons", scope=list(world))._.mentions[0].entities) == {
+        f"e{n}" for n in range(2000) if n % 4 < 2
+    }
     assert outcome(say(nlp, "ask the gambler")) == ["vasco"]
     assert outcome(say(nlp, "take the fork")) == []
 
