@@ -4,6 +4,7 @@ A file needs only what it changes. The rest comes from the preset that it is `ba
 before some piece of evidence existed goes on working.
 """
 
+import warnings
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cache
@@ -22,6 +23,9 @@ _VERSION = 1
 _PRESETS = {"default": "weights.toml", "points": "points.toml"}
 _SETTINGS = ("version", "based_on", "temperature", "lead", "graded")
 _TYPOGRAPHY = str.maketrans("\xa0−–“”", ' --""')  # what a word processor makes of spaces, signs and quotes
+# Any part of a file of weights is a valid one, so a saved file says at its start how it ends. Both are comments.
+_OPENING, _CLOSING = '# This file is whole if it has the line "# end".', "# end"
+_FIRST_RELEASE = "# The weights of spacy_disambig's ranker.", "crowd"  # how its files began, and their last weight
 _LARGEST = 1e6  # far above any use, and far below where a sum would overflow
 
 
@@ -48,6 +52,7 @@ class Weights:
         return "".join(f"{line}\n" for line in self._lines())
 
     def _lines(self) -> Iterator[str]:
+        yield _OPENING
         yield "# The weights of spacy_disambig's ranker. Edit them here, or give this file as --weights."
         yield f"version = {_VERSION}"
         yield f'based_on = "{self.based_on}"'
@@ -55,6 +60,7 @@ class Weights:
         yield f"graded = {str(self.graded).lower()}"
         yield f"lead = {'false' if self.lead is None else self.lead}\n"
         yield from (f"{feature} = {weight}" for feature, weight in self.by_feature.items())
+        yield _CLOSING
 
 
 def preset(name: str = "default") -> Weights:
@@ -92,6 +98,7 @@ def load_weights(source: WeightsSource) -> Weights:
 def parse_weights(data: bytes, source: str) -> Weights:
     try:
         lines = decode(data).translate(_TYPOGRAPHY).rstrip("\x1a").splitlines()
+        _check_whole([line.strip() for line in lines], source)
         given = parse_toml("".join(f"{line}\n" for line in lines))
     except UnicodeDecodeError:
         raise DisambigError(f"{source}: not text in a known encoding. Save it as UTF-8.") from None
@@ -100,6 +107,22 @@ def parse_weights(data: bytes, source: str) -> Weights:
     if not given:
         raise DisambigError(f"{source}: holds no weights. Write one a line, as: known = 2.5")
     return _read(given, source)
+
+
+def _check_whole(lines: list[str], source: str) -> None:
+    if _OPENING in lines and _CLOSING not in lines:
+        raise DisambigError(
+            f"{source}: this file is damaged: its end is missing. Restore it, or build the pipeline again. "
+            f'If you shortened it yourself, add the line "{_CLOSING}".'
+        )
+    opening, last = _FIRST_RELEASE
+    if lines and lines[0].startswith(opening) and not any(line.startswith((last, _CLOSING)) for line in lines):
+        # That release let its users delete lines, so such a file must still load.
+        warnings.warn(
+            f"{source}: its end is missing, so the defaults stand in for some weights. "
+            f'If you shortened it yourself, add the line "{_CLOSING}".',
+            stacklevel=1,
+        )
 
 
 def _read(given: Mapping[str, Any], source: str) -> Weights:

@@ -90,7 +90,8 @@ def with_lessons(nlp: Language, docs: Iterable[Doc], partial: bool = True) -> tu
 
     world, examples, problems = find_kb(nlp).world, [], []
     for doc in docs:
-        labels, faults = read_links(doc, world)
+        with world.lock:
+            labels, faults = read_links(doc, world)
         problems += faults
         if not labels and (partial or faults):
             continue

@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
@@ -26,7 +27,7 @@ from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.mentions.chunker import check_length, find_phrases
 from spacy_disambig.pipeline.alias_file import LEARNED_FILE, read_aliases, write_aliases
-from spacy_disambig.pipeline.storage import bundle, damaged, pack, read_bytes, unbundle, unpack
+from spacy_disambig.pipeline.storage import bundle, damaged, pack, read_bytes, unbundle, unpack, write_files
 from spacy_disambig.semantic.encoders import Semantic, WordVectors, choose_encoder
 from spacy_disambig.semantic.meanings import Meanings
 from spacy_disambig.semantic.onnx import load_sentence_model
@@ -291,18 +292,12 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         return self
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
-        """Save the same as `to_bytes` in a folder."""
-        Path(path).mkdir(parents=True, exist_ok=True)
+        """Save the same as `to_bytes` in a folder. If that fails, what was saved there before stays whole."""
         with self.locked() as world:
             written = self._write(world)
-            Path(path, _DATA).write_bytes(written.text)
-            for name in (_INDEX, LEARNED_FILE):
-                Path(path, name).unlink(missing_ok=True)
-            if world.learned:
-                Path(path, LEARNED_FILE).write_bytes(write_aliases(world))
-            if len(self) > LARGE:
-                with Path(path, _INDEX).open("wb") as file:
-                    write_index(world, written, file)
+            index = partial(write_index, world, written) if len(world.rows) > LARGE else None
+            learned = write_aliases(world) if world.learned else None
+            write_files(Path(path), {_DATA: written.text, LEARNED_FILE: learned, _INDEX: index})
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "WorldKB":
         """Replace the world with what `to_disk` saved."""

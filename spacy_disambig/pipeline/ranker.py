@@ -28,7 +28,7 @@ from spacy_disambig.pipeline.lessons import gather, lessons_on
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.network import HEADER, PARAMETERS, NetworkLearner
 from spacy_disambig.pipeline.notes import read_work, take_work
-from spacy_disambig.pipeline.storage import bundle, read_bytes, unbundle
+from spacy_disambig.pipeline.storage import bundle, read_bytes, unbundle, write_files
 from spacy_disambig.types import Json
 
 DEFAULT_SPANS_KEY = "mentions"
@@ -171,12 +171,8 @@ class Ranker(TrainablePipe):  # type: ignore[misc]
         return self._load(unbundle(bytes_data, _WEIGHTS_FILE, source), source, source)
 
     def to_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> None:
-        parts = self._save()
-        Path(path).mkdir(parents=True, exist_ok=True)
-        for name, data in parts.items():
-            Path(path, name).write_bytes(data)
-        for name in {HEADER, PARAMETERS}.difference(parts):  # left by another pipeline that was saved here
-            Path(path, name).unlink(missing_ok=True)
+        stale = dict.fromkeys((HEADER, PARAMETERS))  # another pipeline may have been saved here
+        write_files(Path(path), {**stale, **self._save()})
 
     def from_disk(self, path: str | Path, *, exclude: Iterable[str] = ()) -> "Ranker":
         names = [_WEIGHTS_FILE, *(name for name in (HEADER, PARAMETERS) if Path(path, name).exists())]

@@ -1,9 +1,12 @@
 """The saved form of a pipeline's parts: JSON that carries the version of its format."""
 
+import os
+import shutil
 from collections.abc import Callable, Mapping
 from io import BytesIO
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
+from uuid import uuid4
 from zipfile import BadZipFile, ZipFile, ZipInfo
 
 import srsly
@@ -53,6 +56,34 @@ def unbundle(data: bytes, main: str, source: str) -> dict[str, bytes]:
             return {name: archive.read(name) for name in {main, *archive.namelist()}}
     except (BadZipFile, KeyError, ValueError, EOFError):
         raise damaged(source) from None
+
+
+def write_files(folder: Path, files: Mapping[str, bytes | Callable[[IO[bytes]], None] | None]) -> None:
+    """Each file's content, or a function that writes it, or None to delete it.
+
+    No file replaces an earlier one until all are on the disk, so a failed save leaves the last one whole.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    finished: dict[Path, Path] = {}
+    try:
+        for name, content in files.items():
+            if content is not None:
+                target = (folder / name).resolve()
+                scratch = finished[target] = target.with_name(f".{target.name}.{uuid4().hex[:8]}.unfinished")
+                with scratch.open("xb") as file:
+                    if target.exists():
+                        shutil.copymode(target, scratch)
+                    content(file) if callable(content) else file.write(content)
+                    file.flush()
+                    os.fsync(file.fileno())
+        for target, scratch in finished.items():
+            scratch.replace(target)
+    finally:
+        for scratch in finished.values():
+            scratch.unlink(missing_ok=True)
+    for name, content in files.items():
+        if content is None:
+            (folder / name).unlink(missing_ok=True)
 
 
 def damaged(source: str) -> DisambigError:
