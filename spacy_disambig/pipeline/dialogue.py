@@ -156,6 +156,14 @@ class Dialogue:
         return dialogue
 
 
+def state_with(dialogue: Dialogue, context: Json) -> State:
+    """Its state as it would be with this context, for a turn that is not to become part of it."""
+    given = read_context(_check_keywords(context))
+    with dialogue.kb.locked() as world:
+        check_ids(given, world)
+    return replace(dialogue._state, context=merge_context(dialogue._state.context, given))
+
+
 def _check_keywords(context: Json) -> Json:
     for key in context:
         if key not in CONTEXT_KEYS:

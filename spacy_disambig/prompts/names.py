@@ -7,9 +7,13 @@ from contextlib import contextmanager, nullcontext
 from threading import RLock
 from typing import Any, Literal, get_args
 
+from spacy.language import Language as Pipeline
+
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.lang.language import Language, load_language
-from spacy_disambig.pipeline.dialogue import Dialogue
+from spacy_disambig.pipeline.dialogue import Dialogue, state_with
+from spacy_disambig.pipeline.turns import Runner
+from spacy_disambig.prompts.calls import CallReader, ToolCall
 from spacy_disambig.prompts.data import Rewriter
 from spacy_disambig.prompts.ids import Id
 from spacy_disambig.prompts.labelling import label_by_name, label_in_world, present_labels
@@ -75,7 +79,7 @@ class Names:
         self._on_unknown = on_unknown
         self._placeholder = placeholder
         self._pattern = _compile(pattern)
-        self._keep = _read_keep(keep)
+        self._keep = _read_keys(keep, "keep")
         self._unknown: dict[str, None] = {}
         self._ledger = Ledger()
         self._lock = RLock()
@@ -114,6 +118,31 @@ class Names:
                 return _put_ids(value, self._find(value, world, language)) if isinstance(value, str) else value
 
             return self._rewriter(replace, language)(reply)
+
+    def resolve_call(
+        self, arguments: Any, references: str | Iterable[str], speaker: str | None = None, **context: Any
+    ) -> ToolCall:
+        """Put ids for the values of the keys in `references`, at any depth of a tool call, and leave all else alone.
+
+        A value may be an id, a label or the model's own words. What is invented or ambiguous is listed in `doubts`.
+        The source must be a pipeline or a Dialogue, whose context and history count, and which is not changed.
+        """
+        source = self._source
+        if not isinstance(source, Pipeline | Dialogue):
+            raise DisambigError("resolve_call: the source must be a pipeline, or a Dialogue(nlp, kb=...).")
+        if not (keys := _read_keys(references, "references")):
+            raise DisambigError("references: name the keys that hold references, as a list.")
+        if not isinstance(speaker, str | None):
+            raise DisambigError(f"speaker: expected text, found {describe_value(speaker)}.")
+        chat = source if isinstance(source, Dialogue) else Dialogue(source)
+        with chat.kb.locked() as world, self._lock:
+
+            def id_of_label(text: str) -> Id | None:
+                found = self._find(text, world, world.language)
+                return found[0].id if found and (found[0].start, found[0].end) == (0, len(text)) else None
+
+            reader = CallReader(Runner(chat.nlp, chat.kb), world, state_with(chat, context), speaker, id_of_label)
+            return reader.read(arguments, keys)
 
     def ids_in(self, reply: Any) -> list[Id]:
         """The ids whose labels are in a text or in nested data, in order and each once."""
@@ -202,8 +231,8 @@ def _compile(pattern: str | re.Pattern[str] | None) -> re.Pattern[str] | None:
     return compiled
 
 
-def _read_keep(keep: str | Iterable[str]) -> frozenset[str]:
+def _read_keys(keys: str | Iterable[str], option: str) -> frozenset[str]:
     try:
-        return frozenset([keep] if isinstance(keep, str) else keep or ())
+        return frozenset([keys] if isinstance(keys, str) else keys or ())
     except TypeError:
-        raise DisambigError(f"keep: expected a key or a list of keys, found {describe_value(keep)}.") from None
+        raise DisambigError(f"{option}: expected a key or a list of keys, found {describe_value(keys)}.") from None
