@@ -1,0 +1,1 @@
+"""The world as tools for a language model."""
