@@ -395,3 +395,34 @@ def test_memory_goes_by_the_changes(spares):
         assert (tracemalloc.get_traced_memory()[0] - before) / 100 < 6000
     finally:
         tracemalloc.stop()
+
+
+def test_a_catalog_follows_the_fork(spares, monkeypatch):
+    monkeypatch.setattr(forks, "_MOST_COPIES", 1)
+    tables = {"shop": {"type": "schema"}, "shop.orders": {"type": "table", "part_of": "shop"}}
+    nlp = with_world(spares[0], tables | {"shop.orders.total": {"type": "column", "part_of": "shop.orders"}})
+    base = Dialogue(nlp).kb
+    one, two = base.fork(), base.fork()
+    one.add("shop.orders.tax", type="column", part_of="shop.orders")
+    two.apply([{"op": "delete", "id": "shop.orders.total"}])
+    two.add("shop.orders.tip", type="column", part_of="shop.orders")
+    turns = [f"select {column} from orders" for column in ("total", "tax", "tip")]
+    for kb in (one, two, base, one, two):
+        assert answers(nlp, kb, turns) == answers(nlp, WorldKB(nlp.vocab, kb.world.data), turns)
+    assert outcome(Dialogue(nlp, kb=two)(turns[2])) == ["shop.orders.tip", "shop.orders"]
+
+
+def test_forks_of_a_large_world_that_was_loaded_with_its_index(spares):
+    nlp, world, rng = spares[0], make_world(world_module.LARGE + 100), random.Random(0)
+    base = WorldKB(nlp.vocab).from_bytes(WorldKB(nlp.vocab, world).to_bytes())
+    swords = [key for key, fields in world["entities"].items() if "sword" in fields.get("display", "")]
+    turns = ["take the sword", "take the singing sword", "take the swords in the hall", "take the vorpal sword"]
+    before, players = answers(nlp, base, turns), [base.fork() for _ in range(10)]
+    for n, fork in enumerate(players):
+        fork.add(f"new_{n}", display="singing sword", location="hall")
+        fork.remove(rng.choice(swords))
+        answers(nlp, fork, turns)
+    fork = players[0]
+    assert answers(nlp, fork, turns) == answers(nlp, WorldKB(nlp.vocab, fork.world.data), turns) != before
+    assert answers(nlp, WorldKB(nlp.vocab).from_bytes(fork.to_bytes()), turns) == answers(nlp, fork, turns)
+    assert answers(nlp, base, turns) == before
