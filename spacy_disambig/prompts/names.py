@@ -7,16 +7,20 @@ from contextlib import contextmanager, nullcontext
 from threading import RLock
 from typing import Any, Literal, get_args
 
+from spacy.language import Language as Pipeline
+
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.lang.language import Language, load_language
-from spacy_disambig.pipeline.dialogue import Dialogue
+from spacy_disambig.pipeline.dialogue import Dialogue, state_with
+from spacy_disambig.pipeline.turns import Runner
+from spacy_disambig.prompts.calls import CallReader, ToolCall
 from spacy_disambig.prompts.data import Rewriter
 from spacy_disambig.prompts.ids import Id
 from spacy_disambig.prompts.labelling import label_by_name, label_in_world, present_labels
 from spacy_disambig.prompts.ledger import Ledger
 from spacy_disambig.prompts.markers import Marker, read_markers
 from spacy_disambig.prompts.reading import Found, find_labels
-from spacy_disambig.prompts.sources import Source, look_up, world_of
+from spacy_disambig.prompts.sources import Source, kb_of, look_up
 from spacy_disambig.prompts.writing import Writer
 from spacy_disambig.world.world import World
 
@@ -71,11 +75,11 @@ class Names:
         if not isinstance(placeholder, str | None):
             raise DisambigError(f"placeholder: expected text, found {describe_value(placeholder)}.")
         self._source = source
-        self._markers = _check_markers(markers, world_of(source))
+        self._markers = _check_markers(markers, kb_of(source) is not None)
         self._on_unknown = on_unknown
         self._placeholder = placeholder
         self._pattern = _compile(pattern)
-        self._keep = _read_keep(keep)
+        self._keep = _read_keys(keep, "keep")
         self._unknown: dict[str, None] = {}
         self._ledger = Ledger()
         self._lock = RLock()
@@ -115,6 +119,31 @@ class Names:
 
             return self._rewriter(replace, language)(reply)
 
+    def resolve_call(
+        self, arguments: Any, references: str | Iterable[str], speaker: str | None = None, **context: Any
+    ) -> ToolCall:
+        """Put ids for the values of the keys in `references`, at any depth of a tool call, and leave all else alone.
+
+        A value may be an id, a label or the model's own words. What is invented or ambiguous is listed in `doubts`.
+        The source must be a pipeline or a Dialogue, whose context and history count, and which is not changed.
+        """
+        source = self._source
+        if not isinstance(source, Pipeline | Dialogue):
+            raise DisambigError("resolve_call: the source must be a pipeline, or a Dialogue(nlp, kb=...).")
+        if not (keys := _read_keys(references, "references")):
+            raise DisambigError("references: name the keys that hold references, as a list.")
+        if not isinstance(speaker, str | None):
+            raise DisambigError(f"speaker: expected text, found {describe_value(speaker)}.")
+        chat = source if isinstance(source, Dialogue) else Dialogue(source)
+        with chat.kb.locked() as world, self._lock:
+
+            def id_of_label(text: str) -> Id | None:
+                found = self._find(text, world, world.language)
+                return found[0].id if found and (found[0].start, found[0].end) == (0, len(text)) else None
+
+            reader = CallReader(Runner(chat.nlp, chat.kb), world, state_with(chat, context), speaker, id_of_label)
+            return reader.read(arguments, keys)
+
     def ids_in(self, reply: Any) -> list[Id]:
         """The ids whose labels are in a text or in nested data, in order and each once."""
         ids: dict[Id, None] = {}
@@ -130,8 +159,8 @@ class Names:
 
     @contextmanager
     def _locked(self) -> Iterator[tuple[World | None, Language]]:
-        world = world_of(self._source)
-        with world.lock if world else nullcontext(), self._lock:
+        kb = kb_of(self._source)
+        with nullcontext() if kb is None else kb.locked() as world, self._lock:
             yield world, world.language if world else load_language("en")
 
     def _rewriter(self, rewrite: Callable[[Id, str], Any], language: Language) -> Rewriter:
@@ -139,7 +168,7 @@ class Names:
 
     def _write(self, value: Any, markers: Markers | None, location: Id | None) -> Any:
         with self._locked() as (world, language):
-            chosen = self._markers if markers is None else _check_markers(markers, world)
+            chosen = self._markers if markers is None else _check_markers(markers, world is not None)
             writer = Writer(self._source, world, language, self._pattern, self._placeholder)
             copy = self._rewriter(writer.note, language)(value)
             self._report(writer.unknown)
@@ -185,9 +214,9 @@ def _put_ids(text: str, labels: list[Found]) -> Id:
     return "".join([*pieces, text[end:]])
 
 
-def _check_markers(given: Markers, world: World | None) -> frozenset[str]:
+def _check_markers(given: Markers, has_world: bool) -> frozenset[str]:
     markers = read_markers(given)
-    if markers and world is None:
+    if markers and not has_world:
         raise DisambigError("markers: only a world knows kinds, statuses and places. Pass a pipeline as the source.")
     return markers
 
@@ -202,8 +231,8 @@ def _compile(pattern: str | re.Pattern[str] | None) -> re.Pattern[str] | None:
     return compiled
 
 
-def _read_keep(keep: str | Iterable[str]) -> frozenset[str]:
+def _read_keys(keys: str | Iterable[str], option: str) -> frozenset[str]:
     try:
-        return frozenset([keep] if isinstance(keep, str) else keep or ())
+        return frozenset([keys] if isinstance(keys, str) else keys or ())
     except TypeError:
-        raise DisambigError(f"keep: expected a key or a list of keys, found {describe_value(keep)}.") from None
+        raise DisambigError(f"{option}: expected a key or a list of keys, found {describe_value(keys)}.") from None
