@@ -9,6 +9,7 @@ from spacy_disambig.importers.lookup_kb import convert_kb
 from spacy_disambig.pipeline.build import build
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.kb import WorldKB
+from spacy_disambig.prompts.calls import Doubt, ToolCall
 from spacy_disambig.prompts.names import Names, to_names
 from spacy_disambig.types import Argument, Candidate, Command, Mention, Option, Question, Replaced, Request, Unlinked
 from spacy_disambig.world.learned import LearnedAlias
@@ -22,6 +23,7 @@ __all__ = [
     "Command",
     "Dialogue",
     "DisambigError",
+    "Doubt",
     "LearnedAlias",
     "Mention",
     "Names",
@@ -30,6 +32,7 @@ __all__ = [
     "Question",
     "Replaced",
     "Request",
+    "ToolCall",
     "UnknownReference",
     "Unlinked",
     "UnresolvedReference",

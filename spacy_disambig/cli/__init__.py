@@ -23,6 +23,7 @@ from spacy_disambig.cli.generate import generate
 from spacy_disambig.cli.import_database import import_database
 from spacy_disambig.cli.learned import learned
 from spacy_disambig.cli.masking import MaskingGroup
+from spacy_disambig.cli.mcp import mcp
 from spacy_disambig.cli.migrate import migrate
 from spacy_disambig.cli.report import report
 from spacy_disambig.cli.search import search
@@ -39,6 +40,7 @@ app = typer.Typer(
 )
 for command in (example, annotate, report, build, chat, search, check, migrate, schema, evaluate, generate, learned):
     add_command(app, command)
+add_command(app, mcp)
 add_command(app, import_database, "import", context_settings={"allow_extra_args": True})
 
 
