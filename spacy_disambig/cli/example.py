@@ -31,6 +31,7 @@ def example(folder: Annotated[Path, typer.Argument(metavar="FOLDER", help="Where
     typer.echo("  spacy-disambig annotate corpus/town/world.json corpus/town/log.jsonl", err=True)
     typer.echo("  spacy-disambig chat corpus/town/world.json --location castle", err=True)
     typer.echo("  python corpus/lighthouse/play.py", err=True)
+    typer.echo("  spacy-disambig serve corpus/lighthouse/world.json", err=True)
 
 
 def _example_files() -> dict[Path, bytes]:
