@@ -10,14 +10,14 @@ from typing import Annotated
 import spacy
 import typer
 
-from benchmarks import rivals, runs, size, speed
+from benchmarks import rivals, runs, server, size, speed
 from benchmarks.worlds import make_log, make_world, write_log, write_world
 
 _ENTITIES, _TURNS = 500, 30_000
 
 
 def main(
-    parts: Annotated[list[str] | None, typer.Argument(help="Any of: speed, turns, size, workers, log.")] = None,
+    parts: Annotated[list[str] | None, typer.Argument(help="Any of: speed, turns, size, workers, log, server.")] = None,
     world: Annotated[Path | None, typer.Option(exists=True, help="A real world, as JSON, for the speed part.")] = None,
     log: Annotated[Path | None, typer.Option(exists=True, help="Its log, as JSON Lines.")] = None,
     entities: Annotated[int, typer.Option(min=10_000, help="The size of the huge world.")] = 1_000_000,
@@ -29,6 +29,7 @@ def main(
         "size": lambda: size.measure(entities),
         "workers": runs.measure_workers,
         "log": runs.measure_long_log,
+        "server": lambda: server.measure_requests() + server.measure_memory(),
     }
     chosen = parts or list(measures)
     if unknown := [part for part in chosen if part not in measures]:
