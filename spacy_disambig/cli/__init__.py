@@ -27,6 +27,7 @@ from spacy_disambig.cli.mcp import mcp
 from spacy_disambig.cli.migrate import migrate
 from spacy_disambig.cli.report import report
 from spacy_disambig.cli.search import search
+from spacy_disambig.cli.serve import serve
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.importers.database.passwords import mask_urls
 
@@ -40,6 +41,7 @@ app = typer.Typer(
 )
 for command in (example, annotate, report, build, chat, search, check, migrate, schema, evaluate, generate, learned):
     add_command(app, command)
+add_command(app, serve)
 add_command(app, mcp)
 add_command(app, import_database, "import", context_settings={"allow_extra_args": True})
 

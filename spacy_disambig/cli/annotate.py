@@ -33,7 +33,9 @@ from spacy_disambig.cli.options import (
     PipelineOptions,
     WorldArgument,
 )
+from spacy_disambig.cli.pipe import takes_operations
 from spacy_disambig.errors import DisambigError
+from spacy_disambig.service.pipe import Pipe
 from spacy_disambig.world.records import collector_paused
 
 _MOST_ERRORS = 100  # a log in the wrong format has one on every line
@@ -69,13 +71,14 @@ def annotate(
     log = log_options.open(logs)
     file = choose_file(output, *pipeline.inputs(world), *log.inputs)
     form = choose_format(output_format, output)
+    is_pipe = takes_operations(logs, output, form, workers, scheduler)
     shows_results = file is None and sys.stdout.isatty()
     if form.needs_docs and shows_results:
         raise DisambigError("A DocBin is not text. Name a file for it with -o.")
     can_resume = file is not None and (file.is_file() or not file.exists()) and log.size is not None
     fingerprint = _fingerprint(world, log, form, log_options, pipeline) if can_resume else None
     counts: Counter[str] = Counter()
-    with _start(partial(_load_renderer, pipeline, world, form), workers, scheduler) as run:
+    with _start(partial(_load_renderer, pipeline, world, form, is_pipe), workers, scheduler) as run:
         log.check()
         with (
             _keeping_progress(run, file, fingerprint, resume) as whole_run,
@@ -120,8 +123,8 @@ def _keeping_progress(
         yield partial(journal.carry_on, run) if journal else lambda lines, is_paused: run(lines, is_paused, None)
 
 
-def _load_renderer(pipeline: PipelineOptions, world: Path, form: Format) -> Renderer:
-    return Renderer(pipeline.load(world), form)
+def _load_renderer(pipeline: PipelineOptions, world: Path, form: Format, is_pipe: bool) -> Renderer:
+    return (Pipe if is_pipe else Renderer)(pipeline.load(world), form)
 
 
 @contextmanager
