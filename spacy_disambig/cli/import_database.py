@@ -36,6 +36,14 @@ def import_database(
     schema: Annotated[
         list[str] | None, typer.Option(metavar="NAME", help="Read only this schema. Repeat it for several.")
     ] = None,
+    values: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="COLUMN|COUNT",
+            help="Also copy the distinct short texts of this column (repeat it for several), "
+            "or of every text column that has at most so many.",
+        ),
+    ] = None,
 ) -> None:
     """Make a world from a database's tables, columns and functions.
 
@@ -58,21 +66,23 @@ def import_database(
             files = (Path(f"{source.resolve()}{suffix}") for suffix in _SQLITE_SUFFIXES)
             refuse_to_overwrite(output, *(file for file in files if file.is_file()))
         with open_output(output) as stream:
-            entities = import_world(url, schema or ())["entities"]
-            stream.write(encode_line(_format_world(entities)))
-    _report(entities)
+            world = import_world(url, schema or (), values or ())
+            stream.write(encode_line(_format_world(world)))
+    _report(world["entities"], bool(values))
 
 
-def _format_world(entities: Json) -> str:
+def _format_world(world: Json) -> str:
     """One entity a line, so that a diff of two imports shows what changed in the database."""
+    entities, sections = world["entities"], {key: item for key, item in world.items() if key != "entities"}
+    opening = json.dumps(sections | {"entities": {}}, ensure_ascii=False).removesuffix("}}")
     lines = (f"  {json.dumps({key: entity}, ensure_ascii=False)[1:-1]}" for key, entity in entities.items())
-    return '{"entities": {\n' + ",\n".join(lines) + "\n}}"
+    return opening + "\n" + ",\n".join(lines) + "\n}}"
 
 
-def _report(entities: Json) -> None:
+def _report(entities: Json, has_values: bool = False) -> None:
     counts = Counter(entity["type"] for entity in entities.values())
     if counts.keys() <= {"database", "schema"}:
         warnings.warn("found no tables. Is this the right database?", stacklevel=1)
-    kinds = ("schema", "table", "view", "column", "function")
+    kinds = ("schema", "table", "view", "column", "function", *(["value"] if has_values else []))
     parts = (f"{counts[kind]:,} {kind}{'' if counts[kind] == 1 else 's'}" for kind in kinds)
     typer.echo(f"Imported {', '.join(parts)}", err=True)

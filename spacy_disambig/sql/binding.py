@@ -54,11 +54,12 @@ class Binder:
         for naming in statement.namings:
             self.blocks.setdefault(naming.place.block, []).append(naming)
         self.bound: dict[Naming, list[Target]] = {}
+        self.answered: set[Naming] = set()
         self._sources: dict[Block, list[Naming]] = {}
 
     def is_dependent(self, naming: Naming) -> bool:
         """Whether its meaning hangs on the statement's tables."""
-        if naming.place.expects == "table":
+        if naming.place.expects == "table" or naming.is_value:
             return False
         if self.statement.is_soft:
             return not self.tables(naming)
@@ -92,6 +93,16 @@ class Binder:
     def as_said(self, naming: Naming) -> Binding:
         rows = list(naming.matches) if self.statement.is_soft else naming.rows
         return Binding(list(map(Target, rows)), False, naming.misses, naming.why, naming.suggestions)
+
+    def take_answer(self, naming: Naming, rows: list[int], is_offered: bool, ambiguity: str | None) -> None:
+        """A name that was not offered replaces the one in the text."""
+        self.answered.add(naming)
+        if self.uses_alias(naming) and is_offered and ambiguity != "alias" and len(naming.parts) > 1:
+            naming.parts = (naming.parts[0], *(naming.parts[1]._replace(text=self.catalog.name(r)) for r in rows[:1]))
+        if not (self.uses_alias(naming) and is_offered):
+            naming.qualifier = naming.qualifier if naming.matches.keys() >= set(rows) else None
+            naming.matches = dict.fromkeys(rows, Level.SPELLING)
+            naming.parts = naming.parts if is_offered else naming.parts[-1:]
 
     def settle(self, naming: Naming, targets: list[Target]) -> None:
         """Note what a naming has turned out to mean."""
@@ -186,6 +197,8 @@ class Binder:
                 return None  # SQL has no use for a table here
         else:
             matches = find_path(naming.parts[1:], self.catalog)
+            if self.statement.is_spelt_exactly:
+                matches = {row: level for row, level in matches.items() if level <= Level.SPELLING}
             targets = [target for source in aliased for target in _closest(self.columns_of(source, matches))]
         is_own_name = all(source.parts[-1].key == prefix for source in aliased)
         rivals = [] if is_own_name else [target for target in self.rivals(naming) if target not in targets]

@@ -9,7 +9,7 @@ from spacy_disambig.sql.tokens import Token, Tokens
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.identifiers import Level, spell
 
-_OTHER_ARITY = Code("other_arity", "takes another number of arguments")
+OTHER_ARITY = Code("other_arity", "takes another number of arguments")
 
 
 def read_call(naming: Naming, tokens: Tokens, closing: int, catalog: Catalog) -> Naming | None:
@@ -28,7 +28,7 @@ def read_call(naming: Naming, tokens: Tokens, closing: int, catalog: Catalog) ->
         naming.last, naming.end, naming.is_called = closing, tokens[closing].end, False
     else:
         count = _count_arguments(inside)
-        naming.narrow([row for row in functions if catalog.takes(row, count)], _OTHER_ARITY)
+        naming.narrow([row for row in functions if catalog.takes(row, count)], OTHER_ARITY)
         naming.suggestions = []
     return naming
 

@@ -76,6 +76,7 @@ class _Walker:
         self.place = Place(Block())
         self.around: list[Place] = []
         self.verb = ""
+        self.has_join = any(token.word == "join" for token in tokens)
         self.target: Place | None = None  # of the table that an INSERT fills
         self.next: Expected = ""  # what the last keyword calls for
 
@@ -174,7 +175,7 @@ class _Walker:
 
     @property
     def has_query(self) -> bool:
-        return self.place.clause != "on" or bool(self.place.manner) or any(t.word == "join" for t in self.tokens)
+        return self.place.clause != "on" or bool(self.place.manner) or self.has_join
 
     def open(self, i: int, expects: Expected) -> None:
         place, before = self.place, self.tokens.at(i - 1)

@@ -13,7 +13,7 @@ from spacy_disambig.world.catalog import DEPTHS, RELATIONS, kind_of_word
 from spacy_disambig.world.identifiers import spell
 from spacy_disambig.world.world import World
 
-_NOT_IN, _OTHER_KIND = Code("not_in", "is not in {}"), Code("other_kind", "is no {}")
+_NOT_IN, OTHER_KIND = Code("not_in", "is not in {}"), Code("other_kind", "is no {}")
 
 
 def kind_at(tokens: Tokens, i: int, language: Language) -> tuple[str, int] | tuple[()]:
@@ -70,6 +70,7 @@ class Qualifiers:
     def attach_kinds(self) -> None:
         namings = self.statement.namings
         starts, ends = {naming.first: naming for naming in namings}, {naming.last: naming for naming in namings}
+        kinds: set[Naming] = set()  # that turn out to say what another is
         for i in range(len(self.tokens)):
             kind = kind_at(self.tokens, i, self.language)
             own = starts.get(i)  # a column may be called "field"
@@ -80,18 +81,19 @@ class Qualifiers:
             is_linked = self.language.links.get(self.tokens.at(after).word) == "named"
             beside = (starts.get(after + is_linked), ends.get(i - 1 - is_bracketed))
             free = [naming for naming in beside if naming is not None and not (naming.kind or naming.tail)]
-            free = [naming for naming in free if naming in namings]
+            free = [naming for naming in free if naming not in kinds]
             fitting = [naming for naming in free if of_said_kind(naming.matches, said, self.world)]
             # "CRM tables" and "the Orders columns" are about what these hold.
             is_about_members = own is not None or self.tokens[after - 1].lex.plural
             if naming := next(iter(fitting or ([] if is_about_members else free)), None):
                 self.give_kind(naming, said, i - is_bracketed, after - 1 + is_bracketed + is_linked)
                 if own is not None:
-                    namings.remove(own)
+                    kinds.add(own)
+        namings[:] = [naming for naming in namings if naming not in kinds]
 
     def give_kind(self, naming: Naming, said: str, first: int, last: int) -> None:
         others = naming.rows
-        naming.narrow(of_said_kind(naming.matches, said, self.world), _OTHER_KIND.about(said))
+        naming.narrow(of_said_kind(naming.matches, said, self.world), OTHER_KIND.about(said))
         naming.suggestions = of_said_kind(naming.suggestions, said, self.world) or naming.suggestions or others
         naming.kind = said
         self.taken.update(range(first, last + 1))

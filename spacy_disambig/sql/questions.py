@@ -16,7 +16,7 @@ from spacy_disambig.world.world import World
 
 def offer_targets(mention: Mention, targets: Sequence[Target], world: World, collides: bool = False) -> Mention:
     """The mention with a question about these. For an unknown mention, they are what it may have been meant for."""
-    labels = label_targets(targets, world)
+    labels = label_targets(targets, world, mention.text if mention.status == "unknown" else "")
     options = tuple(Option(label, (world.entities[t.row].id,)) for label, t in zip(labels, targets, strict=True))
     is_choice = mention.status != "unknown" and len(targets) > 1
     mention = replace(mention, options=options, ambiguity=_ambiguity(targets, collides, world) if is_choice else None)
@@ -28,7 +28,7 @@ def _ambiguity(targets: Sequence[Target], collides: bool, world: World) -> Ambig
         return "alias"
     catalog = world.catalog
     kinds = {catalog.kinds[target.row] for target in targets}
-    if kinds == {"column"}:
+    if kinds in ({"column"}, {"value"}):
         return "column"
     if kinds == {"function"} and len({catalog.signature(target.row) for target in targets}) > 1:
         return "function"

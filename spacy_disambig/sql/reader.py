@@ -48,6 +48,7 @@ class _Reader(Surroundings):
         self.catalog = world.catalog
         self.scope = scope
         self.is_reply = is_reply
+        self.is_title_case = text.istitle()
         self.aliases = Aliases(self, self.catalog, aliases)
 
     def read(self) -> None:
@@ -61,6 +62,17 @@ class _Reader(Surroundings):
                 self.aliases.read_output(i)
             if i not in self.taken and (naming := self.read_name(i)):
                 self.add(naming)
+            elif i not in self.taken and self.may_be_stranger(i):
+                self.statement.strangers.append(i)
+
+    def may_be_stranger(self, i: int) -> bool:
+        """Not what the statement makes, nor where that goes: "export Orders to Excel"."""
+        token = self.tokens[i]
+        is_new = self.is_new_name(i) or self.tokens.at(i - 1).word in self.words["before_new_name"]
+        is_titled = self.tokens.is_capital(i) and token.text.istitle() and not (token.lex.role or self.is_title_case)
+        is_plain = (self.is_plain_word(i) or token.word in RESERVED) and not is_titled  # but "*New* Haven"
+        is_known = is_plain or token.word in self.words["calendar"]
+        return token.kind == "name" and not (is_new or is_known or self.is_renamed_to(i))
 
     def is_opening_verb(self, i: int) -> bool:
         token, after = self.tokens[i], self.tokens.at(i + 1)

@@ -5,12 +5,14 @@ Each name goes through the same ranker and policy as any phrase. Every answer bi
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from typing import cast
 
 from spacy_disambig.dialogue.exchange import outcome_of
 from spacy_disambig.dialogue.participants import Discourse
 from spacy_disambig.dialogue.resolver import Resolver
 from spacy_disambig.dialogue.state import Exchange, Slot
 from spacy_disambig.linking.comparison.further import hold_against
+from spacy_disambig.linking.history import History
 from spacy_disambig.linking.match import NOT_MEANT
 from spacy_disambig.linking.policy import Decision
 from spacy_disambig.linking.reading.turn import read_turn
@@ -19,11 +21,16 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.listing import Scored
 from spacy_disambig.mentions.chunker import Chunked, find_phrases
 from spacy_disambig.sql.binding import Binder, Binding, Target
+from spacy_disambig.sql.dialects import dialect_of
+from spacy_disambig.sql.leftovers import write_unread
+from spacy_disambig.sql.lookup import Lookup
 from spacy_disambig.sql.names import Matches
+from spacy_disambig.sql.parsing.tree import Change
 from spacy_disambig.sql.qualifiers import held_by, holding
 from spacy_disambig.sql.questions import offer_targets
 from spacy_disambig.sql.requests import read_request
 from spacy_disambig.sql.scene import Scene
+from spacy_disambig.sql.scopes import ExactBinder
 from spacy_disambig.sql.spans import holder_key, make_span, name_key_of
 from spacy_disambig.sql.statement import Naming, Statement
 from spacy_disambig.sql.writing import label_targets, qualified_name
@@ -36,19 +43,36 @@ from spacy_disambig.world.world import World
 def resolve_request(chunked: Chunked, resolver: Resolver) -> list[Slot] | None:
     """None where no catalog is in reach."""
     situation = resolver.situation
-    read = read_request(chunked, situation.spans, situation.world, situation.scope, situation.is_strict)
+    time = resolver.history.time + 1
+    changes = _changes_before(time, resolver.history)
+    read = read_request(chunked, situation.spans, situation.world, situation.scope, situation.is_strict, changes)
     if read is None:
         return None
     statement, others = read
     resolver.is_formal = statement.is_sql or (bool(statement.namings) and not statement.is_soft)
-    return _Statement(statement, resolver, {}).resolve(others)
+    slots = _Statement(statement, resolver, {}).resolve(others)
+    resolver.unread = write_unread(statement)
+    _note_changes(statement, slots, time, resolver.history)
+    return slots
+
+
+def _changes_before(time: int, history: History) -> set[tuple[str, Change]]:
+    return {(name, cast(Change, change)) for name, change, since in history.definitions if since < time}
+
+
+def _note_changes(statement: Statement, slots: list[Slot], time: int, history: History) -> None:
+    """Once it is finished it may be run, and a temporary table then hides its namesake from later statements."""
+    if statement.script and statement.script.changes and all(slot.mention.status == "resolved" for slot in slots):
+        new = statement.script.changes - _changes_before(time + 1, history)
+        history.definitions += tuple((name, change, time) for name, change in sorted(new))
 
 
 def bind_again(exchange: Exchange, asked: Slot, picked: tuple[Option, ...], resolver: Resolver) -> Exchange:
     """After an answer about the exchange's latest slot, which was `asked` before it."""
     world, before = resolver.world, resolver.situation
     chunked, spans = read_turn(find_phrases(exchange.text, world.vocabulary, world.language), before)
-    read = read_request(chunked, spans, world, before.scope, before.is_strict)
+    changes = _changes_before(exchange.time, resolver.history)
+    read = read_request(chunked, spans, world, before.scope, before.is_strict, changes)
     slots = _note_answer(exchange, asked, picked)
     if asked.is_bound:
         slots = _note_table(slots, slots[exchange.latest].mention, world)
@@ -62,6 +86,8 @@ def bind_again(exchange: Exchange, asked: Slot, picked: tuple[Option, ...], reso
         namings = read[0].namings
         read[0].namings = [n for n in namings if not any(m.start <= n.start < m.end for m in linked)]
         slots = _Statement(read[0], again, earlier).resolve([], others)
+        exchange = replace(exchange, unread=write_unread(read[0]))
+        _note_changes(read[0], slots, exchange.time, resolver.history)
     latest = next((i for i, slot in enumerate(slots) if slot.mention.start == asked.mention.start), None)
     return exchange if latest is None else replace(exchange, slots=tuple(slots), latest=latest)
 
@@ -103,15 +129,20 @@ class _Statement:
         self.resolver = resolver
         self.world = resolver.world
         self.catalog = resolver.world.catalog
+        self.contested: set[Naming] = set()
         self.earlier = earlier  # by where each starts, if an answer has been given
-        self.binder = Binder(statement, self.catalog)
+        self.binder = (
+            ExactBinder(statement, Lookup(self.world, dialect_of(self.world)), resolver.situation.scope)
+            if statement.script
+            else Binder(statement, self.catalog)
+        )
 
     def resolve(self, others: list[Span], settled: list[Slot] | None = None) -> list[Slot]:
         """`others` are the turn's ordinary phrases; `settled` are the slots that those already have."""
         namings = self.statement.namings
         for naming in namings:
             self.take_answer(naming)
-        bound = [naming for naming in namings if self.binder.is_dependent(naming)]
+        bound = dict.fromkeys(filter(self.binder.is_dependent, namings))
         free = {id(span := self.span(naming, None)): (span, naming) for naming in namings if naming not in bound}
         spans = sorted([*others, *(span for span, _ in free.values())], key=lambda found: found.start)
         self.resolver.situation.spans = spans or [self.span(naming, None) for naming in bound]
@@ -127,23 +158,12 @@ class _Statement:
         return sorted(slots, key=lambda slot: slot.mention.start)
 
     def take_answer(self, naming: Naming) -> None:
-        """A name that was not offered replaces the one in the text."""
         slot = self.earlier.get(naming.start)
         if slot is None or not slot.picked:
             return
         rows = [self.world.rows[e] for option in slot.picked for e in option.entities if e in self.world.rows]
         is_offered = set(slot.rivals).issuperset(self.world.entities[row].id for row in rows)
-        if (
-            self.binder.uses_alias(naming)
-            and is_offered
-            and slot.mention.ambiguity != "alias"
-            and len(naming.parts) > 1
-        ):
-            naming.parts = (naming.parts[0], *(naming.parts[1]._replace(text=self.catalog.name(r)) for r in rows[:1]))
-        if not (self.binder.uses_alias(naming) and is_offered):
-            naming.qualifier = naming.qualifier if naming.matches.keys() >= set(rows) else None
-            naming.matches = dict.fromkeys(rows, Level.SPELLING)
-            naming.parts = naming.parts if is_offered else naming.parts[-1:]
+        self.binder.take_answer(naming, rows, is_offered, slot.mention.ambiguity)
 
     def add_sources(self, mentions: list[Mention]) -> None:
         """In "group it by region", the pronoun names a table."""
@@ -161,10 +181,12 @@ class _Statement:
         binding = self.binder.bind(naming) if is_bound else self.binder.as_said(naming)
         if binding is None:
             return
+        if len(binding.targets) > 1 and not is_bound:
+            self.contested.add(naming)
         slot = self.earlier.get(naming.start)
         binding.targets = self.left_by_answers(binding.targets, slot)
         span = self.span(naming, binding)
-        if self.statement.is_soft:
+        if self.statement.is_soft and not naming.is_value:
             span = constrain(
                 span._replace(scene=Scene(naming, self.statement, self.world)), self.resolver.situation, Stage.CONTEXT
             )
@@ -222,6 +244,8 @@ class _Statement:
         if decision is None or decision.status == "unknown" or is_unlikely:
             return None
         is_free_choice = binding.collides or naming.is_compared_to_itself
+        # That a table is named says nothing of whose value this is: "albums by Iron Maiden" is about no album's title.
+        is_free_choice |= naming.is_value and decision.basis != "memory"
         if is_free_choice and len(ranked) > 1 and self.resolver.tuning.policy != "guess":
             return span, ranked, Decision("ambiguous", ranked)
         return span, ranked, replace(decision, basis="memory") if is_narrowed and decision.basis else decision
@@ -254,8 +278,18 @@ class _Statement:
         inner = self.write(holder, span, ranked, decision or Decision("unknown"))
         return replace(mention, qualifiers=(self.with_qualifiers(inner, holder, holder.rows),))
 
+    def is_chosen(self, naming: Naming) -> bool:
+        """By the user, or from among several tables by what the user has said."""
+        return naming in self.binder.answered or naming in self.contested
+
     def written(self, naming: Naming, targets: list[Target]) -> str:
         quotes = self.resolver.situation.context.get("quotes", "double")
+        if isinstance(self.binder, ExactBinder):
+            return self.binder.written(naming, targets, quotes)
+        if self.statement.is_kept and not self.is_chosen(naming):
+            return self.statement.text[naming.start : naming.end]
+        if naming.is_value and naming.place.expects:  # its column has just been named
+            targets = [target._replace(is_bare=True) for target in targets]
         if naming.tail == "*" and (alias := self.binder.alias_of(naming, targets[0].row)):
             return f"{alias}.*"
         names = ", ".join(qualified_name(target, self.catalog, quotes, naming.is_called) for target in targets)

@@ -6,6 +6,7 @@ from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.match import Code
 from spacy_disambig.sql.layout import Place
 from spacy_disambig.sql.names import Matches, closest
+from spacy_disambig.sql.parsing.tree import Reference, Script
 from spacy_disambig.sql.tokens import Part, Token, Tokens
 
 
@@ -48,6 +49,8 @@ class Naming:
     is_compared_to_itself: bool = False  # "id = id"
     tail: str = ""  # the end of a path that names nothing yet, or everything: "*"
     wordings: dict[int, Wording] = field(default_factory=dict)  # by row, in prose
+    reference: Reference | None = None  # in parsed SQL, which has no tokens here
+    is_value: bool = False  # of a column
 
     @property
     def rows(self) -> list[int]:
@@ -94,3 +97,8 @@ class Statement:
     opaque: list[Opaque] = field(default_factory=list)
     outputs: list[Output] = field(default_factory=list)
     unread: list[Token] = field(default_factory=list)  # what is no part of any naming
+    strangers: list[int] = field(default_factory=list)  # of those tokens, the ones that may be names
+    left: list[tuple[int, int]] = field(default_factory=list)  # the offsets of what is reported as not understood
+    script: Script | None = None  # if the parser has followed it
+    is_spelt_exactly: bool = False  # another spelling of a name is only a suggestion
+    is_kept: bool = False  # only the names that were asked about are rewritten

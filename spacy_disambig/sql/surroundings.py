@@ -24,6 +24,8 @@ class Surroundings:
         self.is_sql = self.layout.is_sql
         self.statement = Statement(text, tokens, self.is_sql)
         self.taken: set[int] = set()  # the tokens that have been read
+        joins = (i for i, token in enumerate(tokens) if token.word in self.words["before_table"])
+        self.first_join = next(joins, len(tokens))
 
     def is_glue(self, token: Token) -> bool:
         return token.word in self.words["commands"] or token.word in self.words["glue"]
@@ -59,7 +61,7 @@ class Surroundings:
         return is_source or is_object or self.follows_kind(i)
 
     def is_joined(self, i: int) -> bool:
-        is_joining = any(token.word in self.words["before_table"] for token in self.tokens[:i])
+        is_joining = self.first_join < i
         return is_joining and self.language.links.get(self.tokens.at(i - 1).word) == "with"
 
     def is_new_name(self, i: int) -> bool:

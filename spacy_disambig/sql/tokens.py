@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal, NamedTuple
 
 from spacy_disambig.lang.words import Lexeme, lexeme
+from spacy_disambig.sql.parsing.lexer import end_of_comment
 from spacy_disambig.world.catalog import Catalog
 from spacy_disambig.world.identifiers import spell
 
@@ -18,7 +19,7 @@ _LITERAL = re.compile(
     r"""
       (?<!\w)[eE]'(?:[^'\\]|\\.|'')*'
     | (?<!\w)'(?:[^'\\]|\\[^']|''|\\'(?=\w))*'(?!\w)  # MySQL's 'it\'s', but not the end of 'C:\'
-    | (?<!\w)[nNxXbB]?'(?:[^']|'')*' | ‘[^’]{0,256}’ | \$(\w{0,64})\$.*?\$\1\$
+    | (?<!\w)[nNxXbB]?'(?:[^']|'')*' | ‘[^’]{0,256}’
     | (?:0[xX][\da-fA-F]+ | \d+(?:\.\d+)?(?:[eE][-+]?\d+)?)(?!\w)
     | ::\s*\w+ | (?<![\w:])[:@$]\w+ | %\(\w+\)s | %s\b | \{\w+\}   # casts and parameters
     | \w{2,10}://\S+ | [\w.+-]{1,64}@\w[\w.-]*
@@ -26,7 +27,8 @@ _LITERAL = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _FILE = re.compile(r"[\w./\\~-]{1,200}\.(csv|tsv|jsonl?|parquet|avro|xlsx?|xml|txt|sql|pdf|gz|zip)\b", re.IGNORECASE)
-_GAP = re.compile(r"(?:\s|--[^\n]*|/\*.*?\*/)*", re.DOTALL)
+_GAP = re.compile(r"(?:\s+|--[^\n]*)*")
+_DOLLAR_TAG = re.compile(r"(?=(\$\w{0,64}\$))")
 _CLITIC = re.compile(r"['’](\w{1,2})\b|(?<=[sS])['’](?![\w'])")
 _DOT, _SQL_DOT = re.compile(r"\."), re.compile(r"\s+\.\s*|\.\.?")  # `crm . orders`, `shop..orders`
 _UNCLOSED = re.compile(r"""("(?!")|['`]).*""", re.DOTALL)  # nothing is put inside a quote that never ends
@@ -74,14 +76,31 @@ class Tokens(list[Token]):
         """An empty mark beyond either end."""
         return self[i] if 0 <= i < len(self) else NOTHING
 
+    def is_capital(self, i: int) -> bool:
+        """Other than by opening a sentence."""
+        token = self.at(i)
+        opens = i == 0 or self.at(i - 1).word in (".", "?", "!", ";")
+        return token.is_word and any(map(str.isupper, token.text[opens:][:2]))
+
 
 def read_tokens(text: str, catalog: Catalog, is_sql: bool = False) -> Tokens:
     tokens = Tokens()
-    position = 0
+    position, nests = 0, True
+    last_tags = {tag[1]: tag.start() for tag in _DOLLAR_TAG.finditer(text)} if "$" in text else {}
+    last_closing = text.rfind("*/")
     while (gap := _GAP.match(text, position)) and (position := gap.end()) < len(text):
+        if text.startswith("/*", position) and position + 2 <= last_closing:
+            # One that nests and never ends is read as not nesting, and so are the rest.
+            end = end_of_comment(text, position, nests)
+            position, nests = (position, False) if end is None else (end, nests)
+            continue
         file = _FILE.match(text, position)
         is_file = file is not None and not catalog.named(spell(file[1], catalog.language))
-        if literal := (file if is_file else _LITERAL.match(text, position)):
+        tag = _DOLLAR_TAG.match(text, position)
+        if tag and last_tags[tag[1]] >= tag.end(1):
+            end = text.index(tag[1], tag.end(1)) + len(tag[1])
+            token = Token("literal", text[position:end], position, end, _NO_WORD)
+        elif literal := (file if is_file else _LITERAL.match(text, position)):
             token = Token("literal", literal[0], *literal.span(), _NO_WORD)
         elif name := _read_name(text, position, catalog, _SQL_DOT if is_sql else _DOT):
             token = name

@@ -12,18 +12,23 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.stems import stem_of_key
 from spacy_disambig.lang.words import lexeme
 from spacy_disambig.world.entity import Entity
-from spacy_disambig.world.identifiers import Level, Spelling, closeness, spell
+from spacy_disambig.world.identifiers import Level, Spelling, closeness, spell, value_key
 
-DEPTHS = {"database": 0, "schema": 1, "table": 2, "view": 2, "function": 2, "column": 3}
+DEPTHS = {"database": 0, "schema": 1, "table": 2, "view": 2, "function": 2, "column": 3, "value": 4}
 RELATIONS = ("table", "view")
 
 _SIGNATURE = re.compile(r"([^(]+)\((.*)\)")
-_TOP_LEVEL_COMMA = re.compile(r",(?![^()]*\))")
+_ARGUMENT = re.compile(r"(?:[^,(]|\([^)]*\)?)+")
 _CACHED_SCOPES = 256
 
 
 def kind_of_word(text: str, language: Language) -> str | None:
     return language.catalog_kinds.get(" ".join(spell(text, language).keys))
+
+
+def kind_of_type(text: str, language: Language) -> str | None:
+    """A value is of the catalog too, though "value" is no word for a kind: "the value of Orders"."""
+    return "value" if text == "value" else kind_of_word(text, language)
 
 
 class _NameIndex:
@@ -66,6 +71,7 @@ class Catalog:
         self._types: dict[int, str] = {}
         self._kinds: dict[int, str] | None = None
         self._name_index = _NameIndex(language)
+        self._values: dict[str, list[int]] | None = None
         self._members: dict[str, set[int]] = {}
         self._scopes: dict[frozenset[int], bool] = {}
 
@@ -85,14 +91,14 @@ class Catalog:
             self._unread.discard(row)
 
     def _forget_kinds(self) -> None:
-        self._kinds = None
+        self._kinds = self._values = None
         self._scopes.clear()
 
     def _catch_up(self) -> None:
         rows, self._unread = sorted(self._unread), set()
         for row in rows:
             entity = self._entities[row]
-            if kind := kind_of_word(entity.type or "", self.language):
+            if kind := kind_of_type(entity.type or "", self.language):
                 self._types[row] = kind
                 self._members.setdefault(entity.part_of or "", set()).add(row)
                 self._unspelt.add(row)
@@ -109,10 +115,35 @@ class Catalog:
         if self._unread:
             self._catch_up()
         while self._unspelt:
-            entity = self._entities[row := self._unspelt.pop()]
-            aliases = (*entity.primary_aliases, *entity.qualified_aliases, *entity.aliases, *entity.ambiguous_aliases)
-            self._name_index.add(row, dict.fromkeys(filter(None, (self.name(row), entity.name, *aliases))))
+            row = self._unspelt.pop()
+            self._name_index.add(row, () if self._types[row] == "value" else self._all_names(row))
         return self._name_index
+
+    def _all_names(self, row: int) -> Iterable[str]:
+        entity = self._entities[row]
+        aliases = (*entity.primary_aliases, *entity.qualified_aliases, *entity.aliases, *entity.ambiguous_aliases)
+        return dict.fromkeys(filter(None, (self.name(row), entity.name, *aliases)))
+
+    @property
+    def _value_index(self) -> dict[str, list[int]]:
+        kinds = self.kinds
+        if self._values is None:
+            self._values = {}
+            for row in self.of_kind(kinds, "value"):
+                for key in set(map(value_key, self._all_names(row))) - {""}:
+                    self._values.setdefault(key, []).append(row)
+        return self._values
+
+    @property
+    def has_values(self) -> bool:
+        return bool(self._value_index)
+
+    def values(self, key: str) -> Sequence[int]:
+        """Those with this `value_key`. They are no identifiers, so nothing else finds them."""
+        return self._value_index.get(key, ())
+
+    def column_of_value(self, row: int) -> int | None:
+        return self.parent(row) if self._typed[row] == "value" else None
 
     @property
     def spellings(self) -> Mapping[int, tuple[Spelling, ...]]:
@@ -128,7 +159,7 @@ class Catalog:
             self._kinds = {
                 row: kind
                 for row, kind in self._typed.items()
-                if row in nested or (nested and self._entities[row].location is None)
+                if row in nested or (nested and kind != "value" and self._entities[row].location is None)
             }
         return self._kinds
 
@@ -157,6 +188,8 @@ class Catalog:
         if holder is None or holder not in self._typed:
             return None
         kinds = self._typed[holder], self._typed[row]
+        if kinds[1] == "value":
+            return holder if kinds[0] == "column" else None
         # Namespaces may nest, and so may the fields of a record.
         is_nested = kinds[0] == kinds[1] and kinds[0] in ("schema", "column")
         return holder if is_nested or DEPTHS[kinds[0]] < DEPTHS[kinds[1]] else None
@@ -187,7 +220,10 @@ class Catalog:
         text = next(written, None) if given is None else ",".join(map(str, given))
         if text is None or self._typed[row] != "function":
             return None
-        return tuple(filter(None, map(str.strip, _TOP_LEVEL_COMMA.split(text))))
+        return tuple(filter(None, map(str.strip, _ARGUMENT.findall(text))))
+
+    def is_imported_function(self, row: int) -> bool:
+        return {"optional_arguments", "variadic"} <= self._entities[row].attributes.keys()
 
     def takes(self, row: int, count: int) -> bool:
         """Whether a function can be called with so many arguments."""

@@ -1,6 +1,7 @@
 """`OrderItems`, `order_items` and "order item" are one name, more or less closely spelt."""
 
 import re
+import unicodedata
 from dataclasses import replace
 from enum import IntEnum
 from functools import lru_cache
@@ -78,6 +79,11 @@ def _open_up(word: Word, language: Language) -> list[str]:
         if all(Pos.NOUN in half.lex.tags[:2] and not half.lex.role for half in halves):
             return [singular(half, language) for half in halves]
     return [singular(word, language)]
+
+
+def value_key(text: str) -> str:
+    """Equal for "AC/DC" and "acdc", and for "Motörhead" and "motorhead"."""
+    return "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text.casefold())))
 
 
 def closeness(said: Spelling, is_quoted: bool, name: Spelling) -> Level | None:

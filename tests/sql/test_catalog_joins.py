@@ -24,7 +24,7 @@ def database(request, postgres, spares):
     """Every table has `id`, with the same values, so that joins give rows; no other two columns hold the same."""
     rng = random.Random(request.param)
     tables = {table: ["id", *rng.sample(COLUMNS[1:], 3)] for table in TABLES}
-    script = ["CREATE SCHEMA north", "CREATE SCHEMA south"]
+    script = ["CREATE SCHEMA north", "CREATE SCHEMA south", "ALTER DATABASE chain SET search_path = north, south"]
     for table, columns in tables.items():
         script.append(f"CREATE TABLE {table} ({', '.join(write(column) + ' int' for column in columns)})")
         rows = [(key, *(rng.randrange(10**6) for _ in columns[1:])) for key in rng.sample(range(5), 4)]

@@ -155,7 +155,7 @@ def test_replies(library, turns, expected):
     select name from Members >> Archive.Members.name => select ~"Archive"."Members"."name" from ~"Archive"."Members"
     select Books . title from Main .Books => select ~"Main"."Books"."title" from ~"Main"."Books"
     select * from Library..Books >> yes => select * from ~"Main"."Books"
-    select l.* from late_fees l => select l.* from ~"Loans"."Late Fees" l
+    select l.* from late_fees l >> yes => select l.* from ~"Loans"."Late Fees" l
     select fine(l.id) from Loans l >> 1 => select ~"Loans"."fine"(l."id") from ~"Main"."Loans" l
     show Authors >> show its name => show its ~"Main"."Authors"."name"
     """),
@@ -215,8 +215,8 @@ def test_a_refusal_in_spanish_picks_nothing_that_it_names():
 
 
 def test_a_number_may_be_part_of_a_name(depot):
-    said = ["drop table log 2023", "drop log 2022", "show van 2022"]
-    assert [outcome(Dialogue(depot)(text)) for text in said] == [["log_2023"], ["!"], ["van"]]
+    said = ["drop log 2023", "drop table log 2023", "drop log 2022", "show van 2022"]
+    assert [outcome(Dialogue(depot)(text)) for text in said] == [["log_2023"], ["!"], ["!"], ["van"]]
 
 
 @pytest.mark.parametrize(

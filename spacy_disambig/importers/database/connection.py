@@ -19,7 +19,7 @@ _POSTGRESQL_DRIVERS = ("psycopg", "psycopg2", "pg8000")
 # These also name a URL that an application uses with asyncio.
 _ANY_POSTGRESQL_DRIVER = ("postgresql", "postgresql+asyncpg", "postgresql+psycopg_async")
 # SQLAlchemy ends a password at its first "@". Any other reading would send a part of it out as the name of a host.
-_UNCLEAR_AT_SIGN = re.compile(r"://[^:/]*:[^@]*@.*@|://[^:]*/.*@|\?.*=.*@")
+_UNCLEAR_AT_SIGN = re.compile(r"[^:]*://[^:/]*(?::[^@]*@|/).*@|[^?]*\?[^=]*=.*@", re.DOTALL)
 _READ_ONLY = {
     "postgresql": "SET TRANSACTION READ ONLY",
     "mysql": "SET SESSION TRANSACTION READ ONLY",
@@ -35,7 +35,7 @@ def read_url(text: str) -> URL:
         url = sqlalchemy.make_url(text)
     except (ArgumentError, ValueError):
         raise DisambigError(f"The database URL can't be read. {_EXAMPLES}") from None
-    if url.get_backend_name() != "sqlite" and _UNCLEAR_AT_SIGN.search(text):
+    if url.get_backend_name() != "sqlite" and _UNCLEAR_AT_SIGN.match(text):
         raise DisambigError('The database URL is unclear. In a name or password, write "@" as %40 and "?" as %3F.')
     return url
 

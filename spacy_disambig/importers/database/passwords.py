@@ -6,16 +6,22 @@ from urllib.parse import unquote, unquote_plus
 
 _MASK = "***"
 # A URL that was taken for a path has lost a slash. The last "@" ends the password, which may hold others.
-_IN_USER_INFO = re.compile(r"(\w\w:/+[^\s:/]*:)(.*)(?=@)")
+_IN_USER_INFO = re.compile(r"\w\w:/+(?:[^\s:/]+)?:")
 _IN_PARAMETER = re.compile(r"((?:password|passwd|pwd|secret|token)(?:=|%3D))(.*)", re.IGNORECASE)
 _SHORTEST_INSIDE_WORDS = 4  # masking every "a" of a message would spell the password out
 
 
 def mask_urls(message: str) -> str:
     """Mask the password of any URL or connection string that the message quotes."""
-    for pattern in (_IN_USER_INFO, _IN_PARAMETER):
-        message = pattern.sub(rf"\1{_MASK}", message)
-    return message
+    lines = ((line, _in_user_info(line)) for line in message.split("\n"))
+    message = "\n".join(line[: span.start] + _MASK + line[span.stop :] if span else line for line, span in lines)
+    return _IN_PARAMETER.sub(rf"\1{_MASK}", message)
+
+
+def _in_user_info(line: str) -> slice | None:
+    end = line.rfind("@")
+    before = _IN_USER_INFO.search(line, 0, max(end, 0))
+    return slice(before.end(), end) if before else None
 
 
 def mask_passwords(message: str, url: str) -> str:
@@ -30,7 +36,7 @@ def mask_passwords(message: str, url: str) -> str:
 
 
 def _find_passwords(url: str) -> Iterable[str]:
-    yield from (match[2] for match in _IN_USER_INFO.finditer(url))
+    yield from (line[span] for line in url.split("\n") if (span := _in_user_info(line)))
     for text in (url, unquote_plus(url)):  # a parameter can hold a whole connection string
         if match := _IN_PARAMETER.search(text):
             password, *later = re.split("[&;]", match[2])

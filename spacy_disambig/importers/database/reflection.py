@@ -7,7 +7,7 @@ from sqlalchemy import Connection, Inspector, inspect
 from sqlalchemy.engine import ObjectKind
 from sqlalchemy.engine.interfaces import ReflectedColumn, ReflectedForeignKeyConstraint
 from sqlalchemy.exc import SAWarning
-from sqlalchemy.types import NullType
+from sqlalchemy.types import NullType, String
 
 from spacy_disambig.importers.database.structure import Column, Database, Names, Schema, Table, choose_schemas
 
@@ -44,4 +44,4 @@ def _make_column(column: ReflectedColumn, keys: list[ReflectedForeignKeyConstrai
         for source, target in zip(key["constrained_columns"], key["referred_columns"], strict=False)
         if source == column["name"]
     ]
-    return Column(column["name"], data_type, column.get("comment"), targets)
+    return Column(column["name"], data_type, column.get("comment"), targets, isinstance(column["type"], String))

@@ -3,6 +3,7 @@
 SQLAlchemy's inspector calls a UUID column NUMERIC, and fails on some valid tables, such as one with a VARCHAR(10, 2).
 """
 
+import re
 import string
 import warnings
 from collections.abc import Sequence
@@ -21,6 +22,7 @@ SELECT k."from", k."table", target.name
 FROM pragma_foreign_key_list(:table) k, pragma_table_xinfo(k."table") target
 WHERE coalesce(target.name = k."to" COLLATE NOCASE, target.pk = k.seq + 1)
 """)
+_TEXT = re.compile("char|clob|text|string", re.IGNORECASE)
 _ASCII_LOWER_CASE = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
 
 
@@ -34,11 +36,13 @@ def read_sqlite(connection: Connection, wanted: Sequence[str]) -> Database:
             table.columns = _read_columns(connection, table.name, spellings)
         except OperationalError as error:  # a view of a dropped table, or a table that needs an extension
             warnings.warn(f"{_SCHEMA}.{table.name}: only its name could be read: {error.orig}", stacklevel=1)
-    return Database([Schema(_SCHEMA, tables=tables)])
+    return Database([Schema(_SCHEMA, tables=tables)], search_path=[_SCHEMA])
 
 
 def _read_columns(connection: Connection, table: str, spellings: dict[str, str]) -> list[Column]:
-    columns = {name: Column(name, kind, None) for name, kind in connection.execute(_COLUMNS, {"table": table})}
+    listed = connection.execute(_COLUMNS, {"table": table})
+    # Its rules of affinity. A column with no type may hold text too.
+    columns = {name: Column(name, kind, None, is_text=bool(_TEXT.search(kind or "text"))) for name, kind in listed}
     for source, target_table, target in connection.execute(_FOREIGN_KEYS, {"table": table}):
         if spelling := spellings.get(target_table.translate(_ASCII_LOWER_CASE)):
             columns[source].targets.append((_SCHEMA, spelling, target))
