@@ -21,7 +21,7 @@ _USUAL_GAP = 0.25  # by which a synonym's cosine falls short of 1
 _OPERATOR = Code("operator", "the word says what to do with the data", is_near_miss=False)
 
 
-def _evidence(reason: str) -> Callable[[Measure], Measure]:
+def _evidence(reason: str, weight: float = 0.0) -> Callable[[Measure], Measure]:
     """Register a feature of plain questions. They all need the scene, and each looks at one entity."""
 
     def register(measure: Measure) -> Measure:
@@ -32,7 +32,7 @@ def _evidence(reason: str) -> Callable[[Measure], Measure]:
                 return None
             return table.column(lambda row: measure(row.index, scene.wording(row.index), scene))
 
-        feature(reason, Kind.IDENTIFIER)(column)
+        feature(reason, Kind.IDENTIFIER, weight=weight)(column)
         return measure
 
     return register
@@ -71,6 +71,11 @@ def asked_for(row: int, wording: Wording, scene: Scene) -> bool:
 
 
 # How they fit its name.
+
+
+@_evidence("in a plain question, even a whole name may be just a word", weight=-1.0)
+def plainly_worded(row: int, wording: Wording, scene: Scene) -> bool:
+    return wording.is_whole
 
 
 @_evidence("a derived word")
@@ -121,6 +126,24 @@ def used_as_adjective(row: int, wording: Wording, scene: Scene) -> tuple[float, 
     return (1, scene.after.text) if wording.is_headless and scene.is_adjective else None
 
 
+@_evidence('"{}" says which, and is not in its name', weight=-4.0)
+def other_modifier(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
+    """ "The *work* address" is no `home_address`, least of all where "work" begins another column's name."""
+    modifier = scene.modifier
+    if modifier is None or not wording.unsaid or wording.is_headless or scene.is_table(row):
+        return None
+    names = (name for holder in scene.catalog.path(row)[-2:] for name in scene.catalog.spellings[holder])
+    stems = {stem_of_key(key, scene.world.language) for name in names for key in name.keys}
+    is_its_own = stem_of_key(modifier.lex.key, scene.world.language) in stems or scene.table_of(row) in scene.owner
+    return None if is_its_own else (1 + scene.follows_column, modifier.text)
+
+
+@_evidence("it only says how another column is given", weight=-6.0)
+def label_of_column(row: int, wording: Wording, scene: Scene) -> bool:
+    """ "The city *name*" and "the *name* of the city" are the column `city`, where no table has that name."""
+    return scene.labels_column
+
+
 @_evidence("the turn is about when that happened")
 def dated_event(row: int, wording: Wording, scene: Scene) -> bool:
     is_dated = bool(wording.unsaid) and scene.words["times"].issuperset(wording.unsaid)
@@ -164,6 +187,19 @@ def own_table_attached(row: int, wording: Wording, scene: Scene) -> tuple[float,
     names = scene.catalog.spellings[table]
     is_completed = wording.unsaid and any(set(wording.unsaid) <= set(name.keys) for name in names)
     return 2 if is_completed else 1, scene.catalog.name(table)
+
+
+@_evidence("it is said of {}, which is not its table", weight=-2.0)
+def other_table_attached(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
+    """ "The name of each ward" is hardly that of a doctor."""
+    table = scene.table_of(row)
+    if table is None or not scene.said_of or table in scene.said_of:
+        return None
+    # But its rating may well be kept in a table of ratings.
+    has_own = not scene.said_of.isdisjoint(map(scene.table_of, scene.naming.matches))
+    return (
+        (1, scene.catalog.name(min(scene.said_of))) if has_own or scene.token.lex.key in scene.words["labels"] else None
+    )
 
 
 @_evidence('"{}" is said of values')

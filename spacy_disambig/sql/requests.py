@@ -46,7 +46,10 @@ def read_request(
     add_values(statement, world, scope)
     unread, ends = {token.start for token in statement.unread}, [naming.end for naming in statement.namings]
     kept = [span for span in spans if _stays(span, _beneath(span, statement.namings, ends), unread, world)]
-    if not any(world.catalog.of_kind(naming.rows, *RELATIONS) for naming in statement.namings):
+    tables = [naming for naming in statement.namings if world.catalog.of_kind(naming.rows, *RELATIONS)]
+    if tables and statement.is_soft:  # in "the nurses and the wards that they run", "they" are rows, and no table
+        kept = [span for span in kept if span.phrase.pronoun != "they" or span.start < tables[0].start]
+    if not tables:
         # In "show its region", the pronoun stays and names the table.
         staying = set(map(id, kept))
         kept += [found.possessor for found in spans if found.possessor and id(found) not in staying]

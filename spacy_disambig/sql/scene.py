@@ -1,6 +1,8 @@
 """What a plainly worded question says around one of its names. The features in evidence.py read it."""
 
+from bisect import bisect_left
 from collections.abc import Iterable
+from operator import attrgetter
 
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
@@ -12,6 +14,7 @@ from spacy_disambig.world.identifiers import spell
 from spacy_disambig.world.world import World
 
 _REACH = 12  # namings on each side that count as evidence
+_DETERMINERS = (Role.DEFINITE, Role.INDEFINITE, Role.ALL, Role.DEMONSTRATIVE, Role.THEIR)
 _AS_WRITTEN = Wording()
 
 
@@ -28,7 +31,7 @@ class Scene:
         self.world = world
         self.catalog = world.catalog
         self.words = world.language.catalog_words
-        i = statement.namings.index(naming)
+        i = bisect_left(statement.namings, naming.last, key=attrgetter("last"))
         before = (*statement.namings[max(i - _REACH, 0) : i], naming)
         self.earlier = _with_qualifiers(before)[:-1]
         self.later = _with_qualifiers(statement.namings[i + 1 : i + 1 + _REACH])
@@ -136,8 +139,53 @@ class Scene:
             if len(between) > 4 or any(token.lex.role in (Role.LINK, Role.RELATIVE, Role.BE) for token in between):
                 break
             last = other
-        tables = (self.tables_of(other) for other in reversed(self.earlier))
-        return set(next(filter(None, tables), ()))
+        earlier = [other for other in self.earlier if self.tables_of(other)]
+        between = self.tokens[earlier[-1].last : self.naming.first] if earlier else []
+        # A new sentence goes on about what the turn began with: "Which nurses work in a ward? List the names."
+        is_new_sentence = any(token.word in (".", "?") for token in between)
+        return set(self.tables_of(earlier[0 if is_new_sentence else -1])) if earlier else set()
+
+    @lazy
+    def after_of(self) -> Naming | None:
+        """The next name, where only "of the" or the like comes between."""
+        if not self.later or self.link(self.after) != "of" or self.later[0].qualifier:
+            return None
+        between = self.tokens[self.naming.last + 2 : self.later[0].first]
+        is_head = not (self.later[1:] and self.later[1].first == self.later[0].last + 1)
+        return self.later[0] if is_head and all(map(self.is_determiner, between)) else None
+
+    def is_determiner(self, token: Token) -> bool:
+        return token.lex.role in _DETERMINERS or token.word in self.words["whose"]
+
+    @lazy
+    def follows_column(self) -> bool:
+        """Straight after the first words of a column's name."""
+        is_beside = bool(self.earlier) and self.earlier[-1].last + 1 == self.naming.first
+        return is_beside and all(self.earlier[-1].wordings[row].is_headless for row in self.earlier[-1].matches)
+
+    @lazy
+    def said_of(self) -> set[int]:
+        """The tables in "the name of each *ward*"."""
+        other = self.after_of
+        return {row for row in self.tables_of(other) if other.wordings[row].is_whole} if other else set()
+
+    @lazy
+    def modifier(self) -> Token | None:
+        """A noun straight before it."""
+        before = self.before
+        is_glue = any(before.word in self.words[name] for name in ("commands", "glue", "aggregating", "counting"))
+        is_noun = before.is_word and before.lex.tags[:1] == Pos.NOUN and not before.lex.role
+        return before if is_noun and not (is_glue or before.possessive_end or before.lex.plural) else None
+
+    @lazy
+    def labels_column(self) -> bool:
+        if self.naming.first < self.naming.last or self.token.lex.key not in self.words["labels"]:
+            return False
+        before = self.earlier[-1] if self.earlier else None
+        gap = self.tokens[before.last + 1 : self.naming.first] if before else []
+        is_owner = before and (self.modifier if not gap else len(gap) == 1 and gap[0].word in self.words["whose"])
+        other = before if is_owner else self.after_of
+        return other is not None and not self.catalog.of_kind(other.matches, *RELATIONS)
 
     @lazy
     def owner(self) -> set[int]:
