@@ -63,7 +63,7 @@ _UNKNOWN = Dialect(
 
 def dialect_of(world: World) -> Dialect:
     dialect: Dialect | None = world.memo.get("dialect")
-    return dialect or world.memo.keep("dialect", _read_dialect(world))  # type: ignore[no-any-return]
+    return dialect or world.memo.keep("dialect", _read_dialect(world))
 
 
 def _read_dialect(world: World) -> Dialect:

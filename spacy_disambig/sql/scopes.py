@@ -218,7 +218,10 @@ class ExactBinder(Binder):
             is_row = len(naming.parts) == 1 and naming not in self.answered and not self.dialect.is_sqlite
             if is_row and self.qualified(naming.parts, reference.scope):
                 return None if found.is_open else self.bind_source(naming)
-            return self.leave(naming) if found.is_open else self.bind_nothing(naming)
+            if not found.is_open and (binding := self.bind_nothing(naming)):
+                return binding
+            self.statement.left.append((naming.start, naming.end))
+            return None
         is_bare = found.is_open or self.may_be_output(naming)
         columns = [one._replace(is_bare=True) if is_bare else one for one in found.listed]
         aliases = [_alias(one.source) for one in columns if one.source and one.source.alias]
@@ -262,11 +265,8 @@ class ExactBinder(Binder):
         suggestions = [row for row in alike if row in visible and (self.reach is None or row in self.reach)]
         is_string = self.dialect.is_sqlite and reference.names[0].text[0] == '"' and len(naming.parts) == 1
         if is_string and not (suggestions or reference.is_item or reference.is_bare or naming in self.answered):
-            return self.leave(naming)  # SQLite takes it for a string
+            return None  # SQLite takes it for a string
         return Binding([], False, [row for row in namesakes if row not in visible], NOT_NAMED, suggestions)
-
-    def leave(self, naming: Naming) -> None:
-        self.statement.left.append((naming.start, naming.end))
 
     # How it is written.
 
@@ -299,6 +299,8 @@ class ExactBinder(Binder):
             typed = text[naming.start : reference.names[-2].end] if len(reference.names) > 1 else qualifier
             is_kept = is_plain and not is_corrected and bool(self.qualified(naming.parts[:-1], reference.scope))
             written = f"{typed if is_kept else qualifier}.{name}"
+        elif is_plain and self.dialect.is_sqlite and not is_chosen:
+            return text[naming.start : naming.end]  # in double quotes, a name that is out of reach would be a string
         else:
             is_needed = is_chosen and self.is_in_doubt(naming, target.row)
             written = name if is_plain and not is_needed else f"{qualifier}.{name}"
@@ -321,7 +323,9 @@ class ExactBinder(Binder):
         return qualified_name(Target(table), self.catalog, quotes)
 
     def is_shadowed(self, source: Source, scope: Scope) -> bool:
-        """Whether its name would lead to another source from here."""
+        """Whether its name would lead to another source from here, or be read as a keyword."""
+        if source.alias and source.alias.word in ("cast", "raise", *self.dialect.constants):
+            return True
         if source.alias:
             parts = [Part(source.alias.name, source.alias.kind == "quoted")]
         else:

@@ -118,14 +118,17 @@ def test_postgresql(postgresql, turns, expected):
     ("turns", "expected"),
     cases("""
     select beds.* from beds => select "beds".* from ~"beds"
-    delete from "BEDS" where [WIDTH] = 1 returning soil => delete from ~"beds" where "beds"."Width" = 1 returning "soil"
-    create index i on beds (soil) => create index i on "beds" ("soil")
-    create table pots (bed references beds(id)) => create table pots (bed references "beds"("id"))
-    create view v as select soil from beds => create view v as select "soil" from "beds"
+    delete from "BEDS" where [WIDTH] = 1 returning soil => delete from ~"beds" where "beds"."Width" = 1 returning soil
+    create index i on beds (soil) => create index i on "beds" (soil)
+    create table pots (bed references beds(id)) => create table pots (bed references "beds"(id))
+    create view v as select soil from beds => create view v as select soil from "beds"
     select max(height), user from plants p => select max(height), p."user" from ~"plants" p
     select id from beds b where soil = "clay" => select b."id" from ~"beds" b where b."soil" = "clay" // "clay"
     select name from sqlite_master => select name from sqlite_master // name // sqlite_master
+    select main.beds.* from beds => select main.beds.* from beds // all
     drop table if exists bed => ?bed: beds
+    select soil from beds cast => select soil from ~"beds" cast
+    select * from (select SOIL from beds) => select * from (select SOIL from ~"beds")
     """),
 )
 def test_sqlite(sqlite, turns, expected):

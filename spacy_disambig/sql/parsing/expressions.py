@@ -119,6 +119,8 @@ class Expressions(Cursor, ABC):
             self.call(names)
             return None
         if self.accept(". *"):
+            if self.dialect.is_sqlite and len(names) > 1:
+                raise NotParsedError
             star = self.refer("star", names)
             star.end = self.tokens[self.i - 1].end
             return star

@@ -324,8 +324,12 @@ class QueriesAndWrites(Expressions):
                     self.condition(scope)
 
     def index_keys(self, target: Source) -> None:
+        def key() -> None:
+            self.expression()
+            self.skip_to(",", ")")
+
         with self.within(Scope([target])), self.bare():
-            self.bracketed(lambda: (self.expression(), self.skip_to(",", ")")))
+            self.bracketed(key)
 
     def merge(self, target: Source, both: Scope, outer: Scope) -> None:
         self.expect("using")
