@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.reading.choice import Reading, best_readings
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.sql.layout import Block, Place
@@ -66,10 +67,10 @@ class _Finder:
             for end in filter(None, (token.possessive_end, token.end)) if token.kind != "mark" else ():
                 rows = self.catalog.values(value_key(self.text[start:end]))
                 rows = [row for row in rows if self.scope is None or row in self.scope]
-                if rows and self.may_be_value(first, last) and (value := self.closest(first, last, end, rows)):
+                if rows and self.may_be_value(first, last, rows) and (value := self.closest(first, last, end, rows)):
                     yield value
 
-    def may_be_value(self, first: int, last: int) -> bool:
+    def may_be_value(self, first: int, last: int, rows: list[int]) -> bool:
         """ "In" and "show" are not the state IN and the genre Show, unless they are written so."""
         run = self.tokens[first : last + 1]
         if run[0].text[0] in _QUOTES:
@@ -77,7 +78,13 @@ class _Finder:
         if first in self.named and self.named[first].last >= last:
             return False
         is_marked = any(self.tokens.is_capital(i) and len(self.tokens[i].text) > 1 for i in range(first, last + 1))
-        return is_marked or not all(map(self.is_glue, run))
+        return is_marked or not all(map(self.is_glue, run)) or self.follows_its_column(first, rows)
+
+    def follows_its_column(self, first: int, rows: list[int]) -> bool:
+        """ "Whose status is *new*"."""
+        link, column = self.tokens.at(first - 1), self.named.get(first - 2)
+        is_stated = (link.lex.role == Role.BE or link.word == "=") and not self.tokens[first].lex.role
+        return is_stated and column is not None and any(self.catalog.parent(row) in column.matches for row in rows)
 
     def is_glue(self, token: Token) -> bool:
         is_listed = any(token.word in self.words[name] for name in ("commands", "glue", "aggregating", "directions"))

@@ -23,7 +23,8 @@ _CACHED_SCOPES = 256
 
 
 def kind_of_word(text: str, language: Language) -> str | None:
-    return language.catalog_kinds.get(" ".join(spell(text, language).keys))
+    kinds = language.catalog_kinds
+    return kinds.get(text.lower()) or kinds.get(" ".join(spell(text, language).keys))
 
 
 def kind_of_type(text: str, language: Language) -> str | None:

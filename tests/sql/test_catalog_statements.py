@@ -214,6 +214,12 @@ def test_a_refusal_in_spanish_picks_nothing_that_it_names():
         assert short(chat(reply)) == expected, reply
 
 
+def test_the_database_is_in_the_path_in_spanish_too():
+    chat = Dialogue(build(ROOT / "corpus/catalog/world.json", lang="es", policy="strict"))
+    assert chat.resolve("delete from Books").filled == 'delete from "Library"."Main"."Books"'
+    assert short(chat("describe la vista Members")) == "Reports.Members"
+
+
 def test_a_number_may_be_part_of_a_name(depot):
     said = ["drop log 2023", "drop table log 2023", "drop log 2022", "show van 2022"]
     assert [outcome(Dialogue(depot)(text)) for text in said] == [["log_2023"], ["!"], ["!"], ["van"]]

@@ -92,6 +92,8 @@ def short(doc):
         ("games in C++", "games; games.engine='C++'"),
         ("Which games are sold?", "games; games.status='sold'"),
         ("games whose status is 'new'", "games; games.status; games.status='new'"),
+        ("games whose status is new", "games; games.status; games.status='new'"),
+        ("list new games", "games"),
         ("games by Red Kite", "games; ?games.title='Red Kite' studios.name='Red Kite'"),
         ("games by Red Kite >> the studio", "studios.name='Red Kite'"),
         ("games by Red Kite >> the studio >> count games by Red Kite", "games; studios.name='Red Kite'"),
