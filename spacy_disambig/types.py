@@ -274,12 +274,14 @@ class Request:
     """An earlier turn, once answers and corrections have settled it. `filled` is its text with names put in.
 
     A statement about a catalog is a request as soon as nothing in it is in doubt, and its names are fully qualified.
+    `unread` holds the parts of it that were not understood, and so were neither checked nor sure to be rewritten.
     """
 
     text: str
     mentions: tuple[Mention, ...]
     filled: str
     commands: tuple[Command, ...] = ()
+    unread: tuple[Unlinked, ...] = ()
 
     def to_dict(self) -> Json:
         """As it appears in an annotated log."""
@@ -288,10 +290,12 @@ class Request:
             "mentions": [mention.to_dict() for mention in self.mentions],
             "filled": self.filled,
             "commands": [command.to_dict() for command in self.commands],
-        }
+        } | ({"unread": [part.to_dict() for part in self.unread]} if self.unread else {})
 
     @classmethod
     def from_dict(cls, record: Mapping[str, Any]) -> "Request":
         """Read what `to_dict` gave."""
         commands = tuple(map(Command.from_dict, record.get("commands", ())))
-        return cls(record["text"], tuple(map(Mention.from_dict, record["mentions"])), record["filled"], commands)
+        mentions = tuple(map(Mention.from_dict, record["mentions"]))
+        unread = tuple(map(Unlinked.from_dict, record.get("unread", ())))
+        return cls(record["text"], mentions, record["filled"], commands, unread)

@@ -68,6 +68,7 @@ class Session:
             yield "  (nothing in the world was mentioned)"
         if request := doc._.completed_request:
             yield f"Understood: {request.filled}"
+            yield from (f'  not checked: "{part.text}"' for part in request.unread)
             yield from (describe_command(command, request.text, request.mentions, "  ") for command in request.commands)
         if doc._.pending_question:
             yield from doc._.pending_question.text.split("\n")

@@ -127,7 +127,8 @@ def completed_request(exchange: Exchange, adapter: Adapter, quotes: str) -> Requ
             done.append(written[:-_RECENT])
             recent, position = written[-_RECENT:], said.end
     mentions = tuple(shortened(_without_removed(slot.mention, adapter)) for slot in exchange.slots if slot.mention.text)
-    return Request(exchange.text, mentions, "".join([*done, recent, exchange.text[position:]]), exchange.commands)
+    filled = "".join([*done, recent, exchange.text[position:]])
+    return Request(exchange.text, mentions, filled, exchange.commands, exchange.unread)
 
 
 def _without_removed(mention: Mention, adapter: Adapter) -> Mention:

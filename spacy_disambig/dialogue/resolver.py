@@ -29,7 +29,7 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.listing import Scored, indexes_in_order, is_one_by_one
 from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.phrase import POINTING
-from spacy_disambig.types import Mention
+from spacy_disambig.types import Mention, Unlinked
 
 _MOST_RIVALS = 100
 _PARTICIPANTS = ("speaker", "addressee")
@@ -55,6 +55,7 @@ class Resolver:
         self.rankings: list[Ranking] = []
         self.emptied: list[Span] = []  # those that the context left with no candidate to rank
         self.is_formal = False  # the adapter has read the turn as a statement, whose other words are syntax
+        self.unread: tuple[Unlinked, ...] = ()  # what the adapter did not understand of such a statement
         self.unsettled: Mention | None = None  # the last mention, if it is ambiguous: "take the key and drop *it*"
 
     def resolve_all(self, spans: list[Span], resolve: Callable[[Span], Iterable[Slot]] | None = None) -> list[Slot]:

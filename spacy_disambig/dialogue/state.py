@@ -11,7 +11,7 @@ from spacy_disambig.dialogue.context import read_context
 from spacy_disambig.dialogue.state_checks import find_faults
 from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.linking.history import History, Outsider, Use
-from spacy_disambig.types import Command, Json, Mention, Option
+from spacy_disambig.types import Command, Json, Mention, Option, Unlinked
 
 VERSION = 1
 PAGE_SIZE = 10  # options, where a question lists them all
@@ -60,6 +60,7 @@ class Exchange:
     is_fresh: bool = True  # its speaker has said nothing else since
     page: int = 1  # of the question
     commands: tuple[Command, ...] = ()  # whose arguments point into `slots`
+    unread: tuple[Unlinked, ...] = ()  # see `Request`
 
     @property
     def pages(self) -> int:

@@ -92,6 +92,10 @@ def take_turn(turn: Matched, state: State, adapter: Adapter, tuning: Tuning) -> 
     exchange = _start_exchange(turn.chunked, slots, own, state, adapter) if slots else None
     quotes = turn.context.get("quotes", "double")
     request = completed_request(exchange, adapter, quotes) if exchange and exchange.is_statement else None
+    if resolver.unread and not settled:
+        text, exchange = turn.chunked.text, exchange and replace(exchange, unread=resolver.unread)
+        request = request if exchange else Request(text, (), text, own)
+        request = request and replace(request, unread=resolver.unread)
     if settled:
         answered = with_next_question(settled.exchange, adapter)
         request = completed_request(answered, adapter, quotes)

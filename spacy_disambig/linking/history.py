@@ -76,6 +76,7 @@ class History:
     taught: dict[str, str] = field(default_factory=dict)  # a noun -> the entity that was said to be one
     choices: tuple[str, ...] = ()  # the things that were last listed, in their order
     choices_time: int = 0
+    definitions: tuple[tuple[str, str, int], ...] = ()  # each name that SQL has made or changed, with how and when
 
     @classmethod
     def start(cls) -> "History":
@@ -84,7 +85,7 @@ class History:
     def copy(self) -> "History":
         return History(
             *(self.time, self.antecedents[:], self.answers, self.coverage, self.voices, self.phrases),
-            *(self.outsiders[:], self.count, self.taught, self.choices, self.choices_time),
+            *(self.outsiders[:], self.count, self.taught, self.choices, self.choices_time, self.definitions),
         )
 
     def tick(self, sentences: int = 1) -> None:

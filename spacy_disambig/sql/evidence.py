@@ -50,12 +50,12 @@ def operator(table: Table, span: Span, situation: Situation) -> Mask | None:
 # How the words are used, whichever entity they name.
 
 
-@_evidence("part of a value")
+@_evidence("part of a value", weight=-8.0)
 def used_as_value(row: int, wording: Wording, scene: Scene) -> bool:
     return scene.is_value
 
 
-@_evidence('"{}" says what to do with the data')
+@_evidence('"{}" says what to do with the data', weight=-6.0)
 def used_as_operator(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
     return (1, scene.token.text) if scene.is_operator else None
 
@@ -121,7 +121,7 @@ def rest_said(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | N
     return (len(said) / len(wording.unsaid), " ".join(said)) if said else None
 
 
-@_evidence('it describes "{}"')
+@_evidence('it describes "{}"', weight=-3.5)
 def used_as_adjective(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
     return (1, scene.after.text) if wording.is_headless and scene.is_adjective else None
 

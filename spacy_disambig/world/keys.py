@@ -12,7 +12,7 @@ from sys import float_info
 
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import content_words
-from spacy_disambig.world.catalog import kind_of_word
+from spacy_disambig.world.catalog import kind_of_type
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.postings import hash_key
 from spacy_disambig.world.profile import Profile
@@ -76,7 +76,7 @@ def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str,
         keys[DETAIL + word] = keys.get(DETAIL + word, 0) ^ _payload(how)
     if entity.description:
         keys[DESCRIBED] = 0
-    if entity.type and kind_of_word(entity.type, language):
+    if entity.type and kind_of_type(entity.type, language):
         keys[IN_CATALOG] = 0
     return keys
 
