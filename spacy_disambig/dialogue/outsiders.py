@@ -31,14 +31,6 @@ def sort_of_noun(noun: Word, language: Language) -> str:
     return PLACE if Pos.PLACE in tags else THING if Pos.THING in tags or not tags else ABSTRACT
 
 
-def is_noun_phrase(span: Span, noun: Word) -> bool:
-    """Not a cry or a stray adjective: "Ohh", "great"."""
-    phrase, tags = span.phrase, noun.lex.tags
-    if phrase.determiner or phrase.owner or noun.marked_as_name or noun.lex.plural or span.names_something:
-        return True
-    return tags[:1] == Pos.NOUN if tags else bool(phrase.clause.verb)
-
-
 def pronoun_shown(span: Span, noun: Word, language: Language) -> str:
     """By the noun, a title or a first name: "the girl", "Mrs. Pike", "Ada"."""
     first = span.phrase.words[0]

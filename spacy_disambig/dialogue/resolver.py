@@ -298,7 +298,7 @@ class Resolver:
             sort = (
                 "" if self.learn_noun(span, noun) or self.pronouns.is_idle() else outsiders.sort_of_noun(noun, language)
             )
-            if sort and outsiders.is_noun_phrase(span, noun):
+            if sort:
                 history.add_outsider(
                     Outsider(*outsiders.describe(span, noun, sort, language), history.time, self.take_use(span))
                 )

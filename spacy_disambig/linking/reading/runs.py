@@ -185,7 +185,7 @@ class _Run:
             position = next(i for i, word in enumerate(said) if word is head)
             if position and not found and (surnamed := self.find_with_surname(said, position)):
                 return surnamed
-            if not position or not (self.can_drop(head, said[position - 1]) or self.is_full_name(said[:position])):
+            if not position or not self.can_drop(head, said[position - 1]):
                 break
             if head.marked_as_name and said[position - 1].capital and not self.ends_in_name(said[:position]):
                 break  # "San Remo" is not some other San
@@ -235,11 +235,6 @@ class _Run:
         return (before.lex.plural and not before.possessive) or (
             is_proper and (not before.lex.tags or self.is_person(before))
         )
-
-    def is_full_name(self, words: list[Word]) -> bool:
-        """Whatever follows "Rolls Royce Phantom" says what it is."""
-        ends = (words[start:] for start in range(len(words) - 1))
-        return any(end[0].capital and end[-1].capital and self.world.named(name_key(end)) for end in ends)
 
     def ends_in_name(self, words: list[Word]) -> bool:
         keys = (name_key(words[start:]) for start in range(len(words)))
