@@ -44,6 +44,7 @@ SAY, OWN_SAY = 600, 100  # a suite, and a world in labelled/, counts as so many 
 MOST_STRESS = 6  # but none of its choices as more than this many
 TYPICAL = 2.0  # the size expected of a weight whose feature gives none
 SPREAD, GIVEN_SPREAD = 1.5, 0.5  # how far a weight may be from what is expected
+DATABASES = "db_"  # how their folders in labelled/ begin
 STEPS = 600
 
 
@@ -84,7 +85,8 @@ def read_sets(halves: Path, semantic: bool) -> dict[str, list[Choice]]:
 
 def shares_of(name: str, choices: list[Choice]) -> Floats:
     is_own = (OWN / name).is_dir()
-    shares = np.array([TRAPS if is_own and choice.truth[-1] else 1.0 for choice in choices])
+    has_traps = is_own and not name.startswith(DATABASES)
+    shares = np.array([TRAPS if has_traps and choice.truth[-1] else 1.0 for choice in choices])
     return np.asarray(shares * min(MOST_STRESS, (OWN_SAY if is_own else SAY) / shares.sum()))
 
 
