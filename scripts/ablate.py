@@ -99,11 +99,8 @@ def read_talks(suites: Path) -> Iterator[Talk]:
         world = log.with_name("world.json") if is_own else log.with_suffix(".world.json")
         folder = suites / "rpg" if is_own else log.parent  # labelled/ is judged in the same way
         language = json.loads((folder / "suite.json").read_bytes()).get("language", "en")
-        suite, runner, dialogues = (
-            score.load_suite(folder, world),
-            Runner(build(world, lang=language)),
-            defaultdict(list),
-        )
+        suite, runner = score.load_suite(folder, world), Runner(build(world, lang=language))
+        dialogues = defaultdict(list)
 
         def judge(turn: Json, mentions: list[Json], suite: Any = suite) -> int:
             return sum(1 if one.right else -one.answered for one in score.judge(suite, turn["gold"], mentions))

@@ -1,4 +1,4 @@
-"""Read the cases in tests/*/cases, which the tests run and `fit_weights.py` keeps as they are.
+"""Read the cases in tests/*/cases, which the tests run. Nothing is fitted to them.
 
     world: corpus/town/world.json
 
@@ -9,6 +9,8 @@
 A `world:` line holds until the next, and ends in the world's language unless that is English. A case is
 `text => outcome`, with context as JSON after the text. An indented line is the next turn of the same dialogue.
 Mentions are separated by ";": "a b" is resolved, "?a b" ambiguous and "!" unknown. "-" is no mention.
+Where a user would accept a question as well, "~a" is a link to a or a question that offers it first, and "~" is a
+question or nothing. Such a case holds from one fit to the next, and still fails on a wrong link.
 """
 
 import json

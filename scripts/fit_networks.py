@@ -165,9 +165,7 @@ def made_sets(own: list[LabelledSet], halves: Path, prose: Path) -> list[Labelle
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("halves", type=Path)
-    parser.add_argument(
-        "--prose", type=Path, required=True, help="a folder with world.json and log.jsonl"
-    )
+    parser.add_argument("--prose", type=Path, required=True, help="a folder with world.json and log.jsonl")
     parser.add_argument("--only", nargs="+", choices=NETWORKS, default=list(NETWORKS))
     parser.add_argument("--without", nargs="+", default=(), help="worlds or suites to leave out, and only measure")
     args = parser.parse_args()

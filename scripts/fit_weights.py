@@ -3,7 +3,7 @@
     python scripts/fit_weights.py HALVES [--semantic]
 
 It learns from the suites' `study` and `train` splits, each suite with an equal say, and from the worlds in labelled/.
-A weight is pulled toward what was expected of it before any fit, so a suite that is left out leaves no trace.
+A weight is pulled toward its feature's own guess, or else toward ±2, and never toward the last fit.
 With --semantic, only the weights that need vectors are fitted.
 """
 
@@ -35,7 +35,7 @@ WEIGHTS_FILE = Path(__file__).parents[1] / "spacy_disambig/linking/weights.toml"
 AUTHORED = (
     *(tier for tier in TIERS if tier != "reply"),
     *("same_place", "near", "here", "known", "topic", "linked", "cue", "generic", "specific", "prior", "remembered"),
-    *("recent", "description", "crowd"),
+    *("recent", "latest", "description", "crowd"),
 )
 # These carry a network's odds, or are cancelled by them.
 OF_NETWORKS = (*ordinary.REASONS, *OBSERVED, "antecedent", "loose_talk", "empty_pronoun", "moved_on", "overtaken")

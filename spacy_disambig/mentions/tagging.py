@@ -303,7 +303,7 @@ class Tagger:
             and self.before.role == NOUN
             and not self.before.words[-1].lex.plural
         )
-        if self.has_subject and not (self.inverted or commands or self.only_describes(token)):
+        if self.has_subject and not (self.inverted or commands):
             self.statements.add(self.clause.sentence)
         if is_main:
             is_wish = root in self.language.wanting_verbs and Pos.THIRD_PERSON not in token.tags
@@ -315,22 +315,6 @@ class Tagger:
             )
             self.clause.asks_whether = False
         self.has_verb = self.has_verb or is_main or token.role == Role.BE
-
-    def only_describes(self, verb: Token) -> bool:
-        """ "A drum that stands in a cart" and "the drum standing in it" state nothing, if they are the whole turn."""
-        if self.before.role not in (NOUN, Role.RELATIVE, Role.BE):
-            return False
-        words, last = self.clause.words, self.tokens[-1]
-        is_whole_turn = bool(words) and words[0] is self.tokens[0].first and len(self.tokens) <= LONGEST_REQUEST
-        if not is_whole_turn or any(token.role == Role.STOP for token in self.tokens if token is not last):
-            return False
-        if self.before.role == NOUN:
-            return Pos.GERUND in verb.tags
-        # In "that is sitting", the helper has already shown whether anything is stated.
-        if self.before.role == Role.BE:
-            return Pos.GERUND in verb.tags
-        is_helped = self.in_relative and self.before.role == Role.AUXILIARY
-        return self.before.role == Role.RELATIVE or is_helped or self.continues_relative(verb)
 
     def start_clause(self, sentence: int) -> None:
         self.clause = Clause(sentence)

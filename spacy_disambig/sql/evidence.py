@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.stems import stem_of_key
 from spacy_disambig.linking.match import Code
 from spacy_disambig.linking.registry import Kind, constraint, feature
@@ -124,6 +125,14 @@ def rest_said(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | N
 @_evidence('it describes "{}"', weight=-3.5)
 def used_as_adjective(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
     return (1, scene.after.text) if wording.is_headless and scene.is_adjective else None
+
+
+@_evidence('it only says which "{}"', weight=-1.5)
+def before_a_noun(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
+    """ "The *birth* city" is no `date_of_birth`."""
+    lex = scene.after.lex
+    is_noun = scene.after.is_word and not lex.role and lex.tags[:1] == Pos.NOUN and lex.key not in scene.words["labels"]
+    return (1, scene.after.text) if is_noun and wording.unsaid and not scene.is_table(row) else None
 
 
 @_evidence('"{}" says which, and is not in its name', weight=-4.0)

@@ -187,7 +187,7 @@ class _Run:
                 return surnamed
             if not position or not self.can_drop(head, said[position - 1]):
                 break
-            if head.marked_as_name and said[position - 1].capital and not self.ends_in_name(said[:position]):
+            if head.marked_as_name and said[position - 1].capital:
                 break  # "San Remo" is not some other San
             said = said[:position]
         return fallback or self.span(words, None, EMPTY)
@@ -235,10 +235,6 @@ class _Run:
         return (before.lex.plural and not before.possessive) or (
             is_proper and (not before.lex.tags or self.is_person(before))
         )
-
-    def ends_in_name(self, words: list[Word]) -> bool:
-        keys = (name_key(words[start:]) for start in range(len(words)))
-        return words[-1].key in self.world.vocabulary.heads or any(map(self.world.named, keys))
 
     def is_person(self, word: Word) -> bool:
         return is_name_of(_is_person, word.key, self.world)
