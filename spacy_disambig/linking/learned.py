@@ -1,7 +1,7 @@
 """A small thinc network that turns named observations into log-odds, for judgements in which they depend on each other.
 
 "The" makes a reference likelier for a common noun and less likely for a first name; no sum of weights says both. A
-network stores no words, only the names of observations. scripts/fit_networks.py rebuilds the bundled ones.
+network stores no words, only the names of observations. scripts/fit.py rebuilds the bundled ones.
 """
 
 import json
