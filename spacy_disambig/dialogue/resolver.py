@@ -322,7 +322,8 @@ class Resolver:
             self.take_use(span)
             return  # "I" and "here" are never later called "he" or "there"
         if not (span.absorbed or phrase.pronoun):
-            self.unsettled = mention if mention.status == "ambiguous" and not may_be_no_reference(ranked[0]) else None
+            is_between = mention.status == "ambiguous" and len(mention.entities) > 1  # one alone would be linked
+            self.unsettled = mention if is_between and not may_be_no_reference(ranked[0]) else None
             self.named.append((span, mention))
         # A story goes on from its likeliest reading, since nobody will be asked.
         is_guess = (

@@ -2,6 +2,7 @@ import json
 import pickle
 
 import pytest
+from conftest import outcome
 
 from spacy_disambig import Dialogue, DisambigError, build
 
@@ -79,3 +80,10 @@ def test_a_released_weight_still_counts(town):
         return chat("throw it")._.mentions[0].candidates[0].probability
 
     assert chance(build(TOWN, weights={"focus": 4.0, "overtaken": -3.0})) > chance(town)
+
+
+@pytest.mark.parametrize("text", ["Go to sleep, honey.", "Father, wait!", "Thanks, mate."])
+def test_a_form_of_address_that_stands_alone_is_no_verb(text):
+    chat = Dialogue(build({name: {"name": name.title(), "type": "person"} for name in ("ines", "piet")}))
+    chat("It is getting late.", speaker="ines")
+    assert outcome(chat(text, speaker="piet")) == ["ines"]

@@ -24,8 +24,11 @@ def suits(noun: Word, row: Row) -> bool:
 
 
 def as_written_test(table: Table, plural: Word) -> Test:
-    """True of those that have this very plural as a name: "Customers", "gold crowns"; or as part of one: "Silas"."""
-    if plural.lex.tags or table.any(_has_plural_name):
+    """True of those that have this very plural as a name: "Customers", "gold crowns"; or as part of one: "Silas".
+
+    A shop's "Wool Socks - M" is one product too, so "the socks" are not every size.
+    """
+    if (plural.lex.tags and not table.all(lambda row: row.is_priced)) or table.any(_has_plural_name):
         return _has_plural_name
     return lambda row: plural.lex.form in row.profile.written
 

@@ -9,7 +9,7 @@ from spacy_disambig.linking.comparison.gender import is_of_other_gender, may_be
 from spacy_disambig.linking.comparison.meaning import FAR, FAR_GUESSES_ASKED, NEAR
 from spacy_disambig.linking.comparison.nouns import suits
 from spacy_disambig.linking.comparison.relations import is_recorded
-from spacy_disambig.linking.match import NOT_ITS, NOT_TRUE, Code
+from spacy_disambig.linking.match import NOT_TRUE, Code
 from spacy_disambig.linking.registry import Stage, constraint
 from spacy_disambig.linking.retrieval.relatives import belongings
 from spacy_disambig.linking.setting import Setting
@@ -21,7 +21,7 @@ from spacy_disambig.world.reach import Link
 _OTHER_GENDER = Code("other_gender", "is of the other gender")
 _DISAGREES = _OTHER_GENDER._replace(is_near_miss=False)
 _OTHER_OWNER = Code("other_owner", "belongs to someone else")
-_TOO_GENERAL = Code("too_general", "the words ask for a particular case of it")
+_TOO_GENERAL = Code("too_general", "none of its cases is like that")
 _OTHER_SORT = Code("other_sort", "is not that sort of thing", is_near_miss=False)
 _BARE_GUESS = Code("bare_guess", "nothing bears the guess out", is_near_miss=False)
 _NOT_IN_LINE = Code("not_in_line", "has no place in that line", is_near_miss=False)
@@ -31,11 +31,14 @@ _OTHERS_PROPERTY = Code("others_property", "is no part of what the turn names", 
 
 @constraint(Stage.PHRASE)
 def about_a_case(table: Table, span: Span, setting: Setting) -> Mask | None:
-    """Words that are untrue of some of a concept's cases ask for one: "the yellow hoodie" is not just any hoodie."""
+    """A colour or the like that none of a concept's cases has: "the yellow hoodie" is not just any hoodie."""
     if len(span.words) < 2 or not table.any(lambda row: row.is_concept):
         return None
-    concepts = table.ruled_out(NOT_TRUE).plus(table.ruled_out(NOT_ITS)).distinct(lambda row: row.parent_concept)
-    return table.mask(lambda row: row.is_concept and not row.match.whole and row.id in concepts, _TOO_GENERAL)
+    concepts = table.ruled_out().distinct(lambda row: row.parent_concept)
+    said = {word.text for word in span.words if word.key in setting.language.contrasts}
+    return table.mask(
+        lambda row: row.is_concept and row.id in concepts and not said.isdisjoint(row.match.unrecorded), _TOO_GENERAL
+    )
 
 
 @constraint(Stage.PHRASE, Stage.QUALIFIED)

@@ -118,7 +118,7 @@ def _otherwise(stretch: Stretch, i: int, spelt: Spelt, aside: _Aside) -> tuple[s
 def _by_parts(piece: Piece, spelt: Spelt) -> int:
     """ "Q300/B", for a name that has "Q 300"."""
     parts = [part for part in parts_of_code(piece.key) if 2 * len(part) > len(piece.key)]
-    amounts = sum([bit for bit, own in spelt.numbers if own.unit])  # "EV-750" says nothing of "750 Wh"
+    amounts = sum([bit for bit, own in spelt.numbers if own.unit or not bit & spelt.named])  # "EV-750" is no "750 W"
     return max([(spelt.by_run.get(part, 0) or spelt.by_key.get(part, 0)) & ~amounts for part in parts], default=0)
 
 
