@@ -21,9 +21,8 @@ from split_suites import split_suites
 ROOT = Path(__file__).parents[1]
 # Suites that share a source are left out together.
 FOLDS = (
-    ("fiction", "spider", "catalog", "home", "home_es", "home_de", "desk"),
-    ("friends", "altentities", "if_commands", "if_clarify", "products", "town"),
-    ("sgd", "tuna", "rpg", "field", "reports"),
+    ("fiction", "sgd", "spider", "catalog", "home", "home_es", "home_de", "desk", "reports"),
+    ("friends", "altentities", "tuna", "if_commands", "if_clarify", "products", "town", "rpg", "field"),
 )
 
 

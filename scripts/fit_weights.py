@@ -35,7 +35,7 @@ WEIGHTS_FILE = Path(__file__).parents[1] / "spacy_disambig/linking/weights.toml"
 AUTHORED = (
     *(tier for tier in TIERS if tier != "reply"),
     *("same_place", "near", "here", "known", "topic", "linked", "cue", "generic", "specific", "prior", "remembered"),
-    *("recent", "latest", "description", "crowd"),
+    *("recent", "latest", "named_last", "description", "crowd"),
 )
 # These carry a network's odds, or are cancelled by them.
 OF_NETWORKS = (*ordinary.REASONS, *OBSERVED, "antecedent", "loose_talk", "empty_pronoun", "moved_on", "overtaken")
@@ -69,7 +69,7 @@ def with_offsets(choice: Choice) -> Choice:
 
 
 def read_sets(halves: Path, semantic: bool) -> dict[str, list[Choice]]:
-    sets = defaultdict(list)
+    sets: dict[str, list[Choice]] = defaultdict(list)
     for folder in sorted(path.parent for path in halves.glob("*/suite.json")):
         suite = json.loads((folder / "suite.json").read_bytes())
         for log in filter(Path.exists, (folder / f"{split}.jsonl" for split in SPLITS)):

@@ -87,3 +87,12 @@ def test_a_form_of_address_that_stands_alone_is_no_verb(text):
     chat = Dialogue(build({name: {"name": name.title(), "type": "person"} for name in ("ines", "piet")}))
     chat("It is getting late.", speaker="ines")
     assert outcome(chat(text, speaker="piet")) == ["ines"]
+
+
+def test_positions_follow_our_question_unless_another_speaker_lists_the_options(town):
+    chat = Dialogue(town)
+    first, second = (option.entities[0] for option in chat("take the key", speaker="player")._.mentions[0].options)
+    saved = chat.to_dict()
+    chat("Hurry up.", speaker="clerk")
+    assert outcome(chat("the first one", speaker="player")) == [first]
+    assert outcome(Dialogue.from_dict(town, saved)("Take the second one.", speaker="friend")) == [second]

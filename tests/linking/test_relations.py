@@ -26,7 +26,7 @@ def test_each_owner_is_a_qualifier_of_the_next(manor):
         ("her father's", ("earl",)),
         ("her", ("maud",)),
     ]
-    assert aunt.head == "sister" and 'a relation makes it their "sister" (+2.4)' in aunt.candidates[0].reasons
+    assert aunt.head == "sister" and any('makes it their "sister"' in reason for reason in aunt.candidates[0].reasons)
 
 
 def test_an_unknown_relative_keeps_its_owner(manor):

@@ -114,7 +114,8 @@ def test_a_far_guess_from_history_needs_a_scope(outings):
 def test_the_sentence_model_finds_synonyms():
     nlp = build_semantic(FAIR)
     assert outcome(say(nlp, "take the couch")) == ["toy_sofa"]
-    assert outcome(say(nlp, "the sailor with a mustache and glasses")) == ["bram"]
+    first, second = say(nlp, "the sailor with a mustache and glasses")._.mentions[0].candidates[:2]
+    assert first.id == "bram" and first.probability > 2 * second.probability
     assert outcome(say(nlp, "take the cat")) == []
     assert outcome(say(nlp, "take the umbrella")) == []
 

@@ -194,7 +194,8 @@ def test_a_parser_does_not_spoil_terse_commands(town, parsed_town, text):
 
 def test_the_parse_finds_a_verb_that_looks_like_a_name():
     world = {"guard_1": {"display": "guard"}, "watch_1": {"display": "watch"}}
-    assert outcome(build(world, load_model())("The guard watches to see who comes.")) == ["guard_1"]
+    [mention] = build(world, load_model())("The guard watches to see who comes.")._.mentions
+    assert (mention.text, mention.entities) == ("The guard", ("guard_1",))
 
 
 def test_the_parse_settles_an_attachment(parsed_town):

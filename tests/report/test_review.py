@@ -41,7 +41,7 @@ def in_short(turn, key="gold"):
 
 
 def test_a_correction_holds_after_training(review, cli, tmp_path):
-    said = ["😀 fetch the zorblat", "call the engineer", "𝒳 the old quennel is humming", "open the locker"]
+    said = ["😀 fetch the zorblat", "call the engineer", "𝒳 and the quennel is humming", "open the locker"]
     page = review(said)
     assert press(page, "r") == "the engineer"
     assert press(page, "y") == "the zorblat"

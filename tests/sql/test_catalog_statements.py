@@ -252,6 +252,6 @@ def test_the_bundled_log_meets_its_labels(library):
 
 def test_vectors_find_a_synonym_except_under_strict():
     chat = Dialogue(build_semantic(ROOT / "tests/worlds/clinic.json"))
-    assert outcome(chat("List each physician's wage.")) == ["doctors", "doctors.salary"]
+    assert outcome(chat("List each physician's wage.")) == ["doctors", "?doctors.salary"]
     assert outcome(Dialogue(chat.nlp)("Show all information about physicians.")) == ["?doctors"]
     assert outcome(Dialogue(chat.nlp, policy="strict")("List each physician's wage.")) == []

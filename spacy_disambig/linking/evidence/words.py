@@ -108,11 +108,20 @@ def generic_noun(table: Table, span: Span, situation: Situation) -> Column[tuple
     head = span.head
     if head is None or head.key not in situation.language.generic_types or span.phrase.quantifier:
         return None
-    return table.column(
-        lambda row: (
-            (1, head.text) if head.key in row.profile.kinds and not (row.match.name or row.match.matched) else None
-        )
-    )
+
+    def is_all_that_fits(row: Row) -> bool:
+        return head.key in row.profile.kinds and not (row.match.name or row.match.matched or row.match.needs_asking)
+
+    return table.column(lambda row: (1, head.text) if is_all_that_fits(row) else None)
+
+
+@feature('"{}" only describes it, and is a bare noun here', Kind.PHRASE, doubts=True, weight=-5.0)
+def modifier_as_noun(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
+    """ "We had *fog* in the harbour" is not about the Harbour Fog Horn."""
+    head, phrase = span.head, span.phrase
+    if head is None or head.capital or head.lex.tags[:1] != Pos.NOUN or phrase.determiner or not phrase.clause.prose:
+        return None
+    return table.column(lambda row: (1, head.text) if row.match.head == HeadMatch.MODIFIER else None)
 
 
 @feature("nothing says that it is {}", Kind.PHRASE, doubts=True, weight=-4.0)

@@ -145,7 +145,8 @@ def find_stretches(chunked: Chunked, world: World, scope: Scope, starts: Set[int
             or gap > _LONGEST_GAP
             or (gap and not ((is_listing and piece.word.lex.role == Role.LINK) or _may_bridge(piece, world)))
         )
-        if is_break or i - start == LONGEST or (piece and _begins_sentence(piece, pieces[i - 1], world)):
+        is_parted = piece and not is_listing and i > 0 and ";" in chunked.text[pieces[i - 1].end : piece.start]
+        if is_break or is_parted or i - start == LONGEST or (piece and _begins_sentence(piece, pieces[i - 1], world)):
             inside = pieces[start:i]
             if inside and bisect_left(offsets, inside[0].start) < bisect_right(offsets, inside[-1].end):
                 yield Stretch(inside, [phrase_at.get(piece.word.start) for piece in inside], world, manner)
