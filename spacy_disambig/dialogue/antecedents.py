@@ -6,13 +6,9 @@ candidate out. The `antecedent` network scores the rest against "nothing"; scrip
 
 from typing import NamedTuple
 
-import numpy as np
-
 from spacy_disambig.linking.history import Antecedent, Outsider
 from spacy_disambig.linking.learned import Observations, bundled_network
 from spacy_disambig.linking.span import Span
-
-_DIGITS = 2  # so that results don't hang on a machine's rounding
 
 
 class Rival(NamedTuple):
@@ -26,7 +22,5 @@ class Rival(NamedTuple):
 
 def score_rivals(span: Span, anaphor: Observations, rivals: list[Rival]) -> list[float]:
     """In log-odds against "nothing"."""
-    network = bundled_network("antecedent")
-    inputs = network.encode([anaphor, *(rival.observations for rival in rivals)])
-    scores = network.model.predict(np.maximum(inputs[1:], inputs[0]))
-    return [round(score, _DIGITS) for score in scores[:, 0].tolist()]
+    score = bundled_network("antecedent").score
+    return [score(anaphor + rival.observations) for rival in rivals]

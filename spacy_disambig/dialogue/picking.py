@@ -110,10 +110,11 @@ def _as_span(word: Word, start: int, clause: Clause, chunked: Chunked) -> Span:
 def pick(span: Span, situation: Situation) -> Span | None:
     """None where the phrase has a noun of its own, or picks nothing."""
     phrase = span.phrase
-    choices = _choices(situation) if situation.history.choices or "recent" in situation.context else ()
+    if not (choices := _choices(situation)):
+        return None
     # What the caller gives as recent is one list, though the history holds its items one by one.
     is_all = phrase.pronoun == "they" and not phrase.words and choices == tuple(situation.context.get("recent", ()))
-    if not choices or not (is_all or _lacks_noun(span, situation)):
+    if not (is_all or _lacks_noun(span, situation)):
         return None
     world, scope = situation.world, situation.scope
     pool = Table.of(world, [row for row in world.rows_of(choices) if scope is None or row in scope], OFFERED)
@@ -154,9 +155,12 @@ def _read_as_reply(
 
 def _choices(situation: Situation) -> tuple[str, ...]:
     history = situation.history
-    given = tuple(dict.fromkeys(one for one in situation.context.get("recent", ()) if one in situation.world.rows))
-    if len(given) > 1:
-        return given
+    if recent := situation.context.get("recent"):
+        given = tuple(dict.fromkeys(one for one in recent if one in situation.world.rows))
+        if len(given) > 1:
+            return given
+    if history.time - history.choices_time > _LASTS:
+        return ()
     lasts = _LASTS_IN_LOOSE_TALK if situation.is_loose_talk and not situation.is_scoped else _LASTS
     return history.choices if history.time - history.choices_time <= lasts else ()
 

@@ -13,8 +13,8 @@ _LAST_SHORT_DECADE = 20  # "the 20s" are those of this century, and "the 30s" of
 
 
 def read_year(word: Word) -> int | None:
-    is_year = word.lex.number in YEARS and word.text.isdigit() and not word.possessive
-    return word.lex.number if is_year else None
+    number = word.lex.number  # a range looks through all its members for None
+    return number if number is not None and number in YEARS and word.text.isdigit() and not word.possessive else None
 
 
 def read_periods(words: Sequence[Word], language: Language) -> list[tuple[Word, range]]:

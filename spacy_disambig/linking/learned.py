@@ -8,7 +8,7 @@ import json
 from collections.abc import Sequence
 from functools import cache, lru_cache
 from importlib.resources import files
-from itertools import compress
+from itertools import compress, repeat
 from typing import Any
 
 import numpy as np
@@ -58,8 +58,7 @@ class SmallNetwork:
     def _score(self, observations: Observations) -> float:
         """As `model.predict`, which takes ten times as long for one input."""
         first, second, bias = self._parameters
-        columns = self.columns
-        rows = {-1, *[columns[name] for name in observations if name in columns]}
+        rows = {-1, *map(self.columns.get, observations, repeat(-1))}
         hidden = np.add.reduce(first.take(list(rows), 0))
         return round(float(np.maximum(hidden, 0.0).dot(second)) + bias, _DIGITS)
 

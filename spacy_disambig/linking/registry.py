@@ -144,8 +144,15 @@ def feature_names() -> tuple[str, ...]:
     return "crowd", *sorted(FEATURES.keys() - {"crowd"})
 
 
+@cache
+def registered() -> frozenset[str]:
+    """The features' names, as a key that is quick to hash."""
+    return frozenset(FEATURES)
+
+
 def forget_selections() -> None:
     """Call it after changing CONSTRAINTS or FEATURES directly."""
+    registered.cache_clear()
     _constraints_at.cache_clear()
     _features_for.cache_clear()
 

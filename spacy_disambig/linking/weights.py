@@ -14,7 +14,7 @@ from typing import Any
 from spacy_disambig.encoding import decode
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
 from spacy_disambig.linking.match import Term
-from spacy_disambig.linking.registry import FEATURES
+from spacy_disambig.linking.registry import FEATURES, registered
 from spacy_disambig.resources import TomlError, parse_toml, read_toml
 
 WeightsSource = str | Path | Mapping[str, Any]
@@ -65,13 +65,14 @@ class Weights:
 
 def preset(name: str = "default") -> Weights:
     """A preset takes what it doesn't list from the default weights, in its own unit."""
-    return _preset(name, tuple(FEATURES))
+    return _preset(name, registered())
 
 
 @cache
-def _preset(name: str, features: tuple[str, ...]) -> Weights:
+def _preset(name: str, features: frozenset[str]) -> Weights:
+    """`features` is only a key, so that a preset is read again once another is registered."""
     given = read_toml(__package__, _PRESETS[name])
-    inherited = {feature: FEATURES[feature].weight for feature in features if feature not in given}
+    inherited = {feature: FEATURES[feature].weight for feature in FEATURES if feature not in given}
     if name != "default":
         unit = given["temperature"] / preset().temperature
         inherited = {feature: round(weight * unit) for feature, weight in preset().by_feature.items()}
