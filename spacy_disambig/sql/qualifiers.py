@@ -18,12 +18,10 @@ _NOT_IN, OTHER_KIND = Code("not_in", "is not in {}"), Code("other_kind", "is no 
 
 def kind_at(tokens: Tokens, i: int, language: Language) -> tuple[str, int] | tuple[()]:
     """The word for a kind that starts at this token, and how many tokens it has."""
-    for length in (2, 1):
-        words = [tokens.at(i + step) for step in range(length)]
-        text = " ".join(token.word for token in words)
-        if all(token.is_word for token in words) and kind_of_word(text, language):
-            return text, length
-    return ()
+    first, second = tokens.at(i), tokens.at(i + 1)
+    if first.is_word and second.is_word and kind_of_word(both := f"{first.word} {second.word}", language):
+        return both, 2
+    return (first.word, 1) if first.is_word and kind_of_word(first.word, language) else ()
 
 
 def of_said_kind(rows: Iterable[int], said: str, world: World) -> list[int]:

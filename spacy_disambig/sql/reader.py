@@ -110,12 +110,15 @@ class _Reader(Surroundings):
     def naming(self, first: int, last: int, parts: tuple[Part, ...] | None = None) -> Naming:
         """With whatever has that whole name."""
         token, end = self.tokens[first], self.tokens[last].end
-        if parts is None:
-            rest = self.statement.text[token.end : end]
-            parts = (*token.parts[:-1], token.parts[-1]._replace(text=token.parts[-1].text + rest))
+        parts = self.parts_of(first, last) if parts is None else parts
         words = identifier_words(self.statement.text[token.start : end], self.language, token.start)
         place = self.layout.places[first]
         return Naming(first, last, token.start, end, parts, words, place, find_path(parts, self.catalog))
+
+    def parts_of(self, first: int, last: int) -> tuple[Part, ...]:
+        token = self.tokens[first]
+        *holders, name = token.parts
+        return *holders, Part(name.text + self.statement.text[token.end : self.tokens[last].end], name.is_quoted)
 
     def runs(self, i: int) -> Iterator[int]:
         """The last token of each run of words from here, longest first."""
@@ -132,6 +135,8 @@ class _Reader(Surroundings):
 
     def whole_names(self, i: int) -> Iterator[Naming]:
         for last in self.runs(i):
+            if not find_path(self.parts_of(i, last), self.catalog):
+                continue
             naming = self.naming(i, last)
             naming.matches = {row: level for row, level in naming.matches.items() if self.may_name(naming, row, level)}
             if naming.matches:

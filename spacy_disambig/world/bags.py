@@ -2,7 +2,7 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 from zlib import crc32
@@ -57,7 +57,7 @@ class Bags:
         """`change` is 1 for an entity that is added, and -1 for one that is taken away."""
         self._bags.pop(entity.id, None)
         if self._sample is not None and self._sample.takes(entity.id):
-            self._count(self._sample, entity, change)
+            self._count(self._sample, entity, change, self._read)
 
     def of(self, entity: Entity) -> BagOfWords:
         if entity.id not in self._bags:
@@ -70,14 +70,14 @@ class Bags:
         if self._sample is None or self._sample.step != step:
             self._sample = _Sample(step)
             for entity_id in filter(self._sample.takes, self._rows):
-                self._count(self._sample, self._entities[self._rows[entity_id]], 1)
+                self._count(self._sample, self._entities[self._rows[entity_id]], 1, self.of)
         total = self._sample.size + _UNSEEN
         return math.log(total / max(self._sample.having[word_stem], 1)) / math.log(total)
 
-    def _count(self, sample: _Sample, entity: Entity, change: int) -> None:
+    def _count(self, sample: _Sample, entity: Entity, change: int, read: Callable[[Entity], BagOfWords]) -> None:
         if entity.description:
             sample.size += change
-            sample.having.update(dict.fromkeys(self._read(entity).places, change))
+            sample.having.update(dict.fromkeys(read(entity).places, change))
 
     def _read(self, entity: Entity) -> BagOfWords:
         values = [value for values in entity.attributes.values() for value in values if not isinstance(value, bool)]

@@ -237,6 +237,8 @@ class Catalog:
     def named(self, said: Spelling, is_quoted: bool = False) -> dict[int, Level]:
         """The rows of which this is a whole name."""
         rows = {row for key in _name_keys(said) for row in self._names.by_name.get(key, ()) if row in self.kinds}
+        if not rows:
+            return {}
         levels = ((row, self.level(row, said, is_quoted)) for row in sorted(rows))
         return {row: level for row, level in levels if level is not None}
 

@@ -41,11 +41,15 @@ def identifier_words(text: str, language: Language, offset: int = 0) -> list[Wor
     """The words of a name in snake_case, CamelCase or plain writing."""
     words = []
     for run in _RUN.finditer(text):
-        cuts = [i for i in range(1, len(run[0])) if _starts_word(run[0], i)]
-        for start, end in pairwise([0, *cuts, len(run[0])]):
+        for start, end in _pieces(run[0]):
             piece, shift = run[0][start:end], offset + run.start()
             words.append(Word(piece, shift + start, shift + end, lexeme(piece, language)))
     return words
+
+
+@lru_cache(maxsize=50_000)
+def _pieces(run: str) -> list[tuple[int, int]]:
+    return list(pairwise([0, *[i for i in range(1, len(run)) if _starts_word(run, i)], len(run)]))
 
 
 def _starts_word(run: str, i: int) -> bool:
@@ -66,6 +70,10 @@ def singular(word: Word, language: Language) -> str:
 
 @lru_cache(maxsize=50_000)
 def spell(text: str, language: Language) -> Spelling:
+    runs = _RUN.findall(text)
+    if len(runs) > 1:  # every stretch of a question is tried as a name, and the stretches share their words
+        each = [spell(run, language) for run in runs]
+        return Spelling(text, "".join([one.closed for one in each]), tuple([key for one in each for key in one.keys]))
     words = identifier_words(text, language)
     closed = "".join(word.lex.form for word in words)
     return Spelling(text, closed, tuple(key for word in words for key in _open_up(word, language)))
