@@ -124,7 +124,7 @@ def _borrow(first: Span, second: Span, setting: Setting) -> Span | None:
         return borrowed
     if first.words[-1].lex.plural or (not second.head.lex.plural and _names_a_thing(first)):
         return None
-    if second.phrase.determiner and first.is_named_outright and not Said(second.words, setting.world).places:
+    if second.phrase.determiner and first.is_named_outright and not _says_where(second, setting):
         return None  # unlike "the yard and the mill door", "the yard and the oak door" has just one door
     if borrowed.is_missing:  # "the yard and mill doors", with no door in the yard
         return None if _names_a_thing(first) or second.phrase.determiner else borrowed
@@ -132,6 +132,11 @@ def _borrow(first: Span, second: Span, setting: Setting) -> Span | None:
         lambda row: not (row.match.unexplained or first.words[-1].key in row.profile.heads)
     )
     return borrowed if is_modified else None
+
+
+def _says_where(span: Span, setting: Setting) -> bool:
+    """By a word before its noun. That a chest holds things is nothing to go by."""
+    return bool(Said([word for word in span.words if word is not span.head], setting.world).places)
 
 
 def _names_a_thing(span: Span) -> bool:
