@@ -99,7 +99,7 @@ def lexeme(text: str, language: Language) -> Lexeme:
     key = form if role else language.irregular_plurals.get(form) or entry.singular or form
     # "Left" and "stone" are first of all a verb and a noun, but in a phrase they describe.
     tags = Pos.ADJECTIVE + entry.tags.replace(Pos.PAST, "") if form in language.contrasts else entry.tags
-    is_real, is_article = bool(found or role), form in language.articles
+    is_real, is_article = bool(found or role) or key in language.units, form in language.articles
     return Lexeme(form, key, entry.root or key, role, tags, is_real, key != form, article=is_article)
 
 

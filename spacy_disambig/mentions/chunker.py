@@ -17,9 +17,11 @@ from spacy_disambig.mentions.head_first import reshape, unsaid_subject
 from spacy_disambig.mentions.inflected import InflectedTagger
 from spacy_disambig.mentions.leads import mark_leads
 from spacy_disambig.mentions.phrase import NO_PARSE, Clause, Frame, ParseHints, Phrase, Proposal
+from spacy_disambig.mentions.questions import mark_predicates
 from spacy_disambig.mentions.readings import apply_readings
 from spacy_disambig.mentions.states import mark_states
 from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS, LONGEST_REQUEST, Tagger
+from spacy_disambig.mentions.times import group_times
 from spacy_disambig.mentions.tokens import NOUN, Token, read_tokens
 from spacy_disambig.world.vocabulary import Vocabulary
 
@@ -73,7 +75,10 @@ def find_phrases(
     if grammar.readings or grammar.attached:
         tokens = apply_readings(tokens, vocabulary, language)
     tokens = mark_states(tokens, vocabulary, language)
-    tokens = mark_leads(group_counts(tokens, vocabulary, language), vocabulary, language)
+    tokens = group_counts(group_times(tokens, vocabulary, language), vocabulary, language)
+    tokens = mark_leads(tokens, vocabulary, language)
+    if not (grammar.inflection or grammar.head_first):
+        mark_predicates(tokens, vocabulary, language)
     clauses = (InflectedTagger if grammar.inflection else Tagger)(tokens, vocabulary, language, hints).run()
     if grammar.head_first:
         clauses = [(clause, reshape(clause, tagged, vocabulary, language)) for clause, tagged in clauses]
@@ -249,6 +254,10 @@ class _Chunker:
         self.owners += 1
 
     def read_count(self, token: Token) -> None:
+        if token.role == Role.FILLER:  # it follows what it counts: "arrows x10"
+            self.open.count = token.count
+            self.close()
+            return
         if self.has_words:
             self.close()
         self.extend(token)

@@ -151,6 +151,8 @@ class Tagger:
         is_adverb = tags[:1] == Pos.ADVERB and word.key not in self.language.place_adverbs
         if is_adverb and not self.is_known(token) and self.before.role not in DETERMINERS:
             return Role.FILLER
+        if self.before.role == NOUN and after.role in (Role.STOP, Role.COMMA) and self.is_last_adverb(token):
+            return Role.FILLER
         if token.form in self.language.posed_participles and after.role == Role.LINK and self.follows_common_noun():
             return Role.FILLER
         if self.before.role in BOUNDARIES:
@@ -158,6 +160,14 @@ class Tagger:
         if word.start in self.hints.verbs and not self.continues_name(word):
             return Role.VERB
         return Role.VERB if Pos.VERB in tags and self.is_inner_verb(token, after) else NOUN
+
+    def is_last_adverb(self, token: Token) -> bool:
+        """ "Send the kettle *back*", "open the box *first*"."""
+        word, tags, language = token.first, token.tags, self.language
+        is_adverb = 0 <= tags.find(Pos.ADVERB) < tags.find(Pos.NOUN) or (word.lex.ordinal and word.lex.number == 1)
+        is_where = word.key in language.place_adverbs or language.is_position(word.key)
+        is_object = self.has_verb and word.text.isalpha() and not self.continues_name(word)
+        return is_adverb and is_object and not (is_where or word.key in self.vocabulary.heads)
 
     def follows_common_noun(self) -> bool:
         before = self.before

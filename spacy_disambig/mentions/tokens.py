@@ -12,6 +12,7 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, make_mark, name_key, split_words
 from spacy_disambig.mentions.directions import read_facing
+from spacy_disambig.mentions.ids import join_ids
 from spacy_disambig.mentions.phrase import Proposal
 from spacy_disambig.mentions.shorthand import spell_out
 from spacy_disambig.world.vocabulary import Vocabulary
@@ -19,6 +20,7 @@ from spacy_disambig.world.vocabulary import Vocabulary
 NOUN = ""  # the role of a content word, until it turns out to be a verb
 # What stands between spaces, without its opening brackets; unless it is a plain word, as "then," and "it's" are.
 _CHUNK = re.compile(r"""(?<!\S)(?![a-zA-Z]+(?:['’][a-z]{1,2})?[,.?!]?(?!\S))[(\["'“‘`<{]*(\S+)""")
+_DIGIT = re.compile("[0-9]")
 _AFTER_CODE = re.compile(r"""(?:['’]s|[)\]"'”’`>}.,;:!?])$""")
 # Thai, Lao, Burmese, Khmer, kana and Chinese characters.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
@@ -121,6 +123,8 @@ def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Lan
 def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
     """Cut and join the words as the world spells them."""
     words = _mark_codes(words, text, vocabulary)
+    if _DIGIT.search(text):
+        words = join_ids(words, vocabulary)
     if not text.isascii() and _UNSPACED.search(text):
         words = [part for word in words for part in _split_unspaced(word, vocabulary, language)]
     # Only a word that is run together with a link or with digits can be cut.
@@ -230,9 +234,11 @@ def _cut(word: Word, length: int, language: Language) -> list[Word]:
 def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
     """Read "draw-bridge" and "book shelf" as one word where the world spells them so."""
     closed: list[Word] = []
-    for word in words:
+    for word, after in zip(words, [*words[1:], None], strict=True):
         last = closed[-1] if closed else None
-        if (
+        if last is not None and after is not None and _is_hyphenated(closed, word, after, vocabulary):
+            closed.append(replace(word, joined=True))
+        elif (
             last is not None
             and last.lex.form + word.key in vocabulary.words
             and (last.key, word.key) not in vocabulary.pairs
@@ -246,6 +252,14 @@ def _close_compounds(words: list[Word], text: str, vocabulary: Vocabulary, langu
         else:
             closed.append(word)
     return closed
+
+
+def _is_hyphenated(before: list[Word], word: Word, after: Word, vocabulary: Vocabulary) -> bool:
+    """ "The pop up tent" has no preposition, where a name has "Pop-Up"."""
+    last = before[-1]
+    is_in_phrase = len(before) > 1 and (is_article(before[-2]) or before[-2].lex.role == Role.MY)
+    is_one = last.lex.form + word.key in vocabulary.words and (last.key, word.key) in vocabulary.pairs
+    return is_in_phrase and is_one and word.lex.role == Role.LINK and after.key in vocabulary.words
 
 
 def _is_verb(words: list[Word], language: Language) -> bool:

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Picked, Reply
-from spacy_disambig.lang.pieces import Sort, read_pieces
+from spacy_disambig.lang.pieces import Piece, Sort, read_pieces
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.match import Match
 from spacy_disambig.linking.scan.alignment import Alignment, Way
@@ -19,6 +19,12 @@ def with_spellings(question: OpenQuestion, text: str) -> OpenQuestion:
     return replace(question, identify=identify)
 
 
+def _is_telling(piece: Piece, question: OpenQuestion) -> bool:
+    """A bare number is too, where it can't be the number of an option."""
+    is_beyond = (piece.word.lex.number or 0) > max(len(question.options), question.pool.size)
+    return bool(piece.unit) or piece.sort == Sort.CODE or (is_beyond and not piece.word.lex.ordinal)
+
+
 def _by_pieces(words: list[Word], text: str, question: OpenQuestion) -> Reply | None:
     world = question.world
     said = [word for word in words if word.lex.number is not None or not question.is_padding(word)]
@@ -26,7 +32,7 @@ def _by_pieces(words: list[Word], text: str, question: OpenQuestion) -> Reply | 
         return None
     pieces = read_pieces(said, text, world.language)
     pieces = [piece for piece in pieces if piece.sort != Sort.GLUE and (piece.unit or not piece.word.lex.role)]
-    if not any(piece.unit or piece.sort == Sort.CODE for piece in pieces) or question.pool.size > MANY:
+    if not any(_is_telling(piece, question) for piece in pieces) or question.pool.size > MANY:
         return None
     stretch = Stretch(pieces, None, world, Manner())
     ways = {index: set(Alignment(stretch, index).ways) for index in question.pool.indexes()}

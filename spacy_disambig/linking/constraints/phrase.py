@@ -59,15 +59,17 @@ def other_gender(table: Table, span: Span, setting: Setting) -> Mask | None:
 
 @constraint(Stage.PHRASE)
 def other_title(table: Table, span: Span, setting: Setting) -> Mask | None:
-    """ "Mrs. Lane" is not Thomas Lane. With no `pronoun` on record, the first name must do."""
+    """ "Mrs. Lane" is not Thomas Lane. With no `pronoun` on record, the first name must do. Nor is she for sale."""
     language, words = setting.language, span.phrase.words
     title = words[0] if len(words) == 2 and words[0].lex.form in language.titles else None
     if title is None or not (meant := language.gendered.get(title.lex.form)):
         return None
 
     def is_other(row: Row) -> bool:
-        if not row.profile.person or title.key in row.profile.name_words:
+        if title.key in row.profile.name_words:
             return False
+        if not row.profile.person:
+            return row.is_priced and words[1].capital
         return (row.pronoun or pronoun_for(fold(row.entity.label.partition(" ")[0]))) in {"he", "she"} - {meant}
 
     return table.mask(is_other, NOT_TRUE.about(title.text))

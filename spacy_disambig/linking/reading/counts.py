@@ -1,11 +1,9 @@
-"""Tell a count from a label, by what the world has: "10 gold" and "arrows x10" are counted; "the 7 key" is not."""
+"""Tell a count from a label, by what the world has: "10 gold" is counted; "the 7 key" is not."""
 
-import re
 from collections.abc import Callable
 from dataclasses import replace
 
 from spacy_disambig.lang.flags import Role
-from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.closeness import closest, explains_all
 from spacy_disambig.linking.evidence.stacks import has_stacks
@@ -16,11 +14,9 @@ from spacy_disambig.mentions.phrase import Phrase
 
 Reader = Callable[[Phrase], list[Span]]
 
-_TIMES = re.compile(r"([^\W\d])([0-9]{1,9})|([0-9]{1,9})([^\W\d])")
-
 
 def may_hold_count(words: list[Word]) -> bool:
-    return len(words) > 1 and any(word.lex.number is not None or not word.lex.real for word in words)
+    return len(words) > 1 and any(word.lex.number is not None for word in words)
 
 
 def read_counted(phrase: Phrase, setting: Setting, read: Reader) -> list[Span]:
@@ -29,30 +25,7 @@ def read_counted(phrase: Phrase, setting: Setting, read: Reader) -> list[Span]:
     is_explained = len(plain) == 1 and plain[0].is_named_outright and plain[0].end == phrase.end
     if is_explained or phrase.count is not None:
         return plain
-    found = _with_times(phrase, setting, read) or _with_number_first(phrase, setting, read)
-    return found or _with_recipient(phrase, setting, read) or plain
-
-
-def _times(words: list[Word], language: Language) -> int | None:
-    """ "X10", "10x" or "x 10". With a capital, it is likelier a model."""
-    found = _TIMES.fullmatch("".join(word.text for word in words))
-    is_times = found is not None and (found[1] or found[4]) in language.commands.times
-    return int(found[2] or found[3]) if found and is_times else None
-
-
-def _with_times(phrase: Phrase, setting: Setting, read: Reader) -> list[Span] | None:
-    words = phrase.words
-    for said, rest in (
-        (words[-1:], words[:-1]),
-        (words[-2:], words[:-2]),
-        (words[:1], words[1:]),
-        (words[:2], words[2:]),
-    ):
-        if rest and (count := _times(said, setting.language)) is not None:
-            *others, last = read(replace(phrase, words=rest))
-            if _is_countable(last, is_marked=True):
-                return [*others, with_count(last, count)._replace(end=max(last.end, said[-1].end))]
-    return None
+    return _with_number_first(phrase, setting, read) or _with_recipient(phrase, setting, read) or plain
 
 
 def _with_number_first(phrase: Phrase, setting: Setting, read: Reader) -> list[Span] | None:
@@ -76,14 +49,14 @@ def _with_recipient(phrase: Phrase, setting: Setting, read: Reader) -> list[Span
     language, words = setting.language, phrase.words
     if phrase.clause.verb not in language.commands.first_roles or phrase.link not in ("", "and"):
         return None
-    cut = next((i for i, word in enumerate(words[:-1]) if i and (is_cardinal(word) or _times([word], language))), None)
+    cut = next((i for i, word in enumerate(words[:-1]) if i and is_cardinal(word)), None)
     if cut is None or words[cut].joined or words[cut + 1].joined:
         return None
     first = read(replace(phrase, words=words[:cut], end=words[cut - 1].end, proform=None))
     second = Phrase(phrase.clause, words[cut].start, phrase.end, words[cut:], proform=phrase.proform)
     if first[-1].table.nearest.any(lambda row: row.profile.is_numbered or row.has_place_type):
         return None  # "show room 12 lights"
-    counted = _with_times(second, setting, read) or _with_number_first(second, setting, read)
+    counted = _with_number_first(second, setting, read)
     if counted is None and first[-1].is_person and is_cardinal(words[cut]):  # whatever is counted
         counted = read(replace(second, words=words[cut + 1 :], count=words[cut].lex.number))
     return counted and [*first, *counted]
@@ -95,16 +68,14 @@ def _opens_with_numbered(phrase: Phrase, read: Reader) -> bool:
     return alone.table.nearest.any(lambda row: row.profile.is_numbered)
 
 
-def _is_countable(span: Span, is_marked: bool = False) -> bool:
+def _is_countable(span: Span) -> bool:
     """Among things that go by numbers, a number is a label even if none has it: "open 3 sluice"."""
     table = closest(span.table)
     if not explains_all(table):
         return False
     if span.is_plural or has_stacks(table):
         return True
-    return not table.any(
-        lambda row: row.profile.is_numbered or row.profile.person or (is_marked and row.profile.proper)
-    )
+    return not table.any(lambda row: row.profile.is_numbered or row.profile.person)
 
 
 def with_count(span: Span, count: int | None) -> Span:

@@ -33,8 +33,11 @@ def describe(
     table = _pool(inner, setting) if outer.open else outer.table
     readings = corrected_readings(phrase.words, setting.world, phrase.clause.prose)
     words = readings[0] if len(readings) == 1 and phrase.link != "named" else phrase.words
-    said, quote = Said(words, setting.world, phrase.link == "named", phrase.negated), inner.quote(text)
-    is_state = phrase.link == "is" and len(said.senses) == len(words)
+    before = phrase.clause.words_between(phrase.start, words[0].start) if phrase.count and phrase.link == "in" else []
+    figures = [word for word in before if word.text.isdigit()]  # "the puzzle in 500 pieces" counts nothing
+    is_name = phrase.link == "named" or bool(figures)
+    said, quote = Said(figures + words, setting.world, is_name, phrase.negated), inner.quote(text)
+    is_state = phrase.link == "is" and len(said.senses) == len(said.words)
     column = table.column(lambda row: compare_words(row, said) if not names_another or _is_with(row, said) else BLANK)
     trials = list(column.values)
     if _is_about_another_thing(inner, trials, language):

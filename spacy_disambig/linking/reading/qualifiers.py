@@ -19,6 +19,7 @@ from spacy_disambig.linking.retrieval.relatives import is_relative
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
+from spacy_disambig.linking.table.table import EMPTY
 from spacy_disambig.mentions.chunker import DEEPEST_NESTING
 
 Pair = tuple[Span, Span]  # an outer span and an inner one, as they then stand
@@ -83,6 +84,12 @@ class Attacher:
             inners = inners[:1]
         if related := (relate_not if is_negated else relate)(outer, inners, RELATIONS[link], self.text, self.setting):
             narrowed, *inners = related
+            # In "Lords of Avel" both halves are of one title, which a rival's may have too.
+            is_itself = link in ("in", "of") and all(rows == {holder} for holder, rows in inners[0].holds.items())
+            if is_itself and inners[0].holds and not (is_negated or any(match.whole for match in inner.table.matches)):
+                described = describe(outer, inner.with_table(EMPTY), self.text, self.setting)
+                if described and (described.table.size > narrowed.table.size or described.is_missing):
+                    return [described, described.remarks[-1]]
             # "Take the key from the box" is two mentions, though the box tells which key.
             if is_negated or (link != "from" and (link != "with" or narrowed.table.size != outer.table.size)):
                 for i, qualifier in enumerate(inners):

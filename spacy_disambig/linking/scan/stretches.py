@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.likeness import as_clipping, namesakes_of, sound_of
 from spacy_disambig.lang.pieces import Piece, Sort, closed_runs, read_pieces, unit_of
 from spacy_disambig.lang.quantities import Quantities
@@ -61,7 +62,9 @@ class Stretch:
         self.closed_runs = closed_runs(pieces)
         # Verbs, counts and function words cost nothing where an entity lacks them.
         self.is_firm = (
-            list(map(_is_firm, pieces, phrases)) if phrases else [piece.sort != Sort.GLUE for piece in pieces]
+            [_is_firm(*pair, world.language) for pair in zip(pieces, phrases, strict=True)]
+            if phrases
+            else [piece.sort != Sort.GLUE for piece in pieces]
         )
 
     @lazy
@@ -119,7 +122,7 @@ def _find_sizes(pieces: Sequence[Piece], quantities: Quantities) -> dict[int, st
     return sizes
 
 
-def _is_firm(piece: Piece, phrase: Phrase | None) -> bool:
+def _is_firm(piece: Piece, phrase: Phrase | None, language: Language) -> bool:
     if piece.sort == Sort.WORD:
         word = piece.word
         if phrase is None:
@@ -127,8 +130,10 @@ def _is_firm(piece: Piece, phrase: Phrase | None) -> bool:
         opens = phrase.clause.first is word and len(phrase.words) > 1
         may_command = opens and (Pos.BASE_FORM in word.lex.tags or (phrase.words[1].capital and not word.capital))
         return word.marked_as_name or not (may_command or (phrase.maybe_verb and phrase.words[0] is word))
-    is_count = piece.sort == Sort.NUMBER and phrase is None and not piece.unit
-    return piece.sort != Sort.GLUE and not is_count
+    # What the chunker left out of its phrases is a count, a time or a predicate.
+    is_left_out = phrase is None and piece.word.text.isalnum() and not piece.word.capital
+    is_time = piece.words[-1].lex.root in language.units
+    return piece.sort != Sort.GLUE and not (is_left_out and (is_time or not piece.unit))
 
 
 def find_stretches(chunked: Chunked, world: World, scope: Scope, starts: Set[int]) -> Iterator[Stretch]:
