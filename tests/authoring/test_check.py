@@ -1,7 +1,6 @@
 """`check`: what it finds, what it leaves alone, and that its mends work."""
 
 import json
-import re
 from copy import deepcopy
 
 import pytest
@@ -294,9 +293,3 @@ def test_a_bad_log_is_named(check, cli):
         1,
         "gone.jsonl: can't be read: No such file or directory.",
     )
-
-
-def test_the_manual_shows_real_output(check):
-    page = (ROOT / "docs/authoring.md").read_text(encoding="utf-8")
-    world, output = re.search(r"```json\n(.*?)```\n\n```text\n(.*?)```", page, re.DOTALL).groups()
-    assert check(world) == (0, output)

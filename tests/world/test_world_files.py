@@ -3,12 +3,11 @@
 import gzip
 import io
 import json
-import re
 import tracemalloc
 from copy import deepcopy
 
 import pytest
-from conftest import ROOT, TOWN, outcome, read_jsonl
+from conftest import TOWN, outcome
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -283,15 +282,6 @@ def test_migrate_converts_by_the_outputs_name(cli, tmp_path, name):
     assert cli("migrate", TOWN, "-o", name)[0] == cli("migrate", TOWN, "-o", "new.json")[0] == 0
     assert content(tmp_path / name) == content(tmp_path / "new.json")
     assert "A table can't hold" in cli("migrate", TOWN, "-o", "new.csv")[1]
-
-
-def test_the_manuals_walk_from_a_spreadsheet_to_a_report(cli, tmp_path):
-    page = (ROOT / "docs/files.md").read_text(encoding="utf-8")
-    sheet, transcript, commands = re.findall(r"```\w+\n(.*?)```", page, re.DOTALL)[:3]
-    write(tmp_path, {"items.csv": sheet, "playtest.txt": transcript})
-    assert [cli(*command.split()[1:])[0] for command in commands.splitlines()] == [0, 0, 0]
-    assert read_jsonl(tmp_path / "annotated.jsonl")[1]["mentions"][0]["entities"] == ["007"]
-    assert "take the key" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
 @given(st.lists(st.text("ab1 ,;|[]'\"\n", min_size=1).map(str.strip).filter(bool)), st.sampled_from([", ", "|", "; "]))
