@@ -2,7 +2,7 @@ title: "From a world to an installable pipeline"
 description: >-
   `spacy project run all` checks a world, generates labelled dialogues about it, trains on them, evaluates the result and
   packages it as a wheel. `spacy project run logs` annotates a folder of logs. Neither needs a network.
-  docs/evaluation.md shows how to run them on your own world.
+  docs/training.md shows how to run them on your own world.
 
 vars:
   world: "corpus/town/world.json"

@@ -148,7 +148,7 @@ def _check(key: str, value: Any) -> str:
     """What is wrong with one line, if anything."""
     names = (*preset().by_feature, *_SETTINGS)
     if key not in names:
-        return f"no such weight. {did_you_mean(key, names) or 'docs/ranking.md lists them.'}"
+        return f"no such weight. {did_you_mean(key, names) or 'docs/evidence.md lists them.'}"
     expected, is_sound = {
         "based_on": (" or ".join(f'"{name}"' for name in _PRESETS), isinstance(value, str) and value in _PRESETS),
         "graded": ("true or false", isinstance(value, bool)),
