@@ -6,7 +6,7 @@ from spacy_disambig.lang.agreement import gender_of_noun
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.comparison.closeness import explains_all
+from spacy_disambig.linking.comparison.closeness import closest, explains_all
 from spacy_disambig.linking.comparison.relations import RELATIONS
 from spacy_disambig.linking.comparison.said import Said
 from spacy_disambig.linking.match import HeadMatch
@@ -120,6 +120,11 @@ def _borrow(first: Span, second: Span, setting: Setting) -> Span | None:
     assert second.head is not None
     proform = second.phrase.proform
     borrowed = reread(first, first.words if proform else [*first.words, second.head], proform, setting)
+    if explains_all(first.table) and (len(first.words) > 1 or first.is_named_outright):
+        # A list does not name one thing twice, nor lose a name of several words to a noun that fits nothing.
+        is_the_same = closest(borrowed.table).indexes() <= closest(second.table).indexes()
+        if is_the_same and (borrowed.table or second.phrase.determiner or second.is_person):
+            return None
     if _only_describes(first):
         return borrowed
     if first.words[-1].lex.plural or (not second.head.lex.plural and _names_a_thing(first)):
