@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from spacy_disambig.lang.likeness import SHORTEST_CLIPPING, as_clipping, namesakes_of, sound_of
-from spacy_disambig.lang.pieces import Piece, Sort, close_up, parts_of_code
+from spacy_disambig.lang.pieces import Piece, Sort, close_up, closed_runs, parts_of_code
 from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.world.keys import SPELLING, WORD
@@ -44,11 +44,25 @@ def seed_of(piece: Piece, world: World) -> Seed:
     key = SPELLING, piece.key, piece.closed, piece.sort, word.text, word.capital
     seed: Seed | None = world.memo.get(key)
     if seed is None:
-        exact = [piece.key, piece.closed, word.key if len(piece.words) == 1 else ""]
-        seed = world.memo.keep(key, _seed(exact, _other_spellings(piece, world), world, _ids(piece, world)))
-        if piece.sort == Sort.CODE:
-            seed = world.memo.keep(key, seed._replace(weights=seed.weights**2 * _CODE))
+        seed = _seed(_own_spellings(piece), _other_spellings(piece, world), world, _ids(piece, world))
+        world.memo.keep(
+            key, seed := seed._replace(weights=seed.weights**2 * _CODE) if piece.sort == Sort.CODE else seed
+        )
     return seed
+
+
+def spellings_had(piece: Piece, world: World) -> list[str]:
+    """The keys of a word's seed, without the cost of its rows. Only its own, if some entity has one of those."""
+    words, count = world.vocabulary.words, world.index.postings.count
+
+    def had(keys: Iterable[str]) -> list[str]:
+        return [key for key in keys if (key in words and count(WORD + key)) or count(SPELLING + key)]
+
+    return had(_own_spellings(piece)) or had(_other_spellings(piece, world))
+
+
+def _own_spellings(piece: Piece) -> Iterable[str]:
+    return dict.fromkeys((piece.key, piece.closed, piece.word.key if len(piece.words) == 1 else piece.key))
 
 
 def _other_spellings(piece: Piece, world: World) -> Iterator[str]:
@@ -144,6 +158,17 @@ def _rank(seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope
 def _is_indexed(closed: str, world: World) -> bool:
     is_short_or_mixed = len(closed) < _SHORT_RUN or not closed.isalpha()
     return closed in world.vocabulary.words or (is_short_or_mixed and world.index.postings.count(SPELLING + closed) > 0)
+
+
+def add_up(pieces: Sequence[Piece], world: World) -> bool:
+    """Whether they say more together than apart: two are one entity's, or they spell a word or an amount of one."""
+    seen = set[int]()
+    for piece in pieces:
+        seed = seed_of(piece, world)
+        if seed.keys and (piece.unit or not len(seed.rows) or not seen.isdisjoint(seed.rows.data)):
+            return True
+        seen.update(seed.rows.data)
+    return any(_is_indexed(closed, world) for closed in closed_runs(pieces))
 
 
 def shortlist(seeds: Sequence[Seed], closed_runs: Iterable[str], world: World, scope: Scope) -> list[int]:

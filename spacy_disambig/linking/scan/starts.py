@@ -7,7 +7,7 @@ from typing import Final
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.pieces import Sort, is_symbol, read_pieces, unit_of
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.scan.shortlist import seed_of
+from spacy_disambig.linking.scan.shortlist import add_up, spellings_had
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.tagging import DETERMINERS, EDGE
 from spacy_disambig.mentions.tokens import NOUN
@@ -22,27 +22,49 @@ class _Promise:
 
     NONE: Final = 0
     KNOWN: Final = 1  # an everyday word of the world's
-    ODD: Final = 2  # beside a known word: a number, a letter, a word that sounds like one of the world's
-    NAME: Final = 3  # by itself
-    CAPITAL: Final = 4  # an everyday word with a capital, which is a name except at the start of a sentence
+    HEARD: Final = 2  # beside a known word: an everyday word that sounds like one of the world's
+    ODD: Final = 3  # likewise: a number or a letter
+    NAME: Final = 4  # by itself
+    CAPITAL: Final = 5  # an everyday word with a capital, which is a name except at the start of a sentence
 
 
 def find_starts(chunked: Chunked, world: World, is_wide: bool) -> set[int]:
-    """Their offsets. A wide scan starts at any word of the world's too, and at a verb that may be one of its nouns."""
-    starts, run, best = set[int](), list[Word](), _Promise.NONE
-    known = world.promises
-    for word in (*chunked.words, None):
-        # Most words are known to promise nothing, and for those a call would be most of the cost.
-        is_idle = word is None or (known.get((word.text, word.lex.key, word.lex.role)) == 0 and not word.joined)
-        if word is not None and not is_idle and (promise := _promise_here(word, world)):
-            run.append(word)
-            best = max(best, promise)
-        elif run:
-            is_signed = chunked.text[run[-1].end : run[-1].end + 1] in ("+", "#")
-            if best == _Promise.NAME or len(run) >= (2 if best == _Promise.ODD else _SEVERAL) or is_signed:
-                starts.update([each.start for each in run], [run[-1].end] * is_signed)
-            run, best = [], _Promise.NONE
+    """Their offsets. A wide scan starts at any word of the world's too, and at a verb that may be one of its nouns.
+
+    A narrow one starts at everyday words only where they add up: "black dragon", but not "goes right".
+    """
+    starts, text = set[int](), chunked.text
+    for run, promises in _promising_runs(chunked.words, world):
+        best, end = max(promises), run[-1].end
+        if text[end : end + 1] in ("+", "#"):
+            starts.update([word.start for word in run], [end])
+        elif best == _Promise.NAME or len(run) >= (_SEVERAL if best == _Promise.KNOWN else 2):
+            if is_wide or len(run) == 1 or add_up(read_pieces(run, text, world.language), world):
+                starts.update([word.start for word in run])
+            elif best == _Promise.NAME:
+                starts.update([word.start for word, own in zip(run, promises, strict=True) if own >= _Promise.ODD])
     return starts.union(_worlds_words(chunked, world)) if is_wide else starts
+
+
+def _promising_runs(words: list[Word], world: World) -> list[tuple[list[Word], list[int]]]:
+    runs: list[tuple[list[Word], list[int]]] = []
+    known, last = world.promises, -2
+    for i, word in enumerate(words):
+        key = word.text, word.lex.key, word.lex.role  # "A" may be an article or a letter
+        if (promise := known.get(key)) is None:
+            promise = known.keep(key, _promise_of(word, world))
+        if word.joined and word.text[-1].isdigit():  # it may end a code
+            promise = _Promise.NAME
+        if not promise:
+            continue
+        if promise == _Promise.CAPITAL:
+            promise = _Promise.ODD if word.opening else _Promise.NAME
+        if i > last + 1:
+            runs.append(([], []))
+        runs[-1][0].append(word)
+        runs[-1][1].append(promise)
+        last = i
+    return runs
 
 
 def _worlds_words(chunked: Chunked, world: World) -> Iterator[int]:
@@ -59,15 +81,6 @@ def _worlds_words(chunked: Chunked, world: World) -> Iterator[int]:
                     yield word.start
 
 
-def _promise_here(word: Word, world: World) -> int:
-    key = word.text, word.lex.key, word.lex.role  # "A" may be an article or a letter
-    if (promise := world.promises.get(key)) is None:
-        promise = world.promises.keep(key, _promise_of(word, world))
-    if promise == _Promise.CAPITAL:
-        return _Promise.ODD if word.opening else _Promise.NAME
-    return _Promise.NAME if word.joined and word.text[-1].isdigit() else promise  # it may end a code
-
-
 def _promise_of(word: Word, world: World) -> int:
     """Wherever it stands, so that it can be cached."""
     pieces = read_pieces(
@@ -81,13 +94,15 @@ def _promise_of(word: Word, world: World) -> int:
     is_a_word = word.key in world.vocabulary.words
     if piece.sort == Sort.NUMBER or (not is_a_word and unit_of(piece.closed, world.language)):
         return _Promise.ODD
-    keys = seed_of(piece, world).keys
+    if piece.sort == Sort.CODE:
+        return _Promise.NAME
+    keys = spellings_had(piece, world)
     if len(piece.key) == 1 and not is_symbol(piece.key):
         return _Promise.NAME if keys else _Promise.ODD
-    if piece.sort == Sort.CODE or (keys and piece.sort == Sort.RARE):
+    if keys and piece.sort == Sort.RARE and not word.lex.role:  # not "Can"
         return _Promise.NAME
     if keys and piece.word.capital:
         return _Promise.CAPITAL
     if is_a_word:
         return _Promise.KNOWN
-    return _Promise.NAME if piece.key in keys else _Promise.ODD if keys else _Promise.NONE
+    return _Promise.NAME if piece.key in keys else _Promise.HEARD if keys else _Promise.NONE
