@@ -10,23 +10,28 @@ from typing import Annotated
 import spacy
 import typer
 
-from benchmarks import rivals, runs, server, size, speed
+from benchmarks import catalog, rivals, runs, server, size, speed
 from benchmarks.worlds import make_log, make_world, write_log, write_world
 
 _ENTITIES, _TURNS = 500, 30_000
 
 
 def main(
-    parts: Annotated[list[str] | None, typer.Argument(help="Any of: speed, turns, size, workers, log, server.")] = None,
+    parts: Annotated[
+        list[str] | None, typer.Argument(help="Any of: speed, turns, size, catalog, workers, log, server.")
+    ] = None,
     world: Annotated[Path | None, typer.Option(exists=True, help="A real world, as JSON, for the speed part.")] = None,
     log: Annotated[Path | None, typer.Option(exists=True, help="Its log, as JSON Lines.")] = None,
-    entities: Annotated[int, typer.Option(min=10_000, help="The size of the huge world.")] = 1_000_000,
+    entities: Annotated[int, typer.Option(min=10_000, help="The size of the huge world and catalog.")] = 1_000_000,
+    products: Annotated[Path | None, typer.Option(exists=True, help="A real catalog, as a JSON world.")] = None,
+    titles: Annotated[Path | None, typer.Option(exists=True, help="Titles to look up in it: a labelled log.")] = None,
 ) -> None:
-    """All the parts take under half an hour. Leave the machine idle."""
+    """All the parts take about three quarters of an hour. Leave the machine idle."""
     measures: dict[str, Callable[[], list[size.Row]]] = {
         "speed": lambda: _measure_speed(world, log),
         "turns": speed.measure_long_turns,
         "size": lambda: size.measure(entities),
+        "catalog": lambda: catalog.measure_log(products, titles) if products and titles else catalog.measure(entities),
         "workers": runs.measure_workers,
         "log": runs.measure_long_log,
         "server": lambda: server.measure_requests() + server.measure_memory(),
@@ -36,6 +41,8 @@ def main(
         sys.exit(f'There is no part "{unknown[0]}". Choose from: {", ".join(measures)}.')
     if (world is None) != (log is None):
         sys.exit("Give --world and --log together.")
+    if (products is None) != (titles is None):
+        sys.exit("Give --products and --titles together.")
     if "speed" in chosen and not spacy.util.is_package(rivals.MODEL):
         sys.exit(f"The stock linker needs a model. Run: python -m spacy download {rivals.MODEL}")
     print(f"Python {platform.python_version()}, spaCy {spacy.about.__version__}, {platform.machine()}")

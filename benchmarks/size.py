@@ -18,10 +18,11 @@ import spacy
 from spacy.language import Language
 
 import spacy_disambig
-from benchmarks.worlds import Json, aliases_of, make_entities, make_world, write_world
+from benchmarks.worlds import Json, aliases_of, make_armouries, make_entities, make_world, write_world
 
 ROOT = Path(__file__).resolve().parent.parent
 SMALL = 1000
+_FEW_SWORDS = 50
 _REPEATS = 30
 _EDITS = 2000
 _RULER_SAMPLE = 100_000  # entities; a SpanRuler's build is linear, and a million would take it minutes
@@ -41,13 +42,14 @@ class Probe(NamedTuple):
     most: int  # times its cost in the small world
 
 
+BARE = Probe("take the sword", {}, None, 10)
 PROBES = (
     Probe("take the vorpal sword", {}, "vorpal_sword", 3),
     Probe("take the sword in the armoury", {}, "armoury_sword", 3),
     Probe("take Berengar's sword", {}, "owned_sword", 3),
     Probe("take the sword", {"location": "armoury"}, "armoury_sword", 3),
     Probe("take the sword", {"scope": ["armoury"]}, "armoury_sword", 3),
-    Probe("take the sword", {}, None, 20),
+    BARE,
 )
 
 
@@ -63,7 +65,7 @@ def measure(size: int = 1_000_000, ruler_sample: int = _RULER_SAMPLE) -> list[Ro
     rows = [
         Row(f"a SpanRuler on the aliases of {size:,} entities", f"{ruler:.1f} s"),
         _at_most("build", built["seconds"], ruler, "s"),
-        _at_most("build, against a tenth of the size", growth, 12, "x"),
+        _at_most("build, against a tenth of the size", growth, 11, "x"),
         _at_most("build and save, peak memory", built["peak"], 3, "GB"),
         _at_most("load", loaded["seconds"], ruler / 15, "s"),
         _at_most("load and use, peak memory", loaded["peak"], 1, "GB"),
@@ -71,12 +73,18 @@ def measure(size: int = 1_000_000, ruler_sample: int = _RULER_SAMPLE) -> list[Ro
         Row("move a sword and take the one in the room", f"{loaded['edit_and_turn'] * 1000:.1f} ms"),
     ]
     for probe, small, large in zip(PROBES, loaded["small"], loaded["large"], strict=True):
-        ratio, is_right = large["median"] / small["median"], large["right"] and small["right"]
-        times = f"{small['median'] * 1000:.2f} -> {large['median'] * 1000:.2f} ms, first {large['first'] * 1000:.0f} ms"
-        measured = f"{ratio:.1f} x ({times}){'' if is_right else ', WRONG'}"
         what = " ".join([f'"{probe.text}"', *(f"with {key}" for key in probe.context)])
-        rows.append(Row(what, measured, f"<= {probe.most} x", is_right and ratio <= probe.most))
-    return rows
+        rows.append(_compare(what, probe, small, large))
+    apart = _run("apart", size // 20)
+    what = f'"{BARE.text}", {size // 20:,} in as many rooms against {_FEW_SWORDS}'
+    return [*rows, _compare(what, BARE, apart["small"], apart["large"])]
+
+
+def _compare(what: str, probe: Probe, small: Json, large: Json) -> Row:
+    ratio, is_right = large["median"] / small["median"], large["right"] and small["right"]
+    times = f"{small['median'] * 1000:.2f} -> {large['median'] * 1000:.2f} ms, first {large['first'] * 1000:.0f} ms"
+    measured = f"{ratio:.1f} x ({times}){'' if is_right else ', WRONG'}"
+    return Row(what, measured, f"<= {probe.most} x", is_right and ratio <= probe.most)
 
 
 def _at_most(what: str, value: float, limit: float, unit: str) -> Row:
@@ -123,6 +131,11 @@ def _use(folder: str) -> Json:
     return result | _time_edits(nlp) | {"town_turn": _time_town_turn(), "peak": _peak_gigabytes()}
 
 
+def _apart(swords: str) -> Json:
+    sizes = {"small": _FEW_SWORDS, "large": int(swords)}
+    return {name: _time_probe(spacy_disambig.build(dict(make_armouries(size))), BARE) for name, size in sizes.items()}
+
+
 def _time_probe(nlp: Language, probe: Probe) -> Json:
     times = [_seconds(spacy_disambig.Dialogue(nlp), probe.text, **probe.context) for _ in range(_REPEATS)]
     chat = spacy_disambig.Dialogue(nlp)
@@ -161,7 +174,7 @@ def _time_town_turn() -> float:
     return median(_seconds(chat, turn["text"]) for _ in range(10) for turn in turns)
 
 
-_STEPS: dict[str, Callable[..., Json]] = {"build": _build, "ruler": _ruler, "use": _use}
+_STEPS: dict[str, Callable[..., Json]] = {"build": _build, "ruler": _ruler, "use": _use, "apart": _apart}
 
 if __name__ == "__main__":
     if sys.argv[1:] and sys.argv[1] in _STEPS:

@@ -112,6 +112,16 @@ def make_entities(size: int, seed: int = 0) -> Iterator[tuple[str, Json]]:
         yield f"thing_{number}", thing(noun.draw())
 
 
+def make_armouries(swords: int, seed: int = 0) -> Iterator[tuple[str, Json]]:
+    """So many swords, each in a room of its own. One is the landmark in the armoury."""
+    rng = random.Random(seed)
+    yield from ((key, dict(LANDMARKS[key])) for key in ("armoury", "armoury_sword"))
+    for number in range(swords - 1):
+        room, display = f"room_{number}", f"{rng.choice(_MATERIALS)} sword"
+        yield room, {"display": f"{coined_word(number).title()} {rng.choice(_ROOMS)}", "type": "room"}
+        yield f"sword_{number}", {"display": display, "ambiguous_aliases": ["sword"], "location": room}
+
+
 def aliases_of(entities: Iterable[tuple[str, Json]]) -> Iterator[tuple[str, str]]:
     """Every (id, name) that the world lists: what a ruler would be given."""
     for key, fields in entities:
@@ -146,9 +156,13 @@ def make_log(world: Json, turns: int, seed: int = 0, dialogues: int = 20, unseen
 
 
 def write_world(path: Path, size: int, seed: int = 0) -> Path:
-    """One entity at a time, so that a huge world is never held in memory."""
+    return write_entities(path, make_entities(size, seed))
+
+
+def write_entities(path: Path, entities: Iterable[tuple[str, Json]]) -> Path:
+    """One at a time, so that a huge world is never held in memory."""
     with path.open("w", encoding="utf-8") as file:
-        for position, (key, fields) in enumerate(make_entities(size, seed)):
+        for position, (key, fields) in enumerate(entities):
             file.write((",\n" if position else '{"entities": {\n') + f"{json.dumps(key)}: {json.dumps(fields)}")
         file.write("\n}}\n")
     return path

@@ -50,7 +50,7 @@ class Blocks:
         return self._find(members.tobytes(), frozenset(), lambda: members)
 
     def _union(self, wanted: Set[str]) -> Array:
-        return _merge([self._index.postings.read(key)[0] for key in wanted])
+        return _merge([self._index.postings.rows(key) for key in wanted])
 
     def _find(self, name: Hashable, depends_on: Set[str] | None, find_rows: Callable[[], Array]) -> Group:
         kept = self._kept.pop(name, None)

@@ -121,6 +121,13 @@ class Postings:
             return end - start
         return end - start - len(self._removed.get(key, ())) + len(self._added.get(key, ()))
 
+    def rows(self, key: str) -> Array:
+        """In order."""
+        if key in self._added or key in self._removed:
+            return self.read(key)[0]
+        start, end = self._span(key)
+        return self._rows[start:end]
+
     def read(self, key: str) -> tuple[Array, Array]:
         """The rows, in order, and their payloads."""
         start, end = self._span(key)
@@ -184,8 +191,7 @@ class Table(dict[str, Set[int]]):
         if len(self) >= _CACHED_KEYS:
             self.clear()
         found: Set[int] = _NO_ROWS
-        if self._postings.count(self._prefix + key):
-            rows = self._postings.read(self._prefix + key)[0]
+        if len(rows := self._postings.rows(self._prefix + key)):
             found = ManyRows(rows) if len(rows) > MANY else frozenset(rows.tolist())
         self[key] = found
         return found

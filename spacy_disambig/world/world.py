@@ -95,7 +95,7 @@ class World:
         self.blocks = Blocks(self.ids, self.index)
         self.bags = Bags(self.entities, self.rows, language)
         self.catalog = Catalog(self.entities, self.rows, language)
-        for row in self.index.postings.read(keys.IN_CATALOG)[0].tolist():
+        for row in self.index.postings.rows(keys.IN_CATALOG).tolist():
             self.catalog.index(row, 1)
         self._scopes: Memo[frozenset[int]] = Memo(_CACHED_SCOPES)
         self._cues: Memo[dict[Cue, str]] = Memo(_CACHED_ROWS)

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
-from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.pieces import Piece, Sort
 from spacy_disambig.linking.match import NOT_TRUE, Code, HeadMatch, Match, Term
 from spacy_disambig.linking.scan.alignment import Alignment, Way
 from spacy_disambig.linking.scan.shortlist import shortlist
 from spacy_disambig.linking.scan.stretches import Stretch
 from spacy_disambig.linking.scan.terms import CONFLICTS, explained, is_one_trait, measure
+from spacy_disambig.linking.scan.windows import best_run, best_window, is_listed
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.linking.weights import Weights
@@ -29,9 +29,8 @@ _SHORT_OF_EXACT = (
     "said_aside",
     "words_dropped",
 )
-_CONTRADICTIONS = ("other_amount", "other_number", "other_value")
+_CONTRADICTIONS: tuple[str, ...] = ("other_amount", "other_number", "other_value")
 _CLOSE = 1.4  # four to one
-_COST_OF_EXTRA = 0.5  # in choosing where a name ends, against the rarity of a piece that is explained
 
 
 class Scanned(NamedTuple):
@@ -175,18 +174,17 @@ class Name:
     def _match(self, candidate: Candidate) -> Match:
         features = {term.feature for term in candidate.terms}
         is_exact = "all_explained" in features and features.isdisjoint(_SHORT_OF_EXACT)
+        contradictions = _CONTRADICTIONS
+        if self.stretch.is_title:  # shops differ in such details, so they decide only where no model number does
+            contradictions = () if "code_said" in features else ("other_amount", "other_value")
+        contradicting = (term.details[0][:1] for term in candidate.terms if term.feature in contradictions)
         return Match(
             candidate.tier,
             HeadMatch.NOUN,
-            conflict=None if self.stretch.is_title else next(filter(None, map(_as_code, candidate.terms)), None),
+            conflict=next((NOT_TRUE.about(*words) for words in contradicting), None),
             needs_asking=self._is_a_guess(candidate),
             origin=Scanned(tuple(candidate.terms), is_exact),
         )
-
-
-def _as_code(term: Term) -> Code | None:
-    """Another amount, number or colour is a true contradiction, except amid the noise of a shop's title."""
-    return NOT_TRUE.about(*term.details[0][:1]) if term.feature in _CONTRADICTIONS else None
 
 
 def scan(stretch: Stretch, scope: Scope, weights: Weights, starts: Set[int] | None = None) -> Iterator[Name]:
@@ -202,9 +200,9 @@ def scan(stretch: Stretch, scope: Scope, weights: Weights, starts: Set[int] | No
         ]
         if not alignments:
             continue
-        _, start, stop = max(_best_window(alignment, stretch) for alignment in alignments)
+        _, start, stop = max(best_window(alignment, stretch) for alignment in alignments)
         wide = window = range(start, stop)
-        is_title = wide and stretch.is_title and not _is_listed(alignments, stretch, wide)
+        is_title = wide and stretch.is_title and not is_listed(alignments, stretch, wide)
         if is_title:
             firm = [i for i, is_firm in enumerate(stretch.is_firm) if is_firm]
             wide = window = range(min(start, firm[0]), max(stop, firm[-1] + 1))
@@ -215,7 +213,7 @@ def scan(stretch: Stretch, scope: Scope, weights: Weights, starts: Set[int] | No
         is_settled = candidates and (name.score > _CLOSE or name.is_contradicted or name.has("extra_code"))
         if not (is_title or is_settled):
             within = wide or range(len(stretch.pieces))
-            window = range(*max(_best_run(alignment, stretch, within) for alignment in alignments)[1:]) or wide
+            window = range(*max(best_run(alignment, stretch, within) for alignment in alignments)[1:]) or wide
             if window != wide and (candidates := compare(alignments, stretch, window, weights, is_cut or bool(wide))):
                 yield Name(stretch, window, candidates)
         sides = (
@@ -234,31 +232,6 @@ def _is_open(pieces: Sequence[Piece], starts: Set[int] | None) -> bool:
     )
 
 
-def _best_run(alignment: Alignment, stretch: Stretch, within: range) -> tuple[float, int, int]:
-    """The weightiest run in which the entity explains every word, verbs too."""
-    best = 0.0, 0, 0
-    total, start = 0.0, within.start
-    for i in within:
-        piece = stretch.pieces[i]
-        if not alignment.bits[i] or piece.after:
-            total, start = 0.0, i + (not alignment.bits[i])
-        if alignment.bits[i] and piece.sort != Sort.GLUE:
-            total += stretch.seeds[i].rarity
-            best = max(best, (total, start, i + 1))
-        elif start == i:
-            start += 1
-    return best
-
-
-def _is_listed(alignments: list[Alignment], stretch: Stretch, window: range) -> bool:
-    """It is a name in full, and what is beside it is another item of a list rather than more of one title."""
-    pieces, start, stop = stretch.pieces, window.start, window.stop
-    is_parted = (not start or pieces[start].after == Role.COMMA or pieces[start - 1].sort == Sort.GLUE) and (
-        stop == len(pieces) or pieces[stop].after == Role.COMMA or pieces[stop].word.lex.role == Role.AND
-    )
-    return is_parted and any(all(one.ways[i] or not stretch.is_firm[i] for i in window) for one in alignments)
-
-
 def compare(
     alignments: list[Alignment], stretch: Stretch, window: range, weights: Weights, drops: bool = False
 ) -> list[Candidate]:
@@ -272,56 +245,3 @@ def compare(
         tier: Tier = "typo" if is_slip else "partial_name"
         scored.append(Candidate(weights[tier] + sum(weights.weigh(terms)), alignment, terms, tier))
     return sorted(scored, key=lambda candidate: (-candidate.score, ids[candidate.alignment.index]))
-
-
-def _best_window(alignment: Alignment, stretch: Stretch) -> tuple[float, int, int]:
-    """From the run that the entity explains best, outwards as far as further runs say more about it."""
-    pieces, runs, seeds, bits = stretch.pieces, stretch.runs, stretch.seeds, alignment.bits
-
-    def gain(run: range, said: int) -> float:
-        """A word that is said again tells nothing new."""
-        return sum([seeds[i].rarity for i in run if bits[i] & ~said and pieces[i].sort != Sort.GLUE])
-
-    def extras(run: range) -> int:
-        return sum([stretch.is_firm[i] and not alignment.ways[i] for i in run])
-
-    gains = [gain(run, 0) if stretch.is_firm[run.start] else 0.0 for run in runs]
-    if not (total := max(gains)):
-        return 0, 0, 0
-    edges = [centre := gains.index(total), centre]
-    said = alignment.said_in(runs[centre])
-    for side, step in ((1, 1), (0, -1)):
-        k = centre + step
-        while 0 <= k < len(runs) and abs(k - edges[side]) <= 4:
-            run = runs[k]
-            is_beside = abs(k - edges[side]) == 1  # a verb counts only next to the rest
-            if (more := gain(run, said)) > 0 and (is_beside or stretch.is_firm[run.start]):
-                if extras(run) > len(run) / 2:
-                    break
-                total, edges[side], said = total + more, k, said | alignment.said_in(run)
-            elif _parts_names(run, alignment, stretch):
-                break
-            k += step
-    start, stop = runs[edges[0]].start, runs[edges[1]].stop
-    while start and alignment.bits[start - 1] and alignment.bits[start - 1] == alignment.bits[start]:
-        start -= 1  # "*a* c"
-    while not alignment.ways[stop - 1] and _may_be_predicate(pieces[stop - 1], stretch.world.language):
-        stop -= 1
-    return total - _COST_OF_EXTRA * extras(range(start, stop)) / (stop - start), start, stop
-
-
-def _parts_names(run: range, alignment: Alignment, stretch: Stretch) -> bool:
-    """Another noun or a verb lies between, or an "and" that is not in its name."""
-    piece = stretch.pieces[run.start]
-    return not alignment.ways[run.start] and (piece.sort != Sort.GLUE or piece.word.lex.role == Role.AND)
-
-
-def _may_be_predicate(piece: Piece, language: Language) -> bool:
-    tags = piece.word.lex.tags
-    return (
-        piece.sort == Sort.WORD
-        and not piece.word.capital
-        and tags[:1] != Pos.NOUN
-        and Pos.THING not in tags
-        and piece.word.key not in language.contrasts
-    )

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Set
+from itertools import islice
 
 from spacy_disambig.lang.pieces import read_pieces
 from spacy_disambig.lang.words import split_words
@@ -20,7 +21,7 @@ _SPARE = 30  # more are compared than are wanted, since the comparison reorders 
 def search(text: str, world: World, most: int, among: Set[int] | None) -> list[Candidate]:
     pieces = read_pieces(split_words(text, world.language), text, world.language)[:LONGEST]
     stretch = Stretch(pieces, None, world, Manner(is_listing=looks_like_a_title(pieces)))
-    ranked = by_overlap(stretch.seeds, stretch.closed_runs, world, among, most + _SPARE)
+    ranked = islice(by_overlap(stretch.seeds, stretch.closed_runs, world, among), most + _SPARE)
     indexes = [index for index, _ in ranked] or having_rarest(stretch.seeds, world, among, most + _SPARE)
     weights = preset()
     found = compare([Alignment(stretch, index) for index in indexes], stretch, range(len(pieces)), weights)

@@ -7,7 +7,8 @@ from typing import Final
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.pieces import Sort, is_symbol, read_pieces, unit_of
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.scan.shortlist import add_up, spellings_had
+from spacy_disambig.linking.scan.seeds import spellings_had
+from spacy_disambig.linking.scan.shortlist import add_up
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.tagging import DETERMINERS, EDGE
 from spacy_disambig.mentions.tokens import NOUN

@@ -10,7 +10,7 @@ from spacy_disambig.lang.likeness import as_clipping, namesakes_of, sound_of
 from spacy_disambig.lang.pieces import Piece, Sort, closed_runs, read_pieces, unit_of
 from spacy_disambig.lang.quantities import Quantities
 from spacy_disambig.lang.typos import IN_PROSE, USUAL
-from spacy_disambig.linking.scan.shortlist import Seed, seed_of
+from spacy_disambig.linking.scan.seeds import Seed, seed_of
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Phrase

@@ -12,6 +12,7 @@ from spacy_disambig.lang.pieces import Piece, Sort
 from spacy_disambig.linking.explanations import Quoted
 from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.scan.alignment import Alignment, Way
+from spacy_disambig.linking.scan.seeds import RARE_CODE
 from spacy_disambig.linking.scan.stretches import Stretch
 from spacy_disambig.mentions.phrase import POINTING
 from spacy_disambig.world.spellings import Spelt
@@ -79,7 +80,6 @@ _NOT_EXACT = (*_INEXACT.values(), "word_sounds_like", "said_aside", "sign_unsaid
 _MISMATCHES = frozenset(f"{how}_{what}" for how in ("extra", "other") for what in ("name", "word", "number", "amount"))
 _IN_A_TITLE = 0.4
 _SHORTEST_MODEL = 3  # digits; and it has no more letters than that
-_RARE_CODE = 0.8  # rather than "1080p", which many have
 _NEAR = 0.35  # the share of a code's characters that may differ in a near one
 
 
@@ -105,7 +105,7 @@ def measure(
     figures = [i for i in counted if stretch.pieces[i].sort in (Sort.NUMBER, Sort.CODE)]
     numbers = (i for i in figures if stretch.pieces[i].sort == Sort.NUMBER)
     telling = {i for i in numbers if any(_takes_a_numbers_place(one, i, window) for one in leaders)}
-    rare = [i for i in figures if stretch.seeds[i].rarity > _RARE_CODE]
+    rare = [i for i in figures if stretch.seeds[i].rarity > RARE_CODE]
     shared = _Shared(counted, telling, rare, _is_commanded(stretch, window))
     sheets = [_Sheet(alignment, stretch, window, shared).fill(most) for alignment in alignments]
     features = [{term.feature for term in sheet} for sheet in sheets]
