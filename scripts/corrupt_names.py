@@ -1,8 +1,10 @@
 """Make labelled turns from any world, by saying its names as people get them wrong, and names that it lacks."""
 
+import json
 import random
 import re
 from collections.abc import Callable, Iterator
+from pathlib import Path
 
 from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.likeness import namesakes_of, sound_of
@@ -22,6 +24,13 @@ THING_FRAMES = (
     *("show me {}", "do you have a {}", "we should look at the {} first", "{} please", "I think the {} is too old"),
     *("take the {}", "where is the {}?", "Find me a {}.", "The {} is gone.", "check {}", "Tell me about the {}."),
     *("I'll have the {} and a few other things", "What does the {} look like?", "a {}", "I need some {} by Friday"),
+)
+# More words follow a name that is clear without them: a part, a verb, a predicate.
+REMARKS = (
+    *("the {} {part} is loose", "my {} {part} has come off", "the {} {part} won't budge", "{} {part} cracked already"),
+    *("I lost the {} {part}", "the {} rattles", "my {} sticks", "{} smells", "our {} still drips", "that {} thingy"),
+    *("is the {} child friendly", "is the {} {part} included", "{} exchange please", "the {} thing from last time"),
+    *("is the {} frost proof", "about my {} order", "the {} delivery was late", "is the {} solvent free"),
 )
 PERSON_FRAMES = (
     "I was hoping that {} would get back to me before the end of the day",
@@ -50,6 +59,7 @@ EPITHETS = (
     "stupid",
 )
 PARTS = ("battery", "manual", "lid", "cable", "warranty", "price", "review", "charger", "handle", "update")
+PIECES = ("hinge", "zip", "button", "screw", "seal", "label", "wheel", "nozzle", "packaging", "catch", "plug", "dial")
 # Something for it, or with its name on, is another thing.
 ACCESSORIES = (
     *("cover", "case", "stand", "bag", "strap", "holder", "mount", "pack", "kit", "stick", "brush", "guard", "box"),
@@ -75,6 +85,22 @@ SOUNDS = (
 )
 DIGITS = ("oh", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
 MOST_MEANT = 30
+HELD_OUT, MOST_HELD_OUT = 0.3, 300  # of the entities that nothing points to
+
+
+def hold_out(path: Path) -> tuple[Json, list[Json]]:
+    """A world's entities without some, and those. What a world lacks is seldom a mere slip away from what it has."""
+    content = json.loads(path.read_bytes())
+    entities = content.get("entities", content)
+    pointed_to = set(re.findall(r'"([^"]+)"', json.dumps(list(entities.values()), ensure_ascii=False)))
+    free = [key for key in entities if key not in pointed_to]
+    gone = random.Random(0).sample(free, min(int(HELD_OUT * len(free)), MOST_HELD_OUT))
+    lacking = [entities.pop(key) for key in gone]
+    return entities, lacking
+
+
+def split_title(title: str) -> Words:
+    return [word for word in re.split(r"[\s,()]+", title) if any(map(str.isalnum, word))]
 
 
 class Corrupter:
@@ -87,7 +113,7 @@ class Corrupter:
         ]
 
     def words_of(self, row: int) -> Words:
-        return [word for word in re.split(r"[\s,()]+", self.world.entities[row].label) if any(map(str.isalnum, word))]
+        return split_title(self.world.entities[row].label)
 
     def keys_in(self, words: Words) -> set[str]:
         pieces = spellings_of(" ".join(words), self.world.language)[0]
@@ -129,11 +155,25 @@ class Corrupter:
                 if len(words) < 2 - (self.sort_of(words[0]) == Sort.CODE) or self.meant_by(words):
                     continue
             else:
+                is_clear = len(meant) == 1 and len(words) > 1 and Sort.RARE in map(self.sort_of, words)
+                if (is_clear or has_code) and not is_person and rng.random() < 0.3:
+                    frame = rng.choice(REMARKS).replace("{part}", rng.choice(PIECES))
                 words = self.respelt(words, is_person)
             name = " ".join([rng.choice(EPITHETS), *words] if meant and not is_person and rng.random() < 0.2 else words)
             scope = {row, *meant, *rng.sample(self.rows, min(5, len(self.rows)))} if rng.random() < 0.3 else ()
             context = {"scope": [self.world.ids[each] for each in sorted(scope)]} if scope else {}
             yield frame.format(name.lower() if rng.random() < 0.4 else name), context, meant
+
+    def lacking(self, entities: list[Json], count: int) -> Iterator[str]:
+        """Turns about entities that the world does not have."""
+        rng = self.rng
+        for entity in rng.choices(entities, k=count) if entities else ():
+            title = entity.get("display") or entity.get("name") or ""
+            words = self.shortened(split_title(title)) if title and rng.random() < 0.6 else split_title(title)
+            if len(self.keys_in(words)) > 1 and not self.meant_by(words):
+                name = title if words == split_title(title) else " ".join(words)
+                frames = PERSON_FRAMES if entity.get("pronoun") in ("he", "she") else THING_FRAMES
+                yield rng.choice(frames).format(name.lower() if rng.random() < 0.5 else name)
 
     def shortened(self, words: Words) -> Words:
         """To a few of its words, mostly with a rare one among them."""

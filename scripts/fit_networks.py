@@ -4,8 +4,9 @@
     python scripts/fit_networks.py HALVES --prose FOLDER [--only NAME] [--without WORLD ...]
 
 `reading` picks the name scan's reading of some words or the chunker's. `reference` says how far to doubt that a phrase
-refers at all. They learn from the worlds in labelled/, the suites' `study` and `train` splits, corrupted names and
-talk about another world. Each sees the dialogues as the networks before it leave them, so run it twice.
+refers at all. They learn from the worlds in labelled/, the suites' `study` and `train` splits, corrupted names, names
+of entities that were taken out, and talk about another world. Each sees the dialogues as the networks before it leave
+them, so run it twice.
 """
 
 import argparse
@@ -14,12 +15,14 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from labelled_sets import (
     OWN,
     LabelledSet,
     corrupted_sets,
     labels_of,
+    lacking_sets,
     own_sets,
     recast_sets,
     small_talk_sets,
@@ -50,6 +53,7 @@ SAYS = {
     "hamlet": 3,
     "ermita": 2,
     "corrupted names": 6,
+    "lacking names": 3,
     "unrelated talk": 2,
     "unrelated turns": 1.5,
     "recast talk": 6,
@@ -82,7 +86,8 @@ def _is_better(rival: Rival, turn: Json, labelled: LabelledSet, world: World) ->
     is_placed = any("start" in label for label in labels)
     tables = [closest(span.table).indexes() for span in rival.spans if span.table]
     if labels and not any(meant):  # something that is absent: no part of it may be linked
-        is_refused = name.is_contradicted or (name.score < 0 and (bool(tables) or name.stretch.is_title))
+        is_poor = name.score < 0 and not name.has("all_explained")
+        is_refused = name.is_contradicted or (is_poor and (bool(tables) or not name.is_plain))
         is_better = is_refused and not name.has("words_dropped")
         return is_better, EITHER_WILL_DO if is_better and any(span.is_missing for span in rival.spans) else 1
     if not any(leaders & rows for rows in meant):
@@ -155,11 +160,11 @@ def balanced(examples: list[Example]) -> list[Example]:
     return [one._replace(weight=one.weight * shares[one.source]) for one in examples]
 
 
-def made_sets(own: list[LabelledSet], halves: Path, prose: Path) -> list[LabelledSet]:
+def made_sets(own: list[LabelledSet], halves: Path, prose: Path, scratch: Path) -> list[LabelledSet]:
     """The suites, and the sets that are made from other data."""
     suites = [replace(one, turns=one.turns[:MOST_TURNS]) for one in suite_sets(halves)]
     talk = [*small_talk_sets(own, suites), *unrelated_sets(prose, own), *recast_sets(prose, own)]
-    return [*suites, *corrupted_sets(own), *talk]
+    return [*suites, *corrupted_sets(own), *lacking_sets(own, scratch), *talk]
 
 
 def main() -> None:
@@ -171,7 +176,8 @@ def main() -> None:
     args = parser.parse_args()
     own = list(own_sets())
     english = [one for one in own if one.language == "en" and one.name not in args.without]
-    sets = [*own, *made_sets(english, args.halves, args.prose)]
+    with TemporaryDirectory() as scratch:
+        sets = [*own, *made_sets(english, args.halves, args.prose, Path(scratch))]
     record_observations()
     for name in args.only:
         examples = balanced([example for labelled in sets for example in NETWORKS[name](labelled)])

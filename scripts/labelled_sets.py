@@ -10,7 +10,7 @@ from functools import cache
 from itertools import islice
 from pathlib import Path
 
-from corrupt_names import Corrupter
+from corrupt_names import Corrupter, hold_out
 
 from spacy_disambig import build
 from spacy_disambig.dialogue.state import State
@@ -28,7 +28,7 @@ OWN = Path(__file__).parents[1] / "labelled"
 SPLITS = ("study", "train")
 LARGE, PRICED = 1000, 10  # entities
 TRAPS = 0.25  # labelled/ has more ordinary uses of the world's words than real talk does
-CORRUPTED, UNRELATED, RECAST, SMALL_TALK = 100, 150, 250, 400  # turns for each world
+CORRUPTED, LACKING, UNRELATED, RECAST, SMALL_TALK = 100, 80, 150, 250, 400  # turns for each world
 
 
 @cache
@@ -118,6 +118,16 @@ def corrupted_sets(worlds: list[LabelledSet]) -> Iterator[LabelledSet]:
             for text, context, meant in Corrupter(world).turns(CORRUPTED)
         ]
         yield LabelledSet("corrupted names", other.world, made)
+
+
+def lacking_sets(worlds: list[LabelledSet], folder: Path) -> Iterator[LabelledSet]:
+    """Each world without some of its entities, which is written to the folder, and turns that ask for those."""
+    for other in worlds:
+        kept, gone = hold_out(other.world)
+        path = folder / f"{other.name}.json"
+        path.write_text(json.dumps({"entities": kept}), encoding="utf-8")
+        texts = Corrupter(_runner(path, "en").matcher.world).lacking(gone, LACKING)
+        yield LabelledSet("lacking names", path, [{"text": text, "gold": [{"entities": []}]} for text in texts])
 
 
 def small_talk_sets(own: list[LabelledSet], suites: list[LabelledSet]) -> Iterator[LabelledSet]:

@@ -54,6 +54,7 @@ class Tagger:
             may_be_noun = (
                 word.lex.key in known or word.joined or after.first.joined or word.lex.key in language.place_adverbs
             )
+            may_be_noun = may_be_noun or (word.capital and role == Role.MODAL)
             if token.chosen is not None:
                 pass
             elif token.lead is not None:
@@ -111,6 +112,8 @@ class Tagger:
             return True  # "sluice one"
         if word.key in self.language.place_adverbs and before.role == NOUN and after.role in (*BOUNDARIES, Role.FILLER):
             return True  # "the lights outside"
+        if token.role == Role.MODAL and word.marked_as_name and after.role == NOUN and after.first.capital:
+            return True  # "Will Lane", though the world has only May Lane
         if word.key not in self.vocabulary.words or token.role in (Role.PROFORM, Role.DEGREE, Role.OTHER):
             return False
         if word.capital and word.text in self.vocabulary.acronyms:
@@ -250,7 +253,9 @@ class Tagger:
             return tags[0] == Pos.VERB and Pos.BASE_FORM not in tags and not known
         if before.role not in (NOUN, Role.CODE) or before.words[-1].possessive or self.continues_name(token.first):
             return False
-        if before.tags[:1] == Pos.ADJECTIVE and before.first.key not in self.vocabulary.heads:
+        if self.follows_adjective() and not (
+            self.follows_label() and tags[0] == Pos.VERB and Pos.BASE_FORM not in tags
+        ):
             return False
         if takes_object:
             return not self.has_verb or Pos.GERUND in tags or (tags[0] == Pos.VERB and not known)
@@ -263,6 +268,14 @@ class Tagger:
             and (tags[0] == Pos.VERB or Pos.PAST in tags)
             and not (self.has_verb and Pos.BASE_FORM in tags and Pos.THING in tags)
         )
+
+    def follows_adjective(self) -> bool:
+        return self.before.tags[:1] == Pos.ADJECTIVE and self.before.first.key not in self.vocabulary.heads
+
+    def follows_label(self) -> bool:
+        """A number or a colour may end a name: "the Tern *40* keeps stopping"."""
+        earlier = self.tagged[-2] if len(self.tagged) > 1 else EDGE
+        return earlier.role == NOUN and earlier.tags[:1] != Pos.ADJECTIVE
 
     def follow_clause(self, token: Token) -> None:
         role, sentence = token.role, self.clause.sentence

@@ -67,7 +67,7 @@ def observe(rows: Iterable[Row], span: Span, situation: Situation, promised: flo
     assert head is not None
     usage = observe_phrase(span, head, situation)
     usage += () if promised is None else steps("promised", math.floor(promised), (-4, -2, -1, 0, 1, 2, 3, 4, 6, 9))
-    return (usage + observe_candidate(row, head, situation) for row in rows)
+    return (usage + observe_candidate(row, head, span.words, situation) for row in rows)
 
 
 def _log_odds(rows: Iterable[Row], span: Span, situation: Situation, promised: float | None = None) -> float:

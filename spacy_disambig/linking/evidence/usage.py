@@ -11,19 +11,23 @@ from spacy_disambig.lang.likeness import pronoun_for
 from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.linking.learned import Observations, true_of
+from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.scan.scanner import Scanned
 from spacy_disambig.linking.situation import Situation, Wording
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.mentions.phrase import Phrase
 from spacy_disambig.types import OBJECT
+from spacy_disambig.world.profile import Profile
 
 _COVERAGES = (0.15, 0.3, 0.45, 0.6, 0.8)
 _UNDER = tuple(f"coverage_under_{step}" for step in _COVERAGES)
 _SMALL_SCOPE = 60  # entities
 _LATELY = 0.9  # salience
 _NEIGHBOURS = 4  # phrases on each side
+_RUN = 3  # words on each side
 _START = attrgetter("start")
+_LACKED = frozenset({"unrecorded", "extra_word", "other_word", "extra_name", "other_name"})
 _FINITE = frozenset(Pos.THIRD_PERSON + Pos.PAST)
 
 
@@ -59,6 +63,17 @@ def observe_talk(wording: Wording) -> Observations:
     )
 
 
+def observe_run(start: int, end: int, wording: Wording) -> Observations:
+    """How many more content words touch them on each side, which may be the rest of another name."""
+    before, after = map(_count_content, wording.around(start, end, _RUN))
+    return steps("content_before", before, (2, 3)) + steps("content_after", after, (2, 3))
+
+
+def _count_content(words: list[Word]) -> int:
+    """Up to the first function word or mark."""
+    return next((i for i, word in enumerate(words) if word.lex.role), len(words))
+
+
 def observe_place(phrase: Phrase, start: int, end: int, wording: Wording) -> Observations:
     """Where some words of a phrase stand in their clause."""
     clause, (before, after) = phrase.clause, wording.around(start, end, 1)
@@ -82,7 +97,7 @@ def observe_place(phrase: Phrase, start: int, end: int, wording: Wording) -> Obs
     )
 
 
-def observe_company(span: Span, situation: Situation) -> Observations:
+def observe_neighbours(span: Span, situation: Situation) -> Observations:
     """Whether the phrases around it are about the world too."""
     spans = situation.spans
     at = bisect(spans, span.start, key=_START)
@@ -109,7 +124,8 @@ def observe_phrase(span: Span, head: Word, situation: Situation) -> Observations
     return (
         *observe_talk(situation),
         *observe_place(phrase, span.start, head.end, situation),
-        *observe_company(span, situation),
+        *observe_run(span.start, head.end, situation),
+        *observe_neighbours(span, situation),
         f"determiner_{phrase.determiner}",
         f"opens_with_{opening.lex.form if opening.lex.role else ''}",
         f"mainly_{lex.tags[:1]}",
@@ -149,7 +165,24 @@ def observe_phrase(span: Span, head: Word, situation: Situation) -> Observations
     )
 
 
-def observe_candidate(row: Row, head: Word, situation: Situation) -> Observations:
+def observe_coverage(terms: Sequence[Term], profile: Profile, words: list[Word]) -> Observations:
+    """How much is left over on each side: of what was said, and of its label."""
+    said = {word.key for word in words if not word.lex.role}
+    lacked = [word for term in terms if term.feature in _LACKED for word in term.details[0]]
+    unsaid = len(profile.label_words - said)
+    return (
+        *steps("lacked", len(lacked), (1, 2, 3)),
+        *steps("own_words", len(said) - len(lacked), (2, 3)),
+        *steps("unsaid", unsaid, (1, 2, 4)),
+        *true_of(
+            both_differ=lacked and unsaid,
+            noun_unsaid=said.isdisjoint(profile.heads) and said.isdisjoint(profile.kinds),
+            last_lacked=words[-1].text in lacked,
+        ),
+    )
+
+
+def observe_candidate(row: Row, head: Word, words: list[Word], situation: Situation) -> Observations:
     match, profile, name, key = row.match, row.profile, row.match.name, head.key
     language = situation.language
     kinds = [lexeme(kind, language).tags for kind in profile.kinds - language.generic_types]
@@ -193,6 +226,7 @@ def observe_candidate(row: Row, head: Word, situation: Situation) -> Observation
         )
     terms = match.origin.terms if isinstance(match.origin, Scanned) and not row.terms else row.terms
     observed += tuple([f"term_{term.feature}" for term in terms if term.feature not in (match.tier, "idiom")])
+    observed += observe_coverage(terms, profile, words)
     observed += (f"conflict_{match.conflict.name}",) if match.conflict else ()
     sizes = steps("title", profile.title_length, (2, 3, 4, 5))
     return f"tier_{match.tier}", f"head_{match.head.name.lower()}", *sizes, *observed

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from spacy_disambig.lang.pieces import Piece, Sort
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.closeness import best_head, closest
-from spacy_disambig.linking.evidence.usage import observe_place, observe_talk, sort_of, steps
+from spacy_disambig.linking.evidence.usage import observe_place, observe_run, observe_talk, sort_of, steps
 from spacy_disambig.linking.learned import Observations, true_of
 from spacy_disambig.linking.scan.scanner import Name
 from spacy_disambig.linking.situation import Wording
@@ -25,6 +25,7 @@ def observe_name(name: Name, phrases: Sequence[Phrase], wording: Wording) -> Obs
     observed = (
         *observe_talk(wording),
         *(observe_place(phrases[0], name.start, name.end, wording) if phrases else ("no_phrase",)),
+        *observe_run(name.start, name.end, wording),
         f"determiner_{phrases[0].determiner if phrases else ''}",
         f"mainly_{last.lex.tags[:1]}",
         *[f"tag_{tag}" for tag in last.lex.tags],
