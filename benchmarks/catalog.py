@@ -58,10 +58,10 @@ def measure(size: int = 1_000_000, small: int = SMALL, titles: int = _TITLES) ->
     rows, results = [], []
     with TemporaryDirectory() as folder:
         _warm_up(Path(folder))
-        log = write_log(Path(folder, "titles.jsonl"), make_titles(small, titles, _SEED))
+        log = write_log(Path(folder, "titles.jsonl"), turns := make_titles(small, titles, _SEED))
         for products in (small, size):
             world = write_entities(Path(folder, "catalog.json"), catalog_of(make_products(products, _SEED)))
-            ours, its_rows = _compare(world, log)
+            ours, its_rows = _compare(world, log, turns)
             results.append(ours)
             rows += its_rows
     few, many = results
@@ -75,9 +75,10 @@ def measure(size: int = 1_000_000, small: int = SMALL, titles: int = _TITLES) ->
 
 def measure_log(world: Path, log: Path) -> list[Row]:
     """Each turn is a title, with its product or nothing as its `gold`, and perhaps a `scope` in its `context`."""
+    turns = _read_titles(log)
     with TemporaryDirectory() as folder:
         _warm_up(Path(folder))
-    return _compare(world, log)[1]
+    return _compare(world, log, turns)[1]
 
 
 def _warm_up(folder: Path) -> None:
@@ -86,8 +87,7 @@ def _warm_up(folder: Path) -> None:
     _link(world, write_log(folder / "other.jsonl", make_titles(200, 200, _SEED + 1)), [])
 
 
-def _compare(world: Path, log: Path) -> tuple[Result, list[Row]]:
-    turns = _read_titles(log)
+def _compare(world: Path, log: Path, turns: Sequence[Json]) -> tuple[Result, list[Row]]:
     gold = [{key for label in turn["gold"] for key in label.get("entities", ())} for turn in turns]
     ours = _link(world, log, gold)
     entities = json.loads(world.read_text(encoding="utf-8-sig"))
@@ -108,14 +108,19 @@ def _compare(world: Path, log: Path) -> tuple[Result, list[Row]]:
 
 
 def _read_titles(log: Path) -> list[Json]:
-    with log.open(encoding="utf-8-sig") as lines:
-        turns = {number: json.loads(line) for number, line in enumerate(lines, 1) if line.strip()}
-    for number, turn in turns.items():
-        if "text" not in turn or "gold" not in turn:
+    turns = []
+    for number, line in enumerate(log.read_bytes().splitlines(), 1):
+        if not line.strip():
+            continue
+        try:
+            turns.append(turn := json.loads(line))
+        except ValueError as error:
+            raise SystemExit(f"{log}:{number}: not JSON: {error}. Write one title a line.") from None
+        if not (isinstance(turn, dict) and turn.keys() >= {"text", "gold"}):
             raise SystemExit(f'{log}:{number}: a title needs "text", and "gold": [{{"entities": [ID]}}] or [].')
     if not turns:
         raise SystemExit(f"{log}: it has no titles.")
-    return list(turns.values())
+    return turns
 
 
 def _link(world: Path, log: Path, gold: Sequence[Set[str]]) -> Result:

@@ -45,7 +45,9 @@ class Scanned(NamedTuple):
 
     @property
     def differs(self) -> bool:
-        return self.is_contradicted or any(term.feature == "other_name" for term in self.terms)
+        features = {term.feature for term in self.terms}
+        lacks_both = features >= {"extra_name", "extra_code"} and "own_code" not in features
+        return self.is_contradicted or "other_name" in features or lacks_both
 
     @property
     def is_near_miss(self) -> bool:
@@ -171,6 +173,14 @@ class Name:
         """It rests on a sound alone."""
         return set(candidate.alignment.ways[self.window.start : self.window.stop]) - {Way.NONE} == {Way.SOUND}
 
+    def _may_be_another_brands(self, candidate: Candidate, features: Set[str]) -> bool:
+        """A title opens with a word that it lacks, and has only everyday words and amounts in common with it.
+
+        That matters only where it would be linked.
+        """
+        opens_otherwise = self.stretch.is_title and not candidate.alignment.ways[self.window.start]
+        return opens_otherwise and candidate.score > 0 and features.isdisjoint(("code_said", "rare_said"))
+
     def _match(self, candidate: Candidate) -> Match:
         features = {term.feature for term in candidate.terms}
         is_exact = "all_explained" in features and features.isdisjoint(_SHORT_OF_EXACT)
@@ -182,7 +192,7 @@ class Name:
             candidate.tier,
             HeadMatch.NOUN,
             conflict=next((NOT_TRUE.about(*words) for words in contradicting), None),
-            needs_asking=self._is_a_guess(candidate),
+            needs_asking=self._is_a_guess(candidate) or self._may_be_another_brands(candidate, features),
             origin=Scanned(tuple(candidate.terms), is_exact),
         )
 

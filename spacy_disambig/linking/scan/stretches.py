@@ -106,6 +106,12 @@ class Stretch:
                 yield range(start, i)
                 start = i
 
+    def is_a_noun(self, i: int) -> bool:
+        """Of the world's. A colour is none, though a title may end in one."""
+        piece, world = self.pieces[i], self.world
+        is_a_head = piece.sort in (Sort.WORD, Sort.RARE) and piece.word.key in world.vocabulary.heads
+        return is_a_head and piece.word.key not in world.language.contrasts
+
     def part(self, start: int, stop: int) -> "Stretch":
         return Stretch(self.pieces[start:stop], self.phrases[start:stop], self.world, self.manner)
 
@@ -154,9 +160,11 @@ def find_stretches(chunked: Chunked, world: World, scope: Scope, starts: Set[int
 
 
 def looks_like_a_title(pieces: Sequence[Piece]) -> bool:
-    """A shop's listing: many words, nearly all with capitals, and no sentence."""
+    """A shop's listing: many words and figures, nearly all the words with capitals, and no sentence."""
     words = [piece.word.capital for piece in pieces if piece.sort in (Sort.WORD, Sort.RARE)]
-    if len(words) < _TITLE_WORDS or sum(words) < _TITLE_CAPITALS * len(words):
+    if len(words) < _TITLE_WORDS - 1 or sum(words) < _TITLE_CAPITALS * len(words):
+        return False
+    if len(words) < _TITLE_WORDS and sum([piece.sort == Sort.CODE or bool(piece.unit) for piece in pieces]) < 2:
         return False
     roles = {piece.word.lex.role for piece in pieces if not (piece.word.text.isupper() and piece.word.marked_as_name)}
     return roles.isdisjoint(_OF_SENTENCES)

@@ -1,7 +1,7 @@
 """A turn that is only a shop's title for a product: "Tern KX-2106 Rapid Kettle, 2 L, Red".
 
-It has no grammar to read, and its parts would each fit other products. So where the scan is sure of it, or sure that
-the catalog lacks it, the chunker is not asked.
+It has no grammar to read. The chunker would cut it at its commas and find other products for the parts, slowly. So the
+scan alone reads it, and its ranking says whether the catalog has the product.
 """
 
 from spacy_disambig.lang.pieces import Sort
@@ -11,35 +11,57 @@ from spacy_disambig.linking.scan.stretches import find_stretches
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.types import TIERS
 
 _SHORTEST, _LONGEST = 4, 60  # words
 _CAPITALS = 0.7  # their share, with figures
-_SEVERAL = 3  # pieces
+_SEVERAL = 4  # pieces
 
 
 def read_title(chunked: Chunked, setting: Setting) -> Name | None:
     world, words = setting.world, chunked.words
     if not _is_in_capitals(words) or world.language.is_bare or world.catalog.is_within(setting.scope):
         return None
-    if world.named(name_key(words)):
-        return None  # the chunker knows which of its names that is
     stretches = list(find_stretches(chunked, world, setting.scope, {word.start for word in words}))
-    if len(stretches) != 1:
+    if len(stretches) != 1 or stretches[0].pieces[0].start != words[0].start:
         return None
-    stretch = stretches[0]
-    if not (stretch.is_title or any(piece.sort == Sort.CODE for piece in stretch.pieces)):
+    stretch, key = stretches[0], name_key(words)
+    has_figure = any(piece.sort == Sort.CODE or piece.unit for piece in stretch.pieces)
+    if not (has_figure or (stretch.is_title and not world.named(key))):
         return None
     name = next(scan(stretch, setting.scope, preset()), None)
     if name is None or any(is_firm and i not in name.window for i, is_firm in enumerate(stretch.is_firm)):
         return None
-    if name.is_contradicted and len(name.own) >= _SEVERAL:
-        return name
-    is_telling = name.has("own_code") or (len(name.own) > _SEVERAL and not name.has("extra_code"))
-    return name if is_telling and name.score >= MARGIN else None
+    is_sure = name.has("own_code") and name.score >= MARGIN
+    if not (is_sure or len(name.own) >= _SEVERAL or (stretch.is_title and has_figure and len(name.own) > 1)):
+        return None
+    if _may_be_two(name):
+        return None
+    return _as_listed(name, key) if world.named(key) else name
+
+
+def _may_be_two(name: Name) -> bool:
+    """A function word may stand between two things: "Tern KX-2106 With Osprey T4", "Put Kettle In Tool Box"."""
+    stretch, ways, sorts = name.stretch, name.candidates[0].alignment.ways, {piece.sort for piece in name.pieces}
+    others = [i for i in name.window if not ways[i] and stretch.seeds[i].keys] if Sort.GLUE in sorts else []
+    if Sort.CODE in sorts:
+        return name.has("own_code") and any(stretch.seeds[i].owners for i in others)
+    return any(map(stretch.is_a_noun, others))
 
 
 def _is_in_capitals(words: list[Word]) -> bool:
     if not _SHORTEST <= len(words) <= _LONGEST or (words[1].text.islower() and words[2].text.islower()):
         return False
-    said = [word.text for word in words if not is_mark(word)]
-    return len(said) >= _SHORTEST and sum([not text.islower() for text in said]) >= _CAPITALS * len(said)
+    said = [word.text for word in words if word.text and not is_mark(word)]
+    return len(said) >= _SHORTEST and sum([not text[0].islower() for text in said]) >= _CAPITALS * len(said)
+
+
+def _as_listed(name: Name, key: str) -> Name | None:
+    """The title is one of the world's own names. Those who have it get its tier, as they would from the chunker."""
+    world, candidates = name.stretch.world, []
+    for candidate in name.candidates:
+        index = candidate.alignment.index
+        tiers = [world.tier(index, key, listed) for listed in world.profiles[index].names.get(key, ())]
+        candidates.append(candidate._replace(tier=min(tiers, key=TIERS.index, default=candidate.tier)))
+    is_led_by_one = candidates[0].alignment.index in world.named(key)
+    return Name(name.stretch, name.window, candidates) if is_led_by_one else None

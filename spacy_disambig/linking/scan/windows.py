@@ -81,18 +81,25 @@ def best_run(alignment: Alignment, stretch: Stretch, within: range) -> tuple[flo
 def is_listed(alignments: list[Alignment], stretch: Stretch, window: range) -> bool:
     """It is a name in full, and what is beside it is another item of a list rather than more of one title."""
     pieces, start, stop = stretch.pieces, window.start, window.stop
-    is_parted = (not start or pieces[start].after == Role.COMMA or pieces[start - 1].sort == Sort.GLUE) and (
-        stop == len(pieces) or pieces[stop].after == Role.COMMA or pieces[stop].word.lex.role == Role.AND
+    follows_word = start > 0 and pieces[start - 1].sort == Sort.GLUE
+    precedes_word = stop < len(pieces) and pieces[stop].word.lex.role == Role.AND
+    is_parted = (follows_word or not start or pieces[start].after == Role.COMMA) and (
+        precedes_word or stop == len(pieces) or pieces[stop].after == Role.COMMA
     )
     if not (is_parted and any(all(one.ways[i] or not stretch.is_firm[i] for i in window) for one in alignments)):
         return False
-    return {i in window for i in range(len(pieces)) if _is_a_noun(stretch, i)} == {True, False}
+    return follows_word or precedes_word or _has_two_items(stretch, window)
 
 
-def _is_a_noun(stretch: Stretch, i: int) -> bool:
-    """Each item of a list has one, or a model number. "Tern, Rapid Kettle, 2 L, Red" is no list."""
-    piece, world = stretch.pieces[i], stretch.world
-    if piece.sort == Sort.CODE:
-        return piece.key in stretch.seeds[i].keys
-    key = piece.word.key
-    return piece.sort != Sort.NUMBER and key in world.vocabulary.heads and key not in world.language.contrasts
+def _has_two_items(stretch: Stretch, window: range) -> bool:
+    """A title has commas too. In a list, the words inside the window and those outside it each name something."""
+    pieces = stretch.pieces
+    items = window, [i for i in range(len(pieces)) if i not in window]
+    if all(any(map(stretch.is_a_noun, item)) for item in items):
+        return True
+    # "Tern KX-2106, Osprey Toaster" is a list, and "Tern KX-2106, Rapid Kettle" is not.
+    return all(
+        any(stretch.seeds[i].owners or stretch.is_a_noun(i) for i in item)
+        and any(pieces[i].sort in (Sort.CODE, Sort.RARE) for i in item)
+        for item in items
+    )
