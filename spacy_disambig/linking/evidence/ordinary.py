@@ -85,6 +85,14 @@ def _has_rare_word(span: Span, row: Row) -> bool:
     )
 
 
+def _is_named_again(span: Span) -> bool:
+    """ "A quiet inn called the Heron"."""
+    return any(
+        any(match.whole for match in inner.table.matches) and any(row in held for row, held in inner.holds.items())
+        for inner in span.qualifiers
+    )
+
+
 @feature("", Kind.PHRASE | Kind.SCANNED, doubts=DOUBTS.keys(), levels=REASONS, reads_terms=True)
 def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | None:
     """The levels let an author weigh each sort of doubt. At the default weights, each is the network's own figure."""
@@ -97,7 +105,7 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
     if match.needs_asking and span.phrase.is_scanned and not span.phrase.clause.prose:
         return None  # it only sounds like a name, and will be asked about
     # What is plainly a name means the same in any sentence.
-    is_plain = promised >= _PLAIN and all(_has_rare_word(span, row) for row in rows)
+    is_plain = promised >= _PLAIN and (_is_named_again(span) or all(_has_rare_word(span, row) for row in rows))
     odds = max(promised, _SURE + 1) if is_plain else _log_odds(rows, span, situation, promised)
     # Only the scan is ever too shy, and not of a name that has another name or number in the place of one said.
     is_lifted = odds > promised and isinstance(match.origin, Scanned) and not match.origin.differs

@@ -15,6 +15,7 @@ from spacy_disambig.linking.reading.rivalry import observe_name, observe_rivals
 from spacy_disambig.linking.scan.scanner import MARGIN, Name, scan
 from spacy_disambig.linking.scan.starts import find_starts
 from spacy_disambig.linking.scan.stretches import find_stretches
+from spacy_disambig.linking.scan.titles import read_title
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.situation import Wording
 from spacy_disambig.linking.span import Span
@@ -144,11 +145,15 @@ def _narrows(name: Name, span: Span) -> bool:
 
 
 def _covers(span: Span, name: Name) -> bool:
-    return span.is_named_outright and span.start <= name.start and name.end <= span.end
+    is_named = span.is_named_outright or (bool(span.table) and span.is_person)
+    return is_named and span.start <= name.start and name.end <= span.end
 
 
 def propose_names(chunked: Chunked, setting: Setting, read: Reader) -> Iterator[tuple[Name, float]]:
     """Those that may well be the better reading, each with the number of words that it is expected to explain."""
+    if title := read_title(chunked, setting):
+        yield title, len(title.own)
+        return
     score = bundled_network("reading").score
     for name, _, observations in find_rivals(chunked, setting, read):
         chance = (
