@@ -170,9 +170,7 @@ class Corrupter:
         for entity in rng.choices(entities, k=count) if entities else ():
             title = entity.get("display") or entity.get("name") or ""
             words = self.shortened(split_title(title)) if title and rng.random() < 0.6 else split_title(title)
-            # "The trusty lamp" may as well be the one that is left.
-            plain = [word for word in words if lexeme(word, self.world.language).tags[:1] != Pos.ADJECTIVE]
-            if len(self.keys_in(words)) > 1 and not self.meant_by(words if title[:1].isupper() else plain):
+            if len(self.keys_in(words)) > 1 and not self.meant_by(words):
                 name = title if words == split_title(title) else " ".join(words)
                 frames = PERSON_FRAMES if entity.get("pronoun") in ("he", "she") else THING_FRAMES
                 yield rng.choice(frames).format(name.lower() if rng.random() < 0.5 else name)

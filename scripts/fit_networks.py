@@ -89,9 +89,7 @@ def _is_better(rival: Rival, turn: Json, labelled: LabelledSet, world: World) ->
         is_poor = name.score < 0 and not name.has("all_explained")
         is_refused = name.is_contradicted or (is_poor and (bool(tables) or not name.is_plain))
         is_better = is_refused and not name.has("words_dropped")
-        if is_better and any(span.is_missing for span in rival.spans):
-            return name.is_contradicted, EITHER_WILL_DO
-        return is_better, 1
+        return is_better, EITHER_WILL_DO if is_better and any(span.is_missing for span in rival.spans) else 1
     if not any(leaders & rows for rows in meant):
         is_ignored = any(world.entities[row].type in labelled.ignored_types for row in leaders)
         return (False, 1) if is_placed or not (is_ignored or (labels and not labelled.is_exhaustive)) else None

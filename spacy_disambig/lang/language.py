@@ -122,6 +122,7 @@ class Language:
         spellings = data["spellings"]
         self.symbols = {symbol: spellings[name] for symbol, name in (("#", "hash"), ("+", "plus")) if spellings[name]}
         self.goes_by_sound: bool = spellings["by_sound"]
+        self.versus = frozenset(_words(spellings["versus"]))
         self.spoken_zero = frozenset(_words(spellings["zero"]))
         self.spelling_variants: list[list[str]] = spellings["variants"]
         self.person_types = frozenset(_words(data["types"]["person"]))

@@ -133,7 +133,7 @@ def _read(
         return key, form, Sort.NUMBER, ""
     if (amount := _AMOUNT.fullmatch(form)) and (not amount[2] or unit_of(amount[2], language)):
         return f"{float(amount[1]):g}", form.replace(".", ""), Sort.NUMBER, unit_of(amount[2], language)
-    if role:
+    if role or form in language.versus:
         return form, "0" if form in language.spoken_zero else form, Sort.GLUE, ""
     if any(map(str.isdigit, form)):
         return form.replace(".", ""), form.replace(".", ""), Sort.CODE, ""
