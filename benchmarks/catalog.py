@@ -55,16 +55,16 @@ def _is_right(links: Set[str], gold: Set[str]) -> bool:
 
 def measure(size: int = 1_000_000, small: int = SMALL, titles: int = _TITLES) -> list[Row]:
     """The same titles, in a small generated catalog and in a large one that holds it."""
-    rows, results = [], []
-    with TemporaryDirectory() as folder:
-        _warm_up(Path(folder))
-        log = write_log(Path(folder, "titles.jsonl"), turns := make_titles(small, titles, _SEED))
-        for products in (small, size):
-            world = write_entities(Path(folder, "catalog.json"), catalog_of(make_products(products, _SEED)))
-            ours, its_rows = _compare(world, log, turns)
-            results.append(ours)
-            rows += its_rows
-    few, many = results
+    turns = make_titles(small, titles, _SEED)
+    gold = _gold_of(turns)
+    with TemporaryDirectory() as name:
+        folder = Path(name)
+        _warm_up(folder)
+        log = write_log(folder / "titles.jsonl", turns)
+        lesser = write_entities(folder / "small.json", catalog_of(make_products(small, _SEED)))
+        greater = write_entities(folder / "large.json", catalog_of(make_products(size, _SEED)))
+        many, few = _link(greater, log, gold), _link(lesser, log, gold)  # so that no long build lies between them
+        rows = _with_rivals(few, lesser, turns) + _with_rivals(many, greater, turns)
     growth, loss, against = many.query / few.query, few.accuracy - many.accuracy, f"{size:,} against {small:,}"
     return [
         *rows,
@@ -78,7 +78,7 @@ def measure_log(world: Path, log: Path) -> list[Row]:
     turns = _read_titles(log)
     with TemporaryDirectory() as folder:
         _warm_up(Path(folder))
-    return _compare(world, log, turns)[1]
+    return _with_rivals(_link(world, log, _gold_of(turns)), world, turns)
 
 
 def _warm_up(folder: Path) -> None:
@@ -87,18 +87,20 @@ def _warm_up(folder: Path) -> None:
     _link(world, write_log(folder / "other.jsonl", make_titles(200, 200, _SEED + 1)), [])
 
 
-def _compare(world: Path, log: Path, turns: Sequence[Json]) -> tuple[Result, list[Row]]:
-    gold = [{key for label in turn["gold"] for key in label.get("entities", ())} for turn in turns]
-    ours = _link(world, log, gold)
+def _gold_of(turns: Sequence[Json]) -> list[set[str]]:
+    return [{key for label in turn["gold"] for key in label.get("entities", ())} for turn in turns]
+
+
+def _with_rivals(ours: Result, world: Path, turns: Sequence[Json]) -> list[Row]:
     entities = json.loads(world.read_text(encoding="utf-8-sig"))
     entities = entities.get("entities", entities)
     sample = turns[: max(_FUZZY_COMPARISONS // len(entities), _FEWEST_FUZZY)]
     results = {
         "spacy_disambig": ours,
-        "character TF-IDF": _search(searchers.tfidf, entities, turns, gold),
-        "rapidfuzz": _search(searchers.fuzzy, entities, sample, gold),
+        "character TF-IDF": _search(searchers.tfidf, entities, turns, ours.gold),
+        "rapidfuzz": _search(searchers.fuzzy, entities, sample, ours.gold),
     }
-    return ours, [
+    return [
         Row(
             f"{len(result.links):,} titles among {len(entities):,}: {name}, built in {result.build:.1f} s",
             f"{result.accuracy:.3f} right, {result.wrong:.1%} of links wrong, {result.query * 1000:.2f} ms",

@@ -178,7 +178,8 @@ class Name:
 
         That matters only where it would be linked.
         """
-        opens_otherwise = self.stretch.is_title and not candidate.alignment.ways[self.window.start]
+        is_a_shops = self.stretch.is_title and self.stretch.has_figure
+        opens_otherwise = is_a_shops and not candidate.alignment.ways[self.window.start]
         return opens_otherwise and candidate.score > 0 and features.isdisjoint(("code_said", "rare_said"))
 
     def _match(self, candidate: Candidate) -> Match:
@@ -186,7 +187,8 @@ class Name:
         is_exact = "all_explained" in features and features.isdisjoint(_SHORT_OF_EXACT)
         contradictions = _CONTRADICTIONS
         if self.stretch.is_title:  # shops differ in such details, so they decide only where no model number does
-            contradictions = () if "code_said" in features else ("other_amount", "other_value")
+            is_by_details = self.stretch.has_figure and "code_said" not in features
+            contradictions = ("other_amount", "other_value") if is_by_details else ()
         contradicting = (term.details[0][:1] for term in candidate.terms if term.feature in contradictions)
         return Match(
             candidate.tier,

@@ -108,7 +108,7 @@ def _ids(piece: Piece, world: World) -> list[int]:
 
 def _seed(exact: Iterable[str], inexact: Iterable[str], world: World, ids: Sequence[int] = ()) -> Seed:
     found, most = [*map(str, ids)], 0
-    rare, common = [Posting(1.0, np.array(ids, np.int32))] if ids else [], []
+    rare, common = [Posting(1.0, np.array(ids, np.int32))] if ids else [], list[Posting]()
     for share, keys in ((1.0, exact), (_INEXACT, dict.fromkeys(inexact))):
         for key in keys:
             if count := len(rows := rows_having(key, world)):

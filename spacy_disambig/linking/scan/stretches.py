@@ -69,6 +69,11 @@ class Stretch:
         return _find_sizes(self.pieces, self.world.language.quantities)
 
     @lazy
+    def has_figure(self) -> bool:
+        """A model number or an amount, which an address or a film's name in capitals would lack."""
+        return any(map(_is_a_figure, self.pieces))
+
+    @lazy
     def runs(self) -> list[range]:
         return list(self._find_runs())
 
@@ -164,10 +169,14 @@ def looks_like_a_title(pieces: Sequence[Piece]) -> bool:
     words = [piece.word.capital for piece in pieces if piece.sort in (Sort.WORD, Sort.RARE)]
     if len(words) < _TITLE_WORDS - 1 or sum(words) < _TITLE_CAPITALS * len(words):
         return False
-    if len(words) < _TITLE_WORDS and sum([piece.sort == Sort.CODE or bool(piece.unit) for piece in pieces]) < 2:
+    if len(words) < _TITLE_WORDS and sum(map(_is_a_figure, pieces)) < 2:
         return False
     roles = {piece.word.lex.role for piece in pieces if not (piece.word.text.isupper() and piece.word.marked_as_name)}
     return roles.isdisjoint(_OF_SENTENCES)
+
+
+def _is_a_figure(piece: Piece) -> bool:
+    return piece.sort == Sort.CODE or bool(piece.unit)
 
 
 def _begins_sentence(piece: Piece, before: Piece, world: World) -> bool:

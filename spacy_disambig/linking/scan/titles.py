@@ -26,14 +26,14 @@ def read_title(chunked: Chunked, setting: Setting) -> Name | None:
     if len(stretches) != 1 or stretches[0].pieces[0].start != words[0].start:
         return None
     stretch, key = stretches[0], name_key(words)
-    has_figure = any(piece.sort == Sort.CODE or piece.unit for piece in stretch.pieces)
-    if not (has_figure or (stretch.is_title and not world.named(key))):
+    is_bare_title = stretch.is_title and all(piece.word.capital and piece.sort != Sort.GLUE for piece in stretch.pieces)
+    if not (stretch.has_figure or (is_bare_title and not world.named(key))):
         return None
     name = next(scan(stretch, setting.scope, preset()), None)
     if name is None or any(is_firm and i not in name.window for i, is_firm in enumerate(stretch.is_firm)):
         return None
     is_sure = name.has("own_code") and name.score >= MARGIN
-    if not (is_sure or len(name.own) >= _SEVERAL or (stretch.is_title and has_figure and len(name.own) > 1)):
+    if not (is_sure or len(name.own) >= _SEVERAL or (stretch.is_title and stretch.has_figure and len(name.own) > 1)):
         return None
     if _may_be_two(name):
         return None

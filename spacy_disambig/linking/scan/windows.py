@@ -88,7 +88,7 @@ def is_listed(alignments: list[Alignment], stretch: Stretch, window: range) -> b
     )
     if not (is_parted and any(all(one.ways[i] or not stretch.is_firm[i] for i in window) for one in alignments)):
         return False
-    return follows_word or precedes_word or _has_two_items(stretch, window)
+    return follows_word or precedes_word or not stretch.has_figure or _has_two_items(stretch, window)
 
 
 def _has_two_items(stretch: Stretch, window: range) -> bool:
