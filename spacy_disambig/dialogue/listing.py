@@ -2,10 +2,12 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import replace
+from itertools import islice
 
 import numpy as np
 
 from spacy_disambig.types import Mention, Option
+from spacy_disambig.world.block import as_array
 from spacy_disambig.world.world import World
 
 Split = dict[str, list[int]]  # a label -> the rows that it covers
@@ -24,12 +26,13 @@ def shortened(mention: Mention) -> Mention:
         return mention
     options = tuple(Option(option.label, option.entities[:MOST_LISTED]) for option in mention.options)
     listed = {*mention.entities[:MOST_LISTED], *(entity for option in options for entity in option.entities)}
-    return replace(mention, entities=tuple(filter(listed.__contains__, mention.entities)), options=options)
+    entities = tuple(islice(filter(listed.__contains__, mention.entities), len(listed)))
+    return replace(mention, entities=entities, options=options)
 
 
 def first_lookalikes(rows: Sequence[int], count: int, world: World) -> tuple[list[list[int]], int]:
     """The first so many groups that no words tell apart, and how many such groups there are."""
-    members = np.array(rows)
+    members = as_array(rows)
     looks = world.blocks.appearances(members)
     groups: list[list[int]] = []
     is_left = np.ones(len(rows), bool)
@@ -46,7 +49,7 @@ def splits_of_many(
 ) -> dict[str, Split]:
     """As `split(rows)`, by trying one member in each place, and one of each kind. It gives up on too many of them."""
     hopeful = [aspect for aspect, found in split(rows[:: len(rows) // _FIRST_TRIED]).items() if len(found) > 1]
-    members, columns, splits = np.array(rows if hopeful else ()), world.index.columns, {}
+    members, columns, splits = as_array(rows if hopeful else ()), world.index.columns, {}
     for by_holder in {aspect.startswith("holder") for aspect in hopeful}:
         sorts = (
             columns["location"][members] * (len(world.ids) + 1) + columns["part_of"][members]
