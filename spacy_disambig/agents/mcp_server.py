@@ -22,11 +22,12 @@ _INSTRUCTIONS = (
 )
 _RESOLVE = """Find the entities that the user's words refer to. Pass their words as they said them.
 Then go by `status`:
-- resolved: use the ids in `references`.
+- resolved: use the ids in `references`. Where one is `negated`, the user said not to do its `verb`.
 - ambiguous: do not guess, and do not act yet. Put `question` to the user, then call resolve with their reply as \
 `text` and the same `conversation`. Repeat until it is resolved.
 - not_found: nothing fits the phrases in `not_found`. Tell the user, or try search and ask them to confirm a result.
 - no_references: the words name nothing here.
+The parts of a SQL statement in `not_checked` were left as typed: confirm them before you run it.
 Keep passing `conversation`, so that "it" and "the other one" are understood."""
 _SEARCH = """List the entities whose names are most like a name or part of one, however it is spelt, the best first. \
 A result is only a candidate: ask the user before you act on one. For the user's own words, use resolve."""

@@ -2,26 +2,46 @@
 
 import json
 import secrets
-from collections import OrderedDict
 from collections.abc import Sequence
+from dataclasses import dataclass, field
 from threading import Lock
 
 from spacy.language import Language
 from spacy.tokens import Doc
 
+from spacy_disambig.dialogue.state import PAGE_SIZE
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.prompts.plain import plain_text
-from spacy_disambig.types import Json, Mention, Option
+from spacy_disambig.service.recent import Recent
+from spacy_disambig.types import Command, Json, Mention, Option
 from spacy_disambig.world.world import World
 
 LONGEST_TEXT = 2000  # characters of a request
 MOST_RESULTS = 25
 _MOST_CONVERSATIONS = 1000
+_MOST_REQUESTS = 10  # of one conversation, that a reply or a correction may yet complete
 _MOST_LISTED = 10
 _LONGEST_NAME = 120
 _LONGEST_FIELD, _LONGEST_RECORD = 1000, 6000  # characters of JSON
+
+
+@dataclass(slots=True)
+class _Conversation:
+    """`unlinked` has the phrases that fitted nothing, by their turn's text. A completed request does not list them."""
+
+    dialogue: Dialogue
+    unlinked: Recent[str, list[str]] = field(default_factory=lambda: Recent(_MOST_REQUESTS))
+
+    def take_turn(self, text: str, speaker: str | None, context: Json) -> tuple[Doc, list[str]]:
+        """Returns the Doc, and the phrases that fit nothing in it or in the request that it completes."""
+        doc = self.dialogue(text, speaker, **context)
+        own, request = [phrase.text for phrase in doc._.unlinked], doc._.completed_request
+        earlier = self.unlinked.get(request.text) if request and request.text != doc.text else None
+        if own and doc._.mentions:
+            self.unlinked.keep(doc.text, own)
+        return doc, [*(earlier or ()), *own]
 
 
 class Tools:
@@ -29,30 +49,27 @@ class Tools:
 
     def __init__(self, nlp: Language) -> None:
         self._nlp, self._kb = nlp, find_kb(nlp)
-        self._conversations: OrderedDict[str, Dialogue] = OrderedDict()  # the last one used is last
+        self._conversations = Recent[str, _Conversation](_MOST_CONVERSATIONS)
         self._lock = Lock()
 
     def resolve(self, text: str, conversation: str | None, speaker: str | None, context: Json) -> Json:
         with self._lock, self._kb.locked() as world:
-            chat = self._find(conversation) if conversation else Dialogue(self._nlp)
-            doc = chat(text, speaker, **context)
+            chat = self._find(conversation) if conversation else _Conversation(Dialogue(self._nlp))
+            doc, unlinked = chat.take_turn(text, speaker, context)
             conversation = conversation or secrets.token_hex(4)
-            self._conversations[conversation] = chat
-            self._conversations.move_to_end(conversation)
-            if len(self._conversations) > _MOST_CONVERSATIONS:
-                self._conversations.popitem(last=False)
-            return _describe_turn(doc, world) | {"conversation": conversation}
+            self._conversations.keep(conversation, chat)
+            return _describe_turn(doc, unlinked, world) | {"conversation": conversation}
 
-    def _find(self, conversation: str) -> Dialogue:
-        if conversation not in self._conversations:
+    def _find(self, conversation: str) -> _Conversation:
+        if (found := self._conversations.get(conversation)) is None:
             raise DisambigError(
                 "conversation: there is none with this id, or it has expired. Send the whole request again without one."
             )
-        return self._conversations[conversation]
+        return found
 
     def search(self, query: str, limit: int, kind: str | None) -> Json:
         with self._kb.locked() as world:
-            found = self._kb.search(query, limit, kind)
+            found = self._kb.search(query, k=limit, type=kind)
             return {"results": [_summary(one.id, world) | {"probability": round(one.probability, 2)} for one in found]}
 
     def get_entity(self, entity_id: str) -> Json:
@@ -71,24 +88,32 @@ class Tools:
             return answer | _listed("contains", inside)
 
 
-def _describe_turn(doc: Doc, world: World) -> Json:
+def _describe_turn(doc: Doc, unlinked: list[str], world: World) -> Json:
     """After a reply, the references are those of the request that it completes."""
     question, request = doc._.pending_question, doc._.completed_request
     mentions: Sequence[Mention] = (request or doc._).mentions
-    linked = [mention for mention in mentions if mention.status == "resolved"]
+    commands: Sequence[Command] = (request or doc._).commands
+    negated = {argument.mention for command in commands if command.negated for argument in command.arguments}
+    linked = [
+        _describe_mention(mention, world) | ({"negated": True} if index in negated else {})
+        for index, mention in enumerate(mentions)
+        if mention.status == "resolved"
+    ]
     unclear = [mention.text for mention in mentions if mention.status == "ambiguous"]
-    missing = [mention.text for mention in mentions if mention.status == "unknown"]
-    missing += (phrase.text for phrase in doc._.unlinked)
+    missing = [mention.text for mention in mentions if mention.status == "unknown"] + unlinked
     if question or unclear:
         status = "ambiguous"
     else:
         status = "not_found" if missing else "resolved" if linked else "no_references"
     answer: Json = {"status": status}
-    answer |= _listed("references", [_describe_mention(mention, world) for mention in linked], MOST_RESULTS)
+    answer |= _listed("references", linked, MOST_RESULTS)
     answer |= _listed("unclear", unclear) | _listed("not_found", missing)
     if question:
-        answer |= {"question": question.text} | _listed("options", list(map(_describe_option, question.options)))
-    return answer | ({"request": request.filled} if request else {})
+        options = question.options[(question.page - 1) * PAGE_SIZE :]  # from the page that its text shows
+        answer |= {"question": question.text} | _listed("options", list(map(_describe_option, options)))
+    if request:
+        answer |= {"request": request.filled} | _listed("not_checked", [part.text for part in request.unread])
+    return answer
 
 
 def _describe_mention(mention: Mention, world: World) -> Json:

@@ -72,6 +72,40 @@ def test_an_agent_resolves_asks_searches_and_reads(tmp_path):
     asyncio.run(converse(tmp_path / "store.json"))
 
 
+def converse_with(nlp, *texts):
+    """Returns the last answer."""
+    resolve, answer = tools.Tools(nlp).resolve, {}
+    for text in texts:
+        answer = resolve(text, answer.get("conversation"), None, {})
+    return answer
+
+
+def test_what_the_user_forbids_is_marked(spares):
+    nlp = with_world(spares[0], STORE)
+    for texts in (
+        ["don't sell the steel kettle, sell the toaster"],
+        ["don't sell the kettle, sell the toaster", "steel"],
+    ):
+        references = converse_with(nlp, *texts)["references"]
+        assert [(one["id"], one.get("negated")) for one in references] == [("1001", True), ("toaster", None)]
+
+
+def test_a_phrase_that_fits_nothing_is_still_reported_after_the_reply(spares):
+    nlp = with_world(spares[0], STORE)
+    done = converse_with(nlp, "order the kettle and the trombone", "the glass one")
+    assert (done["status"], done["not_found"], done["references"][0]["id"]) == ("not_found", ["the trombone"], "1002")
+    assert converse_with(nlp, "order the kettle", "the trombone", "the glass one")["status"] == "resolved"
+
+
+def test_a_catalog_shows_the_page_asked_for_and_what_was_not_checked(spares):
+    world = {f"s{n}": {"type": "schema"} for n in range(12)}
+    world |= {f"s{n}.bills": {"type": "table", "display": "bills", "part_of": f"s{n}"} for n in range(12)}
+    nlp = with_world(spares[0], world)
+    page = converse_with(nlp, "select * from bills", "next page")
+    assert len(page["options"]) == 2 and all(option["label"] in page["question"] for option in page["options"])
+    assert converse_with(nlp, "select * from s1.bills; vacuum s1.bills")["not_checked"] == ["vacuum s1.bills"]
+
+
 def test_the_conversation_that_was_used_longest_ago_expires(spares, monkeypatch):
     monkeypatch.setattr(tools, "_MOST_CONVERSATIONS", 2)
     resolve = tools.Tools(with_world(spares[0], {"mug": {}})).resolve
