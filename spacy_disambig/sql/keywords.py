@@ -36,6 +36,8 @@ OPENINGS = {
     **{"select": "from", "insert": "into", "replace": "into", "update": "set"},
     **{"delete": "from", "with": "select", "merge": "using"},
 }
+# The same for what other dialects allow: `delete t where`, `insert t values`, `rename table t`.
+TERSE_OPENINGS = {"delete": "where", "insert": "values", "replace": "values", "rename": "table"}
 DEFINING = _words("create alter drop truncate")
 UNLISTED = _words("index trigger sequence")  # a catalog has none of these
 DEFINED = _words("table view materialized") | UNLISTED

@@ -70,6 +70,13 @@ def is_sql(tokens: Tokens) -> bool:
     return bool(words) and words[0] in keywords.OPENINGS and keywords.OPENINGS[words[0]] in words
 
 
+def is_terse_sql(tokens: Tokens) -> bool:
+    """A write with no FROM or INTO. It may be plain words too, so it is read as those are."""
+    words = [token.word for token in tokens]
+    is_opened = bool(words) and keywords.TERSE_OPENINGS.get(words[0]) in words
+    return is_opened and not any(token.lex.role == Role.DEFINITE for token in tokens)
+
+
 class _Walker:
     def __init__(self, tokens: Tokens) -> None:
         self.tokens = tokens

@@ -26,17 +26,31 @@ def hold_to_sql_rules(statement: Statement, world: World) -> None:
     is_script = any(token.word == ";" for token in statement.tokens[:-1])
     statement.is_kept, statement.is_spelt_exactly = bool(lookup.dialect.name) or is_script, True
     for naming in statement.namings:
-        rows = [row for row, level in naming.matches.items() if level <= Level.SPELLING]
+        rows = _spelt_exactly(naming)
         if tables := catalog.of_kind(rows, *RELATIONS) if naming.place.expects == "table" else []:
             rows = [row for row in tables if lookup.ends_in(naming.parts, row)]
             if lookup.dialect.search_path is not None and not naming.is_qualified:
                 rows = (lookup.on_path(rows) or [])[:1]
-        if naming.matches and not rows:
-            naming.suggestions = naming.rows
-        naming.matches = {row: naming.matches[row] for row in rows}
+        _keep_or_suggest(naming, rows)
     if lookup.dialect.name:  # any other word may be a keyword that the reader lacks
         namings = statement.namings
         statement.namings = [n for n in namings if n.matches or n.suggestions or n.place.expects == "table"]
+
+
+def require_exact_spelling(statement: Statement) -> None:
+    """A plural or a part of a name becomes a suggestion."""
+    for naming in statement.namings:
+        _keep_or_suggest(naming, _spelt_exactly(naming))
+
+
+def _spelt_exactly(naming: Naming) -> list[int]:
+    return [row for row, level in naming.matches.items() if level <= Level.SPELLING]
+
+
+def _keep_or_suggest(naming: Naming, rows: list[int]) -> None:
+    if naming.matches and not rows:
+        naming.suggestions = naming.rows
+    naming.matches = {row: naming.matches[row] for row in rows}
 
 
 def note_strangers(statement: Statement, kept: Sequence[Span], world: World) -> None:

@@ -14,7 +14,8 @@ from spacy_disambig.linking.setting import Scope
 from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.sql.exact import read_exactly
-from spacy_disambig.sql.leftovers import hold_to_sql_rules, note_strangers
+from spacy_disambig.sql.layout import is_terse_sql
+from spacy_disambig.sql.leftovers import hold_to_sql_rules, note_strangers, require_exact_spelling
 from spacy_disambig.sql.parsing.tree import Change
 from spacy_disambig.sql.prose import read_prose
 from spacy_disambig.sql.reader import read_statement
@@ -38,6 +39,8 @@ def read_request(
         # "Select the key from the box" only looks like SQL.
         outside = [found for found in spans if found.table.any(lambda row: not row.is_in_catalog)]
         return statement, [] if statement.namings else outside
+    if is_strict and is_terse_sql(statement.tokens):
+        require_exact_spelling(statement)
     aliases = {naming.alias.text for naming in statement.namings if naming.alias}
     if not (is_strict or any(_is_formal(naming, aliases, world) for naming in statement.namings)):
         loose = read_prose(chunked.text, statement.tokens, world, scope)

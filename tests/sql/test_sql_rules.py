@@ -157,6 +157,15 @@ def test_no_policy_takes_a_plural_for_the_name(postgresql, policy):
         Dialogue(postgresql, policy=policy).resolve("drop table if exists plant")
 
 
+@pytest.mark.parametrize(
+    "text", ["delete {} where id = 3", "insert {} values (3)", "REPLACE {} (id) VALUES (3)", "rename table {} to herbs"]
+)
+def test_a_write_in_another_dialect_takes_no_plural_for_the_name(sqlite, text):
+    assert outcome(sqlite, text.format("plant")) == "?plant: plants"
+    assert '~"plants"' in outcome(sqlite, text.format("plant") + " >> yes")
+    assert '~"plants"' in outcome(sqlite, text.format("plants"))
+
+
 def test_a_schema_that_was_not_imported_may_hide_a_table(farm, spares):
     world = farm | {"sql": farm["sql"] | {"search_path": ["farm.loft", "farm.public"]}}
     spares[0].get_pipe("disambig_matcher").initialize(world=world)
