@@ -28,6 +28,7 @@ def format_readable(result: Result) -> str:
     lines += (describe_command(Command.from_dict(one), fields["text"], mentions, "    ") for one in result.commands)
     if result.completed_request:
         lines.append(f"    understood: {result.completed_request['filled']}")
+        lines += (f'    not checked: "{part["text"]}"' for part in result.completed_request.get("unread", ()))
     if result.pending_question:
         first, *rest = result.pending_question["text"].split("\n")
         lines += [f"    asks: {first}", *(f"          {line}" for line in rest)]

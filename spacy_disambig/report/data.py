@@ -9,6 +9,7 @@ from typing import Any
 
 from spacy_disambig.batch.jsonl import is_ours
 from spacy_disambig.batch.log import Line, dialogue_of, read_turn
+from spacy_disambig.batch.paths import look_up
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.report.entities import pack_entities
 from spacy_disambig.report.given import as_members, pack_given
@@ -115,6 +116,8 @@ class ReportData:
         for name, key, part in (("understood", "completed_request", "filled"), ("asks", "pending_question", "text")):
             if isinstance(fields.get(key), dict) and fields[key].get(part):
                 notes[name] = str(fields[key][part])
+        if isinstance(unread := look_up(fields, "completed_request.unread"), list) and unread:
+            notes["unchecked"] = "; ".join(str(part.get("text")) for part in unread if isinstance(part, dict))
         if isinstance(context := fields.get("context"), dict) and context:
             notes["context"] = "; ".join(f"{key}: {_short(value)}" for key, value in context.items())
         return notes

@@ -146,6 +146,7 @@ class CompletedRequest(BaseModel):
     filled: str
     mentions: list[Mention]
     commands: list[Command]
+    unread: list[Unlinked] = Field([], description="The parts of a statement about a catalog that were not checked.")
 
 
 class AnnotatedTurn(_Open):

@@ -22,7 +22,7 @@ class Recounter:
         """Change a turn's results, or a request's, in place."""
         place = self._places_in(text)
         arguments = [argument for command in record["commands"] for argument in command["arguments"]]
-        spans = [*record["mentions"], *record.get("unlinked", ()), *arguments]
+        spans = [*record["mentions"], *record.get("unlinked", ()), *record.get("unread", ()), *arguments]
         for span in spans:
             spans += span.get("qualifiers", ())
             _move(span, place)

@@ -133,11 +133,7 @@ def read_state(record: Json | None) -> State:
             raise Refusal("state", f'"{name}" has more than {MOST_REMEMBERED:,} entries.', "too_large")
     check_context(record.get("context"), "state.context")
     try:
-        state = State.from_dict(record)
+        return State.from_dict(record)
     except DisambigError as error:
         advice = "Send it back as it was given to you."
         raise Refusal("state", str(error).replace("Pass what Dialogue.to_dict() returned.", advice)) from None
-    slots = (slot for exchange in state.exchanges.values() for slot in exchange.slots)
-    if not all(option.entities for slot in slots for option in (*slot.mention.options, *slot.offered)):
-        raise Refusal("state", "The dialogue state is damaged: an option has no entities.")
-    return state

@@ -94,6 +94,15 @@ def test_without_an_output_the_result_is_shown_and_text_stays_text(cli, tmp_path
     assert status == 0 and "ann: take the rope\n    [the rope] -> rope" in printed and "\x1b" not in printed
 
 
+def test_what_was_not_checked_is_shown(cli, tmp_path):
+    world = {"crates": {"type": "table"}, "size": {"type": "column", "part_of": "crates"}}
+    (tmp_path / "world.json").write_text(json.dumps(world))
+    (tmp_path / "log").write_text('{"text": "select * from crates; vacuum crates"}')
+    assert 'not checked: "vacuum crates"' in cli("annotate", "world.json", "log")[1]
+    cli("annotate", "world.json", "log", "-o", "out.jsonl")
+    assert '"unchecked":"vacuum crates"' in cli("report", "out.jsonl", "-o", "-")[1]
+
+
 @pytest.mark.parametrize(
     ("args", "message"),
     [

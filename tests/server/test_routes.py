@@ -1,12 +1,14 @@
 """Each route, as a game would call it."""
 
 import json
+from dataclasses import fields
 
 import pytest
 from conftest import TOWN, TOWN_LOG, load_model, read_jsonl
 from serving import STATION, links, serving, turn
 
-from spacy_disambig import build
+from spacy_disambig import Answer, Belief, build
+from spacy_disambig.types import Argument, Candidate, Command, Mention, Option, Question, Replaced, Request, Unlinked
 
 
 @pytest.fixture
@@ -54,6 +56,32 @@ def test_every_offset_is_in_the_unit_asked_for(client, unit, encoding, width):
     assert cut(first, answer["mentions"][0]["replaces"]) == "the red keycard"
     request = answer["completed_request"]
     assert cut(first, request["mentions"][0]) == cut(first, request["commands"][0]["arguments"][0]) == "the red keycard"
+
+
+def test_what_was_not_checked_has_its_offsets_in_that_unit_too():
+    with serving(world={"crates": {"type": "table"}, "size": {"type": "column", "part_of": "crates"}}) as client:
+        text = "select '🚀' from crates; vacuum crates"
+        (unread,) = turn(client, text, offsets="utf16")["completed_request"]["unread"]
+        assert (unread["start"], unread["text"]) == (text.index("vacuum") + 1, "vacuum crates")
+
+
+def test_the_document_has_every_field_of_a_result(client):
+    described = client.get("/openapi.json").json()["components"]["schemas"]
+    for result in (
+        Answer,
+        Argument,
+        Belief,
+        Candidate,
+        Command,
+        Mention,
+        Option,
+        Question,
+        Replaced,
+        Request,
+        Unlinked,
+    ):
+        schema = described["CompletedRequest" if result is Request else result.__name__]
+        assert {field.name for field in fields(result)} <= schema["properties"].keys(), result
 
 
 def test_half_an_emoji_keeps_its_place(client):
