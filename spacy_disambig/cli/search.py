@@ -25,7 +25,7 @@ def search(
     Example: spacy-disambig search corpus/town/world.json "heron hound" -k 3
     """
     kb = find_kb(PipelineOptions(lang=lang).load(world))
-    found = kb.search(" ".join(text), most, kind)
+    found = kb.search(" ".join(text), k=most, type=kind)
     for candidate in found:
         line = f"{candidate.probability:.2f}  {candidate.id}  {kb.world.label_of(candidate.id)}"
         typer.echo(json.dumps(candidate.to_dict()) if as_json else printable(line))

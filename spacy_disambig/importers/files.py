@@ -40,7 +40,7 @@ class _EveryField:
         return True
 
 
-def convert_file(path: str | Path, columns: Mapping[str, str | Sequence[str]] | None = None) -> Json:
+def convert_file(path: str | Path, *, columns: Mapping[str, str | Sequence[str]] | None = None) -> Json:
     """A world for `build`, from a file or folder that `spacy-disambig import` takes.
 
     That is spaCy ruler patterns, a SillyTavern lorebook, Rasa's training data, an Alexa model, a dbt schema, or a world

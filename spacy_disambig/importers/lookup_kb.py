@@ -12,7 +12,7 @@ from spacy_disambig.types import Json
 
 
 def convert_kb(
-    kb: InMemoryLookupKB, names: Mapping[str, str] | None = None, descriptions: Mapping[str, str] | None = None
+    kb: InMemoryLookupKB, *, names: Mapping[str, str] | None = None, descriptions: Mapping[str, str] | None = None
 ) -> Json:
     """A world with the entities and aliases of an `InMemoryLookupKB`, for `build`.
 

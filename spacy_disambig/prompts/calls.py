@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, Literal
 from uuid import UUID
 
 from spacy_disambig.dialogue.context import make_setting
@@ -28,7 +28,7 @@ class Doubt:
 
     field: str
     text: str
-    status: str
+    status: Literal["ambiguous", "unknown"]
     entities: tuple[str, ...] = ()
     question: str | None = None
 

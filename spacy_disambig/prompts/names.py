@@ -120,7 +120,7 @@ class Names:
             return self._rewriter(replace, language)(reply)
 
     def resolve_call(
-        self, arguments: Any, references: str | Iterable[str], speaker: str | None = None, **context: Any
+        self, arguments: Any, references: str | Iterable[str], *, speaker: str | None = None, **context: Any
     ) -> ToolCall:
         """Put ids for the values of the keys in `references`, at any depth of a tool call, and leave all else alone.
 

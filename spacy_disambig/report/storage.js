@@ -1,7 +1,7 @@
 // Keeps the labels in the browser. All files on a disk may share one store, so each key has the report's digest in it.
 // Each turn has a key of its own, so that two tabs don't undo each other's work.
 
-const STORE_PREFIX = `spacy-disambig/${data.id}/`;
+const STORE_PREFIX = `spacy-disambig/v1/${data.id}/`; // labels of another shape need another version
 const unsaved = new Set(); // turns whose labels the browser would not keep
 
 function isSound(label, turn) {

@@ -28,7 +28,7 @@ def list_entities(kb: WorldKB, holder: str | None, nested: bool, offset: int, li
         if holder is not None and holder not in world.rows and not world.holds_things(holder):
             problem = f'no entity or place "{holder}". {did_you_mean(holder, world.rows)}'
             raise Refusal("in", problem.strip(), "not_found")
-        inside = None if holder is None else kb.contents(holder, nested)
+        inside = None if holder is None else kb.contents(holder, nested=nested)
         total = len(world.rows if inside is None else inside)
         ids = islice(islice(world.in_order() if inside is None else inside, min(offset, total), None), limit)
         return {"entities": [{"id": key, "record": kb.get(key)} for key in ids], "total": total}
@@ -37,7 +37,7 @@ def list_entities(kb: WorldKB, holder: str | None, nested: bool, offset: int, li
 def search(kb: WorldKB, text: str, most: int, kind: str | None) -> Json:
     check_text(text, "q")
     with kb.locked() as world:
-        found = kb.search(text, most, kind)
+        found = kb.search(text, k=most, type=kind)
         return {"candidates": [one.to_dict() | {"name": world.label_of(one.id)} for one in found]}
 
 

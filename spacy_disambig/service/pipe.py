@@ -27,7 +27,7 @@ from spacy_disambig.service.worlds import naming_fields
 from spacy_disambig.types import Json
 
 # Each operation's keys. With any other it is refused, so that a log's own "op" can't change the world.
-_KEYS = {
+OPERATIONS = {
     "put": ("id", "record"),
     "patch": ("id", "record"),
     "delete": ("id", "record"),
@@ -77,7 +77,7 @@ class Pipe(Renderer):
         fields = line.fields or {}
         try:
             check_depth(fields)
-            check_keys(fields, ("op", "dialogue", *_KEYS[op := _read_op(fields["op"])]))
+            check_keys(fields, ("op", "dialogue", *OPERATIONS[op := _read_op(fields["op"])]))
             operation: Callable[[Line, Json, States], Json | None] = getattr(self, f"_{op}")
             return encode({"op": op, "ok": True} | (operation(line, fields, states) or {})) + b"\n", "", []
         except DisambigError as error:  # it comes out as any bad line does
@@ -143,8 +143,8 @@ def _is_operation(line: Line) -> bool:
 
 
 def _read_op(op: object) -> str:
-    if not isinstance(op, str) or op not in _KEYS:
-        advice = did_you_mean(str(op), _KEYS) or f'Use {", ".join(_KEYS)}; or give a turn its "text".'
+    if not isinstance(op, str) or op not in OPERATIONS:
+        advice = did_you_mean(str(op), OPERATIONS) or f'Use {", ".join(OPERATIONS)}; or give a turn its "text".'
         raise Refusal("op", f"{describe_value(op)} is no operation. {advice}")
     return op
 

@@ -140,6 +140,13 @@ def test_changed_inputs_and_settings_are_refused_and_lose_nothing(cli, tmp_path,
     assert "carrying on after 21 turns" in cli("annotate", *args, "--resume")[1]
 
 
+def test_progress_from_another_release_is_refused(cli, interrupted, args, monkeypatch):
+    """It holds pickles, so it is no stored format: only the code that wrote it reads it."""
+    interrupted(20, *args)
+    monkeypatch.setattr(annotate, "fingerprint_code", lambda: "another release")
+    assert "have changed: the installed spacy_disambig or spaCy" in cli("annotate", *args, "--resume")[1]
+
+
 def test_without_the_option_a_run_starts_again(cli, tmp_path, interrupted, args):
     assert "nothing to resume" in cli("annotate", *args, "--resume")[1]
     interrupted(20, *args)

@@ -300,7 +300,7 @@ def test_a_lookup_kb():
     kb.set_entities(["Q1", "Q2", "Q3"], [30, 10, 0], [[0]] * 3)
     kb.add_alias("Marlow", ["Q1", "Q2"], [0.5, 0.5])
     kb.add_alias("Ada Marlow", ["Q1"], [1.0])
-    world = convert_kb(kb, {"Q2": "Ben Marlow"}, {"Q2": "A pilot."})
+    world = convert_kb(kb, names={"Q2": "Ben Marlow"}, descriptions={"Q2": "A pilot."})
     assert world["entities"] == {
         "Q1": {"display": "Ada Marlow", "aliases": ["Marlow"], "prior": 1.5},
         "Q2": {"display": "Ben Marlow", "aliases": ["Marlow"], "description": "A pilot.", "prior": 0.5},

@@ -195,11 +195,11 @@ def test_search_answers_for_a_word_that_thousands_have():
 
 
 @pytest.mark.parametrize(
-    ("arguments", "message"), [((3,), "expected text"), (("oil", 0), "k: expected"), (("oil", 5, "oils"), '"oils"')]
+    ("arguments", "message"), [({"text": 3}, "expected text"), ({"k": 0}, "k: expected"), ({"type": "oils"}, '"oils"')]
 )
 def test_search_refuses_bad_arguments(chandlery, arguments, message):
     with pytest.raises(DisambigError, match=message):
-        Dialogue(chandlery).kb.search(*arguments)
+        Dialogue(chandlery).kb.search(**{"text": "oil"} | arguments)
 
 
 def test_the_search_command(cli, tmp_path):

@@ -52,7 +52,7 @@ def file(tmp_path):
 
 
 def entities(path, **columns):
-    return convert_file(path, columns)["entities"]
+    return convert_file(path, columns=columns)["entities"]
 
 
 def warned(function, *args):
@@ -153,9 +153,8 @@ def test_a_guess_that_fails_is_only_a_warning(file):
 
 def test_columns_can_be_named(file):
     columns = {"id": "Bin", "aliases": ["Nickname", "item code"], "attributes.hue": "Colour", "quantity": "Left"}
-    assert convert_file(
-        file("a.csv", STOCK.replace("Price", "Left").replace("1.299,00 €", "3").replace("24,90 €", "")), columns
-    )["entities"]["cellar"] == {
+    path = file("a.csv", STOCK.replace("Price", "Left").replace("1.299,00 €", "3").replace("24,90 €", ""))
+    assert convert_file(path, columns=columns)["entities"]["cellar"] == {
         "display": "Steel Kettle",
         "aliases": ["boiler", "K-1"],
         "attributes": {"hue": "red"},
@@ -184,7 +183,7 @@ def test_columns_can_be_named(file):
 )
 def test_wrong_columns(file, columns, message):
     with pytest.raises(DisambigError) as caught:
-        convert_file(file("a.csv", STOCK), columns)
+        convert_file(file("a.csv", STOCK), columns=columns)
     assert message in str(caught.value)
 
 
