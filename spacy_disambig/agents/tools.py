@@ -14,7 +14,7 @@ from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.dialogue import Dialogue
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.prompts.plain import plain_text
-from spacy_disambig.service.recent import Recent
+from spacy_disambig.service.cache import LruCache
 from spacy_disambig.types import Command, Json, Mention, Option
 from spacy_disambig.world.world import World
 
@@ -32,7 +32,7 @@ class _Conversation:
     """`unlinked` has the phrases that fitted nothing, by their turn's text. A completed request does not list them."""
 
     dialogue: Dialogue
-    unlinked: Recent[str, list[str]] = field(default_factory=lambda: Recent(_MOST_REQUESTS))
+    unlinked: LruCache[str, list[str]] = field(default_factory=lambda: LruCache(_MOST_REQUESTS))
 
     def take_turn(self, text: str, speaker: str | None, context: Json) -> tuple[Doc, list[str]]:
         """Returns the Doc, and the phrases that fit nothing in it or in the request that it completes."""
@@ -49,7 +49,7 @@ class Tools:
 
     def __init__(self, nlp: Language) -> None:
         self._nlp, self._kb = nlp, find_kb(nlp)
-        self._conversations = Recent[str, _Conversation](_MOST_CONVERSATIONS)
+        self._conversations = LruCache[str, _Conversation](_MOST_CONVERSATIONS)
         self._lock = Lock()
 
     def resolve(self, text: str, conversation: str | None, speaker: str | None, context: Json) -> Json:

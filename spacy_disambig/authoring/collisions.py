@@ -21,7 +21,11 @@ def check_sharing(probe: Probe, names: list[Listed]) -> Iterator[Finding]:
     if mention is None or len(probe.things_among([*(name.entity for name in names), *mention.entities])) < 2:
         return
     yield from _same_options(probe, names, mention)
-    faults = [*_shared_primary(probe, names), *_shadowed(probe, names, mention), *_seized(probe, names, mention)]
+    faults = [
+        *_shared_primary(probe, names),
+        *_shadowed(probe, names, mention),
+        *_takes_shared_noun(probe, names, mention),
+    ]
     yield from faults or _collision(probe, names, mention)
 
 
@@ -108,7 +112,7 @@ def _are_offered(probe: Probe, text: str, things: list[Thing]) -> bool:
     return mention is not None and all(not set(thing).isdisjoint(mention.entities) for thing in things)
 
 
-def _seized(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Finding]:
+def _takes_shared_noun(probe: Probe, names: list[Listed], mention: Mention) -> Iterator[Finding]:
     """A noun that the author declared shared is all of one entity's name: a sensor called "Light" takes "the light"."""
     winners = probe.things_among(mention.entities)
     if mention.status != "resolved" or len(winners) > 1:

@@ -27,7 +27,7 @@ from spacy_disambig.world.postings import MANY
 Item = TypeVar("Item")
 
 _LONG = 5  # content words
-_CROWD = 20  # entities that have a word
+_FREQUENT = 20  # entities that have a word
 
 
 class Listed(NamedTuple):
@@ -136,7 +136,7 @@ class Probe:
         if len(words) < _LONG or len(named := world.named(world.key_of(phrase))) != 1:
             return ()
         having = sorted(filter(None, (world.having(word.key) for word in words)), key=len)
-        if not having or len(having[-1]) <= _CROWD or len(having[0]) > MANY:
+        if not having or len(having[-1]) <= _FREQUENT or len(having[0]) > MANY:
             return ()
         rivals = (row for row in having[0] if all(row in rows for rows in having))
         ids = tuple(world.ids[row] for row in named)

@@ -19,7 +19,7 @@ class Scopes:
             for row in rows:
                 self._scopes[world.entities[row].id].add(number)
         # The outermost places and owners that have others within them: each house of a street, each database.
-        self._realms = {holders[-1] for holders in map(world.holders, world.rows.values()) if len(holders) > 1}
+        self._roots = {holders[-1] for holders in map(world.holders, world.rows.values()) if len(holders) > 1}
 
     def _scopes_of(self, ids: Iterable[str]) -> Set[int]:
         return set().union(*(self._scopes[entity_id] for entity_id in ids))
@@ -40,12 +40,12 @@ class Scopes:
         return [thing for thing in things if any(sizes[scope] > 1 for scope in self._scopes_of(thing))]
 
     def neighbours(self, things: Sequence[Thing]) -> list[Thing]:
-        """Those that share both a realm and a scope with another of them, and are not namespaced."""
-        realms: dict[Hashable, list[Thing]] = defaultdict(list)
+        """Those that share both their outermost holder and a scope with another of them, and are not namespaced."""
+        by_root: dict[Hashable, list[Thing]] = defaultdict(list)
         for thing in things:
             outermost = (self.world.holders(self.world.rows[thing[0]]) or thing[:1])[-1]
-            realms[outermost if outermost in self._realms else None].append(thing)
-        groups = (group for group in realms.values() if not self.are_namespaced(group))
+            by_root[outermost if outermost in self._roots else None].append(thing)
+        groups = (group for group in by_root.values() if not self.are_namespaced(group))
         return [thing for group in groups for thing in self.in_one_scope(group)]
 
     def are_namespaced(self, things: Sequence[Thing]) -> bool:

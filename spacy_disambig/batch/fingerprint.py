@@ -31,7 +31,7 @@ def fingerprint_model(name: str) -> str:
 
 
 def fingerprint_code() -> str:
-    """A version number does not change with each commit."""
+    """The code itself is hashed, since its version number does not change with each commit."""
     return f"{_digest(Path(__file__).parents[1])} {version('spacy')}"
 
 

@@ -30,7 +30,7 @@ def choose_file(output: Path | None, *inputs: Path) -> Path | None:
 
 
 def write_text(text: str, file: Path | None) -> None:
-    """It ends in a newline."""
+    """The text is written with a final newline."""
     write_pieces([encode_line(text.removesuffix("\n"))], file)
 
 
@@ -80,7 +80,7 @@ def hidden_beside(path: Path, ending: str) -> Path:
 
 
 def remove_scratches(path: Path) -> None:
-    """Those that killed runs have left."""
+    """Delete the partial files that killed runs have left beside this output."""
     target = path.resolve()
     for scratch in target.parent.glob(glob.escape(hidden_beside(target, "").name) + "[0-9a-f]" * 8 + ".partial"):
         with suppress(OSError):

@@ -86,7 +86,7 @@ class Processes:
             try:
                 reply, warned = pipe.recv()
             except (EOFError, OSError):
-                self._bury(pipe)
+                self._remove_dead(pipe)
                 continue
             for warning in warned:
                 if warning not in self._warned:
@@ -100,8 +100,8 @@ class Processes:
         self._send()
         return answers
 
-    def _bury(self, pipe: Connection) -> None:
-        """It is not replaced, since the usual cause is a lack of memory."""
+    def _remove_dead(self, pipe: Connection) -> None:
+        """A dead worker is not replaced, since the usual cause is a lack of memory."""
         process, task = self._processes.pop(pipe), self._busy.pop(pipe)
         pipe.close()
         process.kill()

@@ -63,11 +63,11 @@ class _Scheduler:
 
     def exchange(self, may_wait: bool) -> None:
         """Keep the workers busy."""
-        self._deal()
+        self._dispatch()
         if self._out:
             for answer in self._workers.collect(wait=may_wait and self._next_place not in self._done):
                 self._accept(answer)
-            self._deal()
+            self._dispatch()
 
     def take_finished(self) -> list[Rendered]:
         finished: list[Rendered] = []
@@ -77,7 +77,7 @@ class _Scheduler:
             self._next_place += 1
         return finished
 
-    def _deal(self) -> None:
+    def _dispatch(self) -> None:
         size = max(self._workers.size, 1)
         share = min(_TASK_WEIGHT, self._waiting_weight // size + 1)  # a short log is shared out too
         while self._free and len(self._out) < size:

@@ -39,10 +39,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (example, annotate, report, build, chat, search, check, migrate, schema, evaluate, generate, learned):
+for command in (
+    *(example, annotate, report, build, chat, search, check, migrate, schema),
+    *(evaluate, generate, learned, serve, mcp),
+):
     add_command(app, command)
-add_command(app, serve)
-add_command(app, mcp)
 add_command(app, import_database, "import", context_settings={"allow_extra_args": True})
 
 

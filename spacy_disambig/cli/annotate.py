@@ -19,20 +19,12 @@ from spacy_disambig.batch.fingerprint import Fingerprint, fingerprint_code, fing
 from spacy_disambig.batch.formats import FORMATS, Format, choose_format
 from spacy_disambig.batch.journal import open_journal
 from spacy_disambig.batch.log import Line
-from spacy_disambig.batch.output import (
-    choose_file,
-    write_pieces,
-)
+from spacy_disambig.batch.output import choose_file, write_pieces
 from spacy_disambig.batch.processes import start_processes
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.run import Chunks, Pause, Rendered, Renderer, Run, run_here
 from spacy_disambig.batch.scheduler import run_on
-from spacy_disambig.cli.options import (
-    LogArgument,
-    LogOptions,
-    PipelineOptions,
-    WorldArgument,
-)
+from spacy_disambig.cli.options import LogArgument, LogOptions, PipelineOptions, WorldArgument
 from spacy_disambig.cli.pipe import takes_operations
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.service.pipe import Pipe

@@ -8,16 +8,8 @@ import typer
 from spacy.language import Language
 
 from spacy_disambig.authoring.findings import counted
-from spacy_disambig.batch.output import (
-    naming_errors,
-    refuse_to_overwrite,
-    scratch_beside,
-)
-from spacy_disambig.cli.options import (
-    PipelineOptions,
-    WorldArgument,
-    is_saved_pipeline,
-)
+from spacy_disambig.batch.output import naming_errors, refuse_to_overwrite, scratch_beside
+from spacy_disambig.cli.options import PipelineOptions, WorldArgument, is_saved_pipeline
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.matcher import find_kb
 

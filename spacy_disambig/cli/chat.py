@@ -10,10 +10,7 @@ import typer
 
 from spacy_disambig.authoring.findings import counted
 from spacy_disambig.batch.display import printable
-from spacy_disambig.cli.options import (
-    PipelineOptions,
-    WorldArgument,
-)
+from spacy_disambig.cli.options import PipelineOptions, WorldArgument
 from spacy_disambig.cli.session import Session
 from spacy_disambig.dialogue.preferences import Preferences
 

@@ -18,12 +18,7 @@ from spacy_disambig.batch.display import printable
 from spacy_disambig.batch.output import write_pieces, write_text
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.cli.columns import with_columns
-from spacy_disambig.cli.options import (
-    LogOptions,
-    PipelineOptions,
-    WorldArgument,
-    is_saved_pipeline,
-)
+from spacy_disambig.cli.options import LogOptions, PipelineOptions, WorldArgument, is_saved_pipeline
 from spacy_disambig.errors import WorldError
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.world.reading.gathering import Places

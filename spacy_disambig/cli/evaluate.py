@@ -7,16 +7,8 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from spacy_disambig.batch.output import (
-    choose_file,
-    write_text,
-)
-from spacy_disambig.cli.options import (
-    LogArgument,
-    LogOptions,
-    PipelineOptions,
-    WorldArgument,
-)
+from spacy_disambig.batch.output import choose_file, write_text
+from spacy_disambig.cli.options import LogArgument, LogOptions, PipelineOptions, WorldArgument
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.ranker import find_ranker

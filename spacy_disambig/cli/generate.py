@@ -10,12 +10,7 @@ from typing import Annotated
 import typer
 from tqdm import tqdm
 
-from spacy_disambig.batch.output import (
-    choose_file,
-    encode_line,
-    naming_errors,
-    open_output,
-)
+from spacy_disambig.batch.output import choose_file, encode_line, naming_errors, open_output
 from spacy_disambig.cli.options import LangOption, PipelineOptions, WorldArgument
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.pipeline.matcher import find_kb

@@ -9,12 +9,8 @@ from typing import Annotated
 
 import typer
 
-from spacy_disambig.batch.output import (
-    encode_line,
-    naming_errors,
-    open_output,
-    refuse_to_overwrite,
-)
+from spacy_disambig.authoring.findings import counted
+from spacy_disambig.batch.output import encode_line, naming_errors, open_output, refuse_to_overwrite
 from spacy_disambig.cli.columns import ColumnOption
 from spacy_disambig.cli.import_file import import_file, names_a_file
 from spacy_disambig.errors import DisambigError, install_advice
@@ -87,10 +83,10 @@ def _format_world(world: Json) -> str:
     return opening + "\n" + ",\n".join(lines) + "\n}}"
 
 
-def _report(entities: Json, has_values: bool = False) -> None:
+def _report(entities: Json, has_values: bool) -> None:
     counts = Counter(entity["type"] for entity in entities.values())
     if counts.keys() <= {"database", "schema"}:
         warnings.warn("found no tables. Is this the right database?", stacklevel=1)
     kinds = ("schema", "table", "view", "column", "function", *(["value"] if has_values else []))
-    parts = (f"{counts[kind]:,} {kind}{'' if counts[kind] == 1 else 's'}" for kind in kinds)
+    parts = (counted(counts[kind], kind) for kind in kinds)
     typer.echo(f"Imported {', '.join(parts)}", err=True)

@@ -8,10 +8,7 @@ import typer
 
 from spacy_disambig.authoring.findings import counted
 from spacy_disambig.batch.display import printable
-from spacy_disambig.batch.output import (
-    choose_file,
-    write_text,
-)
+from spacy_disambig.batch.output import choose_file, write_text
 from spacy_disambig.batch.readers.files import Log
 from spacy_disambig.batch.readers.layout import Layout
 from spacy_disambig.cli.options import JoinFilesOption, LangOption, PipelineOptions

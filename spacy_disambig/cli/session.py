@@ -31,7 +31,7 @@ Give an entity by its id or its name. A setting with nothing after it is cleared
 _MOST_LISTED = 100
 
 
-class _Said(NamedTuple):
+class _LastTurn(NamedTuple):
     """Enough to take a turn again."""
 
     text: str
@@ -47,7 +47,7 @@ class Session:
         self.context: Json = {}
         self.speaker: str | None = None
         self.shows_reasons = True
-        self.last: _Said | None = None
+        self.last: _LastTurn | None = None
 
     def respond(self, line: str) -> list[str]:
         try:
@@ -56,7 +56,7 @@ class Session:
             return [str(error)]
 
     def say(self, text: str) -> Iterator[str]:
-        said = _Said(text, self.speaker, dict(self.context), self.dialogue.to_dict())
+        said = _LastTurn(text, self.speaker, dict(self.context), self.dialogue.to_dict())
         doc = self.dialogue(text, self.speaker, **self.context)
         self.last = said
         self.context.pop("recent", None)

@@ -41,7 +41,7 @@ def read_list(cell: str) -> list[Any]:
 
 
 def write_list(values: list[Any], separator: str) -> str:
-    """So that `read_list` gives them back."""
+    """Write the values so that `read_list` gives them back."""
     texts = list(map(str, values))
     plain = (separator.join(texts), " | ".join(texts))
     return next((cell for cell in plain if read_list(cell) == texts), json.dumps(texts, ensure_ascii=False))

@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from spacy_disambig.files.streams import BUFFER, FileError, mended
+from spacy_disambig.files.streams import BUFFER, FileError, redecode
 
 _SPACE = re.compile(r"[ \t\r\n\x1a\ufeff]*")
 _NEXT_PLAIN_KEY = re.compile(r'[ \r\n]*,[ \t\r\n]*"([^"\\\x00-\x1f]*)":')
@@ -111,5 +111,5 @@ class JsonCursor:
             line, rest = self._count_lines(), self._text[self._at :]
             start = self._text.rfind("\n", 0, self._at)
             self._columns_dropped = self._at - start - 1 + (start < 0) * self._columns_dropped
-            self._text, self._at, self._counted = rest + mended(more, line + rest.count("\n")), 0, 0
+            self._text, self._at, self._counted = rest + redecode(more, line + rest.count("\n")), 0, 0
         return bool(more)

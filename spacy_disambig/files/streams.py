@@ -77,7 +77,7 @@ def opening_text(stream: io.BufferedReader) -> str:
 
 @contextmanager
 def open_text(stream: io.BufferedReader, newline: str | None = None) -> Iterator[io.TextIOWrapper]:
-    """Bytes that are no UTF-8 come through escaped, for `mended`. The stream is left open."""
+    """Bytes that are no UTF-8 come through escaped, for `redecode`. The stream is left open."""
     wide = wide_encoding(stream.peek(4))
     reader = io.TextIOWrapper(stream, wide or "utf-8-sig", "strict" if wide else "surrogateescape", newline)
     try:
@@ -89,7 +89,7 @@ def open_text(stream: io.BufferedReader, newline: str | None = None) -> Iterator
             reader.detach()
 
 
-def mended(text: str, first_line: int) -> str:
+def redecode(text: str, first_line: int) -> str:
     """Read as Windows-1252 what was not UTF-8."""
     if text.isascii() or not (escaped := _UNDECODED.search(text)):
         return as_meant(text)
@@ -117,7 +117,7 @@ def text_lines(stream: io.BufferedReader) -> Iterator[str]:
             if "\0" in line:
                 raise FileError("holds a NUL character, as no text does. Remove it, or save the file as UTF-8.", number)
             # Joined files have a mark at each start, and old Windows tools end a file with Ctrl-Z.
-            yield mended(line, number).lstrip("\ufeff").rstrip("\x1a")
+            yield redecode(line, number).lstrip("\ufeff").rstrip("\x1a")
 
 
 def files_in(folder: Path) -> list[Path]:

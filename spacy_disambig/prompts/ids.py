@@ -30,7 +30,7 @@ def spellings(candidate: Id) -> list[Id]:
 
 
 def replace_chunks(text: str, replace: Callable[[str], str | None]) -> str:
-    """OpenQuestion each word, id or path whole. `replace` returns None to leave it."""
+    """Pass each whole word, id or path to `replace`, which returns None to leave it."""
 
     def replace_chunk(match: re.Match[str]) -> str:
         chunk = match[0]

@@ -8,7 +8,7 @@ from itertools import chain, islice
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, is_mark, name_key, split_words
 from spacy_disambig.prompts.ids import Id
-from spacy_disambig.prompts.ledger import Ledger, wording
+from spacy_disambig.prompts.label_index import LabelIndex, wording
 from spacy_disambig.prompts.markers import mark, notes_on, possible_notes
 from spacy_disambig.prompts.namesakes import MOST_COMPARED, Describer, rows_known_by
 from spacy_disambig.prompts.sources import Named
@@ -19,21 +19,21 @@ from spacy_disambig.world.world import World
 _LIKELY_LABELS = 3  # the description, and it with a short and a long tag
 
 
-def label_by_name(entities: Collection[Named], ledger: Ledger, language: Language) -> dict[Id, str]:
+def label_by_name(entities: Collection[Named], index: LabelIndex, language: Language) -> dict[Id, str]:
     """Without a world, namesakes are known only as they turn up, and only a tag can tell them apart."""
     uses = Counter(wording(name) for _, name in entities)
     labels = {}
     for entity_id, name in entities:
         if uses[wording(name)] > 1:
-            ledger.withhold(name)
+            index.withhold(name)
         choices = chain([name], tagged_labels(name, entity_id, language))
-        labels[entity_id] = next(label for label in choices if ledger.is_free(label, entity_id))
-        ledger.enter(labels[entity_id], entity_id)
+        labels[entity_id] = next(label for label in choices if index.is_free(label, entity_id))
+        index.enter(labels[entity_id], entity_id)
     return labels
 
 
 def label_in_world(
-    entities: Iterable[Named], ledger: Ledger, world: World, markers: Collection[str], location: str | None
+    entities: Iterable[Named], index: LabelIndex, world: World, markers: Collection[str], location: str | None
 ) -> dict[Id, str]:
     describer = Describer(world)
     labels = {}
@@ -42,10 +42,10 @@ def label_in_world(
         notes = notes_on(row, markers, location, world)
         for label in _choices(row, describer):
             marked = mark(label, notes, world.language)
-            is_free = ledger.is_free(label, entity_id) and ledger.is_free(marked, entity_id)
+            is_free = index.is_free(label, entity_id) and index.is_free(marked, entity_id)
             if is_free and not (notes and describer.is_name_of_another(marked, row)):
-                ledger.enter(label, entity_id)  # a model may leave the markers out
-                ledger.enter(marked, entity_id)
+                index.enter(label, entity_id)  # a model may leave the markers out
+                index.enter(marked, entity_id)
                 labels[entity_id] = marked
                 break
     return labels
@@ -64,9 +64,9 @@ def _choices(row: int, describer: Describer) -> Iterator[str]:
             yield label
 
 
-def present_labels(text: str, world: World) -> tuple[Ledger, Ledger]:
+def present_labels(text: str, world: World) -> tuple[LabelIndex, LabelIndex]:
     """The labels, plain and marked, that the entities which this text names would be given now."""
-    describer, plain, marked = Describer(world), Ledger(), Ledger()
+    describer, plain, marked = Describer(world), LabelIndex(), LabelIndex()
     spellings = {text, html.unescape(text)}
     for row in {row for spelling in spellings for row in _rows_named_in(spelling, world)}:
         entity_id = world.entities[row].id

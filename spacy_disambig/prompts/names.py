@@ -16,8 +16,8 @@ from spacy_disambig.pipeline.turns import Runner
 from spacy_disambig.prompts.calls import CallReader, ToolCall
 from spacy_disambig.prompts.data import Rewriter
 from spacy_disambig.prompts.ids import Id
+from spacy_disambig.prompts.label_index import LabelIndex
 from spacy_disambig.prompts.labelling import label_by_name, label_in_world, present_labels
-from spacy_disambig.prompts.ledger import Ledger
 from spacy_disambig.prompts.markers import Marker, read_markers
 from spacy_disambig.prompts.reading import Found, find_labels
 from spacy_disambig.prompts.sources import Source, kb_of, look_up
@@ -81,7 +81,7 @@ class Names:
         self._pattern = _compile(pattern)
         self._keep = _read_keys(keep, "keep")
         self._unknown: dict[str, None] = {}
-        self._ledger = Ledger()
+        self._labels = LabelIndex()
         self._lock = RLock()
 
     @property
@@ -173,10 +173,10 @@ class Names:
             copy = self._rewriter(writer.note, language)(value)
             self._report(writer.unknown)
             if world is None:
-                writer.labels = label_by_name(writer.found, self._ledger, language)
+                writer.labels = label_by_name(writer.found, self._labels, language)
             else:
                 here = self._place(location, world) if "nearby" in chosen else None
-                writer.labels = label_in_world(writer.found, self._ledger, world, chosen, here)
+                writer.labels = label_in_world(writer.found, self._labels, world, chosen, here)
             return self._rewriter(writer.write, language)(copy)
 
     def _place(self, location: Id | None, world: World) -> str | None:
@@ -201,7 +201,7 @@ class Names:
         warnings.warn(message, stacklevel=4)
 
     def _find(self, text: str, world: World | None, language: Language) -> list[Found]:
-        return list(find_labels(text, self._ledger, present_labels(text, world) if world else (), language))
+        return list(find_labels(text, self._labels, present_labels(text, world) if world else (), language))
 
 
 def _put_ids(text: str, labels: list[Found]) -> Id:

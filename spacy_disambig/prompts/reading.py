@@ -9,7 +9,7 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import lexeme
 from spacy_disambig.prompts.ids import Id
-from spacy_disambig.prompts.ledger import Ledger
+from spacy_disambig.prompts.label_index import LabelIndex
 from spacy_disambig.prompts.tokens import Key, Token, tokenise
 from spacy_disambig.world.tags import TAG
 
@@ -24,16 +24,16 @@ class Found(NamedTuple):
     id: Id
 
 
-def find_labels(text: str, written: Ledger, unwritten: Sequence[Ledger], language: Language) -> Iterator[Found]:
-    """Where two ledgers have the same label, the earlier one holds."""
+def find_labels(text: str, written: LabelIndex, unwritten: Sequence[LabelIndex], language: Language) -> Iterator[Found]:
+    """Where two indexes have the same label, the earlier one holds."""
     reply = _Reply(text, tokenise(text), language)
     i = 0
     while i < len(reply.tokens):
-        matches = ((ledger, key) for ledger in (written, *unwritten) for key in reply.labels_at(i, ledger))
-        ledger, key = max(matches, key=lambda match: len(match[1]), default=(written, ()))
+        matches = ((index, key) for index in (written, *unwritten) for key in reply.labels_at(i, index))
+        index, key = max(matches, key=lambda match: len(match[1]), default=(written, ()))
         if key:
-            label, entity_id = ledger.labels[key]
-            is_meant = len(key) > 1 or reply.is_used_as_name(i, label, was_written=ledger is written)
+            label, entity_id = index.labels[key]
+            is_meant = len(key) > 1 or reply.is_used_as_name(i, label, was_written=index is written)
             start, end = reply.tokens[i].start, reply.tokens[i + len(key) - 1].end
             is_part = reply.is_tag_at(i + len(key)) or reply.is_in_address(start, end)
             if entity_id is not None and is_meant and not is_part:
@@ -47,21 +47,21 @@ class _Reply:
     tokens: list[Token]
     language: Language
 
-    def labels_at(self, start: int, ledger: Ledger) -> Iterator[Key]:
+    def labels_at(self, start: int, index: LabelIndex) -> Iterator[Key]:
         key: Key = ()
         for i in range(start, len(self.tokens)):
-            if key in ledger.labels and self.is_next_item(i, ledger):
+            if key in index.labels and self.is_next_item(i, index):
                 return
             key += (self.tokens[i].key,)
-            if key not in ledger.beginnings:
+            if key not in index.beginnings:
                 return
-            if key in ledger.labels:
+            if key in index.labels:
                 yield key
 
-    def is_next_item(self, i: int, ledger: Ledger) -> bool:
+    def is_next_item(self, i: int, index: LabelIndex) -> bool:
         """In a list, "Mary" on one line and "Jane" on the next are not Mary Jane."""
         opens_line = "\n" in self.text[self.tokens[i - 1].end : self.tokens[i].start]
-        return opens_line and (self.tokens[i].key,) in ledger.beginnings
+        return opens_line and (self.tokens[i].key,) in index.beginnings
 
     def is_in_address(self, start: int, end: int) -> bool:
         """ "alice@inn.example" and "alice.png" name nobody."""

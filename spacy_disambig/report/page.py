@@ -18,7 +18,7 @@ def render_page(data: str) -> str:
     """Users' text reaches the page only as `data`. The page's policy lets nothing run or load but our own parts."""
     style = "\n".join(_read(f"{name}.css") for name in _STYLES)
     script = "\n".join(('"use strict";', *(_read(f"{name}.js") for name in _SCRIPTS)))
-    policy = f"default-src 'none'; style-src '{_digest(style)}'; script-src '{_digest(script)}'; img-src data:"
+    policy = f"default-src 'none'; style-src '{policy_hash(style)}'; script-src '{policy_hash(script)}'; img-src data:"
     return Template(_read("page.html")).substitute(policy=policy, style=style, script=script, data=data)
 
 
@@ -26,5 +26,6 @@ def _read(name: str) -> str:
     return files("spacy_disambig.report").joinpath(name).read_text(encoding="utf-8")
 
 
-def _digest(text: str) -> str:
+def policy_hash(text: str) -> str:
+    """How a Content-Security-Policy names an inline style or script."""
     return "sha256-" + b64encode(sha256(text.encode()).digest()).decode()

@@ -32,7 +32,7 @@ class Access:
         hosts: Iterable[str] = (),
         origins: Iterable[str] = (),
     ) -> "Access":
-        """From the command line."""
+        """Check the options of `serve`."""
         number = _as_number(address)
         is_local = number.is_loopback if number else address.lower() == "localhost"
         if token is None and not is_local:
@@ -84,7 +84,7 @@ def _read_host(host: str) -> str:
 
 
 def _read_origin(given: str) -> str:
-    """As a browser writes it."""
+    """Returns the origin as a browser sends it."""
     origin = given.lower().removesuffix("/")
     if not _ORIGIN.fullmatch(origin):
         raise DisambigError(f"--allow-origin {given}: give one origin, with no path, as in http://localhost:5173.")

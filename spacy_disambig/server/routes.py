@@ -13,7 +13,7 @@ from spacy_disambig.service.offsets import Unit
 from spacy_disambig.service.reading import LONGEST_NAME, LONGEST_TEXT, MOST_LISTED, check_keys, read_json
 from spacy_disambig.service.service import Service
 from spacy_disambig.service.store import SHARED
-from spacy_disambig.service.turns import Shape
+from spacy_disambig.service.turns import AnswerFormat
 from spacy_disambig.types import Json
 
 _MOST_FOUND = 100
@@ -81,7 +81,7 @@ def add_turns(app: FastAPI, service: Service) -> None:
         request: Request, fork: Fork = None, offsets: Offsets = "codepoints", compact: Compact = False
     ) -> Response:
         """Take a turn and keep nothing. Send the answer's `state` with the next turn."""
-        return answer(service.resolve(fork or SHARED, await _body(request), Shape(offsets, compact)))
+        return answer(service.resolve(fork or SHARED, await _body(request), AnswerFormat(offsets, compact)))
 
     @_route(app, "POST /dialogues/{id}/turns", schemas.AnnotatedTurn, schemas.Turn)
     async def take_turn(
@@ -93,25 +93,25 @@ def add_turns(app: FastAPI, service: Service) -> None:
         key: Key = None,
     ) -> Response:
         """Take a dialogue's next turn. The first turn begins the dialogue."""
-        return answer(service.take_turn(fork or SHARED, id, await _body(request), Shape(offsets, compact), key))
+        return answer(service.take_turn(fork or SHARED, id, await _body(request), AnswerFormat(offsets, compact), key))
 
-    @_route(app, "POST /ask", schemas.AnswerWithState, schemas.QueryWithState)
+    @_route(app, "POST /ask", schemas.AnswerWithState, schemas.AskRequestWithState)
     async def ask(request: Request, fork: Fork = None) -> Response:
         """Put a question to a character who believes these facts, and keep nothing."""
         return answer(service.ask(fork or SHARED, await _body(request)))
 
-    @_route(app, "POST /dialogues/{id}/ask", schemas.Answer, schemas.Query)
+    @_route(app, "POST /dialogues/{id}/ask", schemas.Answer, schemas.AskRequest)
     async def ask_in_dialogue(request: Request, id: Name, fork: Fork = None, key: Key = None) -> Response:
         """Put a question to a character, as a dialogue's next turn."""
         return answer(service.ask_in(fork or SHARED, id, await _body(request), key))
 
-    @_route(app, "GET /dialogues/{id}", schemas.State)
+    @_route(app, "GET /dialogues/{id}", schemas.DialogueState)
     async def save_dialogue(request: Request, id: Name, fork: Fork = None) -> Response:
         """Its state, for a saved game."""
         _check_query(request)
         return answer(service.save_dialogue(fork or SHARED, id))
 
-    @_route(app, "PUT /dialogues/{id}", None, schemas.State)
+    @_route(app, "PUT /dialogues/{id}", None, schemas.DialogueState)
     async def restore_dialogue(request: Request, id: Name, fork: Fork = None) -> Response:
         """Go on from a saved state."""
         service.set_dialogue(fork or SHARED, id, await _body(request))
@@ -126,7 +126,7 @@ def add_turns(app: FastAPI, service: Service) -> None:
 
 
 def add_entities(app: FastAPI, service: Service) -> None:
-    @_route(app, "GET /entities", schemas.Entities)
+    @_route(app, "GET /entities", schemas.EntityPage)
     async def list_entities(
         request: Request,
         fork: Fork = None,
@@ -139,18 +139,18 @@ def add_entities(app: FastAPI, service: Service) -> None:
         _check_query(request)
         return answer(lookups.list_entities(service.world(fork or SHARED), holder, nested, offset, limit))
 
-    @_route(app, "GET /entities/{id:path}", schemas.Record)
+    @_route(app, "GET /entities/{id:path}", schemas.EntityRecord)
     async def get_entity(request: Request, id: str, fork: Fork = None) -> Response:
         """Its fields, your own included."""
         _check_query(request)
         return answer(lookups.get_entity(service.world(fork or SHARED), id))
 
-    @_route(app, "PUT /entities/{id:path}", schemas.Record, schemas.Record)
+    @_route(app, "PUT /entities/{id:path}", schemas.EntityRecord, schemas.EntityRecord)
     async def put_entity(request: Request, id: str, fork: Fork = None, key: Key = None) -> Response:
         """Add it, or replace all its fields."""
         return answer(service.change(fork or SHARED, "put", id, await _body(request), key))
 
-    @_route(app, "PATCH /entities/{id:path}", schemas.Record, schemas.Record)
+    @_route(app, "PATCH /entities/{id:path}", schemas.EntityRecord, schemas.EntityRecord)
     async def patch_entity(request: Request, id: str, fork: Fork = None, key: Key = None) -> Response:
         """A JSON merge patch: objects merge key by key, and null removes a key."""
         return answer(service.change(fork or SHARED, "patch", id, await _body(request), key))
@@ -162,14 +162,14 @@ def add_entities(app: FastAPI, service: Service) -> None:
         service.change(fork or SHARED, "delete", id, None, key)
         return _done()
 
-    @_route(app, "POST /changes", schemas.Applied, schemas.Batch)
+    @_route(app, "POST /changes", schemas.BatchResult, schemas.Batch)
     async def apply_changes(request: Request, fork: Fork = None, key: Key = None) -> Response:
         """Make these changes in order: all of them, or none."""
         return answer(service.apply(fork or SHARED, await _body(request), key))
 
 
 def add_names(app: FastAPI, service: Service) -> None:
-    @_route(app, "GET /search", schemas.Results)
+    @_route(app, "GET /search", schemas.SearchResults)
     async def search(
         request: Request,
         q: Annotated[str, Query(max_length=LONGEST_TEXT, description="A name, or part of one, however it is spelt.")],
@@ -181,13 +181,13 @@ def add_names(app: FastAPI, service: Service) -> None:
         _check_query(request)
         return answer(lookups.search(service.world(fork or SHARED), q, k, type))
 
-    @_route(app, "POST /names", schemas.Named, schemas.Prompt)
+    @_route(app, "POST /names", schemas.NamesResponse, schemas.NamesRequest)
     async def to_names(request: Request, fork: Fork = None) -> Response:
         """Put names for the ids in a prompt."""
         fields = await _body(request)
         return answer(lookups.to_names(service.world(fork or SHARED), fields))
 
-    @_route(app, "POST /ids", schemas.Identified, schemas.Reply)
+    @_route(app, "POST /ids", schemas.IdsResponse, schemas.IdsRequest)
     async def to_ids(request: Request, fork: Fork = None) -> Response:
         """Put ids for the names in a model's reply."""
         fields = await _body(request)
@@ -195,7 +195,7 @@ def add_names(app: FastAPI, service: Service) -> None:
 
 
 def add_forks(app: FastAPI, service: Service) -> None:
-    @_route(app, "GET /forks", schemas.Forks)
+    @_route(app, "GET /forks", schemas.ForkPage)
     async def list_forks(
         request: Request,
         after: Annotated[str, Query(description="The last name of the page before.")] = "",

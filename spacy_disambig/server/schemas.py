@@ -33,7 +33,7 @@ class Health(BaseModel):
     status: Literal["ok"]
 
 
-class State(_Open):
+class DialogueState(_Open):
     """A dialogue's state. Store it and send it back whole, without reading it."""
 
     version: int
@@ -44,7 +44,7 @@ class Pending(BaseModel):
     original_query: _Text | None = None
 
 
-class Context(_Open):
+class TurnContext(_Open):
     """A key holds for later turns until it is given again, and null clears it. `recent` and `pending` last one turn."""
 
     location: str | None = None
@@ -64,11 +64,11 @@ class Turn(_Open):
 
     text: _Text
     speaker: str | None = None
-    context: Context | None = None
+    context: TurnContext | None = None
 
 
 class TurnWithState(Turn):
-    state: State | None = None
+    state: DialogueState | None = None
 
 
 class Candidate(BaseModel):
@@ -159,18 +159,18 @@ class AnnotatedTurn(_Open):
 
 
 class AnnotatedTurnWithState(AnnotatedTurn):
-    state: State
+    state: DialogueState
 
 
-class Query(_Closed):
+class AskRequest(_Closed):
     text: _Text
     beliefs: dict[str, Annotated[float, Field(ge=0, le=1)]] = Field(description="Confidences, by the ids of facts.")
     speaker: str | None = None
-    context: Context | None = None
+    context: TurnContext | None = None
 
 
-class QueryWithState(Query):
-    state: State | None = None
+class AskRequestWithState(AskRequest):
+    state: DialogueState | None = None
 
 
 class Belief(BaseModel):
@@ -191,10 +191,10 @@ class Answer(BaseModel):
 
 
 class AnswerWithState(Answer):
-    state: State
+    state: DialogueState
 
 
-class Record(_Open):
+class EntityRecord(_Open):
     """An entity's fields, as in a world file. `spacy-disambig schema` prints them all."""
 
     model_config = ConfigDict(json_schema_extra={"examples": [{"display": "brass lamp", "location": "shed"}]})
@@ -202,10 +202,10 @@ class Record(_Open):
 
 class Entity(BaseModel):
     id: str
-    record: Record
+    record: EntityRecord
 
 
-class Entities(BaseModel):
+class EntityPage(BaseModel):
     entities: list[Entity]
     total: int
 
@@ -213,26 +213,26 @@ class Entities(BaseModel):
 class Change(_Closed):
     op: Literal["put", "patch", "delete"]
     id: str
-    record: Record | None = Field(None, description="For a patch, a JSON merge patch. A delete has none.")
+    record: EntityRecord | None = Field(None, description="For a patch, a JSON merge patch. A delete has none.")
 
 
 class Batch(_Closed):
     changes: list[Change] = Field(max_length=MOST_CHANGES)
 
 
-class Applied(BaseModel):
+class BatchResult(BaseModel):
     applied: int
 
 
-class Found(Candidate):
+class SearchCandidate(Candidate):
     name: str
 
 
-class Results(BaseModel):
-    candidates: list[Found]
+class SearchResults(BaseModel):
+    candidates: list[SearchCandidate]
 
 
-class Prompt(_Closed):
+class NamesRequest(_Closed):
     value: Any = Field(description="A text, or any JSON.")
     markers: list[Marker] | None = None
     location: str | None = None
@@ -240,18 +240,18 @@ class Prompt(_Closed):
     keep: list[str] | None = None
 
 
-class Named(BaseModel):
+class NamesResponse(BaseModel):
     value: Any
     unknown_ids: list[str]
 
 
-class Reply(_Closed):
+class IdsRequest(_Closed):
     value: Any = Field(description="What the model wrote: a text, or any JSON.")
     prompt: Any = Field(None, description="The value that you sent to /v1/names for it.")
     keep: list[str] | None = None
 
 
-class Identified(BaseModel):
+class IdsResponse(BaseModel):
     value: Any
     ids: list[str]
 
@@ -262,11 +262,22 @@ class SavedFork(_Open):
     version: int
 
 
-class Forks(BaseModel):
+class ForkPage(BaseModel):
     forks: list[str]
 
 
-REQUESTS = (Turn, TurnWithState, Query, QueryWithState, State, Record, Batch, Prompt, Reply, SavedFork)
+REQUESTS = (
+    Turn,
+    TurnWithState,
+    AskRequest,
+    AskRequestWithState,
+    DialogueState,
+    EntityRecord,
+    Batch,
+    NamesRequest,
+    IdsRequest,
+    SavedFork,
+)
 
 
 def body(model: type[BaseModel], is_required: bool = True) -> Json:

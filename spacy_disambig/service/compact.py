@@ -7,7 +7,7 @@ _MOST_IN_DOUBT = 10  # ids of an ambiguous mention, or of an option. Those that 
 
 
 def compact(record: Json) -> Json:
-    """Of a turn's results, or a request's."""
+    """`record` holds the results of a turn, or of a completed request."""
     short = record | {"mentions": list(map(_mention, record["mentions"]))}
     if request := record.get("completed_request"):
         short["completed_request"] = compact(request)

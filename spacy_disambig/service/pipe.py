@@ -22,7 +22,7 @@ from spacy_disambig.service import lookups
 from spacy_disambig.service.offsets import Unit
 from spacy_disambig.service.reading import check_depth, check_keys, optional, read_batch, read_state, required
 from spacy_disambig.service.refusals import Refusal, describe
-from spacy_disambig.service.turns import Shape, Turns, encode
+from spacy_disambig.service.turns import AnswerFormat, Turns, encode
 from spacy_disambig.service.worlds import naming_fields
 from spacy_disambig.types import Json
 
@@ -47,7 +47,7 @@ OPERATIONS = {
 class Pipe(Renderer):
     def __init__(self, nlp: Language, form: Format) -> None:
         super().__init__(nlp, form)
-        self._form, self._turns, self._shape = form, Turns(nlp), Shape()
+        self._form, self._turns, self._answer_format = form, Turns(nlp), AnswerFormat()
         self._base = self._kb = find_kb(nlp)
 
     def __call__(self, lines: Sequence[Line], states: States) -> list[Rendered]:
@@ -55,7 +55,7 @@ class Pipe(Renderer):
         for is_operation, run in groupby(lines, _is_operation):
             if is_operation:
                 rendered += (self._operate(line, states) for line in run)
-            elif self._kb is self._base and self._shape == Shape():
+            elif self._kb is self._base and self._answer_format == AnswerFormat():
                 rendered += super().__call__(list(run), states)
             else:
                 rendered += (self._take(line, states) for line in run)
@@ -65,7 +65,7 @@ class Pipe(Renderer):
         dialogue = dialogue_of(line)
         state = None if dialogue is None else states.get(dialogue)
         try:
-            result, state = self._turns.take(line, state or State.start(), self._kb, self._shape)
+            result, state = self._turns.take(line, state or State.start(), self._kb, self._answer_format)
         except DisambigError as error:
             result = Result(line, error=f"{line.place}: {error}")
         else:
@@ -135,7 +135,9 @@ class Pipe(Renderer):
         if given["offsets"] not in (None, *get_args(Unit)):
             problem = f"expected one of {', '.join(get_args(Unit))}, found {describe_value(given['offsets'])}."
             raise Refusal("offsets", problem)
-        self._shape = replace(self._shape, **{key: value for key, value in given.items() if value is not None})
+        self._answer_format = replace(
+            self._answer_format, **{key: value for key, value in given.items() if value is not None}
+        )
 
 
 def _is_operation(line: Line) -> bool:

@@ -53,7 +53,7 @@ def read_json(data: bytes) -> Json:
         raise Refusal("body", f"expected an object, found {describe_value(value)}.")
     if text.count("{") + text.count("[") > DEEPEST:
         check_depth(value)
-    return whole_characters(value) if _ESCAPED_SURROGATE.search(text) else value
+    return replace_surrogates(value) if _ESCAPED_SURROGATE.search(text) else value
 
 
 def check_depth(value: Json) -> None:
@@ -69,7 +69,7 @@ def _too_deep() -> Refusal:
     return Refusal("body", f"nested more than {DEEPEST} levels deep.", "too_large")
 
 
-def whole_characters(value: Json) -> Json:
+def replace_surrogates(value: Json) -> Json:
     """JavaScript and C# cut emoji in half with ease, and no half can be stored. Offsets stay the same."""
     mended: Json = json.loads(_SURROGATE.sub("\ufffd", json.dumps(value, ensure_ascii=False)))
     return mended
@@ -124,7 +124,7 @@ def _without_nulls(change: Any) -> Any:
 
 
 def read_state(record: Json | None) -> State:
-    """With none, the dialogue starts."""
+    """With no record, a new dialogue starts."""
     if record is None:
         return State.start()
     history = record.get("history")

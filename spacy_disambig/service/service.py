@@ -16,11 +16,11 @@ from spacy_disambig.dialogue.state import State
 from spacy_disambig.pipeline.kb import WorldKB
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.service import lookups
+from spacy_disambig.service.cache import LruCache
 from spacy_disambig.service.reading import check_keys, optional, read_batch, read_state
-from spacy_disambig.service.recent import Recent
 from spacy_disambig.service.refusals import Refusal
 from spacy_disambig.service.store import Reply, Store
-from spacy_disambig.service.turns import Shape, Turns, encode, line_from, warnings_about
+from spacy_disambig.service.turns import AnswerFormat, Turns, encode, line_from, warnings_about
 from spacy_disambig.service.worlds import Worlds, naming_fields, no_fork
 from spacy_disambig.types import Json
 
@@ -30,7 +30,7 @@ _WORLD = ""  # in place of a dialogue, for the keys of changes
 _Step = Callable[[State, WorldKB], tuple[bytes, State]]
 
 
-class _Once:
+class _IdempotentRequest:
     """A request that takes effect once for its key. `earlier` is the answer, if it has done so already."""
 
     def __init__(self, store: Store, fork: str, dialogue: str, key: str | None, request: object) -> None:
@@ -56,29 +56,33 @@ class Service:
         self._store = store
         self._turns = Turns(nlp)
         self._worlds = Worlds(find_kb(nlp), store)
-        self._states = Recent[tuple[str, str], State](_MOST_IN_MEMORY)
+        self._states = LruCache[tuple[str, str], State](_MOST_IN_MEMORY)
         self._lock = RLock()
 
     def world(self, fork: str) -> WorldKB:
-        """To read."""
+        """The world is only for reading. Changes go through `apply`, which stores them."""
         with self._lock:
             return self._worlds.get(fork)
 
-    def resolve(self, fork: str, fields: Json, shape: Shape) -> bytes:
-        return self._pass_through(fork, fields, lambda state, kb: self._take(fields, state, kb, shape))
+    def resolve(self, fork: str, fields: Json, answer_format: AnswerFormat) -> bytes:
+        return self._pass_through(fork, fields, lambda state, kb: self._take(fields, state, kb, answer_format))
 
     def ask(self, fork: str, fields: Json) -> bytes:
         return self._pass_through(fork, fields, lambda state, kb: self._ask(fields, state, kb))
 
-    def take_turn(self, fork: str, dialogue: str, fields: Json, shape: Shape, key: str | None = None) -> bytes:
-        request = ("turn", fields, shape.offsets, shape.compact)
-        return self._advance(fork, dialogue, key, request, lambda state, kb: self._take(fields, state, kb, shape))
+    def take_turn(
+        self, fork: str, dialogue: str, fields: Json, answer_format: AnswerFormat, key: str | None = None
+    ) -> bytes:
+        request = ("turn", fields, answer_format.offsets, answer_format.compact)
+        return self._advance(
+            fork, dialogue, key, request, lambda state, kb: self._take(fields, state, kb, answer_format)
+        )
 
     def ask_in(self, fork: str, dialogue: str, fields: Json, key: str | None = None) -> bytes:
         return self._advance(fork, dialogue, key, ("ask", fields), lambda state, kb: self._ask(fields, state, kb))
 
-    def _take(self, fields: Json, state: State, kb: WorldKB, shape: Shape) -> tuple[bytes, State]:
-        result, state = self._turns.take(line_from(fields), state, kb, shape)
+    def _take(self, fields: Json, state: State, kb: WorldKB, answer_format: AnswerFormat) -> tuple[bytes, State]:
+        result, state = self._turns.take(line_from(fields), state, kb, answer_format)
         answer = format_json(result).encode("utf-8", "backslashreplace")
         warnings = "warnings" not in fields and warnings_about(fields)
         return (_with(answer, "warnings", warnings) if warnings else answer), state
@@ -96,7 +100,7 @@ class Service:
 
     def _advance(self, fork: str, dialogue: str, key: str | None, request: object, step: _Step) -> bytes:
         with self._lock:
-            kb, once = self._worlds.get(fork), _Once(self._store, fork, dialogue, key, request)
+            kb, once = self._worlds.get(fork), _IdempotentRequest(self._store, fork, dialogue, key, request)
             if once.earlier is not None:
                 return once.earlier
             answer, state = step(self._state(fork, dialogue) or State.start(), kb)
@@ -135,7 +139,7 @@ class Service:
         batch = read_batch(fields)
         check_keys(fields, ("changes",))
         with self._lock:
-            once = _Once(self._store, fork, _WORLD, key, batch)
+            once = _IdempotentRequest(self._store, fork, _WORLD, key, batch)
             if once.earlier is not None:
                 return once.earlier
             with naming_fields(batch), self._worlds.changing(fork, batch):
@@ -145,7 +149,7 @@ class Service:
         """One put, patch or delete. The answer is the record as it now stands; after a delete it is empty."""
         change: dict[str, Any] = {"op": op, "id": entity_id} | ({} if record is None else {"record": record})
         with self._lock:
-            kb, once = self._worlds.get(fork), _Once(self._store, fork, _WORLD, key, change)
+            kb, once = self._worlds.get(fork), _IdempotentRequest(self._store, fork, _WORLD, key, change)
             if once.earlier is not None:
                 return once.earlier
             if op != "put":
@@ -162,7 +166,7 @@ class Service:
             self._worlds.put(fork, changes)
 
     def drop_fork(self, fork: str) -> None:
-        """With its dialogues."""
+        """Its dialogues are dropped too."""
         with self._lock:
             if not self._store.has_fork(fork):
                 raise no_fork(fork)

@@ -13,7 +13,7 @@ from spacy_disambig.service.refusals import Refusal
 VERSION = 1
 FILE = "store.sqlite"
 SHARED = ""  # in place of a fork's name
-KEYS_LAST = 24 * 3600  # seconds
+KEY_LIFETIME = 24 * 3600  # seconds
 
 _IN_USE = "another server is using it. Stop that one, or choose another folder"
 _APPLICATION = int.from_bytes(b"dsmb", "big")
@@ -137,12 +137,12 @@ class Store:
 
     def reply(self, fork: str, dialogue: str, key: str) -> Reply | None:
         query = "SELECT digest, answer FROM replies WHERE fork = ? AND dialogue = ? AND key = ? AND time >= ?"
-        return next((Reply(*row) for row in self._run(query, fork, dialogue, key, time.time() - KEYS_LAST)), None)
+        return next((Reply(*row) for row in self._run(query, fork, dialogue, key, time.time() - KEY_LIFETIME)), None)
 
     def add_reply(self, fork: str, dialogue: str, key: str, reply: Reply) -> None:
         """Each new one clears away up to two that have expired, so no request pays for a sweep."""
         now, oldest = time.time(), "SELECT number FROM replies ORDER BY number LIMIT 2"
-        self._run(f"DELETE FROM replies WHERE number IN ({oldest}) AND time < ?", now - KEYS_LAST)
+        self._run(f"DELETE FROM replies WHERE number IN ({oldest}) AND time < ?", now - KEY_LIFETIME)
         self._run("INSERT OR REPLACE INTO replies VALUES (NULL, ?, ?, ?, ?, ?, ?)", fork, dialogue, key, *reply, now)
 
     def drop_replies(self, fork: str, dialogue: str) -> None:

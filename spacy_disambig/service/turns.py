@@ -31,7 +31,7 @@ def encode(value: object) -> bytes:
 
 
 @dataclass(frozen=True, slots=True)
-class Shape:
+class AnswerFormat:
     """How the caller wants its answers."""
 
     offsets: Unit = "codepoints"
@@ -43,7 +43,7 @@ class Turns:
         self.nlp = nlp
         self._forgetting_words = Annotator(nlp).forgetting_words
 
-    def take(self, line: Line, state: State, kb: WorldKB, shape: Shape) -> tuple[Result, State]:
+    def take(self, line: Line, state: State, kb: WorldKB, answer_format: AnswerFormat) -> tuple[Result, State]:
         turn = read_turn(line)
         runner, work = Runner(self.nlp, kb), Work(state, turn.speaker)
         if runner.is_bare:
@@ -52,9 +52,9 @@ class Turns:
             with self._forgetting_words():
                 outcome = runner.play(turn.text, turn.context, work)[1]
         record = record_of(outcome)
-        if shape.offsets != "codepoints":
-            Recounter(shape.offsets, _earlier_texts(state, turn.context)).recount(record, turn.text)
-        if shape.compact:
+        if answer_format.offsets != "codepoints":
+            Recounter(answer_format.offsets, _earlier_texts(state, turn.context)).recount(record, turn.text)
+        if answer_format.compact:
             return Result(Line(line.number, "{}", {}), **compact(record)), outcome.state
         return Result(line, **record), outcome.state
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from spacy_disambig.errors import DisambigError, WorldError
 from spacy_disambig.pipeline.kb import WorldKB
-from spacy_disambig.service.recent import Recent
+from spacy_disambig.service.cache import LruCache
 from spacy_disambig.service.refusals import Refusal
 from spacy_disambig.service.store import SHARED, Store
 from spacy_disambig.types import Json
@@ -21,11 +21,11 @@ _MOST_IN_MEMORY = 1000  # forks
 class Worlds:
     def __init__(self, shared: WorldKB, store: Store) -> None:
         self._shared, self._store = shared, store
-        self._forks = Recent[str, WorldKB](_MOST_IN_MEMORY)
+        self._forks = LruCache[str, WorldKB](_MOST_IN_MEMORY)
         self._restore_shared()
 
     def _restore_shared(self) -> None:
-        """As a fork's changes go over its base, so the world's file may have been edited meanwhile."""
+        """The stored changes are applied as a fork's are, since the world's file may have been edited meanwhile."""
         rows = self._store.entities()
         removed = [key for key, _, was_removed in rows if was_removed]
         try:
@@ -47,7 +47,7 @@ class Worlds:
         return self._forks.keep(fork, self._shared.fork(json.loads(changes)))
 
     def put(self, fork: str, changes: Json | None) -> None:
-        """In place of any that it had. Its dialogues go on."""
+        """These changes replace any that the fork had. Its dialogues go on."""
         kb = self._shared.fork(changes)
         with self._store.transaction():
             self._store.put_fork(fork, json.dumps(kb.changes()))

@@ -174,7 +174,7 @@ def event_table(row: int, wording: Wording, scene: Scene) -> bool:
 
 @_evidence("a column of it is named")
 def owning_table(row: int, wording: Wording, scene: Scene) -> bool:
-    return scene.is_table(row) and any(row in tables for tables in scene.fellows)
+    return scene.is_table(row) and any(row in tables for tables in scene.other_columns_tables)
 
 
 # For a column.
@@ -221,7 +221,7 @@ def aggregated_column(row: int, wording: Wording, scene: Scene) -> tuple[float, 
 def fellow_columns(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
     if (table := scene.table_of(row)) is None:
         return None
-    share = sum(1 / len(tables) for tables in scene.fellows if table in tables)
+    share = sum(1 / len(tables) for tables in scene.other_columns_tables if table in tables)
     return (min(share, 1), scene.catalog.name(table)) if share else None
 
 

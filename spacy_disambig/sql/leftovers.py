@@ -53,7 +53,7 @@ def _keep_or_suggest(naming: Naming, rows: list[int]) -> None:
     naming.matches = {row: naming.matches[row] for row in rows}
 
 
-def note_strangers(statement: Statement, kept: Sequence[Span], world: World) -> None:
+def report_unknown_names(statement: Statement, kept: Sequence[Span], world: World) -> None:
     """Under strict, a name that fits nothing is an unknown mention, and any other such noun is reported."""
     text, tokens, language = statement.text, statement.tokens, world.language
     taken = bytearray(len(text))
@@ -64,7 +64,7 @@ def note_strangers(statement: Statement, kept: Sequence[Span], world: World) -> 
         taken[start:end] = b"\1" * (end - start)
     has_lexicon = any(lexeme(word, language).real for word in language.catalog_words["commands"])
     runs: list[list[int]] = []
-    for i in statement.strangers:
+    for i in statement.unmatched:
         token = tokens[i]
         if taken[token.start] or kind_at(tokens, i, language):
             continue

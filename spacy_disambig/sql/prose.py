@@ -27,7 +27,7 @@ _DETERMINERS = (Role.DEFINITE, Role.INDEFINITE, Role.ALL)
 _LEAST_SIMILARITY = 0.6
 
 
-class _Said(NamedTuple):
+class _WordMatches(NamedTuple):
     """A word of the question: the words of names that it may stand for, each with how, and the rows that have them."""
 
     ways: dict[str, str]  # "" where it is the very word; else derived, typo or similar
@@ -77,7 +77,7 @@ class _Reader:
         rows = self.catalog.having(key)
         return rows if self.scope is None else rows.intersection(self.scope)
 
-    def read_word(self, key: str, token: Token) -> _Said:
+    def read_word(self, key: str, token: Token) -> _WordMatches:
         ways = dict.fromkeys(self.catalog.words_like(stem_of_key(key, self.language)), "derived")
         clippings = (key[:end] for end in range(_SHORTEST_CLIPPING, min(len(key) - 1, 12)))
         ways |= {word: "derived" for word in clippings if self.catalog.is_clipped(word)}
@@ -89,7 +89,7 @@ class _Reader:
             near = self.world.meanings.nearest_words(key)
             cosines = {word: cosine for word, cosine in near if cosine >= _LEAST_SIMILARITY}
             ways = dict.fromkeys(cosines, "similar")
-        return _Said(ways, set().union(*map(self.having, ways)), cosines)
+        return _WordMatches(ways, set().union(*map(self.having, ways)), cosines)
 
     def read(self) -> list[Naming]:
         """The division of the words into names that covers them in the fewest and the most whole."""
@@ -161,7 +161,7 @@ class _Reader:
         """ "The name of the author" is two things, though there be a `author_name`."""
         return bool(self.catalog.of_kind(self.whole_names(i, i, self.tokens[i].parts[-1]), *RELATIONS))
 
-    def fit_words(self, said: list[_Said], name: Spelling) -> Wording | None:
+    def fit_words(self, said: list[_WordMatches], name: Spelling) -> Wording | None:
         content, head = self.catalog.content_of(name)
         left, ways, likeness = list(content), [""], 1.0
         for word in said:

@@ -157,7 +157,7 @@ class Qualifiers:
         return self.language.links.get(between[0].word)
 
     def may_hold(self, holder: Naming, naming: Naming) -> bool:
-        """By their kinds alone."""
+        """Whether one could be inside the other, going by their kinds alone."""
         outer, inner = (self.depths(side) for side in (holder, naming))
         return bool(outer and inner) and min(outer) < max(inner)
 

@@ -62,10 +62,10 @@ class _Reader(Surroundings):
                 self.aliases.read_output(i)
             if i not in self.taken and (naming := self.read_name(i)):
                 self.add(naming)
-            elif i not in self.taken and self.may_be_stranger(i):
-                self.statement.strangers.append(i)
+            elif i not in self.taken and self.may_be_unknown_name(i):
+                self.statement.unmatched.append(i)
 
-    def may_be_stranger(self, i: int) -> bool:
+    def may_be_unknown_name(self, i: int) -> bool:
         """Not what the statement makes, nor where that goes: "export Orders to Excel"."""
         token = self.tokens[i]
         is_new = self.is_new_name(i) or self.tokens.at(i - 1).word in self.words["before_new_name"]

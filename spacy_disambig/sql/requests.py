@@ -15,7 +15,7 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.sql.exact import read_exactly
 from spacy_disambig.sql.layout import is_terse_sql
-from spacy_disambig.sql.leftovers import hold_to_sql_rules, note_strangers, require_exact_spelling
+from spacy_disambig.sql.leftovers import hold_to_sql_rules, report_unknown_names, require_exact_spelling
 from spacy_disambig.sql.parsing.tree import Change
 from spacy_disambig.sql.prose import read_prose
 from spacy_disambig.sql.reader import read_statement
@@ -63,7 +63,7 @@ def read_request(
     readings += (Reading(naming.start, naming.end, 1, naming) for naming in statement.namings)
     statement.namings = list(filter(None, best_readings(readings)))
     if is_strict and (statement.namings or statement.verb in world.language.catalog_words["commands"]):
-        note_strangers(statement, kept, world)
+        report_unknown_names(statement, kept, world)
     return statement, kept
 
 

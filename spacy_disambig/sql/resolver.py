@@ -228,7 +228,7 @@ class _Statement:
         return [target for target, label in named if label in labels or rows.count(target.row) == 1] or kept
 
     def is_unchanged(self, slot: Slot, mention: Mention) -> bool:
-        """Then its options keep their numbers."""
+        """An unchanged mention keeps its options, so that their numbers stay the same."""
         return slot.mention.status == mention.status and set(slot.mention.entities) == set(mention.entities)
 
     def judge(self, naming: Naming, binding: Binding, span: Span) -> tuple[Span, list[Scored], Decision] | None:

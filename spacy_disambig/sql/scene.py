@@ -45,7 +45,7 @@ class Scene:
         return self.catalog.kinds[row] in RELATIONS
 
     def table_of(self, row: int) -> int | None:
-        """Of a column."""
+        """Returns None unless the row is a column."""
         return self.catalog.parent(row) if self.catalog.kinds[row] == "column" else None
 
     @lazy
@@ -193,7 +193,7 @@ class Scene:
         return set(self.tables_of(self.earlier[-1])) if is_beside else set()
 
     @lazy
-    def fellows(self) -> list[set[int | None]]:
+    def other_columns_tables(self) -> list[set[int | None]]:
         """For each other name of a column, the tables that it may be in."""
         others = (other for other in (*self.earlier, *self.later) if other.matches.keys() != self.naming.matches.keys())
         columns = (self.catalog.of_kind(other.rows, "column") for other in others if not self.tables_of(other))

@@ -235,7 +235,7 @@ class ExactBinder(Binder):
         return Binding(kept, collides)
 
     def may_be_output(self, naming: Naming) -> bool:
-        """Then only the bare name is sure to mean the same."""
+        """Whether a query has an alias of this name. If so, only the bare name is sure to mean the same."""
         reference = _reference(naming)
         return any(level.query and reference.keys[-1] in level.query.aliases for level in _outwards(reference.scope))
 

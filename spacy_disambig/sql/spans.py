@@ -45,12 +45,12 @@ def _match(naming: Naming, row: int, world: World) -> Match:
 
 
 def name_key_of(naming: Naming) -> str:
-    """Under what an answer about it is remembered."""
+    """The key under which an answer about this name is remembered."""
     return name_key(_words(naming))
 
 
 def holder_key(naming: Naming, world: World) -> str:
-    """The same for what qualifies it."""
+    """The key under which an answer about its qualifier is remembered."""
     if naming.qualifier is not None:
         return name_key_of(naming.qualifier)
     return name_key(identifier_words(" ".join(part.text for part in naming.parts[:-1]), world.language))

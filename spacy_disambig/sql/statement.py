@@ -39,7 +39,7 @@ class Naming:
     place: Place
     matches: Matches = field(default_factory=dict)  # at every level, since binding may rule out the closest
     misses: list[int] = field(default_factory=list)  # what has the name, but is ruled out
-    why: Code | None = None  # they are
+    why: Code | None = None  # the reason that the misses are ruled out
     suggestions: list[int] = field(default_factory=list)
     kind: str = ""  # as it was said: "table", "materialized view"
     qualifier: "Naming | None" = None  # "Customers in *CRM*"
@@ -97,7 +97,7 @@ class Statement:
     opaque: list[Opaque] = field(default_factory=list)
     outputs: list[Output] = field(default_factory=list)
     unread: list[Token] = field(default_factory=list)  # what is no part of any naming
-    strangers: list[int] = field(default_factory=list)  # of those tokens, the ones that may be names
+    unmatched: list[int] = field(default_factory=list)  # the indexes of unread tokens that may be names
     left: list[tuple[int, int]] = field(default_factory=list)  # the offsets of what is reported as not understood
     script: Script | None = None  # if the parser has followed it
     is_spelt_exactly: bool = False  # another spelling of a name is only a suggestion

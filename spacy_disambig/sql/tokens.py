@@ -41,7 +41,7 @@ class Part(NamedTuple):
 
     @property
     def key(self) -> str:
-        """By which aliases are compared."""
+        """Aliases are compared by this key."""
         return self.text.casefold()
 
 
@@ -77,7 +77,7 @@ class Tokens(list[Token]):
         return self[i] if 0 <= i < len(self) else NOTHING
 
     def is_capital(self, i: int) -> bool:
-        """Other than by opening a sentence."""
+        """Whether it has a capital that the start of a sentence does not explain."""
         token = self.at(i)
         opens = i == 0 or self.at(i - 1).word in (".", "?", "!", ";")
         return token.is_word and any(map(str.isupper, token.text[opens:][:2]))

@@ -53,7 +53,7 @@ def test_a_key_belongs_to_one_request_and_lasts_a_day(monkeypatch):
         assert [
             client.delete("/v1/entities/wrench", headers={"Idempotency-Key": key}).status_code for key in "aab"
         ] == [204, 204, 404]
-        later = time.time() + store.KEYS_LAST + 1
+        later = time.time() + store.KEY_LIFETIME + 1
         monkeypatch.setattr(store.time, "time", lambda: later)
         assert "mentions" in turn(client, "the blue one", key="2")
 
@@ -99,7 +99,7 @@ def test_what_the_disk_refuses_has_not_happened(tmp_path, query):
 
 
 def test_a_store_of_version_1_opens_whole(tmp_path, monkeypatch):
-    monkeypatch.setattr(store, "KEYS_LAST", float("inf"))
+    monkeypatch.setattr(store, "KEY_LIFETIME", float("inf"))
     with serving(shutil.copytree(ROOT / "tests/fixtures/store_v1", tmp_path / "data")) as client:
         assert client.get("/v1/entities/locker").status_code == 404
         assert client.get("/v1/entities/wrench").json()["location"] == "galley"

@@ -18,7 +18,7 @@ def is_discord(lines: list[str]) -> bool:
 
 
 def heads_table(headings: list[str]) -> bool:
-    """Its CSV is one channel too."""
+    """Whether these are the headings of the exporter's CSV, which also holds one channel."""
     return {heading.lower() for heading in _DISCORD["headings"]} <= {heading.lower() for heading in headings}
 
 

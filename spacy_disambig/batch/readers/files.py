@@ -16,13 +16,7 @@ from spacy_disambig.batch.readers.formats import read_file
 from spacy_disambig.batch.readers.layout import Layout, Lines, line_of
 from spacy_disambig.batch.store import Store
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.files.streams import (
-    BUFFER,
-    files_in,
-    naming_faults,
-    place,
-    suffix_of,
-)
+from spacy_disambig.files.streams import BUFFER, files_in, naming_faults, place, suffix_of
 from spacy_disambig.files.workbooks import WORKBOOK_SUFFIXES
 
 STANDARD_INPUT = Path("-")

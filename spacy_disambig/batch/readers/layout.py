@@ -36,7 +36,7 @@ class Layout:
 
     @classmethod
     def of(cls, format: str | None, columns: Iterable[str] | None, joins_files: bool, one_dialogue: bool) -> "Layout":
-        """From the command line."""
+        """Check the options that describe a log."""
         if format is not None and format.lower() not in FORMATS:
             raise DisambigError(f'--log-format: "{format}" is no format. Use one of {", ".join(FORMATS)}.')
         named, known = dict[str, str](), (*TURN_FIELDS, *CONTEXT_KEYS)
@@ -52,5 +52,5 @@ class Layout:
 
 
 def line_of(number: int, fields: Json, source: str) -> Line:
-    """As if the turn had been written as JSON Lines."""
+    """Make the line that this turn would be in JSON Lines."""
     return Line(number, _encode(fields), fields, source=source)

@@ -19,7 +19,7 @@ _NO_NAME = re.compile(r"""^["“'‘«{<]|^[-*+>•#|]+\s|[!?;=。，]\s|[!?;。
 _SENTENCE_WORDS = frozenset(EXPORTS["transcript"]["sentence_words"].split())
 
 
-class Said(NamedTuple):
+class Speech(NamedTuple):
     fields: Json  # the speaker, and any time and aside
     text: str
     is_doubtful: bool = False  # "The old man" and "One more thing" look alike
@@ -31,10 +31,10 @@ def stamp_in(line: str) -> tuple[str, str] | None:
     return stamp and (stamp["a"] or stamp["b"] or stamp["c"], line[stamp.end() :].lstrip())
 
 
-def speaker_in(line: str) -> Said | None:
+def speaker_in(line: str) -> Speech | None:
     time, rest = stamp_in(without_direction_marks(line)) or ("", line)
     if nick := _NICK.match(rest):
-        return Said({"speaker": nick[1]} | ({"time": time} if time else {}), rest[nick.end() :].strip())
+        return Speech({"speaker": nick[1]} | ({"time": time} if time else {}), rest[nick.end() :].strip())
     label = _LABEL.match(rest[:_HEAD])
     if label is None:
         return None
@@ -52,7 +52,7 @@ def speaker_in(line: str) -> Said | None:
         return None
     if (is_phrase or len(words) > _MOST_WORDS) and not time and _is_sentence(words, text):
         return None
-    return Said({"speaker": name} | {key: note for key, note in notes.items() if note}, text, is_phrase and not time)
+    return Speech({"speaker": name} | {key: note for key, note in notes.items() if note}, text, is_phrase and not time)
 
 
 def _is_sentence(words: list[str], text: str) -> bool:

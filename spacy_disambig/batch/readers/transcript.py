@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from spacy_disambig.batch.log import Line
 from spacy_disambig.batch.readers.layout import line_of
-from spacy_disambig.batch.readers.speakers import Said, speaker_in, stamp_in
+from spacy_disambig.batch.readers.speakers import Speech, speaker_in, stamp_in
 from spacy_disambig.types import Json
 
 _COLOURS = re.compile(r"\x1b\[[\d;]*[mK]")  # of a session saved from a terminal
@@ -43,7 +43,7 @@ def read_transcript(lines: Iterable[str], source: str) -> Iterator[Line]:
         if divides:
             part, has_turns = part + has_turns, False
         elif line:
-            fields, text, is_doubtful = said or Said({}, line)
+            fields, text, is_doubtful = said or Speech({}, line)
             speech, start, indent = [text], number, depth
             if is_doubtful and len(doubts) < _MOST_DOUBTS:
                 doubts[fields["speaker"]] = 0 if fields["speaker"] in doubts else number
@@ -54,9 +54,9 @@ def read_transcript(lines: Iterable[str], source: str) -> Iterator[Line]:
         warnings.warn(f'{source}:{doubts[name]}: "{name}" is read as a speaker. {advice}', stacklevel=1)
 
 
-def _timed(line: str, follows_time: bool) -> Said | None:
+def _timed(line: str, follows_time: bool) -> Speech | None:
     """A line with a time of its own is no part of the speech above. A bare "10:30" may just start a sentence."""
     stamp = stamp_in(line)
     if stamp and stamp[1] and (follows_time or not line.startswith(f"{stamp[0]} {stamp[1][0]}")):
-        return Said({"time": stamp[0]}, stamp[1])
+        return Speech({"time": stamp[0]}, stamp[1])
     return None

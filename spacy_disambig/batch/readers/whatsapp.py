@@ -72,8 +72,8 @@ def _begin(stamp: re.Match[str], raw: str) -> tuple[Json, list[str]]:
         text = without_direction_marks(after.partition(_MARK)[0]).strip()
     elif after:
         text = _without_tail(after).strip()
-    is_stand_in = text.removesuffix(".") in _DELETED or _ATTACHMENT.fullmatch(text)
-    return {"speaker": speaker[1].strip()} | time, [] if is_stand_in else [text]
+    is_placeholder = text.removesuffix(".") in _DELETED or _ATTACHMENT.fullmatch(text)
+    return {"speaker": speaker[1].strip()} | time, [] if is_placeholder else [text]
 
 
 def _without_tail(raw: str) -> str:

@@ -11,8 +11,8 @@ from random import Random
 from spacy_disambig.lang.wording import contract
 from spacy_disambig.pipeline.labels import Gold
 from spacy_disambig.training.generator import wording
-from spacy_disambig.training.generator.scene import MOST_OPTIONS, Said, Scene
-from spacy_disambig.training.generator.scripts import SCRIPTS, Draft, Script, Unfit, Writer
+from spacy_disambig.training.generator.scene import MOST_OPTIONS, LabelledPhrase, Scene
+from spacy_disambig.training.generator.scripts import SCRIPTS, Draft, Script, UnsuitableEntity, Writer
 from spacy_disambig.training.generator.sentences import neutral_sentences
 from spacy_disambig.training.generator.wording import without_article
 from spacy_disambig.training.gold import GENERATED
@@ -41,7 +41,7 @@ def generate_dialogues(world: World, seed: int = 0) -> Iterator[Generated]:
         for _ in range(_PATIENCE):
             row = random.choice(rows)
             scene = Scene(world, _choose_scope(row, nouns_of(row), rows, world, random), nouns_of)
-            with suppress(Unfit):
+            with suppress(UnsuitableEntity):
                 drafts = script(Writer(scene, sentences, rows, random), row)
                 if (content := json.dumps([_write_turn(draft, world) for draft in drafts])) not in written:
                     written.add(content)
@@ -91,7 +91,7 @@ def _write_turn(draft: Draft, world: World) -> Json:
     return {"text": text, "gold": gold} | ({"context": draft.context} if draft.context else {})
 
 
-def _labels(said: Said, end: int, world: World) -> Iterator[Gold]:
+def _labels(said: LabelledPhrase, end: int, world: World) -> Iterator[Gold]:
     table = said.table and said.table._replace(text=without_article(said.table.text, world.language))
     table = table if table and said.text.lower().endswith(table.text.lower()) else None
     own = said.text[: -len(table.text)].rstrip() if table else said.text

@@ -20,14 +20,14 @@ MOST_OPTIONS = 5
 _MOST_RIVALS = 200
 
 
-class Said(NamedTuple):
+class LabelledPhrase(NamedTuple):
     """A phrase with its label."""
 
     text: str
     kind: str
     rows: tuple[int, ...]
     status: Status = "resolved"
-    table: "Said | None" = None  # in "the name of the author", which is a mention of its own
+    table: "LabelledPhrase | None" = None  # in "the name of the author", which is a mention of its own
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,13 +55,13 @@ class Scene:
             rows = {row for row in rows if not is_concealed(self.world, row, frozenset())}
         return tuple(sorted(rows))
 
-    def names(self, row: int) -> list[Said]:
+    def names(self, row: int) -> list[LabelledPhrase]:
         """The whole names that mean it in any context. A concept has none, since its name may mean its child."""
         return [] if self.world.children(row) else self.own_names(row)
 
-    def own_names(self, row: int) -> list[Said]:
+    def own_names(self, row: int) -> list[LabelledPhrase]:
         own = (name for name in wording.names(row, self.world) if self._is_own(name, row))
-        return [Said(wording.as_phrase(name, row, self.world), "name", (row,)) for name in own]
+        return [LabelledPhrase(wording.as_phrase(name, row, self.world), "name", (row,)) for name in own]
 
     def _is_own(self, name: str, row: int) -> bool:
         world = self.world
@@ -95,7 +95,7 @@ class Scene:
         profiles = (self.world.profiles[row] for row in noun.near if row not in noun.sure)
         return not any(noun.key in p.heads | p.second_heads | p.kinds or noun.key in p.names for p in profiles)
 
-    def bare(self, noun: Noun) -> Said | None:
+    def bare(self, noun: Noun) -> LabelledPhrase | None:
         """The noun alone, with no context: its one bearer, or a few that nothing in the world sets apart in rank."""
         world = self.world
         rows = self.seen(world.named(noun.key)) or noun.sure
@@ -103,16 +103,20 @@ class Scene:
             return None
         text = wording.as_phrase(noun.text, rows[0], world)
         if len(rows) == 1:
-            return Said(text, "part of a name", rows) if noun.near == rows and not world.named(noun.key) else None
+            return (
+                LabelledPhrase(text, "part of a name", rows)
+                if noun.near == rows and not world.named(noun.key)
+                else None
+            )
         ranks = {(world.entities[row].prior, self._best_tier(row, noun.key)) for row in rows}
         are_distinct = len(set(map(world.appearance, rows))) == len(rows)
-        return Said(text, "shared name", rows, "ambiguous") if len(ranks) == 1 and are_distinct else None
+        return LabelledPhrase(text, "shared name", rows, "ambiguous") if len(ranks) == 1 and are_distinct else None
 
     def _best_tier(self, row: int, key: str) -> int | None:
         names = self.world.profiles[row].names.get(key, ())
         return min((TIERS.index(self.world.tier(row, key, name)) for name in names), default=None)
 
-    def every(self, noun: Noun) -> list[Said]:
+    def every(self, noun: Noun) -> list[LabelledPhrase]:
         """All that are called this. In a catalog, "all the dates" are a column's values, and no set of columns."""
         if any(row in self.world.catalog.kinds for row in noun.near):
             return []
@@ -122,26 +126,28 @@ class Scene:
         if not plural or is_a_name or bearers not in ((), noun.sure) or len(noun.sure) < 2 or not self._is_clear(noun):
             return []
         templates = ("all", "both") if len(noun.sure) == 2 else ("all",)
-        return [Said(self.word(template, noun=plural), "set", noun.sure) for template in templates]
+        return [LabelledPhrase(self.word(template, noun=plural), "set", noun.sure) for template in templates]
 
-    def narrowed(self, row: int, noun: Noun, said_as: str | None = None) -> Iterator[Said]:
+    def narrowed(self, row: int, noun: Noun, said_as: str | None = None) -> Iterator[LabelledPhrase]:
         """The noun, or "one" in its place, with a trait, place or owner that only this entity has."""
         rivals = [other for other in noun.near if other != row]
         nouns = {"noun": noun.text, "said_as": noun.text if said_as is None else said_as}
         for trait in wording.traits(row, self.world):
             if not self._could_fit(trait.words, rivals) and noun.key not in self.world.key_of(trait.words).split():
                 phrase = self.word(trait.template, words=trait.words, attribute=trait.attribute, **nouns)
-                yield Said(phrase, "modifier", (row,))
+                yield LabelledPhrase(phrase, "modifier", (row,))
         is_column = bool(self.world.catalog.of_kind([row], "column")) and said_as is None
         for template, holder in self._holders(row):
             if not self._could_fit(holder.text, rivals) and not (said_as and template == "owner"):
                 phrase = self.word(template, words=holder.text, **nouns)
-                yield Said(phrase, "qualifier", (row,), table=holder if is_column and template == "part" else None)
+                yield LabelledPhrase(
+                    phrase, "qualifier", (row,), table=holder if is_column and template == "part" else None
+                )
 
-    def _holders(self, row: int) -> Iterator[tuple[str, Said]]:
+    def _holders(self, row: int) -> Iterator[tuple[str, LabelledPhrase]]:
         world, entity = self.world, self.world.entities[row]
         if entity.location is not None:
-            yield from (("place", Said(name, "name", ())) for name in self._place_names(entity.location))
+            yield from (("place", LabelledPhrase(name, "name", ())) for name in self._place_names(entity.location))
         if entity.part_of is not None:
             owner = world.rows[entity.part_of]
             yield from (("owner" if world.profiles[owner].person else "part", s) for s in self.names(owner))
@@ -154,7 +160,7 @@ class Scene:
         is_sayable = wording.is_plain(label, world.language) and not world.named(world.key_of(label))
         return [fill(world.language.questions["definite"], world.language, name=label)] if is_sayable else []
 
-    def contradicted(self, noun: Noun) -> Iterator[Said]:
+    def contradicted(self, noun: Noun) -> Iterator[LabelledPhrase]:
         """The noun with another colour or material than all its bearers have."""
         world, language = self.world, self.world.language
         for contrast in language.generator["contradicting"] if noun.text.islower() else ():
@@ -162,9 +168,11 @@ class Scene:
             if all(wording.adjectives(row, world).intersection(words) for row in noun.near):
                 for word in words:
                     if not (self.seen(world.named(word)) or self._could_fit(word, noun.near)):
-                        yield Said(self.word("adjective", noun=noun.text, words=word), "absent", (), "unknown")
+                        yield LabelledPhrase(
+                            self.word("adjective", noun=noun.text, words=word), "absent", (), "unknown"
+                        )
 
-    def misplaced(self, noun: Noun, place: int) -> list[Said]:
+    def misplaced(self, noun: Noun, place: int) -> list[LabelledPhrase]:
         """The noun in a place where none of its bearers is."""
         world, place_id = self.world, self.world.entities[place].id
         around = {place_id, *world.holders(place)}
@@ -172,9 +180,11 @@ class Scene:
         if not (is_elsewhere and noun.text.islower() and world.is_place(place)) or place in noun.near:
             return []
         names = [name for name in self._place_names(place_id) if not self._could_fit(name, noun.near)]
-        return [Said(self.word("place", noun=noun.text, words=name), "absent", (), "unknown") for name in names]
+        return [
+            LabelledPhrase(self.word("place", noun=noun.text, words=name), "absent", (), "unknown") for name in names
+        ]
 
-    def out_of_view(self, row: int) -> list[Said]:
+    def out_of_view(self, row: int) -> list[LabelledPhrase]:
         """The names of an entity outside the scope, where nothing inside has any of their words."""
         world, language = self.world, self.world.language
 
@@ -185,7 +195,7 @@ class Scene:
         names = (
             name for name in wording.names(row, world) if not any(map(may_be_in_view, content_words(name, language)))
         )
-        return [Said(wording.as_phrase(name, row, world), "absent", (), "unknown") for name in names]
+        return [LabelledPhrase(wording.as_phrase(name, row, world), "absent", (), "unknown") for name in names]
 
     def _could_fit(self, text: str, rows: Iterable[int]) -> bool:
         """Whether each word, or one that means the same, is anywhere on the record of one of these or its holders."""

@@ -9,7 +9,7 @@ from typing import TypeVar
 from spacy_disambig.lang.wording import fill
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.training.generator import wording
-from spacy_disambig.training.generator.scene import Noun, Said, Scene
+from spacy_disambig.training.generator.scene import LabelledPhrase, Noun, Scene
 from spacy_disambig.training.generator.sentences import Sentences
 from spacy_disambig.types import Json
 
@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 _PRONOUN = re.compile(r"\{([^{}]+)\}")
 
 
-class Unfit(Exception):
+class UnsuitableEntity(Exception):
     """This entity does not lend itself to this kind of dialogue."""
 
 
@@ -26,7 +26,7 @@ class Draft:
     """A turn: a sentence with a "{}" for each phrase."""
 
     template: str
-    phrases: tuple[Said, ...]
+    phrases: tuple[LabelledPhrase, ...]
     context: Json = field(default_factory=dict)
 
 
@@ -39,37 +39,37 @@ class Writer:
 
     def pick(self, choices: Iterable[_T]) -> _T:
         if not (listed := list(choices)):
-            raise Unfit
+            raise UnsuitableEntity
         return self.random.choice(listed)
 
-    def say(self, kind: str, *phrases: Said, **context: object) -> Draft:
+    def say(self, kind: str, *phrases: LabelledPhrase, **context: object) -> Draft:
         return Draft(self.pick(self.sentences[kind]), phrases, context)
 
-    def request(self, phrase: Said, **context: object) -> Draft:
+    def request(self, phrase: LabelledPhrase, **context: object) -> Draft:
         """Now and then as a terse command, with no article or capitals."""
         if self.random.random() < 0.25:
             text = wording.without_article(phrase.text, self.scene.world.language).lower()
             return self.say("command", phrase._replace(text=text), **context)
         return self.say("request", phrase, **context)
 
-    def name(self, row: int) -> Said:
+    def name(self, row: int) -> LabelledPhrase:
         return self.pick(self.scene.names(row))
 
     def another(self, row: int) -> int:
         in_view = self.scene.world.scope(self.scene.scope) or set(self.random.choices(self.rows, k=5))
         return self.pick(sorted(in_view - {row}))
 
-    def shared_noun(self, row: int) -> tuple[Noun, Said]:
+    def shared_noun(self, row: int) -> tuple[Noun, LabelledPhrase]:
         said = ((noun, self.scene.bare(noun)) for noun in self.scene.nouns(row))
         return self.pick((noun, bare) for noun, bare in said if bare and len(bare.rows) > 1 and row in bare.rows)
 
-    def pronoun(self, row: int, name: Said) -> Draft:
+    def pronoun(self, row: int, name: LabelledPhrase) -> Draft:
         template = self.pick(self.sentences[self.pronoun_of(row, name)])
         world = self.scene.world
         word = fill(_PRONOUN.findall(template)[0], world.language, name.text)
-        return Draft(_PRONOUN.sub("{}", template), (Said(word, "pronoun", (row,)),))
+        return Draft(_PRONOUN.sub("{}", template), (LabelledPhrase(word, "pronoun", (row,)),))
 
-    def pronoun_of(self, row: int, name: Said) -> str:
+    def pronoun_of(self, row: int, name: LabelledPhrase) -> str:
         """What has a proper name and no type may be a person, and a plural is not "it"."""
         world = self.scene.world
         entity, profile = world.entities[row], world.profiles[row]
@@ -78,14 +78,14 @@ class Writer:
             return entity.pronoun
         if is_thing and not any(word.lex.plural for word in split_words(name.text, world.language)):
             return "it"
-        raise Unfit
+        raise UnsuitableEntity
 
     def id_of(self, row: int) -> str:
         return self.scene.world.entities[row].id
 
 
-def _meaning(row: int, said: Said, kind: str) -> Said:
-    return Said(said.text, kind, (row,))
+def _meaning(row: int, said: LabelledPhrase, kind: str) -> LabelledPhrase:
+    return LabelledPhrase(said.text, kind, (row,))
 
 
 def by_name(writer: Writer, row: int) -> list[Draft]:
@@ -131,10 +131,10 @@ def by_pronoun_past_another(writer: Writer, row: int) -> list[Draft]:
     other = writer.another(row)
     name, between = writer.name(row), writer.name(other)
     if len({writer.pronoun_of(row, name), writer.pronoun_of(other, between)} - {"they"}) < 2:
-        raise Unfit
+        raise UnsuitableEntity
     profiles = writer.scene.world.profiles
     if not set(profiles[row].genders.values()).isdisjoint(profiles[other].genders.values()):
-        raise Unfit
+        raise UnsuitableEntity
     return [writer.request(name), writer.request(between), writer.pronoun(row, name)]
 
 
@@ -150,10 +150,10 @@ def reply_by_position(writer: Writer, row: int) -> list[Draft]:
     """The log gives the order of the options. Where they have numbers of their own, "the second" has two readings."""
     world, (_, shared) = writer.scene.world, writer.shared_noun(row)
     if any(word[0].isdigit() for option in shared.rows for word in world.profiles[option].words()):
-        raise Unfit
+        raise UnsuitableEntity
     options = writer.random.sample(shared.rows, len(shared.rows))
     ordinal = writer.pick(word for word, place in world.language.ordinals.items() if place == options.index(row) + 1)
-    reply = Said(writer.scene.word("position", words=ordinal), "reply", (row,))
+    reply = LabelledPhrase(writer.scene.word("position", words=ordinal), "reply", (row,))
     return [writer.request(shared), writer.say("reply", reply, pending={"options": list(map(writer.id_of, options))})]
 
 
@@ -166,7 +166,7 @@ def by_location(writer: Writer, row: int) -> list[Draft]:
             writer.id_of(rival),
             *world.holders(rival),
         ):
-            raise Unfit
+            raise UnsuitableEntity
     return [writer.request(_meaning(row, shared, "location"), location=place)]
 
 

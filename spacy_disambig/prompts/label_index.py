@@ -9,7 +9,7 @@ def wording(label: str) -> Key:
     return tuple(token.key for token in tokenise(label) if token.is_word)
 
 
-class Ledger:
+class LabelIndex:
     def __init__(self) -> None:
         self._owners: dict[Key, Id | None] = {(): None}  # a label without words would be found in any punctuation
         self.labels: dict[Key, tuple[str, Id | None]] = {}

@@ -1,4 +1,4 @@
-"""A cache of what was used last."""
+"""A cache that drops the value that was used longest ago."""
 
 from collections import OrderedDict
 from typing import Generic, TypeVar
@@ -7,7 +7,7 @@ K = TypeVar("K")
 V = TypeVar("V")
 
 
-class Recent(Generic[K, V]):
+class LruCache(Generic[K, V]):
     def __init__(self, most: int) -> None:
         self.values: OrderedDict[K, V] = OrderedDict()
         self._most = most
