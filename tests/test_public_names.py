@@ -1,16 +1,33 @@
-"""What is public is kept for good, so all of it is explained."""
+"""What is public is kept for good, so all of it is listed and explained."""
 
 import inspect
 
 import pytest
 import typer
 from conftest import ROOT
+from public_surface import public_surface
 
 import spacy_disambig
 from spacy_disambig.cli import app
 
 API = (ROOT / "docs/api.md").read_text(encoding="utf-8")
 COMMANDS = list(typer.main.get_command(app).commands)
+SURFACES = [ROOT / f"tests/fixtures/release_{number}/surface.txt" for number in (1, 2)]
+
+
+@pytest.fixture(scope="module")
+def surface():
+    return set(public_surface())
+
+
+@pytest.mark.parametrize("path", SURFACES, ids=lambda path: path.parent.name)
+def test_nothing_of_a_release_is_gone_or_moved(surface, path):
+    assert [line for line in path.read_text(encoding="utf-8").splitlines() if line not in surface] == []
+
+
+def test_nothing_becomes_public_by_accident(surface):
+    """If it is meant, list it with tests/write_fixtures.py."""
+    assert sorted(surface.difference(SURFACES[-1].read_text(encoding="utf-8").splitlines())) == []
 
 
 @pytest.mark.parametrize("name", spacy_disambig.__all__)

@@ -211,6 +211,14 @@ def test_labels_stay_with_their_own_report(show, annotated, tmp_path):
     page.wait_for_selector("text=No labels yet")
 
 
+def test_labels_that_a_browser_kept_in_version_1(review):
+    page = review(["call Bo"])
+    kept = '{"m0":{"start":5,"end":7,"status":"resolved","entities":["ines"]}}'
+    page.evaluate("kept => localStorage.setItem(`spacy-disambig/v1/${data.id}/0`, kept)", kept)
+    page.reload()
+    assert tags(page) == ["✎ Inés"]
+
+
 def test_a_browser_that_keeps_nothing_says_so(review, labels):
     page = review(["call Bo"])
     page.evaluate("() => { Storage.prototype.setItem = () => { throw new DOMException('', 'QuotaExceededError') } }")
