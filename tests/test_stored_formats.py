@@ -132,7 +132,8 @@ def test_a_world_keeps_its_relations_stacks_states_and_verbs(boatyard, source):
 
 
 def test_a_pipeline_keeps_its_learned_words_its_span_groups_and_every_weight(boatyard):
-    assert [span.kb_id_ for span in boatyard("fetch the grumbler").spans["links"]] == ["winch"]
+    doc = boatyard("fetch the grumbler")
+    assert [span.kb_id_ for span in doc.spans["links"]] == ["winch"]
     assert list(boatyard.get_pipe_config("disambig_phrases")["spans"]) == ["ents", "parts"]
     written = parse_toml((SECOND / "pipeline/disambig_ranker/weights.toml").read_text(encoding="utf-8"))
     assert lost(written, parse_toml(boatyard.get_pipe("disambig_ranker").weights.to_toml())) == []
