@@ -35,6 +35,7 @@ def make_app(service: Service, access: Access, largest_body: int = LARGEST_BODY)
     for add in (routes.add_turns, routes.add_entities, routes.add_names, routes.add_forks):
         add(app, service)
 
+    @app.head(HEALTH, include_in_schema=False)  # as `wget --spider` and many monitors ask
     @app.get(HEALTH, response_model=schemas.Health, openapi_extra={"security": []})
     async def health() -> Response:
         """Answers once the world has loaded. It needs no token."""

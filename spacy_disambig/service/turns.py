@@ -81,6 +81,8 @@ def warnings_about(fields: Json) -> list[str]:
 
 @lru_cache(maxsize=1000)
 def _warning_about(key: str) -> str:
+    if key == "state":  # /v1/resolve has taken its own out by now
+        return '"state" is not used, since this dialogue is kept here. To go on from a state, PUT it to the dialogue.'
     advice = 'Put it inside "context".' if key in CONTEXT_KEYS else key not in _USED and misspelt_key(key, _USED)
     return f'"{key}" is not used. {advice}' if advice else ""
 

@@ -105,6 +105,16 @@ def test_a_misplaced_key_is_pointed_out(client):
     ]
 
 
+def test_a_state_that_is_sent_to_a_kept_dialogue_is_pointed_out(client):
+    state = client.post("/v1/resolve", json={"text": "take the keycard"}).json()["state"]
+    assert "warnings" not in client.post("/v1/resolve", json={"text": "the red one", "state": state}).json()
+    assert "PUT it" in turn(client, "the red one", line={"state": state})["warnings"][0]
+
+
+def test_health_is_told_by_either_method(client):
+    assert client.get("/healthz").json() == {"status": "ok"} and client.head("/healthz").status_code == 200
+
+
 def test_entities(client):
     assert client.put("/v1/entities/tools/saw", json={"display": "laser saw", "location": "locker"}).status_code == 200
     assert links(turn(client, "take the saw")) == [["tools/saw"]]
