@@ -7,7 +7,7 @@ demo: .venv/installed
 	@$(BIN)/spacy-disambig annotate corpus/town/world.json corpus/town/log.jsonl
 
 test: .venv/installed-dev
-	$(BIN)/pytest
+	$(BIN)/pytest --numprocesses auto --maxprocesses 8 --dist loadfile
 
 lint: .venv/installed-dev
 	$(BIN)/ruff check .

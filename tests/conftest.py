@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import sqlite3
@@ -10,6 +11,8 @@ import pytest
 import spacy
 from hypothesis import settings
 from postgres_server import run_postgres
+from spacy.lang.en import English
+from spacy.lang.nl import Dutch
 
 import spacy_disambig
 from spacy_disambig.cli import main
@@ -21,8 +24,25 @@ ROOT = Path(__file__).resolve().parents[1]
 TOWN = ROOT / "corpus/town/world.json"
 TOWN_LOG = ROOT / "corpus/town/log.jsonl"
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=150)
+IS_THOROUGH = bool(os.environ.get("THOROUGH"))  # .ci/run sets it
+
+
+def effort(thorough, quick):
+    """Choose how many seeds or examples a test takes."""
+    return thorough if IS_THOROUGH else quick
+
+
+settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=effort(150, 40))
 settings.load_profile("seeded")
+gc.set_threshold(50_000)  # by default, Python spends much of a run walking the pipelines that tests share
+if not IS_THOROUGH:
+    # Nine tenths of a `build` go on loading spaCy's special cases for tokens, and its tokens decide no link.
+    English.Defaults.tokenizer_exceptions = Dutch.Defaults.tokenizer_exceptions = {}
+
+
+def pytest_runtest_setup(item):
+    if not IS_THOROUGH and item.get_closest_marker("slow"):
+        pytest.skip("slow: THOROUGH=1 runs it")
 
 
 def read_jsonl(path):

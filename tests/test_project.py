@@ -33,6 +33,7 @@ def run_workflow(project, name, *options):
 
 
 @pytest.mark.skipif(Version(version("setuptools")) < Version("70.1"), reason="needs the setuptools in pyproject.toml")
+@pytest.mark.slow
 def test_all_ends_in_a_wheel_that_installs_and_loads(project):
     run_workflow(project, "all")
     assert json.loads((project / "outputs/scores/test.json").read_text())["accuracy"] > 0.9
@@ -41,6 +42,7 @@ def test_all_ends_in_a_wheel_that_installs_and_loads(project):
     assert run(project / "site", "-c", LOAD).strip() == "noemie"
 
 
+@pytest.mark.slow
 def test_logs_annotates_a_folder(project):
     (project / "my logs/monday").mkdir(parents=True)
     shutil.copy(TOWN_LOG, project / "my logs/town.jsonl")

@@ -3,7 +3,7 @@
 import json
 
 import pytest
-from conftest import TOWN, TOWN_LOG, read_jsonl, with_world
+from conftest import TOWN, TOWN_LOG, effort, read_jsonl, with_world
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -112,7 +112,7 @@ STORY = "It was late and the rain had not stopped for days, so we all sat and st
 turns = st.builds(str.format, st.sampled_from(["{}", "take the {}", "the {} in the hall", "drop it", STORY]), names)
 
 
-@settings(max_examples=100)
+@settings(max_examples=effort(100, 30))
 @given(st.lists(entities, min_size=1, max_size=4), st.lists(turns, min_size=3, max_size=6))
 def test_it_is_idempotent_and_changes_no_decision(spares, listed, texts):
     old = {f"e{n}": fields for n, fields in enumerate(listed)}

@@ -7,6 +7,7 @@ from contextlib import suppress
 
 import pytest
 from batch_helpers import in_empty_folder, read, said  # noqa: F401
+from conftest import effort
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -112,7 +113,7 @@ OPENINGS = {
 def test_a_long_run_of_one_mark_is_read_at_once(format):
     """Each would take minutes if a pattern went back over it."""
     for run in RUNS:
-        long = run * (200_000 // len(run)) + " end"
+        long = run * (effort(200_000, 50_000) // len(run)) + " end"
         with suppress(DisambigError):
             assert len(read({"l.txt": f"{OPENINGS.get(format, '')}{long}\n{long}"}, format=format)) <= 2
 

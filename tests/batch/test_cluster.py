@@ -31,6 +31,7 @@ def client():
 @pytest.mark.parametrize(
     "options", [["-o", "out.jsonl"], ["-o", "out.spacy"], ["-o", "out.csv", "--weights", "points"]]
 )
+@pytest.mark.slow
 def test_many_files_give_the_same_bytes(cli, tmp_path, client, options):
     lines = mixed_log()
     (tmp_path / "logs").mkdir()
@@ -44,12 +45,14 @@ def test_many_files_give_the_same_bytes(cli, tmp_path, client, options):
     assert not any("disambig" in name for names in plugins.values() for name in names)
 
 
+@pytest.mark.slow
 def test_a_model_is_sent_with_the_pipeline(cli, tmp_path, client):
     load_model()
     args = ["annotate", TOWN, write_log(tmp_path, mixed_log(1)), "--model", "en_core_web_sm", "-o", "-"]
     assert cli(*args, "--scheduler", client.scheduler.address)[1].split("\n") == cli(*args)[1].split("\n")
 
 
+@pytest.mark.slow
 def test_a_worker_is_killed_while_it_holds_a_task(tmp_path, client):
     lines = questions_then_answers(20)
     workers = {address: psutil.Process(pid) for address, pid in client.run(os.getpid).items()}

@@ -70,7 +70,7 @@ def test_columns_are_named_and_the_rest_pass_through():
         ("log.json", '[{"text": "a"},\n', "log.json:2: not valid JSON"),
         ("log.json", '```json\n[\n {"text": "a"}]\n```', "Remove the code fence"),
         ("log.txt", "Ann: hi\nBob: é".encode() + b"\xe9", "log.txt:2: not text in a known encoding"),
-        ("log.gz", gzip.compress(b'{"text": "a"}\n' * 9)[:-9], "log.gz: the compressed data is damaged"),
+        ("log.gz", gzip.compress(b'{"text": "a"}\n' * 9, mtime=0)[:-9], "log.gz: the compressed data is damaged"),
     ],
 )
 def test_a_file_that_cant_be_understood_says_why(name, text, message):

@@ -120,6 +120,7 @@ def test_a_disk_that_fills_leaves_no_output(tmp_path, name, workers):
 
 
 @pytest.mark.parametrize("unbuffered", ["", "1"])
+@pytest.mark.slow
 def test_standard_output_on_a_full_disk(tmp_path, monkeypatch, unbuffered):
     monkeypatch.setenv("PYTHONUNBUFFERED", unbuffered)
     with Path("/dev/full").open("wb") as full:

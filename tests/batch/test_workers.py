@@ -4,7 +4,7 @@ import os
 import pytest
 import spacy
 from batch_helpers import Run, mixed_log, questions_then_answers, write_log
-from conftest import TOWN, load_model, read_jsonl
+from conftest import TOWN, effort, load_model, read_jsonl
 from spacy.language import Language
 from spacy.tokens import DocBin
 
@@ -42,7 +42,7 @@ def as_lines(texts):
     return (Line(number, text, json.loads(text)) for number, text in enumerate(texts, 1))
 
 
-@pytest.mark.parametrize("name", ["out.jsonl", "out.csv", "out.spacy", "out.jsonl.gz"])
+@pytest.mark.parametrize("name", effort(["out.jsonl", "out.csv", "out.spacy", "out.jsonl.gz"], ["out.jsonl"]))
 def test_neither_workers_nor_limits_change_a_byte(output, tmp_path, request, name):
     write_log(tmp_path, mixed_log())
     expected = output(name=name)
@@ -60,6 +60,7 @@ def test_a_log_with_nothing_to_share(output, tmp_path, cramped, lines):
     assert len(read_jsonl(tmp_path / "out.jsonl")) == len(lines)
 
 
+@pytest.mark.slow
 def test_spawned_workers_with_another_hash_seed_agree(output, tmp_path, monkeypatch):
     write_log(tmp_path, mixed_log())
     monkeypatch.setattr(processes, "_START_METHOD", "spawn")
@@ -68,6 +69,7 @@ def test_spawned_workers_with_another_hash_seed_agree(output, tmp_path, monkeypa
 
 
 @pytest.mark.parametrize("name", ["out.jsonl", "out.spacy"])
+@pytest.mark.slow
 def test_workers_agree_with_a_model(output, tmp_path, request, name):
     load_model()
     write_log(tmp_path, mixed_log(2))

@@ -6,7 +6,7 @@ from functools import cache, reduce
 from operator import getitem
 
 import pytest
-from conftest import outcome
+from conftest import effort, outcome
 
 from scripts.case_files import read_cases
 from spacy_disambig import Dialogue, DisambigError, build
@@ -138,8 +138,9 @@ def is_refused(name, changes, rng, turns=1):
 @pytest.mark.parametrize("name", SCENES)
 def test_whatever_is_damaged_the_state_is_refused_or_works(name):
     rng = random.Random(0)
-    refused = [is_refused(name, changes, rng) for changes in damages(name, rng, tries=2)]
-    assert 100 < sum(refused) < len(refused) - 100
+    refused = [is_refused(name, changes, rng) for changes in damages(name, rng, tries=2)[:: effort(1, 7)]]
+    least = effort(100, 14)
+    assert least < sum(refused) < len(refused) - least
 
 
 ASKED = ("exchanges", "ivo", "slots", 0, "mention")
@@ -188,7 +189,7 @@ def test_only_the_known_keys_of_a_context_are_kept():
 
 def test_every_state_of_the_bundled_cases_opens():
     build_once = cache(lambda world, language: build(world, lang=language))
-    for case in read_cases():
+    for case in read_cases()[:: effort(1, 10)]:
         chat = Dialogue(build_once(case.world, case.language))
         for text, context, _ in case.turns:
             chat(text, **context)

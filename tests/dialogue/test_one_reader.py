@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from conftest import ROOT, outcome, with_world
+from conftest import ROOT, effort, outcome, with_world
 
 from spacy_disambig import Dialogue, build
 
@@ -23,7 +23,7 @@ def ask(nlp, request, colours, reply):
     return [(mention.status, set(mention.entities)) for mention in doc._.mentions], doc._.pending_question is not None
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(effort(8, 2)))
 def test_things_and_tables_agree(spares, seed):
     rng = random.Random(seed)
     colours = rng.sample(COLOURS, rng.randint(3, 5))

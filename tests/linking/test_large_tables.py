@@ -6,7 +6,7 @@ import sys
 from dataclasses import replace
 
 import pytest
-from conftest import with_world
+from conftest import effort, with_world
 
 import spacy_disambig
 from benchmarks.worlds import make_log, make_world
@@ -134,7 +134,7 @@ def pipelines():
 
 @pytest.mark.parametrize("dialogue", DIALOGUES)
 def test_groups_decide_as_their_members_would(pipelines, monkeypatch, dialogue):
-    for context in CONTEXTS:
+    for context in effort(CONTEXTS, [{}, CONTEXTS[1 + DIALOGUES.index(dialogue) % 6]]):
         group_above(monkeypatch, 24)
         grouped = talk(pipelines[0], dialogue, context)
         group_above(monkeypatch, 10**9)
@@ -152,7 +152,7 @@ NEW_FEATURES = {
 
 
 @pytest.mark.parametrize("as_constraint", [False, True])
-@pytest.mark.parametrize("name", NEW_FEATURES)
+@pytest.mark.parametrize("name", effort(NEW_FEATURES, ["an_attribute", "the_id"]))
 def test_a_new_function_need_not_know_of_groups(name, as_constraint, monkeypatch, registries):
     turns = ["take the sword", "take the iron sword in the hall", "take the red one"]
     nlp = spacy_disambig.build(armoury(300))
@@ -175,7 +175,7 @@ def test_a_generated_log_is_resolved_as_without_groups(monkeypatch):
     def resolve_log():
         nlp = spacy_disambig.build(world)
         chats = {f"d{number}": Dialogue(nlp) for number in range(3)}
-        turns = make_log(world, 150, dialogues=3)
+        turns = make_log(world, effort(150, 40), dialogues=3)
         docs = (chats[turn["dialogue"]](turn["text"], **turn.get("context", {})) for turn in turns)
         return [list(map(outcome, doc._.mentions)) for doc in docs]
 
@@ -222,7 +222,7 @@ def test_the_order_of_the_world_changes_no_decision(monkeypatch):
         "entities": dict(random.Random(0).sample(list(world["entities"].items()), len(world["entities"])))
     }
     pipelines = spacy_disambig.build(world), spacy_disambig.build(shuffled)
-    for dialogue in (dialogue for dialogue in DIALOGUES if "second" not in dialogue):
+    for dialogue in (dialogue for dialogue in DIALOGUES[:: effort(1, 4)] if "second" not in dialogue):
         for context in ({"policy": "guess"}, {"location": "hall_3"}):
             first, second = (
                 [(mention.status, set(mention.entities)) for turn in talk(nlp, dialogue, context) for mention in turn]

@@ -8,6 +8,7 @@ import sys
 from pathlib import Path
 
 import pytest
+from conftest import effort
 
 from spacy_disambig import Dialogue, build
 from spacy_disambig.linking.learned import bundled_network
@@ -49,6 +50,9 @@ def test_a_longer_code_scores_alike_in_every_process():
         "nlp = build(world); print([m.to_dict() for text in turns for m in Dialogue(nlp)(text)._.mentions])"
     )
     command, root = [sys.executable, "-c", program, json.dumps([PRINTERS, TURNS])], Path(__file__).parents[2]
-    outputs = {subprocess.check_output(command, cwd=root, env={**os.environ, "PYTHONHASHSEED": seed}) for seed in "123"}
+    outputs = {
+        subprocess.check_output(command, cwd=root, env={**os.environ, "PYTHONHASHSEED": seed})
+        for seed in effort("123", "12")
+    }
     assert len(outputs) == 1
     assert b"QLT4400BXW" in outputs.pop()

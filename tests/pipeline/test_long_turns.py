@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 import spacy
-from conftest import outcome
+from conftest import effort, outcome
 from counting import lines_run, outgrowing
 
 from spacy_disambig import Dialogue, build
@@ -45,7 +45,7 @@ RUNS = {
     ],
     "es": ["(Bo) ", "cógela. ", "la roja y ", "de la caja ", "y |caja abierta, ", "menos de 3 kg "],
 }
-SIZE = 70
+SIZE = effort(70, 25)
 
 
 @cache

@@ -9,7 +9,7 @@ import shutil
 import numpy as np
 import pytest
 import spacy
-from conftest import ROOT, TOWN, outcome, run_python, say
+from conftest import ROOT, TOWN, outcome, read_jsonl, say
 from spacy.training.initialize import init_nlp
 from spacy.training.loop import train
 from thinc.api import Linear, Model
@@ -109,11 +109,11 @@ def test_it_survives(trained, trip, tmp_path):
     assert chances(trip(trained, tmp_path)) == chances(trained)
 
 
-def test_workers_score_with_it(trained, log, tmp_path):
+def test_workers_score_with_it(trained, log, cli, tmp_path):
     trained.to_disk(tmp_path / "saved")
-    done = run_python("-m", "spacy_disambig", "annotate", tmp_path / "saved", log, "-o", "-", "--workers", 2)
-    turns = list(map(json.loads, done.stdout.splitlines()))
-    assert len(turns) == 40, done.stderr
+    assert cli("annotate", "saved", log, "-o", "out.jsonl", "--workers", 2)[0] == 0
+    turns = read_jsonl(tmp_path / "out.jsonl")
+    assert len(turns) == 40
     assert all(turn["mentions"][0]["entities"] == turn["gold"][0]["entities"] for turn in turns)
 
 

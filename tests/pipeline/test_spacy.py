@@ -80,6 +80,7 @@ def test_the_pipeline_survives(town, trip):
     assert snapshot(trip(town)(TEXT)) == snapshot(town(TEXT))
 
 
+@pytest.mark.slow
 def test_spawned_workers(tmp_path):
     script = tmp_path / "spawned.py"
     script.write_text(f"""
@@ -125,6 +126,7 @@ def test_a_saved_pipeline_that_cannot_be_read(tmp_path, part, content, message):
         spacy.load(tmp_path)
 
 
+@pytest.mark.slow
 def test_assemble_package_and_install(tmp_path):
     (tmp_path / "packages").mkdir()
     steps = [

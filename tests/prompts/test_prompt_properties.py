@@ -2,7 +2,7 @@
 
 from uuid import UUID
 
-from conftest import outcome, with_world
+from conftest import effort, outcome, with_world
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -52,7 +52,7 @@ def assert_lead_back(labels, names):
             assert names.to_ids(sentence.format(label)) == sentence.format(entity_id)
 
 
-@settings(max_examples=25)
+@settings(max_examples=effort(25, 12))
 @given(world=worlds(odd_names), markers=markers)
 def test_every_label_leads_to_its_id(spares, world, markers):
     names = Names(with_world(spares[0], world), markers=markers)
@@ -61,7 +61,7 @@ def test_every_label_leads_to_its_id(spares, world, markers):
     assert names.to_names(list(world), location="p_mill") == list(labels.values())
 
 
-@settings(max_examples=25)
+@settings(max_examples=effort(25, 12))
 @given(world=worlds(odd_names))
 def test_every_label_from_a_function_leads_to_its_id(world):
     names = Names(lambda key: world[key]["display"])
@@ -71,7 +71,7 @@ def test_every_label_from_a_function_leads_to_its_id(world):
     assert list(labels.values())[::2] == first_half
 
 
-@settings(max_examples=25)
+@settings(max_examples=effort(25, 12))
 @given(world=worlds(odd_names), markers=markers)
 def test_labels_need_no_memory_and_no_order(spares, world, markers):
     nlp, backwards = with_world(spares[0], world), with_world(spares[1], dict(reversed(world.items())))
@@ -79,7 +79,7 @@ def test_labels_need_no_memory_and_no_order(spares, world, markers):
         assert Names(backwards).to_ids(to_names(key, nlp, markers=markers, location="p_mill")) == key
 
 
-@settings(max_examples=25)
+@settings(max_examples=effort(25, 12))
 @given(world=worlds(st.sampled_from(PLAIN_NAMES)))
 def test_the_pipeline_understands_labels(spares, world):
     nlp = with_world(spares[0], world)

@@ -6,7 +6,7 @@ import json
 import browsing
 import pytest
 from browsing import download, press, tags, texts
-from conftest import ROOT, TOWN, TOWN_LOG, read_jsonl
+from conftest import ROOT, TOWN, TOWN_LOG, effort, read_jsonl
 from spacy import displacy
 
 browser, annotated, show = browsing.browser, browsing.annotated, browsing.show
@@ -101,6 +101,7 @@ def test_a_bad_line_is_shown_as_it_was_written_in_its_dialogue(show, annotated, 
     assert (texts(page, "#turns h2"), texts(page, ".turn .said")) == (["d"], [line])
 
 
+@pytest.mark.slow
 def test_a_long_log_is_shown_a_page_at_a_time(show, annotated, tmp_path):
     town = annotated()
     turns = [turn | {"dialogue": f"{turn['dialogue']} {copy}"} for copy in range(1100) for turn in town]
@@ -121,7 +122,7 @@ def test_a_long_log_is_shown_a_page_at_a_time(show, annotated, tmp_path):
     assert texts(page, "#turns h2") == ["gate 1000"]
 
 
-@pytest.mark.parametrize("width", [360, 660, 800, 1090])
+@pytest.mark.parametrize("width", effort([360, 660, 800, 1090], [360, 800]))
 def test_it_fits_the_screen(show, annotated, width):
     page = show(annotated(), "--world", TOWN)
     page.set_viewport_size({"width": width, "height": 700})

@@ -22,6 +22,7 @@ def find(program, *other_names):
     return path
 
 
+@pytest.mark.slow
 def test_node_wins_the_lighthouse_across_a_kill_and_a_restore():
     script = ROOT / "corpus/lighthouse/walkthrough.mjs"
     done = subprocess.run([find("node"), script, *COMMAND], capture_output=True, text=True, check=False, timeout=600)

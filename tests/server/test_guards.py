@@ -6,7 +6,7 @@ import sys
 
 import pytest
 import schemathesis
-from conftest import ROOT, TOWN, run_python
+from conftest import ROOT, TOWN, effort, run_python
 from hypothesis import HealthCheck, Phase, given, settings
 from serving import TOKEN, serving, turn
 
@@ -146,7 +146,7 @@ def test_schemathesis_finds_no_failure_and_no_answer_outside_the_document():
             valid, invalid = (operation.as_strategy(generation_mode=mode) for mode in schemathesis.GenerationMode)
 
             @given(valid if operation.path == "/healthz" else valid | invalid)
-            @settings(max_examples=12, phases=[Phase.generate], suppress_health_check=list(HealthCheck))
+            @settings(max_examples=effort(12, 4), phases=[Phase.generate], suppress_health_check=list(HealthCheck))
             def check(case):
                 case.call_and_validate(checks=wanted)
 

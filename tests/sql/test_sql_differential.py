@@ -10,13 +10,13 @@ from collections import Counter
 from contextlib import closing
 
 import pytest
-from conftest import make_sqlite
+from conftest import effort, make_sqlite
 from random_sql import Writer, make_script
 
 from spacy_disambig import Dialogue, UnknownReference, UnresolvedReference, build
 from spacy_disambig.importers.database.importer import import_world
 
-SEEDS = range(int(os.environ.get("SQL_SEEDS", "400")))
+SEEDS = range(int(os.environ.get("SQL_SEEDS", effort(400, 120))))
 FAILED = "failed"
 
 

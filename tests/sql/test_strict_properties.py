@@ -1,6 +1,6 @@
 """Over generated catalogs, strict never resolves a reference that two entities fit, whatever the context favours."""
 
-from conftest import with_world
+from conftest import effort, with_world
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -41,7 +41,7 @@ def within(world, entity, holder):
     return entity is not None and (entity == holder or within(world, world[entity]["part_of"], holder))
 
 
-@settings(max_examples=40)
+@settings(max_examples=effort(40, 15))
 @given(catalog=catalogs(), data=st.data())
 def test_a_name_resolves_exactly_when_one_entity_fits(spares, catalog, data):
     paths, world = catalog
@@ -73,7 +73,7 @@ def test_a_name_resolves_exactly_when_one_entity_fits(spares, catalog, data):
                 assert Dialogue.from_dict(nlp, saved).resolve(reply).mentions[0].entities == option.entities
 
 
-@settings(max_examples=40)
+@settings(max_examples=effort(40, 15))
 @given(catalog=catalogs(), data=st.data())
 def test_only_the_named_tables_count_for_a_column(spares, catalog, data):
     paths, world = catalog
@@ -91,7 +91,7 @@ def test_only_the_named_tables_count_for_a_column(spares, catalog, data):
     assert mention.status == ["unknown", "resolved", "ambiguous"][min(len(fitting), 2)]
 
 
-@settings(max_examples=40)
+@settings(max_examples=effort(40, 15))
 @given(catalog=catalogs(), data=st.data())
 def test_a_slip_is_never_linked(spares, catalog, data):
     paths, world = catalog

@@ -331,6 +331,7 @@ def test_links_that_cannot_be_used(untrained, tmp_path):
         list(labelled_log(file)(untrained))
 
 
+@pytest.mark.slow
 def test_generated_dialogues_make_nothing_surer(tmp_path):
     """Taken as certain, they raise `partial_name`, which is how a name loses to a longer one that contains it."""
     world = {

@@ -9,7 +9,7 @@ import tracemalloc
 import numpy as np
 import pytest
 import spacy
-from conftest import ROOT, outcome, with_world
+from conftest import ROOT, effort, outcome, with_world
 
 from benchmarks.worlds import make_world
 from spacy_disambig import Dialogue, DisambigError, LearnedAlias, Names, WorldError, WorldKB, build
@@ -358,7 +358,7 @@ def test_a_fork_answers_as_a_world_built_from_its_records(spares, seed, monkeypa
         monkeypatch.setattr(postings, "MANY", 2)
     base = WorldKB(nlp.vocab, {key: {"display": "key" if key[0] == "k" else key} for key in IDS[:2] + IDS[5:9]})
     players = [base.fork() for _ in range(3)]
-    for _ in range(50):
+    for _ in range(effort(50, 10)):
         kb = rng.choice([base, *players])
         others = [other for other in (base, *players) if other is not kb and kb is not base]
         before = [other.world.data for other in others]

@@ -192,7 +192,7 @@ BOMB = "a0: &a0 [x, x]\n" + "".join(f"a{n}: &a{n} [{f'*a{n - 1}, ' * 9}x]\n" for
         ("w.csv", "id,display\na,кузнец".encode("cp1251"), "w.csv:2: not text in a known encoding"),
         ("w.tsv", "id\tprior\na\t1.200\nb\t0,5", 'w.tsv:2: "1.200" could be thousands'),
         ("w.xlsx", b"PK\x03\x04...", "w.xlsx: the workbook is damaged"),
-        ("w.json.gz", gzip.compress(b'{"a": {}}')[:-9], "damaged or cut short"),
+        ("w.json.gz", gzip.compress(b'{"a": {}}', mtime=0)[:-9], "damaged or cut short"),
     ],
     ids=lambda value: repr(value)[:30],
 )
