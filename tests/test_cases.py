@@ -9,7 +9,7 @@ from functools import cache
 
 import pytest
 import spacy
-from conftest import TOWN_LOG, effort, outcome, read_jsonl
+from conftest import TOWN_LOG, outcome, read_jsonl
 
 from scripts.case_files import read_cases
 from spacy_disambig import Dialogue, build
@@ -40,7 +40,7 @@ def pipeline(world, language, shuffled):
     return build(data | {"entities": dict(entities)}, spacy.blank(language))
 
 
-@pytest.mark.parametrize("shuffled", effort([False, True], [False]), ids=lambda on: "shuffled" if on else "as written")
+@pytest.mark.parametrize("shuffled", [False, True], ids=["as written", "shuffled"])
 @pytest.mark.parametrize("case", read_cases(), ids=describe)
 def test_case(case, shuffled):
     chat = Dialogue(pipeline(case.world, case.language, shuffled))

@@ -4,7 +4,7 @@ from functools import cache
 
 import pytest
 import spacy
-from conftest import effort, outcome
+from conftest import outcome
 from counting import lines_run, outgrowing
 
 from spacy_disambig import Dialogue, build
@@ -45,7 +45,7 @@ RUNS = {
     ],
     "es": ["(Bo) ", "cógela. ", "la roja y ", "de la caja ", "y |caja abierta, ", "menos de 3 kg "],
 }
-SIZE = effort(70, 25)
+SIZE = 70
 
 
 @cache

@@ -16,7 +16,7 @@ from random_sql import Writer, make_script
 from spacy_disambig import Dialogue, UnknownReference, UnresolvedReference, build
 from spacy_disambig.importers.database.importer import import_world
 
-SEEDS = range(int(os.environ.get("SQL_SEEDS", effort(400, 120))))
+SEEDS = range(int(os.environ.get("SQL_SEEDS", effort(400, 240))))
 FAILED = "failed"
 
 
