@@ -13,7 +13,7 @@ from spacy_disambig.errors import DisambigError, describe_value
 from spacy_disambig.linking.history import History, Outsider, Use
 from spacy_disambig.types import Command, Json, Mention, Option, Unlinked
 
-VERSION = 1
+VERSION = 2  # a state of version 1 opens as it is
 PAGE_SIZE = 10  # options, where a question lists them all
 _LONGEST_PLACE = 16  # steps, in an error
 

@@ -47,7 +47,7 @@ class Fork(WorldKB):
         with self._base.locked():
             return self._changes.to_dict()
 
-    def forget_alias(self, text: str, entity_id: str | None = None) -> None:
+    def forget_alias(self, text: str, *, entity_id: str | None = None) -> None:
         raise DisambigError("forget_alias: a fork shares the learned aliases of its base. Call it on fork.base.")
 
     def _refuse_to_load(self, *args: Any, **kwargs: Any) -> NoReturn:

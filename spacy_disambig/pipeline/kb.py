@@ -35,6 +35,7 @@ from spacy_disambig.types import Json
 from spacy_disambig.world import batches, editing
 from spacy_disambig.world.changes import Changes
 from spacy_disambig.world.forks import Copies
+from spacy_disambig.world.journal import Edit
 from spacy_disambig.world.keys import KIND
 from spacy_disambig.world.learned import LearnedAlias
 from spacy_disambig.world.reading.gathering import WorldSource
@@ -69,18 +70,15 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
 
     @contextmanager
     def locked(self) -> Iterator[World]:
-        """Meanwhile no other thread reads or changes this world, its base or its forks."""
+        """Meanwhile no other thread reads or changes this world, its base or its forks. What it yields is private."""
         world = self._copies.base
         with world.lock:
             yield world
 
     @contextmanager
     def _editing(self) -> Iterator[World]:
-        copies = self._copies
-        with copies.base.lock:
-            with copies.base.transaction() as edits:
-                yield copies.base
-            copies.note(edits)
+        with editing_base(self) as (world, _):
+            yield world
 
     def fork(self, changes: Mapping[str, Any] | None = None) -> "WorldKB":
         """A world that shares this one, and holds only its own changes. `changes` is what `fork.changes()` gave.
@@ -122,7 +120,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         with self.locked() as world:
             return editing.fields_of(world, entity_id)
 
-    def contents(self, entity_id: str, nested: bool = False) -> list[str]:
+    def contents(self, entity_id: str, *, nested: bool = False) -> list[str]:
         """The ids of what is in it or held by it, in the world's order. With `nested`, of what is in those too.
 
         A part with no location of its own is in its owner. A free label for a place will do for the id.
@@ -199,7 +197,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         with self.locked() as world:
             return list(world.learned)
 
-    def forget_alias(self, text: str, entity_id: str | None = None) -> None:
+    def forget_alias(self, text: str, *, entity_id: str | None = None) -> None:
         """Drop a learned alias: for this entity, or for all that have it."""
         if not isinstance(text, str):
             raise DisambigError(f"forget_alias: expected text, found {describe_value(text)}.")
@@ -212,7 +210,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
                 raise DisambigError(f'"{text}" is not a learned alias{whose}. {advice}'.strip())
             learned.keep(lambda alias: alias not in gone)
 
-    def search(self, text: str, k: int = 10, type: str | None = None) -> list[types.Candidate]:
+    def search(self, text: str, *, k: int = 10, type: str | None = None) -> list[types.Candidate]:
         """Up to `k` entities whose names are most like the text, the best first. `type` may be a subtype too."""
         if not isinstance(text, str) or not isinstance(type, str | None):
             raise DisambigError(
@@ -322,6 +320,16 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
 
     def __setstate__(self, state: bytes) -> None:
         self.from_bytes(state)
+
+
+@contextmanager
+def editing_base(kb: WorldKB) -> Iterator[tuple[World, list[Edit]]]:
+    """A transaction on a world that is no fork, and its edits so far. Its forks see them once it ends."""
+    copies = kb._copies
+    with copies.base.lock:
+        with copies.base.transaction() as edits:
+            yield copies.base, edits
+        copies.note(edits)
 
 
 def set_semantic(kb: WorldKB, semantic: Semantic, vocab: Vocab) -> None:

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from spacy_disambig.errors import DisambigError, WorldError
-from spacy_disambig.pipeline.kb import WorldKB
+from spacy_disambig.pipeline.kb import WorldKB, editing_base
 from spacy_disambig.service.cache import LruCache
 from spacy_disambig.service.refusals import Refusal
 from spacy_disambig.service.store import SHARED, Store
@@ -33,7 +33,7 @@ class Worlds:
             changes = Changes.from_dict({"version": 1, "entities": entities, "removed": removed, "facts": []})
         except ValueError as error:
             raise DisambigError(f"--data: the stored changes are damaged. {error}") from None
-        with self._shared._editing() as world:
+        with editing_base(self._shared) as (world, _):
             changes.put_into(world)
             world.removed.update(dict.fromkeys(removed))
 
@@ -63,9 +63,9 @@ class Worlds:
     def changing(self, fork: str, batch: list[Any]) -> Iterator[None]:
         """The block sees the changes, and shares their transaction. If that fails, they are undone in memory too."""
         if fork == SHARED:
-            with self._shared._editing() as world, self._store.transaction():
+            with editing_base(self._shared) as (world, edits), self._store.transaction():
                 batches.apply(world, batch)
-                for edit in world._edits:  # a delete also changes what the entity held
+                for edit in edits:  # a delete also changes what the entity held
                     if isinstance(edit, Put):
                         self._store.put_entity(edit.entity.id, edit.record.decode())
                     elif isinstance(edit, Drop):

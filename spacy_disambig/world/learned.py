@@ -28,16 +28,17 @@ class LearnedAlias:
     @property
     def odds(self) -> float:
         """That the words mean this entity rather than none, before any context."""
-        return self.odds_when(False, False)
-
-    def odds_when(self, narrowed: bool, as_name: bool) -> float:
-        """The same where other words narrow them, or where their capitals show a name, as they did in the labels."""
-        doubt = _EVERYDAY_DOUBT if self.everyday and not (as_name and self.text[0].isupper()) else _DOUBT
-        return (self.labels + (1 if narrowed else _IN_CONTEXT) * self.in_context) / (self.against + doubt)
+        return odds_of(self, False, False)
 
     def to_dict(self) -> Json:
         """As plain JSON."""
         return asdict(self) | {"usage": list(self.usage)}
+
+
+def odds_of(alias: LearnedAlias, narrowed: bool, as_name: bool) -> float:
+    """Its odds where other words narrow it, or where its capitals show a name, as they did in the labels."""
+    doubt = _EVERYDAY_DOUBT if alias.everyday and not (as_name and alias.text[0].isupper()) else _DOUBT
+    return (alias.labels + (1 if narrowed else _IN_CONTEXT) * alias.in_context) / (alias.against + doubt)
 
 
 def alias_key(words: Iterable[Word]) -> str:

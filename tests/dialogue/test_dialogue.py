@@ -235,7 +235,7 @@ def test_history_is_bounded(town):
 @pytest.mark.parametrize(
     ("damage", "message"),
     [
-        (lambda state: state | {"version": 2}, "has version 2"),
+        (lambda state: state | {"version": 3}, "has version 3"),
         (lambda state: json.dumps(state), "expected an object"),
         (lambda state: {}, "version: missing"),
         (lambda state: {"version": 1}, "context: field required"),

@@ -243,7 +243,7 @@ def test_they_follow_edits_to_the_world(saved):
     kb.remove("manifest")
     kb.add("manifest", display="passenger list")
     assert outcome(nlp("print the shipdoc")) == []
-    kb.forget_alias("Zappers", "scanner_red")
+    kb.forget_alias("Zappers", entity_id="scanner_red")
     assert {entity for text, entity in aliases_of(nlp) if text == "zapper"} == {"scanner_blue"}
     with pytest.raises(DisambigError, match='Did you mean "donkey"'):
         kb.forget_alias("donkee")

@@ -8,7 +8,7 @@ from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Column, Table
-from spacy_disambig.world.learned import LearnedAlias
+from spacy_disambig.world.learned import LearnedAlias, odds_of
 
 LEARNED = "learned_alias"
 _LEAST = 0.1  # so that a reason always says where the candidate came from
@@ -25,7 +25,7 @@ def learned_alias(table: Table, span: Span, situation: Situation) -> Column[Term
         if not isinstance(alias := row.match.origin, LearnedAlias):
             return None
         is_narrowed = bool(row.match.matched or span.phrase.quantifier) and not row.match.unrecorded
-        odds = alias.odds_when(is_narrowed, as_name)
+        odds = odds_of(alias, is_narrowed, as_name)
         return Term(LEARNED, max(math.log(odds), _LEAST), (alias.text,))
 
     return table.column(measure)
