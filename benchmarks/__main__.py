@@ -25,10 +25,11 @@ def main(
     entities: Annotated[int, typer.Option(min=10_000, help="The size of the huge world and catalog.")] = 1_000_000,
     products: Annotated[Path | None, typer.Option(exists=True, help="A real catalog, as a JSON world.")] = None,
     titles: Annotated[Path | None, typer.Option(exists=True, help="Titles to look up in it: a labelled log.")] = None,
+    suites: Annotated[Path | None, typer.Option(exists=True, help="Evaluation suites, to time beside the log.")] = None,
 ) -> None:
     """All the parts take about three quarters of an hour. Leave the machine idle."""
     measures: dict[str, Callable[[], list[size.Row]]] = {
-        "speed": lambda: _measure_speed(world, log),
+        "speed": lambda: _measure_speed(world, log, suites),
         "turns": speed.measure_long_turns,
         "size": lambda: size.measure(entities),
         "catalog": lambda: catalog.measure_log(products, titles) if products and titles else catalog.measure(entities),
@@ -52,12 +53,13 @@ def main(
             print(f"  {row.what:62} {row.measured:44} {row.target:18} {'MISSED' if row.met is False else ''}".rstrip())
 
 
-def _measure_speed(world: Path | None, log: Path | None) -> list[size.Row]:
+def _measure_speed(world: Path | None, log: Path | None, suites: Path | None) -> list[size.Row]:
     with TemporaryDirectory() as folder:
         if world is None or log is None:
             world = write_world(Path(folder, "world.json"), _ENTITIES)
             log = write_log(Path(folder, "log.jsonl"), make_log(make_world(_ENTITIES), _TURNS))
-        return speed.measure_throughput(world, log) + speed.measure_latency()
+        rows = speed.measure_throughput(world, log) + speed.measure_latency()
+        return rows + (speed.measure_suites(suites, world, log) if suites else [])
 
 
 if __name__ == "__main__":

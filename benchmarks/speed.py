@@ -13,6 +13,7 @@ import spacy_disambig
 from benchmarks import rivals
 from benchmarks.size import ROOT, Row
 from benchmarks.worlds import Json, make_world
+from spacy_disambig.batch.collector import collecting_seldom
 from spacy_disambig.batch.formats import FORMATS
 from spacy_disambig.batch.log import read_lines
 from spacy_disambig.batch.run import Renderer, run_here
@@ -27,7 +28,10 @@ _LONG_TURNS = {
 
 
 def measure_throughput(world: Path, log: Path) -> list[Row]:
-    """Each reads the log's lines and writes JSON. Start-up is left out, and nothing is warmed up."""
+    """Each reads the log's lines and writes JSON. Start-up is left out, and nothing is warmed up.
+
+    Garbage is collected as in the `annotate` command, for the rivals too.
+    """
     start = process_time()
     nlp = spacy_disambig.build(world)
     load = process_time() - start
@@ -35,11 +39,12 @@ def measure_throughput(world: Path, log: Path) -> list[Row]:
     entities = entities.get("entities", entities)
     lines = log.read_text(encoding="utf-8").splitlines()
     sample = lines[:: max(1, len(lines) // _STOCK_SAMPLE)]
-    ours = len(lines) / _seconds(partial(_annotate, nlp, log))
-    bare = len(lines) / _seconds(partial(_one_by_one, rivals.bare_matcher(entities), lines))
-    linker = rivals.stock_linker(entities)
-    single = len(sample) / _seconds(partial(_one_by_one, partial(rivals.link, linker), sample))
-    batched = len(sample) / _seconds(partial(_in_batches, linker, sample))
+    matcher, linker = rivals.bare_matcher(entities), rivals.stock_linker(entities)
+    with collecting_seldom():
+        ours = len(lines) / _seconds(partial(_annotate, nlp, log))
+        bare = len(lines) / _seconds(partial(_one_by_one, matcher, lines))
+        single = len(sample) / _seconds(partial(_one_by_one, partial(rivals.link, linker), sample))
+        batched = len(sample) / _seconds(partial(_in_batches, linker, sample))
     return [
         Row(f"{len(lines):,} turns, {len(entities):,} entities: build", f"{load:.2f} s"),
         Row("annotate", f"{ours:,.0f} turns/s"),
@@ -52,11 +57,27 @@ def measure_throughput(world: Path, log: Path) -> list[Row]:
         Row(
             "against the stock linker, in batches",
             f"{ours / batched:.1f} x ({batched:,.0f} turns/s)",
-            ">= 20 x",
-            ours / batched >= 20,
+            ">= 25 x",
+            ours / batched >= 25,
         ),
         Row("the bare matcher against it", f"{bare / ours:.1f} x ({bare:,.0f} turns/s)", "<= 4 x", bare / ours <= 4),
     ]
+
+
+def measure_suites(suites: Path, world: Path, log: Path) -> list[Row]:
+    """A turn of each suite against one of the log. What is loaded at first use counts, so short suites look slow."""
+    usual, rows = _time_a_turn(world, log, "en"), []
+    for settings in sorted(suites.glob("*/suite.json")):
+        language = json.loads(settings.read_bytes()).get("language", "en")
+        own = _time_a_turn(settings.with_name("dev.world.json"), settings.with_name("dev.jsonl"), language)
+        rows.append(Row(settings.parent.name, f"{own / usual:.1f} x ({own * 1000:.2f} ms)", "<= 5 x", own <= 5 * usual))
+    return [Row("a turn of the log", f"{usual * 1000:.2f} ms"), *rows]
+
+
+def _time_a_turn(world: Path, log: Path, language: str) -> float:
+    nlp = spacy_disambig.build(world, lang=language)
+    with collecting_seldom():
+        return _seconds(partial(_annotate, nlp, log)) / len(log.read_bytes().splitlines())
 
 
 def measure_latency() -> list[Row]:
