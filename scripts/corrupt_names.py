@@ -3,7 +3,7 @@
 import json
 import random
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from spacy_disambig.lang.flags import Pos
@@ -160,12 +160,11 @@ class Corrupter:
                     frame = rng.choice(REMARKS).replace("{part}", rng.choice(PIECES))
                 words = self.respelt(words, is_person)
             name = " ".join([rng.choice(EPITHETS), *words] if meant and not is_person and rng.random() < 0.2 else words)
-            scope = {row, *meant, *rng.sample(self.rows, min(5, len(self.rows)))} if rng.random() < 0.3 else ()
-            context = {"scope": [self.world.ids[each] for each in sorted(scope)]} if scope else {}
+            context = self.context_with({row, *meant})
             yield frame.format(name.lower() if rng.random() < 0.4 else name), context, meant
 
-    def lacking(self, entities: list[Json], count: int) -> Iterator[str]:
-        """Turns about entities that the world does not have."""
+    def lacking(self, entities: list[Json], count: int) -> Iterator[tuple[str, Json]]:
+        """Turns about entities that the world does not have. A scope holds some that share a word with it."""
         rng = self.rng
         for entity in rng.choices(entities, k=count) if entities else ():
             title = entity.get("display") or entity.get("name") or ""
@@ -173,7 +172,16 @@ class Corrupter:
             if len(self.keys_in(words)) > 1 and not self.meant_by(words):
                 name = title if words == split_title(title) else " ".join(words)
                 frames = PERSON_FRAMES if entity.get("pronoun") in ("he", "she") else THING_FRAMES
-                yield rng.choice(frames).format(name.lower() if rng.random() < 0.5 else name)
+                said = self.keys_in(words)
+                alike = [row for row in self.rows if said & self.keys[row]]
+                context = self.context_with(rng.sample(alike, min(2, len(alike))))
+                yield rng.choice(frames).format(name.lower() if rng.random() < 0.5 else name), context
+
+    def context_with(self, rows: Iterable[int]) -> Json:
+        """Now and then, a small scope."""
+        rng = self.rng
+        scope = {*rows, *rng.sample(self.rows, min(5, len(self.rows)))} if rng.random() < 0.3 else ()
+        return {"scope": [self.world.ids[each] for each in sorted(scope)]} if scope else {}
 
     def shortened(self, words: Words) -> Words:
         """To a few of its words, mostly with a rare one among them."""

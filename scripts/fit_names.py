@@ -3,9 +3,8 @@
     python scripts/split_suites.py SUITES HALVES
     python scripts/fit_names.py HALVES --prose FOLDER
 
-It learns from four things: the labelled turns of the `study` splits; each world's own names, corrupted; the names of
-entities that were taken out of it; and talk that is about another world, in which any name that the scan finds is a
-false one.
+It learns from three things: the labelled turns of the `study` splits; each world's own names, corrupted; and talk
+that is about another world, in which any name that the scan finds is a false one.
 """
 
 import argparse
@@ -18,7 +17,7 @@ from functools import partial
 from pathlib import Path
 
 import numpy as np
-from corrupt_names import Corrupter, hold_out
+from corrupt_names import Corrupter
 
 from spacy_disambig.dialogue.context import make_setting, merge_context
 from spacy_disambig.lang.own import choose_language
@@ -35,7 +34,7 @@ from spacy_disambig.world.world import World
 
 FEATURES = list(REASONS)
 WEIGHTS_FILE = Path(__file__).parents[1] / "spacy_disambig/linking/weights.toml"
-CORRUPTED, LACKING, UNRELATED = 600, 300, 1200  # turns for each world
+CORRUPTED, UNRELATED = 600, 1200  # turns for each world
 CORRUPTED_SHARE = 0.4  # of a real turn's weight: people get names wrong less often than that
 TYPICAL, SPREAD = 1.5, 1.0  # the size that a weight is expected to have, and how far it may be from that
 STEPS = 600
@@ -96,13 +95,6 @@ def read_sets(halves: Path, prose: Path) -> Iterator[tuple[str, list[Choice]]]:
             f"{folder.name}, corrupted",
             [to_choice(name, meant) for text, context, meant in corrupted for name in names_in(text, context, world)],
         )
-        kept, gone = hold_out(folder / "study.world.json")
-        smaller = World.load({"entities": kept}, world.language)
-        texts = Corrupter(smaller).lacking(gone, min(LACKING, 4 * len(gone)))
-        yield (
-            f"{folder.name}, lacking",
-            [to_choice(name, ()) for text in texts for name in names_in(text, {}, smaller)],
-        )
         scopes = [{"scope": rng.sample(list(world.rows), min(30, len(world.rows)))} for _ in range(10)]
         others = [(text, rng.choice(scopes) if rng.random() < 0.2 else {}) for text in rng.sample(talk, UNRELATED)]
         yield (
@@ -124,10 +116,7 @@ def fit(sets: dict[str, list[Choice]]) -> Floats:
     choices = Choices([choice for each in sets.values() for choice in each])
     shares = choices.spread(
         np.concatenate(
-            [
-                np.full(len(each), CORRUPTED_SHARE if name.endswith(("corrupted", "lacking")) else 1)
-                for name, each in sets.items()
-            ]
+            [np.full(len(each), CORRUPTED_SHARE if name.endswith("corrupted") else 1) for name, each in sets.items()]
         )
     )
     weights = np.array([preset()[name] for name in FEATURES])

@@ -126,8 +126,9 @@ def lacking_sets(worlds: list[LabelledSet], folder: Path) -> Iterator[LabelledSe
         kept, gone = hold_out(other.world)
         path = folder / f"{other.name}.json"
         path.write_text(json.dumps({"entities": kept}), encoding="utf-8")
-        texts = Corrupter(_runner(path, "en").matcher.world).lacking(gone, LACKING)
-        yield LabelledSet("lacking names", path, [{"text": text, "gold": [{"entities": []}]} for text in texts])
+        turns = Corrupter(_runner(path, "en").matcher.world).lacking(gone, LACKING)
+        made = [{"text": text, "context": context, "gold": [{"entities": []}]} for text, context in turns]
+        yield LabelledSet("lacking names", path, made)
 
 
 def small_talk_sets(own: list[LabelledSet], suites: list[LabelledSet]) -> Iterator[LabelledSet]:
