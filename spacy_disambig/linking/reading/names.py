@@ -87,6 +87,8 @@ def _may_compete(name: Name, spans: list[Span]) -> bool:
         return False
     if any(span.is_missing and span.table.misses.any(is_contradicted) for span in spans):
         return False
+    if name.score < 0 and name.has("other_name") and any(span.is_missing for span in spans):
+        return False  # both refuse it, and the chunker says so
     if name.has("words_dropped") and not _may_stand_apart(name, spans):
         return False
     if name.has("said_aside") and any(span.phrase.owner and span.is_named_outright for span in spans):
