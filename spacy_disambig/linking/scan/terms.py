@@ -3,6 +3,7 @@
 import math
 from collections import defaultdict
 from collections.abc import Sequence
+from itertools import compress
 from typing import NamedTuple
 
 from jellyfish import damerau_levenshtein_distance as distance
@@ -55,6 +56,7 @@ REASONS = {
     "explains_fewer": "a rival explains more",
     "rival_explains_all": "a rival explains every word",
     "rival_is_whole": "the words are all of a rival's name",
+    "goes_with_it": "the words name what it is for, which a rival is",
     "everyday": "the words are everyday ones",
     "everyday_in_prose": "they are everyday words in prose",
     "at_hand": "is among the few in scope",
@@ -116,7 +118,21 @@ def measure(
             sheet.append(Term("rival_explains_all", 1))
         if is_any_whole and "whole_name" not in its:
             sheet.append(Term("rival_is_whole", 1))
+    parts = [_is_for_what_is_said(*pair, stretch) for pair in zip(alignments, own, strict=True)]
+    if any(len(found) == most and not is_part for found, is_part in zip(own, parts, strict=True)):
+        for sheet in compress(sheets, parts):
+            sheet.append(Term("goes_with_it", 1))
     return sheets
+
+
+def _is_for_what_is_said(alignment: Alignment, own: list[int], stretch: Stretch) -> bool:
+    """ "The KX-2106" is the kettle rather than the "Filter for KX-2106", unless "filter" is said too."""
+    profile = alignment.spelt.profile
+    if not profile.landmarks or profile.person:
+        return False
+    said = {word.key for i in own for word in stretch.pieces[i].words}
+    is_landmark = not said.isdisjoint(profile.landmarks) or any(stretch.pieces[i].key in profile.landmarks for i in own)
+    return is_landmark and said.isdisjoint(profile.heads) and said.isdisjoint(profile.kinds)
 
 
 def _beside(alignment: Alignment, i: int, window: range) -> int:
