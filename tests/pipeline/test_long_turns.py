@@ -32,7 +32,7 @@ RUNS = {
             "key, ",
             "and ",
             "of the box ",
-            "Bo's ",
+            "Bo's Bo's ",
             '"Bo" ',
             "1,",
             "a-",

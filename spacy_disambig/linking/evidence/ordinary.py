@@ -11,7 +11,7 @@ from collections.abc import Iterable, Iterator
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.evidence.usage import observe_candidate, observe_phrase, steps
 from spacy_disambig.linking.learned import Observations, bundled_network
-from spacy_disambig.linking.match import Term
+from spacy_disambig.linking.match import Match, Term
 from spacy_disambig.linking.registry import Kind, feature
 from spacy_disambig.linking.scan.scanner import Scanned
 from spacy_disambig.linking.situation import Situation
@@ -85,6 +85,13 @@ def _has_rare_word(span: Span, row: Row) -> bool:
     )
 
 
+def _is_asked_of(span: Span, match: Match, situation: Situation) -> bool:
+    """In "find the guard's uncle", the noun that follows is no more of a longer name."""
+    phrase = span.phrase
+    is_owner = span.head is not None and span.head.possessive and match.whole and phrase.determiner == Role.DEFINITE
+    return is_owner and not (phrase.clause.prose or situation.is_open_ended)
+
+
 def _is_named_again(span: Span) -> bool:
     """ "A quiet inn called the Heron"."""
     return any(
@@ -106,6 +113,7 @@ def ordinary(table: Table, span: Span, situation: Situation) -> Column[Term] | N
         return None  # it only sounds like a name, and will be asked about
     # What is plainly a name means the same in any sentence.
     is_plain = promised >= _PLAIN and (_is_named_again(span) or all(_has_rare_word(span, row) for row in rows))
+    is_plain = is_plain or _is_asked_of(span, match, situation)
     odds = max(promised, _SURE + 1) if is_plain else _log_odds(rows, span, situation, promised)
     # Only the scan is ever too shy, and not of a name that has another name or number in the place of one said.
     is_lifted = odds > promised and isinstance(match.origin, Scanned) and not match.origin.differs
