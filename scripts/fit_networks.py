@@ -11,7 +11,7 @@ them, so run it twice.
 
 import argparse
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -167,6 +167,19 @@ def made_sets(own: list[LabelledSet], halves: Path, prose: Path, scratch: Path) 
     return [*suites, *corrupted_sets(own), *lacking_sets(own, scratch), *talk]
 
 
+def fit(names: list[str], sets: list[LabelledSet], without: Collection[str]) -> None:
+    record_observations()
+    for name in names:
+        examples = balanced([example for labelled in sets for example in NETWORKS[name](labelled)])
+        fitted, held = ([one for one in examples if (one.source in without) == side] for side in (False, True))
+        network = train(fitted, SHARPNESS.get(name, 1), LEAN.get(name, 0))
+        Path(learned.__file__).with_name(f"{name}.network.json").write_text(network.to_json(), encoding="utf-8")
+        learned.bundled_network.cache_clear()
+        for what, part in (("fitted to", fitted), ("left out", held)):
+            if part:
+                print(f"{name}: {len(part):,} choices {what}, loss {losses(part, network).mean():.3f}")
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("halves", type=Path)
@@ -176,18 +189,8 @@ def main() -> None:
     args = parser.parse_args()
     own = list(own_sets())
     english = [one for one in own if one.language == "en" and one.name not in args.without]
-    with TemporaryDirectory() as scratch:
-        sets = [*own, *made_sets(english, args.halves, args.prose, Path(scratch))]
-    record_observations()
-    for name in args.only:
-        examples = balanced([example for labelled in sets for example in NETWORKS[name](labelled)])
-        fitted, held = ([one for one in examples if (one.source in args.without) == side] for side in (False, True))
-        network = train(fitted, SHARPNESS.get(name, 1), LEAN.get(name, 0))
-        Path(learned.__file__).with_name(f"{name}.network.json").write_text(network.to_json(), encoding="utf-8")
-        learned.bundled_network.cache_clear()
-        for what, part in (("fitted to", fitted), ("left out", held)):
-            if part:
-                print(f"{name}: {len(part):,} choices {what}, loss {losses(part, network).mean():.3f}")
+    with TemporaryDirectory() as scratch:  # some sets' worlds are in it
+        fit(args.only, [*own, *made_sets(english, args.halves, args.prose, Path(scratch))], args.without)
 
 
 if __name__ == "__main__":
