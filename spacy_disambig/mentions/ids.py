@@ -12,13 +12,14 @@ _LETTERS_AND_NUMBER = re.compile(r"([^\W\d]{2,})([0-9]+)")
 
 def join_ids(words: list[Word], vocabulary: Vocabulary) -> list[Word]:
     """An id that begins with an everyday word is left alone: "key 2" need not be `key_2`."""
+    words = words[:]
     for i in reversed([i for i, word in enumerate(words) if not (word.lex.tags or word.lex.role or word.joined)]):
         if words[i].key in vocabulary.words:
             continue  # the world calls things by it, as by "Hal" for `hal_2`
         for end in range(min(i + _MOST_PARTS, len(words)), i, -1):
             if (end == len(words) or not words[end].joined) and (code := _id_in(words[i:end], vocabulary)):
                 said = Word(code, words[i].start, words[end - 1].end, Lexeme(code, code, code, Role.CODE))
-                words = [*words[:i], said, *words[end:]]
+                words[i:end] = [said]
                 break
     return words
 

@@ -13,14 +13,14 @@ _MODELS = range(1, 31)  # the numbers that are looked for in names
 
 
 def group_times(tokens: list[Token], vocabulary: Vocabulary, language: Language) -> list[Token]:
-    """One that leads opens a phrase as an article does. One that follows is a filler."""
+    """One that leads opens a phrase as an article does. One that follows is a filler. The list is changed."""
     signs = language.commands.times
     found = [i for i, token in enumerate(tokens) if not token.tags or len(token.form) == 1]
     for i in reversed([i for i in found if tokens[i].form.strip("0123456789") in signs]):
         is_alone = tokens[i].form in signs
         for start, end in ((i - 1, i + 1), (i, i + 2)) if is_alone else ((i, i + 1),):
             if start >= 0 and (count := _read_times(tokens, start, end, vocabulary, language)):
-                tokens = [*tokens[:start], count, *tokens[end:]]
+                tokens[start:end] = [count]
                 break
     return tokens
 
