@@ -9,7 +9,7 @@ from spacy_disambig.dialogue.labels import called, label_entities
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.wording import fill, with_adjective
 from spacy_disambig.lang.words import content_words, split_words
-from spacy_disambig.mentions.chunker import DEEPEST_NESTING
+from spacy_disambig.mentions.phrase import DEEPEST_NESTING
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.world import World
 

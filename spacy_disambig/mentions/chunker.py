@@ -1,18 +1,14 @@
-"""Gather tagged tokens into phrases: "all | the red buttons", "in | the hall", "except | Elena's one"."""
+"""Take a text through the steps that make it tokens, clauses and phrases."""
 
-from bisect import insort
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from itertools import pairwise
-from operator import attrgetter
+from dataclasses import dataclass, field
 
 from spacy_disambig.errors import DisambigError
-from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.shape import is_position, noun_of
-from spacy_disambig.lang.words import Word, is_article, is_mark
+from spacy_disambig.lang.words import Word
 from spacy_disambig.mentions.bare import scan_names
-from spacy_disambig.mentions.counts import group_counts, is_cardinal
+from spacy_disambig.mentions.counts import group_counts
+from spacy_disambig.mentions.gathering import Gatherer
 from spacy_disambig.mentions.head_first import reshape, unsaid_subject
 from spacy_disambig.mentions.inflected import InflectedTagger
 from spacy_disambig.mentions.leads import mark_leads
@@ -20,17 +16,12 @@ from spacy_disambig.mentions.phrase import NO_PARSE, Clause, Frame, ParseHints, 
 from spacy_disambig.mentions.questions import mark_predicates
 from spacy_disambig.mentions.readings import apply_readings
 from spacy_disambig.mentions.states import mark_states
-from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS, LONGEST_REQUEST, Tagger
+from spacy_disambig.mentions.tagging import Tagger
 from spacy_disambig.mentions.times import group_times
-from spacy_disambig.mentions.tokens import NOUN, Token, read_tokens
+from spacy_disambig.mentions.tokens import Token, read_tokens
 from spacy_disambig.world.vocabulary import Vocabulary
 
 LONGEST_TURN = 1_000_000  # characters, which is spaCy's own limit too
-LONGEST_PHRASE = 16  # words; a longer run is cut, which keeps the cost of a turn linear in its length
-DEEPEST_NESTING = 8
-_NO_CLAUSE = Clause(sentence=-1)
-_SEPARATORS = HELPERS | {Role.VERB, Role.STOP, Role.BREAK}
-_RELATING = ("in", "near", "from", "of", "with", "facing")
 
 
 @dataclass(slots=True)
@@ -83,353 +74,12 @@ def find_phrases(
     if grammar.head_first:
         clauses = [(clause, reshape(clause, tagged, vocabulary, language)) for clause, tagged in clauses]
         tokens = [token for _, tagged in clauses for token in tagged]
-    chunker, following = _Chunker(vocabulary, language, hints), iter(tokens[1:])
+    gatherer, following = Gatherer(vocabulary, language, hints), iter(tokens[1:])
     for clause, tagged in clauses:
-        chunker.open.clause, chunker.tagged = clause, tagged
+        gatherer.open.clause, gatherer.tagged = clause, tagged
         for token in tagged:
-            chunker.read(token, next(following, None))
-        chunker.end_clause()
+            gatherer.read(token, next(following, None))
+        gatherer.end_clause()
         if grammar.inflection and (verb := unsaid_subject(clause, tagged, language)):
-            chunker.add_subject(verb)
-    return Chunked(text, chunker.phrases, [clause for clause, _ in clauses], hints, [tagged for _, tagged in clauses])
-
-
-class _Chunker:
-    def __init__(self, vocabulary: Vocabulary, language: Language, hints: ParseHints) -> None:
-        self.vocabulary = vocabulary
-        self.language = language
-        self.hints = hints
-        self.phrases: list[Phrase] = []
-        self.open = Phrase(_NO_CLAUSE)
-        self.tagged: list[Token] = []  # the clause's tokens
-        self.before = Role.STOP  # the role of the last token
-        self.attaches = False
-        self.described: Phrase | None = None  # the phrase whose relative clause is being read
-        self.degree: Token | None = None
-        self.owners = 0
-        self.denies_what_follows = False
-
-    def read(self, token: Token, after: Token | None) -> None:
-        role, next_role = token.role, after.role if after else Role.STOP
-        if self.described is not None and role in (NOUN, Role.VERB) and len(self.described.details) < LONGEST_PHRASE:
-            self.described.details += token.words
-        if token.chosen is not None:
-            self.read_chosen(token, token.chosen)
-        elif token.is_count:
-            self.read_count(token)
-        elif role == Role.DEGREE and self.stands_for_more(token, next_role):
-            self.read_pronoun(token, "it")
-        elif role == Role.THEIR and self.is_recipient(token, after):
-            self.read_pronoun(token, self.language.pronouns[token.form])
-        elif role == NOUN or role == Role.CODE:
-            self.read_content(token, after)
-        elif role in _SEPARATORS:
-            self.read_separator(token)
-        elif self.described is not None and role in (Role.AND, Role.BUT) and next_role in (*HELPERS, Role.VERB):
-            self.close()  # "who has a cap and is old", unless a new clause begins
-        elif role == Role.PAUSE and not (self.open.clause.verb or self.open.clause.prose):  # "the sailor (top row)"
-            self.read_link(replace(token, role=Role.COMMA))
-        elif role in (Role.LINK, Role.AND, Role.COMMA, Role.BUT, Role.EXCEPT, Role.NOT):
-            self.read_link(token)
-        elif role in (Role.SUBJECT, Role.PRONOUN, Role.FILLER) and token.form in self.language.pronouns:
-            self.read_pronoun(token, self.language.pronouns[token.form])
-        elif role in (Role.PROFORM, Role.EVERYTHING, Role.HERE):
-            self.read_proform(token, next_role)
-        elif role == Role.RELATIVE or (
-            role == Role.DEMONSTRATIVE and next_role in (*HELPERS, Role.VERB) and self.has_words
-        ):
-            self.close()
-            self.described = self.phrases[-1] if self.attaches else None
-        elif role in DETERMINERS or role in (Role.ALL, Role.BOTH, Role.OTHER):
-            self.read_determiner(token, next_role)
-        elif role == Role.FACING:
-            self.read_link(token)
-            self.read_content(token, after)
-        elif role == Role.DEGREE:
-            self.degree = token
-        else:
-            self.read_separator(token)
-        if role != Role.FILLER:
-            self.before = role
-
-    @property
-    def has_words(self) -> bool:
-        phrase = self.open
-        return bool(phrase.words or phrase.proform or phrase.comparison)
-
-    def extend(self, token: Token) -> None:
-        if self.open.start < 0:
-            self.open.start = token.first.start
-        if token.first.start < token.words[-1].end or self.open.end < 0:  # an unsaid word takes up no text
-            self.open.end = token.words[-1].end
-
-    def close(self) -> None:
-        phrase, self.degree = self.open, None
-        if phrase.start < 0 and phrase.link_start < 0 and not phrase.determiner:
-            phrase.stated = phrase.negated = False  # nothing else was said, so it will do for the next one
-            return
-        if phrase.owner is not None and not self.has_words:  # "Gregor's", with no noun after it
-            phrase = replace(phrase.owner, link=phrase.link, link_start=phrase.link_start, attaches=phrase.attaches)
-        elif phrase.determiner == Role.THEIR and phrase.possessor is not None and not self.has_words:  # "ask her"
-            phrase.proform, phrase.possessor, phrase.determiner = phrase.possessor, None, ""
-            phrase.pronoun = self.language.pronouns[phrase.proform.lex.form]
-        if phrase.words or phrase.proform or phrase.comparison:
-            self.phrases.append(phrase)
-            self.attaches = True
-        self.open, self.owners = Phrase(phrase.clause), 0
-
-    def end_clause(self) -> None:
-        clause = self.open.clause
-        ends_in_predicate = clause.asks_whether and self.has_words and self.before != Role.STOP
-        self.close()
-        if ends_in_predicate:
-            self.phrases[-1].predicate = True
-        if self.before == Role.LINK:  # "put the lights in the hall on" moves nothing
-            clause.verb = ""
-        self.attaches, self.described = False, None
-
-    def add_subject(self, verb: Word) -> None:
-        kind = "they" if verb.lex.plural else "any"
-        insort(
-            self.phrases,
-            Phrase(self.open.clause, verb.start, verb.end, proform=verb, pronoun=kind),
-            key=attrgetter("start"),
-        )
-
-    def read_content(self, token: Token, after: Token | None) -> None:
-        word = token.first
-        is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == Role.CODE
-        is_full = is_full or (word.lex.number is not None and after is not None and self.opens_gift(word, after))
-        if self.open.proform or self.open.chosen or self.before == Role.FACING or (is_full and self.has_words):
-            self.close()
-        if (
-            self.before == Role.DEMONSTRATIVE and self.open.clause.prose and word.marked_as_name
-        ):  # "I know that Elena ..."
-            self.open.start, self.open.determiner = -1, ""
-        self.extend(token)
-        phrase, single = self.open, len(token.words) == 1
-        noun_follows = after is not None and after.role in (NOUN, Role.PROFORM)
-        is_graded = (
-            single and self.is_comparative(word) and not (after and is_position([word, after.first], self.language))
-        )
-        if is_graded and (noun_follows or (phrase.determiner and not phrase.words) or self.language.grammar.head_first):
-            lowers = self.degree is not None and self.degree.form in self.language.lowering_degrees
-            shown = word if self.degree is None else replace(word, start=self.degree.first.start)
-            phrase.comparison, phrase.start = (shown, lowers), min(phrase.start, shown.start)
-        elif single and not phrase.words and after and _is_count(word, after, self.language):
-            phrase.count = word.lex.number
-        else:
-            phrase.maybe_verb = phrase.maybe_verb or (token.maybe_verb and not phrase.words)
-            phrase.words += token.words if single else [word for word in token.words if not is_mark(word)]
-        self.degree = None
-        last = token.words[-1]
-        if last.possessive and not (after and (last.key, after.first.key) in self.vocabulary.pairs):
-            self.start_possessed()
-        elif token.role == Role.CODE:
-            self.close()
-
-    def read_chosen(self, token: Token, span: Proposal) -> None:
-        if self.open.proform or self.open.chosen or self.before == Role.FACING:
-            self.close()
-        self.extend(token)
-        phrase = self.open
-        phrase.words += [word for word in token.words if not is_mark(word)]
-        phrase.chosen, phrase.start, phrase.end = span, min(phrase.start, span.start), max(phrase.end, span.end)
-        if token.words[-1].possessive:
-            self.start_possessed()
-
-    def is_comparative(self, word: Word) -> bool:
-        graded = self.degree is not None or (Pos.COMPARATIVE in word.lex.tags and word.key not in self.vocabulary.words)
-        return graded and any(word.lex.root in scale.ranks for scale in self.language.scales)
-
-    def start_possessed(self) -> None:
-        """What came before the owner ("in all Gregor's ...") belongs to the thing owned."""
-        if self.owners >= DEEPEST_NESTING or not self.open.words:
-            self.close()
-            return
-        owner = self.open
-        self.open = Phrase(owner.clause, owner.start, owner.end, owner=owner, determiner=Role.DEFINITE)
-        self.open.link, self.open.link_start, self.open.attaches = owner.link, owner.link_start, owner.attaches
-        self.open.quantifier, owner.quantifier, owner.link = owner.quantifier, "", ""
-        self.owners += 1
-
-    def read_count(self, token: Token) -> None:
-        if token.role == Role.FILLER:  # it follows what it counts: "arrows x10"
-            self.open.count = token.count
-            self.close()
-            return
-        if self.has_words:
-            self.close()
-        self.extend(token)
-        phrase = self.open
-        phrase.count = token.count
-        phrase.is_share = token.count is None
-        if is_article(token.first) and not phrase.determiner:
-            phrase.determiner = token.first.lex.role
-
-    @property
-    def is_giving(self) -> bool:
-        return self.open.clause.verb in self.language.commands.first_roles and not self.open.link
-
-    def opens_gift(self, number: Word, after: Token) -> bool:
-        """ "Give Ada | two more", "give Ada | two of them". Before a noun, the number may still be a label."""
-        if not (self.is_giving and self.open.words) or (self.open.words[-1].key, number.key) in self.vocabulary.pairs:
-            return False
-        is_partitive = is_cardinal(number) and self.language.links.get(after.form) == "of"
-        return is_partitive or _counts_more(number, after, self.language)
-
-    def stands_for_more(self, token: Token, next_role: str) -> bool:
-        """ "Buy two more" is about what was last named, as "it" would be."""
-        phrase = self.open
-        is_asked = phrase.clause.imperative or phrase.clause.is_led or not phrase.clause.verb
-        is_counted = phrase.count is not None and not self.has_words and token.form in self.language.commands.more
-        return is_counted and is_asked and not phrase.clause.prose and next_role not in (NOUN, Role.MEASURE)
-
-    def is_recipient(self, token: Token, after: Token | None) -> bool:
-        """ "Give her gold" and "sell her two arrows", but "give her gold to Ada"."""
-        if token.form not in self.language.object_pronouns or self.before != Role.VERB or not self.is_giving:
-            return False
-        is_counted = after is not None and (after.is_count or is_cardinal(after.first))
-        if not (is_counted or self.open.clause.verb in self.language.commands.needing_recipient):
-            return False
-        later = [other for other in self.tagged[:LONGEST_REQUEST] if other.first.start > token.first.start]
-        has_another = any(other.role in DETERMINERS and last.role == NOUN for last, other in pairwise(later))
-        return not (has_another or any(self.language.links.get(other.form) == "to" for other in later))
-
-    def read_pronoun(self, token: Token, kind: str) -> None:
-        if self.has_words or (self.open.determiner and self.open.count is None):
-            self.close()
-        self.extend(token)
-        self.open.proform, self.open.pronoun = token.first, kind
-        self.close()
-        self.attaches = False
-
-    def read_proform(self, token: Token, next_role: str) -> None:
-        if token.role == Role.PROFORM and not self.has_words and not (self.open.determiner or self.open.other):
-            self.extend(token)  # "one key", "one of the keys"
-            self.open.count = 1
-            return
-        if (token.role != Role.PROFORM and self.has_words) or self.open.proform or self.open.chosen:
-            self.close()
-        if token.role == Role.HERE:
-            self.open.link, self.open.attaches = "in", self.attaches
-            self.open.link_start = token.first.start if self.open.link_start < 0 else self.open.link_start
-        self.extend(token)
-        self.open.proform, self.open.maybe_verb = token.first, self.open.maybe_verb and len(self.open.words) > 1
-        if token.role == Role.EVERYTHING:
-            self.open.quantifier = Role.ALL
-
-    def read_determiner(self, token: Token, next_role: str) -> None:
-        if (
-            token.role in (Role.ALL, Role.BOTH)
-            and self.before in (Role.PRONOUN, Role.SUBJECT)
-            and next_role not in (NOUN, *DETERMINERS)
-        ):
-            if self.phrases and self.phrases[-1].pronoun == "they":  # "take them all"
-                self.phrases[-1].end, self.phrases[-1].quantifier = token.first.end, token.role
-            return
-        if self.open.one_of and not self.open.words:
-            return
-        if self.has_words or ((self.open.owner or self.open.possessor) and token.role != Role.OTHER):
-            self.close()
-        if self.open.determiner == Role.DEMONSTRATIVE:  # "I think that the ..."
-            self.open.start = -1
-        self.extend(token)
-        if token.role == Role.OTHER:
-            self.open.other = True
-        elif token.role in DETERMINERS:
-            self.open.determiner, self.open.other = token.role, token.form in self.language.another
-            if token.form in self.language.negating_determiners:  # "with a scar and no hat"
-                self.open.stated, self.open.determiner_denies = False, True
-                self.open.negated = self.open.negated or self.open.link in ("and", "apart", "with")
-            self.open.possessor = token.first if token.form in self.language.pronouns else None
-        else:
-            self.open.quantifier = token.role
-            if token.role == Role.ALL and next_role not in (NOUN, Role.PROFORM, Role.OTHER, *DETERMINERS):
-                self.open.proform = token.first
-
-    def read_link(self, token: Token) -> None:
-        link = self.language.links[token.form] if token.role == Role.LINK else token.role
-        phrase = self.open
-        if link == "of" and phrase.comparison and not (phrase.words or phrase.one_of):
-            phrase.proform, phrase.one_of = None, True
-            return
-        if link == "of" and self.is_partitive(phrase):
-            phrase.proform, phrase.count = None, phrase.words[0].lex.number if phrase.words else phrase.count
-            phrase.words = []
-            return
-        if link == "not" and (self.before in HELPERS or self.before == Role.SUBJECT):
-            phrase.negated, phrase.stated = phrase.link in ("is", "with"), False
-            return
-        is_denied = self.before == Role.NOT and phrase.link == "not"
-        is_denied = is_denied and (self.denies_what_follows or (link in ("with", "facing") and self.attaches))
-        if phrase.link in ("except", "not") and not self.has_words and link in _RELATING and not is_denied:
-            return  # "except in the study" is still an exception
-        negated = token.form in self.language.negating_links or (not self.has_words and (is_denied or phrase.negated))
-        self.denies_what_follows = link == "not" and self.has_words  # "the lights not in the hall"
-        is_stated = phrase.stated and link == "in" and not self.has_words  # "the sailor is in the top row"
-        is_carried = token.form in self.language.negation_carriers and phrase.negated
-        self.close()
-        self.open.negated = is_carried or (negated and link in _RELATING)
-        self.open.determiner_denies = self.open.negated and token.words[-1].key in self.language.negating_determiners
-        if link == Role.BUT:
-            link = "except" if self.attaches and self.follows_a_set() else "apart"
-        if link in (Role.AND, Role.COMMA):
-            ends_rejection = link == Role.COMMA and bool(self.phrases) and self.phrases[-1].link == "not"
-            link, self.described = "apart" if ends_rejection else "and", None
-        self.open.link, self.open.link_start = link, token.first.start
-        self.open.stated = is_stated
-        self.open.attaches = self.attaches and token.first.start not in self.hints.verb_links
-
-    def is_partitive(self, phrase: Phrase) -> bool:
-        """ "All of the keys" and "two of the keys" are one phrase each."""
-        if phrase.words:
-            return len(phrase.words) == 1 and phrase.words[0].lex.number is not None and not phrase.words[0].lex.ordinal
-        return bool(phrase.quantifier or phrase.count) and phrase.owner is None
-
-    def follows_a_set(self) -> bool:
-        recent = (phrase for phrase in self.phrases[-DEEPEST_NESTING:] if phrase.clause is self.open.clause)
-        return any(
-            phrase.quantifier or phrase.determiner == Role.INDEFINITE or (phrase.words and phrase.words[-1].lex.plural)
-            for phrase in recent
-        )
-
-    def read_separator(self, token: Token) -> None:
-        follows_noun = self.has_words
-        if token.role == Role.FILLER and not follows_noun:
-            return  # "the very big drum", "and also the lamp"
-        was_negated = self.open.negated and not follows_noun
-        self.close()
-        if (
-            token.role == Role.VERB
-            and follows_noun
-            and (Pos.GERUND in token.tags or (Pos.PAST in token.tags and not self.open.clause.prose))
-        ):
-            self.described = self.phrases[-1]  # "the rope lying on the pier"
-            self.described.details += token.words
-        elif self.described is not None and not follows_noun and token.role in HELPERS:  # "the lever that is red"
-            link = "with" if token.form in self.language.having_verbs else "is"
-            self.open.link, self.open.link_start, self.open.attaches = link, self.described.end + 1, True
-            self.open.negated = was_negated or token.form in self.language.negating_helpers
-        elif token.role not in (Role.FILLER, Role.MEASURE) and self.described is None:
-            self.attaches = False
-            is_copula = token.role == Role.BE or token.form in self.language.having_verbs
-            self.open.stated = is_copula and token.form not in self.language.negating_helpers
-        if (
-            self.described is not None
-            and token.role == Role.VERB
-            and token.first.lex.root in self.language.wearing_verbs
-        ):
-            self.open.link, self.open.link_start, self.open.attaches = "with", self.described.end + 1, True
-            self.open.negated = was_negated
-
-
-def _counts_more(word: Word, after: Token, language: Language) -> bool:
-    return after.form in language.commands.more and is_cardinal(word)
-
-
-def _is_count(word: Word, after: Token, language: Language) -> bool:
-    """ "Three big pebbles" is counted; in "the 7 key" the number is a label."""
-    if not is_cardinal(word) or after.role != NOUN or after.first.joined:
-        return _counts_more(word, after, language)
-    return noun_of(after.words, language).lex.plural or after.tags[:1] == Pos.ADJECTIVE
+            gatherer.add_subject(verb)
+    return Chunked(text, gatherer.phrases, [clause for clause, _ in clauses], hints, [tagged for _, tagged in clauses])

@@ -12,6 +12,8 @@ from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.types import OBJECT, Argument
 
 POINTING = (Role.DEFINITE, Role.DEMONSTRATIVE)  # determiners
+LONGEST_PHRASE = 16  # words; a longer run is cut, which keeps the cost of a turn linear in its length
+DEEPEST_NESTING = 8
 _OPENING = 60  # words and marks
 _START = attrgetter("start")
 

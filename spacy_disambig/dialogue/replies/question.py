@@ -16,7 +16,7 @@ from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Claim
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
-from spacy_disambig.mentions.chunker import LONGEST_PHRASE
+from spacy_disambig.mentions.phrase import LONGEST_PHRASE
 from spacy_disambig.types import Option
 from spacy_disambig.world.bags import BagOfWords
 from spacy_disambig.world.world import World

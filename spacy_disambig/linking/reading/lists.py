@@ -13,7 +13,7 @@ from spacy_disambig.linking.match import HeadMatch
 from spacy_disambig.linking.reading.runs import read_phrase
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
-from spacy_disambig.mentions.chunker import DEEPEST_NESTING, LONGEST_PHRASE
+from spacy_disambig.mentions.phrase import DEEPEST_NESTING, LONGEST_PHRASE
 
 
 def share_heads(spans: list[Span], setting: Setting) -> list[Span]:

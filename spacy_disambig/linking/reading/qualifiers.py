@@ -20,7 +20,7 @@ from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import EMPTY
-from spacy_disambig.mentions.chunker import DEEPEST_NESTING
+from spacy_disambig.mentions.phrase import DEEPEST_NESTING
 
 Pair = tuple[Span, Span]  # an outer span and an inner one, as they then stand
 

@@ -20,8 +20,9 @@ from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
-from spacy_disambig.mentions.chunker import DEEPEST_NESTING, Chunked
+from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.offsets import covering
+from spacy_disambig.mentions.phrase import DEEPEST_NESTING
 from spacy_disambig.mentions.ranges import Range, find_ranges, without_ranges
 from spacy_disambig.world.keys import ATTRIBUTE, MEASURE
 

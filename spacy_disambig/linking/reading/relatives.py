@@ -23,8 +23,7 @@ from spacy_disambig.linking.retrieval.relatives import is_living, kinds_behind
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span, Waiting
 from spacy_disambig.linking.table.row import Row
-from spacy_disambig.mentions.chunker import DEEPEST_NESTING
-from spacy_disambig.mentions.phrase import Phrase
+from spacy_disambig.mentions.phrase import DEEPEST_NESTING, Phrase
 from spacy_disambig.world.postings import MANY
 
 Combine = Callable[[list[Span], str, Setting], list[Span]]
