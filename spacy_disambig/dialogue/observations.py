@@ -209,8 +209,8 @@ def observe_entity(row: int, doubt: float, span: Span, situation: Discourse) -> 
             place=world.is_place(row),
             is_here=key == situation.location,
             stack=(entity.quantity or 0) > 1,
-            is_called=profile.person and key in situation.participants.hailed,
-            named_later=profile.person and situation.participants.last_named_at.get(key, -1) > span.start,
+            is_called=profile.person and key in situation.hailed,
+            named_later=profile.person and situation.last_named_at.get(key, -1) > span.start,
             is_addressee=key == situation.addressee,
         ),
     )

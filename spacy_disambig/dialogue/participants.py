@@ -41,10 +41,13 @@ class Nickname(NamedTuple):
 
 
 class Discourse(Situation):
+    """The situation, with who is speaking and who is spoken to."""
+
     def __init__(self, setting: Setting, context: Json, history: History, chunked: Chunked, spans: list[Span]) -> None:
         self.time_at_start = history.time
         super().__init__(setting, context, history, chunked, spans)
         self.count_at_start = history.count
+        self.addressed: str | None = None  # who this turn has so far been understood to speak to
 
     @lazy
     def quotation_marks(self) -> list[int]:
@@ -53,33 +56,22 @@ class Discourse(Situation):
     def is_quoted(self, offset: int) -> bool:
         return bisect_left(self.quotation_marks, offset) % 2 == 1
 
-    @lazy
-    def participants(self) -> "Participants":
-        return Participants(self)
+    def is_participant_given(self, span: Span) -> bool:
+        return span.phrase.pronoun == "speaker" or "addressee" in self.context
 
-
-class Participants:
-    def __init__(self, situation: Situation) -> None:
-        self.situation = situation
-        self.world = situation.world
-        self.addressed: str | None = None  # who this turn has so far been understood to speak to
-
-    def is_given(self, span: Span) -> bool:
-        return span.phrase.pronoun == "speaker" or "addressee" in self.situation.context
-
-    def candidates(self, span: Span) -> Table:
+    def participants(self, span: Span) -> Table:
         """Who "I" or "you" may be."""
-        kind, situation, world = span.phrase.pronoun, self.situation, self.world
-        if self.is_given(span):
-            given = situation.speaker if kind == "speaker" else situation.addressee
+        kind, world = span.phrase.pronoun, self.world
+        if self.is_participant_given(span):
+            given = self.speaker if kind == "speaker" else self.addressee
             return (
                 Table.of(world, [world.rows[given]], Match("pronoun", origin=Given(kind)))
                 if given in world.rows
                 else EMPTY
             )
-        if not self.vocatives and situation.addressee not in world.rows:
+        if not self.vocatives and self.addressee not in world.rows:
             return EMPTY
-        listeners = {*self.called(span), *self.other_speakers, *self.last_addressed} - {situation.speaker or ""}
+        listeners = {*self.called(span), *self.other_speakers, *self.last_addressed} - {self.speaker or ""}
         return Table.of(world, world.rows_of(listeners), Match("pronoun"))
 
     def called(self, span: Span) -> dict[str, float]:
@@ -92,12 +84,12 @@ class Participants:
         is_beside = nearest.phrase.clause.sentence == span.phrase.clause.sentence
         gap = max(nearest.start - span.end, span.start - nearest.end)
         # Whoever has no id may be a narrator, who turns from one listener to the next without a word.
-        is_within_reach = self.situation.speaker in self.world.rows or gap <= _CALL_REACH // (1 if is_beside else 2)
+        is_within_reach = self.speaker in self.world.rows or gap <= _CALL_REACH // (1 if is_beside else 2)
         return {entity: 1 if is_beside else _OTHER_SENTENCE} if is_within_reach else {}
 
     def is_to_several(self, span: Span) -> bool:
         """ "You guys", "you two", "you all"."""
-        for word in self.situation.around(span.start, span.end, 1)[1]:
+        for word in self.around(span.start, span.end, 1)[1]:
             lex = word.lex
             return lex.role in (Role.ALL, Role.BOTH) or (lex.plural and Pos.PERSON in lex.tags) or (lex.number or 0) > 1
         return False
@@ -105,30 +97,28 @@ class Participants:
     @lazy
     def voices(self) -> list[Voice]:
         """The last turns, latest first. None where whoever spoke last has no id, since that one is the likeliest."""
-        return self.situation.history.voices[::-1] if self.situation.addressee in self.world.rows else []
+        return self.history.voices[::-1] if self.addressee in self.world.rows else []
 
     @lazy
     def other_speakers(self) -> list[str]:
-        return list(dict.fromkeys(voice.speaker for voice in self.voices if voice.speaker != self.situation.speaker))
+        return list(dict.fromkeys(voice.speaker for voice in self.voices if voice.speaker != self.speaker))
 
     @lazy
     def last_addressed(self) -> list[str]:
         """Who the speaker last spoke to, if that is known."""
-        return [
-            voice.addressee for voice in self.voices if voice.speaker == self.situation.speaker and voice.addressee
-        ][:1]
+        return [voice.addressee for voice in self.voices if voice.speaker == self.speaker and voice.addressee][:1]
 
     @lazy
-    def named(self) -> list[tuple[str, Span]]:
+    def people_named(self) -> list[tuple[str, Span]]:
         """The people that the turn names, each taken at the likeliest of its namesakes."""
-        found = ((self.likeliest_person(span), span) for span in self.situation.spans if span.table)
+        found = ((self.likeliest_person(span), span) for span in self.spans if span.table)
         return [(entity, span) for entity, span in found if entity is not None]
 
     def likeliest_person(self, span: Span) -> str | None:
         people = span.table.where(lambda row: _is_personal_name(row, span))
         if not people or people.only:
             return min(people.ids(), default=None)
-        present = self.situation.history.present
+        present = self.history.present
 
         def likelihood(row: Row) -> tuple[bool, float]:
             return row.has_id_among(present), row.prior
@@ -138,7 +128,7 @@ class Participants:
 
     @lazy
     def vocatives(self) -> list[tuple[str, Span]]:
-        return [(entity, span) for entity, span in self.named if self.is_vocative(span)]
+        return [(entity, span) for entity, span in self.people_named if self.is_vocative(span)]
 
     @lazy
     def hailed(self) -> set[str]:
@@ -146,18 +136,18 @@ class Participants:
 
     @lazy
     def last_named_at(self) -> dict[str, int]:
-        return {entity: span.start for entity, span in self.named}
+        return {entity: span.start for entity, span in self.people_named}
 
     @lazy
     def spoken_of(self) -> set[str]:
-        return {entity for entity, _ in self.named} - self.hailed
+        return {entity for entity, _ in self.people_named} - self.hailed
 
     def is_vocative(self, span: Span) -> bool:
         """It stands apart from its sentence: "Elena, come here", "hi Elena", "how are you Elena?"."""
         if span.phrase.determiner or not span.words or span.words[-1].possessive:
             return False
         language = self.world.language
-        before, after = self.situation.around(span.start, span.end, _LOOK_AROUND)
+        before, after = self.around(span.start, span.end, _LOOK_AROUND)
         lead, tail = up_to_mark(before), up_to_mark(after)
         hails = 0 < len(lead) < _LOOK_AROUND and (
             lead[0].lex.role == Role.FILLER or lead[0].lex.form in language.hailing
@@ -177,11 +167,11 @@ class Participants:
 
     def read_nickname(self, span: Span) -> Span:
         """A capitalised word that the world lacks may be short for someone who is about: "Greg", "Els"."""
-        word, situation, world = span.phrase.words[0], self.situation, self.world
+        word, world = span.phrase.words[0], self.world
         is_short = word.capital and not word.lex.tags and len(word.lex.form) >= _SHORTEST_NICKNAME
-        if not is_short or (span.names_something and not span.phrase.is_scanned) or situation.is_strict:
+        if not is_short or (span.names_something and not span.phrase.is_scanned) or self.is_strict:
             return span
-        about = situation.history.present.union(situation.saliences) - {situation.speaker or ""}
+        about = self.history.present.union(self.saliences) - {self.speaker or ""}
         table = Table.of(world, world.rows_of(about), Match(head=HeadMatch.NOUN, origin=Nickname(word.text))).where(
             lambda row: (
                 row.profile.person

@@ -53,7 +53,7 @@ class Pronouns:
 
     def fill_participant(self, span: Span) -> Span:
         is_owning = span.head is not None and span.head.lex.form in self.world.language.owning_pronouns
-        table = None if is_owning else self.situation.participants.candidates(span)
+        table = None if is_owning else self.situation.participants(span)
         return span.with_table(table) if table else span
 
     def shortlist(self, kind: str) -> list[Antecedent]:

@@ -44,7 +44,6 @@ class Resolver:
         self.world = situation.world
         self.history = situation.history
         self.tuning = tuning
-        self.participants = situation.participants
         self.pronouns = Pronouns(situation)
         self.writer = Writer(situation.text, adapter, tuning, preferred)
         self.in_clause: dict[int, set[str]] = defaultdict(set)  # by the clause's `id`
@@ -72,7 +71,7 @@ class Resolver:
 
     def read_single_words(self, spans: list[Span]) -> list[Span]:
         """Nicknames and forms of address. They come first, since they show who "you" is."""
-        read, changed = self.participants, {}
+        read, changed = self.situation, {}
         for span in spans:
             is_single = len(span.phrase.words) == 1 and not span.phrase.determiner
             if is_single and (new := read.read_form_of_address(read.read_nickname(span))) is not span:
@@ -84,11 +83,9 @@ class Resolver:
 
     def end_turn(self) -> None:
         note_choices(self.named, self.situation)
-        speaker, participants = self.situation.speaker, self.participants
+        situation, speaker = self.situation, self.situation.speaker
         if speaker is not None and speaker in self.world.rows:
-            self.history.hear(
-                speaker, participants.vocatives[-1][0] if participants.vocatives else participants.addressed
-            )
+            self.history.hear(speaker, situation.vocatives[-1][0] if situation.vocatives else situation.addressed)
 
     def resolve(self, span: Span) -> list[Slot]:
         if span.waiting:
@@ -151,7 +148,7 @@ class Resolver:
 
     def kind_of(self, span: Span) -> int:
         if span.phrase.pronoun in _PARTICIPANTS:
-            return Kind.PARTICIPANT if self.participants.is_given(span) else Kind.LISTENER
+            return Kind.PARTICIPANT if self.situation.is_participant_given(span) else Kind.LISTENER
         if span.phrase.is_scanned:
             return Kind.SCANNED
         return Kind.PRONOUN if span.phrase.pronoun else Kind.PHRASE
@@ -317,7 +314,7 @@ class Resolver:
     def note_mention(self, span: Span, mention: Mention, ranked: list[Scored], noun: str) -> None:
         phrase = span.phrase
         if phrase.pronoun == "addressee" and mention.entities:
-            self.participants.addressed = mention.entities[0]
+            self.situation.addressed = mention.entities[0]
         if phrase.pronoun in _PARTICIPANTS or (span.head and span.head.lex.role == Role.HERE):
             self.take_use(span)
             return  # "I" and "here" are never later called "he" or "there"

@@ -21,22 +21,22 @@ def participant(table: Table, span: Span, situation: Discourse) -> Column[tuple[
 
 @feature("is called by name", Kind.LISTENER)
 def called(table: Table, span: Span, situation: Discourse) -> Column[float] | None:
-    return _for(table, situation.participants.called(span))
+    return _for(table, situation.called(span))
 
 
 @feature("spoke last", Kind.LISTENER)
 def spoke_last(table: Table, span: Span, situation: Discourse) -> Column[float] | None:
-    return _for(table, dict.fromkeys(situation.participants.other_speakers[:1], 1))
+    return _for(table, dict.fromkeys(situation.other_speakers[:1], 1))
 
 
 @feature("spoke lately", Kind.LISTENER)
 def spoke_lately(table: Table, span: Span, situation: Discourse) -> Column[float] | None:
-    return _for(table, {other: 1 / place for place, other in enumerate(situation.participants.other_speakers) if place})
+    return _for(table, {other: 1 / place for place, other in enumerate(situation.other_speakers) if place})
 
 
 @feature(lambda strength: "spoke to the speaker" if strength > 0 else "spoke to someone else", Kind.LISTENER)
 def replying(table: Table, span: Span, situation: Discourse) -> Column[float] | None:
-    last = next((voice for voice in situation.participants.voices if voice.speaker != situation.speaker), None)
+    last = next((voice for voice in situation.voices if voice.speaker != situation.speaker), None)
     if last is None or last.addressee is None:
         return None
     return _for(table, {last.speaker: 1 if last.addressee == situation.speaker else -1})
@@ -44,12 +44,12 @@ def replying(table: Table, span: Span, situation: Discourse) -> Column[float] | 
 
 @feature("is who the speaker last spoke to", Kind.LISTENER)
 def addressed(table: Table, span: Span, situation: Discourse) -> Column[float] | None:
-    return _for(table, dict.fromkeys(situation.participants.last_addressed, 1))
+    return _for(table, dict.fromkeys(situation.last_addressed, 1))
 
 
 @feature("is talked about in this turn", Kind.LISTENER)
 def spoken_of(table: Table, span: Span, situation: Discourse) -> Column[float] | None:
-    return _for(table, dict.fromkeys(situation.participants.spoken_of, 1))
+    return _for(table, dict.fromkeys(situation.spoken_of, 1))
 
 
 @feature('"{}" may be short for its name', Kind.PHRASE)
