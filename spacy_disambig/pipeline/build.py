@@ -4,7 +4,6 @@ import re
 from collections.abc import Sequence
 from contextlib import suppress
 
-import spacy
 from spacy.language import Language
 
 from spacy_disambig.dialogue.context import read_policy
@@ -17,7 +16,7 @@ from spacy_disambig.pipeline.given import ENTS, check_spans
 from spacy_disambig.pipeline.kb import WorldKB, check_is_no_fork, set_semantic
 from spacy_disambig.pipeline.matcher import Matcher
 from spacy_disambig.pipeline.ranker import DEFAULT_SPANS_KEY, Ranker, check_spans_key, check_threshold
-from spacy_disambig.pipeline.tokens import keep_long_runs_whole
+from spacy_disambig.pipeline.tokens import blank_pipeline
 from spacy_disambig.semantic.encoders import Semantic
 from spacy_disambig.types import Policy
 from spacy_disambig.world.reading.gathering import WorldSource
@@ -43,9 +42,9 @@ def build(
     language file of your own; by default, the language of `nlp`, or English. In any other of spaCy's languages, only
     names, aliases and places are read.
 
-    Under the "balanced" policy it
-    asks when the best candidate's probability is below `threshold`, 0.8 by default. `weights` is "default", "points",
-    the path of a file of weights, or a dict of them. Raises WorldError if the world is broken.
+    Under the "balanced" policy it asks when the best candidate's probability is below `threshold`, 0.8 by default.
+    `weights` is "default", "points", the path of a file of weights, or a dict of them. Raises WorldError if the world
+    is broken.
 
     `semantic` adds meaning as evidence: True for the default sentence model, or the name or folder of another. Without
     it, the word vectors of `nlp` serve, if it has any. False uses neither.
@@ -62,12 +61,13 @@ def build(
     if spans_key in groups and spans_key != ENTS:
         raise DisambigError(f'spans: the mentions would overwrite the group "{spans_key}". Choose another `spans_key`.')
     chosen_weights = load_weights(weights)
+    language = None if lang is None else choose_language(lang)
     if isinstance(world, WorldKB):
         check_is_no_fork(world)
-    language = world.world.language if isinstance(world, WorldKB) else None if lang is None else choose_language(lang)
-    if isinstance(world, WorldKB) and lang is not None and choose_language(lang) is not language:
-        raise DisambigError("lang: this WorldKB has another language already. Leave out `lang`.")
-    nlp = keep_long_runs_whole(_blank(language or choose_language("en"))) if nlp is None else nlp
+        if language not in (None, world.world.language):
+            raise DisambigError("lang: this WorldKB has another language already. Leave out `lang`.")
+        language = world.world.language
+    nlp = _blank(language or choose_language("en")) if nlp is None else nlp
     if not isinstance(nlp, Language):
         raise DisambigError(f"nlp: expected a pipeline, found {describe_value(nlp)}. Load it with spacy.load().")
     if world is None:
@@ -92,7 +92,7 @@ def build(
 
 
 def _spacy_codes(language: Words) -> list[str]:
-    """The languages of spaCy that suit it, the best first."""
+    """The codes of the spaCy languages that suit this language, the best first."""
     extends = language.extends if isinstance(language, OwnLanguage) else None
     return list(filter(None, (re.split("[-_]", language.code)[0], extends, _ANY_LANGUAGE)))
 
@@ -101,6 +101,6 @@ def _blank(language: Words) -> Language:
     """spaCy may not have the language, or may lack a library for its tokenizer. Its tokens decide nothing here."""
     for code in _spacy_codes(language)[:-1]:
         with suppress(ImportError):
-            if (nlp := spacy.blank(code)).lang == code:
+            if (nlp := blank_pipeline(code)).lang == code:
                 return nlp
-    return spacy.blank(_ANY_LANGUAGE)
+    return blank_pipeline(_ANY_LANGUAGE)

@@ -8,6 +8,7 @@ from conftest import outcome
 from counting import lines_run, outgrowing
 
 from spacy_disambig import Dialogue, build
+from spacy_disambig.pipeline.tokens import blank_pipeline
 
 
 def forge(key, red, blue, box, father):
@@ -96,6 +97,16 @@ def test_ordinary_text_keeps_spacys_tokens():
     tokens = [token.text for token in spacy.blank("en")(text)]
     assert [token.text for token in pipeline("en")(text)] == tokens
     assert [token.text for token in Dialogue(pipeline("en"))(text)] == tokens
+
+
+@pytest.mark.parametrize("code", ["en", "ro", "zh"])  # Romanian has no bundled file, and Chinese has its own tokenizer
+def test_a_blank_pipeline_is_spacys_but_for_long_runs(code):
+    ours, stock = blank_pipeline(code), spacy.blank(code)
+    assert len(ours("a" + "!" * 300)) == (301 if code == "zh" else 1) and len(stock("a" + "!" * 300)) == 301
+    if code != "zh":
+        stock.tokenizer.token_match = ours.tokenizer.token_match
+    assert ours.config == stock.config
+    assert ours.tokenizer.to_bytes(exclude=["vocab"]) == stock.tokenizer.to_bytes(exclude=["vocab"])
 
 
 def test_a_number_too_large_for_a_float():
