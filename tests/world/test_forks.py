@@ -13,7 +13,7 @@ from conftest import ROOT, effort, outcome, with_world
 
 from benchmarks.worlds import make_world
 from spacy_disambig import Dialogue, DisambigError, LearnedAlias, Names, WorldError, WorldKB, build
-from spacy_disambig.world import forks, postings
+from spacy_disambig.world import forks, postings, store
 from spacy_disambig.world import world as world_module
 
 ISLAND = {
@@ -354,6 +354,7 @@ def test_a_fork_answers_as_a_world_built_from_its_records(spares, seed, monkeypa
     rng, nlp = random.Random(seed), spares[0]
     monkeypatch.setattr(forks, "_MOST_COPIES", 1 + seed % 2)
     if seed % 4 > 1:  # the ways of a large world
+        monkeypatch.setattr(store, "LARGE", 3)
         monkeypatch.setattr(world_module, "LARGE", 3)
         monkeypatch.setattr(postings, "MANY", 2)
     base = WorldKB(nlp.vocab, {key: {"display": "key" if key[0] == "k" else key} for key in IDS[:2] + IDS[5:9]})

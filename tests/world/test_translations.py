@@ -10,7 +10,7 @@ import yaml
 from conftest import ROOT, TOWN, outcome, say
 
 from spacy_disambig import Dialogue, WorldError, build
-from spacy_disambig.world import world as world_module
+from spacy_disambig.world import store
 
 NL = ROOT / "corpus/dutch/nl.toml"
 WORLD = {
@@ -111,7 +111,7 @@ def test_a_file_that_only_looks_like_a_translation_holds_entities(tmp_path):
 
 @pytest.mark.parametrize("large", [5000, 2])
 def test_edits_are_in_the_pipelines_language_and_are_saved(large, tmp_path, monkeypatch):
-    monkeypatch.setattr(world_module, "LARGE", large)
+    monkeypatch.setattr(store, "LARGE", large)
     monkeypatch.setattr("spacy_disambig.pipeline.kb.LARGE", large)
     nlp = build(INLINE, lang=NL)
     nlp.to_disk(tmp_path / "before")
