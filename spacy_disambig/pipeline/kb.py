@@ -1,12 +1,9 @@
 """The world as a spaCy KnowledgeBase, which the stock `entity_linker` can use too."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from functools import partial
-from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from spacy.kb import Candidate, KnowledgeBase
 from spacy.tokens import Span
@@ -14,8 +11,8 @@ from spacy.vocab import Vocab
 
 from spacy_disambig import types
 from spacy_disambig.errors import DisambigError, describe_value, did_you_mean
-from spacy_disambig.lang.language import Language, load_language
-from spacy_disambig.lang.own import LanguageSource, OwnLanguage, choose_language, placeholder_language, restore_language
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.own import LanguageSource, choose_language, placeholder_language
 from spacy_disambig.linking.history import History
 from spacy_disambig.linking.model import rank
 from spacy_disambig.linking.reading.turn import read_turn
@@ -26,11 +23,9 @@ from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.mentions.chunker import check_length, find_phrases
-from spacy_disambig.pipeline.alias_file import LEARNED_FILE, read_aliases, write_aliases
-from spacy_disambig.pipeline.storage import bundle, damaged, pack, read_bytes, unbundle, unpack, write_files
-from spacy_disambig.semantic.encoders import Semantic, WordVectors, choose_encoder
+from spacy_disambig.pipeline.saved_world import world_from_bytes, world_from_disk, world_to_bytes, world_to_disk
+from spacy_disambig.semantic.encoders import Semantic, choose_encoder
 from spacy_disambig.semantic.meanings import Meanings
-from spacy_disambig.semantic.onnx import load_sentence_model
 from spacy_disambig.types import Json
 from spacy_disambig.world import batches, editing
 from spacy_disambig.world.changes import Changes
@@ -39,11 +34,7 @@ from spacy_disambig.world.journal import Edit
 from spacy_disambig.world.keys import KIND
 from spacy_disambig.world.learned import LearnedAlias
 from spacy_disambig.world.reading.gathering import WorldSource
-from spacy_disambig.world.records import collector_paused
-from spacy_disambig.world.saving import Written, read_index, write_index, write_world
-from spacy_disambig.world.world import LARGE, World
-
-_DATA, _INDEX = "world.json", "index.npz"
+from spacy_disambig.world.world import World
 
 
 class WorldKB(KnowledgeBase):  # type: ignore[misc]
@@ -65,12 +56,12 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
 
     @property
     def world(self) -> World:
-        """The index, which is no public interface. Where there are threads or forks, get it from `locked`."""
+        """The indexed world, which is not a public interface. Where there are threads or forks, get it from `locked`."""
         return self._copies.base
 
     @contextmanager
     def locked(self) -> Iterator[World]:
-        """Meanwhile no other thread reads or changes this world, its base or its forks. What it yields is private."""
+        """Keep other threads from this world, its base and its forks. What it yields is not a public interface."""
         world = self._copies.base
         with world.lock:
             yield world
@@ -193,7 +184,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
 
     @property
     def learned_aliases(self) -> list[LearnedAlias]:
-        """The words that training has learned from labels, in alphabetical order. They are no part of `get`."""
+        """The words that training has learned from labels, in alphabetical order. `get` does not include them."""
         with self.locked() as world:
             return list(world.learned)
 
@@ -213,9 +204,8 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
     def search(self, text: str, *, k: int = 10, type: str | None = None) -> list[types.Candidate]:
         """Up to `k` entities whose names are most like the text, the best first. `type` may be a subtype too."""
         if not isinstance(text, str) or not isinstance(type, str | None):
-            raise DisambigError(
-                f"search: expected text, found {describe_value(type if isinstance(text, str) else text)}."
-            )
+            wrong = type if isinstance(text, str) else text
+            raise DisambigError(f"search: expected text, found {describe_value(wrong)}.")
         if isinstance(k, bool) or not isinstance(k, int) or k < 1:
             raise DisambigError(f"k: expected a whole number from 1 up, found {describe_value(k)}.")
         check_length(text)
@@ -264,56 +254,25 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
         """Zeros, which the stock linker needs for its shape alone."""
         return [0.0] * int(self.entity_vector_length)
 
-    def _write(self, world: World) -> Written:
-        vectors = {} if world.meanings is None else {"meanings": world.meanings.to_dict()}
-        own = {"language": world.language.definition} if isinstance(world.language, OwnLanguage) else {}
-        return write_world(world, pack({"lang": world.language.code, **vectors}, **own))
-
     def to_bytes(self, **kwargs: Any) -> bytes:
         """The world as it now stands, with its vectors, its learned aliases and any language of its own."""
         with self.locked() as world:
-            written, index = self._write(world), BytesIO()
-            parts = {_DATA: written.text} | ({LEARNED_FILE: write_aliases(world)} if world.learned else {})
-            if len(self) > LARGE:
-                write_index(world, written, index)
-                parts[_INDEX] = index.getvalue()
-        return bundle(parts) if len(parts) > 1 else written.text
+            return world_to_bytes(world)
 
     def from_bytes(self, bytes_data: bytes, *, exclude: Iterable[str] = ()) -> "WorldKB":
         """Replace the world with what `to_bytes` gave."""
-        source = "saved world"
-        parts = unbundle(bytes_data, _DATA, source)
-        world = self._read(parts[_DATA], BytesIO(parts[_INDEX]) if _INDEX in parts else None, source)
-        if LEARNED_FILE in parts:
-            read_aliases(parts[LEARNED_FILE], world, source)
-        self._copies = Copies(world)
+        self._copies = Copies(world_from_bytes(bytes_data, self.vocab))
         return self
 
     def to_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> None:
         """Save the same as `to_bytes` in a folder. If that fails, what was saved there before stays whole."""
         with self.locked() as world:
-            written = self._write(world)
-            index = partial(write_index, world, written) if len(world.rows) > LARGE else None
-            learned = write_aliases(world) if world.learned else None
-            write_files(Path(path), {_DATA: written.text, LEARNED_FILE: learned, _INDEX: index})
+            world_to_disk(world, Path(path))
 
     def from_disk(self, path: str | Path, exclude: Iterable[str] = ()) -> "WorldKB":
         """Replace the world with what `to_disk` saved."""
-        world = self._read(read_bytes(Path(path, _DATA)), Path(path, _INDEX), str(Path(path, _DATA)))
-        if (learned := Path(path, LEARNED_FILE)).exists():
-            read_aliases(read_bytes(learned), world, str(learned))
-        self._copies = Copies(world)
+        self._copies = Copies(world_from_disk(Path(path), self.vocab))
         return self
-
-    def _read(self, data: bytes, index: Path | IO[bytes] | None, source: str) -> World:
-        with collector_paused():
-            data, indexed = (index and read_index(data, index)) or (data, None)
-            # An author's numbers must come back exactly. srsly's reader changes some floats, and refuses huge integers.
-            saved = unpack(data, source, "lang", "world", parse=json.loads)
-        world = World(saved["world"], _read_language(saved, source), source, indexed)
-        if "meanings" in saved:
-            world.use_meanings(_read_meanings(saved["meanings"], self.vocab, source))
-        return world
 
     def __reduce__(self) -> tuple[Any, ...]:
         return WorldKB, (self.vocab, None, self.world.language, self.entity_vector_length), self.to_bytes()
@@ -324,7 +283,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
 
 @contextmanager
 def editing_base(kb: WorldKB) -> Iterator[tuple[World, list[Edit]]]:
-    """A transaction on a world that is no fork, and its edits so far. Its forks see them once it ends."""
+    """Open a transaction on a base world, and yield it with its edits so far. Its forks see them once it ends."""
     copies = kb._copies
     with copies.base.lock:
         with copies.base.transaction() as edits:
@@ -341,24 +300,6 @@ def set_semantic(kb: WorldKB, semantic: Semantic, vocab: Vocab) -> None:
     if encoder is None or world.meanings is None or encoder.model != world.meanings.encoder.model:
         with world.lock:
             world.use_meanings(None if encoder is None else Meanings(encoder))
-
-
-def _read_language(saved: Json, source: str) -> Language:
-    try:
-        return restore_language(json.dumps(saved["language"])) if "language" in saved else load_language(saved["lang"])
-    except (KeyError, TypeError, AttributeError):
-        raise damaged(source) from None
-
-
-def _read_meanings(saved: Json, vocab: Vocab, source: str) -> Meanings | None:
-    try:
-        if saved["model"] is not None:
-            return Meanings.from_dict(saved, load_sentence_model(saved["model"]))
-        return Meanings.from_dict(saved, WordVectors(vocab)) if vocab.vectors_length else None
-    except DisambigError as error:
-        raise DisambigError(f"{source}: the pipeline was built with a sentence model. {error}") from None
-    except (KeyError, TypeError, ValueError, AttributeError):
-        raise damaged(source) from None
 
 
 def check_is_no_fork(kb: WorldKB) -> None:

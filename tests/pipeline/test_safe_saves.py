@@ -12,7 +12,7 @@ from conftest import ROOT, outcome, with_world
 
 from spacy_disambig import Dialogue, DisambigError, LearnedAlias, Names, WorldError, build
 from spacy_disambig.linking.weights import load_weights, parse_weights
-from spacy_disambig.pipeline import kb as kb_module
+from spacy_disambig.pipeline import saved_world
 
 SHED = {"shed": {"type": "place"}, "rake": {"location": "shed"}, "hoe": {"location": "shed"}}
 
@@ -30,7 +30,7 @@ def nlp():
 
 @pytest.mark.parametrize(("name", "files"), [("disambig_matcher", 3), ("disambig_ranker", 1)])
 def test_a_save_that_runs_out_of_room_at_any_file(name, files, tmp_path, monkeypatch):
-    monkeypatch.setattr(kb_module, "LARGE", 1)  # so that it has an index too
+    monkeypatch.setattr(saved_world, "LARGE", 1)  # so that it has an index too
     build({"rope": {}, "peg": {}}).get_pipe(name).to_disk(tmp_path)
     before, newer = files_in(tmp_path), build(SHED, weights={"typo": 0.5})
     Dialogue(newer).kb.world.learned.put([LearnedAlias("scraper", "rake", 3)])

@@ -112,7 +112,7 @@ def test_a_file_that_only_looks_like_a_translation_holds_entities(tmp_path):
 @pytest.mark.parametrize("large", [5000, 2])
 def test_edits_are_in_the_pipelines_language_and_are_saved(large, tmp_path, monkeypatch):
     monkeypatch.setattr(store, "LARGE", large)
-    monkeypatch.setattr("spacy_disambig.pipeline.kb.LARGE", large)
+    monkeypatch.setattr("spacy_disambig.pipeline.saved_world.LARGE", large)
     nlp = build(INLINE, lang=NL)
     nlp.to_disk(tmp_path / "before")
     assert_dutch(spacy.load(tmp_path / "before"))
