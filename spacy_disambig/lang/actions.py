@@ -3,6 +3,7 @@
 from functools import cache
 from typing import Final
 
+from spacy_disambig.lang.entries import word_list, word_set
 from spacy_disambig.resources import read_toml
 from spacy_disambig.types import Json
 
@@ -14,20 +15,16 @@ OPEN: Final = "open"
 UNLOCK: Final = "unlock"
 
 
-def _words(text: str) -> list[str]:
-    return [word.replace("_", " ") for word in text.split()]
-
-
 def _by_word(table: dict[str, str]) -> dict[str, str]:
-    return {word: name.replace("_", " ") for name, words in table.items() for word in _words(words)}
+    return {word: name.replace("_", " ") for name, words in table.items() for word in word_list(words)}
 
 
 class Defaults:
-    """The part that is the same in every language."""
+    """What actions prefer and imply, which is the same in every language."""
 
     def __init__(self, table: Json) -> None:
-        self.remote = frozenset(_words(table["remote"]))
-        self.revealing = frozenset(_words(table["revealing"]))
+        self.remote = word_set(table["remote"])
+        self.revealing = word_set(table["revealing"])
         self.unmarked: dict[str, bool] = table["unmarked"]
         self.of_any: dict[str, dict[str, bool]] = table["any"]
         self.prefers: dict[str, dict[str, dict[str, bool]]] = {
@@ -55,14 +52,14 @@ class Actions:
         self.reflexive = _by_word(table["reflexive"])
         self.directions = _by_word(table["directions"])
         self.abbreviations: dict[str, str] = table["abbreviations"]
-        self.ground = frozenset(_words(table["ground"]))
-        self.whereabouts = frozenset(_words(table["whereabouts"]))
+        self.ground = word_set(table["ground"])
+        self.whereabouts = word_set(table["whereabouts"])
         self.shorthand = self.whereabouts.union(self.abbreviations)
-        self.topical = frozenset(_words(table["topical"]))
-        self.what = frozenset(_words(table["what"]))
-        # By sort: the types that are of it, and the nouns.
+        self.topical = word_set(table["topical"])
+        self.what = word_set(table["what"])
+        # For each sort, such as "door": the entity types that belong to it, and the nouns.
         self.sorts = {
-            sort: (frozenset(_words(types)), frozenset(_words(table["sorts"].get(sort, ""))))
+            sort: (word_set(types), word_set(table["sorts"].get(sort, "")))
             for sort, types in _sorts_of_the_format().items()
         }
 

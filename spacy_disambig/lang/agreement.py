@@ -8,7 +8,7 @@ from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark
 
 
 def gender_of_noun(lex: Lexeme, language: Language) -> str:
-    """Nothing where the language has no gender."""
+    """Empty where the language has no gender."""
     genders = language.grammar.gender
     if genders is None:
         return ""
@@ -16,7 +16,7 @@ def gender_of_noun(lex: Lexeme, language: Language) -> str:
 
 
 def is_plural(lex: Lexeme, language: Language) -> bool:
-    """Of a function word too."""
+    """Unlike `lex.plural`, this holds for function words too."""
     genders = language.grammar.gender
     return lex.plural or (genders is not None and lex.form in genders.plural_words)
 
@@ -27,7 +27,7 @@ def noun_of_name(words: Sequence[Word], language: Language) -> Word | None:
 
 
 def gender_of_name(words: Sequence[Word], language: Language) -> str:
-    """Its own article knows best: "la Hidra", "el cometa"; but "el agua" is feminine."""
+    """The name's own article decides: "la Hidra", "el cometa"; but "el agua" is feminine."""
     noun, genders = noun_of_name(words, language), language.grammar.gender
     if noun is None or genders is None:
         return ""

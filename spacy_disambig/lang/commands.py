@@ -4,11 +4,12 @@ from collections.abc import Iterable, Mapping
 from itertools import accumulate
 from typing import Generic, TypeVar
 
+from spacy_disambig.lang.entries import word_set
 from spacy_disambig.types import Json
 
 Meaning = TypeVar("Meaning")
 
-# What a part of a lead is. These are keys of the language file.
+# The kinds of phrase that may lead up to a verb. These are keys of the language file.
 NARRATOR, OPENER, HELPER, PREFACE, NEGATOR = "narrators", "openers", "helpers", "prefaces", "negators"
 # How words take something back.
 CANCELLING, CORRECTING, HEDGING = "cancelling", "correcting", "hedging"
@@ -22,7 +23,7 @@ class Phrasebook(Generic[Meaning]):
         self.prefixes = {start for phrase in self.meanings for start in accumulate(phrase.split(), "{} {}".format)}
 
     def longest(self, forms: Iterable[tuple[int, str]]) -> tuple[Meaning, int] | None:
-        """Of the longest that these numbered words begin with: its meaning, and the number after its last word's."""
+        """The meaning of the longest phrase that these (position, form) pairs begin with, and where it ends."""
         said, found = "", None
         for i, form in forms:
             said = f"{said} {form}" if said else form
@@ -38,7 +39,7 @@ class CommandWords:
         table = data["commands"]
 
         def words(key: str) -> frozenset[str]:
-            return frozenset(word.replace("_", " ") for word in table[key].split())
+            return word_set(table[key])
 
         def by_phrase(*keys: str) -> Phrasebook[str]:
             return Phrasebook({phrase: key for key in keys for phrase in table[key].split()})

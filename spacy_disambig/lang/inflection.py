@@ -58,7 +58,7 @@ class _Analyser:
         return noun or self.with_pronouns(form) or verb or self.as_adverb(form) or self.as_derived(form)
 
     def as_noun(self, form: str) -> Analysis | None:
-        """Or as an adjective, or any other word that is no verb."""
+        """Read it as a noun, an adjective, or any other word that is not a verb."""
         irregular = self.language.irregular_plurals.get(form)
         if not irregular and (found := self.as_singular(form)):
             return found
@@ -72,17 +72,15 @@ class _Analyser:
         entry = self.lexicon.get(word)
         if entry is not None and ((tags := _without_verb(entry.tags)) or not entry.tags):
             masculine = entry.singular or (self.same_person(word) if Pos.PERSON in tags else "")
-            return _nominal(
-                form, masculine or word, tags, FEMININE if masculine else MASCULINE if Pos.HAS_FEMININE in tags else ""
-            )
+            gender = FEMININE if masculine else MASCULINE if Pos.HAS_FEMININE in tags else ""
+            return _nominal(form, masculine or word, tags, gender)
         for masculine in undo(form, self.inflection.feminine):
             if (entry := self.lexicon.get(masculine)) and Pos.HAS_FEMININE in entry.tags:
                 return _nominal(form, masculine, _without_verb(entry.tags), FEMININE)
         for masculine in (form, *undo(form, self.inflection.feminine)):
             if (verb := self.as_verb(masculine, Pos.PAST)) and Pos.PAST in verb.tags:
-                return Analysis(
-                    form, masculine, Pos.ADJECTIVE + Pos.PAST, gender=MASCULINE if masculine == form else FEMININE
-                )
+                gender = MASCULINE if masculine == form else FEMININE
+                return Analysis(form, masculine, Pos.ADJECTIVE + Pos.PAST, gender=gender)
         return None
 
     def same_person(self, feminine: str) -> str:
@@ -110,15 +108,10 @@ class _Analyser:
         for pronoun in self.language.grammar.attached if len(attached) < _MOST_ATTACHED else ():
             if form.endswith(pronoun) and len(stem := form.removesuffix(pronoun)) > 1:
                 verb, pronouns = self.as_verb(stem), (pronoun, *attached)
-                if (
-                    verb
-                    and (Pos.BASE_FORM in verb.tags or Pos.GERUND in verb.tags)
-                    and Pos.UNCOMMON_VERB not in verb.tags
-                ):
-                    whole = stem + "".join(pronouns)
-                    return verb._replace(
-                        form=whole, key=whole, tags=verb.tags.replace(Pos.THIRD_PERSON, ""), attached=pronouns
-                    )
+                takes_pronouns = verb and (Pos.BASE_FORM in verb.tags or Pos.GERUND in verb.tags)
+                if verb and takes_pronouns and Pos.UNCOMMON_VERB not in verb.tags:
+                    whole, tags = stem + "".join(pronouns), verb.tags.replace(Pos.THIRD_PERSON, "")
+                    return verb._replace(form=whole, key=whole, tags=tags, attached=pronouns)
                 if found := self.with_pronouns(stem, pronouns):
                     return found
         return None
@@ -135,7 +128,7 @@ class _Analyser:
         return None
 
     def guess(self, form: str) -> Analysis:
-        """For a word that the lexicon lacks."""
+        """Go by the endings alone, for a word that the lexicon lacks."""
         if len(form) < _SHORTEST_GUESS or not form.isalpha():
             return Analysis(form, form, real=False)
         singular = next(undo(form, self.language.plural_endings), form)
@@ -156,5 +149,5 @@ def _nominal(form: str, key: str, tags: str, gender: str) -> Analysis:
 
 
 def _in_order(*tags: str) -> str:
-    """The parts of speech come first."""
+    """Merge strings of tags, with the parts of speech first."""
     return "".join(sorted(dict.fromkeys("".join(tags)), key=str.isupper))

@@ -19,25 +19,15 @@ Keys = tuple[str, ...]
 
 # Tables whose keys are the user's own.
 _OPEN = (
-    *(
-        "clitics/verbs",
-        "plurals/irregular",
-        "numbers/tens",
-        "replies/positions",
-        "contrasts",
-        "shades",
-        "covers",
-        "scales",
-        "quantities",
-        "variants/names",
-    ),
+    *("clitics/verbs", "plurals/irregular", "numbers/tens", "replies/positions", "variants/names"),
+    *("contrasts", "shades", "covers", "scales", "quantities"),
     *("actions/*", "commands/*", "states/*", "relations/*", "nouns/*"),
     *("positions/low", "positions/high", "facing/directions", "terms/*", "grammar/contractions", "grammar/sandhi"),
     *(f"grammar/inflection/{table}" for table in ("shortened", "comparatives", "conjugations", "verbs")),
 )
-# Templates, which are shown.
+# Templates for text that is shown to users.
 _WORDING = ("questions/*", "probes/*", "prompts/*", "catalog/questions/*", "generator/phrases/*")
-# Text that is no list of words, and is taken as it is.
+# Text that is not a list of words, so it is not folded.
 _VERBATIM = (
     *("ampersand", "generator/*", "terms/*", "ranges/*", "quantities/*/units", "variants/names/*"),
     *("states/true/*", "states/false/*"),
@@ -111,9 +101,8 @@ class Checker:
         if samples and isinstance(samples[0], list):
             pairs = [item for item in items if isinstance(item, list) and list(map(type, item)) == [str, str]]
             if len(pairs) < len(items):
-                self.report(
-                    keys, 'expected pairs of an ending and what replaces it, such as [["ies", "y"], ["s", ""]].'
-                )
+                example = '[["ies", "y"], ["s", ""]]'
+                self.report(keys, f"expected pairs of an ending and what replaces it, such as {example}.")
             return [list(map(self._folded, pair)) for pair in pairs]
         return [self._value(item, samples or [""], keys) for item in items]
 

@@ -9,21 +9,21 @@ from spacy_disambig.lang.words import Word
 
 
 def lacked(words: Sequence[Word], language: Language) -> set[int]:
-    """The offsets of those words."""
+    """The offsets of the words for what is lacking."""
     found = affixed(words, language)
-    is_open = False
+    is_denied = False
     for word in words:
         if word.lex.form in language.replies["lacking"]:
-            is_open = not word.marked_as_name  # "the ship No Regrets"
-        elif is_open and not word.lex.role and word.lex.number is None:
+            is_denied = not word.marked_as_name  # "the ship No Regrets"
+        elif is_denied and not word.lex.role and word.lex.number is None:
             found.add(word.start)
         elif word.lex.form not in language.replies["or"] and word.lex.role != Role.INDEFINITE:
-            is_open = False
+            is_denied = False
     return found
 
 
 def affixed(words: Sequence[Word], language: Language) -> set[int]:
-    """Those that are denied by what is tied to them."""
+    """The offsets of the words that an affix denies: "non-*alcoholic*", "*gluten*-free"."""
     found = set()
     for first, second in pairwise(words):
         if first.lex.form in language.replies["lacking_before"] and not second.lex.role:

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.actions import Actions
 from spacy_disambig.lang.commands import CommandWords
+from spacy_disambig.lang.entries import by_word, word_list, word_set
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import Grammar
 from spacy_disambig.lang.lexicon import Lexicon
@@ -29,19 +30,11 @@ class Scale(NamedTuple):
     ranks: dict[str, int]
 
 
-def _words(text: str) -> list[str]:
-    return [word.replace("_", " ") for word in text.split()]
-
-
-def _by_word(table: dict[str, str]) -> dict[str, str]:
-    return {word: name for name, words in table.items() for word in _words(words)}
-
-
 def _scale(table: dict[str, str]) -> Scale:
-    less, more = _words(table["less"]), _words(table["more"])
-    ranks = dict.fromkeys(_words(table.get("between", "")), 0)
+    less, more = word_list(table["less"]), word_list(table["more"])
+    ranks = dict.fromkeys(word_list(table.get("between", "")), 0)
     ranks |= {word: i - len(less) for i, word in enumerate(less)} | {word: i + 1 for i, word in enumerate(more)}
-    return Scale(tuple(_words(table["attributes"])), ranks)
+    return Scale(tuple(word_list(table["attributes"])), ranks)
 
 
 class Language:
@@ -53,26 +46,26 @@ class Language:
         self.vowels: str = data["vowels"]
         self.ampersand: str = data["ampersand"]
         self.possessive_clitic: str = data["clitics"]["possessive"]
-        self.having_endings = _words(data["clitics"]["having"])
+        self.having_endings = word_list(data["clitics"]["having"])
         self.verb_clitics: dict[str, str] = data["clitics"]["verbs"]
         self.plural_endings: list[list[str]] = data["plurals"]["endings"]
         self.irregular_plurals: dict[str, str] = data["plurals"]["irregular"]
-        self.stem_endings = frozenset(_words(data["stems"]["endings"]))
+        self.stem_endings = word_set(data["stems"]["endings"])
 
         numbers = data["numbers"]
         self.tens: dict[str, int] = numbers["tens"]
-        self.cardinals = {word: value for value, word in enumerate(_words(numbers["cardinals"]))} | self.tens
-        self.ordinals = {word: value for value, word in enumerate(_words(numbers["ordinals"]))}
-        self.ordinal_endings = frozenset(_words(numbers["ordinal_endings"]))
-        self.number_signs = frozenset(_words(numbers["signs"]))
-        self.units = frozenset(_words(numbers["units"]))
+        self.cardinals = {word: value for value, word in enumerate(word_list(numbers["cardinals"]))} | self.tens
+        self.ordinals = {word: value for value, word in enumerate(word_list(numbers["ordinals"]))}
+        self.ordinal_endings = word_set(numbers["ordinal_endings"])
+        self.number_signs = word_set(numbers["signs"])
+        self.units = word_set(numbers["units"])
 
         verbs = data["verbs"]
-        self.links = _by_word(data["links"])
+        self.links = by_word(data["links"])
         self.roles = (
-            _by_word(data["roles"])
+            by_word(data["roles"])
             | dict.fromkeys(self.links, Role.LINK)
-            | dict.fromkeys(_words(verbs["phrasal"]), Role.VERB)
+            | dict.fromkeys(word_list(verbs["phrasal"]), Role.VERB)
         )
         self.role_openings: dict[str, set[str]] = {}  # the first word of "on top of" -> the second
         for first, second, *_ in (phrase.split() for phrase in self.roles if " " in phrase):
@@ -80,70 +73,69 @@ class Language:
         openings = (phrase.split()[:2] for phrase in self.links if " " in phrase)
         self.run_together = {first + second: len(first) for first, second in openings}  # "ontop" -> where to cut it
         self.longest_role = max((len(phrase.split()) for phrase in self.roles), default=1)
-        self.placing_verbs = frozenset(_words(verbs["placing"]))
-        self.shifting_verbs = frozenset(_words(verbs["shifting"]))
-        self.giving_verbs = frozenset(_words(verbs["giving"]))
-        self.wanting_verbs = frozenset(_words(verbs["wanting"]))
-        self.picking_verbs = frozenset(_words(verbs["picking"])) | self.wanting_verbs
-        self.having_verbs = frozenset(_words(verbs["having"]))
-        self.wearing_verbs = frozenset(_words(verbs["wearing"]))
-        self.continuing_verbs = frozenset(_words(verbs["continuing"]))
-        self.posed_participles = frozenset(_words(verbs["posed"]))
+        self.placing_verbs = word_set(verbs["placing"])
+        self.shifting_verbs = word_set(verbs["shifting"])
+        self.giving_verbs = word_set(verbs["giving"])
+        self.wanting_verbs = word_set(verbs["wanting"])
+        self.picking_verbs = word_set(verbs["picking"]) | self.wanting_verbs
+        self.having_verbs = word_set(verbs["having"])
+        self.wearing_verbs = word_set(verbs["wearing"])
+        self.continuing_verbs = word_set(verbs["continuing"])
+        self.posed_participles = word_set(verbs["posed"])
         self.infinitive: str = verbs["infinitive"]
 
-        self.negating_links = frozenset(_words(data["negation"]["links"]))
-        self.negating_determiners = frozenset(_words(data["negation"]["determiners"]))
-        self.negation_carriers = frozenset(_words(data["negation"]["carried_by"]))
-        self.negating_helpers = frozenset(_words(data["negation"]["helpers"]))
-        self.pronouns = _by_word(data["pronouns"])
+        self.negating_links = word_set(data["negation"]["links"])
+        self.negating_determiners = word_set(data["negation"]["determiners"])
+        self.negation_carriers = word_set(data["negation"]["carried_by"])
+        self.negating_helpers = word_set(data["negation"]["helpers"])
+        self.pronouns = by_word(data["pronouns"])
         reference = data["reference"]
-        self.articles = frozenset(_words(reference["articles"]))
-        self.reflexives = frozenset(_words(reference["reflexive"]))
-        self.object_pronouns = frozenset(_words(reference["also_object"]))
-        self.selecting = frozenset(_words(reference["selecting"]))
-        self.personal_relatives = frozenset(_words(reference["personal"]))
-        self.another = frozenset(_words(reference["another"]))
-        self.owning_pronouns = frozenset(_words(reference["owning"]))
-        self.gendered = _by_word(reference["gendered"])
-        self.kin = _by_word(reference["kin"])
-        self.forms_of_address = frozenset(_words(reference["forms_of_address"]))
-        self.hailing = frozenset(_words(reference["hailing"]))
-        self.empty_it_before = frozenset(_words(reference["empty_it_before"]))
-        self.empty_it_leading = frozenset(_words(reference["empty_it_leading"]))
-        self.empty_it_after = frozenset(_words(reference["empty_it_after"]))
+        self.articles = word_set(reference["articles"])
+        self.reflexives = word_set(reference["reflexive"])
+        self.object_pronouns = word_set(reference["also_object"])
+        self.selecting = word_set(reference["selecting"])
+        self.personal_relatives = word_set(reference["personal"])
+        self.another = word_set(reference["another"])
+        self.owning_pronouns = word_set(reference["owning"])
+        self.gendered = by_word(reference["gendered"])
+        self.kin = by_word(reference["kin"])
+        self.forms_of_address = word_set(reference["forms_of_address"])
+        self.hailing = word_set(reference["hailing"])
+        self.empty_it_before = word_set(reference["empty_it_before"])
+        self.empty_it_leading = word_set(reference["empty_it_leading"])
+        self.empty_it_after = word_set(reference["empty_it_after"])
         replies = dict(data["replies"])
         self.reply_positions: dict[str, int] = replies.pop("positions")
-        self.replies = {name: frozenset(_words(words)) for name, words in replies.items()}
+        self.replies = {name: word_set(words) for name, words in replies.items()}
         self.denying_affixes = self.replies["lacking_before"] | self.replies["lacking_after"]
 
-        self.titles = frozenset(_words(data["names"]["titles"]))
-        self.abbreviations = frozenset(_words(data["names"]["abbreviations"]))
-        self.pet_endings = _words(data["names"]["pet_endings"])
+        self.titles = word_set(data["names"]["titles"])
+        self.abbreviations = word_set(data["names"]["abbreviations"])
+        self.pet_endings = word_list(data["names"]["pet_endings"])
         spellings = data["spellings"]
         self.symbols = {symbol: spellings[name] for symbol, name in (("#", "hash"), ("+", "plus")) if spellings[name]}
         self.goes_by_sound: bool = spellings["by_sound"]
-        self.versus = frozenset(_words(spellings["versus"]))
-        self.spoken_zero = frozenset(_words(spellings["zero"]))
+        self.versus = word_set(spellings["versus"])
+        self.spoken_zero = word_set(spellings["zero"])
         self.spelling_variants: list[list[str]] = spellings["variants"]
-        self.person_types = frozenset(_words(data["types"]["person"]))
-        self.place_types = frozenset(_words(data["types"]["place"]))
+        self.person_types = word_set(data["types"]["person"])
+        self.place_types = word_set(data["types"]["place"])
+        self.whole_places = word_set(data["types"]["whole"])
+        self.place_adverbs = word_set(data["types"]["elsewhere"])
+        self.generic_types = self.person_types | word_set(data["types"]["generic"])
+        self.vague_nouns = word_set(data["types"]["vague"]) | (self.gendered.keys() - self.titles)
 
-        self.whole_places = frozenset(_words(data["types"]["whole"]))
-        self.place_adverbs = frozenset(_words(data["types"]["elsewhere"]))
-        self.generic_types = self.person_types | frozenset(_words(data["types"]["generic"]))
-        self.vague_nouns = frozenset(_words(data["types"]["vague"])) | (self.gendered.keys() - self.titles)
-
-        self.positions = frozenset(_words(data["names"]["trailing"]))
+        self.positions = word_set(data["names"]["trailing"])
         self.contrasts: dict[str, set[str]] = {}  # word -> the classes that it is in
         self.synonyms: dict[str, set[str]] = {}  # word -> the words on record that it is true of
         for name, groups in data["contrasts"].items():
-            for group in map(_words, groups):
+            for group in map(word_list, groups):
                 for word in group:
                     self.contrasts.setdefault(word, set()).add(name)
                     self.synonyms.setdefault(word, set()).update(group)
         for cover, covered in data["covers"].items():
             for word in list(self.synonyms[cover]):
-                self.synonyms[word].update(*(self.synonyms[kind] for kind in _words(covered)))
+                self.synonyms[word].update(*(self.synonyms[kind] for kind in word_list(covered)))
         self.scales = [_scale(table) for table in data["scales"].values()]
         self.quantities = Quantities(data)
         self.commands = CommandWords(data)
@@ -151,18 +143,18 @@ class Language:
         self.states = States(data)
         self.relations = Relations(data)
         self.nouns = Nouns(data)
-        self.lowering_degrees = frozenset(_words(data["degrees"]["lowering"]))
+        self.lowering_degrees = word_set(data["degrees"]["lowering"])
         self.probes: dict[str, str] = data["probes"]
         self.questions: dict[str, str] = data["questions"]
         self.generator: dict[str, Any] = data["generator"]
-        self.catalog_kinds = _by_word(data["catalog"]["kinds"])
-        self.catalog_words = {name: frozenset(_words(words)) for name, words in data["catalog"]["words"].items()}
+        self.catalog_kinds = by_word(data["catalog"]["kinds"])
+        self.catalog_words = {name: word_set(words) for name, words in data["catalog"]["words"].items()}
         self.catalog_questions: dict[str, str] = data["catalog"]["questions"]
         self.prompts: dict[str, str] = data["prompts"]
         self.terms: dict[str, dict[str, str]] = data.get("terms", {})
 
-        self.shades = {shade: set(_words(colours)) for shade, colours in data["shades"].items()}
-        self.shades |= {colour: {shade} for colour, shade in _by_word(data["shades"]).items()}
+        self.shades = {shade: set(word_list(colours)) for shade, colours in data["shades"].items()}
+        self.shades |= {colour: {shade} for colour, shade in by_word(data["shades"]).items()}
         self.is_bare = "bare" in data  # it has no file: see bare.py
         self.stop_words = frozenset(data.get("bare", {}).get("stop_words", ()))
         self.grammar = Grammar(data.get("grammar", {}))
@@ -170,23 +162,23 @@ class Language:
         self._read_facing(data["facing"])
 
     def _read_positions(self, table: dict[str, Any]) -> None:
-        self._position_contrasts = frozenset(_words(table["contrasts"]))
-        self.position_nouns = frozenset(_words(table["nouns"]))
-        self.utmost = frozenset(_words(table["utmost"]))
-        self.frames = frozenset(_words(table["frames"]))
+        self._position_contrasts = word_set(table["contrasts"])
+        self.position_nouns = word_set(table["nouns"])
+        self.utmost = word_set(table["utmost"])
+        self.frames = word_set(table["frames"])
         self.axes = {  # position -> each attribute that measures it, and the sign that makes further greater
-            position: [(attribute, sign) for attribute in _words(attributes)]
+            position: [(attribute, sign) for attribute in word_list(attributes)]
             for end, sign in (("low", -1), ("high", 1))
             for position, attributes in table[end].items()
         }
 
     def _read_facing(self, table: dict[str, Any]) -> None:
-        self.facing_attributes = _words(table["attributes"])
-        self.facing_verbs = frozenset(_words(table["verbs"]))
-        self.facing_suffixes = frozenset(_words(table["suffixes"]))
-        self.facing_glue = frozenset(_words(table["glue"]))
-        self.viewers = frozenset(_words(table["viewers"]))
-        self.directions = _by_word(table["directions"]) | dict.fromkeys(self.viewers, table["towards_viewer"])
+        self.facing_attributes = word_list(table["attributes"])
+        self.facing_verbs = word_set(table["verbs"])
+        self.facing_suffixes = word_set(table["suffixes"])
+        self.facing_glue = word_set(table["glue"])
+        self.viewers = word_set(table["viewers"])
+        self.directions = by_word(table["directions"]) | dict.fromkeys(self.viewers, table["towards_viewer"])
 
     def is_position(self, key: str) -> bool:
         return not self._position_contrasts.isdisjoint(self.contrasts.get(key, ()))

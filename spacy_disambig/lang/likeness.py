@@ -43,12 +43,12 @@ def _first_names() -> dict[str, str]:
 
 
 def pronoun_for(first_name: str) -> str | None:
-    """Where nearly everyone of that name is a man, or a woman."""
+    """None unless nearly everyone of that name is a man, or nearly everyone a woman."""
     return _first_names().get(first_name)
 
 
 def as_clipping(piece: Piece, language: Language) -> str:
-    """What it would have kept of a longer word: "calc", or "cardi" less its pet ending. Nothing for a common word."""
+    """The piece as the start of a longer word: "calc", or "cardi" less its pet ending. Empty for a common word."""
     if piece.sort != Sort.RARE and not (piece.sort == Sort.WORD and Pos.RARE in piece.word.lex.tags):
         return ""
     stems = (piece.key.removesuffix(ending) for ending in language.pet_endings)
@@ -56,7 +56,10 @@ def as_clipping(piece: Piece, language: Language) -> str:
 
 
 def initials_of(pieces: Sequence[Piece]) -> dict[str, range]:
-    """Of its first three words or more, with and without function words; and of each word such as "SeaView"."""
+    """A name's acronyms, each with the pieces that it stands for.
+
+    They are made from its first three words or more, with and without function words, and from words like "SeaView".
+    """
     found: dict[str, range] = {}
     for start in (0, 1) if len(pieces) > _FEWEST_INITIALS and pieces[0].sort == Sort.RARE else (0,):  # after a brand
         of_words = of_all = ""

@@ -13,6 +13,7 @@ from functools import cached_property, lru_cache
 from importlib.resources import files
 from typing import Final, NamedTuple
 
+from spacy_disambig.lang.entries import word_list, word_set
 from spacy_disambig.lang.idioms import Idioms
 from spacy_disambig.types import Json
 
@@ -61,7 +62,7 @@ class Tie(NamedTuple):
 
     @property
     def cost(self) -> int:
-        """Roughly how far a guess it is, in units of rarity. It only shortlists: the features' weights decide."""
+        """Roughly how much of a guess it is, in units of rarity. It only shortlists: the features' weights decide."""
         return _COSTS[self.relation] + self.rarity + self.own_rarity + max(self.steps - 1, 0).bit_length()
 
 
@@ -94,16 +95,16 @@ class _Hierarchy:
         numbers = {noun: number for number, noun in enumerate(parents, len(self._lines))}
         for noun, wider in parents.items():
             entry = entries.get(noun, {})
-            words = (f"{word}0" for word in _words(f"{noun} {entry.get('same', '')}"))
+            words = (f"{word}0" for word in word_list(f"{noun} {entry.get('same', '')}"))
             self._lines.append("\t".join((sort, " ".join(str(numbers[other]) for other in wider), *words)))
-            for word in _words(entry.get("called", "")):
+            for word in word_list(entry.get("called", "")):
                 self.called[word].append((numbers[noun], _LOOSELY))
 
     def __contains__(self, word: str) -> bool:
         return word in self._senses or word in self.called
 
     def senses(self, word: str) -> list[tuple[int, int]]:
-        """Each with its rarity."""
+        """The word's senses, each with its rarity."""
         numbers = self._senses.get(word, ())
         return list(zip(numbers[::2], numbers[1::2], strict=True))
 
@@ -114,7 +115,7 @@ class _Hierarchy:
         return list(map(int, self._lines[sense].split("\t")[1].split()))
 
     def words(self, sense: int) -> list[tuple[str, int]]:
-        """Each with its rarity."""
+        """The words for a sense, each with its rarity."""
         return [(word[:-1], int(word[-1])) for word in self._lines[sense].split("\t")[2:]]
 
     def around(self, sense: int) -> Iterator[tuple[int, str, int]]:
@@ -134,17 +135,13 @@ class _Hierarchy:
                 yield from ((sister, Relation.SISTER, 1) for sister in sisters if sister != sense)
 
 
-def _words(text: str) -> list[str]:
-    return [word.replace("_", " ") for word in text.split()]
-
-
 class Nouns:
     def __init__(self, data: Json) -> None:
         self._lists: Json = data.get("nouns", {})
         self._table: str = data["lexicon"].replace("lexicon", "nouns")  # a bundled lexicon has a table beside it
-        self.classifying = frozenset(_words(self._lists.get("classifying", "")))
+        self.classifying = word_set(self._lists.get("classifying", ""))
         self.agent_endings: list[list[str]] = self._lists.get("agent_endings", [])
-        self.genders = {word: name for name in ("he", "she") for word in _words(self._lists.get(name, ""))}
+        self.genders = {word: name for name in ("he", "she") for word in word_list(self._lists.get(name, ""))}
         self.idioms = Idioms(data)
         self.relatives = lru_cache(maxsize=500)(self._find_relatives)
 
@@ -156,7 +153,7 @@ class Nouns:
         return word in self._hierarchy
 
     def sorts(self, word: str, rarest: int = 2) -> str:
-        """Those of its usual senses. Nothing for a word that is abstract or unknown."""
+        """The `Sort`s of the word's usual senses. Empty for a word that is abstract or unknown."""
         hierarchy = self._hierarchy
         senses = hierarchy.senses(word)
         return "".join(sorted({hierarchy.sort(sense) for sense, rarity in senses if rarity <= rarest}))
@@ -175,7 +172,7 @@ class Nouns:
         return dict(found)
 
     def closest(self, ties: list[Tie], noun: str, sorts: str) -> Tie:
-        """Of the ties to an entity's noun, given what the entity may be: a person who is a "guard" is no fender."""
+        """The cheapest tie to an entity's noun, given what the entity may be: a human "guard" is not a fender."""
         hierarchy = self._hierarchy
         suitable = [(sense, rarity) for sense, rarity in hierarchy.senses(noun) if hierarchy.sort(sense) in sorts]
         least = min((rarity for sense, rarity in suitable if sense < hierarchy.first_listed), default=0)

@@ -51,7 +51,7 @@ class OwnLanguage(Language):
 
 
 class Unsupported(OwnLanguage):
-    """It has no words, and only holds a place."""
+    """A placeholder with no words, for a language that neither spaCy nor this package describes."""
 
 
 @lru_cache(maxsize=16)
@@ -61,7 +61,7 @@ def restore_language(definition: str) -> OwnLanguage:
 
 
 def choose_language(source: LanguageSource | Language) -> Language:
-    """By its code, or the path of its file."""
+    """Load a language by its code, or by the path of its file."""
     if isinstance(source, Language):
         return source
     if not isinstance(source, str | Path):
@@ -128,11 +128,11 @@ def _read_header(header: Json, path: Path) -> Json:
     if type(version) is int and version > _VERSION:
         problem = f"version: {version} is for a later version of spacy_disambig. Upgrade to read it."
     elif type(version) is not int or version < 1:
-        problem = f"version: missing, or no whole number. Begin the file with: version = {_VERSION}"
+        problem = f"version: missing, or not a whole number. Begin the file with: version = {_VERSION}"
     elif extends is not None and extends not in bundled_languages():
         problem = f"extends: expected one of {', '.join(bundled_languages())}, found {describe_value(extends)}."
     elif not (isinstance(code, str) and LANGUAGE_CODE.fullmatch(code)):
-        problem = 'code: missing, or not two or three small letters. Above the first [table], write: code = "nl"'
+        problem = 'code: missing, or not two or three lower-case letters. Above the first [table], write: code = "nl"'
     elif not isinstance(header.get("lexicon", ""), str):
         problem = f"lexicon: expected the path of a word list, found {describe_value(header['lexicon'])}."
     else:
@@ -141,7 +141,7 @@ def _read_header(header: Json, path: Path) -> Json:
 
 
 def _check_together(whole: Json, checker: Checker) -> None:
-    """Keys that need others."""
+    """Check the keys that depend on other keys."""
     contrasting = {word for groups in whole["contrasts"].values() for group in groups for word in group.split()}
     for cover, covered in whole["covers"].items():
         for word in (word for word in (cover, *covered.split()) if word not in contrasting):

@@ -55,14 +55,14 @@ class Phrases:
         self._longest = max(map(len, self.meanings), default=0)
 
     def starting(self, forms: Sequence[str], start: int) -> tuple[str, int]:
-        """The meaning of the longest that starts here, and where it ends. Else nothing, and the same place."""
+        """The meaning of the longest phrase that starts here, and where it ends; or else "" and `start`."""
         for end in range(min(start + self._longest, len(forms)), start, -1):
             if meaning := self.meanings.get(tuple(forms[start:end])):
                 return meaning, end
         return "", start
 
     def ending(self, forms: Sequence[str], end: int) -> tuple[str, int]:
-        """The same backwards."""
+        """Like `starting`, for the longest phrase that ends here."""
         for start in range(max(end - self._longest, 0), end):
             if meaning := self.meanings.get(tuple(forms[start:end])):
                 return meaning, start
@@ -90,7 +90,7 @@ class Quantities:
         self.multipliers = dict.fromkeys(self.words["hundred"], 100) | dict.fromkeys(self.words["thousand"], 1000)
         self.bare: list[str] = ranges["bare"].split()
         self.decimal: str = ranges["decimal"] or "."
-        # No range is without one of these.
+        # Every range has one of these words.
         self.cues = frozenset(self.units).union(
             self.words["between"], self.words["than"], *self.bounds.meanings, *self.closers.meanings
         )
@@ -106,7 +106,7 @@ class Quantities:
         self.aspect_names: dict[str, str] = variants["names"]
 
     def number(self, form: str) -> float | None:
-        """Of a piece of digits. A mark that is not the language's decimal one parts thousands, if it can."""
+        """The value of a run of digits. A mark other than the decimal one separates thousands, if it can."""
         if not (form[0].isdigit() and form.isascii()) or len(form) > 20:
             return None
         *groups, last = re.split("[.,]", form)

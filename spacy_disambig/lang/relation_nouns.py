@@ -25,7 +25,7 @@ class RelationNouns:
         self._has_gender = language.grammar.gender is not None
         self._senses: dict[str, Sense] = {}
         self.openings: set[str] = set()  # the key of each noun's first word
-        self.forms: set[str] = set()  # and its form, for mending a slip
+        self.forms: set[str] = set()  # and its form, for correcting typos
         for noun, kind, pronoun in language.relations.nouns:
             if words := words_of(noun, language):
                 self._senses[_key(words)] = Sense(kind, pronoun)
@@ -51,7 +51,7 @@ def words_of(noun: str, language: Language) -> list[Word]:
 
 @lru_cache(maxsize=10_000)
 def senses_written(noun: str, language: Language) -> tuple[Sense, ...]:
-    """Of a noun in a world. The English ones belong to the format, so they need no translation."""
+    """The senses of a noun in a world's `relations`. English nouns belong to the format, so they always count."""
     sense = nouns_of(language).sense_of(words_of(noun, language))
     if sense.is_listed or language is (english := load_language("en")):
         return (sense,)

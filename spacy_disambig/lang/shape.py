@@ -60,7 +60,7 @@ def noun_of(words: Sequence[Word], language: Language) -> Word:
 
 
 def is_position(words: Sequence[Word], language: Language) -> bool:
-    """They say only whereabouts something is: "far right-hand edge"."""
+    """Whether the words say only whereabouts something is: "far right-hand edge"."""
     return any(language.is_position(word.key) for word in words) and all(
         language.is_position(word.key) or word.key in language.position_nouns for word in words
     )

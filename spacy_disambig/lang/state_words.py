@@ -27,7 +27,7 @@ class Sense(NamedTuple):
 
 
 def phrase_of(words: Sequence[Word], language: Language) -> str:
-    """As a language file lists them: "cerradas con llave" is "cerrado con llave"."""
+    """The words as a language file lists them: "cerradas con llave" is "cerrado con llave"."""
     first = words[0].lex
     is_inflected = language.grammar.inflection is not None and first.form not in language.states.openings
     return " ".join([first.key if is_inflected else first.form, *(word.lex.form for word in words[1:])])
@@ -108,13 +108,13 @@ def _is_not(word: Word, language: Language) -> bool:
 
 @lru_cache(maxsize=10_000)
 def name_words(attribute: str, language: Language) -> tuple[Word, ...]:
-    """Of `is_open`, `isOpen` and "Is Open" alike."""
+    """The words of an attribute's name, the same for `is_open`, `isOpen` and "Is Open"."""
     return tuple(split_words(_CAMEL.sub(" ", attribute).replace("_", " "), language))
 
 
 @lru_cache(maxsize=10_000)
 def state_named(attribute: str, language: Language) -> State | None:
-    """What it records by being true. `can_open` and `wifi_on` record no state of the thing itself."""
+    """The state that an attribute records by being true. `can_open` and `wifi_on` record none."""
     tables, words = _tables(language), name_words(attribute, language)
     is_denied = any(_is_not(word, language) for word in words)
     words = tuple(word for word in words if not (_is_not(word, language) or _is_glue(word, tables)))
@@ -128,7 +128,7 @@ def _is_glue(word: Word, tables: tuple[States, States]) -> bool:
 
 
 def states_in(attribute: str, value: str, language: Language) -> tuple[State, ...]:
-    """Those of `"status": "closed, not locked"`. Under another name, as in `"wine": "dry"`, a word is only a trait."""
+    """The states in `"status": "closed, not locked"`. Under another name, as in `"wine": "dry"`, a word is only a trait."""
     return tuple(_states_said(name_words(value, language), language)) if _holds_states(attribute, language) else ()
 
 
@@ -142,7 +142,7 @@ def _holds_states(attribute: str, language: Language) -> bool:
 
 
 def _states_said(words: Sequence[Word], language: Language) -> Iterator[State]:
-    """Only where they are all that it says, between commas: "on hold" is not on."""
+    """A state counts only if it is all that stands between commas: "on hold" is not on."""
     parts: list[list[Word]] = [[]]
     for word in words:
         if word.lex.role in (Role.COMMA, Role.AND, Role.PAUSE):

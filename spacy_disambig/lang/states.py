@@ -1,6 +1,7 @@
 """The words for states: "shut" and "closed" both say that `open` is false."""
 
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from spacy_disambig.lang.spelling import fold_except
@@ -42,7 +43,7 @@ class States:
         self._read_holding(table["holding"])
 
     def _list(self, text: str) -> list[str]:
-        """In the form that words have once they are read. A phrase has spaces."""
+        """The entries of a list, folded as input is. A phrase has spaces."""
         return [" ".join(fold_except(part, self._own_letters) for part in word.split("_")) for word in text.split()]
 
     def _set(self, text: str) -> frozenset[str]:
@@ -52,15 +53,13 @@ class States:
         self.words: dict[State, list[str]] = {}
         self.shown: dict[State, str] = {}  # as it is written
         self.meanings: dict[str, tuple[State, ...]] = {}  # of each word, the likeliest first
-        for name in table["true"] | table["false"]:
-            for state, text in (
-                (State(name, value), table[str(value).lower()].get(name, "")) for value in (True, False)
-            ):
-                self.words[state] = self._list(text)
-                if self.words[state]:
-                    self.shown[state] = text.split()[0].replace("_", " ")
-                for word in self.words[state]:
-                    self.meanings[word] = (*self.meanings.get(word, ()), state)
+        for name, value in product(table["true"] | table["false"], (True, False)):
+            state, text = State(name, value), table[str(value).lower()].get(name, "")
+            self.words[state] = self._list(text)
+            if self.words[state]:
+                self.shown[state] = text.split()[0].replace("_", " ")
+            for word in self.words[state]:
+                self.meanings[word] = (*self.meanings.get(word, ()), state)
         self.similar: dict[str, list[str]] = {name: others.split() for name, others in table["similar"].items()}
         self.openings = {phrase.split()[0] for phrase in self.meanings}
         self.longest = max((len(phrase.split()) for phrase in self.meanings), default=1)
@@ -87,7 +86,7 @@ class States:
         self.stowing = self._set(table.get("stowing", ""))
 
     def with_similar(self, states: tuple[State, ...]) -> tuple[State, ...]:
-        """And then those that answer for them."""
+        """These states, followed by the similar ones that may stand in for them."""
         others = (State(name, state.value) for state in states for name in self.similar.get(state.name, ()))
         return tuple(dict.fromkeys((*states, *others)))
 

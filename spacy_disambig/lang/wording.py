@@ -17,7 +17,7 @@ _LAST_SYLLABLE = 2  # letters, which lose their accent to an ending: "marrón", 
 
 
 def fill(template: str, language: Language, about: str = "", gender: str = "", **fields: object) -> str:
-    """The choices in brackets agree with `about`, or else with the field `name`. `gender` is its, if known."""
+    """The choices in brackets agree with `about`, or else with the field `name`. `gender` overrides its gender."""
     genders = language.grammar.gender
     if genders is None:
         return contract(template.format(**fields), language)
@@ -36,7 +36,7 @@ def fill(template: str, language: Language, about: str = "", gender: str = "", *
 
 
 def contract(text: str, language: Language) -> str:
-    """Only in lower case, since "de El Escorial" stays."""
+    """Apply contractions such as "de el" to "del". Only in lower case, since "de El Escorial" stays."""
     for pattern, replacement in _joins(language):
         text = pattern.sub(replacement, text)
     return text
@@ -70,7 +70,7 @@ def with_adjective(name: str, adjective: str, language: Language, gender: str = 
 
 
 def _after_noun(name: str, adjective: str, template: str, language: Language) -> str:
-    """Before what says where it is, or whose."""
+    """Put the adjective after the noun, but before any words that say where the thing is, or whose."""
     words = split_words(name, language)
     cut = next(
         (
@@ -97,9 +97,8 @@ def with_state(name: str, state: str, language: Language, gender: str = "") -> s
     noun = noun_of_name(words, language)
     first = next((word for word in split_words(state, language) if word.lex.role != Role.NOT), None)
     if first is not None and not first.lex.role:
-        agreeing = inflect(
-            first.text, gender or gender_of_name(words, language), bool(noun and noun.lex.plural), language
-        )
+        is_plural = noun is not None and noun.lex.plural
+        agreeing = inflect(first.text, gender or gender_of_name(words, language), is_plural, language)
         state = state[: first.start] + agreeing + state[first.end :]
     return _after_noun(name, state, language.questions["adjective"], language)
 
