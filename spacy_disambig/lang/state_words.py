@@ -128,7 +128,7 @@ def _is_glue(word: Word, tables: tuple[States, States]) -> bool:
 
 
 def states_in(attribute: str, value: str, language: Language) -> tuple[State, ...]:
-    """The states in `"status": "closed, not locked"`. Under another name, as in `"wine": "dry"`, a word is only a trait."""
+    """The states in `"status": "closed, not locked"`. In `"wine": "dry"`, the word is only a trait."""
     return tuple(_states_said(name_words(value, language), language)) if _holds_states(attribute, language) else ()
 
 

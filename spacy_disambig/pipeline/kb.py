@@ -56,7 +56,7 @@ class WorldKB(KnowledgeBase):  # type: ignore[misc]
 
     @property
     def world(self) -> World:
-        """The indexed world, which is not a public interface. Where there are threads or forks, get it from `locked`."""
+        """The indexed world. It is not a public interface. Where there are threads or forks, get it from `locked`."""
         return self._copies.base
 
     @contextmanager

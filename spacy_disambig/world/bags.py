@@ -28,7 +28,7 @@ class BagOfWords:
     lacks: frozenset[str]  # stems that come only as in "no eggs"
     length: int
     years: frozenset[int]
-    year: int | None  # the one that it is dated by
+    year: int | None  # the year that dates the entity
 
 
 @dataclass(slots=True)
@@ -44,7 +44,7 @@ class _Sample:
 
 
 class Bags:
-    """Nothing is worked out until it is asked for. From then on it follows the world's changes."""
+    """The entities' bags of words. Each is made on first use, and then kept in step with the world."""
 
     def __init__(self, entities: Sequence[Entity], rows: Mapping[str, int], language: Language) -> None:
         self.language = language

@@ -13,7 +13,7 @@ _EXAMPLE = '{"op": "patch", "id": "lamp", "record": {"location": "shed"}}'
 
 
 def apply(world: World, changes: Any) -> None:
-    """In order. The caller's transaction undoes the earlier ones if one is refused."""
+    """Make the changes in order. If one is refused, the caller's transaction undoes the earlier ones."""
     if not isinstance(changes, list | tuple):
         raise WorldError([f"changes: expected a list, found {describe_value(changes)}. Write it as [{_EXAMPLE}]."])
     read = [_read(change, f"changes[{position}]") for position, change in enumerate(changes)]
@@ -22,9 +22,9 @@ def apply(world: World, changes: Any) -> None:
             if op == "delete":
                 editing.remove(world, entity_id)
             elif op == "patch":
-                editing.replace(world, entity_id, merge_patch(editing.fields_of(world, entity_id), record))
+                editing.put(world, entity_id, merge_patch(editing.fields_of(world, entity_id), record))
             else:
-                (editing.replace if entity_id in world.rows else editing.add)(world, entity_id, record)
+                (editing.put if entity_id in world.rows else editing.add)(world, entity_id, record)
         except WorldError as error:
             problems = (line.removeprefix("world: ") for line in error.problems)
             raise WorldError(f"changes[{position}]: {problem}" for problem in problems) from None

@@ -1,4 +1,4 @@
-"""Fifty thousand swords, as bits.
+"""Sets of very many entities, such as fifty thousand swords, as bits.
 
 A block is the entities that share a key. It puts them in the order of their ids, so that any part of it is an integer
 with a bit for each. A mask is the part of which something is true.
@@ -16,7 +16,7 @@ from spacy_disambig.world.reach import Pairs, Reach, matches
 
 Masks = Sequence[int]
 
-EACH_ALONE = -1  # a mask that parts every member from every other
+EACH_ALONE = -1  # a mask that separates every member from every other
 
 _MOST_VALUES = 256  # beyond this many, masks would cost more than they save
 _MOST_PRIORS = 16
@@ -70,11 +70,11 @@ class Block:
     def among(self, rows: Collection[int]) -> int:
         return self.bits(self._positions[matches(as_array(rows), self._sorted).nodes]) if len(rows) else 0
 
-    def remembered(self, key: Hashable, work_out: Callable[[], Iterable[int]], key_size: int = 0) -> Masks:
-        """Masks that hold until a member or a holder changes."""
+    def remembered(self, key: Hashable, compute: Callable[[], Iterable[int]], key_size: int = 0) -> Masks:
+        """Cache masks until a member or a holder changes."""
         memo = self._by_links if key_size < _LARGE_KEY else self._by_large_sets
         masks = memo.get(key)
-        return memo.keep(key, [mask for mask in work_out() if mask]) if masks is None else masks
+        return memo.keep(key, [mask for mask in compute() if mask]) if masks is None else masks
 
     def within(self, rows: Collection[int]) -> Masks:
         """As `among`, for a set that will be asked about again."""
@@ -105,11 +105,11 @@ class Block:
         return self.remembered(("having", key), lambda: [self.bits(self.payloads(key).positions)])
 
     def by_payload(self, key: str, payload: int) -> Masks:
-        def work_out() -> Iterable[int]:
+        def compute() -> Iterable[int]:
             positions, payloads = self.payloads(key)
             yield self.bits(positions[payloads == payload])
 
-        return self.remembered(("payload", key, payload), work_out)
+        return self.remembered(("payload", key, payload), compute)
 
     def by_column(self, name: str) -> Masks:
         """By the value in one of the index's columns."""
@@ -125,36 +125,36 @@ class Block:
     def by_link(self, link: str, ends: Collection[str] | None = None) -> Masks:
         """By whether the link leads to any of these ids or labels; or, without them, anywhere."""
 
-        def work_out() -> Iterable[int]:
+        def compute() -> Iterable[int]:
             positions, nodes = self.reach.follow(link)
             if ends is not None:
                 positions = positions[is_among(nodes, as_array(list(map(self.index.node, ends))))]
             yield self.bits(positions)
 
-        return self.remembered(("link", link, ends if ends is None else frozenset(ends)), work_out, len(ends or ()))
+        return self.remembered(("link", link, ends if ends is None else frozenset(ends)), compute, len(ends or ()))
 
     def by_key_at(self, link: str, key: str) -> Masks:
         """By the payloads that the entities at the end of a link have under a key."""
 
-        def work_out() -> Iterable[int]:
+        def compute() -> Iterable[int]:
             rows, payloads = self.index.postings.read(key)
             if len(rows):
                 positions, nodes = self.reach.follow(link)
                 found = np.flatnonzero(is_among(nodes, rows))
                 yield from self.by_value(positions[found], payloads[rows.searchsorted(nodes[found])])
 
-        return self.remembered(("key at", link, key), work_out)
+        return self.remembered(("key at", link, key), compute)
 
     def by_shape_at(self, link: str) -> Masks:
-        def work_out() -> Iterable[int]:
+        def compute() -> Iterable[int]:
             pairs = self.reach.follow(link)
             positions, rows = pairs.where(pairs.nodes >= 0)
             yield from self.by_value(positions, self.index.columns["shape"][rows])
 
-        return self.remembered(("shape at", link), work_out)
+        return self.remembered(("shape at", link), compute)
 
     def by_prior(self) -> list[tuple[float, int]]:
-        """Each prior, with those that have it. Of very many, all but the highest are pooled in bands, at their mean."""
+        """Each prior with its mask. If there are very many, all but the highest are pooled in bands, at their mean."""
         if self._priors is None:
             priors = self.index.columns["prior"][self.rows]
             limits = np.unique(priors)
@@ -168,7 +168,7 @@ class Block:
 
 
 def _mean(values: Array) -> float:
-    """Exact where they are all the same."""
+    """A mean with no rounding error where the values are all equal."""
     return float(values[0] + (values - values[0]).mean())
 
 
@@ -191,7 +191,7 @@ class Group:
         return row
 
     def rows(self) -> Array:
-        """In the order of their ids."""
+        """The members, in the order of their ids."""
         rows: Array = self.block.rows[self.block.flags(self.bits)]
         return rows
 

@@ -1,4 +1,4 @@
-"""The blocks that have come up lately. Each is made on first use, and kept in step with the world."""
+"""A cache of the blocks used lately. Each is made on first use, and kept in step with the world."""
 
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Hashable, Sequence, Set
@@ -17,7 +17,7 @@ _MIXER = np.int64(0x2545F4914F6CDD1D)
 
 
 def _merge(parts: Sequence[Array]) -> Array:
-    """Sorted, and each row once. `np.unique` hashes in recent versions, which is far slower for sorted parts."""
+    """The sorted union. `np.unique` hashes in recent versions, which is far slower for sorted parts."""
     rows = np.sort(np.concatenate(parts), kind="stable")
     return np.delete(rows, np.flatnonzero(rows[1:] == rows[:-1]))
 
@@ -25,7 +25,7 @@ def _merge(parts: Sequence[Array]) -> Array:
 class Blocks:
     def __init__(self, ids: Sequence[str], index: Index) -> None:
         self._ids, self._index = ids, index
-        # Each with the keys on which its membership depends; None where any change may alter it.
+        # Each block with the keys that decide its members; None where any change may alter them.
         self._kept: dict[Hashable, tuple[Block, Set[str] | None]] = {}
 
     def having(self, wanted: Set[str]) -> Group:
@@ -34,7 +34,7 @@ class Blocks:
         return self._find(wanted, wanted, lambda: self._union(wanted))
 
     def having_or_inside(self, wanted: Set[str]) -> Group:
-        """With all that is inside them."""
+        """The entities that have any of these keys, and all that is inside them."""
 
         def find_rows() -> Array:
             rows = self._union(wanted)
@@ -61,7 +61,7 @@ class Blocks:
                 len(self._kept) >= _MOST_BLOCKS or sum(len(old.rows) for old, _ in self._kept.values()) > _MOST_MEMBERS
             ):
                 del self._kept[next(iter(self._kept))]
-        block = (self._kept.setdefault(name, kept))[0]
+        block = self._kept.setdefault(name, kept)[0]
         return Group(block, block.everyone, len(block.rows))
 
     def _order_by_id(self, rows: Array) -> Array:
@@ -76,7 +76,7 @@ class Blocks:
         return np.insert(order, places, [position for _, position in added]) if added else order
 
     def note_change(self, row: int, changed_keys: Set[str], holders: Collection[int]) -> None:
-        """`holders` are the rows that it has left or entered."""
+        """Drop what a change to this row outdates. `holders` are the rows that it has left or entered."""
         columns = self._index.columns
         is_only_moved = all(key[0] in (keys.LOCATED, keys.PART) for key in changed_keys)
         bears_on_others = not is_only_moved or columns["things"][row] or columns["parts"][row] or not changed_keys
@@ -89,21 +89,21 @@ class Blocks:
                 block.forget(changed_keys, links, priors=is_member)
 
     def forget_row(self, row: int) -> None:
-        """Another entity may get its number."""
+        """Drop the blocks that have a freed row, since another entity may get its number."""
         self._kept = {name: kept for name, kept in self._kept.items() if row not in kept[0]}
 
     def twins_of(self, row: int, block: Block) -> int:
         """The members that no words tell from this entity."""
 
-        def work_out() -> list[int]:
+        def compute() -> list[int]:
             alike = np.flatnonzero(self._index.columns["look"][block.rows] == self._index.columns["look"][row])
             appearances = self.appearances(np.append(block.rows[alike], row))
             return [block.bits(alike[appearances[:-1] == appearances[-1]])]
 
-        return sum(block.remembered(("twins", row), work_out) if row in block else work_out())
+        return sum(block.remembered(("twins", row), compute) if row in block else compute())
 
     def appearances(self, rows: Array) -> Array:
-        """A number for each, which is the same only where `World.appearance` is."""
+        """A number for each row, which is the same only where `World.appearance` is."""
         columns = self._index.columns
         mixed: Array = (columns["look"][rows] * _MIXER + columns["location"][rows]) * _MIXER + columns["part_of"][rows]
         positions, nodes = Reach(rows, self._index).associates

@@ -7,6 +7,7 @@ so of an inn's furniture.
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence, Set
 
+from spacy_disambig.caching import Memo
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.stems import stem_of_key
@@ -74,7 +75,7 @@ class Catalog:
         self._name_index = _NameIndex(language)
         self._values: dict[str, list[int]] | None = None
         self._members: dict[str, set[int]] = {}
-        self._scopes: dict[frozenset[int], bool] = {}
+        self._scopes: Memo[bool] = Memo(_CACHED_SCOPES)
 
     def index(self, row: int, change: int) -> None:
         """Enter a row (1), or take it out (-1)."""
@@ -140,7 +141,7 @@ class Catalog:
         return bool(self._value_index)
 
     def values(self, key: str) -> Sequence[int]:
-        """Those with this `value_key`. They are no identifiers, so nothing else finds them."""
+        """The values with this `value_key`. They are not identifiers, so no other lookup finds them."""
         return self._value_index.get(key, ())
 
     def column_of_value(self, row: int) -> int | None:
@@ -170,9 +171,7 @@ class Catalog:
             return bool(self.kinds)
         key = frozenset(scope)
         if key not in self._scopes:
-            if len(self._scopes) >= _CACHED_SCOPES:
-                self._scopes.clear()
-            self._scopes[key] = not self.kinds.keys().isdisjoint(key)
+            self._scopes.keep(key, not self.kinds.keys().isdisjoint(key))
         return self._scopes[key]
 
     def has_all(self, entities: Iterable[str]) -> bool:
@@ -206,7 +205,7 @@ class Catalog:
         return self._members.get(self._entities[row].id, frozenset()) if row in self._typed else frozenset()
 
     def name(self, row: int) -> str:
-        """As the database spells it."""
+        """The row's name as the database spells it."""
         entity = self._entities[row]
         is_unnamed = entity.label == entity.id.replace("_", " ") and not (entity.display or entity.name)
         label = entity.id.removeprefix(f"{entity.part_of}.") if is_unnamed else entity.label

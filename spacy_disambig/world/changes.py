@@ -32,7 +32,7 @@ class Changes:
 
     def __init__(self) -> None:
         self.records: dict[str, bytes] = {}  # those that are new come in the order in which they were added
-        self.removed: dict[str, None] = {}  # of the base; one that was then added again is in `records` too
+        self.removed: dict[str, None] = {}  # ids of the base; one that was added again is in `records` too
         self.facts: dict[str, Json] = {}
         self.gone: dict[str, None] = {}  # the fork's part of `World.removed`, which is not saved
 
@@ -83,9 +83,9 @@ class Changes:
 
     def _break_cycles(self, links: tuple[str, ...], world: World) -> None:
         """The player put the bag in the box, and later the base put the box in the bag. The base's link gives way."""
-        sound: set[str] = set()
+        acyclic: set[str] = set()
         for start in self.records:
-            while cycle := _find_cycle(start, links, sound, world):
+            while cycle := _find_cycle(start, links, acyclic, world):
                 entity_id, link = min(cycle, key=lambda step: step[0] in self.records)
                 _put_without([link], entity_id, editing.fields_of(world, entity_id), world)
 
@@ -157,16 +157,16 @@ def _put_without(links: list[str], entity_id: str, fields: Json, world: World) -
     world.put(world.terms.put_into(read_checked_entity(entity_id, kept)), to_json(kept, _SOURCE))
 
 
-def _find_cycle(start: str, links: tuple[str, ...], sound: set[str], world: World) -> list[tuple[str, str]]:
-    """Each entity of a cycle above `start`, with its link to the next. Those that lead to none are added to `sound`."""
+def _find_cycle(start: str, links: tuple[str, ...], acyclic: set[str], world: World) -> list[tuple[str, str]]:
+    """Each entity of a cycle above `start`, with its link to the next. Entities under no cycle join `acyclic`."""
     path = {start: ""}
     while path:
         current = next(reversed(path))
         entity = world.entities[world.rows[current]]
         above = ((link, getattr(entity, link)) for link in links)
-        link, target = next(((link, to) for link, to in above if to in world.rows and to not in sound), ("", ""))
+        link, target = next(((link, to) for link, to in above if to in world.rows and to not in acyclic), ("", ""))
         if not link:
-            sound.add(path.popitem()[0])
+            acyclic.add(path.popitem()[0])
             continue
         path[current] = link
         if target in path:

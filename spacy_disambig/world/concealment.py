@@ -15,11 +15,11 @@ if TYPE_CHECKING:
 
 _HIDDEN, _OPEN, _TRANSPARENT = "hidden", "open", "transparent"
 _HIDDEN_KEY, _CLOSED_KEY = keys.state_key(_HIDDEN, True), keys.state_key(_OPEN, False)
-_NO_CONTAINERS = ("door", "premises")  # sorts
+_NO_CONTAINERS = ("door", "premises")  # see `World.is_of_sort`
 
 
 def may_conceal(world: "World") -> bool:
-    """A cheap test, which is false of most worlds that are no games."""
+    """A cheap test, which is false for most worlds other than games."""
     states = world.vocabulary.states
     if world.is_revealed or (_HIDDEN not in states and _OPEN not in states):
         return False
@@ -46,7 +46,7 @@ def is_hidden(world: "World", row: int) -> bool:
 
 
 def is_shut(world: "World", row: int) -> bool:
-    """It is a container, and closed. A door, a place or a person is none."""
+    """Whether it is a closed container. A door, a place or a person is not a container."""
     profile = world.profiles[row]
     if profile.states.get(_OPEN) is not False or profile.is_bearer or profile.flags.get(_TRANSPARENT):
         return False
@@ -55,7 +55,7 @@ def is_shut(world: "World", row: int) -> bool:
 
 
 def is_concealed(world: "World", row: int, seen: Set[int]) -> bool:
-    """Those that are `seen` conceal nothing: the speaker may be in a closed car. A part is not inside its owner."""
+    """The rows in `seen` conceal nothing: the speaker may be in a closed car. A part is not inside its owner."""
     for around in (row, *world.rows_of(world.holders(row))):
         if around not in seen and is_hidden(world, around):
             return True
@@ -66,12 +66,12 @@ def is_concealed(world: "World", row: int, seen: Set[int]) -> bool:
 
 
 def concealed_in(block: Block, world: "World", seen: frozenset[int]) -> Masks:
-    """The same for a whole block."""
+    """As `is_concealed`, for a whole block."""
 
     def having(key: str, nodes: Array) -> Array:
         return np.setdiff1d(np.intersect1d(world.index.postings.read(key)[0], nodes), as_array(seen))
 
-    def work_out() -> list[int]:
+    def compute() -> list[int]:
         positions, nodes = (np.concatenate(both) for both in zip(block.reach.itself, block.reach.holders, strict=True))
         positions, nodes = positions[nodes >= 0], nodes[nodes >= 0]
         columns = world.index.columns
@@ -82,4 +82,4 @@ def concealed_in(block: Block, world: "World", seen: frozenset[int]) -> Masks:
         shut = closed[np.array([is_shut(world, row) for row in closed[firsts].tolist()], bool)[forms]]
         return [block.bits(positions[np.isin(nodes, hidden) | np.isin(containers, shut)])]
 
-    return block.remembered(("concealed", seen), work_out)
+    return block.remembered(("concealed", seen), compute)

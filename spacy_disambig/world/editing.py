@@ -24,19 +24,14 @@ def fields_of(world: World, entity_id: str) -> Json:
 
 def add(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
     if str(entity_id) in world.rows:
-        raise WorldError([f"{_SOURCE}: {entity_id}: there is such an entity already. Update it, or choose another id."])
+        raise WorldError([f"{_SOURCE}: {entity_id}: this id is already in use. Update it, or choose another id."])
     check_size(len(world.rows) + 1, _SOURCE)
-    _put(world, entity_id, world.translation.over_entity(str(entity_id), fields))
-
-
-def replace(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
-    """Of an entity that is there."""
-    _put(world, entity_id, fields)
+    put(world, entity_id, world.translation.over_entity(str(entity_id), fields))
 
 
 def update(world: World, entity_id: str, changes: Mapping[str, Any]) -> None:
     fields = fields_of(world, entity_id) | dict(changes)
-    _put(world, entity_id, {name: value for name, value in fields.items() if value is not None})
+    put(world, entity_id, {name: value for name, value in fields.items() if value is not None})
 
 
 def rename(world: World, entity_id: str, display: str) -> None:
@@ -68,7 +63,7 @@ def remove(world: World, entity_id: str) -> None:
 
 def set_attribute(world: World, entity_id: str, name: str, value: Any) -> None:
     """It takes the place of the same attribute in another spelling, and of an adjective such as `color:red`."""
-    fields, key = fields_of(world, entity_id), term_key(_read(entity_id, "attributes", name))
+    fields, key = fields_of(world, entity_id), term_key(_check_name(entity_id, "attributes", name))
     written = fields.get("attributes") or {}
     name = next((other for other in written if term_key(other) == key), name)
     attributes = {
@@ -90,10 +85,10 @@ def set_quantity(world: World, entity_id: str, quantity: Any) -> None:
 
 
 def add_relation(world: World, entity_id: str, noun: str, other: str) -> None:
-    written, noun = fields_of(world, entity_id).get("relations") or {}, _read(entity_id, "relations", noun)
+    written, noun = fields_of(world, entity_id).get("relations") or {}, _check_name(entity_id, "relations", noun)
     fields_of(world, other)
     if other == entity_id:
-        raise _refusal(entity_id, f"relations.{noun}", "it can't be its own. Name another entity.")
+        raise _refusal(entity_id, f"relations.{noun}", "an entity can't be related to itself. Name another.")
     if not is_relations(written):
         raise _refusal(entity_id, "relations", "it has a field of your own by this name. Rename that first.")
     ids = list(dict.fromkeys([*read_texts(written.get(noun)), other]))
@@ -101,9 +96,9 @@ def add_relation(world: World, entity_id: str, noun: str, other: str) -> None:
 
 
 def remove_relation(world: World, entity_id: str, noun: str, other: str) -> None:
-    """On whichever side it is written, and under any noun of its kind."""
+    """Remove a relation on whichever side it is written, and under any noun of its kind."""
     language, changes = world.language, {}
-    kinds = {sense.kind for sense in senses_written(_read(entity_id, "relations", noun), language)}
+    kinds = {sense.kind for sense in senses_written(_check_name(entity_id, "relations", noun), language)}
     inverses = {written for kind in kinds for written in language.relations.implied_by.get(kind, ())}
     for holder, named, wanted in ((entity_id, other, kinds), (other, entity_id, inverses)):
         if holder == entity_id or holder in world.rows:  # the other may be an id that leads nowhere
@@ -118,7 +113,7 @@ def remove_relation(world: World, entity_id: str, noun: str, other: str) -> None
 
 
 def _without(relations: Any, entity_id: str, nouns: Container[str] | None = None) -> Json | None:
-    """As they were written, less one id: under these nouns, or under all."""
+    """The relations as they were written, less one id: under these nouns, or under all."""
     kept = dict(relations)
     for noun, given in relations.items():
         if entity_id in (ids := read_texts(given)) and (nouns is None or noun in nouns):
@@ -128,7 +123,7 @@ def _without(relations: Any, entity_id: str, nouns: Container[str] | None = None
     return kept or None
 
 
-def _read(entity_id: str, field: str, name: Any) -> str:
+def _check_name(entity_id: str, field: str, name: Any) -> str:
     if not isinstance(name, str) or not name.strip():
         raise _refusal(entity_id, field, f"expected a name, found {describe_value(name)}.")
     return name
@@ -143,6 +138,7 @@ def add_fact(world: World, fields: Mapping[str, Any]) -> None:
     world.put_fact(json.loads(to_json(world.translation.over_fact(fields), _SOURCE)))
 
 
-def _put(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
+def put(world: World, entity_id: str, fields: Mapping[str, Any]) -> None:
+    """Validate an entity, and add it or replace the one with its id."""
     entity = validate_entity(entity_id, fields, lambda other: world.entities[world.rows[other]], world.rows, _SOURCE)
     world.put(world.terms.put_into(entity), to_json(fields, _SOURCE))

@@ -21,10 +21,10 @@ _MOST_COPIED = 200_000  # entities in all the copies, though there is always one
 class _Copy:
     def __init__(self, base: World) -> None:
         self.world = base.copy()
-        self.changes: Changes | None = None  # those that it shows
-        self.edits: list[Edit] = []  # what made it so
+        self.changes: Changes | None = None  # of the fork that it shows
+        self.edits: list[Edit] = []  # what was done to the copy to show them
         self.is_exact = False  # `changes` lists just what `edits` did, with nothing overruled by the base
-        self.missed: list[Edit] = []  # by the base
+        self.missed: list[Edit] = []  # the edits that the base has had since
         self.learned = base.learned.by_key
         self.most_edits = 0
         self.users = 0
@@ -55,7 +55,7 @@ class Copies:
         self._copies: list[_Copy] = []  # the last one used is last
 
     def note(self, edits: list[Edit]) -> None:
-        """The base has taken these."""
+        """Tell the copies of edits that were made to the base."""
         for copy in self._copies:
             copy.missed += edits
         self._copies = [copy for copy in self._copies if self._is_worth_keeping(copy.missed)]
@@ -94,7 +94,7 @@ class Copies:
             copy.users -= 1
 
     def _take(self, changes: Changes) -> _Copy:
-        """Out of the list: the fork's own, or else the oldest, if there is no room for another."""
+        """Take a copy out of the list: the fork's own, or else a new one, or if there is no room, the oldest."""
         base, copies = self.base, self._copies
         copy = next((copy for copy in copies if copy.changes is changes), None)
         if copy is None and len(copies) >= min(_MOST_COPIES, max(1, _MOST_COPIED // (len(base.ids) + 1))):

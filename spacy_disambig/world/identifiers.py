@@ -76,11 +76,11 @@ def spell(text: str, language: Language) -> Spelling:
         return Spelling(text, "".join([one.closed for one in each]), tuple([key for one in each for key in one.keys]))
     words = identifier_words(text, language)
     closed = "".join(word.lex.form for word in words)
-    return Spelling(text, closed, tuple(key for word in words for key in _open_up(word, language)))
+    return Spelling(text, closed, tuple(key for word in words for key in _split_compound(word, language)))
 
 
-def _open_up(word: Word, language: Language) -> list[str]:
-    """`shelfcode` is two words, since it is not one."""
+def _split_compound(word: Word, language: Language) -> list[str]:
+    """Split a compound that no dictionary has into two nouns: `shelfcode`."""
     form = word.lex.form
     for i in range(_SHORTEST_HALF, len(form) - _SHORTEST_HALF + 1) if not word.lex.real and len(form) < 30 else ():
         halves = [replace(word, lex=lexeme(half, language)) for half in (form[:i], form[i:])]

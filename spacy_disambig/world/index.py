@@ -126,7 +126,7 @@ class Index:
         return keys.word_keys(entity, profile, self._language) | links | self._association_keys(entity)
 
     def count(self, row: int, entity: Entity, profile: Profile, change: int) -> None:
-        """Enter a row in all but the postings (1), or take it out (-1)."""
+        """Enter a row in every index but the postings (1), or take it out (-1)."""
         self._count_words(profile, change)
         self.vocabulary.count_id(entity.id, change)
         if row >= len(self.columns["shape"]):

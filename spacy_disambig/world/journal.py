@@ -18,7 +18,7 @@ class Drop(NamedTuple):
     record: bytes
     row: int
     facts: list[WrittenFact]
-    learned: LearnedAliases  # all that the world had
+    learned: LearnedAliases  # all of the world's, as they were before
 
 
 class PutFact(NamedTuple):

@@ -34,7 +34,7 @@ STATE = "?"  # and a state, or a flag that is false: see `state_key` and `false_
 NUMBER = "="  # and that number
 DESCRIBED, IN_CATALOG = "D", "C"  # whole keys
 
-# How it has a word. These are the low bits of a payload, under WORD.
+# How an entity has a word: the low bits of a payload under WORD.
 HEAD, KIND_WORD, NAME_WORD = 1, 2, 4
 _FLAG_BITS = 8
 
@@ -94,7 +94,7 @@ def number_key(number: float) -> str:
 
 
 def ordered(number: float) -> int:
-    """The bits of a float that is not negative are in its order."""
+    """An integer that sorts as the number does. The bits of a positive float do."""
     bits: int = unpack("q", pack("d", min(abs(number), float_info.max)))[0]
     return -bits if number < 0 else bits
 
@@ -128,7 +128,7 @@ def _details(entity: Entity, profile: Profile, language: Language) -> set[tuple[
 
 
 def roots_of(text: str, language: Language) -> set[str]:
-    """Piece by piece, since a million descriptions share most of their pieces."""
+    """The roots of its content words. Each piece is cached, since a million descriptions share most of theirs."""
     return {root for piece in text.split() for root in _roots_in(piece, language)}
 
 
@@ -138,7 +138,7 @@ def _roots_in(piece: str, language: Language) -> tuple[str, ...]:
 
 
 def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
-    """The few facts about it that need no word to ask."""
+    """A hash of the facts about an entity that can be asked for without naming a word."""
     return _payload(
         profile.title_length,
         profile.person,

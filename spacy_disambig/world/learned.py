@@ -10,7 +10,7 @@ from spacy_disambig.types import Json
 # How many labels against it an alias starts with. So one label is enough to link a word that nobody else uses, but
 # only to ask about an everyday one.
 _DOUBT, _EVERYDAY_DOUBT = 0.1, 0.4
-_IN_CONTEXT = 0.3  # what such a label is worth
+_IN_CONTEXT = 0.3  # the worth of a label that context may have decided
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +27,7 @@ class LearnedAlias:
 
     @property
     def odds(self) -> float:
-        """That the words mean this entity rather than none, before any context."""
+        """The odds that the words mean this entity rather than none, before any context."""
         return odds_of(self, False, False)
 
     def to_dict(self) -> Json:
@@ -76,7 +76,7 @@ class LearnedAliases:
         return alias_key(split_words(text, self._language))
 
     def put(self, aliases: Iterable[LearnedAlias]) -> None:
-        """They take the place of what was learned about the same words."""
+        """Add aliases, in place of what was learned about the same words."""
         new: dict[str, tuple[LearnedAlias, ...]] = {}
         for alias in aliases:
             if key := self.key_of(alias.text):
@@ -87,11 +87,11 @@ class LearnedAliases:
         self._set({key: kept for key, aliases in self.by_key.items() if (kept := tuple(filter(test, aliases)))})
 
     def share(self, other: "LearnedAliases") -> None:
-        """Have what the other has now. Both replace their tables when they change, so neither affects the other."""
+        """Take the other's aliases. Tables are replaced and never edited, so later changes affect only one."""
         self.by_key, self.lengths = other.by_key, other.lengths
 
     def probability(self, alias: LearnedAlias) -> float:
-        """Against "none" and the other entities that have the same words."""
+        """Its probability against "none" and the other entities that have the same words."""
         return alias.odds / (1 + sum(other.odds for other in self.by_key[self.key_of(alias.text)]))
 
     def _set(self, by_key: dict[str, tuple[LearnedAlias, ...]]) -> None:

@@ -37,9 +37,8 @@ def read_label(text: str, language: Language) -> tuple[list[str], bool]:
     # "Aldric's wedding" has only its owner's capital; "Traveller's Rest" has its own.
     lettered = [word for word in label if word.text[0].isalpha()]
     deciding = lettered and lettered[-1 if any([word.possessive for word in label]) else 0]  # noqa: C419
-    return [word.key for word in label if word.lex.role in ("", Role.MODAL)], bool(
-        deciding and deciding.text[0].isupper()
-    )
+    is_proper = bool(deciding and deciding.text[0].isupper())
+    return [word.key for word in label if word.lex.role in ("", Role.MODAL)], is_proper
 
 
 class NameParts(NamedTuple):
@@ -73,9 +72,8 @@ def _spellings(text: str, tier: Tier | None, language: Language) -> dict[str, Ti
         return spellings
     words = split_name(text, language)
     if any(word.joined and not is_label(word) for word in words) and "_" not in text:
-        spellings.setdefault(
-            "".join(("" if word.joined else " ") + text[word.start : word.end] for word in words), tier
-        )
+        closed_up = "".join(("" if word.joined else " ") + text[word.start : word.end] for word in words)
+        spellings.setdefault(closed_up, tier)
     first_part = _SUBTITLE.split(text)[0]
     if " " in first_part.strip():  # a single word is found as a part anyway
         spellings.setdefault(first_part, "partial_name")
@@ -135,9 +133,8 @@ def _nouns_before_details(words: list[Word], language: Language) -> Iterator[str
         is_set_off = after.start > word.end + 1  # by a dash, a comma or a bracket
         is_amount = after.text[0].isdigit() or after.lex.form in quantities.size_attributes
         is_amount = is_amount and (after.lex.number is None or len(words) - i <= _LONGEST_AMOUNT + 1)
-        if ((i or len(words) > 2) and (is_set_off or is_amount)) or all(
-            _is_detail(rest, language) for rest in words[i + 1 :]
-        ):
+        is_before_detail = (i or len(words) > 2) and (is_set_off or is_amount)
+        if is_before_detail or all(_is_detail(rest, language) for rest in words[i + 1 :]):
             yield word.key
 
 

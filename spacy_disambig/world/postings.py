@@ -29,7 +29,7 @@ def hash_key(key: str) -> int:
 
 
 def find(values: Sequence[int], value: int, start: int = 0, end: int | None = None) -> int | None:
-    """Its position among sorted values. For one value, bisecting a memoryview is quicker than numpy."""
+    """The position of a value among sorted ones. For one value, bisecting a memoryview is quicker than numpy."""
     end = len(values) if end is None else end
     position = bisect_left(values, value, start, end)
     return position if position < end and values[position] == value else None
@@ -95,7 +95,7 @@ class Postings:
         self._keys, self._starts = arrays["keys"].data, arrays["starts"].data
         self._added: dict[str, dict[int, int]] = {}
         self._removed: dict[str, set[int]] = {}  # only rows that the arrays have
-        self._tables: dict[str, Table] = {}
+        self._tables: dict[str, RowsByKey] = {}
 
     def copy(self) -> "Postings":
         """The arrays are shared, since nothing writes to them."""
@@ -104,10 +104,10 @@ class Postings:
         other._removed = {key: set(removed) for key, removed in self._removed.items()}
         return other
 
-    def table(self, prefix: str) -> "Table":
+    def table(self, prefix: str) -> "RowsByKey":
         """The keys that begin with this one character."""
         if prefix not in self._tables:
-            self._tables[prefix] = Table(self, prefix)
+            self._tables[prefix] = RowsByKey(self, prefix)
         return self._tables[prefix]
 
     def _span(self, key: str) -> tuple[int, int]:
@@ -122,7 +122,7 @@ class Postings:
         return end - start - len(self._removed.get(key, ())) + len(self._added.get(key, ()))
 
     def rows(self, key: str) -> Array:
-        """In order."""
+        """The rows that have the key, in order."""
         if key in self._added or key in self._removed:
             return self.read(key)[0]
         start, end = self._span(key)
@@ -138,10 +138,8 @@ class Postings:
         if added := self._added.get(key):
             new = sorted(added)
             positions = rows.searchsorted(np.array(new, rows.dtype))
-            rows, payloads = (
-                np.insert(rows, positions, new),
-                np.insert(payloads, positions, [added[row] for row in new]),
-            )
+            rows = np.insert(rows, positions, new)
+            payloads = np.insert(payloads, positions, [added[row] for row in new])
         return rows, payloads
 
     def change(self, row: int, old: Mapping[str, int], new: Mapping[str, int]) -> set[str]:
@@ -180,8 +178,8 @@ class Postings:
         return _sort(*(np.append(part[kept], more.astype(part.dtype)) for part, more in zip(old, new, strict=True)))
 
 
-class Table(dict[str, Set[int]]):
-    """`table[key]` is the rows, which may be none. It holds the keys that were used lately, so `in` says nothing."""
+class RowsByKey(dict[str, Set[int]]):
+    """`table[key]` is the rows, which may be none. It is a cache, so `key in table` says nothing."""
 
     def __init__(self, postings: Postings, prefix: str) -> None:
         super().__init__()

@@ -29,10 +29,8 @@ class Profile:
     name_words: set[str] = field(default_factory=set)
     written: set[str] = field(default_factory=set)  # the same words as they were written, plurals and all
     heads: set[str] = field(default_factory=set)  # "sack" in "sack of flour"
-    second_heads: set[str] = field(default_factory=set)  # "gold"
-    landmarks: set[str] = field(
-        default_factory=set
-    )  # words that name something else: "*Aldric's* hat", "inn by the *ford*"
+    second_heads: set[str] = field(default_factory=set)  # "flour" in "sack of flour"
+    landmarks: set[str] = field(default_factory=set)  # they name something else: "*Aldric's* hat", "inn by the *ford*"
     kinds: set[str] = field(default_factory=set)  # from the type and subtype
     adjectives: set[str] = field(default_factory=set)
     attributes: dict[str, set[str]] = field(default_factory=dict)  # attribute -> the words of its values
@@ -43,7 +41,6 @@ class Profile:
     proper: bool = False  # its label is capitalised
     person: bool = False
     genders: dict[str, str] = field(default_factory=dict)  # of each noun that it is called by, its label's first
-
     compounds: frozenset[str] = frozenset()  # the heads of names such as "sala de máquinas"
     states: Mapping[str, bool] = field(default_factory=dict)  # by their names: "open" is false for `shut: true`
     is_bearer: bool = False  # a person or a creature: what is located in it is carried
@@ -68,11 +65,11 @@ class Profile:
         return self.states.get(name)
 
     def attributes_having(self, word: str) -> list[str]:
-        """The names of those that have this word in a value."""
+        """The names of the attributes that have this word in a value."""
         return [name for name, words in self.attributes.items() if word in words] if self.attributes else []
 
     def names_attribute(self, word: str) -> bool:
-        """ "Hair", for an entity with a `hair_colour`."""
+        """Whether the word is in the name of an attribute, as "hair" is in `hair_colour`."""
         if not (self.attributes or self.measures):
             return False
         return any(word in name.split() for name in (*self.attributes, *self.measures))
@@ -99,7 +96,7 @@ class Profile:
         return gender in self.genders.values()
 
     def count_initials(self, letter: str) -> int:
-        """Of a person's label."""
+        """How many words of a person's label begin with this letter."""
         return sum(word.startswith(letter) for word in self.label_words) if self.person else 0
 
     def is_named_in_full_by(self, words: Collection[str]) -> bool:
@@ -118,7 +115,7 @@ class Profile:
 
     @property
     def title_length(self) -> int:
-        """The words of its label, if that is a proper name."""
+        """The number of words in its label, if that is a proper name."""
         return len(self.label_words) if self.proper else 0
 
     @property
@@ -164,7 +161,7 @@ def build_profile(entity: Entity, language: Language) -> Profile:
 
 
 def attribute_values(entity: Entity) -> Iterator[tuple[str, Value]]:
-    """With those that are written as adjectives: "state:open"."""
+    """Each attribute with each of its values, including those written as adjectives: "state:open"."""
     yield from ((name, value) for name, colon, value in (text.partition(":") for text in entity.adjectives) if colon)
     yield from ((name, value) for name, values in entity.attributes.items() for value in values)
 
@@ -242,7 +239,7 @@ def attribute_key(attribute: str, language: Language) -> str:
 
 @lru_cache(maxsize=10_000)
 def flags_set_by(attribute: str, language: Language) -> tuple[tuple[str, bool], ...]:
-    """What is so where it is true. `has_beard` is "beard", and `uncharged` denies "charged" too."""
+    """The flags that a true attribute sets. `has_beard` is "beard", and `uncharged` denies "charged" too."""
     words = name_words(attribute, language)
     content = [word for word in words if not word.lex.role]
     if not content:

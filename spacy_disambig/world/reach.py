@@ -39,7 +39,7 @@ def _join(parts: list[Pairs]) -> Pairs:
 
 
 def matches(rows: Array, sorted_rows: Array) -> Pairs:
-    """Which of the first are among the second: the position in each."""
+    """The rows that both arrays have, as their positions in each."""
     if not len(sorted_rows):
         return _join([])
     places = np.minimum(sorted_rows.searchsorted(rows.astype(sorted_rows.dtype, copy=False)), len(sorted_rows) - 1)
@@ -48,7 +48,7 @@ def matches(rows: Array, sorted_rows: Array) -> Pairs:
 
 
 class Reach:
-    """It keeps what it works out, so make a new one when the world changes."""
+    """Where each `Link` leads from these rows. Results are cached, so make a new one when the world changes."""
 
     def __init__(self, rows: Array, index: Index) -> None:
         self._rows, self._index = rows, index

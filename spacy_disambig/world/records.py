@@ -50,7 +50,7 @@ class Records:
             self._changed[row] = record
 
     def __delitem__(self, row: int) -> None:
-        """Of a row that was added."""
+        """Only for a row that was added after the build."""
         self._changed.pop(row, None)
 
     def copy(self) -> "Records":

@@ -38,7 +38,7 @@ def relation_keys(entity: Entity, rows: Mapping[str, int], language: Language) -
 
 @lru_cache(maxsize=10_000)
 def _keys_of_noun(noun: str, language: Language) -> tuple[list[str], list[str]]:
-    """Those that are whole, and those that an id completes."""
+    """The keys for a noun: those that are whole, and the prefixes that an id completes."""
     senses = senses_written(noun, language)
     own = [_KIND, *(_KIND + sense.kind for sense in senses)]
     own += (_OPENING + word.key for word in words_of(noun, language)[:1] if not senses[0].is_listed)
@@ -65,13 +65,8 @@ class Relations:
         language: Language,
         memo: Memo[Any],
     ) -> None:
-        self._entities, self._rows, self._postings, self._language, self._memo = (
-            entities,
-            rows,
-            postings,
-            language,
-            memo,
-        )
+        self._entities, self._rows, self._postings = entities, rows, postings
+        self._language, self._memo = language, memo
         self._rules = language.relations
         self._to, self._kind_to, self._pronoun_to, self._kind, self._opening, self._named_as = map(
             postings.table, (_TO, _KIND_TO, _PRONOUN_TO, _KIND, _OPENING, _NAMED_AS)
@@ -79,7 +74,7 @@ class Relations:
         self.exist = bool(postings.count(_KIND))
 
     def note_change(self, changed_keys: Iterable[str]) -> None:
-        """Once the postings have an entity's new keys."""
+        """Update the keys of the entities at the far end. Call it once the postings have the entity's new keys."""
         for key, other, named_as in named_keys(changed_keys):
             has_it, lacks_it = {named_as: 0}, dict[str, int]()
             old, new = (lacks_it, has_it) if self._postings.count(key) else (has_it, lacks_it)
@@ -98,7 +93,7 @@ class Relations:
         return bool(self._opening[key])
 
     def pronouns_shown(self, row: int) -> set[str]:
-        """By the nouns that others have for it: a daughter is a "she"."""
+        """The pronouns implied by the nouns that others have for it: a daughter is a "she"."""
         entity_id = self._entities[row].id
         return {pronoun for pronoun in ("he", "she") if self._pronoun_to[pronoun + _GAP + entity_id]}
 
@@ -175,7 +170,7 @@ class Relations:
         return [kind, *self._rules.implied_by.get(kind, ())]
 
     def _first_steps(self, kinds: Iterable[str]) -> frozenset[str]:
-        """With the kinds by which their derivations begin."""
+        """These kinds, and those with which their derivations begin."""
         steps = list(kinds)
         for kind in steps:
             steps += {path[0] for path in self._rules.derived.get(kind, ())}.difference(steps)

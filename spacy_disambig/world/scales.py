@@ -32,7 +32,7 @@ def read_axes(section: Any, language: Language) -> Axes:
 
 
 def read_shades(section: Any, language: Language) -> Shades:
-    """The world's take the place of all the language's."""
+    """A world's shades replace all of the language's."""
     if not is_sound("shades", section):
         return language.shades
     shades: dict[str, set[str]] = {}

@@ -37,7 +37,7 @@ class Sections:
             self.put_fact(fields)
 
     def copy(self) -> "Sections":
-        """With facts of its own. The rest is shared."""
+        """A copy with facts of its own. The rest is shared."""
         other = copy(self)
         other.facts, other._written_facts = dict(self.facts), dict(self._written_facts)
         other._facts_about = {subject: dict(facts) for subject, facts in self._facts_about.items()}
@@ -48,7 +48,7 @@ class Sections:
         return dict(self._written) | ({"facts": facts} if facts or self._written.get("facts") else {})
 
     def put_fact(self, fields: Json, place: int | None = None) -> WrittenFact:
-        """By default it comes last."""
+        """Add a fact at this place in the order, or by default last."""
         fact = read_checked_fact(fields)
         written = WrittenFact(self._next_place if place is None else place, fact.id, fields)
         self._next_place += 1

@@ -26,7 +26,7 @@ def traits_of(entity: Entity) -> Iterator[str]:
 
 
 def spelling_keys(entity: Entity, profile: Profile, language: Language) -> set[str]:
-    """Beyond its words, which are indexed anyway."""
+    """The keys for other spellings of an entity's names. Its words are indexed anyway."""
     keys = set[str]().union(*[_keys_of(name, profile.person, language) for name in names_of(profile)])
     for trait in traits_of(entity) if entity.attributes else ():
         if not trait.replace(" ", "").isalpha():
@@ -110,7 +110,7 @@ class Spelt:
 
     @lazy
     def words(self) -> list[tuple[int, Piece]]:
-        """Those of its names that are made of letters."""
+        """The pieces of its names that are made of letters, each with its bit."""
         pieces = enumerate(self.pieces[: self.named.bit_length()])
         return [(1 << i, piece) for i, piece in pieces if piece.sort in (Sort.RARE, Sort.WORD) and len(piece.key) > 2]
 
@@ -126,7 +126,7 @@ class Spelt:
 
     @lazy
     def words_as_written(self) -> set[str]:
-        """With the roots of those, since another form of a word is no other spelling."""
+        """Its words and their roots, since another form of a word does not count as another spelling."""
         return {key for piece in self.pieces for word in piece.words for key in (word.key, word.lex.root)}
 
     @lazy

@@ -8,12 +8,12 @@ from hashlib import shake_128
 
 SIGN = "#"
 SHORT, LONG = 4, 8
-# By turns, so that a tag is never a word or a number.
+# Letters and digits alternate, so that a tag is never a word or a number.
 _ALPHABETS = ("bcdfghjkmnpqrstvwxz", "0123456789")
 TAG = re.compile(r"{}((?:[{}][{}][{}][{}])+)\b".format(SIGN, *_ALPHABETS, *_ALPHABETS), re.IGNORECASE)
 
 
 def make_tag(entity_id: str, length: int = SHORT) -> str:
-    """Without its sign. A longer tag begins with the shorter one."""
+    """The tag without its sign. A longer tag begins with the shorter one."""
     digest = shake_128(entity_id.encode(errors="replace")).digest(length)
     return "".join(_ALPHABETS[i % 2][byte % len(_ALPHABETS[i % 2])] for i, byte in enumerate(digest))

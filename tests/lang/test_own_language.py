@@ -172,7 +172,7 @@ def test_a_copy_of_a_bundled_file_is_a_sound_start(code, tmp_path):
         ('code = "eo"', "version: missing"),
         ('version = 2\ncode = "eo"', "version: 2 is for a later version"),
         ("version = 1", "code: missing"),
-        ('version = 1\ncode = "Esperanto"', "code: missing, or not two or three small letters"),
+        ('version = 1\ncode = "Esperanto"', "code: missing, or not two or three lower-case letters"),
         ('version = 1\nextends = "fi"', "extends: expected one of en"),
         (HEADER + "[roles", "not valid TOML"),
         (HEADER + 'lexicon = "none.txt"', "none.txt: can't be read"),

@@ -198,7 +198,7 @@ def test_one_attribute_or_the_quantity_changes_and_the_rest_stays(chat):
         ("set_attribute", ("maud", "hair", {}), 'maud.attributes: "hair" holds an object'),
         ("set_attribute", ("maud", 3, 1), "maud.attributes: expected a name"),
         ("add_relation", ("earl", "son", "ruperd"), 'no entity "ruperd". Did you mean "rupert"'),
-        ("add_relation", ("earl", "son", "earl"), "can't be its own"),
+        ("add_relation", ("earl", "son", "earl"), "can't be related to itself"),
         ("remove_relation", ("maud", "brother", "rupert"), "no such relation"),
         ("contents", ("hal",), 'no entity "hal". Did you mean "hall"'),
     ],
