@@ -106,7 +106,7 @@ class Answering:
             is_refused = mention.status == "unknown" and any(entity in self.world.rows for entity in slot.pool)
             mention = replace(mention, question=None, options=()) if is_refused else mention
             exchange = exchange if is_refused else answered
-        # Before the reply, only a command counts: a bare phrase there is a first thought, which the reply takes back.
+        # Before the reply, only a command counts. A bare phrase there is something that the reply takes back.
         others = [
             found
             for found in self.spans
@@ -196,7 +196,7 @@ class Answering:
         return Settled([answer, *others], self.record(exchange, index, answer))
 
     def says_nothing_new(self, exchange: Exchange, mentions: list[Mention], others: list[Mention]) -> bool:
-        """With another verb, other things or a "don't", it is a request of its own."""
+        """False if the turn has another verb, other things or a "don't", which make it a request of its own."""
         language = self.world.language
         earlier = {entity for slot in exchange.slots for entity in slot.mention.entities}
         earlier |= {self.situation.speaker or "", self.situation.addressee or ""}
@@ -209,6 +209,5 @@ class Answering:
         added = [word for word in outside if word.lex.root not in said]
         if refuses(added, language):
             return False
-        return not exchange.text or all(
-            word.lex.root in said for word in outside if word.lex.role in ("", Role.QUESTION)
-        )
+        content = (word for word in outside if word.lex.role in ("", Role.QUESTION))
+        return not exchange.text or all(word.lex.root in said for word in content)

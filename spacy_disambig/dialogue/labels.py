@@ -43,7 +43,7 @@ def label_entities(rows: Sequence[int], world: World, noun: str = "", speaker: s
 
 
 def label_options(rows: Sequence[int], world: World, noun: str, speaker: str | None) -> list[str]:
-    """To be read in a row. Where only a state differs, the noun is said once: "the lit torch or the unlit one"."""
+    """Labels for a question. If only a state differs, the noun is said once: "the lit torch or the unlit one"."""
     labels, language = label_entities(rows, world, noun, speaker), world.language
     name, templates = world.entities[rows[0]].label if rows else "", language.questions
     if not (templates["one"] or (language.grammar.head_first and language.grammar.gender)) or not name.islower():
@@ -59,7 +59,7 @@ def label_options(rows: Sequence[int], world: World, noun: str, speaker: str | N
 
 
 def the_one(words: str, row: int, world: World) -> str:
-    """With the article that suits the entity's own noun."""
+    """The words with the article that suits the entity's own noun."""
     templates, gender = world.language.questions, world.profiles[row].gender
     return fill(templates["definite"], world.language, about=templates["one"] or " ", gender=gender, name=words.strip())
 
@@ -67,12 +67,12 @@ def the_one(words: str, row: int, world: World) -> str:
 def _label(rows: Sequence[int], world: World, noun: str, speaker: str | None) -> list[str]:
     labels = [_without_shared_noun(row, noun, world) for row in rows]
     places = {world.place_of(row) for row in rows}
-    # Who asks for "the blacksmith" may not know the blacksmiths' names, but may know where they are.
-    strange = (
+    # Someone who asks for "the blacksmith" may not know the blacksmiths' names, but may know where they are.
+    unfamiliar = (
         world.profiles[row].proper and noun not in world.key_of(label).split()
         for row, label in zip(rows, labels, strict=True)
     )
-    if noun and all(strange) and len(places) > 1:
+    if noun and all(unfamiliar) and len(places) > 1:
         labels = [_by_place(label, row, [], world, speaker) for label, row in zip(labels, rows, strict=True)]
     # First by anything that tells them all apart, and only then by what tells some.
     for must_split_all, distinguish in product((True, False), _distinguishers(speaker)):
@@ -87,7 +87,7 @@ def _label(rows: Sequence[int], world: World, noun: str, speaker: str | None) ->
 
 
 def number_repeats(labels: list[str], world: World) -> list[str]:
-    """The last resort: an option's place in the list."""
+    """As a last resort, tell labels that read the same apart by their places in the list."""
     while groups := _read_the_same(labels, world):
         for i in (i for alike in groups for i in alike):
             labels[i] = world.language.questions["kind"].format(name=labels[i], kind=i + 1)
@@ -128,14 +128,14 @@ def with_article(label: str, row: int, world: World) -> str:
 
 
 def _gender(label: str, row: int, world: World) -> str:
-    """That of the label's noun, where the entity's record shows it."""
+    """The gender of the label's noun, where the entity's record shows it."""
     genders = world.profiles[row].genders
     noun = noun_of_name(split_words(label, world.language), world.language) if genders else None
     return genders.get(noun.key, "") if noun else ""
 
 
 def as_written(key: str, row: int, world: World) -> str:
-    """The key of an inflected word may be no word at all."""
+    """A word as the entity's record spells it, since the key of an inflected word may not be a word at all."""
     entity = world.entities[row]
     values = (value for values in entity.attributes.values() for value in values if isinstance(value, str))
     texts = (*entity.adjectives, *entity.attributes, *values, entity.label) if world.language.grammar.inflection else ()
@@ -216,7 +216,7 @@ def _by_place(
 
 
 def is_carried_by(holder: str, row: int, world: World) -> bool:
-    """A passenger is still in the whale."""
+    """A person or a creature carries the things in it, but a person in a whale is not carried."""
     return holder in world.rows and world.profiles[world.rows[holder]].is_bearer and not world.profiles[row].person
 
 
@@ -259,7 +259,7 @@ def _by_description(label: str, row: int, alike: list[int], world: World) -> str
 
 
 def _by_price(label: str, row: int, alike: list[int], world: World) -> str:
-    """Where nothing else differs. It is said of the thing, and is no part of its name."""
+    """For when nothing else differs. A price is said of the thing, and is not part of its name."""
     language = world.language
     attributes = world.entities[row].attributes.items()
     found = next(((name, values[0]) for name, values in attributes if values and is_price(name, language)), None)
@@ -271,7 +271,7 @@ def _by_price(label: str, row: int, alike: list[int], world: World) -> str:
     return language.questions["priced"].format(name=label, price=price)
 
 
-# Those whose words the resolver understands outside a question too, for the labels in prompts.
+# For the labels in prompts: the distinguishers whose words the resolver understands outside a question too.
 BY_TRAIT: tuple[Distinguisher, ...] = (_by_adjective, _by_adjective, by_state_in_one_room, _by_feature)
 BY_HOLDER: tuple[Distinguisher, ...] = (_by_owner, _by_place, partial(_by_place, steps_out=1))
 

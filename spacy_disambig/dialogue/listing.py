@@ -18,7 +18,7 @@ _MOST_TRIED = 500  # different places, or different things
 
 
 def shortened(mention: Mention) -> Mention:
-    """As users see it. The dialogue's state keeps every entity, so that a reply may pick any of them."""
+    """The mention as users see it. The dialogue's state keeps every entity, so that a reply may pick any."""
     if mention.qualifiers:
         mention = replace(mention, qualifiers=tuple(map(shortened, mention.qualifiers)))
     # A question that names its ambiguity has an option for each name, and lists them page by page.

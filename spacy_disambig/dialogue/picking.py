@@ -19,8 +19,8 @@ from spacy_disambig.mentions.offsets import covering
 from spacy_disambig.mentions.phrase import POINTING, Clause, Phrase
 from spacy_disambig.types import Mention, Option
 
-_LASTS, _LASTS_IN_LOOSE_TALK = 10, 1  # sentences
-_ONE_LASTS = 2
+_LASTS, _LASTS_IN_LOOSE_TALK = 10, 1  # sentences for which a list can be picked from
+_ONE_LASTS = 2  # sentences for which a bare "one" can refer back
 _BARE = frozenset({Role.BOTH, Role.OTHER, Role.PROFORM})
 _AFTER_BARE = (Role.FILLER, Role.LINK, Role.BREAK, Role.BUT)
 _GOES_ON = (Role.RELATIVE, Role.SUBJECT)
@@ -35,7 +35,7 @@ class Picked(NamedTuple):
 
 
 def note_choices(named: list[tuple[Span, Mention]], situation: Situation) -> None:
-    """What this turn offers: the options of our question, a list, or several things of one type."""
+    """Remember what this turn offers: the options of our question, a list, or several things of one type."""
     if not named:
         return
     history, world = situation.history, situation.world
@@ -59,7 +59,7 @@ def note_choices(named: list[tuple[Span, Mention]], situation: Situation) -> Non
 
 
 def with_bare_picks(chunked: Chunked, situation: Situation) -> list[Span]:
-    """The turn's spans, and one for each word that is no phrase without the dialogue: "take *both*"."""
+    """The turn's spans, and one for each word that is a phrase only in context: "take *both*"."""
     spans, history = situation.spans, situation.history
     is_just_named = bool(history.antecedents) and history.time - history.antecedents[-1].time <= _ONE_LASTS
     is_just_named = is_just_named and (situation.is_scoped or not situation.is_open_ended)
@@ -83,9 +83,8 @@ def _bare_pick(word: Word, clause: Clause, chunked: Chunked, situation: Situatio
     if role == Role.PROFORM:  # the object of a verb
         if not before or before[0].lex.role not in ("", Role.AUXILIARY, Role.PRONOUN) or word.lex.number != 1:
             return None
-        if (after and situation.language.links.get(after[0].lex.form) == "of") or before[0].lex.tags[
-            :1
-        ] == Pos.ADJECTIVE:
+        is_partitive = after and situation.language.links.get(after[0].lex.form) == "of"
+        if is_partitive or before[0].lex.tags[:1] == Pos.ADJECTIVE:
             return None
     elif not _choices(situation) or (role == Role.OTHER and not has_article):
         return None
@@ -102,9 +101,8 @@ def _as_span(word: Word, start: int, clause: Clause, chunked: Chunked) -> Span:
     phrase.determiner = Role.DEFINITE if start < word.start else ""
     at = bisect_right(chunked.frames, start, key=attrgetter("start"))
     frame = chunked.frames[at - 1] if at and start <= chunked.frames[at - 1].end + 1 else None
-    return Span(
-        phrase, start, word.end, [], word, open=role == Role.PROFORM, frame=frame, role="object" if frame else ""
-    )
+    is_open = role == Role.PROFORM
+    return Span(phrase, start, word.end, [], word, open=is_open, frame=frame, role="object" if frame else "")
 
 
 def pick(span: Span, situation: Situation) -> Span | None:
@@ -172,21 +170,18 @@ def _lacks_noun(span: Span, situation: Situation) -> bool:
     if phrase.determiner not in POINTING and not (phrase.quantifier and not phrase.determiner):
         return False
     has_one = phrase.proform is not None and phrase.proform.lex.role == Role.PROFORM
-    if not has_one and not all(
-        _is_position(word, situation) or Pos.COMPARATIVE in word.lex.tags for word in phrase.words
-    ):
+    is_ranking = (_is_position(word, situation) or Pos.COMPARATIVE in word.lex.tags for word in phrase.words)
+    if not has_one and not all(is_ranking):
         return False
-    if span.table.any(lambda row: row.match.whole) or not (
-        phrase.words or phrase.other or phrase.comparison or phrase.number
-    ):
+    says_which = phrase.words or phrase.other or phrase.comparison or phrase.number
+    if span.table.any(lambda row: row.match.whole) or not says_which:
         return False
     after = [word for word in situation.around(span.start, span.end, 1)[1] if not is_mark(word)]
     if any(language.links.get(word.lex.form) == "of" or word.lex.role in _GOES_ON for word in after):
         return False  # "the first of May", "the last one who came", "the second he left"
     is_date = phrase.link in ("in", "near", "from") and any(word.lex.ordinal for word in phrase.words)
-    return has_one or not (
-        is_date or (phrase.stated and not (phrase.quantifier or phrase.clause.asks_whether or phrase.clause.asks_which))
-    )  # "on the second", "he was the first"
+    is_predicate = phrase.stated and not (phrase.quantifier or phrase.clause.asks_whether or phrase.clause.asks_which)
+    return has_one or not (is_date or is_predicate)  # "on the second", "he was the first"
 
 
 def _is_position(word: Word, situation: Situation) -> bool:

@@ -1,7 +1,7 @@
 """Ask which entity was meant: by listing a few, or about whatever best splits many."""
 
 from collections import defaultdict
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -37,10 +37,8 @@ def with_suggestions(mention: Mention, rows: Sequence[int], world: World) -> Men
     options = ask(rows, world)[1]
     templates = world.language.questions
     listed = _list_options([option.label for option in options], world)
-    question = contract(
-        templates["suggest"].format(about=" ".join(mention.text.split()), options=listed), world.language
-    )
-    return replace(mention, question=question, options=options)
+    question = templates["suggest"].format(about=" ".join(mention.text.split()), options=listed)
+    return replace(mention, question=contract(question, world.language), options=options)
 
 
 def ask(
@@ -53,10 +51,12 @@ def ask(
         labels, groups, count = number_repeats(list(split), world), list(split.values()), len(split)
     else:
         labels = label_options([group[0] for group in groups[:MOST_OPTIONS]], world, noun, speaker)
-    options = tuple(
-        Option(label, tuple([world.ids[row] for row in group])) for label, group in zip(labels, groups, strict=False)
-    )
-    return word_question(labels, count, world), options
+    return word_question(labels, count, world), _options(labels, groups, world)
+
+
+def _options(labels: list[str], groups: Iterable[list[int]], world: World) -> tuple[Option, ...]:
+    pairs = zip(labels, groups, strict=False)
+    return tuple(Option(label, tuple([world.ids[row] for row in group])) for label, group in pairs)
 
 
 def _ask_by_aspect(rows: Sequence[int], world: World) -> tuple[str, tuple[Option, ...]] | None:
@@ -67,17 +67,13 @@ def _ask_by_aspect(rows: Sequence[int], world: World) -> tuple[str, tuple[Option
         return None
     best = usable[0] if usable[0].is_model else min(usable, key=_left_by)
     labels, templates = number_repeats(list(best.values), world), world.language.questions
-    options = tuple(
-        Option(label, tuple([world.ids[row] for row in own]))
-        for label, own in zip(labels, best.values.values(), strict=True)
-    )
     listed = join_labels(labels, templates["separator"], templates["variant_last_separator"])
     question = templates["variant" if best.name else "variant_unnamed"].format(aspect=best.name, options=listed)
-    return contract(question, world.language), options
+    return contract(question, world.language), _options(labels, best.values.values(), world)
 
 
 def _left_by(aspect: Aspect) -> tuple[bool, int]:
-    """One with no name comes last, since it may be a stock number."""
+    """Sorts first the aspect that leaves the fewest. One with no name comes last: it may be a stock number."""
     return not aspect.name, sum(len(rows) ** 2 for rows in aspect.values.values())
 
 
@@ -117,7 +113,7 @@ def _best_split(rows: Sequence[int], world: World, speaker: str | None) -> Split
 
 
 def _splits(rows: Sequence[int], world: World, speaker: str | None) -> dict[str, Split]:
-    """By each aspect that they all have, and that has few enough answers."""
+    """A split by each aspect that they all have, and that has few enough answers."""
     splits: dict[str, Split] = {}
     spellings: dict[str, str] = {}  # "Red" and "red" are one answer
     for i, row in enumerate(rows):
@@ -134,7 +130,6 @@ def _splits(rows: Sequence[int], world: World, speaker: str | None) -> dict[str,
 def _aspects(row: int, world: World, speaker: str | None) -> Iterator[tuple[str, str]]:
     """Each thing that a question could be about, with the label of the answer that covers this entity."""
     templates, entity, profile = world.language.questions, world.entities[row], world.profiles[row]
-
     language, gender = world.language, profile.gender
 
     def one(template: str, **fields: str) -> str:

@@ -20,7 +20,7 @@ _MOST_NAMED = 100  # a larger set keeps the words that it was called by
 
 
 def entities_to_name(mention: Mention, world: World) -> list[str]:
-    """None where its own words should stay."""
+    """The entities whose names should replace a mention. Empty where its own words should stay."""
     language, words = world.language, split_words(mention.text, world.language)
     entities = [entity for entity in mention.entities if entity in world.rows]
     if mention.status != "resolved" or len(entities) > _MOST_NAMED or not words:
@@ -36,7 +36,7 @@ def owns_next_word(mention: Mention, language: Language) -> bool:
 
 
 def name_in_place(slot: Slot, world: World) -> str:
-    """What to write for a mention: enough to tell it from its rivals. Nothing where its own words should stay."""
+    """What to write for a mention: enough to tell it from its rivals. Empty where its own words should stay."""
     language = world.language
     if not (entities := entities_to_name(slot.mention, world)):
         return ""

@@ -24,7 +24,7 @@ class Taught(NamedTuple):
 def described(span: Span, noun: Word, last: tuple[Span, Mention], situation: Situation) -> str | None:
     """The entity of the last mention, if this phrase says what it is."""
     (subject, mention), phrase, language = last, span.phrase, situation.language
-    if not span.start - subject.start > 0 or span.start - subject.end > _WIDEST_GAP or len(mention.entities) != 1:
+    if span.start <= subject.start or span.start - subject.end > _WIDEST_GAP or len(mention.entities) != 1:
         return None
     if phrase.determiner not in (Role.DEFINITE, Role.INDEFINITE) or phrase.determiner_denies or noun.lex.plural:
         return None
@@ -43,7 +43,7 @@ def described(span: Span, noun: Word, last: tuple[Span, Mention], situation: Sit
 
 
 def recall(span: Span, situation: Situation) -> Span | None:
-    """For a definite phrase that the world has nothing for."""
+    """The entity that the dialogue has given this noun, for a definite phrase that the world has nothing for."""
     phrase, taught = span.phrase, situation.history.taught
     if not taught or span.names_something or span.qualifiers or phrase.other or phrase.owner:
         return None
@@ -51,10 +51,8 @@ def recall(span: Span, situation: Situation) -> Span | None:
     row = None if noun.lex.plural else situation.world.rows.get(taught.get(noun.key, ""))
     if row is None or (situation.scope is not None and row not in situation.scope):
         return None
-    if len(phrase.words) > 1 or any(
-        word.lex.role == Role.LINK and situation.language.links.get(word.lex.form) == "of"
-        for word in situation.around(span.start, span.end, 1)[1]
-    ):
+    links = (word for word in situation.around(span.start, span.end, 1)[1] if word.lex.role == Role.LINK)
+    if len(phrase.words) > 1 or any(situation.language.links.get(word.lex.form) == "of" for word in links):
         return None  # "the other ferryman" and "the ferryman of Ambury" may be anyone
     table = Table.of(situation.world, [row], Match("pronoun", origin=Taught(noun.key)))
     return span._replace(table=table, head=noun, words=phrase.words, phrase=replace(phrase, pronoun="any"))

@@ -30,7 +30,7 @@ class Aspect(NamedTuple):
 
 
 def aspects_of(rows: Sequence[int], world: World) -> list[Aspect]:
-    """Nothing, unless the entities are variants of one product."""
+    """The aspects in which the entities differ. Empty unless they are variants of one product."""
     if not 1 < len(rows) <= MOST_VARIANTS:
         return []
     first = world.entities[rows[0]]
@@ -107,7 +107,7 @@ def _are_unlike(stems: list[str]) -> bool:
 
 
 def _attributes(rows: Sequence[int], world: World) -> Iterator[tuple[str, list[str]]]:
-    """Those of which each has one value, and not all the same."""
+    """The attributes for which each entity has one value, and not all the same one."""
     for name in sorted(world.entities[rows[0]].attributes):
         found = [world.entities[row].attributes.get(name, ()) for row in rows]
         if all(len(values) == 1 and not isinstance(values[0], bool) for values in found):
@@ -131,7 +131,7 @@ def _amounts(titles: list[str], language: Language) -> Iterator[tuple[str, list[
 
 
 def _amounts_in(title: str, language: Language) -> dict[tuple[str, int], str]:
-    """By their quantity, and their place among those of it."""
+    """A title's amounts, keyed by their quantity and by their place among the amounts of that quantity."""
     found: dict[tuple[str, int], str] = {}
     pieces = split_pieces(title)
     for number, after in pairwise(pieces):
@@ -143,7 +143,7 @@ def _amounts_in(title: str, language: Language) -> dict[tuple[str, int], str]:
 
 
 def _differing(texts: list[str]) -> list[str]:
-    """Each without the words that all begin and end with."""
+    """Each text without the words that they all begin and end with."""
     words = [text.split() for text in texts]
     start = _count_shared(words)
     end = _count_shared([own[start:][::-1] for own in words])
@@ -151,7 +151,7 @@ def _differing(texts: list[str]) -> list[str]:
 
 
 def _count_shared(lists: list[list[str]]) -> int:
-    """The words that all begin with."""
+    """The number of words that they all begin with."""
     return sum(1 for _ in takewhile(lambda words: len(set(words)) == 1, zip(*lists, strict=False)))
 
 

@@ -37,7 +37,7 @@ class Wording:
     dialogue: str
     text: str
     labels: tuple[Gold, ...]  # with offsets, where the turn shows them
-    is_whole: bool  # words with no label mean nothing
+    is_whole: bool  # every phrase is labelled, so words with no label name nothing
     uses: tuple[Use, ...]
 
 
@@ -65,7 +65,7 @@ def read_wording(
 
 
 def _with_offsets(labels: Sequence[Gold], outcome: Outcome) -> list[Gold]:
-    """A label without any is about the mention that could mean it, or else about the only phrase that is left."""
+    """A label without offsets gets those of the mention that could mean it, or else of the only phrase left."""
     placed, lost = [label for label in labels if label.start is not None], []
     for label, mention in pair_labels(labels, outcome.mentions, partial=True) if len(placed) < len(labels) else ():
         if label is not None and label.start is None:
@@ -88,7 +88,7 @@ def _overlaps(label: Gold, start: int, end: int) -> bool:
 
 
 def _is_known(label: Gold, outcome: Outcome) -> bool:
-    """The pipeline gets it right with no learned alias."""
+    """Whether the pipeline gets this label right with no learned alias."""
     chosen = (ranking.span.phrase.chosen for ranking in outcome.rankings)
     if any(one and one.learned and _overlaps(label, one.start, one.end) for one in chosen):
         return False
@@ -98,7 +98,7 @@ def _is_known(label: Gold, outcome: Outcome) -> bool:
 def _own_words(
     words: list[Word], phrases: dict[int, Phrase], label: Gold, world: World
 ) -> tuple[list[Word], str, bool] | None:
-    """Those to learn, how they were used, and whether other words of the label narrowed them."""
+    """The words to learn, how they were used, and whether other words of the label narrowed them."""
     language = world.language
     words = list(dropwhile(lambda word: word.lex.role or _is_count(word, phrases), words))
     whole = len(words)

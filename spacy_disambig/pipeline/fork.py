@@ -24,7 +24,7 @@ class Fork(WorldKB):
 
     @property
     def world(self) -> World:
-        """It may show another fork as soon as one is used, so read its entities only inside `locked`."""
+        """A working copy, which the next fork to be used may take over. Read its entities only inside `locked`."""
         with self.locked() as world:
             return world
 

@@ -24,7 +24,7 @@ def check_spans(names: Sequence[str]) -> list[str]:
 
 
 def read_given(doc: Doc, names: Iterable[str]) -> tuple[GivenSpan, ...]:
-    """Group by group, with no repeats. They may overlap."""
+    """The spans of these groups, in that order and with no repeats. They may overlap."""
     given = (
         GivenSpan(span.start_char, span.end_char, span.label_, tuple(filter(None, (span.kb_id_, span.id_))))
         for name in names

@@ -39,7 +39,7 @@ class Gold:
 
 
 class Pair(NamedTuple):
-    """No mention: the label was missed. No label: a link or a question where there should be none."""
+    """With no mention, the label was missed. With no label, the link or question should not be there."""
 
     gold: Gold | None
     mention: Mention | None
@@ -63,8 +63,8 @@ def pair_labels(labels: Sequence[Gold], mentions: Sequence[Mention], partial: bo
     for index, label in enumerate(labels):
         if spare and label.start is None and index not in paired:
             paired[index] = spare.pop(0)
-    strays = [] if partial and labels else [mention for mention in spare if mention.entities]
-    return [Pair(label, paired.get(index)) for index, label in enumerate(labels)] + [Pair(None, m) for m in strays]
+    extra = [] if partial and labels else [mention for mention in spare if mention.entities]
+    return [Pair(label, paired.get(index)) for index, label in enumerate(labels)] + [Pair(None, m) for m in extra]
 
 
 def flatten(mentions: Iterable[Mention]) -> Iterator[Mention]:

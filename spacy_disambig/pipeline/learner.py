@@ -1,4 +1,4 @@
-"""The built-in linear model: fit it to labelled turns, and calibrate it on the dialogues that are kept from it.
+"""The built-in linear model: fit it to labelled turns, and calibrate it on held-out dialogues.
 
 Turns are scored from its parameters as plain weights, because a call into thinc would cost more than the sum itself.
 """
@@ -32,12 +32,12 @@ def build_linear_ranker() -> RankerModel:
 
 
 def to_vector(weights: Weights) -> Floats:
-    """In log-odds, whatever unit the author counts in."""
+    """The weights in log-odds, whatever unit their author counts in."""
     return np.array([weights[feature] / weights.temperature for feature in feature_names()])
 
 
 def to_numpy(array: Any) -> Floats:
-    """A row or a column, from whichever device thinc is using."""
+    """A flat copy of a row or a column, from whichever device thinc is using."""
     return np.array(array.ravel().tolist())
 
 
@@ -49,7 +49,7 @@ class LinearLearner:
     def start_from(self, weights: Weights) -> None:
         self.start = self._weights = weights
         self.features = feature_names()
-        self.unseen: Choices | None = None
+        self.held_out: Choices | None = None
         self.count = 0  # of all the choices to fit to
         model = self.model
         for name in model.param_names:  # thinc won't resize a layer that has any
@@ -61,7 +61,7 @@ class LinearLearner:
 
     @property
     def weights(self) -> Weights:
-        """They follow the model's parameters, whoever changes those: an optimizer, `use_params` or the user."""
+        """The weights follow the model's parameters, whoever changes those: an optimizer, `use_params` or the user."""
         parameters = self.model.get_param("W").tobytes()
         if parameters != self._parameters:
             self._weights, self._parameters = self._calibrated_weights(), parameters
@@ -72,7 +72,7 @@ class LinearLearner:
         return to_numpy(self.model.get_param("W"))
 
     def prepare(self, examples: Sequence[Example]) -> None:
-        self.unseen = gather(examples, calibrating=True)
+        self.held_out = gather(examples, calibrating=True)
         self.count = len(gather(examples, calibrating=False) or ())
 
     def learn(self, choices: Choices) -> float:
@@ -84,15 +84,17 @@ class LinearLearner:
         share = len(choices) / max(self.count, len(choices))
         pull = share * (self.vector - to_vector(self.start)) / _SPREAD**2
         self.model.inc_grad("W", ops.asarray2f([pull.tolist()]))
-        cast(Any, self.model.get_grad("W"))[0, CROWD] = 0  # it keeps a bonus safe among more rivals than any log shows
+        cast(Any, self.model.get_grad("W"))[0, CROWD] = (
+            0  # not fitted: it must hold among more rivals than any log shows
+        )
         return float(choices.losses(scores).sum())
 
     def score(self, choices: Choices) -> Floats:
         return choices.evidence @ to_vector(self.weights)
 
     def _calibrated_weights(self) -> Weights:
-        """In the unit of the weights that it started from."""
-        change = calibrate(self.vector, self.unseen) if self.unseen else 1.0
+        """The model's parameters, calibrated, in the unit of the weights that it started from."""
+        change = calibrate(self.vector, self.held_out) if self.held_out else 1.0
         temperature = round(self.start.temperature * change, 3)
         values = (cooled(self.vector, change) * temperature).round(3).tolist()
         fitted = dict(zip(self.features, values, strict=True))

@@ -24,7 +24,7 @@ class Lesson:
     """What one labelled turn teaches."""
 
     choices: list[Choice]
-    calibrates: bool  # its dialogue is kept from the fitting
+    calibrates: bool  # its dialogue is held out of the fit
     wording: Wording | None = None
 
 

@@ -54,7 +54,7 @@ class Matcher:
         set_semantic(self.kb, semantic, self.kb.vocab)
 
     def _language(self) -> Words | str:
-        """One with no file is given by its code, so that it is warned of."""
+        """A language with no file is passed by its code, so that the user gets the warning about it."""
         language = self.world.language
         return language.code if language.is_bare else language
 

@@ -32,7 +32,7 @@ class NetworkLearner:
         self.weights = weights  # they score only while the model is set aside
         self.is_set_aside = False
         self.temperature = 1.0
-        self.unseen: Choices | None = None
+        self.held_out: Choices | None = None
         self._is_ready = False
         self._use_features(feature_names())
 
@@ -63,7 +63,7 @@ class NetworkLearner:
         self.is_set_aside = False
 
     def prepare(self, examples: Sequence[Example]) -> None:
-        self.unseen = gather(examples, calibrating=True)
+        self.held_out = gather(examples, calibrating=True)
 
     def learn(self, choices: Choices) -> float:
         """Add a batch's gradient to the model, and return its loss."""
@@ -76,10 +76,10 @@ class NetworkLearner:
 
     def calibrate(self) -> None:
         """Find the temperature under which the scores best explain choices that they were not fitted to."""
-        if (unseen := self.unseen) is None:
+        if (held_out := self.held_out) is None:
             return
-        scores = self._predict(self._evidence(unseen))
-        losses = np.array([unseen.losses(scores / temperature).sum() for temperature in _TEMPERATURES])
+        scores = self._predict(self._evidence(held_out))
+        losses = np.array([held_out.losses(scores / temperature).sum() for temperature in _TEMPERATURES])
         costs = losses + (np.log(_TEMPERATURES) / _TEMPERATURE_SPREAD) ** 2 / 2
         self.temperature = round(float(_TEMPERATURES[costs.argmin()]), _DIGITS)
 
@@ -138,7 +138,7 @@ class NetworkLearner:
         return cast(list[float], (self._predict(evidence) / self.temperature).tolist())
 
     def _evidence(self, choices: Choices) -> Floats:
-        """From today's columns to its own. A feature that is no more is never seen."""
+        """Map the current features' columns to the model's own. A feature that no longer exists stays 0."""
         evidence = np.zeros((len(choices.evidence), len(self.features)))
         for column, feature in enumerate(feature_names()):
             if feature in self._columns:

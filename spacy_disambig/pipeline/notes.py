@@ -27,7 +27,7 @@ def put_work(doc: Doc, work: Work) -> None:
 
 
 def read_work(doc: Doc) -> Work:
-    """A Doc that has none is a turn on its own, yet to be started."""
+    """A Doc with no work in progress is a new turn, outside any dialogue."""
     notes = doc.user_data.get(_KEY)
     return notes.work if isinstance(notes, _Notes) else Work()
 

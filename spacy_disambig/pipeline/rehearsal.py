@@ -1,4 +1,4 @@
-"""Make a pipeline that is being trained fit to replay a labelled log."""
+"""Prepare a pipeline that is being trained to replay a labelled log."""
 
 from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager

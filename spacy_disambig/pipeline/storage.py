@@ -48,7 +48,7 @@ def bundle(parts: Mapping[str, bytes]) -> bytes:
 
 
 def unbundle(data: bytes, main: str, source: str) -> dict[str, bytes]:
-    """The files of an archive, which must include `main`. What is no archive is that file itself."""
+    """The files of an archive, which must include `main`. Data that is not an archive is that file."""
     if not data.startswith(b"PK"):
         return {main: data}
     try:

@@ -1,6 +1,7 @@
 """Read a reply with no grammar: a number, or words that are true of an option."""
 
 from dataclasses import replace
+from itertools import pairwise
 
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
 from spacy_disambig.dialogue.replies.reader import read_reply
@@ -16,18 +17,18 @@ def read_bare_reply(chunked: Chunked, question: OpenQuestion) -> Reply | None:
     if (reply := read_reply(words, [], question)) is None:
         return None
     articles = _before_names(question)
-    strays = [
+    unexplained = [
         word
         for word in words
         if not (is_mark(word) or word.start in reply.explained or word.lex.number is not None or word.key in articles)
     ]
-    if not all(word.lex.role for word in strays):
+    if not all(word.lex.role for word in unexplained):
         return None
-    return Reply(EMPTY, words=reply.words) if strays else reply
+    return Reply(EMPTY, words=reply.words) if unexplained else reply
 
 
 def _as_offered(word: Word, question: OpenQuestion) -> Word:
-    """The options' words bear out a guess at an ending."""
+    """Take a guessed ending off a word, if an option has the word that is left."""
     world = question.world
     for base in bases_in_name(word, world.vocabulary, world.language):
         if any(base in row.profile.words() for row in question.sample):
@@ -39,5 +40,4 @@ def _before_names(question: OpenQuestion) -> set[str]:
     """The stop words that the request has right before a name. They are articles and prepositions."""
     request = find_phrases(question.request, question.world.vocabulary, question.world.language)
     starts = {phrase.start for phrase in request.phrases}
-    pairs = zip(request.words, request.words[1:], strict=False)
-    return {word.key for word, after in pairs if after.start in starts and word.lex.role}
+    return {word.key for word, after in pairwise(request.words) if after.start in starts and word.lex.role}

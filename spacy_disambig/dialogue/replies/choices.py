@@ -10,11 +10,11 @@ from spacy_disambig.linking.table.table import EMPTY
 from spacy_disambig.types import Option
 
 
-def read_choice(words: list[Word], strays: list[Word], question: OpenQuestion) -> Reply | None:
-    """`strays` are the words that are true of no option. "One moment" has one that is no way to choose either."""
+def read_choice(words: list[Word], unexplained: list[Word], question: OpenQuestion) -> Reply | None:
+    """`unexplained` words are true of no option. Each must be a way to choose, so "one moment" picks nothing."""
     language = question.world.language
     choosing = language.replies["any"] | language.replies["middle"] | language.reply_positions.keys()
-    if any(word.lex.number is None and word.lex.form not in choosing for word in strays):
+    if any(word.lex.number is None and word.lex.form not in choosing for word in unexplained):
         return None
     roles = {word.lex.role for word in words}
     if question.says("any", words):

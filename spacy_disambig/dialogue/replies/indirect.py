@@ -6,8 +6,8 @@ with every option left in the running, and a weak lead asks again.
 
 from spacy_disambig.dialogue.replies.claims import read_claims
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Reply
-from spacy_disambig.dialogue.replies.reader import last_thought, without_padding
-from spacy_disambig.dialogue.replies.remarks import Bearing, describing_parts
+from spacy_disambig.dialogue.replies.reader import without_padding, without_retractions
+from spacy_disambig.dialogue.replies.remarks import Relevance, describing_parts
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.linking.evidence.claims import EXACT
 from spacy_disambig.linking.match import Term
@@ -19,7 +19,7 @@ from spacy_disambig.linking.table.table import Table
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Phrase
 
-_UNTELLING = ("reply", "untold", "answers")  # the features that don't show that its words fit an option
+_UNTELLING = ("reply", "untold", "answers")  # features that don't show that the reply's words fit an option
 
 
 def read_indirectly(direct: Reply | None, chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
@@ -27,7 +27,7 @@ def read_indirectly(direct: Reply | None, chunked: Chunked, spans: list[Span], q
     if (direct is not None and _is_settled(direct, question)) or not _has_bags(question):
         return direct
     parts = list(describing_parts(direct, chunked, spans, question))
-    words = last_thought([word for part, _ in parts for word in part], question)
+    words = without_retractions([word for part, _ in parts for word in part], question)
     claims = read_claims(words, question)
     if not claims:
         return direct if words or not question.is_documented else None
@@ -35,7 +35,7 @@ def read_indirectly(direct: Reply | None, chunked: Chunked, spans: list[Span], q
     if direct and not (direct.table or question.is_documented or _has_exact_clue(table, claims, chunked, question)):
         return direct  # it asks for what was not offered
     reply = Reply(table, explained={word.start for claim in claims for word in claim.telling}, claims=claims)
-    reply.may_be_a_remark = all(bearing < Bearing.SURELY for _, bearing in parts)
+    reply.may_be_a_remark = all(relevance < Relevance.SURELY for _, relevance in parts)
     reply.words = without_padding(words, reply, question)
     return reply
 

@@ -78,12 +78,12 @@ def is_asked(words: list[Word], chunked: Chunked) -> bool:
 
 
 def _is_signpost(reply: Reply, clauses: list[Clause]) -> bool:
-    """ "First, open the chest"."""
+    """The ordinal in "first, open the chest" picks nothing."""
     return len(reply.words) == 1 and reply.words[0].lex.ordinal and clauses[-1].words[-1].lex.role == Role.COMMA
 
 
 def _is_own_request(clause: Clause, reply: Reply, question: OpenQuestion) -> bool:
-    """A command, a question or a remark, rather than a description."""
+    """Whether the clause is a command, a question or a remark, rather than a description."""
     language = question.world.language
     words = [
         word for word in clause.words if word.lex.role not in (Role.FILLER, Role.AND, Role.BUT) and not is_mark(word)
@@ -101,12 +101,8 @@ def _is_own_request(clause: Clause, reply: Reply, question: OpenQuestion) -> boo
     if opener.lex.form in language.selecting and second.lex.role == Role.PROFORM:
         return True  # "which one is red?"
     is_pointing = any(word.lex.role in (Role.DEFINITE, Role.PROFORM) for word in words)
-    if (
-        opener.lex.role == Role.PRONOUN
-        and words[-1].lex.role == Role.HERE
-        and not is_pointing
-        and question.is_documented
-    ):
+    is_about_here = opener.lex.role == Role.PRONOUN and words[-1].lex.role == Role.HERE
+    if is_about_here and not is_pointing and question.is_documented:
         return True  # "it is cold in here"
     framing = language.replies["framing"] | language.replies["choosing"]
     if reply.refuses and reply.table.size > 1 and any(word.lex.root in framing - {question.verb} for word in words[:3]):
@@ -119,9 +115,8 @@ def _is_own_request(clause: Clause, reply: Reply, question: OpenQuestion) -> boo
     if is_about_the_speakers(opener, language) or opener.lex.role in (Role.MODAL, Role.AUXILIARY):
         return not is_framed
     if opener.lex.role == Role.BE:
-        return (
-            second.lex.role not in (Role.PRONOUN, Role.DEMONSTRATIVE) or second.lex.form in language.replies["anyone"]
-        )
+        is_about_it = second.lex.role in (Role.PRONOUN, Role.DEMONSTRATIVE)
+        return not is_about_it or second.lex.form in language.replies["anyone"]
     return clause.prose and not is_framed and _tells_of_it(clause, words, reply, question)
 
 

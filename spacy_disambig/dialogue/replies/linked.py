@@ -22,10 +22,8 @@ def with_links(question: OpenQuestion, chunked: Chunked) -> OpenQuestion:
         said = {entity_at(word) for word in question.content(words) if entity_at(word) or not question.is_padding(word)}
         if len(said) != 1 or "" in said:
             return None
-        pool = question.pool
-        picked = pool.where(lambda row: row.has_id_among(said)) or pool.where(
-            lambda row: row.leads_to(Link.HOLDERS, said)
-        )
+        picked = question.pool.where(lambda row: row.has_id_among(said))
+        picked = picked or question.pool.where(lambda row: row.leads_to(Link.HOLDERS, said))
         return Reply(picked.afresh(Match("reply", origin=Picked("its id")))) if picked else None
 
     return replace(question, identify=identify)

@@ -54,7 +54,7 @@ def is_negator(word: Word, language: Language) -> bool:
 
 
 def denies(word: Word, before: list[Word], after: list[Word], question: OpenQuestion) -> bool:
-    """An opening "no," or "wrong" only objects."""
+    """Whether the word denies the words around it. An opening "no," or "wrong" only objects."""
     language, role = question.world.language, word.lex.role
     if question.is_documented and word.marked_as_name and not word.text.isupper():  # "the ship No Regrets"
         return False
@@ -131,7 +131,7 @@ def _is_in_a_story(before: list[Word], question: OpenQuestion) -> bool:
 
 
 def _ends_denial(word: Word, denied: list[Word], after: list[Word], question: OpenQuestion) -> bool:
-    """A comma ends it, unless it only parts the items of a list: "not 1, 2 or 3", "not with eggs, milk and flour"."""
+    """A comma ends a denial, except within a list: "not 1, 2 or 3", "not with eggs, milk and flour"."""
     if word.lex.role != Role.COMMA:
         return word.lex.role == Role.BUT or (is_mark(word) and bool(denied))
     items = list(takewhile(lambda other: other.lex.role in ("", Role.AND, Role.COMMA), after))
@@ -165,6 +165,5 @@ def takes_back(words: list[Word], question: OpenQuestion) -> bool:
 def is_doubt(denied: list[Word], language: Language) -> bool:
     """ "Not sure about the red one" rules nothing out; "I don't think it's red" and "not second" do."""
     is_option = any(word.lex.number is not None for word in denied[:2])  # "not option 2"
-    return says("hesitating", denied[:1], language) and not (
-        is_option or denied[0].lex.root in language.replies["framing"]
-    )
+    is_hesitant = says("hesitating", denied[:1], language)
+    return is_hesitant and not (is_option or denied[0].lex.root in language.replies["framing"])

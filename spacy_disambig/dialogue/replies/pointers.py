@@ -13,14 +13,14 @@ from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.world.reach import Link
 
 
-def follow_pointers(words: list[Word], strays: list[Word], table: Table, question: OpenQuestion) -> Table:
+def follow_pointers(words: list[Word], unexplained: list[Word], table: Table, question: OpenQuestion) -> Table:
     """The rows that the reply points at, if it points at any."""
     language = question.world.language
     for word in words:
-        if pointed := table.where(partial(_points_at, word, question.setting, not strays)):
+        if pointed := table.where(partial(_points_at, word, question.setting, not unexplained)):
             return pointed
     lowers = any(word.lex.form in language.lowering_degrees for word in words)
-    for word in strays:
+    for word in unexplained:
         is_extreme = extreme_test(table, word.lex.root, lowers, language)
         if is_extreme and not table.all(is_extreme):
             return table.where(is_extreme)

@@ -9,7 +9,7 @@ from spacy_disambig.lang.words import Word
 
 
 def read_positions(words: Sequence[Word], count: int, language: Language) -> list[int] | None:
-    """From 0; they may lie outside the list. None where the words give no position."""
+    """The positions count from 0, and may lie outside the list. None where the words give no position."""
     positions: list[int] = []
     before: Word | None = None
     for word in _with_counts_last(words, language) if language.grammar.head_first else words:
@@ -18,10 +18,7 @@ def read_positions(words: Sequence[Word], count: int, language: Language) -> lis
             number = count // 2 + 1
         if number is not None and not _is_no_position(word, before):
             position = count + number if number < 0 else number - 1
-            follows_position = (
-                bool(positions) and before is not None and before.lex.role not in (Role.AND, Role.COMMA, Role.DEFINITE)
-            )
-            if follows_position and before is not None and _is_end_of_list(before, language) and not word.lex.ordinal:
+            if positions and before is not None and _is_end_of_list(before, language) and _counts_from(before, word):
                 start = positions.pop()  # "the first two", "the last two"
                 size = min(number, count + 1)
                 positions += range(start, start + size) if start == 0 else range(start - size + 1, start + 1)
@@ -53,10 +50,13 @@ def _is_no_position(word: Word, before: Word | None) -> bool:
     if before is None:
         return False
     if word.lex.role == Role.PROFORM:
-        return (
-            before.lex.role not in (Role.AND, Role.COMMA, Role.FILLER, Role.SUBJECT) and before.lex.tags[:1] != Pos.VERB
-        )
+        stands_alone = before.lex.role in (Role.AND, Role.COMMA, Role.FILLER, Role.SUBJECT)
+        return not stands_alone and before.lex.tags[:1] != Pos.VERB
     return before.lex.role == Role.INDEFINITE
+
+
+def _counts_from(end: Word, number: Word) -> bool:
+    return end.lex.role not in (Role.AND, Role.COMMA, Role.DEFINITE) and not number.lex.ordinal
 
 
 def _is_end_of_list(word: Word, language: Language) -> bool:

@@ -27,15 +27,8 @@ _SAMPLE = 200  # entities, which show how much is written about the options
 _LONGEST_NAME = 3  # words; a longer reply is a description, in which a strange name or a number rules nothing out
 _DOCUMENTED = 20  # words of description, on average
 _PADDING = (
-    Role.DEFINITE,
-    Role.INDEFINITE,
-    Role.DEMONSTRATIVE,
-    Role.PROFORM,
-    Role.FILLER,
-    Role.SUBJECT,
-    Role.BE,
-    Role.AUXILIARY,
-    Role.PRONOUN,
+    *(Role.DEFINITE, Role.INDEFINITE, Role.DEMONSTRATIVE, Role.PROFORM, Role.FILLER),
+    *(Role.SUBJECT, Role.BE, Role.AUXILIARY, Role.PRONOUN),
 )
 
 
@@ -65,12 +58,12 @@ class Reply:
 class OpenQuestion:
     options: Sequence[Option]
     pool: Table  # every entity in question, which may be more than the options list
-    request: str  # that it is about
+    request: str  # the turn that prompted the question
     verb: str  # of the request; a reply may say it again
     setting: Setting
     is_asked: bool = True  # a correction answers a question that only could have been
     is_numbered: bool = False  # the options were shown with numbers, so a position comes before any name
-    identify: Callable[[list[Word]], Reply | None] = lambda words: None  # what they pick as a world's exact identifiers
+    identify: Callable[[list[Word]], Reply | None] = lambda words: None  # reads words as exact identifiers
 
     @property
     def world(self) -> World:
@@ -124,7 +117,7 @@ class OpenQuestion:
         return is_verb or any(word.lex.form in replies[kind] for kind in ("objecting", "agreeing", "any"))
 
     def is_padding(self, word: Word) -> bool:
-        """It does not say which. "One" is a number too, so a caller looks for positions first."""
+        """Whether the word says nothing of which is meant. "One" is a number too, so look for positions first."""
         return word.lex.role in _PADDING or self.is_framing(word)
 
     def content(self, words: Sequence[Word]) -> list[Word]:
@@ -161,12 +154,12 @@ def says(kind: str, words: Sequence[Word], language: Language) -> bool:
 
 
 def is_picked(match: Match) -> bool:
-    """Outright, or by words of its description."""
+    """Whether the reply picks this option: outright, or by words of its description."""
     return bool(match.origin or match.described)
 
 
 def picking_the_rest(table: Table, how: str) -> Table:
-    """With every row picked: in this way, unless it is already."""
+    """The table with every row picked. `how` is the reason for those that were not picked already."""
     return table.compared(lambda row: row.match if is_picked(row.match) else row.match._replace(origin=Picked(how)))
 
 
@@ -179,7 +172,7 @@ def words_explained(match: Match) -> int:
 
 
 def best_explained(table: Table) -> Table:
-    """Those that the most words are true of; then by what is on record, by a whole name, and by the very word."""
+    """The rows that the most words are true of. Ties go by recorded traits, a whole name, and then exact words."""
 
     def merit(match: Match) -> tuple[int, int, bool, int]:
         return words_explained(match), -len(match.described), match.whole, -match.loose

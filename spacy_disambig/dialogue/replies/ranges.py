@@ -28,10 +28,8 @@ def read_ranges(tests: dict[Range, Verdict], chunked: Chunked, question: OpenQue
     rest = without_ranges(chunked, list(tests), question.world)
     others = [word for word in rest.words if not is_mark(word)]
     words = [word for word in split_words(chunked.text, language) if not is_mark(word) or _is_in(word, tests)]
-    if (
-        words[0].lex.role == Role.BE
-        or chunked.verb in language.quantities.words["setting"] - language.replies["wishing"]
-    ):
+    setting_verbs = language.quantities.words["setting"] - language.replies["wishing"]
+    if words[0].lex.role == Role.BE or chunked.verb in setting_verbs:
         return None  # "is it under $50?", "keep it under 50"
     is_objection = len(rest.words) > 1 and rest.words[1].lex.role == Role.COMMA  # "no, over $100"
     denials = [
@@ -50,12 +48,8 @@ def read_ranges(tests: dict[Range, Verdict], chunked: Chunked, question: OpenQue
         return row.match._replace(origin=Picked(words=tuple(said.text for said in tests)) if verdict(row) else None)
 
     left = question.pool.where(lambda row: verdict(row) is not False)
-    if is_alone:
-        reply: Reply | None = Reply(
-            left, many=any(word.lex.role == Role.PROFORM and not word.lex.number for word in others)
-        )
-    else:
-        reply = read(rest, replace(question, pool=left or question.pool))
+    is_plural = any(word.lex.role == Role.PROFORM and not word.lex.number for word in others)
+    reply = Reply(left, many=is_plural) if is_alone else read(rest, replace(question, pool=left or question.pool))
     if reply is None:
         return None
     # What else is denied is not clear: "not red and under $50".

@@ -53,7 +53,7 @@ def _list_items(words: list[Word]) -> list[list[Word]]:
 
 def read_reply(sentence: list[Word], before: list[Word], question: OpenQuestion) -> Reply | None:
     """None where these words pick nothing. `before` is the turn's earlier sentences."""
-    sentence = last_thought(sentence, question)
+    sentence = without_retractions(sentence, question)
     words = [word for word in sentence if not is_mark(word)]
     if not words or question.says("cancelling", words):
         return None
@@ -78,7 +78,7 @@ def _is_set_phrase(words: list[Word], question: OpenQuestion) -> bool:
     return len(words) > 1 and (language.roles.get(phrase) == Role.FILLER or phrase in language.replies["idioms"])
 
 
-def last_thought(sentence: list[Word], question: OpenQuestion) -> list[Word]:
+def without_retractions(sentence: list[Word], question: OpenQuestion) -> list[Word]:
     """Leave out what "no wait" takes back, and a closing ", right?"."""
     words = [word for word in sentence if word.lex.role != Role.STOP]
     if len(words) > 2 and question.world.language.roles.get(f"{words[0].lex.form} {words[1].lex.form}") == Role.FILLER:
@@ -165,7 +165,7 @@ def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
     content = question.content(words)
     trials = question.try_words(content)
     explained = {word.start for word in content if any(explains(match, word) for match in trials.matches)}
-    strays = [word for word in content if word.start not in explained and not question.is_framing(word)]
+    unexplained = [word for word in content if word.start not in explained and not question.is_framing(word)]
     tells_apart = len({(match.matched, match.described) for match in trials.matches}) > 1
     # "The second" is a place in the list, though one description tells of a second edition.
     is_bare = all(
@@ -178,21 +178,18 @@ def _read_wanted(words: list[Word], question: OpenQuestion) -> Reply | None:
     is_position = is_bare and len({match.matched for match in trials.matches}) == 1
     if len(words) == 2 and is_count(words[1], words[0], question.world.language):  # "las tres" is not number 3
         return read_choice(words, [], question)
-    if (is_position or not tells_apart) and (choice := read_choice(words, strays, question)):
+    if (is_position or not tells_apart) and (choice := read_choice(words, unexplained, question)):
         choice.by_record = not _counts_something_else(words, question)
         return choice
     table = trials.where(lambda row: not row.match.conflict) or trials.where(lambda row: row.match.described)
     reply = _read_list(words, table, question)
     if reply is None:
-        pointed = follow_pointers(words, strays, table, question)
+        pointed = follow_pointers(words, unexplained, table, question)
         # "Oil the lever for me" has a word that is true of every lever, but says nothing about which.
-        is_about_them = bool(explained) and (not strays or (tells_apart and len(strays) <= 2 * len(explained)))
-        if not (
-            pointed
-            or is_about_them
-            or any(match.described for match in table.matches)
-            or _is_shaped_as_reply(words, strays, question)
-        ):
+        is_telling = tells_apart and len(unexplained) <= 2 * len(explained)
+        is_about_them = bool(explained) and (not unexplained or is_telling)
+        is_described = any(match.described for match in table.matches)
+        if not (pointed or is_about_them or is_described or _is_shaped_as_reply(words, unexplained, question)):
             return None
         table = best_explained(pointed or table.where(lambda row: words_explained(row.match) or not explained))
         table = table.compared(lambda row: _as_picked(row.match, bool(pointed)))
@@ -229,9 +226,9 @@ def _is_on_record(words: list[Word], question: OpenQuestion) -> bool:
     return len({(match.matched, match.whole, bool(match.conflict)) for match in trials.matches}) > 1
 
 
-def _is_shaped_as_reply(words: list[Word], strays: list[Word], question: OpenQuestion) -> bool:
+def _is_shaped_as_reply(words: list[Word], unexplained: list[Word], question: OpenQuestion) -> bool:
     """ "The one with the hat" and "purple" are replies, even if no option has a hat or is purple."""
-    is_contrast = len(strays) == 1 and strays[0].key in question.world.language.contrasts and len(words) <= 3
+    is_contrast = len(unexplained) == 1 and unexplained[0].key in question.world.language.contrasts and len(words) <= 3
     return is_contrast or {Role.DEFINITE, Role.PROFORM} <= {word.lex.role for word in words}
 
 

@@ -20,18 +20,12 @@ from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Clause
 
 _HELPERS = (Role.BE, Role.AUXILIARY, Role.MODAL)
-_OBJECTS = (
-    Role.DEFINITE,
-    Role.INDEFINITE,
-    Role.DEMONSTRATIVE,
-    Role.PRONOUN,
-    Role.MY,
-    Role.YOUR,
-)  # the roles that can open one
+# The roles of the words that can open an object.
+_OBJECTS = (Role.DEFINITE, Role.INDEFINITE, Role.DEMONSTRATIVE, Role.PRONOUN, Role.MY, Role.YOUR)
 _LEANING = (Role.PRONOUN, Role.SUBJECT, Role.THEIR, Role.DEMONSTRATIVE, Role.LINK, Role.NOT, Role.QUESTION, *_HELPERS)
 
 
-class Bearing(IntEnum):
+class Relevance(IntEnum):
     """Whether words are about the options."""
 
     NONE = 0
@@ -41,15 +35,15 @@ class Bearing(IntEnum):
 
 def describing_parts(
     direct: Reply | None, chunked: Chunked, spans: list[Span], question: OpenQuestion
-) -> Iterator[tuple[list[Word], Bearing]]:
+) -> Iterator[tuple[list[Word], Relevance]]:
     """The parts of the turn that may describe an option."""
     trusted = direct.words[0] if direct and (direct.by_record or not question.is_documented) else None
     for clauses in parts_of(chunked, question) if len(chunked.words) <= LONGEST_REPLY else ():
         words = [word for clause in clauses for word in clause.words]
         remark = _Remark(clauses, words, is_asked(words, chunked), spans, question)
-        bearing = Bearing.SURELY if trusted in words else remark.bearing()
-        if bearing:
-            yield words, bearing
+        relevance = Relevance.SURELY if trusted in words else remark.relevance()
+        if relevance:
+            yield words, relevance
 
 
 class _Remark:
@@ -62,37 +56,30 @@ class _Remark:
         self.language = question.world.language
         self.asks = asks
         self.is_cancelled = question.says("cancelling", words)
-        self.said = [
-            word
-            for word in words
-            if not (
-                is_mark(word)
-                or word.lex.role in (Role.FILLER, Role.AND, Role.BUT)
-                or question.says("objecting", [word])
-            )
-        ]
+        said = (word for word in words if not is_mark(word) and word.lex.role not in (Role.FILLER, Role.AND, Role.BUT))
+        self.said = [word for word in said if not question.says("objecting", [word])]
         content = (word for word in self.said if not (word.lex.role or question.is_framing(word)))
         self.content = [word for word in content if not (word.joined and question.says("lacking_after", [word]))]
 
-    def bearing(self) -> Bearing:
+    def relevance(self) -> Relevance:
         if not self.content or self.is_cancelled or self.is_request():
-            return Bearing.NONE
+            return Relevance.NONE
         if not self.question.is_documented:
             is_apt = self.gives_a_date() or (self.said[0].lex.role == Role.DEFINITE and self.has_role(Role.RELATIVE))
             is_reply = is_apt and self.leans_on_question() and not self.names_another(self.content[:1])
-            return Bearing.SURELY if is_reply else Bearing.NONE
+            return Relevance.SURELY if is_reply else Relevance.NONE
         if self.names_the_kind():
-            return Bearing.PERHAPS if self.is_a_comment() else Bearing.SURELY
+            return Relevance.PERHAPS if self.is_a_comment() else Relevance.SURELY
         if self.is_small_talk():
-            return Bearing.NONE
+            return Relevance.NONE
         if any(map(self.has_role, (Role.MY, Role.YOUR, Role.HERE))):  # "he killed my dog"
-            return Bearing.PERHAPS
+            return Relevance.PERHAPS
         if self.gives_a_date() and len(self.content) <= 2:  # "released later"
-            return Bearing.SURELY
+            return Relevance.SURELY
         if self.is_mostly_written() or (self.leans_on_question() and not self.names_another(self.content[:1])):
-            return Bearing.SURELY
+            return Relevance.SURELY
         is_statement = len(self.said) > 2 and not self.asks
-        return Bearing.PERHAPS if is_statement and not self.names_another(self.content) else Bearing.NONE
+        return Relevance.PERHAPS if is_statement and not self.names_another(self.content) else Relevance.NONE
 
     def has_role(self, role: str) -> bool:
         return any(word.lex.role == role for word in self.said)
@@ -113,22 +100,16 @@ class _Remark:
     def is_request(self) -> bool:
         opener, second = self.said[0], self.said[min(1, len(self.said) - 1)]
         if opener.lex.role in (Role.QUESTION, Role.RELATIVE):  # but not "what about the red one?"
-            return second.lex.role != Role.LINK and (
-                self.asks or second.lex.role in _HELPERS[1:] or len(self.content) < 2
-            )
+            is_question = self.asks or second.lex.role in _HELPERS[1:] or len(self.content) < 2
+            return is_question and second.lex.role != Role.LINK
         if opener.lex.role in _HELPERS and self.asks and second.lex.role in _OBJECTS[:2]:
             return not self.has_role(Role.PROFORM)  # "is the station far?"
-        if opener.lex.role in _HELPERS and second.lex.role in (
-            Role.SUBJECT,
-            Role.PRONOUN,
-        ):  # but not "is it the red one?"
-            is_offering = self.has_role(Role.DEFINITE) and self.has_role(
-                Role.PROFORM
-            )  # "can I have the one with rice?"
+        if opener.lex.role in _HELPERS and second.lex.role in (Role.SUBJECT, Role.PRONOUN):
+            # But not "is it the red one?", nor "can I have the one with rice?".
+            is_offering = self.has_role(Role.DEFINITE) and self.has_role(Role.PROFORM)
             return self.language.pronouns.get(second.lex.form) != "it" and not is_offering
-        is_verb = opener.lex.form == opener.lex.root and (
-            opener.lex.tags[:1] == Pos.VERB or second.lex.role in _OBJECTS
-        )
+        may_be_verb = opener.lex.tags[:1] == Pos.VERB or second.lex.role in _OBJECTS
+        is_verb = may_be_verb and opener.lex.form == opener.lex.root
         if not (self.clauses[0].imperative and is_verb) or opener.lex.root in self.language.replies["recalling"]:
             return False
         return second.lex.role in _OBJECTS or not self.is_mostly_written()  # "set in London" is no command
@@ -177,9 +158,8 @@ class _Remark:
             subject = stem(self.content[0], self.language)
             is_shared = all(subject in bag.places for bag in self.question.bags)
             return not self.clauses[0].prose or self.has_role(Role.RELATIVE) or is_shared
-        return len(self.said) == 1 or (
-            opener.lex.tags[:1] in (Pos.ADJECTIVE, Pos.ADVERB, Pos.VERB) and len(self.said) > 2
-        )
+        is_fragment = opener.lex.tags[:1] in (Pos.ADJECTIVE, Pos.ADVERB, Pos.VERB) and len(self.said) > 2
+        return is_fragment or len(self.said) == 1
 
     def names_another(self, words: list[Word]) -> bool:
         """One of these words is in the name of something in the world that was not offered."""

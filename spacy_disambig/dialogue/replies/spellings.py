@@ -20,7 +20,7 @@ def with_spellings(question: OpenQuestion, text: str) -> OpenQuestion:
 
 
 def _is_telling(piece: Piece, question: OpenQuestion) -> bool:
-    """A bare number is too, where it can't be the number of an option."""
+    """Whether it is an amount or a code. A bare number counts where it can't be the number of an option."""
     is_beyond = (piece.word.lex.number or 0) > max(len(question.options), question.pool.size)
     return bool(piece.unit) or piece.sort == Sort.CODE or (is_beyond and not piece.word.lex.ordinal)
 
@@ -38,7 +38,6 @@ def _by_pieces(words: list[Word], text: str, question: OpenQuestion) -> Reply | 
     ways = {index: set(Alignment(stretch, index).ways) for index in question.pool.indexes()}
     for allowed in ({Way.SAME}, {Way.SAME, Way.PART}):
         if picked := [index for index, own in ways.items() if own <= allowed]:
-            return Reply(
-                Table.of(world, picked, Match("reply", origin=Picked(words=tuple(word.text for word in said))))
-            )
+            origin = Picked(words=tuple(word.text for word in said))
+            return Reply(Table.of(world, picked, Match("reply", origin=origin)))
     return None
