@@ -1,8 +1,10 @@
 """What a user has answered in earlier dialogues. It puts their usual choice first in a question, and never chooses."""
 
 import json
+import shutil
 from collections import Counter
 from collections.abc import Iterable, Mapping
+from contextlib import ExitStack
 from pathlib import Path
 from tempfile import NamedTemporaryFile
 from typing import Any
@@ -50,13 +52,18 @@ class Preferences:
         return preferences
 
     def _save(self) -> None:
-        """By renaming a finished file, so that a crash leaves the old one whole."""
+        """Write a new file and rename it, so that a crash leaves the old one whole."""
         if self.path is None:
             return
+        target = self.path.resolve()
         try:
-            with NamedTemporaryFile("w", encoding="utf-8", dir=self.path.resolve().parent, delete=False) as file:
-                json.dump(self.to_dict(), file, indent=2)
-            Path(file.name).replace(self.path.resolve())
+            with ExitStack() as cleanup:
+                with NamedTemporaryFile("w", encoding="utf-8", dir=target.parent, delete=False) as file:
+                    cleanup.callback(Path(file.name).unlink, missing_ok=True)
+                    json.dump(self.to_dict(), file, indent=2)
+                if target.exists():
+                    shutil.copymode(target, file.name)
+                Path(file.name).replace(target)
         except OSError as error:
             raise DisambigError(f"{self.path}: the preferences can't be saved: {error.strerror}.") from None
 
@@ -66,13 +73,16 @@ def _read_file(path: Path) -> dict[str, int]:
         raise DisambigError(f'{path}: there is no folder "{path.parent}" to keep the preferences in.')
     try:
         text = decode(path.read_bytes())
-        return _read_record(json.loads(text), str(path)) if text.strip() else {}
+        if not text.strip():
+            return {}
+        record = json.loads(text)
     except FileNotFoundError:
         return {}
     except OSError as error:
         raise DisambigError(f"{path}: the preferences can't be read: {error.strerror}.") from None
-    except (json.JSONDecodeError, UnicodeDecodeError, RecursionError) as error:
-        raise DisambigError(f"{path}: these preferences are not JSON ({error}). Mend the file or delete it.") from None
+    except (ValueError, RecursionError) as error:
+        raise DisambigError(f"{path}: these preferences are not JSON ({error}). Fix the file or delete it.") from None
+    return _read_record(record, str(path))
 
 
 def _read_record(record: Any, source: str) -> dict[str, int]:

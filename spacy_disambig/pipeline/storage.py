@@ -33,7 +33,7 @@ def unpack(data: bytes, source: str, *keys: str, parse: Callable[[bytes], Any] =
         saved: Json = parse(data)
         if saved["version"] <= _VERSION:
             return saved | {key: saved[key] for key in keys}
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise damaged(source) from None
     raise DisambigError(f"{source}: saved by a later version of spacy_disambig. Upgrade to load it.")
 
