@@ -33,7 +33,7 @@ def unpack(data: bytes, source: str, *keys: str, parse: Callable[[bytes], Any] =
         saved: Json = parse(data)
         if saved["version"] <= _VERSION:
             return saved | {key: saved[key] for key in keys}
-    except (ValueError, KeyError, TypeError):
+    except (ValueError, KeyError, TypeError, RecursionError):
         raise damaged(source) from None
     raise DisambigError(f"{source}: saved by a later version of spacy_disambig. Upgrade to load it.")
 
@@ -48,7 +48,7 @@ def bundle(parts: Mapping[str, bytes]) -> bytes:
 
 
 def unbundle(data: bytes, main: str, source: str) -> dict[str, bytes]:
-    """The files of an archive, which must include `main`. What is no archive is that file itself."""
+    """The files of an archive, which must include `main`. Data that is not an archive is that file."""
     if not data.startswith(b"PK"):
         return {main: data}
     try:
