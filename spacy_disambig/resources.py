@@ -9,11 +9,16 @@ if sys.version_info >= (3, 11):
 else:
     import tomli as tomllib
 
-TomlError = tomllib.TOMLDecodeError
+
+class TomlError(ValueError):
+    pass
 
 
 def parse_toml(text: str) -> dict[str, Any]:
-    data: dict[str, Any] = tomllib.loads(text)
+    try:
+        data: dict[str, Any] = tomllib.loads(text)
+    except (ValueError, RecursionError) as error:  # a huge number and deep nesting raise no TOMLDecodeError
+        raise TomlError(str(error)) from None
     return data
 
 

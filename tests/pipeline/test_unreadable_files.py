@@ -7,6 +7,7 @@ import pytest
 from spacy.vocab import Vocab
 
 from spacy_disambig import DisambigError, Preferences, WorldKB
+from spacy_disambig.linking.weights import load_weights
 
 BEYOND_THE_PARSER = pytest.mark.parametrize("value", ["[" * 100_000, "9" * 5000], ids=["deep", "huge"])
 
@@ -25,6 +26,20 @@ def test_a_saved_world(name, value, tmp_path):
     (tmp_path / name).write_text(f'{{"version": {value}}}')
     with pytest.raises(DisambigError, match=rf"{name}: .* damaged"):
         kb.from_disk(tmp_path)
+
+
+@BEYOND_THE_PARSER
+def test_a_language_file(value, tmp_path):
+    (path := tmp_path / "nl.toml").write_text(f"version = {value}")
+    with pytest.raises(DisambigError, match=r"nl\.toml: not valid TOML"):
+        WorldKB(Vocab(), {}, path)
+
+
+@BEYOND_THE_PARSER
+def test_a_weights_file(value, tmp_path):
+    (path := tmp_path / "mine.toml").write_text(f"typo = {value}\n")
+    with pytest.raises(DisambigError, match=r"mine\.toml: not valid TOML"):
+        load_weights(path)
 
 
 def test_saving_preferences_keeps_the_files_permissions(tmp_path):
