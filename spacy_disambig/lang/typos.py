@@ -28,7 +28,7 @@ class TypoPolicy(NamedTuple):
 
     def corrections(self, said: str, letters: str, is_known: Callable[[str], object]) -> list[str]:
         """The known words that are one slip from a suspect."""
-        return sorted({meant for meant in edits(said, letters) if is_known(meant) and self.allows(said, meant)})
+        return sorted({meant for meant in filter(is_known, edits(said, letters)) if self.allows(said, meant)})
 
     def resembles(self, said: str, meant: str) -> bool:
         """Whether a few slips would explain a suspect."""
@@ -45,12 +45,14 @@ FOR_SUGGESTIONS = TypoPolicy(shortest_said=3, shortest_meant=2, any_word=True)
 
 def edits(form: str, letters: str) -> list[str]:
     """What one letter left out, swapped, added or changed makes of a word."""
-    cuts = [(form[:i], form[i:], form[i + 1 :]) for i in range(len(form) + 1)]
-    return [
-        *[left + rest for left, _, rest in cuts],
-        *[left + rest[:1] + right[:1] + rest[1:] for left, right, rest in cuts],
-        *[f"{left}{letter}{end}" for left, *ends in cuts for end in ends for letter in letters],
-    ]
+    # There are hundreds, and splitting one string is several times quicker than building each.
+    parts = []
+    for i in range(len(form)):
+        left, right, rest = form[:i], form[i:], form[i + 1 :]
+        added, changed = f"{right}\0{left}".join(letters), f"{rest}\0{left}".join(letters)
+        parts.append(f"{left}{rest}\0{left}{rest[:1]}{form[i]}{rest[1:]}\0{left}{added}{right}\0{left}{changed}{rest}")
+    parts.append(form + f"\0{form}".join(letters))
+    return "\0".join(parts).split("\0")
 
 
 def _digits(text: str) -> list[str]:

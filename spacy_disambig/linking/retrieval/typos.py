@@ -13,7 +13,10 @@ _MOST_READINGS = 4
 
 def corrected_readings(words: Sequence[Word], world: World, prose: bool) -> list[list[Word]]:
     """The words with their typos mended, in each way that they can be; nothing if they have none."""
-    if not [word for word in words if not word.lex.real]:
+    for word in words:
+        if not word.lex.real:
+            break
+    else:
         return []
     choices = [_corrections(word, world, prose) for word in words]
     if not any(choices):
@@ -61,10 +64,12 @@ def _one_slip_away(lex: Lexeme, world: World, policy: TypoPolicy) -> list[tuple[
     form, known, language = lex.form, world.vocabulary.words, world.language
     if not policy.suspects(form):
         return []
-    found = policy.corrections(form, language.letters, lambda meant: meant in known or meant in language.contrasts)
+    slips = edits(form, language.letters)
+    near = {*filter(known.__contains__, slips), *filter(language.contrasts.__contains__, slips)}
+    found = sorted([meant for meant in near if policy.allows(form, meant)])
     if not found and lex.plural:  # the world's words are in the singular
         ending = form.removeprefix(lex.key) if form.startswith(lex.key) else ""
-        plurals = {edit + ending for edit in edits(lex.key, language.letters) if edit in known}
+        plurals = {edit + ending for edit in filter(known.__contains__, edits(lex.key, language.letters))}
         found = sorted(meant for meant in plurals if policy.allows(form, meant))
     mended = (lexeme(meant, language) for meant in found)
     return [(other,) for other in mended if not other.role and other.number is None]
