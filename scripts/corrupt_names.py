@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from spacy_disambig.lang.flags import Pos
-from spacy_disambig.lang.likeness import namesakes_of, sound_of
+from spacy_disambig.lang.likeness import nicknames_of, sound_of
 from spacy_disambig.lang.pieces import Sort, spellings_of
 from spacy_disambig.lang.words import lexeme
 from spacy_disambig.types import Json
@@ -248,8 +248,8 @@ class Corrupter:
             changes += [lambda: self.mistyped(word)]
         if sort == Sort.RARE or is_person:
             changes += [lambda: self.misheard(self.misheard(word))] * (1 + is_person)
-        if is_person and not i and (namesakes := sorted(namesakes_of(word.lower()))):
-            changes += [lambda: rng.choice(namesakes).title()] * 2
+        if is_person and not i and (nicknames := sorted(nicknames_of(word.lower()))):
+            changes += [lambda: rng.choice(nicknames).title()] * 2
         if len(words) > 2 and all(each.istitle() for each in words) and len(words) < 5 and rng.random() < 0.3:
             return ["".join(each[0] for each in words[len(words) > 3 and self.sort_of(words[0]) == Sort.RARE :])]
         words[i] = rng.choice(changes)()

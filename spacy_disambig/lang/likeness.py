@@ -31,7 +31,7 @@ def _nicknamer() -> NickNamer:
 
 
 @lru_cache(maxsize=10_000)
-def namesakes_of(form: str) -> frozenset[str]:
+def nicknames_of(form: str) -> frozenset[str]:
     """The first names that it is short for, and those that are short for it."""
     return frozenset(_nicknamer().canonicals_of(form) | _nicknamer().nicknames_of(form))
 
@@ -51,8 +51,11 @@ def as_clipping(piece: Piece, language: Language) -> str:
     """The piece as the start of a longer word: "calc", or "cardi" less its pet ending. Empty for a common word."""
     if piece.sort != Sort.RARE and not (piece.sort == Sort.WORD and Pos.RARE in piece.word.lex.tags):
         return ""
-    stems = (piece.key.removesuffix(ending) for ending in language.pet_endings)
-    return min((stem for stem in (piece.key, *stems) if len(stem) >= SHORTEST_CLIPPING), key=len, default="")
+    key = piece.key
+    if not key.endswith(tuple(language.pet_endings)):
+        return key if len(key) >= SHORTEST_CLIPPING else ""
+    stems = (key, *map(key.removesuffix, language.pet_endings))
+    return min([stem for stem in stems if len(stem) >= SHORTEST_CLIPPING], key=len, default="")
 
 
 def initials_of(pieces: Sequence[Piece]) -> dict[str, range]:
@@ -72,7 +75,7 @@ def initials_of(pieces: Sequence[Piece]) -> dict[str, range]:
             if len(of_words) >= _FEWEST_INITIALS:
                 found[of_words] = found[of_all] = range(start, end)
     for i, piece in enumerate(pieces):
-        text = piece.words[0].text
+        text = piece.word.text
         if not text[1:].islower() and len(humps := _HUMP.findall(text)) > 1:
             found["".join(humps).lower()] = range(i, i + 1)
     return found

@@ -6,7 +6,6 @@
 import re
 import unicodedata
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from itertools import pairwise
 from typing import Final
@@ -25,7 +24,6 @@ _SERIAL = 5  # digits; so long a number is no amount
 SHORTEST_PART = 3  # characters
 _LONGEST_ENDING = 3  # letters; a longer one may be a whole word
 _MOST_ATOMS = 8
-_MOST_CLOSED = 4  # pieces
 
 
 class Sort:
@@ -38,85 +36,92 @@ class Sort:
     GLUE: Final = "glue"  # a function word
 
 
-@dataclass(slots=True)
+LETTERED, FIGURES = (Sort.WORD, Sort.RARE), (Sort.CODE, Sort.NUMBER)
+_MARKED = (Sort.CODE, Sort.RARE)
+
+
 class Piece:
-    key: str
-    closed: str  # as it is spelt when it is run together with its neighbours
-    sort: str
-    start: int
-    end: int
-    words: Sequence[Word]
-    unit: str = ""
-    after: str = ""  # the role of the mark before it, if there is one
+    __slots__ = ("after", "closed", "end", "is_marked", "key", "sort", "start", "unit", "word", "words")
 
-    @property
-    def word(self) -> Word:
-        return self.words[0]
-
-    @property
-    def is_marked(self) -> bool:
-        """It is more than an everyday word or a bare number."""
-        return self.sort in (Sort.CODE, Sort.RARE) or bool(self.unit) or self.words[0].marked_as_name
+    def __init__(self, key: str, closed: str, sort: str, word: Word, after: str = "", unit: str = "") -> None:
+        self.key = key
+        self.closed = closed  # as it is spelt when it is run together with its neighbours
+        self.sort = sort
+        self.word = word  # the first
+        self.words: Sequence[Word] = (word,)
+        self.start, self.end = word.start, word.end
+        self.after = after  # the role of the mark before it, if there is one
+        self.unit = unit
+        # It is more than an everyday word or a bare number.
+        self.is_marked = sort in _MARKED or unit != "" or (word.capital and not word.opening)
 
     @property
     def is_coined(self) -> bool:
         """Neither a word nor a usual name, and too long to be a slip for one."""
-        return self.sort == Sort.RARE and not self.words[0].lex.real and len(self.key) > _SERIAL
+        return self.sort == Sort.RARE and not self.word.lex.real and len(self.key) > _SERIAL
 
     @property
     def text(self) -> str:
         """Near enough to how it was written."""
+        if len(self.words) == 1:
+            return self.word.text
         first, *rest = self.words
         return first.text + "".join(["-" * word.joined + " " * bool(self.unit) + word.text for word in rest])
 
 
 def read_pieces(words: Sequence[Word], text: str, language: Language) -> list[Piece]:
     pieces: list[Piece] = []
-    after, i, has_signs = "", 0, "+" in text or "#" in text
-    while i < len(words):
-        word, end = words[i], i + 1
-        while end < len(words) and _is_attached(words[end], words[end - 1]):
-            end += 1
+    after, i, count, has_signs = "", 0, len(words), "+" in text or "#" in text
+    while i < count:
+        word, first = words[i], i
+        i += 1
         if word.lex.role in MARKS:
             if is_symbol(word.text):
-                pieces.append(Piece(word.text, word.text, Sort.RARE, word.start, word.end, [word], after=after))
+                pieces.append(Piece(word.text, word.text, Sort.RARE, word, after))
             elif not (pieces and pieces[-1].end >= word.end):
                 after = Role.STOP if after == Role.STOP else word.lex.role
-            i += 1
             continue
-        if end - i > 1 and _is_code(words[i:end], language):
-            closed = "".join([part.lex.form for part in words[i:end]]).replace(".", "")
-            pieces.append(Piece(closed, closed, Sort.CODE, word.start, words[end - 1].end, words[i:end], after=after))
+        while i < count and (words[i].joined or (words[i].text.isdigit() and _is_cut_from(words[i], words[i - 1]))):
+            i += 1
+        if i == first + 1:
+            _add(word, pieces, after, language)
         else:
-            for part in words[i:end]:
-                _add(part, pieces, after, language)
-                after = ""
+            _add_compound(words[first:i], pieces, after, language)
         if has_signs and (signs := _SIGNS.match(text, pieces[-1].end)):
             for at, sign in enumerate(signs[0], signs.start()):
                 name = language.symbols.get(sign, sign)
-                said = Word(sign, at, at + 1, Lexeme(name, name, name, ""))
-                pieces.append(Piece(name, name, Sort.RARE, at, at + 1, [said]))
-        after, i = "", end
+                pieces.append(Piece(name, name, Sort.RARE, Word(sign, at, at + 1, Lexeme(name, name, name, ""))))
+        after = ""
     return pieces
 
 
-def _is_attached(word: Word, before: Word) -> bool:
-    """By a hyphen; or it was written as one with it, and cut because its letters are a word: "xm|4"."""
-    return word.joined or (word.start == before.end and word.text.isdigit() and before.text.isalpha())
+def _is_cut_from(digits: Word, before: Word) -> bool:
+    """They were written as one, and cut because the letters are a word: "xm|4"."""
+    return digits.start == before.end and before.text.isalpha()
+
+
+def _add_compound(words: Sequence[Word], pieces: list[Piece], after: str, language: Language) -> None:
+    if _is_code(words, language):
+        closed = "".join([word.lex.form for word in words]).replace(".", "")
+        pieces.append(code := Piece(closed, closed, Sort.CODE, words[0], after))
+        code.words, code.end = words, words[-1].end
+    else:
+        for word in words:
+            _add(word, pieces, after, language)
+            after = ""
 
 
 def _add(word: Word, pieces: list[Piece], after: str, language: Language) -> None:
-    last = pieces[-1] if pieces and not after else None
     lex = word.lex
-    if last and last.sort == Sort.NUMBER and not (last.unit or lex.role) and (unit := unit_of(lex.form, language)):
-        last.unit, last.closed, last.end, last.words = unit, last.closed + lex.form, word.end, [*last.words, word]
+    follows_number = not (lex.role or after) and pieces and pieces[-1].sort == Sort.NUMBER
+    if follows_number and not (last := pieces[-1]).unit and (unit := unit_of(lex.form, language)):
+        last.unit, last.closed, last.end, last.words = unit, last.closed + lex.form, word.end, (*last.words, word)
+        last.is_marked = True
         return
     key, closed, sort, unit = _read(lex.form, lex.key, lex.role, lex.number, lex.tags, language)
-    if word.capital and (
-        word.lex.role == Role.MODAL if sort == Sort.GLUE else sort == Sort.WORD and word.text.isupper()
-    ):
-        sort = Sort.WORD if word.opening and word.lex.role else Sort.RARE  # "Will" and "SHIP"
-    pieces.append(Piece(key, closed, sort, word.start, word.end, [word], unit, after))
+    if word.capital and (lex.role == Role.MODAL if sort == Sort.GLUE else sort == Sort.WORD and word.text.isupper()):
+        sort = Sort.WORD if word.opening and lex.role else Sort.RARE  # "Will" and "SHIP"
+    pieces.append(Piece(key, closed, sort, word, after, unit))
 
 
 @lru_cache(maxsize=50_000)
@@ -135,7 +140,7 @@ def _read(
         return f"{float(amount[1]):g}", form.replace(".", ""), Sort.NUMBER, unit_of(amount[2], language)
     if role or form in language.versus:
         return form, "0" if form in language.spoken_zero else form, Sort.GLUE, ""
-    if any(map(str.isdigit, form)):
+    if not form.isalpha() and any(map(str.isdigit, form)):
         return form.replace(".", ""), form.replace(".", ""), Sort.CODE, ""
     if len(form) > 1 and (roman := _ROMAN.fullmatch(form)) and form != "xi":  # which is a name too
         return str(10 * len(roman[1]) + _UNITS_OF_ROMAN.index(roman[2])), form, Sort.NUMBER, ""
@@ -152,9 +157,14 @@ def unit_of(form: str, language: Language) -> str:
     return found.name if found and found.factor else ""
 
 
+@lru_cache(maxsize=100)
+def _variant_endings(language: Language) -> tuple[str, ...]:
+    return tuple(ending for ending, _ in language.spelling_variants)
+
+
 def _standard(key: str, language: Language) -> str:
     """One spelling for "colour" and "color"."""
-    for ending, other in language.spelling_variants:
+    for ending, other in language.spelling_variants if key.endswith(_variant_endings(language)) else ():
         if key.endswith(ending) and (len(key) > len(ending) + 2 or (key == ending and len(key) > _LONGEST_ENDING)):
             return key.removesuffix(ending) + other
     return key
@@ -163,7 +173,7 @@ def _standard(key: str, language: Language) -> str:
 def _is_code(words: Sequence[Word], language: Language) -> bool:
     """ "RT-55" is one; "8-Port", "55-inch" and "1-2" are not."""
     forms = [word.lex.form for word in words]
-    if not any(char.isdigit() for form in forms for char in form):
+    if not any(map(str.isdigit, "".join(forms))):
         return False
     if all(map(str.isdigit, forms)):
         return len("".join(forms)) > _SERIAL
@@ -194,28 +204,32 @@ def parts_of_code(code: str) -> frozenset[str]:
     return frozenset(part for part in parts if len(part) >= SHORTEST_PART and not part.isalpha()) - {code}
 
 
-def closed_runs(pieces: Sequence[Piece]) -> dict[str, range]:
-    """Neighbours as they are spelt when run together: "kitchenaid", "ac", "101"."""
-    runs: dict[str, range] = {}
-    endings = [_as_ending(piece, before) for before, piece in pairwise(pieces)]
-    for i, first in enumerate(pieces):
-        closed, stop = first.closed, i + 1
-        for ending in endings[i : i + _MOST_CLOSED - 1]:
-            if ending is None:
-                break
-            stop += 1
-            if (run := closed + ending) not in runs:
-                runs[run] = range(i, stop)
-            closed += pieces[stop - 1].closed
+def closed_runs(pieces: Sequence[Piece]) -> dict[str, int]:
+    """Two to four neighbours as they are spelt when run together, each with their bits: "kitchenaid", "ac", "101"."""
+    runs: dict[str, int] = {}
+    one = two = three = before = ""  # the last so many pieces, closed up; and the sort of the last
+    for i, piece in enumerate(pieces):
+        sort, closed = piece.sort, piece.closed
+        # "1 4" is not 14, though "one four" is.
+        if not one or piece.after or (sort == Sort.NUMBER == before and piece.word.text[0].isdigit()):
+            two = three = ""
+        else:
+            ending = piece.key if sort in LETTERED else closed
+            if two:
+                if three:
+                    runs.setdefault(three + ending, 0b1111 << i - 3)
+                runs.setdefault(two + ending, 0b111 << i - 2)
+                three = two + closed
+            runs.setdefault(one + ending, 0b11 << i - 1)
+            two = one + closed
+        one, before = closed, sort
     return runs
 
 
-def _as_ending(piece: Piece, before: Piece) -> str | None:
-    """None if it can't be run together with the piece before. "1 4" is not 14, though "one four" is."""
-    sort = piece.sort
-    if piece.after or (sort == Sort.NUMBER == before.sort and piece.word.text[0].isdigit()):
-        return None
-    return piece.key if sort in (Sort.WORD, Sort.RARE) else piece.closed
+def span_of(bits: int) -> slice:
+    """The positions of a run's bits."""
+    stop = bits.bit_length()
+    return slice(stop - bits.bit_count(), stop)
 
 
 @lru_cache(maxsize=20_000)

@@ -39,6 +39,8 @@ def best_readings(readings: Sequence[Reading[Item]]) -> list[Item]:
 
     Of equally good sets, the one with the earlier and then the longer reading wins.
     """
+    if len(readings) < 2:
+        return [reading.item for reading in readings if reading.merit > 0]
     ordered = sorted(readings, key=lambda reading: (reading.start, -reading.end))
     after = [bisect_left(ordered, reading.end, i + 1, key=attrgetter("start")) for i, reading in enumerate(ordered)]
     best = [0.0] * (len(ordered) + 1)  # from each reading on
@@ -61,10 +63,10 @@ def choose_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span
             readings[id(phrase)] = read_phrase(phrase, setting)
         return readings[id(phrase)]
 
-    names = best_readings(
-        [Reading(name.start, name.end, merit, name) for name, merit in propose_names(chunked, setting, read)]
-    )
-    chosen = [Proposal(name.start, name.end, table=name.table()) for name in names]
+    chosen = []
+    if names := list(propose_names(chunked, setting, read)):
+        best = best_readings([Reading(name.start, name.end, merit, name) for name, merit in names])
+        chosen = [Proposal(name.start, name.end, table=name.table()) for name in best]
     learned = propose_learned(chunked, setting.world)
     if (proposals := propose(chunked, setting.world)) or learned:
         # Labels have said what these words mean, which the scan could only guess.

@@ -29,7 +29,7 @@ def observe_name(name: Name, phrases: Sequence[Phrase], wording: Wording) -> Obs
         f"determiner_{phrases[0].determiner if phrases else ''}",
         f"mainly_{last.lex.tags[:1]}",
         *[f"tag_{tag}" for tag in last.lex.tags],
-        *[f"term_{term.feature}" for term in best.terms],
+        *[f"term_{feature}" for feature in best.features],
         *[f"score_from_{step}" for step in _SCORES[: bisect(_SCORES, name.score)]],
         *steps("own", len(own), (2, 3, 5)),
         *steps("extra", len([piece for piece in pieces if piece.sort != Sort.GLUE]) - len(own), (1, 2, 4)),
@@ -40,12 +40,12 @@ def observe_name(name: Name, phrases: Sequence[Phrase], wording: Wording) -> Obs
         f"after_{sort_of(around[1])}",
     )
     return observed + true_of(
-        marked=any(piece.is_marked for piece in own),
+        marked=name.is_marked,
         coined=name.has_coined_word,
         capital=last.capital,
         plural=last.lex.plural,
         only_numbers=all(piece.sort == Sort.NUMBER for piece in own),
-        has_verb=len(name.explained) < len(own),
+        has_verb=name.has_verb,
         unbroken=name.is_unbroken,
         within_one_name=name.is_within_one_name,
         only_traits=name.is_only_traits,

@@ -1,17 +1,22 @@
 """Hold a stretch against one entity, piece by piece: which are its own, in what way, and which of its own are said."""
 
 from collections.abc import Sequence, Set
-from typing import Final, NamedTuple
+from functools import reduce
+from itertools import repeat
+from operator import or_
+from typing import Final
 
 from jellyfish import damerau_levenshtein_distance as distance
 
-from spacy_disambig.lang.pieces import SHORTEST_PART, Piece, Sort, parts_of_code
+from spacy_disambig.lang.pieces import LETTERED, SHORTEST_PART, Piece, Sort, parts_of_code, span_of
 from spacy_disambig.lang.typos import TypoPolicy
-from spacy_disambig.linking.scan.stretches import Likeness, Stretch
+from spacy_disambig.linking.scan.seeds import Likeness
+from spacy_disambig.linking.scan.stretches import Stretch
 from spacy_disambig.world.spellings import Spelt
 from spacy_disambig.world.world import World
 
 _UNLIKE = 0.6  # the share of letters that may differ between words that sound alike
+_ZEROS = repeat(0)
 
 
 class Way:
@@ -34,52 +39,73 @@ class Alignment:
     def __init__(self, stretch: Stretch, index: int) -> None:
         pieces, spelt = stretch.pieces, stretch.world.spelt(index)
         self.index, self.spelt = index, spelt
-        self.bits = bits = [_same(piece, spelt) for piece in pieces]  # for each piece, the entity's that it says
-        for i, size in stretch.sizes.items():
-            bits[i] = bits[i] or spelt.by_key.get(size, 0)
-        runs = stretch.closed_runs
-        for closed in (runs.keys() & spelt.by_run.keys()) | (runs.keys() & spelt.by_key.keys()):
-            run, theirs = runs[closed], spelt.by_run.get(closed, 0) | spelt.by_key.get(closed, 0)
-            if not all(bits[run.start : run.stop]) and _may_close_up(pieces[run.start : run.stop]):
-                bits[run.start : run.stop] = [theirs] * len(run)
-        aside = None
+        # For each piece, the entity's that it says.
+        self.bits = bits = list(map(spelt.by_spelling.get, stretch.keys, _ZEROS))
+        for i in stretch.figures:
+            bits[i] = _same_figure(pieces[i], spelt)
+        for i in stretch.respelt:
+            bits[i] = bits[i] or spelt.by_run.get(pieces[i].closed, 0)
+        for i in stretch.sizes:
+            bits[i] = bits[i] or spelt.by_key.get(stretch.sizes[i], 0)
+        for closed in filter(spelt.by_spelling.__contains__, stretch.closed_runs):
+            run = span_of(stretch.closed_runs[closed])
+            if not all(bits[run]) and _may_close_up(pieces[run]):
+                bits[run] = [spelt.by_run.get(closed, 0) | spelt.by_key.get(closed, 0)] * (run.stop - run.start)
         self.ways = [Way.SAME if found else Way.NONE for found in bits]
-        for i, piece in enumerate(pieces):
-            if not bits[i] and piece.sort != Sort.GLUE:
-                aside = aside or _aside(index, stretch.world)
-                self.ways[i], bits[i] = _otherwise(stretch, i, spelt, aside)
+        if left := [i for i in stretch.content if not bits[i]]:
+            self._explain_otherwise(stretch, left)
 
     def said_in(self, run: range) -> int:
         """The entity's pieces that these pieces of the stretch say."""
-        said = 0
-        for i in run:
-            said |= self.bits[i]
-        return said
+        return reduce(or_, self.bits[run.start : run.stop], 0)
+
+    def _explain_otherwise(self, stretch: Stretch, positions: list[int]) -> None:
+        """The pieces that it does not have as they are spelt."""
+        world, spelt, profile = stretch.world, self.spelt, self.spelt.profile
+        synonyms, holders, described = world.language.synonyms, world.holders(self.index), world.description(self.index)
+        of_holders = _words_of(holders, world) if holders else ()
+        for i in positions:
+            piece, seed = stretch.pieces[i], stretch.seeds[i]
+            key, lex = piece.key, piece.word.lex
+            if piece.sort in LETTERED:
+                synonym = lex.key in synonyms and min(filter(None, map(spelt.by_key.get, synonyms[lex.key])), default=0)
+                if bits := synonym or spelt.by_root.get(lex.root):
+                    self.ways[i], self.bits[i] = Way.SAME, bits
+                    continue
+                if seed.likeness and (found := _like_a_word(piece, seed.likeness, spelt, stretch.typos)):
+                    self.ways[i], self.bits[i] = found
+                    continue
+                is_measure = key in profile.attributes or key in profile.measures or profile.flags.get(key, False)
+            elif bits := _part_of_code(piece, spelt, bool(seed.keys)):
+                self.ways[i], self.bits[i] = Way.PART, bits
+                continue
+            elif piece.sort == Sort.CODE and spelt.codes:
+                continue  # a description also names the models that go with it
+            else:
+                is_measure = lex.number is not None and profile.has_number(lex.number)
+            if is_measure or (lex.key in of_holders and seed.keys) or lex.root in described:
+                self.ways[i] = Way.ASIDE
 
 
-class _Aside(NamedTuple):
-    """Words that bear on an entity, though it is not called by them."""
-
-    of_holders: Set[str]  # the names and kinds of its places and owners
-    described: Set[str]
-
-
-def _aside(index: int, world: World) -> _Aside:
-    holders = [world.profiles[row] for row in world.rows_of(world.holders(index))]
-    words = set[str]().union(*[profile.name_words | profile.kinds for profile in holders])
-    return _Aside(words, world.description(index))
+def _words_of(holders: tuple[str, ...], world: World) -> Set[str]:
+    """The names and kinds of some places and owners."""
+    words: Set[str] | None = world.memo.get(key := ("words of holders", holders))
+    if words is None:
+        profiles = [world.profiles[row] for row in world.rows_of(holders)]
+        words = world.memo.keep(key, {word for one in profiles for word in one.name_words | one.kinds})
+    return words
 
 
-def _same(piece: Piece, spelt: Spelt) -> int:
+def _same_figure(piece: Piece, spelt: Spelt) -> int:
     if piece.sort == Sort.NUMBER:
         found = spelt.by_run.get(piece.closed, 0) if piece.unit else 0
         for bit, own in spelt.numbers:
             if own.key == piece.key and (own.unit == piece.unit or not (own.unit and piece.unit)):
                 found |= bit
         return found or spelt.by_run.get(piece.closed, 0) or (spelt.by_key.get(piece.closed, 0) if piece.unit else 0)
-    if piece.sort == Sort.CODE and piece.key == spelt.id:
+    if piece.key == spelt.id:
         return spelt.named
-    return spelt.by_key.get(piece.key, 0) or spelt.by_run.get(piece.key, 0) or spelt.by_run.get(piece.closed, 0)
+    return spelt.by_spelling.get(piece.key, 0)
 
 
 def _may_close_up(pieces: Sequence[Piece]) -> bool:
@@ -89,37 +115,22 @@ def _may_close_up(pieces: Sequence[Piece]) -> bool:
     )
 
 
-def _otherwise(stretch: Stretch, i: int, spelt: Spelt, aside: _Aside) -> tuple[str, int]:
-    piece, is_known = stretch.pieces[i], bool(stretch.seeds[i].keys)
-    key, word, profile = piece.key, piece.words[0], spelt.profile
-    if piece.sort in (Sort.CODE, Sort.NUMBER):
-        if bits := sum(
-            [bit for bit, code in spelt.codes if is_part(piece.closed, code) or is_part(code, piece.closed)]
-        ):
-            return Way.PART, bits
-        if piece.sort == Sort.CODE and is_known and (bits := _by_parts(piece, spelt)):
-            return Way.PART, bits
-        if piece.sort == Sort.CODE and spelt.codes:
-            return Way.NONE, 0  # a description also names the models that go with it
-        is_measure = word.lex.number is not None and profile.has_number(word.lex.number)
-    else:
-        for other in stretch.world.language.synonyms.get(word.lex.key, ()):
-            if bits := spelt.by_key.get(other, 0):
-                return Way.SAME, bits
-        if bits := spelt.by_root.get(word.lex.root, 0):
-            return Way.SAME, bits
-        if (likeness := stretch.likenesses[i]) and (found := _like_a_word(piece, likeness, spelt, stretch.typos)):
-            return found
-        is_measure = key in profile.attributes or key in profile.measures or profile.flags.get(key, False)
-    is_aside = is_measure or (is_known and word.lex.key in aside.of_holders) or word.lex.root in aside.described
-    return Way.ASIDE if is_aside else Way.NONE, 0
+def _part_of_code(piece: Piece, spelt: Spelt, is_known: bool) -> int:
+    """The entity's codes that a figure is part of, or that are part of it."""
+    said, bits = piece.closed, 0
+    for bit, code in spelt.codes:
+        if (said in code and _is_part(said, code)) or (code in said and _is_part(code, said)):
+            bits |= bit
+    return bits or (_by_parts(piece, spelt) if is_known and piece.sort == Sort.CODE else 0)
 
 
 def _by_parts(piece: Piece, spelt: Spelt) -> int:
     """ "Q300/B", for a name that has "Q 300"."""
-    parts = [part for part in parts_of_code(piece.key) if 2 * len(part) > len(piece.key)]
+    parts = [part for part in spelt.by_spelling.keys() & parts_of_code(piece.key) if 2 * len(part) > len(piece.key)]
+    if not parts:
+        return 0
     amounts = sum([bit for bit, own in spelt.numbers if own.unit or not bit & spelt.named])  # "EV-750" is no "750 W"
-    return max([(spelt.by_run.get(part, 0) or spelt.by_key.get(part, 0)) & ~amounts for part in parts], default=0)
+    return max([(spelt.by_run.get(part, 0) or spelt.by_key[part]) & ~amounts for part in parts])
 
 
 def _like_a_word(piece: Piece, likeness: Likeness, spelt: Spelt, typos: TypoPolicy) -> tuple[str, int] | None:
@@ -128,7 +139,7 @@ def _like_a_word(piece: Piece, likeness: Likeness, spelt: Spelt, typos: TypoPoli
         return Way.INITIALS, bits
     if names and spelt.profile.person and (bits := sum({spelt.by_key.get(name, 0) for name in names})):
         return Way.NICKNAME, bits
-    for bit, own in spelt.words if slip else ():
+    for bit, own in spelt.words if slip and len(slip) >= typos.shortest_said else ():
         if abs(len(own.closed) - len(slip)) <= 1 and distance(slip, own.closed) == 1 and typos.allows(slip, own.closed):
             return Way.TYPO, bit
     for bit, own in spelt.words if clipping and not spelt.profile.person else ():  # people have nicknames instead
@@ -141,9 +152,10 @@ def _like_a_word(piece: Piece, likeness: Likeness, spelt: Spelt, typos: TypoPoli
     return None
 
 
-def is_part(part: str, code: str) -> bool:
+def _is_part(part: str, code: str) -> bool:
     """ "765" is part of "765t", but not of "7650"."""
-    if len(part) < SHORTEST_PART or (at := code.find(part)) < 0:
+    if len(part) < SHORTEST_PART:
         return False
+    at = code.index(part)
     before, after = code[max(at - 1, 0) : at], code[at + len(part) : at + len(part) + 1]
     return not ((before + part[0]).isdigit() and before) and not ((part[-1] + after).isdigit() and after)

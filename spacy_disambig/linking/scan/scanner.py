@@ -1,7 +1,7 @@
 """Find where in a stretch a name stands, and make the table of the entities that it may be."""
 
 from collections.abc import Iterator, Sequence, Set
-from dataclasses import dataclass
+from operator import attrgetter
 from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
@@ -11,12 +11,10 @@ from spacy_disambig.linking.match import NOT_TRUE, Code, HeadMatch, Match, Term
 from spacy_disambig.linking.scan.alignment import Alignment, Way
 from spacy_disambig.linking.scan.shortlist import shortlist
 from spacy_disambig.linking.scan.stretches import Stretch
-from spacy_disambig.linking.scan.terms import CONFLICTS, explained, is_one_trait, measure
-from spacy_disambig.linking.scan.windows import best_run, best_window, is_listed
+from spacy_disambig.linking.scan.terms import CONFLICTS, Candidate, compare, find_explained, is_one_trait, is_respelt
+from spacy_disambig.linking.scan.windows import best_run, best_window, distinct, is_listed
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.linking.table.table import Table
-from spacy_disambig.linking.weights import Weights
-from spacy_disambig.types import Tier
 
 _FAR_BEHIND = Code("far_behind", "another fits the name far better", is_near_miss=False)
 MARGIN = 4.0  # in score; no context makes up for more
@@ -31,6 +29,7 @@ _SHORT_OF_EXACT = (
 )
 _CONTRADICTIONS: tuple[str, ...] = ("other_amount", "other_number", "other_value")
 _CLOSE = 1.4  # four to one
+_IS_MARKED, _KEYS = attrgetter("is_marked"), attrgetter("keys")
 
 
 class Scanned(NamedTuple):
@@ -54,99 +53,104 @@ class Scanned(NamedTuple):
         return self.is_contradicted or any(term.feature in ("in_a_title", "extra_code") for term in self.terms)
 
 
-class Candidate(NamedTuple):
-    score: float
-    alignment: Alignment
-    terms: list[Term]
-    tier: Tier
-
-
-@dataclass
 class Name:
-    """A place in the turn that may be a name, with its candidates, the best first."""
+    """A place in the turn that may be a name, and the entities that it may be.
 
-    stretch: Stretch
-    window: range
-    candidates: list[Candidate]
+    Most names lose to the chunker whichever candidate is the best, so they are scored only once an answer needs that.
+    """
+
+    def __init__(self, stretch: Stretch, window: range, alignments: list[Alignment], drops_words: bool) -> None:
+        self.stretch, self.window = stretch, window
+        self.drops_words = drops_words  # words beside it are left out
+        self.pieces = stretch.pieces[window.start : window.stop]
+        self.start, self.end = self.pieces[0].start, self.pieces[-1].end
+        self._explained = find_explained(alignments, stretch, window)
+        owns = list(self._explained.values())
+        self._positions = owns[0] if owns.count(owns[0]) == len(owns) else self._explained[self.best]
+        self.own = [stretch.pieces[i] for i in self._positions]  # those that the best candidate explains
+        self.is_marked = any(map(_IS_MARKED, self.own))
+
+    @lazy
+    def candidates(self) -> list[Candidate]:
+        """The best first."""
+        return compare(self._explained, self.stretch, self.window, self.drops_words)
 
     @property
-    def pieces(self) -> Sequence[Piece]:
-        return self.stretch.pieces[self.window.start : self.window.stop]
-
-    @property
-    def start(self) -> int:
-        return self.stretch.pieces[self.window.start].start
-
-    @property
-    def end(self) -> int:
-        return self.stretch.pieces[self.window.stop - 1].end
+    def best(self) -> Alignment:
+        return next(iter(self._explained)) if len(self._explained) == 1 else self.candidates[0].alignment
 
     @property
     def score(self) -> float:
         return self.candidates[0].score
 
-    @lazy
-    def _positions(self) -> list[int]:
-        return explained(self.candidates[0].alignment, self.stretch, self.window)
-
-    @lazy
-    def own(self) -> list[Piece]:
-        """Those that the best candidate explains."""
-        return [self.stretch.pieces[i] for i in self._positions]
+    def has(self, feature: str) -> bool:
+        return feature in self.candidates[0].features
 
     @property
-    def explained(self) -> list[Piece]:
-        """The same without verbs."""
-        return [self.stretch.pieces[i] for i in self._positions if self.stretch.is_firm[i]]
+    def has_verb(self) -> bool:
+        """Among the pieces that it explains."""
+        return not all(map(self.stretch.is_firm.__getitem__, self._positions))
 
     @lazy
     def is_plain(self) -> bool:
         """It rests on everyday words and bare numbers, spelt as the world spells them."""
-        is_respelt = self.has("respelt") and any(piece.sort != Sort.NUMBER for piece in self.own)
-        return not (any(piece.is_marked for piece in self.own) or is_respelt or self.has("clipped"))
+        if self.is_marked:
+            return False
+        if not self._may_be_respelt():
+            return True
+        return not (self.has("clipped") or (self.has("respelt") and any(one.sort != Sort.NUMBER for one in self.own)))
+
+    def _may_be_respelt(self) -> bool:
+        """Or clipped, by any candidate."""
+        language = self.stretch.world.language
+        for alignment in self._explained:
+            for i, piece in zip(self._positions, self.own, strict=False):
+                if alignment.ways[i] == Way.CLIPPED or is_respelt(piece, alignment.spelt, language):
+                    return True
+        return False
 
     @property
     def is_unbroken(self) -> bool:
         """No verb, comma or function word stands in it, unless the best candidate's name has that too."""
-        stretch, bits = self.stretch, self.candidates[0].alignment.bits
-        has_comma = any(piece.after == Role.COMMA for piece in self.pieces[1:])
-        return not has_comma and all(stretch.is_firm[i] or bits[i] for i in self.window)
+        if len(self.pieces) == 1:
+            return True
+        is_firm, bits = self.stretch.is_firm, self.best.bits
+        has_comma = Role.COMMA in [piece.after for piece in self.pieces[1:]]
+        return not (has_comma or [i for i in self.window if not (is_firm[i] or bits[i])])
 
     @property
     def is_within_one_name(self) -> bool:
         """All that the best candidate explains is from one of its names."""
-        alignment = self.candidates[0].alignment
-        own = [alignment.bits[i] for i in self._positions]
-        return any(all(bits & name for bits in own) for name in alignment.spelt.names)
-
-    @property
-    def is_only_traits(self) -> bool:
-        """None of its words is from a name, or all are one value that the entity has: its town, its brand."""
-        alignment = self.candidates[0].alignment
-        own = [alignment.bits[i] for i in self._positions]
-        return not self.has("whole_name") and (
-            is_one_trait(own, alignment.spelt) or not any(bits & alignment.spelt.named for bits in own)
-        )
-
-    def has(self, feature: str) -> bool:
-        return feature in self._features
+        best = self.best
+        own = [best.bits[i] for i in self._positions]
+        return any(all(map(name.__and__, own)) for name in best.spelt.names)
 
     @lazy
-    def _features(self) -> set[str]:
-        return {term.feature for term in self.candidates[0].terms}
+    def is_only_traits(self) -> bool:
+        """None of its words is from a name, or all are one value that the entity has: its town, its brand."""
+        if self.has("whole_name"):
+            return False
+        best = self.best
+        own = [best.bits[i] for i in self._positions]
+        return not any(map(best.spelt.named.__and__, own)) or is_one_trait(own, best.spelt)
 
     @lazy
     def leaders(self) -> frozenset[int]:
-        return frozenset(one.alignment.index for one in self.candidates if one.score > self.score - _CLOSE)
+        least = self.score - _CLOSE
+        return frozenset([one.alignment.index for one in self.candidates if one.score > least])
 
     @property
     def is_contradicted(self) -> bool:
-        return not CONFLICTS.isdisjoint(self._features)
+        """Only a code or a number that the best candidate lacks can contradict it."""
+        for i in self.stretch.figures:
+            if i in self.window and i not in self._positions:
+                return not CONFLICTS.isdisjoint(self.candidates[0].features)
+        return False
 
     def table(self) -> Table:
         world, matches = self.stretch.world, {one.alignment.index: self._match(one) for one in self.candidates}
         # Where the best is contradicted, the words name one that the world lacks, rather than a worse one.
-        least = self.score - (0 if matches[self.candidates[0].alignment.index].conflict else MARGIN)
+        least = self.score - (0 if matches[self.best.index].conflict else MARGIN)
         behind = {one.alignment.index for one in self.candidates if one.score < least}
         table = Table.of_matches(world, matches)
         table = table.without(table.mask(lambda row: row.is_among(behind), _FAR_BEHIND))
@@ -155,51 +159,58 @@ class Name:
     @property
     def is_misheard(self) -> bool:
         """A command or a small scope has words that only sound like a name. To ask about that costs little."""
+        if not self.is_a_guess:
+            return False
         is_expected = self.has("at_hand") or not self.has("slip_in_talk")
         is_whole = not self.has("word_sounds_like") or (self.has("whole_name") and len(self.window) > 1)
-        return is_expected and is_whole and self.has("all_explained") and self.is_a_guess
+        return is_expected and is_whole and self.has("all_explained")
 
     @property
     def is_a_guess(self) -> bool:
-        return self._is_a_guess(self.candidates[0])
+        return self._is_a_guess(self.best)
 
     @property
     def has_coined_word(self) -> bool:
         """One that is in no dictionary, spelt as its name has it."""
-        ways, pieces = self.candidates[0].alignment.ways, self.stretch.pieces
-        return any(ways[i] == Way.SAME and pieces[i].is_coined for i in self._positions)
+        pieces = self.stretch.pieces
+        return any(pieces[i].is_coined and self.best.ways[i] == Way.SAME for i in self._positions)
 
-    def _is_a_guess(self, candidate: Candidate) -> bool:
+    def _is_a_guess(self, alignment: Alignment) -> bool:
         """It rests on a sound alone."""
-        return set(candidate.alignment.ways[self.window.start : self.window.stop]) - {Way.NONE} == {Way.SOUND}
+        ways = alignment.ways[self.window.start : self.window.stop]
+        return Way.SOUND in ways and set(ways) <= {Way.NONE, Way.SOUND}
 
-    def _may_be_another_brands(self, candidate: Candidate, features: Set[str]) -> bool:
+    def _may_be_another_brands(self, candidate: Candidate) -> bool:
         """A title opens with a word that it lacks, and has only everyday words and amounts in common with it.
 
         That matters only where it would be linked.
         """
         is_a_shops = self.stretch.is_title and self.stretch.has_figure
         opens_otherwise = is_a_shops and not candidate.alignment.ways[self.window.start]
-        return opens_otherwise and candidate.score > 0 and features.isdisjoint(("code_said", "rare_said"))
+        return (
+            opens_otherwise and candidate.score > 0 and candidate.features.keys().isdisjoint(("code_said", "rare_said"))
+        )
 
     def _match(self, candidate: Candidate) -> Match:
-        features = {term.feature for term in candidate.terms}
+        features, terms = candidate.features.keys(), tuple(candidate.terms)
         is_exact = "all_explained" in features and features.isdisjoint(_SHORT_OF_EXACT)
         contradictions = _CONTRADICTIONS
         if self.stretch.is_title:  # shops differ in such details, so they decide only where no model number does
             is_by_details = self.stretch.has_figure and "code_said" not in features
             contradictions = ("other_amount", "other_value") if is_by_details else ()
-        contradicting = (term.details[0][:1] for term in candidate.terms if term.feature in contradictions)
+        conflict = None
+        if not features.isdisjoint(contradictions):
+            conflict = NOT_TRUE.about(next(term.details[0][0] for term in terms if term.feature in contradictions))
         return Match(
             candidate.tier,
             HeadMatch.NOUN,
-            conflict=next((NOT_TRUE.about(*words) for words in contradicting), None),
-            needs_asking=self._is_a_guess(candidate) or self._may_be_another_brands(candidate, features),
-            origin=Scanned(tuple(candidate.terms), is_exact),
+            conflict=conflict,
+            needs_asking=self._is_a_guess(candidate.alignment) or self._may_be_another_brands(candidate),
+            origin=Scanned(terms, is_exact),
         )
 
 
-def scan(stretch: Stretch, scope: Scope, weights: Weights, starts: Set[int] | None = None) -> Iterator[Name]:
+def scan(stretch: Stretch, scope: Scope, starts: Set[int] | None = None) -> Iterator[Name]:
     """The best name in it, with and without the words beside it that nothing explains; then those in what is left.
 
     Given the offsets that the scan `starts` from, a rest that has none of them and only everyday words is not scanned.
@@ -207,53 +218,36 @@ def scan(stretch: Stretch, scope: Scope, weights: Weights, starts: Set[int] | No
     waiting = [(stretch, False)]
     while waiting:
         stretch, is_cut = waiting.pop()
-        alignments = [
-            Alignment(stretch, index) for index in shortlist(stretch.seeds, stretch.closed_runs, stretch.world, scope)
-        ]
-        if not alignments:
+        indexes = shortlist(stretch.seeds, stretch.closed_runs, stretch.world, scope)
+        if not indexes:
             continue
-        _, start, stop = max(best_window(alignment, stretch) for alignment in alignments)
+        alignments, whole = [Alignment(stretch, index) for index in indexes], range(len(stretch.pieces))
+        patterns = distinct(alignments)
+        _, start, stop = max([best_window(alignment, stretch) for alignment in patterns])
         wide = window = range(start, stop)
-        is_title = wide and stretch.is_title and not is_listed(alignments, stretch, wide)
+        is_title = wide and stretch.is_title and not is_listed(patterns, stretch, wide)
         if is_title:
-            firm = [i for i, is_firm in enumerate(stretch.is_firm) if is_firm]
+            firm = [i for i in whole if stretch.is_firm[i]]
             wide = window = range(min(start, firm[0]), max(stop, firm[-1] + 1))
-        name = Name(stretch, wide, candidates := compare(alignments, stretch, wide, weights, is_cut))
-        if candidates:
+        if name := Name(stretch, wide, alignments, is_cut) if wide else None:
             yield name
-        # "Night Ferry two" is not Night Ferry with a word to spare.
-        is_settled = candidates and (name.score > _CLOSE or name.is_contradicted or name.has("extra_code"))
-        if not (is_title or is_settled):
-            within = wide or range(len(stretch.pieces))
-            window = range(*max(best_run(alignment, stretch, within) for alignment in alignments)[1:]) or wide
-            if window != wide and (candidates := compare(alignments, stretch, window, weights, is_cut or bool(wide))):
-                yield Name(stretch, window, candidates)
-        sides = (
-            (0, window.start, wide.start < window.start),
-            (window.stop, len(stretch.pieces), window.stop < wide.stop),
-        )
+        if not is_title and len(wide) != 1:
+            _, start, stop = max([best_run(alignment, stretch, wide or whole) for alignment in patterns])
+            if start < stop and range(start, stop) != wide and not (name and _is_final(name)):
+                window = range(start, stop)
+                yield Name(stretch, window, alignments, is_cut or bool(wide))
+        sides = (0, window.start, wide.start < window.start), (window.stop, len(whole), window.stop < wide.stop)
         for first, last, is_beside in sides if window else ():
-            if any(stretch.seeds[i].keys for i in range(first, last)) and _is_open(stretch.pieces[first:last], starts):
-                waiting.append((stretch.part(first, last), bool(wide) and is_beside))
+            if any(map(_KEYS, stretch.seeds[first:last])) and _is_open(stretch.pieces[first:last], starts):
+                waiting.append((stretch.part(first, last), is_beside and bool(wide)))
+
+
+def _is_final(name: Name) -> bool:
+    """No part of it is tried alone. "Night Ferry two" is not Night Ferry with a word to spare."""
+    return name.score > _CLOSE or name.is_contradicted or name.has("extra_code")
 
 
 def _is_open(pieces: Sequence[Piece], starts: Set[int] | None) -> bool:
-    return starts is None or any(
-        piece.is_marked or any(word.start in starts or Pos.RARE in word.lex.tags for word in piece.words)
-        for piece in pieces
-    )
-
-
-def compare(
-    alignments: list[Alignment], stretch: Stretch, window: range, weights: Weights, drops: bool = False
-) -> list[Candidate]:
-    own = {alignment: found for alignment in alignments if (found := explained(alignment, stretch, window))}
-    if not own:
-        return []
-    scored, ids = [], stretch.world.ids
-    for alignment, terms in zip(own, measure(list(own), list(own.values()), stretch, window), strict=True):
-        terms += [Term("words_dropped", 1.0)] * drops
-        is_slip = not {Way.TYPO, Way.SOUND}.isdisjoint(alignment.ways[window.start : window.stop])
-        tier: Tier = "typo" if is_slip else "partial_name"
-        scored.append(Candidate(weights[tier] + sum(weights.weigh(terms)), alignment, terms, tier))
-    return sorted(scored, key=lambda candidate: (-candidate.score, ids[candidate.alignment.index]))
+    if starts is None or any(map(_IS_MARKED, pieces)):
+        return True
+    return any(word.start in starts or Pos.RARE in word.lex.tags for piece in pieces for word in piece.words)

@@ -8,9 +8,9 @@ from spacy_disambig.lang.pieces import read_pieces
 from spacy_disambig.lang.words import split_words
 from spacy_disambig.linking.explanations import reasons_for
 from spacy_disambig.linking.scan.alignment import Alignment
-from spacy_disambig.linking.scan.scanner import compare
 from spacy_disambig.linking.scan.shortlist import by_overlap, having_rarest
 from spacy_disambig.linking.scan.stretches import LONGEST, Manner, Stretch, looks_like_a_title
+from spacy_disambig.linking.scan.terms import compare, find_explained
 from spacy_disambig.linking.weights import preset
 from spacy_disambig.types import Candidate
 from spacy_disambig.world.world import World
@@ -23,16 +23,16 @@ def search(text: str, world: World, most: int, among: Set[int] | None) -> list[C
     stretch = Stretch(pieces, None, world, Manner(is_listing=looks_like_a_title(pieces)))
     ranked = islice(by_overlap(stretch.seeds, stretch.closed_runs, world, among), most + _SPARE)
     indexes = [index for index, _ in ranked] or having_rarest(stretch.seeds, world, among, most + _SPARE)
-    weights = preset()
-    found = compare([Alignment(stretch, index) for index in indexes], stretch, range(len(pieces)), weights)
+    window = range(len(pieces))
+    found = compare(find_explained([Alignment(stretch, index) for index in indexes], stretch, window), stretch, window)
     top = max([0.0, *(candidate.score for candidate in found)])
     total = math.fsum([math.exp(-top), *(math.exp(candidate.score - top) for candidate in found)])
     return [
         Candidate(
-            world.ids[alignment.index],
-            int(1e6 * math.exp(score - top) / total) / 1e6,
-            tier,
-            reasons_for(terms, weights),
+            world.ids[one.alignment.index],
+            int(1e6 * math.exp(one.score - top) / total) / 1e6,
+            one.tier,
+            reasons_for(one.terms, preset()),
         )
-        for score, alignment, terms, tier in found[:most]
+        for one in found[:most]
     ]

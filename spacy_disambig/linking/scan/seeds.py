@@ -2,13 +2,15 @@
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, repeat
 from operator import itemgetter
 from typing import NamedTuple
 
 import numpy as np
 
-from spacy_disambig.lang.likeness import SHORTEST_CLIPPING, as_clipping, namesakes_of, sound_of
-from spacy_disambig.lang.pieces import Piece, Sort, close_up, parts_of_code
+from spacy_disambig.lang.likeness import SHORTEST_CLIPPING, as_clipping, nicknames_of, sound_of
+from spacy_disambig.lang.pieces import LETTERED, Piece, Sort, close_up, parts_of_code
+from spacy_disambig.lang.typos import USUAL
 from spacy_disambig.linking.retrieval.typos import corrected_readings
 from spacy_disambig.world.keys import SPELLING, WORD
 from spacy_disambig.world.postings import Array
@@ -28,6 +30,16 @@ class Posting(NamedTuple):
     rows: Array  # in order
 
 
+class Likeness(NamedTuple):
+    """The other words that a piece may stand for. Each is empty where it can't stand for one in that way."""
+
+    initials: str
+    nicknames: frozenset[str]
+    slip: str
+    clipping: str
+    sound: str
+
+
 class Seed(NamedTuple):
     """How a piece retrieves."""
 
@@ -37,6 +49,7 @@ class Seed(NamedTuple):
     weights: Array  # for each of the rows
     common: Posting | None = None  # the weightiest of its other spellings
     owners: Sequence[int] = ()  # of a model number that hardly any other has
+    likeness: Likeness | None = None
 
 
 NO_SEED = Seed((), 1.0, np.zeros(0, np.int32), np.zeros(0))
@@ -53,8 +66,23 @@ def seed_of(piece: Piece, world: World) -> Seed:
         if piece.sort == Sort.CODE:
             owners = seed.rows[seed.weights > RARE_CODE].tolist()
             seed = seed._replace(weights=seed.weights**2 * _CODE, owners=owners)
+        elif seed.keys and piece.sort in LETTERED and any(likeness := _likeness(piece, world)):
+            seed = seed._replace(likeness=likeness)
         world.memo.keep(key, seed)
     return seed
+
+
+def _likeness(piece: Piece, world: World) -> Likeness:
+    said, word, language, count = piece.closed, piece.word, world.language, world.index.postings.count
+    is_rare, is_upper = piece.sort == Sort.RARE, word.text.isupper()
+    sound = sound_of(said) if language.goes_by_sound and word.text.isalpha() and not is_upper else ""
+    return Likeness(
+        said if (is_rare or is_upper) and count(SPELLING + INITIALS + said) else "",
+        nicknames_of(said) if (is_rare or word.capital) and world.vocabulary.people else frozenset(),
+        said if USUAL.suspects(said, word.lex.real) and not (word.capital and is_upper) else "",
+        as_clipping(piece, language),
+        sound if sound and count(SPELLING + SOUND + sound) else "",
+    )
 
 
 def seeds_of_runs(closed_runs: Iterable[str], world: World) -> list[Seed]:
@@ -67,18 +95,19 @@ def seeds_of_runs(closed_runs: Iterable[str], world: World) -> list[Seed]:
     return seeds
 
 
-def spellings_had(piece: Piece, world: World) -> list[str]:
-    """The keys of a word's seed, without the cost of its rows. Only its own, if some entity has one of those."""
-    words, count = world.vocabulary.words, world.index.postings.count
+def is_indexed(spelling: str, world: World) -> bool:
+    """Whether some entity has it. This costs less than its rows."""
+    count = world.index.postings.count
+    return bool((spelling in world.vocabulary.words and count(WORD + spelling)) or count(SPELLING + spelling))
 
-    def had(keys: Iterable[str]) -> list[str]:
-        return [key for key in keys if (key in words and count(WORD + key)) or count(SPELLING + key)]
 
-    return had(_own_spellings(piece)) or had(_other_spellings(piece, world))
+def has_seed(piece: Piece, world: World) -> bool:
+    """Whether some entity has a word in any spelling."""
+    return any(map(is_indexed, chain(_own_spellings(piece), _other_spellings(piece, world)), repeat(world)))
 
 
 def _own_spellings(piece: Piece) -> Iterable[str]:
-    return dict.fromkeys((piece.key, piece.closed, piece.word.key if len(piece.words) == 1 else piece.key))
+    return dict.fromkeys((piece.key, piece.closed, piece.word.lex.key if len(piece.words) == 1 else piece.key))
 
 
 def _other_spellings(piece: Piece, world: World) -> Iterator[str]:
@@ -92,8 +121,8 @@ def _other_spellings(piece: Piece, world: World) -> Iterator[str]:
         yield from [INITIALS + piece.closed] if piece.sort == Sort.RARE or word.text.isupper() else ()
         if clipping := as_clipping(piece, world.language):
             yield OPENING + clipping[:SHORTEST_CLIPPING]
-        yield from sorted(namesakes_of(piece.closed)) if is_named and world.vocabulary.people else ()
-        if not word.text.isupper():
+        yield from sorted(nicknames_of(piece.closed)) if is_named and world.vocabulary.people else ()
+        if not (word.lex.real or word.text.isupper()):
             yield from (part.key for reading in corrected_readings([word], world, prose=False) for part in reading)
 
 
@@ -134,7 +163,7 @@ def _greatest(postings: list[Posting]) -> tuple[Array, Array]:
     """Each of the rows once, and the greatest weight that it has."""
     if len(postings) == 1:
         weight, rows = postings[0]
-        return rows, np.full(len(rows), weight)
+        return rows, np.array(weight).repeat(len(rows))
     weights: dict[int, float] = {}
     for weight, rows in sorted(postings, key=itemgetter(0)):
         weights.update(dict.fromkeys(rows.tolist(), weight))

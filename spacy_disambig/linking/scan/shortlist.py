@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
+from operator import itemgetter
 
 import numpy as np
 
@@ -17,22 +18,26 @@ from spacy_disambig.world.world import LARGE, World
 Ranked = Iterator[tuple[int, float]]  # entities, each with the weight of what it shares, the greatest first
 
 _RUNNERS_UP = 6
+_FEW_ROWS = 60  # up to so many are added up more quickly without NumPy
 _FAR_BEHIND = 1.5  # in weight, behind a leader whose model number is said
 _WORTH_SORTING = 0.6  # of the leader's weight, where all that is shared is common
 
 
 def shortlist(seeds: Sequence[Seed], runs: Iterable[str], world: World, scope: Scope) -> list[int]:
     """All that share the most, and a few that come close. None where too many share it to tell."""
-    best, tied, least = list[tuple[int, float]](), 0, 0.0
+    best: list[int] = []
+    totals: list[float] = []
+    tied, least = 0, 0.0
     for row, total in islice(by_overlap(seeds, runs, world, scope), MANY + 1):
         if len(best) == tied + _RUNNERS_UP or total < least:
             # Equals stand or fall together, so that the order of the world decides nothing.
-            return [other for other, greater in best if greater > total]
-        if not best and any(row in seed.owners for seed in seeds):
+            return best[: len(best) - totals.count(total)]
+        if not best and [seed for seed in seeds if row in seed.owners]:
             least = total - _FAR_BEHIND
-        best.append((row, total))
-        tied += total == best[0][1]
-    return [row for row, _ in best] if tied <= MANY else []
+        best.append(row)
+        totals.append(total)
+        tied += total == totals[0]
+    return best if tied <= MANY else []
 
 
 def by_overlap(seeds: Sequence[Seed], runs: Iterable[str], world: World, scope: Scope) -> Ranked:
@@ -40,8 +45,10 @@ def by_overlap(seeds: Sequence[Seed], runs: Iterable[str], world: World, scope: 
     found = [*{id(seed): seed for seed in seeds if seed.keys}.values(), *seeds_of_runs(runs, world)]
     if not found:
         return iter(())
-    rows, totals = _add_rare(found, world)
     common = [seed.common for seed in found if seed.common]
+    if not common and sum([len(seed.rows) for seed in found]) <= _FEW_ROWS:
+        return _rank_few(found, scope)
+    rows, totals = _add_rare(found, world)
     for weight, having in common:
         totals[matches(rows, having).positions] += weight
     ranked = _in_order(rows, totals, scope)
@@ -51,6 +58,16 @@ def by_overlap(seeds: Sequence[Seed], runs: Iterable[str], world: World, scope: 
     if best and best[1] > sum(posting.weight for posting in common):
         return chain([best], ranked)
     return _weigh_all(common, rows, totals, world, scope)
+
+
+def _rank_few(seeds: list[Seed], scope: Scope) -> Ranked:
+    totals: dict[int, float] = {}
+    for seed in seeds:
+        for row, weight in zip(seed.rows.tolist(), seed.weights.tolist(), strict=False):
+            totals[row] = totals.get(row, 0.0) + weight
+    ranked = [(row, round(totals[row] * 1e6) / 1e6) for row in sorted(totals) if scope is None or row in scope]
+    ranked.sort(key=itemgetter(1), reverse=True)
+    return iter(ranked)
 
 
 def _add_rare(seeds: list[Seed], world: World) -> tuple[Array, Array]:

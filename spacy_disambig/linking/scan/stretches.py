@@ -2,16 +2,17 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence, Set
+from itertools import islice, pairwise
 from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.likeness import as_clipping, namesakes_of, sound_of
-from spacy_disambig.lang.pieces import Piece, Sort, closed_runs, read_pieces, unit_of
+from spacy_disambig.lang.pieces import FIGURES, LETTERED, Piece, Sort, closed_runs, read_pieces, unit_of
 from spacy_disambig.lang.quantities import Quantities
 from spacy_disambig.lang.typos import IN_PROSE, USUAL
-from spacy_disambig.linking.scan.seeds import Seed, seed_of
+from spacy_disambig.lang.words import Word
+from spacy_disambig.linking.scan.seeds import seed_of
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Phrase
@@ -23,6 +24,7 @@ _TERSE = 8  # pieces
 _FEW = 60
 _LONGEST_GAP = 3
 _OF_SENTENCES = (Role.BE, Role.AUXILIARY, Role.MODAL, Role.SUBJECT, Role.PRONOUN, Role.QUESTION, Role.DEFINITE, Role.MY)
+_NEVER_IN_A_NAME = frozenset(_OF_SENTENCES) - {Role.DEFINITE, Role.MY}
 _BRIDGING_LINKS = ("in", "with", "of", "from", "to", "apart")
 _BRIDGING_ROLES = (Role.DEFINITE, Role.INDEFINITE, Role.MY, Role.AND, Role.PROFORM)
 
@@ -33,16 +35,6 @@ class Manner(NamedTuple):
     is_terse: bool = True
     is_listing: bool = False
     is_at_hand: bool = False  # few entities are in scope
-
-
-class Likeness(NamedTuple):
-    """The other words that a piece may stand for. Each is empty where it can't stand for one in that way."""
-
-    initials: str
-    namesakes: frozenset[str]
-    slip: str
-    clipping: str
-    sound: str
 
 
 class Stretch:
@@ -56,20 +48,25 @@ class Stretch:
         self.phrases = phrases or [None] * len(pieces)  # that the chunker put each piece in
         self.world = world
         self.manner = manner
-        self.seeds: list[Seed] = [seed_of(piece, world) for piece in pieces]
         self.typos = USUAL if manner.is_terse or manner.is_listing else IN_PROSE
         self.is_title = manner.is_listing and looks_like_a_title(pieces)
+        self.seeds = [seed_of(piece, world) for piece in pieces]
         self.closed_runs = closed_runs(pieces)
-        # Verbs, counts and function words cost nothing where an entity lacks them.
-        self.is_firm = (
-            [_is_firm(*pair, world.language) for pair in zip(pieces, phrases, strict=True)]
-            if phrases
-            else [piece.sort != Sort.GLUE for piece in pieces]
-        )
-
-    @lazy
-    def sizes(self) -> dict[int, str]:
-        return _find_sizes(self.pieces, self.world.language.quantities)
+        self.sizes = _find_sizes(pieces, world.language.quantities)
+        self.keys = [piece.key for piece in pieces]
+        self.is_firm = [False] * len(pieces)  # verbs, counts and function words cost nothing where an entity lacks them
+        # These hold positions.
+        self.content: list[int] = []  # all but function words
+        self.figures: list[int] = []  # codes and numbers
+        self.respelt: list[int] = []  # the others whose key is not how they are spelt: "colours"
+        for i, piece in enumerate(pieces):
+            if piece.sort in FIGURES:
+                self.figures.append(i)
+            elif piece.key != piece.closed:
+                self.respelt.append(i)
+            if piece.sort != Sort.GLUE:
+                self.content.append(i)
+                self.is_firm[i] = not phrases or _is_firm(piece, phrases[i], world.language)
 
     @lazy
     def has_figure(self) -> bool:
@@ -77,48 +74,21 @@ class Stretch:
         return any(map(_is_a_figure, self.pieces))
 
     @lazy
-    def runs(self) -> list[range]:
-        return list(self._find_runs())
-
-    @lazy
-    def texts(self) -> list[str]:
-        return [piece.text for piece in self.pieces]
-
-    @lazy
-    def likenesses(self) -> list[Likeness | None]:
-        """For the words that some entity has in some spelling."""
-        return [
-            self._likeness(piece) if seed.keys and piece.sort in (Sort.WORD, Sort.RARE) else None
-            for piece, seed in zip(self.pieces, self.seeds, strict=True)
-        ]
-
-    def _likeness(self, piece: Piece) -> Likeness:
-        said, word, language = piece.closed, piece.word, self.world.language
-        is_rare, is_upper = piece.sort == Sort.RARE, word.text.isupper()
-        return Likeness(
-            said if is_rare or is_upper else "",
-            namesakes_of(said) if (is_rare or word.capital) and self.world.vocabulary.people else frozenset(),
-            said if self.typos.suspects(said, word.lex.real) and not (word.capital and is_upper) else "",
-            as_clipping(piece, language),
-            sound_of(said) if language.goes_by_sound and word.text.isalpha() and not is_upper else "",
-        )
-
-    def _find_runs(self) -> Iterator[range]:
-        start = 0
-        for i in range(1, len(self.pieces) + 1):
-            if (
-                i == len(self.pieces)
-                or self.pieces[i].after == Role.COMMA
-                or not (self.is_firm[i] and self.is_firm[i - 1])
-            ):
-                yield range(start, i)
+    def runs(self) -> tuple[list[range], list[int]]:
+        """Of firm pieces with no comma between them, and each other piece alone; then the run that each piece is in."""
+        runs, run_of, start, is_firm = [], [0], 0, self.is_firm
+        for i in range(1, len(is_firm)):
+            if not (is_firm[i] and is_firm[i - 1]) or self.pieces[i].after == Role.COMMA:
+                runs.append(range(start, i))
                 start = i
+            run_of.append(len(runs))
+        return [*runs, range(start, len(is_firm))], run_of
 
     def is_a_noun(self, i: int) -> bool:
         """Of the world's. A colour is none, though a title may end in one."""
         piece, world = self.pieces[i], self.world
-        is_a_head = piece.sort in (Sort.WORD, Sort.RARE) and piece.word.key in world.vocabulary.heads
-        return is_a_head and piece.word.key not in world.language.contrasts
+        is_a_head = piece.sort in LETTERED and piece.word.lex.key in world.vocabulary.heads
+        return is_a_head and piece.word.lex.key not in world.language.contrasts
 
     def part(self, start: int, stop: int) -> "Stretch":
         return Stretch(self.pieces[start:stop], self.phrases[start:stop], self.world, self.manner)
@@ -126,7 +96,8 @@ class Stretch:
 
 def _find_sizes(pieces: Sequence[Piece], quantities: Quantities) -> dict[int, str]:
     """The code of the size that each piece is part of: "xl" for both words of "extra large"."""
-    forms, sizes = [piece.closed for piece in pieces], dict[int, str]()
+    forms = [piece.closed for piece in pieces]
+    sizes: dict[int, str] = {}
     for i in range(len(forms)) if not quantities.size_words.isdisjoint(forms) else ():
         size, end = quantities.sizes.starting(forms, i)
         sizes |= {} if i in sizes else dict.fromkeys(range(i, end), size)
@@ -134,44 +105,80 @@ def _find_sizes(pieces: Sequence[Piece], quantities: Quantities) -> dict[int, st
 
 
 def _is_firm(piece: Piece, phrase: Phrase | None, language: Language) -> bool:
-    if piece.sort == Sort.WORD:
-        word = piece.word
-        if phrase is None:
-            return word.marked_as_name
-        opens = phrase.clause.first is word and len(phrase.words) > 1
-        may_command = opens and (Pos.BASE_FORM in word.lex.tags or (phrase.words[1].capital and not word.capital))
-        return word.marked_as_name or not (may_command or (phrase.maybe_verb and phrase.words[0] is word))
-    # What the chunker left out of its phrases is a count, a time or a predicate.
-    is_left_out = phrase is None and piece.word.text.isalnum() and not piece.word.capital
-    is_time = piece.words[-1].lex.root in language.units
-    return piece.sort != Sort.GLUE and not (is_left_out and (is_time or not piece.unit))
+    """Of a content piece."""
+    word = piece.word
+    if piece.sort != Sort.WORD:
+        # What the chunker left out of its phrases is a count, a time or a predicate.
+        if phrase is not None or word.capital or not word.text.isalnum():
+            return True
+        return bool(piece.unit) and piece.words[-1].lex.root not in language.units
+    if piece.is_marked or phrase is None:
+        return piece.is_marked
+    words = phrase.words
+    if words[0].start != word.start:
+        return True
+    if phrase.maybe_verb and words[0] is word:
+        return False
+    may_command = len(words) > 1 and (Pos.BASE_FORM in word.lex.tags or (words[1].capital and not word.capital))
+    return not (may_command and phrase.clause.first is word)
 
 
 def find_stretches(chunked: Chunked, world: World, scope: Scope, starts: Set[int]) -> Iterator[Stretch]:
     """Those that hold a word at any of these offsets."""
     phrase_at = {word.start: phrase for phrase in chunked.phrases_and_owners() for word in phrase.words}
-    pieces = read_pieces(chunked.words, chunked.text, world.language)
-    start, gap, is_listing = 0, 0, looks_like_a_title(pieces)
-    offsets, is_terse = sorted(starts), len(pieces) <= _TERSE
-    manner = Manner(is_terse, is_listing, scope is not None and len(scope) <= _FEW)
-    for i, piece in enumerate([*pieces, None]):
-        gap = gap + 1 if piece and piece.sort == Sort.GLUE else 0
-        is_break = (
-            piece is None
-            or gap > _LONGEST_GAP
-            or (gap and not ((is_listing and piece.word.lex.role == Role.LINK) or _may_bridge(piece, world)))
-        )
-        is_parted = piece and not is_listing and i > 0 and ";" in chunked.text[pieces[i - 1].end : piece.start]
-        if is_break or is_parted or i - start == LONGEST or (piece and _begins_sentence(piece, pieces[i - 1], world)):
-            inside = pieces[start:i]
-            if inside and bisect_left(offsets, inside[0].start) < bisect_right(offsets, inside[-1].end):
-                yield Stretch(inside, [phrase_at.get(piece.word.start) for piece in inside], world, manner)
-            start = i + bool(is_break)
+    text, offsets, is_at_hand = chunked.text, sorted(starts), scope is not None and len(scope) <= _FEW
+    parts = _cut_prose(chunked.words, text)
+    for words in parts or [chunked.words]:
+        if parts and not _holds_any(words[0].start, words[-1].end, offsets):
+            continue
+        pieces = read_pieces(words, text, world.language)
+        is_terse, is_listing = (False, False) if parts else (len(pieces) <= _TERSE, looks_like_a_title(pieces))
+        manner = Manner(is_terse, is_listing, is_at_hand)
+        for inside in _cut_pieces(pieces, text, world, is_listing):
+            if inside and _holds_any(inside[0].start, inside[-1].end, offsets):
+                yield Stretch(inside, [phrase_at.get(piece.start) for piece in inside], world, manner)
+
+
+def _holds_any(start: int, end: int, offsets: list[int]) -> bool:
+    return bisect_left(offsets, start) < bisect_right(offsets, end)
+
+
+def _cut_prose(words: list[Word], text: str) -> list[list[Word]]:
+    """Cut a long turn before each word that ends any stretch, so that only the parts with a start need be read.
+
+    Nothing for a turn that may be terse or a title, which takes all its pieces to tell.
+    """
+    if len(words) <= _TERSE:
+        return []
+    cuts = [
+        i
+        for i, word in enumerate(words)
+        if word.lex.role in _NEVER_IN_A_NAME and not (word.capital or word.joined) and text.startswith(" ", word.end)
+    ]
+    plain = (word for word in words if word.text.isalpha() and not word.joined and word.lex.number is None)
+    if not cuts or next(islice(plain, _TERSE, None), None) is None:
+        return []
+    return [words[start:stop] for start, stop in pairwise([0, *cuts, len(words)]) if start < stop]
+
+
+def _cut_pieces(pieces: list[Piece], text: str, world: World, is_listing: bool) -> Iterator[list[Piece]]:
+    start = gap = 0
+    for i, piece in enumerate(pieces):
+        if piece.sort != Sort.GLUE:
+            gap = 0
+        elif (gap := gap + 1) > _LONGEST_GAP or not _may_bridge(piece, world, is_listing):
+            yield pieces[start:i]
+            start = i + 1
+            continue
+        if i - start == LONGEST or (piece.after and i and _is_parted(pieces[i - 1], piece, text, world, is_listing)):
+            yield pieces[start:i]
+            start = i
+    yield pieces[start:]
 
 
 def looks_like_a_title(pieces: Sequence[Piece]) -> bool:
     """A shop's listing: many words and figures, nearly all the words with capitals, and no sentence."""
-    words = [piece.word.capital for piece in pieces if piece.sort in (Sort.WORD, Sort.RARE)]
+    words = [piece.word.capital for piece in pieces if piece.sort in LETTERED]
     if len(words) < _TITLE_WORDS - 1 or sum(words) < _TITLE_CAPITALS * len(words):
         return False
     if len(words) < _TITLE_WORDS and sum(map(_is_a_figure, pieces)) < 2:
@@ -184,8 +191,10 @@ def _is_a_figure(piece: Piece) -> bool:
     return piece.sort == Sort.CODE or bool(piece.unit)
 
 
-def _begins_sentence(piece: Piece, before: Piece, world: World) -> bool:
-    """Not after "Cu." and its like."""
+def _is_parted(before: Piece, piece: Piece, text: str, world: World, is_listing: bool) -> bool:
+    """By a semicolon or the end of a sentence, which "Cu." and its like are not."""
+    if not is_listing and ";" in text[before.end : piece.start]:
+        return True
     return (
         piece.after == Role.STOP
         and piece.start > before.end + 1
@@ -193,7 +202,9 @@ def _begins_sentence(piece: Piece, before: Piece, world: World) -> bool:
     )
 
 
-def _may_bridge(piece: Piece, world: World) -> bool:
-    lex = piece.word.lex
-    is_link = world.language.links.get(lex.form) in _BRIDGING_LINKS and lex.form not in world.language.negating_links
-    return is_link or lex.role in _BRIDGING_ROLES or piece.closed == "0" or piece.word.marked_as_name
+def _may_bridge(piece: Piece, world: World, is_listing: bool) -> bool:
+    """Whether a function word may stand inside a name."""
+    lex, language = piece.word.lex, world.language
+    if lex.role in _BRIDGING_ROLES or piece.is_marked or piece.closed == "0" or (is_listing and lex.role == Role.LINK):
+        return True
+    return language.links.get(lex.form) in _BRIDGING_LINKS and lex.form not in language.negating_links

@@ -1,21 +1,22 @@
 """Turn an alignment into evidence. Each term is about a sort of piece and how it fares, and has a fitted weight."""
 
 import math
-from collections import defaultdict
-from collections.abc import Sequence
-from itertools import compress
+from operator import mul
 from typing import NamedTuple
 
 from jellyfish import damerau_levenshtein_distance as distance
 
 from spacy_disambig.lang.flags import Role
-from spacy_disambig.lang.pieces import Piece, Sort
+from spacy_disambig.lang.language import Language
+from spacy_disambig.lang.pieces import FIGURES, Piece, Sort
 from spacy_disambig.linking.explanations import Quoted
 from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.scan.alignment import Alignment, Way
 from spacy_disambig.linking.scan.seeds import RARE_CODE
 from spacy_disambig.linking.scan.stretches import Stretch
+from spacy_disambig.linking.weights import preset
 from spacy_disambig.mentions.phrase import POINTING
+from spacy_disambig.types import Tier
 from spacy_disambig.world.spellings import Spelt
 
 # The reason for each. The words that it is about go in the braces.
@@ -78,60 +79,91 @@ _INEXACT = {
     Way.CLIPPED: "clipped",
     Way.INITIALS: "initials",
 }
-_NOT_EXACT = (*_INEXACT.values(), "word_sounds_like", "said_aside", "sign_unsaid")
+_NOT_EXACT = frozenset({*_INEXACT.values(), "word_sounds_like", "said_aside", "sign_unsaid"})
+_DEFINITE = (*POINTING, Role.MY)
 _MISMATCHES = frozenset(f"{how}_{what}" for how in ("extra", "other") for what in ("name", "word", "number", "amount"))
 _IN_A_TITLE = 0.4
 _SHORTEST_MODEL = 3  # digits; and it has no more letters than that
 _NEAR = 0.35  # the share of a code's characters that may differ in a near one
 
 
-def explained(alignment: Alignment, stretch: Stretch, window: range) -> list[int]:
-    """The content pieces that are of its names or traits."""
-    return [i for i in window if alignment.bits[i] and stretch.pieces[i].sort != Sort.GLUE]
+Features = dict[str, float]  # the strength of each
+Note = tuple[str, Piece, float]  # a feature, a piece that it is about, and how much that adds to it
+Explained = dict[Alignment, list[int]]  # for each entity, the positions of the content pieces of its names or traits
+
+
+class Candidate(NamedTuple):
+    score: float
+    alignment: Alignment
+    features: Features
+    notes: list[Note]
+    tier: Tier
+
+    @property
+    def terms(self) -> list[Term]:
+        """Its features with the words that their reasons quote. Few names get far enough to need those."""
+        words: dict[str, list[str]] = {}
+        for name, piece, _ in self.notes:
+            words.setdefault(name, []).append(piece.text)
+        return [
+            Term(name, strength, (Quoted(words[name]),) if name in words else ())
+            for name, strength in self.features.items()
+        ]
+
+
+def find_explained(alignments: list[Alignment], stretch: Stretch, window: range) -> Explained:
+    """Without the entities that explain nothing in the window."""
+    content = [i for i in stretch.content if i in window]
+    return {one: own for one in alignments if (own := list(filter(one.bits.__getitem__, content)))}
 
 
 def is_one_trait(bits: list[int], spelt: Spelt) -> bool:
-    return any(all(own & trait for own in bits) for trait in spelt.traits)
+    return any(all(own & trait for own in bits) for trait in spelt.traits if trait & bits[0])
 
 
-def measure(
-    alignments: Sequence[Alignment], own: Sequence[list[int]], stretch: Stretch, window: range
-) -> list[list[Term]]:
-    """For each candidate, with the pieces that are its `own`.
-
-    What a rival explains, or has another number for, counts against the rest too.
-    """
-    counted = sorted({i for i in window if stretch.is_firm[i]}.union(*own))
-    most = max(len(found) for found in own)
-    leaders = [alignment for alignment, found in zip(alignments, own, strict=True) if len(found) == most]
-    figures = [i for i in counted if stretch.pieces[i].sort in (Sort.NUMBER, Sort.CODE)]
-    numbers = (i for i in figures if stretch.pieces[i].sort == Sort.NUMBER)
-    telling = {i for i in numbers if any(_takes_a_numbers_place(one, i, window) for one in leaders)}
-    rare = [i for i in figures if stretch.seeds[i].rarity > RARE_CODE]
-    shared = _Shared(counted, telling, rare, _is_commanded(stretch, window))
-    sheets = [_Sheet(alignment, stretch, window, shared).fill(most) for alignment in alignments]
-    features = [{term.feature for term in sheet} for sheet in sheets]
-    exact = [its for its in features if "all_explained" in its and its.isdisjoint(_NOT_EXACT)]
-    is_any_whole = any("whole_name" in its for its in exact)
-    for sheet, its in zip(sheets, features, strict=True):
-        if exact and its not in exact:
-            sheet.append(Term("rival_explains_all", 1))
-        if is_any_whole and "whole_name" not in its:
-            sheet.append(Term("rival_is_whole", 1))
-    parts = [_is_for_what_is_said(*pair, stretch) for pair in zip(alignments, own, strict=True)]
-    if any(len(found) == most and not is_part for found, is_part in zip(own, parts, strict=True)):
-        for sheet in compress(sheets, parts):
-            sheet.append(Term("goes_with_it", 1))
-    return sheets
+def is_respelt(piece: Piece, spelt: Spelt, language: Language) -> bool:
+    """The entity has an unmarked piece only in another spelling."""
+    lex, written = piece.word.lex, spelt.words_as_written
+    return not (lex.key in written or lex.root in written) and written.isdisjoint(language.synonyms.get(lex.key, ()))
 
 
-def _is_for_what_is_said(alignment: Alignment, own: list[int], stretch: Stretch) -> bool:
+def compare(explained: Explained, stretch: Stretch, window: range, drops_words: bool = False) -> list[Candidate]:
+    """The best first. What a rival explains, or has another number for, counts against the rest too."""
+    if not explained:
+        return []
+    comparison = _Comparison(explained, stretch, window)
+    measured = {alignment: comparison.measure(alignment, own) for alignment, own in explained.items()}
+    exact = {one: its for one, (its, _) in measured.items() if "all_explained" in its and _NOT_EXACT.isdisjoint(its)}
+    is_any_whole = any("whole_name" in its for its in exact.values())
+    accessories = [one for one, own in explained.items() if one.spelt.profile.landmarks and _is_for(one, own, stretch)]
+    if accessories and all(one in accessories for one in comparison.leaders):
+        accessories = []
+    candidates, weights, ids = [], preset().by_feature, stretch.world.ids
+    for alignment, (features, notes) in measured.items():
+        if exact and alignment not in exact:
+            features["rival_explains_all"] = 1
+        if is_any_whole and "whole_name" not in features:
+            features["rival_is_whole"] = 1
+        if alignment in accessories:
+            features["goes_with_it"] = 1
+        if drops_words:
+            features["words_dropped"] = 1.0
+        ways = alignment.ways[window.start : window.stop]
+        tier: Tier = "typo" if Way.TYPO in ways or Way.SOUND in ways else "partial_name"
+        score = weights[tier] + sum(map(mul, map(weights.__getitem__, features), features.values()))
+        candidates.append(Candidate(score, alignment, features, notes, tier))
+    if len(candidates) > 1:
+        candidates.sort(key=lambda candidate: (-candidate.score, ids[candidate.alignment.index]))
+    return candidates
+
+
+def _is_for(alignment: Alignment, own: list[int], stretch: Stretch) -> bool:
     """ "The KX-2106" is the kettle rather than the "Filter for KX-2106", unless "filter" is said too."""
     profile = alignment.spelt.profile
-    if not profile.landmarks or profile.person:
+    if profile.person:
         return False
-    said = {word.key for i in own for word in stretch.pieces[i].words}
-    is_landmark = not said.isdisjoint(profile.landmarks) or any(stretch.pieces[i].key in profile.landmarks for i in own)
+    said = {word.lex.key for i in own for word in stretch.pieces[i].words}
+    is_landmark = not said.isdisjoint(profile.landmarks) or any(stretch.keys[i] in profile.landmarks for i in own)
     return is_landmark and said.isdisjoint(profile.heads) and said.isdisjoint(profile.kinds)
 
 
@@ -140,7 +172,7 @@ def _beside(alignment: Alignment, i: int, window: range) -> int:
     before = alignment.bits[i - 1] if i - 1 in window else 0
     after = alignment.bits[i + 1] if i + 1 in window else 0
     beside = 0
-    for name in alignment.spelt.names:
+    for name in alignment.spelt.names if before or after else ():
         beside |= name & ((before & name) << 1 | (after & name) >> 1)
     return beside
 
@@ -169,129 +201,150 @@ def _is_commanded(stretch: Stretch, window: range) -> bool:
     )
 
 
-class _Shared(NamedTuple):
-    """What is the same for all the candidates. Pieces are given by their positions."""
+class _Comparison:
+    """What is the same for all the candidates in a window. Pieces are given by their positions."""
 
-    counted: list[int]
-    telling: set[int]  # numbers that stand where a leader has another
-    rare: list[int]  # codes and numbers that few entities have
-    is_commanded: bool
-
-
-class _Sheet:
-    def __init__(self, alignment: Alignment, stretch: Stretch, window: range, shared: _Shared) -> None:
-        self.alignment, self.stretch, self.window = alignment, stretch, window
-        self.counted, self.telling, rare, self.is_commanded = shared
-        self.spelt, self.said = alignment.spelt, alignment.said_in(window)
-        self.has_code = any(alignment.ways[i] == Way.SAME and _is_a_code(alignment, stretch, i) for i in rare)
-        self.is_title = stretch.is_title
-        self.sums: dict[str, float] = defaultdict(float)
-        self.words: dict[str, list[str]] = defaultdict(list)
-
-    def note(self, name: str, i: int, strength: float = 1.0) -> None:
-        self.sums[name] += strength
-        self.words[name].append(self.stretch.texts[i])
-
-    def fill(self, most: int) -> list[Term]:
-        pieces, seeds, ways = self.stretch.pieces, self.stretch.seeds, self.alignment.ways
-        titles = self.stretch.world.language.titles
-        own, seen = [], set()
+    def __init__(self, explained: Explained, stretch: Stretch, window: range) -> None:
+        self.stretch, self.window, self.language = stretch, window, stretch.world.language
+        self.most = max(map(len, explained.values()))
+        self.leaders = [alignment for alignment, own in explained.items() if len(own) == self.most]
+        self.counted = sorted(set(filter(stretch.is_firm.__getitem__, window)).union(*explained.values()))
+        self.marked: set[int] = set()
+        self.telling: set[int] = set()  # numbers that stand where a leader has another
+        self.rare: list[int] = []  # codes and numbers that few entities have
+        self.codes: list[int] = []
+        self.entries: list[tuple[int, Piece, float, str]] = []  # with its rarity, and its feature if it is said
+        seen = set()
         for i in self.counted:
-            piece, way, rarity = pieces[i], ways[i], seeds[i].rarity
-            is_repeat = piece.key in seen
+            piece, rarity = stretch.pieces[i], stretch.seeds[i].rarity
+            feature = _SAID[piece.sort]
+            if piece.is_marked:
+                self.marked.add(i)
+                feature = "rare_said" if piece.sort == Sort.WORD and not stretch.is_title else feature
+            if piece.sort in FIGURES:
+                self._add_figure(i, piece, rarity)
+            self.entries.append((i, piece, rarity, "" if piece.key in seen else feature))  # a repeat adds nothing
             seen.add(piece.key)
-            if self.alignment.bits[i]:
-                own.append(i)
-                if not is_repeat:
-                    self.note_said(i, way, rarity)
-            elif way == Way.ASIDE:
-                self.note("said_aside", i, rarity)
-            elif not is_repeat:
-                self.note_extra(i)
-        # Each further piece of a sort tells less than the one before.
-        terms = [
-            Term(name, math.log2(1 + amount) * self.share_of(name), (Quoted(self.words[name]),))
-            for name, amount in self.sums.items()
-        ]
-        is_whole = any(name and name & self.said == name for name in self.spelt.names)
-        is_explained = all(ways[i] or pieces[i].closed in titles for i in self.counted)
-        wholes = {
-            "scanned": 1.0,
-            "own_code": self.has_code,
-            "own_id": any(pieces[i].key == self.spelt.id for i in own if pieces[i].sort == Sort.CODE),
-            "all_explained": is_explained,
-            "all_of_several": is_explained and any(pieces[i].is_marked for i in own) and math.log2(len(own)),
-            "whole_name": is_whole,
-            "sign_unsaid": bool(self.said << 1 & self.spelt.signs & ~self.said),
-            "explains_fewer": math.log2(1 + most - len(own)),
-            **self.of_use(own, is_whole),
-        }
-        return terms + [Term(name, float(value)) for name, value in wholes.items() if value]
 
-    def share_of(self, name: str) -> float:
-        """Two shops' titles for one product differ in many words and figures, but seldom in its model number."""
-        return _IN_A_TITLE if self.is_title and name in _MISMATCHES else 1
-
-    def is_respelt(self, piece: Piece) -> bool:
-        word = piece.word
-        same = self.stretch.world.language.synonyms.get(word.key, ())
-        return self.spelt.words_as_written.isdisjoint((word.key, word.lex.root, *same))
-
-    def note_said(self, i: int, way: str, rarity: float) -> None:
-        piece = self.stretch.pieces[i]
-        is_word = piece.sort == Sort.WORD
-        is_a_name = is_word and piece.is_marked and not self.is_title and way != Way.SOUND
-        self.note("rare_said" if is_a_name else _SAID[piece.sort], i, rarity)
-        if way == Way.SAME and not piece.is_marked and self.is_respelt(piece):
-            self.note("respelt", i)
-        elif way != Way.SAME:
-            self.note("word_sounds_like" if is_word and way == Way.SOUND else _INEXACT[way], i)
-        if way in (Way.SOUND, Way.TYPO, Way.NICKNAME) and not (self.is_commanded or self.is_title):
-            self.note("slip_in_talk", i)
-
-    def note_extra(self, i: int) -> None:
-        piece, seed, language = self.stretch.pieces[i], self.stretch.seeds[i], self.stretch.world.language
+    def _add_figure(self, i: int, piece: Piece, rarity: float) -> None:
+        if rarity > RARE_CODE:
+            self.rare.append(i)
         if piece.sort == Sort.CODE:
-            unsaid = [code for bit, code in self.spelt.codes if not bit & self.said]
-            self.note("other_code" if unsaid and not self.has_code else "extra_code", i)
+            self.codes.append(i)
+        elif not piece.unit and any(_takes_a_numbers_place(one, i, self.window) for one in self.leaders):
+            self.telling.add(i)
+
+    def measure(self, alignment: Alignment, own: list[int]) -> tuple[Features, list[Note]]:
+        stretch, bits, ways = self.stretch, alignment.bits, alignment.ways
+        said = alignment.said_in(self.window)
+        has_code = bool(self.rare) and any(ways[i] == Way.SAME and _is_a_code(alignment, stretch, i) for i in self.rare)
+        notes: list[Note] = []
+        is_explained = True
+        for i, piece, rarity, feature in self.entries:
+            way = ways[i]
+            if not way:
+                is_explained = is_explained and piece.closed in self.language.titles
+                if feature:
+                    self._note_extra(notes, alignment, i, said, has_code)
+            elif not bits[i]:
+                notes.append(("said_aside", piece, rarity))
+            elif feature and way == Way.SAME:
+                notes.append((feature, piece, rarity))
+                if not piece.is_marked and is_respelt(piece, alignment.spelt, self.language):
+                    notes.append(("respelt", piece, 1.0))
+            elif feature:
+                self._note_inexact(notes, feature, piece, rarity, way)
+        features: Features = {}
+        for name, _, amount in notes:
+            features[name] = features.get(name, 0.0) + amount
+        for name, amount in features.items():
+            features[name] = math.log2(1 + amount)  # each further piece of a sort tells less than the one before
+        # Two shops' titles for one product differ in many words and figures, but seldom in its model number.
+        for name in _MISMATCHES.intersection(features) if stretch.is_title else ():
+            features[name] *= _IN_A_TITLE
+        self._measure_whole(features, alignment, own, said, has_code, is_explained)
+        self._measure_use(features, alignment, own)
+        return features, notes
+
+    def _note_inexact(self, notes: list[Note], feature: str, piece: Piece, rarity: float, way: str) -> None:
+        if way == Way.SOUND and piece.sort == Sort.WORD:
+            notes += ("word_said", piece, rarity), ("word_sounds_like", piece, 1.0)
+        else:
+            notes += (feature, piece, rarity), (_INEXACT[way], piece, 1.0)
+        is_slip = way in (Way.SOUND, Way.TYPO, Way.NICKNAME)
+        if is_slip and not (self.stretch.is_title or _is_commanded(self.stretch, self.window)):
+            notes.append(("slip_in_talk", piece, 1.0))
+
+    def _note_extra(self, notes: list[Note], alignment: Alignment, i: int, said: int, has_code: bool) -> None:
+        piece, spelt, language = self.stretch.pieces[i], alignment.spelt, self.language
+        if piece.sort == Sort.CODE:
+            unsaid = [code for bit, code in spelt.codes if not bit & said]
+            notes.append(("other_code" if unsaid and not has_code else "extra_code", piece, 1.0))
             if any(distance(code, piece.key) <= max(1, _NEAR * len(piece.key)) for code in unsaid):
-                self.note("near_code", i)
+                notes.append(("near_code", piece, 1.0))
+        elif piece.unit:
+            is_other = piece.unit in [own.unit for bit, own in spelt.numbers if not bit & said]
+            notes.append(("other_amount" if is_other else "extra_number", piece, 1.0))
         elif piece.sort == Sort.NUMBER:
-            units = [own.unit for bit, own in self.spelt.numbers if not bit & self.said]
-            if piece.unit and piece.unit in units:
-                self.note("other_amount", i)
-            elif not piece.unit and (i in self.telling or _takes_a_numbers_place(self.alignment, i, self.window)):
-                self.note("other_number", i)
-            else:
-                self.note("extra_number", i)
-        elif (contrasts := language.contrasts.get(piece.word.key)) and self.has_unsaid_value(contrasts):
-            self.note("other_value", i)
+            is_other = i in self.telling or _takes_a_numbers_place(alignment, i, self.window)
+            notes.append(("other_number" if is_other else "extra_number", piece, 1.0))
+        elif (classes := language.contrasts.get(piece.word.lex.key)) and _has_unsaid(classes, spelt, said, language):
+            notes.append(("other_value", piece, 1.0))
         elif piece.word.lex.form not in language.titles:
-            sort = "name" if piece.sort == Sort.RARE or (piece.is_marked and not self.is_title) else "word"
-            self.note(f"other_{sort}" if _beside(self.alignment, i, self.window) & ~self.said else f"extra_{sort}", i)
-            if seed.keys:
-                self.note("worlds_word", i, seed.rarity)
+            is_other = bool(_beside(alignment, i, self.window) & ~said)
+            if piece.sort == Sort.RARE or (piece.is_marked and not self.stretch.is_title):
+                notes.append(("other_name" if is_other else "extra_name", piece, 1.0))
+            else:
+                notes.append(("other_word" if is_other else "extra_word", piece, 1.0))
+            if (seed := self.stretch.seeds[i]).keys:
+                notes.append(("worlds_word", piece, seed.rarity))
 
-    def has_unsaid_value(self, contrasts: set[str]) -> bool:
-        by_word = self.stretch.world.language.contrasts
-        words = self.spelt.by_key.items()
-        return any(not bits & self.said and not contrasts.isdisjoint(by_word.get(key, ())) for key, bits in words)
+    def _measure_whole(
+        self, features: Features, alignment: Alignment, own: list[int], said: int, has_code: bool, is_explained: bool
+    ) -> None:
+        """How well all the words fit."""
+        spelt = alignment.spelt
+        features["scanned"] = 1.0
+        if has_code:
+            features["own_code"] = 1.0
+        if self.codes and any(self.stretch.keys[i] == spelt.id and i in own for i in self.codes):
+            features["own_id"] = 1.0
+        if is_explained:
+            features["all_explained"] = 1.0
+            if len(own) > 1 and not self.marked.isdisjoint(own):
+                features["all_of_several"] = math.log2(len(own))
+        for name in spelt.names:
+            if name and name & said == name:
+                features["whole_name"] = 1.0
+        if spelt.signs and said << 1 & spelt.signs & ~said:
+            features["sign_unsaid"] = 1.0
+        if len(own) < self.most:
+            features["explains_fewer"] = math.log2(1 + self.most - len(own))
 
-    def of_use(self, own: list[int], is_whole: bool) -> dict[str, float]:
+    def _measure_use(self, features: Features, alignment: Alignment, own: list[int]) -> None:
         """How far the words look like a name at all."""
-        pieces, bits = self.stretch.pieces, self.alignment.bits
-        phrase = next(filter(None, (self.stretch.phrases[i] for i in own)), None)
-        is_everyday = not any(pieces[i].is_marked for i in own)
-        is_lone = len(own) == 1 and pieces[own[0]].sort != Sort.CODE and not is_whole
-        is_brand = bool(own) and bool(bits[own[0]] & 1) and is_one_trait([bits[i] for i in own], self.spelt)
-        is_noun = phrase is not None and (phrase.determiner in (*POINTING, Role.MY) or phrase.comparison is not None)
-        return {
-            "everyday": is_everyday / max(len(own), 1),
-            "everyday_in_prose": is_everyday and phrase is not None and phrase.clause.prose,
-            "at_hand": self.stretch.manner.is_at_hand,
-            "in_a_title": self.is_title,
-            # What is plainly a name means the same in any sentence.
-            "terse": self.stretch.manner.is_terse and (is_everyday or len(own) == 1) and not self.has_code,
-            "lone_word": is_lone and not (is_noun and is_brand),
-            "trait_as_noun": is_noun and is_brand and len(self.counted) == len(own),
-        }
+        stretch, bits = self.stretch, alignment.bits
+        phrase = stretch.phrases[own[0]] or next(filter(None, map(stretch.phrases.__getitem__, own)), None)
+        if is_everyday := self.marked.isdisjoint(own):
+            features["everyday"] = 1 / len(own)
+            if phrase is not None and phrase.clause.prose:
+                features["everyday_in_prose"] = 1.0
+        if stretch.manner.is_at_hand:
+            features["at_hand"] = 1.0
+        if stretch.is_title:
+            features["in_a_title"] = 1.0
+        # What is plainly a name means the same in any sentence.
+        if stretch.manner.is_terse and (is_everyday or len(own) == 1) and "own_code" not in features:
+            features["terse"] = 1.0
+        is_noun = phrase is not None and (phrase.determiner in _DEFINITE or phrase.comparison is not None)
+        if is_noun and bits[own[0]] & 1 and is_one_trait([bits[i] for i in own], alignment.spelt):
+            if len(self.counted) == len(own):
+                features["trait_as_noun"] = 1.0
+        elif len(own) == 1 and own[0] not in self.codes and "whole_name" not in features:
+            features["lone_word"] = 1.0
+
+
+def _has_unsaid(classes: set[str], spelt: Spelt, said: int, language: Language) -> bool:
+    """It has a word of one of these classes of contrasts that is not said: another colour."""
+    words = filter(language.contrasts.__contains__, spelt.by_key)
+    return any(not (spelt.by_key[word] & said or classes.isdisjoint(language.contrasts[word])) for word in words)

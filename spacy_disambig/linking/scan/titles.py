@@ -5,11 +5,10 @@ scan alone reads it, and its ranking says whether the catalog has the product.
 """
 
 from spacy_disambig.lang.pieces import Sort
-from spacy_disambig.lang.words import Word, is_mark, name_key
+from spacy_disambig.lang.words import MARKS, Word, name_key
 from spacy_disambig.linking.scan.scanner import MARGIN, Name, scan
 from spacy_disambig.linking.scan.stretches import find_stretches
 from spacy_disambig.linking.setting import Setting
-from spacy_disambig.linking.weights import preset
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.types import TIERS
 
@@ -29,7 +28,7 @@ def read_title(chunked: Chunked, setting: Setting) -> Name | None:
     is_bare_title = stretch.is_title and all(piece.word.capital and piece.sort != Sort.GLUE for piece in stretch.pieces)
     if not (stretch.has_figure or (is_bare_title and not world.named(key))):
         return None
-    name = next(scan(stretch, setting.scope, preset()), None)
+    name = next(scan(stretch, setting.scope), None)
     if name is None or any(is_firm and i not in name.window for i, is_firm in enumerate(stretch.is_firm)):
         return None
     is_sure = name.has("own_code") and name.score >= MARGIN
@@ -42,7 +41,7 @@ def read_title(chunked: Chunked, setting: Setting) -> Name | None:
 
 def _may_be_two(name: Name) -> bool:
     """A function word may stand between two things: "Tern KX-2106 With Osprey T4", "Put Kettle In Tool Box"."""
-    stretch, ways, sorts = name.stretch, name.candidates[0].alignment.ways, {piece.sort for piece in name.pieces}
+    stretch, ways, sorts = name.stretch, name.best.ways, {piece.sort for piece in name.pieces}
     others = [i for i in name.window if not ways[i] and stretch.seeds[i].keys] if Sort.GLUE in sorts else []
     if Sort.CODE in sorts:
         return name.has("own_code") and any(stretch.seeds[i].owners for i in others)
@@ -52,8 +51,9 @@ def _may_be_two(name: Name) -> bool:
 def _is_in_capitals(words: list[Word]) -> bool:
     if not _SHORTEST <= len(words) <= _LONGEST or (words[1].text.islower() and words[2].text.islower()):
         return False
-    said = [word.text for word in words if word.text and not is_mark(word)]
-    return len(said) >= _SHORTEST and sum([not text[0].islower() for text in said]) >= _CAPITALS * len(said)
+    initials = [word.text[0] for word in words if word.text and word.lex.role not in MARKS]
+    count = len(initials)
+    return count >= _SHORTEST and count - sum(map(str.islower, initials)) >= _CAPITALS * count
 
 
 def _as_listed(name: Name, key: str) -> Name | None:
@@ -63,5 +63,5 @@ def _as_listed(name: Name, key: str) -> Name | None:
         index = candidate.alignment.index
         tiers = [world.tier(index, key, listed) for listed in world.profiles[index].names.get(key, ())]
         candidates.append(candidate._replace(tier=min(tiers, key=TIERS.index, default=candidate.tier)))
-    is_led_by_one = candidates[0].alignment.index in world.named(key)
-    return Name(name.stretch, name.window, candidates) if is_led_by_one else None
+    name.candidates = candidates
+    return name if name.best.index in world.named(key) else None

@@ -1,5 +1,8 @@
 """Where in a stretch an entity's name begins and ends. Each window is given as its merit, its start and its stop."""
 
+from functools import reduce
+from operator import or_
+
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.pieces import Piece, Sort
@@ -7,42 +10,54 @@ from spacy_disambig.linking.scan.alignment import Alignment
 from spacy_disambig.linking.scan.stretches import Stretch
 
 _COST_OF_EXTRA = 0.5  # against the rarity of a piece that is explained
+_FARTHEST = 4  # runs
+
+
+def distinct(alignments: list[Alignment]) -> list[Alignment]:
+    """One of each that would give the same windows: they explain the same pieces, and none says another's again."""
+    if len(alignments) == 1:
+        return alignments
+    by_ways = {tuple(one.ways) if sum(one.bits) == reduce(or_, one.bits) else one: one for one in alignments}
+    return list(by_ways.values())
 
 
 def best_window(alignment: Alignment, stretch: Stretch) -> tuple[float, int, int]:
     """From the run that the entity explains best, outwards as far as further runs say more about it."""
-    pieces, runs, seeds, bits = stretch.pieces, stretch.runs, stretch.seeds, alignment.bits
-
-    def gain(run: range, said: int) -> float:
-        """A word that is said again tells nothing new."""
-        return sum([seeds[i].rarity for i in run if bits[i] & ~said and pieces[i].sort != Sort.GLUE])
-
-    def extras(run: range) -> int:
-        return sum([stretch.is_firm[i] and not alignment.ways[i] for i in run])
-
-    gains = [gain(run, 0) if stretch.is_firm[run.start] else 0.0 for run in runs]
+    (runs, run_of), seeds, is_firm = stretch.runs, stretch.seeds, stretch.is_firm
+    bits, ways = alignment.bits, alignment.ways
+    own = [i for i in stretch.content if bits[i]]
+    gains = [0.0] * len(runs)
+    for i in own:
+        if is_firm[i]:
+            gains[run_of[i]] += seeds[i].rarity
     if not (total := max(gains)):
         return 0, 0, 0
     edges = [centre := gains.index(total), centre]
-    said = alignment.said_in(runs[centre])
-    for side, step in ((1, 1), (0, -1)):
+    first, last = run_of[own[0]], run_of[own[-1]]
+    said = alignment.said_in(runs[centre]) if first < last else 0
+    for side, step in ((1, 1), (0, -1)) if first < last else ():
         k = centre + step
-        while 0 <= k < len(runs) and abs(k - edges[side]) <= 4:
+        while first <= k <= last and abs(k - edges[side]) <= _FARTHEST:
             run = runs[k]
-            is_beside = abs(k - edges[side]) == 1  # a verb counts only next to the rest
-            if (more := gain(run, said)) > 0 and (is_beside or stretch.is_firm[run.start]):
-                if extras(run) > len(run) / 2:
+            # A word that is said again tells nothing new, and a verb counts only next to the rest.
+            may_count = is_firm[run.start] or (run.start in own and abs(k - edges[side]) == 1)
+            if may_count and (more := sum([seeds[i].rarity for i in run if bits[i] & ~said])):
+                if _count_extras(run, ways, is_firm) > len(run) / 2:
                     break
                 total, edges[side], said = total + more, k, said | alignment.said_in(run)
             elif _parts_names(run, alignment, stretch):
                 break
             k += step
     start, stop = runs[edges[0]].start, runs[edges[1]].stop
-    while start and alignment.bits[start - 1] and alignment.bits[start - 1] == alignment.bits[start]:
+    while start and bits[start - 1] and bits[start - 1] == bits[start]:
         start -= 1  # "*a* c"
-    while not alignment.ways[stop - 1] and _may_be_predicate(pieces[stop - 1], stretch.world.language):
+    while not ways[stop - 1] and _may_be_predicate(stretch.pieces[stop - 1], stretch.world.language):
         stop -= 1
-    return total - _COST_OF_EXTRA * extras(range(start, stop)) / (stop - start), start, stop
+    return total - _COST_OF_EXTRA * _count_extras(range(start, stop), ways, is_firm) / (stop - start), start, stop
+
+
+def _count_extras(run: range, ways: list[str], is_firm: list[bool]) -> int:
+    return len([i for i in run if not ways[i] and is_firm[i]])
 
 
 def _parts_names(run: range, alignment: Alignment, stretch: Stretch) -> bool:
@@ -58,7 +73,7 @@ def _may_be_predicate(piece: Piece, language: Language) -> bool:
         and not piece.word.capital
         and tags[:1] != Pos.NOUN
         and Pos.THING not in tags
-        and piece.word.key not in language.contrasts
+        and piece.word.lex.key not in language.contrasts
     )
 
 
@@ -67,10 +82,13 @@ def best_run(alignment: Alignment, stretch: Stretch, within: range) -> tuple[flo
     best = 0.0, 0, 0
     total, start = 0.0, within.start
     for i in within:
+        if not alignment.bits[i]:
+            total, start = 0.0, i + 1
+            continue
         piece = stretch.pieces[i]
-        if not alignment.bits[i] or piece.after:
-            total, start = 0.0, i + (not alignment.bits[i])
-        if alignment.bits[i] and piece.sort != Sort.GLUE:
+        if piece.after:
+            total, start = 0.0, i
+        if piece.sort != Sort.GLUE:
             total += stretch.seeds[i].rarity
             best = max(best, (total, start, i + 1))
         elif start == i:
