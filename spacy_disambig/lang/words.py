@@ -8,7 +8,6 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import takewhile
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE, Inflection
@@ -153,23 +152,33 @@ def _mark_lexeme(text: str, role: str) -> Lexeme:
     return Lexeme(text, text, text, role)
 
 
+_COMMA = _mark_lexeme(",", Role.COMMA)
+
+
 def make_mark(text: str, start: int, role: str) -> Word:
     return Word(text, start, start + len(text), _mark_lexeme(text, role))
 
 
 def _split_clitic(text: str, start: int, end: int, language: Language) -> tuple[Word, ...]:
     """ "Gregor's" is a possessive; "it's" and "we'll" are two words; "Zhe'tuun" is one."""
+    stem, base, verb = _read_clitic(text, language)
+    if verb is None:
+        return (Word(stem, start, end, base, end > start + len(stem)),)
+    middle = start + len(stem)
+    return Word(stem, start, middle, base), Word(text[len(stem) :], middle, end, verb)
+
+
+@lru_cache(maxsize=10_000)
+def _read_clitic(text: str, language: Language) -> tuple[str, Lexeme, Lexeme | None]:
+    """The word without its clitic, that word's lexeme, and the verb that the clitic stands for."""
     parts = None if text.isalnum() else _CLITIC.fullmatch(text)
     if parts is None or (clitic := parts[2].lower()) not in language.verb_clitics:
-        return (Word(text, start, end, lexeme(text, language), possessive=end > start + len(text)),)
-    stem = parts[1]
-    base, middle = lexeme(stem, language), start + len(stem)
-    if clitic == language.possessive_clitic and base.role in ("", Role.MODAL):
-        if language.roles.get(base.form + clitic) == Role.SUBJECT:  # "let's"
-            return (Word(text, start, end, lexeme(text, language)),)
-        return (Word(stem, start, end, base, possessive=True),)
-    verb = lexeme(language.verb_clitics[clitic], language)
-    return Word(stem, start, middle, base), Word(text[len(stem) :], middle, end, verb)
+        return text, lexeme(text, language), None
+    base = lexeme(parts[1], language)
+    if clitic != language.possessive_clitic or base.role not in ("", Role.MODAL):
+        return parts[1], base, lexeme(language.verb_clitics[clitic], language)
+    is_one_word = language.roles.get(base.form + clitic) == Role.SUBJECT  # "let's"
+    return (text, lexeme(text, language), None) if is_one_word else (parts[1], base, None)
 
 
 def _add_to_tens(tens: Word, unit: Word, text: str, language: Language) -> bool:
@@ -200,12 +209,17 @@ def split_words(text: str, language: Language) -> list[Word]:
                 letters.append(len(words))
             words.append(Word(spelling, start, end, lex, False, False, opening, cased and spelling[0].isupper()))
             opening = False
+        elif mark == ",":
+            words.append(Word(mark, start, end, _COMMA))
         elif tail and tail[-1] in "%°":
             words.append(make_mark(spelling + tail, start, Role.MEASURE))
         elif spelling:
             for word in _split_clitic(spelling, start, end, language):
                 word.joined, word.opening, word.capital = joined, opening, cased and word.text[0].isupper()
-                _add_word(word, words, text, language)
+                if joined or word.lex.number is not None:
+                    _add_word(word, words, text, language)
+                else:
+                    words.append(word)
                 letters.append(len(words) - 1)
                 opening = joined = False
         elif mark == "&":
@@ -223,7 +237,7 @@ def split_words(text: str, language: Language) -> list[Word]:
                 words.append(make_mark(mark, start, Role.STOP))
                 opening = True
         elif mark not in "#_":
-            words.append(make_mark(mark, start, Role.COMMA if mark == "," else Role.PAUSE))
+            words.append(make_mark(mark, start, Role.PAUSE))
             opening = opening or mark in ":;"
     for i in letters:
         word = words[i]
@@ -306,7 +320,10 @@ def is_mark(word: Word) -> bool:
 
 
 def up_to_mark(words: Sequence[Word]) -> list[Word]:
-    return list(takewhile(lambda word: not is_mark(word), words))
+    for i, word in enumerate(words):
+        if word.lex.role in MARKS:
+            return list(words[:i])
+    return list(words)
 
 
 def is_article(word: Word) -> bool:

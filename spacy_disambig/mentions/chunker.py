@@ -16,9 +16,9 @@ from spacy_disambig.mentions.phrase import NO_PARSE, Clause, Frame, ParseHints, 
 from spacy_disambig.mentions.questions import mark_predicates
 from spacy_disambig.mentions.readings import apply_readings
 from spacy_disambig.mentions.states import mark_states
-from spacy_disambig.mentions.tagging import Tagger
+from spacy_disambig.mentions.tagging import EDGE, Tagger
 from spacy_disambig.mentions.times import group_times
-from spacy_disambig.mentions.tokens import Token, read_tokens
+from spacy_disambig.mentions.tokens import DIGIT, Token, read_tokens
 from spacy_disambig.world.vocabulary import Vocabulary
 
 LONGEST_TURN = 1_000_000  # characters, which is spaCy's own limit too
@@ -35,7 +35,9 @@ class Chunked:
     words: list[Word] = field(init=False)
 
     def __post_init__(self) -> None:
-        self.words = [word for clause in self.clauses for word in clause.words]
+        self.words = []
+        for clause in self.clauses:
+            self.words += clause.words
 
     def phrases_and_owners(self) -> Iterator[Phrase]:
         for outer in self.phrases:
@@ -66,7 +68,9 @@ def find_phrases(
     if grammar.readings or grammar.attached:
         tokens = apply_readings(tokens, vocabulary, language)
     tokens = mark_states(tokens, vocabulary, language)
-    tokens = group_counts(group_times(tokens, vocabulary, language), vocabulary, language)
+    if DIGIT.search(text):
+        tokens = group_times(tokens, vocabulary, language)
+    tokens = group_counts(tokens, vocabulary, language)
     tokens = mark_leads(tokens, vocabulary, language)
     if not (grammar.inflection or grammar.head_first):
         mark_predicates(tokens, vocabulary, language)
@@ -74,12 +78,9 @@ def find_phrases(
     if grammar.head_first:
         clauses = [(clause, reshape(clause, tagged, vocabulary, language)) for clause, tagged in clauses]
         tokens = [token for _, tagged in clauses for token in tagged]
-    gatherer, following = Gatherer(vocabulary, language, hints), iter(tokens[1:])
+    gatherer, following = Gatherer(vocabulary, language, hints), iter([*tokens[1:], EDGE])
     for clause, tagged in clauses:
-        gatherer.open.clause, gatherer.tagged = clause, tagged
-        for token in tagged:
-            gatherer.read(token, next(following, None))
-        gatherer.end_clause()
+        gatherer.read_clause(clause, tagged, following)
         if grammar.inflection and (verb := unsaid_subject(clause, tagged, language)):
             gatherer.add_subject(verb)
     return Chunked(text, gatherer.phrases, [clause for clause, _ in clauses], hints, [tagged for _, tagged in clauses])

@@ -38,14 +38,18 @@ def group_counts(tokens: list[Token], vocabulary: Vocabulary, language: Language
     """Each count becomes one token, which opens a phrase as an article does."""
     cues = _cues(language)
     found = [i for i, token in enumerate(tokens) if token.form in cues or not token.first.lex.real]
-    found = [i for i in found if tokens[i].form in cues or tokens[i].form[:1].isdigit()]
+    found = found and [i for i in found if tokens[i].form in cues or tokens[i].form[:1].isdigit()]
     if not found:
         return tokens
     grouped: list[Token] = []
     done = tried = 0
     for cue in found:
         for start in range(max(cue - 2, done, tried), cue + 1):
-            if start >= done and (count := _read_count(tokens, start, vocabulary, language)):
+            if (
+                start >= done
+                and _may_open(tokens[start], language)
+                and (count := _read_count(tokens, start, vocabulary, language))
+            ):
                 number, end = count
                 words = [word for token in tokens[start:end] for word in token.words]
                 form = " ".join([token.form for token in tokens[start:end]])
@@ -54,6 +58,12 @@ def group_counts(tokens: list[Token], vocabulary: Vocabulary, language: Language
                 done = end
         tried = cue + 1
     return grouped + tokens[done:]
+
+
+def _may_open(token: Token, language: Language) -> bool:
+    form, lex = token.form, token.first.lex
+    is_number = lex.number is not None or form[:1].isdigit() or form in _multipliers(language)
+    return is_number or lex.article or form in language.commands.counts.prefixes
 
 
 def _read_count(

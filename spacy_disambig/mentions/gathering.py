@@ -1,6 +1,7 @@
 """Gather tagged tokens into phrases: "all | the red buttons", "in | the hall", "except | Elena's one"."""
 
 from bisect import insort
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from itertools import pairwise
 from operator import attrgetter
@@ -18,12 +19,12 @@ from spacy_disambig.mentions.phrase import (
     Phrase,
     Proposal,
 )
-from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS, LONGEST_REQUEST
+from spacy_disambig.mentions.tagging import DETERMINERS, EDGE, HELPERS, LONGEST_REQUEST
 from spacy_disambig.mentions.tokens import NOUN, Token
 from spacy_disambig.world.vocabulary import Vocabulary
 
 _NO_CLAUSE = Clause(sentence=-1)
-_SEPARATORS = HELPERS | {Role.VERB, Role.STOP, Role.BREAK}
+_VERBS = HELPERS | {Role.VERB}
 _RELATING = ("in", "near", "from", "of", "with", "facing")
 
 
@@ -42,48 +43,60 @@ class Gatherer:
         self.owners = 0
         self.denies_what_follows = False
 
-    def read(self, token: Token, after: Token | None) -> None:
-        role, next_role = token.role, after.role if after else Role.STOP
-        if self.described is not None and role in (NOUN, Role.VERB) and len(self.described.details) < LONGEST_PHRASE:
-            self.described.details += token.words
-        if token.chosen is not None:
-            self.read_chosen(token, token.chosen)
-        elif token.is_count:
-            self.read_count(token)
-        elif role == Role.DEGREE and self.stands_for_more(token, next_role):
-            self.read_pronoun(token, "it")
-        elif role == Role.THEIR and self.is_recipient(token, after):
-            self.read_pronoun(token, self.language.pronouns[token.form])
-        elif role == NOUN or role == Role.CODE:
-            self.read_content(token, after)
-        elif role in _SEPARATORS:
-            self.read_separator(token)
-        elif self.described is not None and role in (Role.AND, Role.BUT) and next_role in (*HELPERS, Role.VERB):
-            self.close()  # "who has a cap and is old", unless a new clause begins
-        elif role == Role.PAUSE and not (self.open.clause.verb or self.open.clause.prose):  # "the sailor (top row)"
-            self.read_link(replace(token, role=Role.COMMA))
-        elif role in (Role.LINK, Role.AND, Role.COMMA, Role.BUT, Role.EXCEPT, Role.NOT):
-            self.read_link(token)
-        elif role in (Role.SUBJECT, Role.PRONOUN, Role.FILLER) and token.form in self.language.pronouns:
-            self.read_pronoun(token, self.language.pronouns[token.form])
-        elif role in (Role.PROFORM, Role.EVERYTHING, Role.HERE):
-            self.read_proform(token, next_role)
-        elif role == Role.RELATIVE or (
-            role == Role.DEMONSTRATIVE and next_role in (*HELPERS, Role.VERB) and self.has_words
-        ):
-            self.close()
-            self.described = self.phrases[-1] if self.attaches else None
-        elif role in DETERMINERS or role in (Role.ALL, Role.BOTH, Role.OTHER):
-            self.read_determiner(token, next_role)
-        elif role == Role.FACING:
-            self.read_link(token)
-            self.read_content(token, after)
-        elif role == Role.DEGREE:
-            self.degree = token
+    def read_clause(self, clause: Clause, tagged: list[Token], following: Iterator[Token]) -> None:
+        """`following` gives the token after each."""
+        self.open.clause, self.tagged = clause, tagged
+        for token in tagged:
+            role, after, described = token.role, next(following), self.described
+            if described is not None and role in (NOUN, Role.VERB) and len(described.details) < LONGEST_PHRASE:
+                described.details += token.words
+            if token.chosen is not None:
+                self.read_chosen(token, token.chosen)
+            elif token.is_count:
+                self.read_count(token)
+            else:
+                _READERS.get(role, Gatherer.read_separator)(self, token, after)
+            if role != Role.FILLER:
+                self.before = role
+        self.end_clause()
+
+    def read_degree(self, token: Token, after: Token) -> None:
+        if self.stands_for_more(token, after.role):
+            self.add_pronoun(token, "it")
         else:
-            self.read_separator(token)
-        if role != Role.FILLER:
-            self.before = role
+            self.degree = token
+
+    def read_their(self, token: Token, after: Token) -> None:
+        (self.read_pronoun if self.is_recipient(token, after) else self.read_determiner)(token, after)
+
+    def read_conjunction(self, token: Token, after: Token) -> None:
+        if self.described is not None and after.role in _VERBS:
+            self.close()  # "who has a cap and is old", unless a new clause begins
+        else:
+            self.read_link(token, after)
+
+    def read_pause(self, token: Token, after: Token) -> None:
+        if self.open.clause.verb or self.open.clause.prose:
+            self.read_separator(token, after)
+        else:  # "the sailor (top row)"
+            self.read_link(Token(token.words, token.first, Role.COMMA, token.form, token.tags), after)
+
+    def read_pronoun(self, token: Token, after: Token) -> None:
+        if token.form in self.language.pronouns:
+            self.add_pronoun(token, self.language.pronouns[token.form])
+        else:
+            self.read_separator(token, after)
+
+    def read_relative(self, token: Token, after: Token) -> None:
+        self.close()
+        self.described = self.phrases[-1] if self.attaches else None
+
+    def read_demonstrative(self, token: Token, after: Token) -> None:
+        (self.read_relative if after.role in _VERBS and self.has_words else self.read_determiner)(token, after)
+
+    def read_facing(self, token: Token, after: Token) -> None:
+        self.read_link(token, after)
+        self.read_content(token, after)
 
     @property
     def has_words(self) -> bool:
@@ -129,10 +142,10 @@ class Gatherer:
             key=attrgetter("start"),
         )
 
-    def read_content(self, token: Token, after: Token | None) -> None:
+    def read_content(self, token: Token, after: Token) -> None:
         word = token.first
         is_full = len(self.open.words) + len(token.words) > LONGEST_PHRASE or token.role == Role.CODE
-        is_full = is_full or (word.lex.number is not None and after is not None and self.opens_gift(word, after))
+        is_full = is_full or (word.lex.number is not None and self.opens_gift(word, after))
         if self.open.proform or self.open.chosen or self.before == Role.FACING or (is_full and self.has_words):
             self.close()
         if (
@@ -141,22 +154,18 @@ class Gatherer:
             self.open.start, self.open.determiner = -1, ""
         self.extend(token)
         phrase, single = self.open, len(token.words) == 1
-        noun_follows = after is not None and after.role in (NOUN, Role.PROFORM)
-        is_graded = (
-            single and self.is_comparative(word) and not (after and is_position([word, after.first], self.language))
-        )
-        if is_graded and (noun_follows or (phrase.determiner and not phrase.words) or self.language.grammar.head_first):
+        if single and self.is_comparison(word, after):
             lowers = self.degree is not None and self.degree.form in self.language.lowering_degrees
             shown = word if self.degree is None else replace(word, start=self.degree.first.start)
             phrase.comparison, phrase.start = (shown, lowers), min(phrase.start, shown.start)
-        elif single and not phrase.words and after and _is_count(word, after, self.language):
+        elif word.lex.number is not None and single and not phrase.words and _is_count(word, after, self.language):
             phrase.count = word.lex.number
         else:
             phrase.maybe_verb = phrase.maybe_verb or (token.maybe_verb and not phrase.words)
             phrase.words += token.words if single else [word for word in token.words if not is_mark(word)]
         self.degree = None
         last = token.words[-1]
-        if last.possessive and not (after and (last.key, after.first.key) in self.vocabulary.pairs):
+        if last.possessive and (last.key, after.first.key) not in self.vocabulary.pairs:
             self.start_possessed()
         elif token.role == Role.CODE:
             self.close()
@@ -171,9 +180,15 @@ class Gatherer:
         if token.words[-1].possessive:
             self.start_possessed()
 
-    def is_comparative(self, word: Word) -> bool:
-        graded = self.degree is not None or (Pos.COMPARATIVE in word.lex.tags and word.key not in self.vocabulary.words)
-        return graded and any(word.lex.root in scale.ranks for scale in self.language.scales)
+    def is_comparison(self, word: Word, after: Token) -> bool:
+        if self.degree is None and (Pos.COMPARATIVE not in word.lex.tags or word.key in self.vocabulary.words):
+            return False
+        language, phrase = self.language, self.open
+        if not any(word.lex.root in scale.ranks for scale in language.scales):
+            return False
+        is_in_phrase = after.role in (NOUN, Role.PROFORM) or (phrase.determiner and not phrase.words)
+        is_placed = after is not EDGE and is_position([word, after.first], language)
+        return bool(is_in_phrase or language.grammar.head_first) and not is_placed
 
     def start_possessed(self) -> None:
         """What came before the owner ("in all Gregor's ...") belongs to the thing owned."""
@@ -218,26 +233,26 @@ class Gatherer:
         is_counted = phrase.count is not None and not self.has_words and token.form in self.language.commands.more
         return is_counted and is_asked and not phrase.clause.prose and next_role not in (NOUN, Role.MEASURE)
 
-    def is_recipient(self, token: Token, after: Token | None) -> bool:
+    def is_recipient(self, token: Token, after: Token) -> bool:
         """ "Give her gold" and "sell her two arrows", but "give her gold to Ada"."""
         if token.form not in self.language.object_pronouns or self.before != Role.VERB or not self.is_giving:
             return False
-        is_counted = after is not None and (after.is_count or is_cardinal(after.first))
+        is_counted = after.is_count or is_cardinal(after.first)
         if not (is_counted or self.open.clause.verb in self.language.commands.needing_recipient):
             return False
         later = [other for other in self.tagged[:LONGEST_REQUEST] if other.first.start > token.first.start]
         has_another = any(other.role in DETERMINERS and last.role == NOUN for last, other in pairwise(later))
         return not (has_another or any(self.language.links.get(other.form) == "to" for other in later))
 
-    def read_pronoun(self, token: Token, kind: str) -> None:
-        if self.has_words or (self.open.determiner and self.open.count is None):
+    def add_pronoun(self, token: Token, kind: str) -> None:
+        if self.open.start >= 0 and (self.has_words or (self.open.determiner and self.open.count is None)):
             self.close()
         self.extend(token)
         self.open.proform, self.open.pronoun = token.first, kind
         self.close()
         self.attaches = False
 
-    def read_proform(self, token: Token, next_role: str) -> None:
+    def read_proform(self, token: Token, after: Token) -> None:
         if token.role == Role.PROFORM and not self.has_words and not (self.open.determiner or self.open.other):
             self.extend(token)  # "one key", "one of the keys"
             self.open.count = 1
@@ -252,11 +267,11 @@ class Gatherer:
         if token.role == Role.EVERYTHING:
             self.open.quantifier = Role.ALL
 
-    def read_determiner(self, token: Token, next_role: str) -> None:
+    def read_determiner(self, token: Token, after: Token) -> None:
         if (
             token.role in (Role.ALL, Role.BOTH)
             and self.before in (Role.PRONOUN, Role.SUBJECT)
-            and next_role not in (NOUN, *DETERMINERS)
+            and after.role not in (NOUN, *DETERMINERS)
         ):
             if self.phrases and self.phrases[-1].pronoun == "they":  # "take them all"
                 self.phrases[-1].end, self.phrases[-1].quantifier = token.first.end, token.role
@@ -278,10 +293,10 @@ class Gatherer:
             self.open.possessor = token.first if token.form in self.language.pronouns else None
         else:
             self.open.quantifier = token.role
-            if token.role == Role.ALL and next_role not in (NOUN, Role.PROFORM, Role.OTHER, *DETERMINERS):
+            if token.role == Role.ALL and after.role not in (NOUN, Role.PROFORM, Role.OTHER, *DETERMINERS):
                 self.open.proform = token.first
 
-    def read_link(self, token: Token) -> None:
+    def read_link(self, token: Token, after: Token) -> None:
         link = self.language.links[token.form] if token.role == Role.LINK else token.role
         phrase = self.open
         if link == "of" and phrase.comparison and not (phrase.words or phrase.one_of):
@@ -327,34 +342,50 @@ class Gatherer:
             for phrase in recent
         )
 
-    def read_separator(self, token: Token) -> None:
-        follows_noun = self.has_words
-        if token.role == Role.FILLER and not follows_noun:
+    def read_separator(self, token: Token, after: Token) -> None:
+        role, phrase = token.role, self.open
+        follows_noun = phrase.start >= 0 and self.has_words
+        if role == Role.FILLER and not follows_noun:
             return  # "the very big drum", "and also the lamp"
-        was_negated = self.open.negated and not follows_noun
+        was_negated = phrase.negated and not follows_noun
         self.close()
+        language = self.language
         if (
-            token.role == Role.VERB
-            and follows_noun
+            follows_noun
+            and role == Role.VERB
             and (Pos.GERUND in token.tags or (Pos.PAST in token.tags and not self.open.clause.prose))
         ):
             self.described = self.phrases[-1]  # "the rope lying on the pier"
             self.described.details += token.words
-        elif self.described is not None and not follows_noun and token.role in HELPERS:  # "the lever that is red"
-            link = "with" if token.form in self.language.having_verbs else "is"
+        elif self.described is None:
+            if role != Role.FILLER and role != Role.MEASURE:
+                is_copula = role == Role.BE or token.form in language.having_verbs
+                self.attaches, self.open.stated = False, is_copula and token.form not in language.negating_helpers
+            return
+        if role in HELPERS and not follows_noun:  # "the lever that is red"
+            link = "with" if token.form in language.having_verbs else "is"
             self.open.link, self.open.link_start, self.open.attaches = link, self.described.end + 1, True
-            self.open.negated = was_negated or token.form in self.language.negating_helpers
-        elif token.role not in (Role.FILLER, Role.MEASURE) and self.described is None:
-            self.attaches = False
-            is_copula = token.role == Role.BE or token.form in self.language.having_verbs
-            self.open.stated = is_copula and token.form not in self.language.negating_helpers
-        if (
-            self.described is not None
-            and token.role == Role.VERB
-            and token.first.lex.root in self.language.wearing_verbs
-        ):
+            self.open.negated = was_negated or token.form in language.negating_helpers
+        elif role == Role.VERB and token.first.lex.root in language.wearing_verbs:
             self.open.link, self.open.link_start, self.open.attaches = "with", self.described.end + 1, True
             self.open.negated = was_negated
+
+
+# By a token's role. Any other role separates phrases.
+_READERS: dict[str, Callable[[Gatherer, Token, Token], None]] = {
+    **dict.fromkeys((NOUN, Role.CODE), Gatherer.read_content),
+    **dict.fromkeys((*DETERMINERS, Role.ALL, Role.BOTH, Role.OTHER), Gatherer.read_determiner),
+    **dict.fromkeys((Role.LINK, Role.COMMA, Role.EXCEPT, Role.NOT), Gatherer.read_link),
+    **dict.fromkeys((Role.AND, Role.BUT), Gatherer.read_conjunction),
+    **dict.fromkeys((Role.SUBJECT, Role.PRONOUN, Role.FILLER), Gatherer.read_pronoun),
+    **dict.fromkeys((Role.PROFORM, Role.EVERYTHING, Role.HERE), Gatherer.read_proform),
+    Role.THEIR: Gatherer.read_their,
+    Role.DEMONSTRATIVE: Gatherer.read_demonstrative,
+    Role.RELATIVE: Gatherer.read_relative,
+    Role.DEGREE: Gatherer.read_degree,
+    Role.PAUSE: Gatherer.read_pause,
+    Role.FACING: Gatherer.read_facing,
+}
 
 
 def _counts_more(word: Word, after: Token, language: Language) -> bool:

@@ -9,11 +9,11 @@ from dataclasses import replace
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.state_words import as_adjective, phrase_of, sense_of
-from spacy_disambig.lang.words import MARKS, Word
+from spacy_disambig.lang.words import MARKS, Lexeme, Word
 from spacy_disambig.mentions.holding import mark_holders
 from spacy_disambig.mentions.readings import token_of
 from spacy_disambig.mentions.tagging import BOUNDARIES, DETERMINERS, HELPERS, OPENS_OBJECT
-from spacy_disambig.mentions.tokens import NOUN, Token
+from spacy_disambig.mentions.tokens import NOUN, Token, form_of
 from spacy_disambig.world.vocabulary import Vocabulary
 
 _RELATIVES = (Role.RELATIVE, Role.DEMONSTRATIVE)
@@ -23,24 +23,22 @@ _LONGEST_GLUE = 4  # tokens between a relative and the state: "that has not been
 
 
 def mark_states(tokens: list[Token], vocabulary: Vocabulary, language: Language) -> list[Token]:
-    states = language.states
-    if (vocabulary.states or vocabulary.flags) and any(_may_open_state(token.first, language) for token in tokens):
-        tokens = _Reader(tokens, vocabulary, language).run()
-    if not states.holding_cues.isdisjoint([token.form for token in tokens]):
+    has_states = vocabulary.states or vocabulary.flags
+    if has_states and (starts := [i for i, token in enumerate(tokens) if _may_open_state(token.first.lex, language)]):
+        tokens = _Reader(tokens, vocabulary, language).run(starts[0])
+    if not language.states.holding_cues.isdisjoint(map(form_of, tokens)):
         tokens = mark_holders(tokens, vocabulary, language)
     return tokens
 
 
-def _may_open_state(word: Word, language: Language) -> bool:
-    lex = word.lex
+def _may_open_state(lex: Lexeme, language: Language) -> bool:
     is_listed = lex.form in language.states.openings or lex.key in language.states.openings
-    return is_listed or _is_not(word, language) or sense_of(lex.form, lex.key, language) is not None
+    return is_listed or _is_not(lex, language) or sense_of(lex.form, lex.key, language) is not None
 
 
-def _is_not(word: Word, language: Language) -> bool:
+def _is_not(lex: Lexeme, language: Language) -> bool:
     """Not "isn't"."""
-    is_helper = word.lex.form in language.negating_helpers and language.grammar.head_first
-    return word.lex.role == Role.NOT or is_helper
+    return lex.role == Role.NOT or (language.grammar.head_first and lex.form in language.negating_helpers)
 
 
 class _Reader:
@@ -52,8 +50,9 @@ class _Reader:
         self.read: list[Token] = []
         self.last_state: Token | None = None  # of a relative clause, which may go on: "that is open and empty"
 
-    def run(self) -> list[Token]:
-        i = 0
+    def run(self, i: int) -> list[Token]:
+        """No state begins before the token at `i`."""
+        self.read = self.tokens[:i]
         while i < len(self.tokens):
             end = self.end_of_state(i)
             if end is None or not self.read_state(self.tokens[i:end], end):
@@ -71,14 +70,14 @@ class _Reader:
     def follows_not(self) -> bool:
         """Within a noun phrase: "the *not* lit torch"."""
         leading = (Role.DEFINITE, NOUN) if self.language.grammar.head_first else (Role.DEFINITE,)
-        return self.role_before(2) in leading and _is_not(self.read[-1].first, self.language)
+        return self.role_before(2) in leading and _is_not(self.read[-1].first.lex, self.language)
 
     def end_of_state(self, start: int) -> int | None:
         """Of the longest run of tokens that says a state which the world has on record."""
         token = self.tokens[start]
         if self.follows_not() and len(token.words) == 1 and token.first.key in self.vocabulary.flags:
             return start + 1
-        if not _may_open_state(token.first, self.language):
+        if not _may_open_state(token.first.lex, self.language):
             return None
         for end in range(min(start + self.states.longest, len(self.tokens)), start, -1):
             run = self.tokens[start:end]

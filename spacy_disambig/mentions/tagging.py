@@ -18,14 +18,10 @@ OPENS_OBJECT = DETERMINERS | {Role.ALL, Role.BOTH, Role.EVERYTHING, Role.PRONOUN
 HELPERS = frozenset({Role.BE, Role.AUXILIARY, Role.MODAL})
 _TRANSPARENT = frozenset({Role.FILLER, Role.NOT})
 BOUNDARIES = frozenset({Role.STOP, Role.PAUSE, Role.COMMA, Role.AND, Role.BUT, Role.BREAK})
-_SHAPING = HELPERS | {
-    Role.STOP,
-    Role.BREAK,
-    Role.QUESTION,
-    Role.RELATIVE,
-    Role.SUBJECT,
-    Role.VERB,
-}  # all that can change a clause that has its verb
+# All that can change a clause that has its verb.
+_SHAPING = HELPERS | {Role.STOP, Role.BREAK, Role.QUESTION, Role.RELATIVE, Role.SUBJECT, Role.VERB}
+_SUBJECTS = frozenset({NOUN, Role.CODE, Role.SUBJECT, Role.PRONOUN, Role.DEMONSTRATIVE, Role.PROFORM})
+_NEVER_RETAGGED = BOUNDARIES | {NOUN, Role.CODE, Role.MEASURE}
 LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose throughout
 EDGE = Token([], Word("", 0, 0, Lexeme("", "", "", Role.STOP)), Role.STOP, "", Pos.NOUN)
 
@@ -47,26 +43,36 @@ class Tagger:
 
     def run(self) -> list[tuple[Clause, list[Token]]]:
         """Returns each clause with its tokens."""
-        tokens, language, known = self.tokens, self.language, self.vocabulary.words
+        tokens, known = self.tokens, self.vocabulary.words
+        selecting, adverbs = self.language.selecting, self.language.place_adverbs
         self.mark_relatives()
         for token, after in pairwise([*tokens, EDGE]):
             role, word = token.role, token.first
-            may_be_noun = (
-                word.lex.key in known or word.joined or after.first.joined or word.lex.key in language.place_adverbs
-            )
-            may_be_noun = may_be_noun or (word.capital and role == Role.MODAL)
             if token.chosen is not None:
                 pass
             elif token.lead is not None:
                 role = token.role = self.follow_lead(token, token.lead)
-            elif role != NOUN and (may_be_noun or role == Role.PROFORM) and self.is_used_as_noun(token, after):
+            elif (
+                role not in _NEVER_RETAGGED
+                and (
+                    word.lex.key in known
+                    or word.joined
+                    or after.first.joined
+                    or word.lex.key in adverbs
+                    or role == Role.PROFORM
+                    or (word.capital and role == Role.MODAL)
+                )
+                and self.is_used_as_noun(token, after)
+            ):
                 role = token.role = NOUN
-            elif token.form in language.selecting and not self.has_subject and not self.has_verb:
+            elif token.form in selecting and not self.has_subject and not self.has_verb:
                 role = token.role = Role.QUESTION
             elif role == NOUN:
                 role = token.role = self.content_role(token, after)
-            if role in _SHAPING or not self.has_verb:
+            if role in _SHAPING or (token.maybe_verb and not self.has_verb):
                 self.follow_clause(token)
+            elif role in _SUBJECTS and not (self.has_verb or self.has_subject):
+                self.has_subject = self.before.role != Role.LINK
             self.tagged.append(token)
             self.clause.words += token.words
             if role not in _TRANSPARENT:
@@ -104,7 +110,7 @@ class Tagger:
     def is_used_as_noun(self, token: Token, after: Token) -> bool:
         """A function word can be a name too: "the milk can", "speak to Will", "the Outside"."""
         word, before = token.first, self.before
-        if len(token.words) > 1 or token.role in BOUNDARIES or token.role in (Role.CODE, Role.MEASURE):
+        if len(token.words) > 1:
             return False
         if word.joined or after.first.joined:
             return True
@@ -148,21 +154,24 @@ class Tagger:
             word.capital and not word.opening and self.before.role not in BOUNDARIES
         ):
             return NOUN
-        is_signpost = word.lex.ordinal and self.before.role in BOUNDARIES  # "first find Gregor"
-        if is_signpost and after.tags[:1] == Pos.VERB and Pos.BASE_FORM in after.tags and not self.is_known(after):
-            return Role.FILLER
+        before = self.before.role
+        if word.lex.ordinal and before in BOUNDARIES and self.is_new_verb(after):
+            return Role.FILLER  # "first find Gregor"
         is_adverb = tags[:1] == Pos.ADVERB and word.key not in self.language.place_adverbs
-        if is_adverb and not self.is_known(token) and self.before.role not in DETERMINERS:
+        if is_adverb and not self.is_known(token) and before not in DETERMINERS:
             return Role.FILLER
-        if self.before.role == NOUN and after.role in (Role.STOP, Role.COMMA) and self.is_last_adverb(token):
+        if before == NOUN and after.role in (Role.STOP, Role.COMMA) and self.is_last_adverb(token):
             return Role.FILLER
         if token.form in self.language.posed_participles and after.role == Role.LINK and self.follows_common_noun():
             return Role.FILLER
-        if self.before.role in BOUNDARIES:
+        if before in BOUNDARIES:
             return Role.VERB if self.opens_with_verb(token, after) else NOUN
         if word.start in self.hints.verbs and not self.continues_name(word):
             return Role.VERB
         return Role.VERB if Pos.VERB in tags and self.is_inner_verb(token, after) else NOUN
+
+    def is_new_verb(self, token: Token) -> bool:
+        return token.tags[:1] == Pos.VERB and Pos.BASE_FORM in token.tags and not self.is_known(token)
 
     def is_last_adverb(self, token: Token) -> bool:
         """ "Send the kettle *back*", "open the box *first*"."""
@@ -285,7 +294,8 @@ class Tagger:
             self.start_clause(sentence + 1)
             return
         is_verb = role == Role.VERB or (token.maybe_verb and not self.has_verb)
-        if role == Role.BREAK or (role in _SHAPING and self.begins_clause(token, is_verb)):
+        has_begun = self.has_verb or self.has_subject
+        if role == Role.BREAK or (has_begun and role in _SHAPING and self.begins_clause(token, is_verb)):
             self.start_clause(sentence)
         self.in_relative = self.in_relative or role == Role.RELATIVE
         if role == Role.QUESTION and not self.has_subject:
@@ -296,18 +306,10 @@ class Tagger:
             self.clause.asks_whether = role == Role.BE and self.before.role in BOUNDARIES
         elif is_verb or role in HELPERS:
             self.note_verb(token, is_verb)
-        elif not self.has_verb and role in (
-            NOUN,
-            Role.CODE,
-            Role.SUBJECT,
-            Role.PRONOUN,
-            Role.DEMONSTRATIVE,
-            Role.PROFORM,
-        ):
+        elif not self.has_verb and role in _SUBJECTS:
             self.has_subject = self.has_subject or self.before.role != Role.LINK
 
     def begins_clause(self, token: Token, is_verb: bool) -> bool:
-        at_start = self.before.role in BOUNDARIES and not self.continues_relative(token)
         if not self.has_verb:  # "the brass one, and open the chest"
             return (
                 self.has_subject
@@ -315,7 +317,11 @@ class Tagger:
                 and self.before.role in (Role.AND, Role.COMMA)
                 and Pos.BASE_FORM in token.first.lex.tags
             )
-        return token.role == Role.SUBJECT or (at_start and (is_verb or token.role in HELPERS))
+        if token.role == Role.SUBJECT:
+            return True
+        return (
+            (is_verb or token.role in HELPERS) and self.before.role in BOUNDARIES and not self.continues_relative(token)
+        )
 
     def note_verb(self, token: Token, is_main: bool) -> None:
         root = token.first.lex.root if len(token.words) == 1 else token.form

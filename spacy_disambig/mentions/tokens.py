@@ -4,13 +4,13 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from itertools import pairwise, takewhile
-from operator import attrgetter
+from itertools import takewhile
+from operator import add, attrgetter
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.words import Lexeme, Word, is_article, is_mark, lexeme, make_mark, name_key, split_words
+from spacy_disambig.lang.words import MARKS, Lexeme, Word, is_article, is_mark, lexeme, make_mark, name_key, split_words
 from spacy_disambig.mentions.directions import read_facing
 from spacy_disambig.mentions.ids import join_ids
 from spacy_disambig.mentions.phrase import Proposal
@@ -20,11 +20,12 @@ from spacy_disambig.world.vocabulary import Vocabulary
 NOUN = ""  # the role of a content word, until it turns out to be a verb
 # What stands between spaces, without its opening brackets; unless it is a plain word, as "then," and "it's" are.
 _CHUNK = re.compile(r"""(?<!\S)(?![a-zA-Z]+(?:['’][a-z]{1,2})?[,.?!]?(?!\S))[(\["'“‘`<{]*(\S+)""")
-_DIGIT = re.compile("[0-9]")
+DIGIT = re.compile("[0-9]")
 _AFTER_CODE = re.compile(r"""(?:['’]s|[)\]"'”’`>}.,;:!?])$""")
 # Thai, Lao, Burmese, Khmer, kana and Chinese characters.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _LONGEST_NAME = 40  # words and marks
+_FORM, _KEY = attrgetter("lex.form"), attrgetter("lex.key")
 _MARKS_IN_NAMES = frozenset("-–—:()")
 
 
@@ -48,6 +49,9 @@ class Token:
     lead: Lead | None = None  # it is the verb that these lead up to
     is_count: bool = False  # it says how many: "a dozen", "half of"
     count: int | None = None
+
+
+form_of = attrgetter("form")
 
 
 def read_tokens(text: str, vocabulary: Vocabulary, language: Language, chosen: Sequence[Proposal] = ()) -> list[Token]:
@@ -78,32 +82,35 @@ def _as_plain(word: Word) -> Word:
 
 
 def _group(words: list[Word], vocabulary: Vocabulary, language: Language) -> list[Token]:
+    tokens = [Token([word], word, (lex := word.lex).role, lex.form, lex.tags) for word in words]
     prefixes, openings = vocabulary.prefixes, language.role_openings
     faces = not vocabulary.attributes.keys().isdisjoint(language.facing_attributes)
-    tokens: list[Token] = []
-    end = 0
-    for i, word in enumerate(words):
-        if i < end:
-            continue
-        lex = word.lex
-        may_open = lex.key in prefixes or lex.number is not None or faces
-        if i + 1 < len(words) and (may_open or words[i + 1].lex.form in openings.get(lex.form, ())):
-            token, length = _read_group(words, i, vocabulary, language)
-            tokens.append(token)
-            end = i + length
-        else:
-            tokens.append(Token([word], word, lex.role, lex.form, lex.tags))
-    return tokens
+    starts = [
+        i
+        for i, word in enumerate(words[:-1])
+        if (lex := word.lex).key in prefixes
+        or lex.number is not None
+        or faces
+        or (lex.form in openings and words[i + 1].lex.form in openings[lex.form])
+    ]
+    grouped: list[Token] = []
+    done = 0
+    for i in starts:
+        if i >= done and (group := _read_group(words, i, faces, vocabulary, language)):
+            grouped += [*tokens[done:i], group[0]]
+            done = i + group[1]
+    return grouped + tokens[done:] if done else tokens
 
 
-def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Language) -> tuple[Token, int]:
-    """The token that starts here, and how many words it takes up."""
+def _read_group(
+    words: list[Word], i: int, faces: bool, vocabulary: Vocabulary, language: Language
+) -> tuple[Token, int] | None:
+    """The token that starts here, and how many words it takes up. None where the word stands alone."""
     lex = words[i].lex
     name, glue = _name_length(words, i, vocabulary), _function_length(words, i, language)
-    if name <= glue and (facing := read_facing(words, i, vocabulary, language)):
-        return Token(
-            facing.words, facing.words[0], Role.FACING if facing.follows_noun else NOUN, lex.form, Pos.NOUN
-        ), facing.length
+    if faces and name <= glue and (facing := read_facing(words, i, vocabulary, language)):
+        role = Role.FACING if facing.follows_noun else NOUN
+        return Token(facing.words, facing.words[0], role, lex.form, Pos.NOUN), facing.length
     if glue > 1 and _is_plain_position(words, i, glue, vocabulary, language):
         glue = 1
     if glue > 1 and not lex.role and i and is_article(words[i - 1]) and lex.key in vocabulary.heads:
@@ -116,14 +123,14 @@ def _read_group(words: list[Word], i: int, vocabulary: Vocabulary, language: Lan
         length, form = glue, " ".join([word.lex.form for word in words[i : i + glue]])
         role = language.roles[form]
     else:
-        return Token([words[i]], words[i], lex.role, lex.form, lex.tags), 1
+        return None
     return Token(words[i : i + length], words[i], role, form, Pos.NOUN), length
 
 
 def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
     """Cut and join the words as the world spells them."""
     words = _mark_codes(words, text, vocabulary)
-    if _DIGIT.search(text):
+    if DIGIT.search(text):
         words = join_ids(words, vocabulary)
     if not text.isascii() and _UNSPACED.search(text):
         words = [part for word in words for part in _split_unspaced(word, vocabulary, language)]
@@ -132,10 +139,9 @@ def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Lan
         words = [part for word in words for part in _split_link(word, vocabulary, language)]
         words = [part for word in words for part in _split_label(word, vocabulary, language)]
         words = [part for word in words for part in _split_count(word, vocabulary, language)]
-    if not language.actions.shorthand.isdisjoint([word.lex.form for word in words]):
+    if not language.actions.shorthand.isdisjoint(map(_FORM, words)):
         words = spell_out(words, vocabulary, language)
-    known = vocabulary.words
-    if [first for first, second in pairwise(words) if first.lex.form + second.lex.key in known]:
+    if not vocabulary.words.keys().isdisjoint(map(add, map(_FORM, words), map(_KEY, words[1:]))):
         words = _close_compounds(words, text, vocabulary, language)
     return words
 
@@ -299,12 +305,12 @@ def _is_plain_position(words: list[Word], start: int, length: int, vocabulary: V
 def _name_length(words: list[Word], start: int, vocabulary: Vocabulary) -> int:
     """How many words, from this one on, make the longest name of several words."""
     first = words[start]
-    if first.key not in vocabulary.prefixes or is_mark(first):
+    if first.lex.key not in vocabulary.prefixes or first.lex.role in MARKS:
         return 0
     longest, is_punctuated = 0, False
     for end in range(start + 2, min(start + _LONGEST_NAME, len(words)) + 1):
         last = words[end - 1]
-        if is_mark(last):
+        if last.lex.role in MARKS:
             is_punctuated = is_punctuated or last.text not in _MARKS_IN_NAMES
             continue
         key = name_key(words[start:end])
