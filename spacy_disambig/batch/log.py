@@ -109,6 +109,8 @@ def dialogue_of(line: Line) -> str | None:
 
 def _read_label(fields: Json, key: str) -> str | None:
     value = fields.get(key)
+    if isinstance(value, str) and value.isascii():
+        return value.strip() or None
     if isinstance(value, dict | list | bool):
         raise DisambigError(f"{key}: expected text or a number, found {describe_value(value)}.")
     if isinstance(value, float) and value.is_integer():  # pandas writes 1.0 in a column that has gaps

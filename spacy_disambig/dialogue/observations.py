@@ -31,10 +31,12 @@ def role_of(span: Span, is_first: bool, situation: Discourse) -> str:
         return "qualifier"
     if phrase.link in ("in", "with", "to") and span.role != "object":
         return phrase.link
-    before, after = situation.around(span.start, span.end, 2)
-    if role == Role.THEIR and not span.role and after and not after[0].lex.role:
-        return "owner"
+    if role == Role.THEIR and not span.role:
+        after = situation.around(span.start, span.end, 1)[1]
+        if after and not after[0].lex.role:
+            return "owner"
     if phrase.clause.prose and phrase.words:  # "and *a sergeant* asked", "said *the doctor*"
+        before, after = situation.around(span.start, span.end, 2)
         is_inverted = bool(before) and Pos.PAST in before[0].lex.tags and not up_to_mark(before[1:])
         if (is_inverted and is_first) or (after and _is_finite(after[0])):
             return "subject"

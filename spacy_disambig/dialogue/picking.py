@@ -36,7 +36,7 @@ class Picked(NamedTuple):
 
 def note_choices(named: list[tuple[Span, Mention]], situation: Situation) -> None:
     """Remember what this turn offers: the options of our question, a list, or several things of one type."""
-    if not named:
+    if not named or (len(named) == 1 and not (named[0][0].many or named[0][1].options)):
         return
     history, world = situation.history, situation.world
     asked = next((mention.options for _, mention in named if len(mention.options) > 1), ())
@@ -61,6 +61,8 @@ def note_choices(named: list[tuple[Span, Mention]], situation: Situation) -> Non
 def with_bare_picks(chunked: Chunked, situation: Situation) -> list[Span]:
     """The turn's spans, and one for each word that is a phrase only in context: "take *both*"."""
     spans, history = situation.spans, situation.history
+    if _BARE.isdisjoint(map(attrgetter("lex.role"), chunked.words)):
+        return spans
     is_just_named = bool(history.antecedents) and history.time - history.antecedents[-1].time <= _ONE_LASTS
     is_just_named = is_just_named and (situation.is_scoped or not situation.is_open_ended)
     if not (is_just_named or _choices(situation)) or situation.language.is_bare:
@@ -108,7 +110,8 @@ def _as_span(word: Word, start: int, clause: Clause, chunked: Chunked) -> Span:
 def pick(span: Span, situation: Situation) -> Span | None:
     """None where the phrase has a noun of its own, or picks nothing."""
     phrase = span.phrase
-    if not (choices := _choices(situation)):
+    may_pick = phrase.determiner in POINTING or phrase.quantifier or phrase.pronoun == "they"
+    if not (may_pick and (choices := _choices(situation))):
         return None
     # What the caller gives as recent is one list, though the history holds its items one by one.
     is_all = phrase.pronoun == "they" and not phrase.words and choices == tuple(situation.context.get("recent", ()))

@@ -1,7 +1,9 @@
 """Find what a pronoun can stand for: the people in the conversation, or something mentioned that agrees with it."""
 
 import math
+import sys
 from collections.abc import Iterator, Set
+from operator import attrgetter
 from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
@@ -56,15 +58,21 @@ class Pronouns:
         table = None if is_owning else self.situation.participants(span)
         return span.with_table(table) if table else span
 
+    def earliest(self, kind: str) -> int:
+        """The time from which mentions compete. Where talk is mostly of other things, older ones aren't worth it."""
+        history = self.situation.history
+        if not self.situation.is_open_ended or (kind in PERSONAL and history.voices):
+            return -sys.maxsize
+        return history.time - (_LOOSE_REACH if kind in PERSONAL else 0)
+
     def shortlist(self, kind: str) -> list[Antecedent]:
-        """The mentions that compete. Where talk is mostly about other things, an earlier one is not worth the time."""
-        situation, history = self.situation, self.situation.history
-        if not situation.is_open_ended or situation.is_scoped or (kind in PERSONAL and history.voices):
-            return history.antecedents
-        return history.since(history.time - (_LOOSE_REACH if kind in PERSONAL else 0))
+        return self.situation.history.since(self.earliest(kind))
 
     def has_candidates(self, kind: str) -> bool:
-        return bool(self.shortlist(kind) or (self.situation.history.voices and kind in (*PERSONAL, "any")))
+        history = self.situation.history
+        if history.voices and (kind in PERSONAL or kind == "any"):
+            return True
+        return bool(history.antecedents) and history.antecedents[-1].time >= self.earliest(kind)
 
     def is_idle(self) -> bool:
         """Nothing in the world is in play, so nothing needs rivals."""
@@ -72,7 +80,7 @@ class Pronouns:
 
     @lazy
     def turn_names_something(self) -> bool:
-        return any(span.table for span in self.situation.spans)
+        return any(map(attrgetter("table"), self.situation.spans))
 
     def fill(self, span: Span, use: Use, in_clause: Set[str]) -> Span:
         """Give the span its table. `in_clause` holds what its clause has named, which "it" and "him" can't be."""

@@ -97,7 +97,7 @@ class Resolver:
         span = self.find_in_history(span)
         if self.world.relations.exist:
             span = with_owners_weighed(span, self)
-        if not (span.table or span.is_missing or span.qualifiers or self.world.meanings is not None):
+        if not (span.table or span.table.is_missing or span.qualifiers or self.world.meanings is not None):
             self.note_unlinked(span)
             return owners
         found = span

@@ -85,8 +85,10 @@ class State:
         return cls(context or {}, History.start(), 0, (), {})
 
     def last_other_speaker(self, speaker: str) -> str | None:
-        others = [other for other in self.speakers if other != speaker]
-        return others[-1] if others else None
+        for other in reversed(self.speakers):
+            if other != speaker:
+                return other
+        return None
 
     def to_dict(self) -> Json:
         return {"version": VERSION, **_adapter().dump_python(self, mode="json", by_alias=True)}

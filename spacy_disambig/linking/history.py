@@ -83,10 +83,9 @@ class History:
         return cls(0, [], {}, 1.0)
 
     def copy(self) -> "History":
-        return History(
-            *(self.time, self.antecedents[:], self.answers, self.coverage, self.voices, self.phrases),
-            *(self.outsiders[:], self.count, self.taught, self.choices, self.choices_time, self.definitions),
-        )
+        other = History(*_FIELDS(self))
+        other.antecedents, other.outsiders = self.antecedents[:], self.outsiders[:]
+        return other
 
     def tick(self, sentences: int = 1) -> None:
         self.time += sentences
@@ -162,6 +161,9 @@ class History:
     def nouns(self) -> Iterator[str]:
         """The heads of the mentions, newest first."""
         return (antecedent.noun for antecedent in reversed(self.antecedents) if antecedent.noun)
+
+
+_FIELDS = attrgetter(*History.__slots__)
 
 
 class Saliences(Mapping[str, float]):

@@ -69,6 +69,10 @@ class Needs:
     HISTORY_OR_TOPICS: Final = 8
     VECTORS: Final = 16
     GUESSES: Final = 32  # a candidate whose noun is only guessed at
+    # In the world.
+    CUES: Final = 64
+    CONCEPTS: Final = 128
+    RELATIONS: Final = 256
 
 
 class Constraint(NamedTuple):
@@ -175,14 +179,14 @@ def _features_for(kind: int, at_hand: int, reads_terms: bool) -> list[tuple[str,
 
 def constrain(span: Span, setting: Setting, *stages: Stage) -> Span:
     """The span, with the rows ruled out that the constraints of these stages mask."""
-    if span.phrase.chosen and span.phrase.entity:
-        return span  # the caller has said what it is
+    if not span.table._rows or (span.phrase.chosen and span.phrase.entity):
+        return span  # there is nothing to rule out, or the caller has said what it is
     for stage in stages:
         table, ruled_out = span.table, NOTHING
         for find in _constraints_at(stage) if table._rows else ():
-            if (mask := find(table, span, setting)) is not None and mask is not NOTHING:
+            if (mask := find(table, span, setting)) is not None and mask._cells:
                 ruled_out += mask
-        if ruled_out._cells:
+        if ruled_out is not NOTHING:
             span = span.with_table(table.without(ruled_out))
     return span
 

@@ -26,6 +26,8 @@ class Setting:
         self.world = world
         self.language = world.language
         self.scope = scope
+        # The caller has said what is at hand, so an everyday word is likelier to mean one of those things.
+        self.is_scoped = scope is not None
         self.location = location
         self.speaker = speaker
         self.addressee = addressee
@@ -59,4 +61,4 @@ class Setting:
     @property
     def is_open_ended(self) -> bool:
         """Most of the talk has been about things that the world doesn't have, so "it" and "the blade" may be too."""
-        return self.coverage < _LOW_COVERAGE and self.scope is None
+        return self.scope is None and self.coverage < _LOW_COVERAGE

@@ -20,7 +20,7 @@ from spacy_disambig.types import Json
 from spacy_disambig.world.postings import MANY
 from spacy_disambig.world.world import Cue
 
-_START, _GUESS = attrgetter("start"), attrgetter("guess")
+_START, _ROLE, _CAPITAL, _GUESS = map(attrgetter, ("start", "lex.role", "capital", "guess"))
 _TERSE = 5  # words
 
 
@@ -36,11 +36,11 @@ class Wording(Setting):
     @lazy
     def uses_capitals(self) -> bool:
         """Where the writer uses capitals at all, a word without one is hardly a name."""
-        return any(word.capital for word in self.words)
+        return any(map(_CAPITAL, self.words))
 
     @lazy
     def length(self) -> int:
-        return len([word for word in self.words if word.lex.role not in MARKS])
+        return len(self.words) - sum(map(MARKS.__contains__, map(_ROLE, self.words)))
 
     def around(self, start: int, end: int, count: int) -> tuple[list[Word], list[Word]]:
         """So many words and marks before a span, nearest first, and after it."""
@@ -71,14 +71,23 @@ class Situation(Wording):
         self.topics.append({word.key for word in content_words(subject, world.language)})
 
     def needs_met(self, table: Table) -> int:
-        has_history, has_vectors = bool(self.history.antecedents), self.world.meanings is not None
         return (
-            Needs.RIVALS * (table.only is None)
-            | Needs.LOCATION * (self.location is not None)
-            | Needs.HISTORY * has_history
-            | Needs.HISTORY_OR_TOPICS * (has_history or bool(self.topics))
-            | Needs.VECTORS * has_vectors
-            | Needs.GUESSES * any(map(_GUESS, table.matches))
+            self._needs_met_all_turn
+            | (Needs.RIVALS if table.only is None else 0)
+            | (Needs.HISTORY | Needs.HISTORY_OR_TOPICS if self.history.antecedents else 0)
+            | (Needs.GUESSES if any(map(_GUESS, table.matches)) else 0)
+        )
+
+    @lazy
+    def _needs_met_all_turn(self) -> int:
+        world, fields = self.world, self.world.vocabulary.fields
+        return (
+            Needs.LOCATION * (self.location is not None)
+            | Needs.HISTORY_OR_TOPICS * bool(self.topics)
+            | Needs.VECTORS * (world.meanings is not None)
+            | Needs.CUES * ("cues" in fields or bool(world.kind_cues))
+            | Needs.CONCEPTS * ("parent_concept" in fields)
+            | Needs.RELATIONS * world.relations.exist
         )
 
     def salience(self, row: Row) -> float:
@@ -113,11 +122,6 @@ class Situation(Wording):
     def is_strict(self) -> bool:
         return self.context.get("policy") == "strict"
 
-    @property
-    def is_scoped(self) -> bool:
-        """The caller has said what is at hand, so an everyday word is likelier to mean one of those things."""
-        return self.scope is not None
-
     @lazy
     def known(self) -> frozenset[str]:
         given = frozenset(self.context.get("known", ()))
@@ -132,6 +136,8 @@ class Situation(Wording):
             if span.phrase.link == "and":  # "the lamp and the bench in the hall"
                 holders = (holder for qualifier in span.qualifiers for holder in qualifier.holds)
                 named[span.phrase.clause.sentence].update(self.world.ids[holder] for holder in holders)
+            if not span.table:
+                continue
             is_goal = span.phrase.link and span.phrase.clause.verb in self.language.placing_verbs
             if not (is_goal or span.rejected) and (row := named_beyond_doubt(span.table)):
                 named[span.phrase.clause.sentence].add(row.id)
@@ -164,7 +170,7 @@ class Situation(Wording):
     @lazy
     def stems(self) -> set[str]:
         """The roots and keys of all its words."""
-        return {stem for word in self.words for stem in (word.lex.root, word.lex.key)}
+        return {*map(attrgetter("lex.root"), self.words), *map(attrgetter("lex.key"), self.words)}
 
     def cue_places(self, cue: Cue) -> dict[int, list[int]]:
         """Where the turn has this cue: by the `id` of each clause, the offsets."""

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.words import Word, name_key
-from spacy_disambig.linking.comparison.closeness import closest
+from spacy_disambig.linking.comparison.closeness import best_head, closest
 from spacy_disambig.linking.match import HeadMatch
 from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.phrase import Frame, Phrase
@@ -91,12 +91,12 @@ class Span(NamedTuple):
 
     @property
     def names_something(self) -> bool:
-        return bool(self.table) or self.table.is_missing or self.open
+        return bool(self.table._rows) or self.table.is_missing or self.open
 
     @property
     def names_a_thing(self) -> bool:
         """By a noun, rather than by a word that only describes."""
-        return any(match.head <= HeadMatch.SECOND_NOUN for match in self.table.nearest.matches)
+        return self.table is not EMPTY and best_head(self.table) <= HeadMatch.SECOND_NOUN
 
     @property
     def is_named_outright(self) -> bool:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.words import MARKS, is_article
 from spacy_disambig.mentions.phrase import Frame
-from spacy_disambig.mentions.sentence import Noun, Sentence, is_own_verb, own_verbs
+from spacy_disambig.mentions.sentence import Noun, Sentence, is_own_verb
 from spacy_disambig.mentions.tagging import BOUNDARIES, HELPERS
 from spacy_disambig.mentions.tokens import NOUN, Token
 from spacy_disambig.types import OBJECT, Argument
@@ -282,7 +282,7 @@ class Arguments:
         """Whether this token is the verb's particle, or says which way it goes."""
         sentence, words, token = self.sentence, self.words, self.sentence.tokens[i]
         pair = f"{self.verb} {token.form}"
-        is_listed = pair in words.phrasal or pair in own_verbs(sentence.world)
+        is_listed = pair in words.phrasal or pair in sentence.world.verbs
         if not (is_listed or token.form in words.particles) or self.joiner:
             return False
         after, amount = sentence.after(i), sentence.token(i + 2)

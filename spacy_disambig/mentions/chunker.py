@@ -39,6 +39,10 @@ class Chunked:
         for clause in self.clauses:
             self.words += clause.words
 
+    def with_frames(self, frames: Sequence[Frame]) -> "Chunked":
+        """As `replace`, but quicker."""
+        return Chunked(self.text, self.phrases, self.clauses, self.hints, self.tokens, frames)
+
     def phrases_and_owners(self) -> Iterator[Phrase]:
         for outer in self.phrases:
             phrase: Phrase | None = outer

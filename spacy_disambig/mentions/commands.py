@@ -4,9 +4,9 @@ This follows the lookup of the phrases, since only the world can say whether "li
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
-from itertools import groupby
+from itertools import chain, groupby
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Pos, Role
@@ -17,7 +17,7 @@ from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.leads import base_form, has_ending, opener_before
 from spacy_disambig.mentions.phrase import Clause, Frame
 from spacy_disambig.mentions.readings import token_of
-from spacy_disambig.mentions.sentence import Noun, Sentence, is_own_verb, own_verbs
+from spacy_disambig.mentions.sentence import Noun, Sentence, is_own_verb
 from spacy_disambig.mentions.tagging import BOUNDARIES, EDGE, HELPERS, LONGEST_REQUEST, OPENS_OBJECT
 from spacy_disambig.mentions.tokens import NOUN, Token
 from spacy_disambig.types import Argument
@@ -44,7 +44,7 @@ def read_commands(chunked: Chunked, nouns: Sequence[Noun], world: World) -> tupl
     frames, parts = list[Frame](), dict[int, Part]()
     for sentence, clauses in groupby(zip(chunked.clauses, chunked.tokens, strict=True), lambda pair: pair[0].sentence):
         if sentence in sentences:
-            tokens = [part for _, tagged in clauses for token in tagged if token.words for part in _unjoined(token)]
+            tokens = _with_particles_apart(chain.from_iterable(tagged for _, tagged in clauses))
             found, played = _Reader(tokens, nouns, world).read(is_short)
             frames += found
             parts |= played
@@ -56,16 +56,20 @@ def _may_command(clause: Clause, world: World) -> bool:
     if clause.prose:
         return False
     alone = world.language.commands.alone
-    return bool(own_verbs(world)) or any(Pos.BASE_FORM in w.lex.tags or w.lex.form in alone for w in clause.words)
+    return bool(
+        world.verbs or [word for word in clause.words if Pos.BASE_FORM in word.lex.tags or word.lex.form in alone]
+    )
 
 
-def _unjoined(token: Token) -> Iterator[Token]:
+def _with_particles_apart(tagged: Iterable[Token]) -> list[Token]:
     """Whether "on" is a particle is decided here, for "step on" as for any other."""
-    if token.role == Role.VERB and len(token.words) > 1:
-        yield replace(token_of(token.first), role=Role.VERB, lead=token.lead)
-        yield from map(token_of, token.words[1:])
-    else:
-        yield token
+    tokens = []
+    for token in tagged:
+        if len(token.words) > 1 and token.role == Role.VERB:
+            tokens += [replace(token_of(token.first), role=Role.VERB, lead=token.lead), *map(token_of, token.words[1:])]
+        elif token.words:
+            tokens.append(token)
+    return tokens
 
 
 class _Reader(Sentence):
@@ -144,7 +148,7 @@ class _Reader(Sentence):
             is_governed = governor.role == Role.VERB or Pos.GERUND in governor.tags
             is_reported = earlier in self.words.reporting or (is_governed and earlier not in self.words.moving)
             return _Verb(i, first, last.negated or is_denied, is_reported)
-        while self.is_clitic(self.token(first - 1)):
+        while language.grammar.attached and self.is_clitic(self.token(first - 1)):
             first -= 1
         if (before := opener_before(tokens, first, language)) is None:
             return None
@@ -213,7 +217,7 @@ class _Reader(Sentence):
             return []
         if self.is_name((token := self.tokens[said[0]]).first.start) and not self.is_way(token):
             return []
-        is_command = token.form in self.words.alone or token.form in own_verbs(self.world)
+        is_command = token.form in self.words.alone or token.form in self.world.verbs
         return [_Verb(said[0], said[0], False)] if is_command else []
 
     def is_way(self, token: Token) -> bool:

@@ -97,8 +97,9 @@ class _Reader:
                 yield i, token.form
 
     def is_idle(self, token: Token) -> bool:
-        is_adverb = token.role == NOUN and token.tags == Pos.ADVERB and token.form not in self.words.lead_openings
-        return is_adverb or (token.role == Role.FILLER and token.form not in self.words.negators)
+        if token.role == NOUN:
+            return token.tags == Pos.ADVERB and token.form not in self.words.lead_openings
+        return token.role == Role.FILLER and token.form not in self.words.negators
 
     def skip_to_verb(self, i: int) -> tuple[list[int], int]:
         """Past fillers, and the pronouns that stand before a verb: "no *la* abras"."""

@@ -3,6 +3,7 @@
 What is taken back is for linking/reading/retractions.py to decide.
 """
 
+from operator import attrgetter
 from typing import NamedTuple
 
 from spacy_disambig.lang.commands import CANCELLING, HEDGING
@@ -13,6 +14,7 @@ from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.tagging import HELPERS, LONGEST_REQUEST
 
 _LONGEST_TURN = 60  # words and marks
+_FORM = attrgetter("lex.form")
 _OF_A_REMARK = HELPERS | {Role.SUBJECT, Role.QUESTION}
 
 
@@ -27,7 +29,7 @@ class Retraction(NamedTuple):
 
 def find_retractions(chunked: Chunked, language: Language) -> list[Retraction]:
     words, book = chunked.words, language.commands.retractions
-    if len(words) > _LONGEST_TURN:
+    if len(words) > _LONGEST_TURN or book.prefixes.isdisjoint(map(_FORM, words[1:])):
         return []
     found: list[Retraction] = []
     done = 0

@@ -44,7 +44,7 @@ def own_verbs(world: World) -> Collection[str]:
 
 
 def is_own_verb(form: str, world: World) -> bool:
-    return any(verb.partition(" ")[0] == form for verb in own_verbs(world))
+    return bool(world.verbs) and any(verb.partition(" ")[0] == form for verb in world.verbs)
 
 
 class Sentence:
@@ -62,8 +62,10 @@ class Sentence:
 
     def after(self, i: int) -> Token:
         """The next token that is no filler."""
-        following = self.tokens[i + 1 : i + _MOST_SKIPPED]
-        return next((token for token in following if token.role != Role.FILLER), EDGE)
+        for token in self.tokens[i + 1 : i + _MOST_SKIPPED]:
+            if token.role != Role.FILLER:
+                return token
+        return EDGE
 
     def noun_at(self, offset: int) -> int | None:
         i = bisect_right(self.nouns, offset, key=_START) - 1

@@ -77,7 +77,7 @@ class Index:
         for link, prefix in _LINK_KEYS.items():
             builder.add_column(prefix, list(map(attrgetter(link), entities)))
         self.postings = builder.finish()
-        self.vocabulary.codes = dict.fromkeys(filter(is_code, self._rows), 1)
+        self.vocabulary.count_entities(entities, 1)
         self.columns = {"shape": np.array(shapes, np.int64), "look": np.array(looks, np.int64)}
         self.columns["form"] = np.array(wordings, np.int64)
         self.columns["prior"] = np.array([entity.prior for entity in entities], float)
@@ -128,7 +128,7 @@ class Index:
     def count(self, row: int, entity: Entity, profile: Profile, change: int) -> None:
         """Enter a row in every index but the postings (1), or take it out (-1)."""
         self._count_words(profile, change)
-        self.vocabulary.count_id(entity.id, change)
+        self.vocabulary.count_entities([entity], change)
         if row >= len(self.columns["shape"]):
             self.columns = {name: np.pad(column, (0, row // 8 + 16)) for name, column in self.columns.items()}
         columns = self.columns

@@ -1,16 +1,20 @@
-"""What the chunker may know of a world: its words, but not what they stand for."""
+"""The words and fields that a world uses, but not what they stand for. It is all that the chunker knows of it."""
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from itertools import accumulate, pairwise
+from operator import attrgetter
 
 from spacy_disambig.types import Json
 from spacy_disambig.world.counts import Counts, HashedCounts, to_table
+from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.postings import Arrays
 from spacy_disambig.world.profile import Profile
 
 _PUNCTUATION = re.compile("[,.!?]")
 _HASHED = ("names", "prefixes", "pairs", "codes")  # these grow with the entities, and the others only with the words
+# Evidence that reads one of these is not measured in a world where no entity has it.
+_OPTIONAL_FIELDS = ("cues", "parent_concept", "associations", "location", "part_of")
 
 
 def is_code(entity_id: str) -> bool:
@@ -31,14 +35,19 @@ class Vocabulary:
         self.acronyms: dict[str, int] = {}
         self.codes: Counts = {}
         self.attributes: dict[str, int] = {}  # the names of those that hold text
+        self.measures: dict[str, int] = {}  # the names of those that hold numbers
         self.states: dict[str, int] = {}  # the names of those that are on record
         self.flags: dict[str, int] = {}
         self.bearers: dict[str, int] = {}  # the nouns for those who can carry things
+        self.fields: dict[str, int] = {}  # see `_OPTIONAL_FIELDS`
         self.longest_word = 0
         self.people = 0
 
-    def count_id(self, entity_id: str, change: int) -> None:
-        _count(self.codes, [entity_id] if is_code(entity_id) else [], change)
+    def count_entities(self, entities: Sequence[Entity], change: int) -> None:
+        _count(self.codes, filter(is_code, map(attrgetter("id"), entities)), change)
+        for name in _OPTIONAL_FIELDS:
+            if having := sum(map(bool, map(attrgetter(name), entities))):
+                _count(self.fields, [name], change * having)
 
     def count(self, profile: Profile, change: int) -> None:
         """`change` is the number of entities with this profile that are added, or -1 for one that is taken away."""
@@ -48,6 +57,7 @@ class Vocabulary:
         _count(self.words, words, change)
         _count(self.heads, profile.heads, change)
         _count(self.attributes, profile.attributes, change)
+        _count(self.measures, profile.measures, change)
         _count(self.states, profile.states, change)
         _count(self.flags, profile.flags, change)
         _count(self.bearers, profile.heads | profile.kinds if profile.is_bearer else (), change)

@@ -56,6 +56,12 @@ class World(EntityStore):
         ends.update(*(self._associated[column.id] for column in columns))
         return {self.catalog.parent(row) for row in self.catalog.of_kind(ends, "column")}
 
+    @property
+    def has_links(self) -> bool:
+        """Whether any entity has a place, an owner or an association."""
+        fields = self.vocabulary.fields
+        return "location" in fields or "part_of" in fields or "associations" in fields
+
     def is_pointed_to(self, entity_id: str) -> bool:
         """Whether another entity has it as a place, an owner or an association."""
         return bool(self._located[entity_id] or self._parts[entity_id] or self._associated[entity_id])
@@ -112,10 +118,12 @@ class World(EntityStore):
             return self.holders(row)
         entity = self.entities[row]
         match link:
-            case Link.ITSELF:
-                return (entity.id,)
             case Link.ASSOCIATES:
                 return entity.associations
+            case Link.PLACE:
+                return () if (place := self.place_of(row)) is None else (place,)
+            case Link.ITSELF:
+                return (entity.id,)
             case Link.EVENTS:
                 return entity.event
             case Link.HOLDERS_OF_PARTS:
@@ -128,8 +136,6 @@ class World(EntityStore):
                 while nearest in self.rows:
                     entity = self.entities[self.rows[nearest]]
                     ends.append(nearest := entity.location or entity.part_of)
-            case Link.PLACE:
-                ends = [self.place_of(row)]
             case _:
                 ends = [{Link.LOCATION: entity.location, Link.OWNER: entity.part_of}[link]]
         return [end for end in ends if end is not None]

@@ -5,7 +5,7 @@ from operator import attrgetter
 
 from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.table.row import Row
-from spacy_disambig.linking.table.table import Table
+from spacy_disambig.linking.table.table import EMPTY, Table
 
 _CLOSENESS = attrgetter("loose", "whole")
 
@@ -33,9 +33,7 @@ def closeness_test(table: Table, many: bool = False) -> Callable[[Match], bool]:
 
 
 def closest(table: Table, many: bool = False) -> Table:
-    if table.only or not table:
-        return table
-    if len(set(map(_CLOSENESS, table.matches))) == 1:
+    if table.only or table is EMPTY or len(set(map(_CLOSENESS, table.matches))) <= 1:
         return table
     is_closest = closeness_test(table, many)
     return table.where(lambda row: is_closest(row.match))

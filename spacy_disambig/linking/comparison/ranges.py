@@ -10,7 +10,6 @@ from spacy_disambig.linking.match import NOT_TRUE, Match
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.mentions.ranges import Range
-from spacy_disambig.world.keys import MEASURE
 from spacy_disambig.world.profile import attribute_key
 from spacy_disambig.world.world import World
 
@@ -92,7 +91,7 @@ def _written_amount(name: str, row: Row) -> tuple[float, Unit | None] | None:
 
 
 def _is_recorded(name: str, world: World) -> bool:
-    return name in world.vocabulary.attributes or bool(world.index.postings.count(MEASURE + name))
+    return name in world.vocabulary.attributes or name in world.vocabulary.measures
 
 
 def _test(said: Range, fields: list[Field], world: World) -> Verdict:

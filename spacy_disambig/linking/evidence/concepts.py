@@ -34,14 +34,14 @@ def _support(row: Row) -> dict[str, float]:
     return {term.feature: term.strength for term in row.terms}
 
 
-@feature("the context points to this case of the concept", needs=Needs.RIVALS)
+@feature("the context points to this case of the concept", needs=Needs.RIVALS | Needs.CONCEPTS)
 def specific(table: Table, span: Span, situation: Situation) -> Column[bool] | None:
     if not table.any(_concept_of):
         return None
     return table.column(is_supported_test(table, span, situation))
 
 
-@feature("the concept in general", singles_out=True)
+@feature("the concept in general", needs=Needs.CONCEPTS, singles_out=True)
 def generic(table: Table, span: Span, situation: Situation) -> Column[bool] | None:
     if not table.any(lambda row: row.is_concept):
         return None

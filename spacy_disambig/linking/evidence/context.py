@@ -63,9 +63,11 @@ def equated(table: Table, span: Span, situation: Situation) -> Column[bool] | No
 
 
 @feature("goes with a recent subject, {}", needs=Needs.HISTORY_OR_TOPICS, singles_out=True)
-def topic(table: Table, span: Span, situation: Situation) -> Labelled:
+def topic(table: Table, span: Span, situation: Situation) -> Labelled | None:
     """A recent subject is its type, its subtype, its place, its owner, or something that it is related to."""
     world, saliences = situation.world, situation.saliences
+    if not (world.has_links or situation.topics):
+        return None
     counts_holders = not (table.only or span.phrase.pronoun)
 
     def measure(row: Row) -> tuple[float, str] | None:
@@ -88,7 +90,7 @@ def topic(table: Table, span: Span, situation: Situation) -> Labelled:
 @feature("goes with {}, in the same sentence", needs=Needs.RIVALS, singles_out=True)
 def linked(table: Table, span: Span, situation: Situation) -> Labelled | None:
     """The sentence names its owner, its place or something that it is related to."""
-    named = situation.named.get(span.phrase.clause.sentence)
+    named = situation.world.has_links and situation.named.get(span.phrase.clause.sentence)
     if not named:
         return None
 
@@ -99,7 +101,7 @@ def linked(table: Table, span: Span, situation: Situation) -> Labelled | None:
     return table.column(measure)
 
 
-@feature("cue {}", singles_out=True)
+@feature("cue {}", needs=Needs.CUES, singles_out=True)
 def cue(table: Table, span: Span, situation: Situation) -> Column[tuple[float, Quoted]]:
     """A cue counts in full in the phrase's own clause, and for less elsewhere in the turn."""
 

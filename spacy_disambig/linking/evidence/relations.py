@@ -4,28 +4,24 @@ from spacy_disambig.linking.registry import Kind, Needs, feature
 from spacy_disambig.linking.retrieval.relatives import Fit, Related
 from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
-from spacy_disambig.linking.table.table import NOTHING, Column, Table
+from spacy_disambig.linking.table.table import Column, Table
 
 
-def _origins(table: Table, situation: Situation) -> Column[Related]:
-    if not situation.world.relations.exist:
-        return NOTHING
+def _origins(table: Table) -> Column[Related]:
     return table.column(lambda row: origin if isinstance(origin := row.match.origin, Related) else None)
 
 
-@feature('a relation makes it their "{}"', Kind.PHRASE, weight=2.4)
-def relative(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
-    origins = _origins(table, situation)
-    return origins.map(lambda origin: (1, origin.noun)) if origins else None
+@feature('a relation makes it their "{}"', Kind.PHRASE, Needs.RELATIONS, weight=2.4)
+def relative(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]]:
+    return _origins(table).map(lambda origin: (1, origin.noun))
 
 
-@feature('"{}" is only near to the relation on record', Kind.PHRASE, weight=-1.0)
-def near_relation(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]] | None:
-    origins = _origins(table, situation)
-    return origins.map(lambda origin: (1, origin.noun) if origin.fit > Fit.SURE else None) if origins else None
+@feature('"{}" is only near to the relation on record', Kind.PHRASE, Needs.RELATIONS, weight=-1.0)
+def near_relation(table: Table, span: Span, situation: Situation) -> Column[tuple[float, str]]:
+    return _origins(table).map(lambda origin: (1, origin.noun) if origin.fit > Fit.SURE else None)
 
 
-@feature("its owner is less likely meant than a rival's", Kind.PHRASE, Needs.RIVALS, weight=-1.0)
+@feature("its owner is less likely meant than a rival's", Kind.PHRASE, Needs.RIVALS | Needs.RELATIONS, weight=-1.0)
 def unlikely_owner(table: Table, span: Span, situation: Situation) -> Column[float]:
     """ "The smith's daughter" is that of the smith who is here, wherever she is herself."""
-    return _origins(table, situation).map(lambda origin: origin.doubt)
+    return _origins(table).map(lambda origin: origin.doubt)

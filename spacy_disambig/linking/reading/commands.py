@@ -30,7 +30,7 @@ _END = attrgetter("end")
 
 def with_commands(chunked: Chunked, spans: list[Span], setting: Setting) -> tuple[Chunked, list[Span]]:
     """One that turns out to be a particle or a direction names nothing."""
-    if setting.is_embodied and spans and len(spans[0].words) > 1:
+    if spans and spans[0].phrase.maybe_verb and len(spans[0].words) > 1 and setting.is_embodied:
         spans = [*_without_verb(spans[0], setting), *spans[1:]]
     frames, parts = read_commands(chunked, spans, setting.world)
     if not frames:
@@ -47,7 +47,7 @@ def with_commands(chunked: Chunked, spans: list[Span], setting: Setting) -> tupl
         spans = [_as_direction(span, setting) if is_going(span.start) else span for span in spans]
     if len(frames) > 1 and setting.may_conceal:
         _note_opened(frames, spans)
-    return replace(chunked, frames=frames), spans
+    return chunked.with_frames(frames), spans
 
 
 def with_frames(spans: list[Span], taken: Sequence[Span]) -> list[Span]:
@@ -66,7 +66,7 @@ def with_frames(spans: list[Span], taken: Sequence[Span]) -> list[Span]:
 def _without_verb(span: Span, setting: Setting) -> list[Span]:
     """ "Light lantern" is a command, though the lantern's type is "light"."""
     phrase, first = span.phrase, span.words[0]
-    if not phrase.maybe_verb or first is not phrase.words[0] or phrase.chosen or not span.table:
+    if first is not phrase.words[0] or phrase.chosen or not span.table:
         return [span]
     is_verb = first.lex.form in setting.language.commands.verbs and span.head is not first
     if not is_verb or span.end < phrase.end or span.table.any(lambda row: first.key in row.profile.name_words):

@@ -32,10 +32,11 @@ def gather_details(spans: list[Span], text: str, setting: Setting) -> list[Span]
             spans[held], span = attach_holder(spans[held], span, text, setting)
         elif subject is not None and _may_be_detail(spans[i - 1], span, language):
             spans[subject], span = _add_detail(spans[subject], spans[i - 1], span, text, setting)
-        if span.names_something and says_whereabouts(span, language):
-            span = span.with_table(span.table.dismissed(_WHEREABOUTS))  # nothing else that is "on the left" is named
-        if span.names_something and not (span.absorbed or (subject is not None and only_qualifies(span, language))):
-            subject = None if span.phrase.link in ("except", "not") else i
+        if span.names_something:
+            if says_whereabouts(span, language):  # nothing else that is "on the left" is named
+                span = span.with_table(span.table.dismissed(_WHEREABOUTS))
+            if span.names_something and not (span.absorbed or (subject is not None and only_qualifies(span, language))):
+                subject = None if span.phrase.link in ("except", "not") else i
         spans[i] = span
     return spans
 
@@ -70,10 +71,12 @@ def only_qualifies(span: Span, language: Language) -> bool:
 
 def _may_be_detail(before: Span, span: Span, language: Language) -> bool:
     phrase = span.phrase
-    is_free = not (span.absorbed or phrase.proform or phrase.owner or phrase.possessor or phrase.predicate)
-    is_about_another = phrase.link in ("except", "not", "near", "from") or span.names_a_thing
+    if span.absorbed or phrase.proform or phrase.owner or phrase.possessor or phrase.predicate:
+        return False
+    if phrase.link in ("except", "not", "near", "from") or span.names_a_thing:
+        return False  # it is about another thing
     is_counted = any(word.lex.ordinal for word in phrase.words)  # from where, only the next phrase says
-    return is_free and not (is_about_another or is_counted or _is_denial_unclear(before, span, language))
+    return not (is_counted or _is_denial_unclear(before, span, language))
 
 
 def _add_detail(subject: Span, before: Span, detail: Span, text: str, setting: Setting) -> tuple[Span, Span]:

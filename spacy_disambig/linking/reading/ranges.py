@@ -35,9 +35,11 @@ _FURTHEST = 200  # characters between a range and its span
 
 def read_with_ranges(chunked: Chunked, setting: Setting, read: Callable[[Chunked, Setting], Reading]) -> Reading:
     """As `read(chunked, setting)`, with each range held against the span that it is about."""
-    plain = read(chunked, setting)
-    ranges = _first_of_each_clause(find_ranges(chunked, setting.language), chunked)
-    if ranges and chunked.hints.given:
+    plain, vocabulary = read(chunked, setting), setting.world.vocabulary
+    if not (vocabulary.measures or vocabulary.attributes) or not (ranges := find_ranges(chunked, setting.language)):
+        return plain
+    ranges = _first_of_each_clause(ranges, chunked)
+    if chunked.hints.given:
         is_given = covering(chunked.hints.given)
         ranges = [said for said in ranges if not any(map(is_given, range(said.start, said.end)))]
     ranges = [said for said in ranges if not _is_part_of_a_name(said, plain[1])]

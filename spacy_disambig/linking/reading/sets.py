@@ -23,7 +23,7 @@ _EVERYWHERE = -1  # in place of an offset, for a holder that bears on the phrase
 
 
 def settle_numbers(spans: list[Span], setting: Setting) -> list[Span]:
-    named = _holders_named(spans, setting.world) if any(map(_may_be_a_set, spans)) else {}
+    named = _holders_named(spans, setting.world) if setting.world.has_links and any(map(_may_be_a_set, spans)) else {}
     settled = spans[:]
     whole: int | None = None  # the last span that an exception may follow
     for i, span in enumerate(spans):

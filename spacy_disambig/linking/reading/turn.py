@@ -27,6 +27,7 @@ from spacy_disambig.linking.retrieval.synonyms import guess_nouns
 from spacy_disambig.linking.retrieval.wholes import fill_bare_plural, fill_here
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
+from spacy_disambig.linking.table.table import EMPTY
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.mentions.phrase import Phrase
 from spacy_disambig.mentions.retractions import find_retractions
@@ -52,13 +53,19 @@ def read_turn(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
 def _read(chunked: Chunked, setting: Setting, amendments: Sequence[Amendment]) -> tuple[Chunked, list[Span]]:
     chunked, spans = read_with_ranges(chunked, setting, _find_spans)
     chunked, spans = with_commands(chunked, with_nouns(spans, amendments, setting), setting)
+    if not spans:
+        return chunked, spans
     spans = with_roles((chunked, spans), amendments)
     spans = [_with_possessor(span, setting) if span.phrase.possessor else span for span in spans]
     taken = [span for span in spans if span.frame] if chunked.frames and setting.world.relations.exist else []
     spans = read_relations(spans, chunked.text, setting, lambda run, *rest: _combine(with_frames(run, taken), *rest))
     spans = with_frames(spans, taken) if taken else spans
     # The other steps work within a sentence, and most sentences of a conversation name nothing.
-    busy = {span.phrase.clause.sentence for span in spans if span.names_something or span.phrase.owner}
+    busy = {
+        span.phrase.clause.sentence
+        for span in spans
+        if span.open or span.phrase.owner or (span.table is not EMPTY and span.names_something)
+    }
     idle = _mark_rejected([span for span in spans if span.phrase.clause.sentence not in busy])
     if not busy:
         return chunked, idle
@@ -68,6 +75,8 @@ def _read(chunked: Chunked, setting: Setting, amendments: Sequence[Amendment]) -
 
 def _find_spans(chunked: Chunked, setting: Setting) -> tuple[Chunked, list[Span]]:
     chunked, spans = choose_spans(chunked, setting)
+    if not spans:
+        return chunked, spans
     is_story = len(chunked.words) > LONGEST_REQUEST
     share = share_leading_nouns if setting.language.grammar.head_first else share_heads
     spans = read_bare_details(read_vague_nouns(share(spans, setting), setting, is_story), setting)
@@ -124,7 +133,7 @@ def _complete(span: Span, text: str, setting: Setting) -> Span:
             span._replace(ordinal=None), setting, lambda row: row.match.with_matched(ordinal.word.text)
         )
     # With nothing said of "the guy", he is left to be read as a pronoun. A guess that is contradicted was no reference.
-    if span.is_missing and (span.vague_noun or any(match.guess for match in span.table.misses.matches)):
+    if span.table.is_missing and (span.vague_noun or any(match.guess for match in span.table.misses.matches)):
         span = span.with_table(span.table.dismissed(NOT_MEANT))
     return span._replace(open=False) if span.vague_noun else span
 
