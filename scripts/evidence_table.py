@@ -65,7 +65,6 @@ DESCRIPTIONS = {
     "rare_said": "has the rare word X",
     "worlds_word": "lacks X, which other entities have",
     "trait_as_noun": 'its brand is used as a noun: "the Tern"',
-    "sister_noun": "X and Y are only kinds of the same thing",
     "only_nearby": "offsets `same_place`, since being near does not show that the noun fits",
     "synonym": "X may mean its noun; the strength is the cosine minus 1",
     "only_recalled": "its noun is far in meaning, and it was only mentioned last",

@@ -107,9 +107,8 @@ def is_noun_phrase(phrase: Phrase, words: list[Word], head: Word, before: Phrase
     if phrase.link == "in" and not (phrase.clause.imperative or lex.plural):  # "on fire", "in charge"
         return False
     if tags[0] == Pos.VERB:
-        follows_pronoun = (
-            before is not None and bool(before.pronoun) and before.end + 1 == phrase.start
-        )  # "watch him run"
+        # As in "watch him run".
+        follows_pronoun = before is not None and bool(before.pronoun) and before.end + 1 == phrase.start
         return Pos.THING in tags and phrase.link not in ("not", "and") and not (head.opening or follows_pronoun)
     return Pos.GERUND not in tags or Pos.THING in tags
 

@@ -180,6 +180,9 @@ class Language:
         self.viewers = word_set(table["viewers"])
         self.directions = by_word(table["directions"]) | dict.fromkeys(self.viewers, table["towards_viewer"])
 
+    def is_place_type(self, kind: str | None) -> bool:
+        return kind is not None and kind.lower() in self.place_types
+
     def is_position(self, key: str) -> bool:
         return not self._position_contrasts.isdisjoint(self.contrasts.get(key, ()))
 

@@ -124,9 +124,8 @@ class History:
         self.taught = dict([*kept, (noun, entity)][-_MOST_TAUGHT:] if entity else kept)
 
     def hear(self, speaker: str, addressee: str | None) -> None:
-        self.voices = [*self.voices, Voice(speaker, addressee, self.time)][
-            -_MOST_VOICES:
-        ]  # a new list, since copies share it
+        # A new list, since copies share the old one.
+        self.voices = [*self.voices, Voice(speaker, addressee, self.time)][-_MOST_VOICES:]
 
     @property
     def present(self) -> set[str]:

@@ -40,7 +40,6 @@ class Chunked:
             self.words += clause.words
 
     def with_frames(self, frames: Sequence[Frame]) -> "Chunked":
-        """As `replace`, but quicker."""
         return Chunked(self.text, self.phrases, self.clauses, self.hints, self.tokens, frames)
 
     def phrases_and_owners(self) -> Iterator[Phrase]:

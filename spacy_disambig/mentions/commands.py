@@ -56,9 +56,7 @@ def _may_command(clause: Clause, world: World) -> bool:
     if clause.prose:
         return False
     alone = world.language.commands.alone
-    return bool(
-        world.verbs or [word for word in clause.words if Pos.BASE_FORM in word.lex.tags or word.lex.form in alone]
-    )
+    return bool(world.verbs) or any(Pos.BASE_FORM in w.lex.tags or w.lex.form in alone for w in clause.words)
 
 
 def _with_particles_apart(tagged: Iterable[Token]) -> list[Token]:

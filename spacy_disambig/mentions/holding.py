@@ -11,7 +11,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import MARKS, Lexeme, Word, lexeme
 from spacy_disambig.mentions.readings import token_of
 from spacy_disambig.mentions.tagging import DETERMINERS, HELPERS
-from spacy_disambig.mentions.tokens import NOUN, Token
+from spacy_disambig.mentions.tokens import NOUN, Token, TokenReader
 from spacy_disambig.types import OBJECT
 from spacy_disambig.world.vocabulary import Vocabulary
 
@@ -42,15 +42,10 @@ def mark_holders(tokens: list[Token], vocabulary: Vocabulary, language: Language
     return tokens
 
 
-class _Reader:
+class _Reader(TokenReader):
     def __init__(self, tokens: list[Token], vocabulary: Vocabulary, language: Language) -> None:
-        self.tokens = tokens
-        self.vocabulary = vocabulary
-        self.language = language
+        super().__init__(tokens, vocabulary, language)
         self.states = language.states
-
-    def role(self, i: int) -> str:
-        return self.tokens[i].role if 0 <= i < len(self.tokens) else Role.STOP
 
     def read_inventory(self, i: int) -> None:
         """ "Drop the sword in my hand", but not "put the sword in my hand"."""

@@ -12,7 +12,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import Word, lexeme
 from spacy_disambig.mentions.readings import token_of
 from spacy_disambig.mentions.tagging import BOUNDARIES, EDGE, OPENS_OBJECT
-from spacy_disambig.mentions.tokens import NOUN, Lead, Token
+from spacy_disambig.mentions.tokens import NOUN, Lead, Token, TokenReader
 from spacy_disambig.world.vocabulary import Vocabulary
 
 _LONGEST = 16  # tokens
@@ -59,11 +59,9 @@ def mark_leads(tokens: list[Token], vocabulary: Vocabulary, language: Language) 
     return tokens
 
 
-class _Reader:
+class _Reader(TokenReader):
     def __init__(self, tokens: list[Token], vocabulary: Vocabulary, language: Language) -> None:
-        self.tokens = tokens
-        self.vocabulary = vocabulary
-        self.language = language
+        super().__init__(tokens, vocabulary, language)
         self.words = language.commands
 
     def read(self, start: int) -> int | None:

@@ -77,7 +77,6 @@ def _find_verb(helper: Token, run: list[Token], after: Token, vocabulary: Vocabu
     usual = (token for token in verbs if token.tags[0] == Pos.VERB and token.first.key not in vocabulary.heads)
     if verb := next(usual, None):
         return verb
-    is_qualified = (
-        bool(verbs) and verbs[-1] is run[-1] and after.role == Role.LINK
-    )  # "does the oil can in the shed leak"
+    # As in "does the oil can in the shed leak".
+    is_qualified = bool(verbs) and verbs[-1] is run[-1] and after.role == Role.LINK
     return verbs[-1] if verbs and not is_qualified else None

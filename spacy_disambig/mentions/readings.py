@@ -10,20 +10,13 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.grammar import Reading
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import MARKS, Word, is_article, lexeme
-from spacy_disambig.mentions.tokens import NOUN, Token
+from spacy_disambig.mentions.tokens import NOUN, Token, TokenReader
 from spacy_disambig.world.vocabulary import Vocabulary
 
 _REACH = 12  # tokens, for "earlier", "later" and "verbs"
 _CLAUSE_ENDS = (Role.STOP, Role.BREAK, Role.RELATIVE)
-_DENIED = (
-    NOUN,
-    Role.DEFINITE,
-    Role.DEMONSTRATIVE,
-    Role.OTHER,
-    Role.DEGREE,
-    Role.LINK,
-    Role.PROFORM,
-)  # what a phrase is made of
+# What a phrase is made of.
+_DENIED = (NOUN, Role.DEFINITE, Role.DEMONSTRATIVE, Role.OTHER, Role.DEGREE, Role.LINK, Role.PROFORM)
 
 
 def apply_readings(tokens: list[Token], vocabulary: Vocabulary, language: Language) -> list[Token]:
@@ -60,11 +53,9 @@ def _cut_pronouns(token: Token, vocabulary: Vocabulary, language: Language) -> l
     return [token_of(replace(word, text=word.text[: end - word.start], end=end, lex=lex)), *pronouns]
 
 
-class _Reader:
+class _Reader(TokenReader):
     def __init__(self, tokens: list[Token], vocabulary: Vocabulary, language: Language) -> None:
-        self.tokens = tokens
-        self.vocabulary = vocabulary
-        self.language = language
+        super().__init__(tokens, vocabulary, language)
         self.read: list[Token] = []
         self.asking = [False] * len(tokens)  # whether each is in a question
         for i in range(len(tokens) - 1, -1, -1):
@@ -130,9 +121,6 @@ class _Reader:
             )
         place = following[-1] if is_article(word) else following[0]
         return classes | {"position"} if self.language.is_position(place.first.key) else classes
-
-    def is_known(self, token: Token) -> bool:
-        return len(token.words) > 1 or token.first.key in self.vocabulary.words
 
     def classes(self, token: Token) -> set[str]:
         word, tags = token.first, token.tags

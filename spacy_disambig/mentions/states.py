@@ -13,7 +13,7 @@ from spacy_disambig.lang.words import MARKS, Lexeme, Word
 from spacy_disambig.mentions.holding import mark_holders
 from spacy_disambig.mentions.readings import token_of
 from spacy_disambig.mentions.tagging import BOUNDARIES, DETERMINERS, HELPERS, OPENS_OBJECT
-from spacy_disambig.mentions.tokens import NOUN, Token, form_of
+from spacy_disambig.mentions.tokens import NOUN, Token, TokenReader, form_of
 from spacy_disambig.world.vocabulary import Vocabulary
 
 _RELATIVES = (Role.RELATIVE, Role.DEMONSTRATIVE)
@@ -41,11 +41,9 @@ def _is_not(lex: Lexeme, language: Language) -> bool:
     return lex.role == Role.NOT or (language.grammar.head_first and lex.form in language.negating_helpers)
 
 
-class _Reader:
+class _Reader(TokenReader):
     def __init__(self, tokens: list[Token], vocabulary: Vocabulary, language: Language) -> None:
-        self.tokens = tokens
-        self.vocabulary = vocabulary
-        self.language = language
+        super().__init__(tokens, vocabulary, language)
         self.states = language.states
         self.read: list[Token] = []
         self.last_state: Token | None = None  # of a relative clause, which may go on: "that is open and empty"
@@ -60,9 +58,6 @@ class _Reader:
                 end = i + 1
             i = end
         return self.read
-
-    def role(self, i: int) -> str:
-        return self.tokens[i].role if i < len(self.tokens) else Role.STOP
 
     def role_before(self, count: int = 1) -> str:
         return self.read[-count].role if len(self.read) >= count else Role.STOP

@@ -10,7 +10,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.lang.words import Lexeme, Word, is_article
 from spacy_disambig.mentions.phrase import Clause, ParseHints
-from spacy_disambig.mentions.tokens import NOUN, Lead, Token
+from spacy_disambig.mentions.tokens import NOUN, Lead, Token, TokenReader
 from spacy_disambig.world.vocabulary import Vocabulary
 
 DETERMINERS = frozenset({Role.DEFINITE, Role.DEMONSTRATIVE, Role.INDEFINITE, Role.MY, Role.YOUR, Role.THEIR})
@@ -26,13 +26,11 @@ LONGEST_REQUEST = 30  # words; past that, a turn that tells anything is prose th
 EDGE = Token([], Word("", 0, 0, Lexeme("", "", "", Role.STOP)), Role.STOP, "", Pos.NOUN)
 
 
-class Tagger:
+class Tagger(TokenReader):
     """Gives each token its final role and its clause, from left to right."""
 
     def __init__(self, tokens: list[Token], vocabulary: Vocabulary, language: Language, hints: ParseHints) -> None:
-        self.tokens = tokens
-        self.vocabulary = vocabulary
-        self.language = language
+        super().__init__(tokens, vocabulary, language)
         self.hints = hints
         self.clauses: list[tuple[Clause, list[Token]]] = []
         self.has_subject = self.has_verb = self.inverted = self.in_relative = False
@@ -103,9 +101,6 @@ class Tagger:
                     Pos.THIRD_PERSON in verb.tags and self.is_finite(verb)
                 )
                 token.role = Role.RELATIVE if is_verb else token.role
-
-    def is_known(self, token: Token) -> bool:
-        return len(token.words) > 1 or token.first.lex.key in self.vocabulary.words
 
     def is_used_as_noun(self, token: Token, after: Token) -> bool:
         """A function word can be a name too: "the milk can", "speak to Will", "the Outside"."""

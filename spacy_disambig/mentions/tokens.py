@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from itertools import takewhile
 from operator import add, attrgetter
@@ -12,16 +12,13 @@ from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import MARKS, Lexeme, Word, is_article, is_mark, lexeme, make_mark, name_key, split_words
 from spacy_disambig.mentions.directions import read_facing
-from spacy_disambig.mentions.ids import join_ids
+from spacy_disambig.mentions.ids import join_ids, mark_ids
 from spacy_disambig.mentions.phrase import Proposal
 from spacy_disambig.mentions.shorthand import spell_out
 from spacy_disambig.world.vocabulary import Vocabulary
 
 NOUN = ""  # the role of a content word, until it turns out to be a verb
-# What stands between spaces, without its opening brackets; unless it is a plain word, as "then," and "it's" are.
-_CHUNK = re.compile(r"""(?<!\S)(?![a-zA-Z]+(?:['’][a-z]{1,2})?[,.?!]?(?!\S))[(\["'“‘`<{]*(\S+)""")
 DIGIT = re.compile("[0-9]")
-_AFTER_CODE = re.compile(r"""(?:['’]s|[)\]"'”’`>}.,;:!?])$""")
 # Thai, Lao, Burmese, Khmer, kana and Chinese characters.
 _UNSPACED = re.compile("[\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff]")
 _LONGEST_NAME = 40  # words and marks
@@ -52,6 +49,22 @@ class Token:
 
 
 form_of = attrgetter("form")
+
+
+class TokenReader:
+    """A step of the chunker that looks at a turn's tokens."""
+
+    def __init__(self, tokens: list[Token], vocabulary: Vocabulary, language: Language) -> None:
+        self.tokens = tokens
+        self.vocabulary = vocabulary
+        self.language = language
+
+    def role(self, i: int) -> str:
+        """Beyond either end of the turn is a full stop."""
+        return self.tokens[i].role if 0 <= i < len(self.tokens) else Role.STOP
+
+    def is_known(self, token: Token) -> bool:
+        return len(token.words) > 1 or token.first.lex.key in self.vocabulary.words
 
 
 def read_tokens(text: str, vocabulary: Vocabulary, language: Language, chosen: Sequence[Proposal] = ()) -> list[Token]:
@@ -129,7 +142,7 @@ def _read_group(
 
 def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Language) -> list[Word]:
     """Cut and join the words as the world spells them."""
-    words = _mark_codes(words, text, vocabulary)
+    words = mark_ids(words, text, vocabulary)
     if DIGIT.search(text):
         words = join_ids(words, vocabulary)
     if not text.isascii() and _UNSPACED.search(text):
@@ -144,41 +157,6 @@ def _respell(words: list[Word], text: str, vocabulary: Vocabulary, language: Lan
     if not vocabulary.words.keys().isdisjoint(map(add, map(_FORM, words), map(_KEY, words[1:]))):
         words = _close_compounds(words, text, vocabulary, language)
     return words
-
-
-def _find_codes(text: str, vocabulary: Vocabulary) -> Iterator[tuple[int, int]]:
-    whole = text.strip()
-    if whole in vocabulary.codes:
-        yield text.index(whole), text.index(whole) + len(whole)
-        return
-    for chunk in _CHUNK.finditer(text):
-        code = chunk[1]
-        for _ in range(4):  # shed closing punctuation, which may also be part of an id: "round(numeric)"
-            if code in vocabulary.codes or (code[-1:].isalnum() and "'" not in code and "’" not in code):
-                break
-            code = _AFTER_CODE.sub("", code)
-        # A bare number is an id only on its own: "wait 5 minutes" names nothing.
-        if code in vocabulary.codes and any(char.isalpha() for char in code):
-            yield chunk.start(1), chunk.start(1) + len(code)
-
-
-def _mark_codes(words: list[Word], text: str, vocabulary: Vocabulary) -> list[Word]:
-    marked: list[Word] = []
-    i = 0
-    for start, end in _find_codes(text, vocabulary):
-        while i < len(words) and words[i].end <= start:
-            marked.append(words[i])
-            i += 1
-        first = i
-        while i < len(words) and words[i].start < end:
-            i += 1
-        code, covered = text[start:end], words[first:i]
-        if code.replace("-", "").replace("'", "").isalpha() and name_key(covered) in vocabulary.names:
-            marked += covered  # "t-shirt" is a word as well as an id, and may be shared
-        else:
-            possessive = bool(covered) and covered[-1].possessive
-            marked.append(Word(code, start, end, Lexeme(code, code, code, Role.CODE), possessive))
-    return marked + words[i:] if i else words
 
 
 def _split_label(word: Word, vocabulary: Vocabulary, language: Language) -> list[Word]:

@@ -35,9 +35,8 @@ class Work:
     matched: Matched | None = None
     outcome: Outcome | None = None
     own_world: World | None = None  # the dialogue's, which takes the place of the matcher's
-    matched_from: tuple[str, Json, int] = field(
-        default_factory=lambda: ("", {}, 0)
-    )  # the text, the context and the world's revision
+    # The text, the context and the world's revision.
+    matched_from: tuple[str, Json, int] = field(default_factory=lambda: ("", {}, 0))
 
 
 def match(work: Work, text: str, context: Json, world: World) -> None:

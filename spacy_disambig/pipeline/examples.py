@@ -85,7 +85,7 @@ def with_lessons(nlp: Language, docs: Iterable[Doc], partial: bool = True) -> tu
     """New Examples for the Docs that have labels, and what is wrong with the links that were left out."""
     # These modules need the ranker, which needs this one.
     from spacy_disambig.pipeline.matcher import find_kb
-    from spacy_disambig.pipeline.rehearsal import rehearsing
+    from spacy_disambig.pipeline.replay import replaying
     from spacy_disambig.pipeline.turns import play_turn
 
     world, examples, problems = find_kb(nlp).world, [], []
@@ -95,7 +95,7 @@ def with_lessons(nlp: Language, docs: Iterable[Doc], partial: bool = True) -> tu
         problems += faults
         if not labels and (partial or faults):
             continue
-        with rehearsing(nlp):
+        with replaying(nlp):
             _, outcome = play_turn(nlp, doc.text, None, read_record(doc).get("context", {}), State.start())
         is_partial = partial or bool(faults)
         wording = read_wording(doc.text, doc.text, labels, outcome, world, is_partial, frozenset())

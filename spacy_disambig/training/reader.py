@@ -28,7 +28,7 @@ from spacy_disambig.pipeline.learner import LinearLearner, to_vector
 from spacy_disambig.pipeline.lessons import CALIBRATING, Lesson, find_choices, lessons_on
 from spacy_disambig.pipeline.matcher import find_kb
 from spacy_disambig.pipeline.ranker import find_ranker
-from spacy_disambig.pipeline.rehearsal import rehearsing
+from spacy_disambig.pipeline.replay import replaying
 from spacy_disambig.pipeline.turns import play_turn
 from spacy_disambig.training.gold import GENERATED, LabelledTurn, read_labelled_log
 
@@ -141,7 +141,7 @@ def _play(nlp: Language, log: Log | Path) -> Iterator[Played]:
         line, turn, _ = labelled
         try:
             state = states.get(turn.dialogue) or State.start()
-            with rehearsing(nlp):
+            with replaying(nlp):
                 doc, outcome = play_turn(nlp, turn.text, turn.speaker, turn.context, state)
         except DisambigError as error:
             raise DisambigError(f"{line.place}: {error}") from None

@@ -50,7 +50,7 @@ def is_shut(world: "World", row: int) -> bool:
     profile = world.profiles[row]
     if profile.states.get(_OPEN) is not False or profile.is_bearer or profile.flags.get(_TRANSPARENT):
         return False
-    is_place = (world.entities[row].type or "").lower() in world.language.place_types
+    is_place = world.language.is_place_type(world.entities[row].type)
     return not (is_place or any(world.is_of_sort(row, sort) for sort in _NO_CONTAINERS))
 
 

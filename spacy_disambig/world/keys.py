@@ -145,7 +145,7 @@ def shape_of(entity: Entity, profile: Profile, language: Language) -> int:
         profile.is_bearer,
         profile.is_someones,
         entity.pronoun,
-        (entity.type or "").lower() in language.place_types,
+        language.is_place_type(entity.type),
         profile.has_second_head,
         profile.is_numbered,
         *sorted({*profile.genders.values(), *profile.compounds}),

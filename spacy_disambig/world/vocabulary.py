@@ -44,7 +44,7 @@ class Vocabulary:
         self.people = 0
 
     def count_entities(self, entities: Sequence[Entity], change: int) -> None:
-        _count(self.codes, filter(is_code, map(attrgetter("id"), entities)), change)
+        _count(self.codes, [entity.id for entity in entities if is_code(entity.id)], change)
         for name in _OPTIONAL_FIELDS:
             if having := sum(map(bool, map(attrgetter(name), entities))):
                 _count(self.fields, [name], change * having)

@@ -193,7 +193,7 @@ class World(EntityStore):
 
     def is_place(self, row: int) -> bool:
         entity = self.entities[row]
-        return (entity.type or "").lower() in self.language.place_types or self.holds_things(entity.id)
+        return self.language.is_place_type(entity.type) or self.holds_things(entity.id)
 
     def is_of_sort(self, row: int, sort: str) -> bool:
         """Whether its type or the noun of its label is of one of the language's sorts, such as "door"."""

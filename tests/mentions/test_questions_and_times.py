@@ -48,3 +48,10 @@ def test_a_count_in_an_order_is_no_model_number(nlp, text):
 @pytest.mark.parametrize("text", ["order the plover x3", "order the 20x magnifier"])
 def test_it_is_a_model_where_the_world_has_such_a_model(nlp, text):
     assert not [mention for mention in nlp(text)._.mentions if mention.status == "resolved" or mention.quantity]
+
+
+@pytest.mark.parametrize("typed", ["QX-4410", "qx 4410", "qx4410"])
+def test_an_id_can_be_an_owner_however_it_is_typed(typed):
+    parts = {f"cap_{owner[0]}": {"display": "cap", "part_of": owner} for owner in ("QX-4410", "ZR-2200")}
+    nlp = build({"QX-4410": {"display": "inhaler"}, "ZR-2200": {"display": "flask"}, **parts})
+    assert [mention.entities for mention in nlp(f"replace {typed}'s cap")._.mentions] == [("cap_Q",)]

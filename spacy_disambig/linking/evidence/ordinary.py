@@ -26,10 +26,11 @@ DOUBTS = {
     "indefinite": '"{}" may introduce something new',
 }
 REASONS = DOUBTS | {"used_as_name": '"{}" is used as a name', "not_this_one": "it may be one that the world lacks"}
+# These count on top of the network's odds.
 ON_TOP = frozenset(
     {"cue", "known", "remembered", "idiom", "acronym_as_word", "other_sort_of", "unknown_owner", "generic_noun"}
     | {"modifier_as_noun"}
-)  # these count on top of the network's odds
+)
 _SURE = 2.3  # log-odds; a smaller doubt is dropped, so that a plain reference has a plain reason
 _PLAIN = 1.0
 _LONGEST_NUMBER = 5  # digits

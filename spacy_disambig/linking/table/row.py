@@ -85,7 +85,7 @@ class Row:
 
     @property
     def has_place_type(self) -> bool:
-        return (self.entity.type or "").lower() in self.world.language.place_types
+        return self.world.language.is_place_type(self.world.entities[self.index].type)
 
     @property
     def holds_things(self) -> bool:
@@ -125,8 +125,7 @@ class Row:
 
     @property
     def is_priced(self) -> bool:
-        measures = self.profile.measures
-        return any(name in measures for name in self.world.language.quantities.attributes.get("price", ()))
+        return not self.profile.measures.keys().isdisjoint(self.world.language.quantities.attributes.get("price", ()))
 
     @property
     def is_carried(self) -> bool:

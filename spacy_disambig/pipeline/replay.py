@@ -13,7 +13,7 @@ from spacy_disambig.pipeline.ranker import Ranker, find_ranker
 
 
 @contextmanager
-def rehearsing(nlp: Language) -> Iterator[None]:
+def replaying(nlp: Language) -> Iterator[None]:
     with ExitStack() as undo:
         # `spacy train` disables sourced and frozen components while it initializes the rest, and reads the log then.
         ours = [find_component(nlp, kind) for kind in (Phrases, Matcher, Ranker)]
