@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import replace
+from functools import lru_cache
 from itertools import pairwise
 
 from spacy_disambig.lang.flags import Role
@@ -18,10 +19,19 @@ _NOT_IN, OTHER_KIND = Code("not_in", "is not in {}"), Code("other_kind", "is no 
 
 def kind_at(tokens: Tokens, i: int, language: Language) -> tuple[str, int] | tuple[()]:
     """The word for a kind that starts at this token, and how many tokens it has."""
-    first, second = tokens.at(i), tokens.at(i + 1)
-    if first.is_word and second.is_word and kind_of_word(both := f"{first.word} {second.word}", language):
+    first = tokens.at(i)
+    if not (first.is_word and _may_open_kind(first.word, language)):
+        return ()
+    second = tokens.at(i + 1)
+    if second.is_word and kind_of_word(both := f"{first.word} {second.word}", language):
         return both, 2
-    return (first.word, 1) if first.is_word and kind_of_word(first.word, language) else ()
+    return (first.word, 1) if kind_of_word(first.word, language) else ()
+
+
+@lru_cache(maxsize=50_000)
+def _may_open_kind(word: str, language: Language) -> bool:
+    forms = (word, *spell(word, language).keys[:1])
+    return any(kind.partition(" ")[0] in forms for kind in language.catalog_kinds)
 
 
 def of_said_kind(rows: Iterable[int], said: str, world: World) -> list[int]:

@@ -27,7 +27,8 @@ _LITERAL = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _FILE = re.compile(r"[\w./\\~-]{1,200}\.(csv|tsv|jsonl?|parquet|avro|xlsx?|xml|txt|sql|pdf|gz|zip)\b", re.IGNORECASE)
-_GAP = re.compile(r"(?:\s+|--[^\n]*)*")
+_PLAIN_WORD = re.compile(r" ?([^\W\d]+)(?=[,?]| [^\s.]|\.?\Z)")  # no path, file or literal goes on from it
+_GAP = re.compile(r"\s+|--[^\n]*")
 _DOLLAR_TAG = re.compile(r"(?=(\$\w{0,64}\$))")
 _CLITIC = re.compile(r"['’](\w{1,2})\b|(?<=[sS])['’](?![\w'])")
 _DOT, _SQL_DOT = re.compile(r"\."), re.compile(r"\s+\.\s*|\.\.?")  # `crm . orders`, `shop..orders`
@@ -54,17 +55,9 @@ class Token:
     lex: Lexeme
     parts: tuple[Part, ...] = ()
     last_part: int = 0  # where in its text that begins
+    word: str = ""  # in lower case, if it is one unquoted word or a mark, which is all that can be a keyword
+    is_word: bool = False  # and not a mark
     possessive_end: int = 0  # where its "'s" ends, if it has one
-
-    @property
-    def word(self) -> str:
-        """In lower case, if it is one unquoted word or a mark, which is all that can be a keyword."""
-        is_bare = len(self.parts) == 1 and not self.parts[0].is_quoted
-        return self.text.lower() if is_bare or self.kind == "mark" else ""
-
-    @property
-    def is_word(self) -> bool:
-        return self.kind == "name" and bool(self.word)
 
 
 _NO_WORD = Lexeme("", "", "", "")
@@ -88,7 +81,14 @@ def read_tokens(text: str, catalog: Catalog, is_sql: bool = False) -> Tokens:
     position, nests = 0, True
     last_tags = {tag[1]: tag.start() for tag in _DOLLAR_TAG.finditer(text)} if "$" in text else {}
     last_closing = text.rfind("*/")
-    while (gap := _GAP.match(text, position)) and (position := gap.end()) < len(text):
+    while position < len(text):
+        if plain := _PLAIN_WORD.match(text, position):
+            tokens.append(_word(plain[1], plain.start(1), catalog))
+            position = plain.end()
+            continue
+        if gap := _GAP.match(text, position):
+            position = gap.end()
+            continue
         if text.startswith("/*", position) and position + 2 <= last_closing:
             # One that nests and never ends is read as not nesting, and so are the rest.
             end = end_of_comment(text, position, nests)
@@ -107,7 +107,7 @@ def read_tokens(text: str, catalog: Catalog, is_sql: bool = False) -> Tokens:
         elif is_sql and (unclosed := _UNCLOSED.match(text, position)):
             token = Token("literal", unclosed[0], *unclosed.span(), _NO_WORD)
         else:
-            token = Token("mark", text[position], position, position + 1, _NO_WORD)
+            token = Token("mark", text[position], position, position + 1, _NO_WORD, word=text[position].lower())
         position = token.end
         if token.kind == "name" and (clitic := _CLITIC.match(text, position)):
             position = clitic.end()
@@ -130,9 +130,14 @@ def _read_name(text: str, start: int, catalog: Catalog, dots: re.Pattern[str]) -
         position = dot.end()
     if not parts:
         return None
-    is_bare = len(parts) == 1 and not parts[0].is_quoted
-    lex = lexeme(parts[0].text, catalog.language) if is_bare else _NO_WORD
-    return Token("name", text[start:end], start, end, lex, tuple(parts), last - start)
+    if len(parts) == 1 and not parts[0].is_quoted:
+        return _word(parts[0].text, start, catalog)
+    return Token("name", text[start:end], start, end, _NO_WORD, tuple(parts), last - start)
+
+
+def _word(text: str, start: int, catalog: Catalog) -> Token:
+    lex = lexeme(text, catalog.language)
+    return Token("name", text, start, start + len(text), lex, (Part(text),), 0, text.lower(), True)
 
 
 def _match_part(text: str, position: int, catalog: Catalog) -> re.Match[str] | None:
