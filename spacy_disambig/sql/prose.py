@@ -24,6 +24,7 @@ from spacy_disambig.world.world import World
 _LONGEST_NAME = 6  # tokens
 _SHORTEST_CLIPPING = 3  # letters
 _DETERMINERS = (Role.DEFINITE, Role.INDEFINITE, Role.ALL)
+_CONTENT = ("", Role.MODAL)  # the roles of words that count in a name
 _LEAST_SIMILARITY = 0.6
 
 
@@ -35,9 +36,25 @@ class _WordMatches(NamedTuple):
     cosines: dict[str, float]  # of the similar ones
 
 
-def read_prose(text: str, tokens: Tokens, world: World, scope: Scope) -> Statement:
-    reader = _Reader(text, tokens, world, scope)
-    statement = Statement(text, tokens, is_soft=True, namings=reader.read())
+class _TokenMatches(NamedTuple):
+    """What a token may mean, whatever stands around it."""
+
+    words: list[_WordMatches]
+    wordings: dict[int, Wording]  # as a name by itself
+    may_bound_name: bool  # a longer name may begin or end with it
+
+
+_NO_MATCHES = _TokenMatches([], {}, False)
+
+
+def find_readings(text: str, tokens: Tokens, world: World, scope: Scope) -> list[Reading[Naming]]:
+    """Every run of words that may be a name. They may overlap."""
+    return _Reader(text, tokens, world, scope).read()
+
+
+def read_prose(text: str, tokens: Tokens, readings: list[Reading[Naming]], world: World) -> Statement:
+    """The division of the words into names that covers them in the fewest and the most whole."""
+    statement = Statement(text, tokens, is_soft=True, namings=best_readings(readings))
     taken = {i for naming in statement.namings for i in range(naming.first, naming.last + 1)}
     statement.unread = [token for i, token in enumerate(tokens) if i not in taken]
     for table, column in list(pairwise(statement.namings)):
@@ -67,11 +84,20 @@ class _Reader:
         self.language = world.language
         self.scope = scope
         self.place = Place(Block())
-        self.said = [[self.read_word(key, token) for key in self.keys(token)] for token in tokens]
+        self.said = [self.look_up(token) if token.kind == "name" else _NO_MATCHES for token in tokens]
 
-    def keys(self, token: Token) -> tuple[str, ...]:
-        is_content = token.is_word and token.lex.role in ("", Role.MODAL)
-        return spell(token.text, self.language).keys if is_content else ()
+    def look_up(self, token: Token) -> _TokenMatches:
+        key = (_TokenMatches, token.text, token.lex.form, self.scope)
+        found: _TokenMatches | None = self.world.memo.get(key)
+        return found or self.world.memo.keep(key, self.read_token(token))
+
+    def read_token(self, token: Token) -> _TokenMatches:
+        keys, role = spell(token.text, self.language).keys, token.lex.role
+        words = [self.read_word(key, token) for key in keys] if token.is_word and role in _CONTENT else []
+        wordings = self.loose_names(words) if words else {}
+        if not role:
+            wordings |= self.whole_names(spell(token.parts[-1].text, self.language))
+        return _TokenMatches(words, wordings, role in _CONTENT or all(map(self.having, keys)))
 
     def having(self, key: str) -> set[int]:
         rows = self.catalog.having(key)
@@ -91,75 +117,86 @@ class _Reader:
             ways = dict.fromkeys(cosines, "similar")
         return _WordMatches(ways, set().union(*map(self.having, ways)), cosines)
 
-    def read(self) -> list[Naming]:
-        """The division of the words into names that covers them in the fewest and the most whole."""
-        namings = (naming for i in range(len(self.tokens)) for naming in self.starting_at(i))
-        return best_readings([Reading(naming.first, naming.last + 1, self.merit(naming), naming) for naming in namings])
+    def read(self) -> list[Reading[Naming]]:
+        starts = (i for i, said in enumerate(self.said) if said.may_bound_name and not self.is_request_verb(i))
+        namings = [naming for i in starts for naming in self.starting_at(i)]
+        return [Reading(naming.first, naming.last + 1, self.merit(naming), naming) for naming in namings]
 
     def merit(self, naming: Naming) -> float:
         """Two whole names beat one partial name of both their words, and lose to one whole name."""
-        words = sum(map(len, self.said[naming.first : naming.last + 1])) or 1
+        words = sum(len(said.words) for said in self.said[naming.first : naming.last + 1]) or 1
         is_whole = any(not wording.unsaid for wording in naming.wordings.values())
         return words * (1.5 if is_whole else 1.2) - (0.1 if is_whole else 0.2)
 
-    def starting_at(self, i: int) -> Iterator[Naming]:
-        if self.is_request_verb(i) or self.tokens[i].kind != "name":
-            return
-        for last in range(i, min(i + _LONGEST_NAME, len(self.tokens))):
+    def starting_at(self, first: int) -> Iterator[Naming]:
+        if wordings := self.said[first].wordings:
+            yield self.naming(first, first, wordings)
+        for last in range(first + 1, min(first + _LONGEST_NAME, len(self.tokens))):
             token = self.tokens[last]
-            if last > i and (not (token.is_word or token.text == "-") or self.tokens[last - 1].possessive_end):
+            if not (token.is_word or token.text == "-") or self.tokens[last - 1].possessive_end:
                 return
-            if token.kind == "name" and (naming := self.read_run(i, last)):
-                yield naming
+            if self.said[last].may_bound_name and (wordings := self.read_run(first, last)):
+                yield self.naming(first, last, wordings)
 
     def is_request_verb(self, i: int) -> bool:
         before = self.tokens.at(i - 1)
         opens = i == 0 or before.word in (".", "?", ";") or before.lex.role == Role.FILLER
-        is_alone = not self.tokens.at(i + 1).is_word
-        has_object = (
-            Pos.BASE_FORM in self.tokens[i].lex.tags and self.tokens.at(i + 1).lex.role in _DETERMINERS
-        )  # "name the"
-        return opens and not is_alone and (has_object or self.tokens[i].word in self.language.catalog_words["commands"])
+        if not opens or not self.tokens.at(i + 1).is_word:
+            return False
+        token = self.tokens[i]
+        has_object = Pos.BASE_FORM in token.lex.tags and self.tokens[i + 1].lex.role in _DETERMINERS  # "name the"
+        return has_object or token.word in self.language.catalog_words["commands"]
 
-    def read_run(self, first: int, last: int) -> Naming | None:
+    def naming(self, first: int, last: int, wordings: dict[int, Wording]) -> Naming:
         token, end = self.tokens[first], self.tokens[last].end
-        part = token.parts[-1] if first == last else Part(self.text[token.start : end])
-        wordings = self.whole_names(first, last, part)
-        if token.is_word and self.said[first] and self.said[last]:
-            wordings = self.loose_names(first, last) | wordings
-        if not wordings:
-            return None
-        words = identifier_words(self.text[token.start : end], self.language, token.start)
+        written = self.text[token.start : end]
+        part = token.parts[-1] if first == last else Part(written)
+        words = identifier_words(written, self.language, token.start)
         matches = {row: _level(wordings[row]) for row in sorted(wordings)}
         return Naming(first, last, token.start, end, (part,), words, self.place, matches, wordings=wordings)
 
-    def whole_names(self, first: int, last: int, part: Part) -> dict[int, Wording]:
-        said = spell(part.text, self.language)
-        has_glue = bool(self.tokens[first].lex.role or self.tokens[last].lex.role)
+    def read_run(self, first: int, last: int) -> dict[int, Wording]:
+        """What several tokens name together."""
+        opening, closing = self.tokens[first], self.tokens[last]
+        said = spell(self.text[opening.start : closing.end], self.language)
+        wordings = self.whole_names(said)
+        if opening.lex.role or closing.lex.role:  # "a mount" is no amount
+            spellings = self.catalog.spellings
+            wordings = {row: wordings[row] for row in wordings if any(n.keys == said.keys for n in spellings[row])}
+        return self.loose_run(first, last) | wordings
+
+    def whole_names(self, said: Spelling) -> dict[int, Wording]:
         return {
             row: Wording(is_inflected=level == Level.NUMBER)
             for row, level in self.catalog.named(said).items()
             if self.scope is None or row in self.scope
-            if not has_glue or (first < last and any(name.keys == said.keys for name in self.catalog.spellings[row]))
         }
 
-    def loose_names(self, first: int, last: int) -> dict[int, Wording]:
-        """Some words of a name, in any order and any form. "Date of birth" is a birth date, too."""
-        said = [word for words in self.said[first : last + 1] for word in words]
-        glue = [token for token in self.tokens[first : last + 1] if token.lex.role not in ("", Role.MODAL)]
+    def loose_run(self, first: int, last: int) -> dict[int, Wording]:
+        """With "of" among the words, all of the name must be said: "date of birth" is a birth date."""
+        opening, closing = self.said[first].words, self.said[last].words
+        if not (opening and closing) or opening[0].rows.isdisjoint(closing[0].rows):
+            return {}
+        glue = [token for token in self.tokens[first : last + 1] if token.lex.role not in _CONTENT]
         if any(self.language.links.get(token.word) != "of" for token in glue) or (glue and self.names_table(last)):
             return {}
+        wordings = self.loose_names([word for said in self.said[first : last + 1] for word in said.words])
+        return {row: wording for row, wording in wordings.items() if not (glue and wording.unsaid)}
+
+    def loose_names(self, said: list[_WordMatches]) -> dict[int, Wording]:
+        """Some words of a name, in any order and any form."""
         wordings = {}
         for row in set.intersection(*(word.rows for word in said)):
             found = filter(None, (self.fit_words(said, name) for name in self.catalog.spellings[row]))
-            wording = min(found, key=lambda wording: (wording.unsaid_share, wording.way), default=None)
-            if wording is not None and not (glue and wording.unsaid):
+            if wording := min(found, key=lambda wording: (wording.unsaid_share, wording.way), default=None):
                 wordings[row] = wording
         return wordings
 
     def names_table(self, i: int) -> bool:
-        """ "The name of the author" is two things, though there be a `author_name`."""
-        return bool(self.catalog.of_kind(self.whole_names(i, i, self.tokens[i].parts[-1]), *RELATIONS))
+        """ "The name of the author" is two things, though there be an `author_name`."""
+        token = self.tokens[i]
+        rows = {} if token.lex.role else self.whole_names(spell(token.text, self.language))
+        return bool(self.catalog.of_kind(rows, *RELATIONS))
 
     def fit_words(self, said: list[_WordMatches], name: Spelling) -> Wording | None:
         content, head = self.catalog.content_of(name)

@@ -168,11 +168,11 @@ class _Reader(Surroundings):
 
     def read_quoted_value(self, i: int) -> Naming | None:
         """`describe 'Sales'` has a name in it; `where kind = 'Sales'` has none."""
-        text = self.tokens[i].text
+        token = self.tokens[i]
         may_be_name = self.layout.places[i].expects == "table" if self.is_sql else self.wants_name(i)
-        if text[0] not in "'‘" or len(text) < 3 or not may_be_name:
+        if not (token.is_in_single_quotes and may_be_name):
             return None
-        naming = self.naming(i, i, tuple(split_quoted(text[1:-1], self.catalog)))
+        naming = self.naming(i, i, tuple(split_quoted(token.text[1:-1], self.catalog)))
         return naming if naming.matches else None
 
     def read_prefix(self, i: int) -> Naming | None:

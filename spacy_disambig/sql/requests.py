@@ -14,15 +14,14 @@ from spacy_disambig.linking.setting import Scope
 from spacy_disambig.linking.span import Span
 from spacy_disambig.mentions.chunker import Chunked
 from spacy_disambig.sql.exact import read_exactly
+from spacy_disambig.sql.formality import read_formal_or_prose
 from spacy_disambig.sql.layout import is_terse_sql
 from spacy_disambig.sql.leftovers import hold_to_sql_rules, report_unknown_names, require_exact_spelling
 from spacy_disambig.sql.parsing.tree import Change
-from spacy_disambig.sql.prose import read_prose
 from spacy_disambig.sql.reader import read_statement
 from spacy_disambig.sql.statement import Naming, Statement
 from spacy_disambig.sql.values import add_values
 from spacy_disambig.world.catalog import RELATIONS, kind_of_word
-from spacy_disambig.world.identifiers import Level
 from spacy_disambig.world.world import World
 
 
@@ -32,7 +31,8 @@ def read_request(
     """The statement, and the spans that stay beside it. None where no catalog is in reach."""
     if not world.catalog.is_within(scope):
         return None
-    statement = read_exactly(chunked.text, world, scope, changes) or read_statement(chunked.text, world, scope)
+    read = read_statement if is_strict else read_formal_or_prose
+    statement = read_exactly(chunked.text, world, scope, changes) or read(chunked.text, world, scope)
     if statement.is_sql:
         if statement.script is None and not any(token.lex.role == Role.DEFINITE for token in statement.unread):
             hold_to_sql_rules(statement, world)
@@ -41,11 +41,6 @@ def read_request(
         return statement, [] if statement.namings else outside
     if is_strict and is_terse_sql(statement.tokens):
         require_exact_spelling(statement)
-    aliases = {naming.alias.text for naming in statement.namings if naming.alias}
-    if not (is_strict or any(_is_formal(naming, aliases, world) for naming in statement.namings)):
-        loose = read_prose(chunked.text, statement.tokens, world, scope)
-        is_slip = bool(statement.namings) and not any(naming.matches for naming in statement.namings)
-        statement = statement if is_slip and not loose.namings else loose
     add_values(statement, world, scope)
     unread, ends = {token.start for token in statement.unread}, [naming.end for naming in statement.namings]
     kept = [span for span in spans if _stays(span, _beneath(span, statement.namings, ends), unread, world)]
@@ -65,16 +60,6 @@ def read_request(
     if is_strict and (statement.namings or statement.verb in world.language.catalog_words["commands"]):
         report_unknown_names(statement, kept, world)
     return statement, kept
-
-
-def _is_formal(naming: Naming, aliases: Set[str], world: World) -> bool:
-    """Whoever writes a path, a kind, a call or a schema's name knows the catalog, and is taken at their word."""
-    rows = [*naming.rows, *(naming.qualifier.rows if naming.qualifier else ())]
-    is_placed = bool(world.catalog.of_kind(rows, "database", "schema", "function")) and all(
-        naming.matches.get(row, Level.SPELLING) <= Level.SPELLING for row in rows
-    )
-    is_alias = naming.parts[0].text in aliases
-    return is_placed or is_alias or len(naming.parts) > 1 or bool(naming.kind and naming.matches)
 
 
 def _beneath(span: Span, namings: list[Naming], ends: list[int]) -> list[Naming]:

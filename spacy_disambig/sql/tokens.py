@@ -59,6 +59,10 @@ class Token:
     is_word: bool = False  # and not a mark
     possessive_end: int = 0  # where its "'s" ends, if it has one
 
+    @property
+    def is_in_single_quotes(self) -> bool:
+        return self.text[0] in "'‘" and len(self.text) > 2
+
 
 _NO_WORD = Lexeme("", "", "", "")
 NOTHING = Token("mark", "", 0, 0, _NO_WORD)
