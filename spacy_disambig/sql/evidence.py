@@ -2,7 +2,7 @@
 where in SQL it would rule the others out: "the names of the pilots" may be kept in `staff`.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from functools import wraps
 from typing import Any
 
@@ -14,29 +14,31 @@ from spacy_disambig.linking.situation import Situation
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.table import Column, Mask, Table
 from spacy_disambig.sql.scene import Scene
-from spacy_disambig.sql.statement import Wording
 
-Measure = Callable[[int, Wording, Scene], Any]  # the value for one entity, given how the words fit its name
+Values = Mapping[int, Any] | None  # by row, for those that the evidence is about
+Measure = Callable[[Scene], Values]
 
 _USUAL_GAP = 0.25  # by which a synonym's cosine falls short of 1
 _OPERATOR = Code("operator", "the word says what to do with the data", is_near_miss=False)
 
 
 def _evidence(reason: str, weight: float = 0.0) -> Callable[[Measure], Measure]:
-    """Register a feature of plain questions. They all need the scene, and each looks at one entity."""
+    """Register a feature of plain questions. They all need the scene, and nothing else."""
 
     def register(measure: Measure) -> Measure:
         @wraps(measure)
         def column(table: Table, span: Span, situation: Situation) -> Column[Any] | None:
-            scene: Scene | None = span.scene
-            if scene is None:
-                return None
-            return table.column(lambda row: measure(row.index, scene.wording(row.index), scene))
+            values = measure(span.scene) if span.scene else None
+            return table.column(lambda row: values.get(row.index)) if values else None
 
         feature(reason, Kind.IDENTIFIER, weight=weight)(column)
         return measure
 
     return register
+
+
+def _each(rows: Iterable[int], value: object = 1) -> Values:
+    return dict.fromkeys(rows, value)
 
 
 @constraint()
@@ -45,186 +47,202 @@ def operator(table: Table, span: Span, situation: Situation) -> Mask | None:
     scene: Scene | None = span.scene
     if scene is None or not scene.is_operator:
         return None
-    return table.mask(lambda row: not scene.wording(row.index).is_whole, _OPERATOR)
+    return table.mask(lambda row: row.index in scene.loose, _OPERATOR)
 
 
 # How the words are used, whichever entity they name.
 
 
 @_evidence("part of a value", weight=-8.0)
-def used_as_value(row: int, wording: Wording, scene: Scene) -> bool:
-    return scene.is_value
+def used_as_value(scene: Scene) -> Values:
+    return _each(scene.wordings) if scene.is_value else None
 
 
 @_evidence('"{}" says what to do with the data', weight=-6.0)
-def used_as_operator(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
-    return (1, scene.token.text) if scene.is_operator else None
+def used_as_operator(scene: Scene) -> Values:
+    return _each(scene.wordings, (1, scene.token.text)) if scene.is_operator else None
 
 
 @_evidence('"{}" is a verb here')
-def used_as_verb(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
-    return (1, scene.token.text) if scene.is_verb else None
+def used_as_verb(scene: Scene) -> Values:
+    return _each(scene.wordings, (1, scene.token.text)) if scene.is_verb else None
 
 
 @_evidence("it is what the turn asks for")
-def asked_for(row: int, wording: Wording, scene: Scene) -> bool:
-    return scene.is_asked_for
+def asked_for(scene: Scene) -> Values:
+    return _each(scene.wordings) if scene.is_asked_for else None
 
 
 # How they fit its name.
 
 
 @_evidence("in a plain question, even a whole name may be just a word", weight=-1.0)
-def plainly_worded(row: int, wording: Wording, scene: Scene) -> bool:
-    return wording.is_whole
+def plainly_worded(scene: Scene) -> Values:
+    return _each(scene.wordings.keys() - scene.loose)
 
 
 @_evidence("a derived word")
-def derived_word(row: int, wording: Wording, scene: Scene) -> bool:
-    return wording.way == "derived"
+def derived_word(scene: Scene) -> Values:
+    return {row: 1 for row, wording in scene.loose.items() if wording.way == "derived"}
 
 
 @_evidence("a word of like meaning")
-def similar_word(row: int, wording: Wording, scene: Scene) -> float:
-    return (1 - wording.likeness) / _USUAL_GAP if wording.way == "similar" else 0
+def similar_word(scene: Scene) -> Values:
+    return {row: (1 - one.likeness) / _USUAL_GAP for row, one in scene.loose.items() if one.way == "similar"}
 
 
 @_evidence("other words of the turn name it better")
-def named_elsewhere(row: int, wording: Wording, scene: Scene) -> float:
-    rivals = scene.naming.matches if wording.way == "derived" else [row]  # "the writers who have written"
-    return 0 if wording.is_whole or scene.named_outright.isdisjoint(rivals) else 1 + scene.is_participle
+def named_elsewhere(scene: Scene) -> Values:
+    """A derived word yields to a name for any of its rivals: "the writers who have written"."""
+    if not scene.loose or scene.named_outright.isdisjoint(scene.wordings):
+        return None
+    rows = (row for row, wording in scene.loose.items() if wording.way == "derived" or row in scene.named_outright)
+    return _each(rows, 1 + scene.is_participle)
 
 
 @_evidence("not quite as it is written")
-def inflected_name(row: int, wording: Wording, scene: Scene) -> bool:
+def inflected_name(scene: Scene) -> Values:
     """Not for a table: "each pilot" is a row of Pilots."""
-    return wording.is_inflected and not wording.unsaid and not scene.is_table(row)
+    return {
+        row: 1 for row, one in scene.wordings.items() if one.is_inflected and not (one.unsaid or row in scene.tables)
+    }
 
 
 @_evidence('"{}" was not said')
-def name_unsaid(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
-    return (wording.unsaid_share, " ".join(wording.unsaid)) if wording.unsaid else None
+def name_unsaid(scene: Scene) -> Values:
+    return {row: (wording.unsaid_share, " ".join(wording.unsaid)) for row, wording in scene.partial.items()}
 
 
 @_evidence("only says what its values stand for")
-def label_unsaid(row: int, wording: Wording, scene: Scene) -> bool:
-    return wording.is_headless and scene.words["labels"].issuperset(wording.unsaid)
+def label_unsaid(scene: Scene) -> Values:
+    return {row: 1 for row, one in scene.headless.items() if scene.words["labels"].issuperset(one.unsaid)}
 
 
 @_evidence("the main word of its name was not said")
-def head_unsaid(row: int, wording: Wording, scene: Scene) -> bool:
-    return wording.is_headless and not label_unsaid(row, wording, scene)
+def head_unsaid(scene: Scene) -> Values:
+    return {row: 1 for row, one in scene.headless.items() if not scene.words["labels"].issuperset(one.unsaid)}
 
 
 @_evidence('"{}" is elsewhere in the turn')
-def rest_said(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
-    said = [key for key in wording.unsaid if stem_of_key(key, scene.world.language) in scene.stems]
-    return (len(said) / len(wording.unsaid), " ".join(said)) if said else None
+def rest_said(scene: Scene) -> Values:
+    values = {}
+    for row, wording in scene.partial.items():
+        if said := [key for key in wording.unsaid if stem_of_key(key, scene.world.language) in scene.stems]:
+            values[row] = len(said) / len(wording.unsaid), " ".join(said)
+    return values
 
 
 @_evidence('it describes "{}"', weight=-3.5)
-def used_as_adjective(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
-    return (1, scene.after.text) if wording.is_headless and scene.is_adjective else None
+def used_as_adjective(scene: Scene) -> Values:
+    return _each(scene.headless, (1, scene.after.text)) if scene.headless and scene.is_adjective else None
 
 
 @_evidence('it only says which "{}"', weight=-1.5)
-def before_a_noun(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
+def before_a_noun(scene: Scene) -> Values:
     """ "The *birth* city" is no `date_of_birth`."""
     lex = scene.after.lex
     is_noun = scene.after.is_word and not lex.role and lex.tags[:1] == Pos.NOUN and lex.key not in scene.words["labels"]
-    return (1, scene.after.text) if is_noun and wording.unsaid and not scene.is_table(row) else None
+    return _each(scene.partial.keys() - scene.tables, (1, scene.after.text)) if is_noun else None
 
 
 @_evidence('"{}" says which, and is not in its name', weight=-4.0)
-def other_modifier(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
+def other_modifier(scene: Scene) -> Values:
     """ "The *work* address" is no `home_address`, least of all where "work" begins another column's name."""
-    modifier = scene.modifier
-    if modifier is None or not wording.unsaid or wording.is_headless or scene.is_table(row):
+    if not scene.partial or (modifier := scene.modifier) is None:
         return None
-    names = (name for holder in scene.catalog.path(row)[-2:] for name in scene.catalog.spellings[holder])
-    stems = {stem_of_key(key, scene.world.language) for name in names for key in name.keys}
-    is_its_own = stem_of_key(modifier.lex.key, scene.world.language) in stems or scene.table_of(row) in scene.owner
-    return None if is_its_own else (1 + scene.follows_column, modifier.text)
+    catalog, language = scene.catalog, scene.world.language
+    said = stem_of_key(modifier.lex.key, language)
+
+    def is_its_own(row: int) -> bool:
+        keys = (key for holder in catalog.path(row)[-2:] for name in catalog.spellings[holder] for key in name.keys)
+        return scene.columns.get(row) in scene.owner or any(stem_of_key(key, language) == said for key in keys)
+
+    rows = scene.partial.keys() - scene.headless - scene.tables
+    return {row: (1 + scene.follows_column, modifier.text) for row in rows if not is_its_own(row)}
 
 
 @_evidence("it only says how another column is given", weight=-6.0)
-def label_of_column(row: int, wording: Wording, scene: Scene) -> bool:
+def label_of_column(scene: Scene) -> Values:
     """ "The city *name*" and "the *name* of the city" are the column `city`, where no table has that name."""
-    return scene.labels_column
+    return _each(scene.wordings) if scene.labels_column else None
 
 
 @_evidence("the turn is about when that happened")
-def dated_event(row: int, wording: Wording, scene: Scene) -> bool:
-    is_dated = bool(wording.unsaid) and scene.words["times"].issuperset(wording.unsaid)
-    return is_dated and scene.is_participle and scene.is_about_time
+def dated_event(scene: Scene) -> Values:
+    if not (scene.is_participle and scene.is_about_time):
+        return None
+    return {row: 1 for row, wording in scene.partial.items() if scene.words["times"].issuperset(wording.unsaid)}
 
 
 # For a table.
 
 
 @_evidence("its rows are counted or picked")
-def counted_table(row: int, wording: Wording, scene: Scene) -> bool:
-    return scene.is_counted and scene.is_table(row)
+def counted_table(scene: Scene) -> Values:
+    return _each(scene.tables) if scene.tables and scene.is_counted else None
 
 
 @_evidence("its rows record what the verb says")
-def event_table(row: int, wording: Wording, scene: Scene) -> bool:
-    return scene.is_participle and scene.is_table(row) and not wording.unsaid and row not in scene.named_outright
+def event_table(scene: Scene) -> Values:
+    return _each(scene.tables.difference(scene.partial, scene.named_outright)) if scene.is_participle else None
 
 
 @_evidence("a column of it is named")
-def owning_table(row: int, wording: Wording, scene: Scene) -> bool:
-    return scene.is_table(row) and any(row in tables for tables in scene.other_columns_tables)
+def owning_table(scene: Scene) -> Values:
+    return {row: 1 for row in scene.tables for tables in scene.other_columns_tables if row in tables}
 
 
 # For a column.
 
 
 @_evidence("its table, {}, is not joined to one that is named")
-def other_table_named(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
-    table = scene.table_of(row)
-    if table is None or not scene.named or table in scene.named or table in scene.joined:
-        return None
-    return 1, scene.catalog.name(table)
+def other_table_named(scene: Scene) -> Values:
+    return {
+        row: (1, scene.catalog.name(table))
+        for row, table in scene.columns.items()
+        if scene.named and table not in scene.named and table not in scene.joined
+    }
 
 
 @_evidence("it is said of {}")
-def own_table_attached(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
-    if (table := scene.table_of(row)) is None or table not in scene.attached:
-        return None
-    # "The id of the pilot" has all of `pilot_id`.
-    names = scene.catalog.spellings[table]
-    is_completed = wording.unsaid and any(set(wording.unsaid) <= set(name.keys) for name in names)
-    return 2 if is_completed else 1, scene.catalog.name(table)
+def own_table_attached(scene: Scene) -> Values:
+    values = {}
+    for row, table in scene.columns.items():
+        if table in scene.attached:
+            # "The id of the pilot" has all of `pilot_id`.
+            unsaid = set(scene.wordings[row].unsaid)
+            is_completed = unsaid and any(unsaid.issubset(name.keys) for name in scene.catalog.spellings[table])
+            values[row] = 2 if is_completed else 1, scene.catalog.name(table)
+    return values
 
 
 @_evidence("it is said of {}, which is not its table", weight=-2.0)
-def other_table_attached(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
+def other_table_attached(scene: Scene) -> Values:
     """ "The name of each ward" is hardly that of a doctor."""
-    table = scene.table_of(row)
-    if table is None or not scene.said_of or table in scene.said_of:
+    if not (scene.columns and scene.said_of):
         return None
     # But its rating may well be kept in a table of ratings.
-    has_own = not scene.said_of.isdisjoint(map(scene.table_of, scene.naming.matches))
-    return (
-        (1, scene.catalog.name(min(scene.said_of))) if has_own or scene.token.lex.key in scene.words["labels"] else None
-    )
+    if scene.said_of.isdisjoint(scene.columns.values()) and scene.token.lex.key not in scene.words["labels"]:
+        return None
+    rows = (row for row, table in scene.columns.items() if table not in scene.said_of)
+    return _each(rows, (1, scene.catalog.name(min(scene.said_of))))
 
 
 @_evidence('"{}" is said of values')
-def aggregated_column(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
+def aggregated_column(scene: Scene) -> Values:
     is_aggregated = scene.before.word in scene.words["aggregating"] and scene.before.word not in scene.words["counting"]
-    return (1, scene.before.text) if is_aggregated and scene.table_of(row) is not None else None
+    return _each(scene.columns, (1, scene.before.text)) if is_aggregated else None
 
 
 @_evidence("other columns of {} are named")
-def fellow_columns(row: int, wording: Wording, scene: Scene) -> tuple[float, str] | None:
-    if (table := scene.table_of(row)) is None:
-        return None
-    share = sum(1 / len(tables) for tables in scene.other_columns_tables if table in tables)
-    return (min(share, 1), scene.catalog.name(table)) if share else None
+def fellow_columns(scene: Scene) -> Values:
+    values = {}
+    for row, table in scene.columns.items():
+        if shares := [1 / len(tables) for tables in scene.other_columns_tables if table in tables]:
+            values[row] = min(sum(shares), 1), scene.catalog.name(table)
+    return values
 
 
 @_evidence("it only points to another table")
-def foreign_key(row: int, wording: Wording, scene: Scene) -> bool:
-    return scene.table_of(row) is not None and bool(scene.world.entities[row].related)
+def foreign_key(scene: Scene) -> Values:
+    return {row: 1 for row in scene.columns if scene.world.entities[row].related}

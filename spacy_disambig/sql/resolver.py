@@ -149,12 +149,12 @@ class _Statement:
 
         def resolve_one(span: Span) -> Iterable[Slot]:
             if id(span) in free:
-                return self.resolve_naming(free[id(span)][1], is_bound=False)
+                return self.resolve_naming(free[id(span)][1], span)
             return self.resolver.resolve(span)
 
         slots = [*(settled or ()), *self.resolver.resolve_all(spans, resolve_one)]
         self.add_sources([slot.mention for slot in slots if slot.written is None])
-        slots += (slot for naming in bound for slot in self.resolve_naming(naming, is_bound=True))
+        slots += (slot for naming in bound for slot in self.resolve_naming(naming, None))
         return sorted(slots, key=lambda slot: slot.mention.start)
 
     def take_answer(self, naming: Naming) -> None:
@@ -177,7 +177,9 @@ class _Statement:
         binding = binding or self.binder.as_said(naming)
         return make_span(naming, binding, self.resolver.situation.clauses, self.resolver.situation)
 
-    def resolve_naming(self, naming: Naming, is_bound: bool) -> Iterator[Slot]:
+    def resolve_naming(self, naming: Naming, as_said: Span | None) -> Iterator[Slot]:
+        """A name that hangs on the statement's tables has no span until it is bound."""
+        is_bound = as_said is None
         binding = self.binder.bind(naming) if is_bound else self.binder.as_said(naming)
         if binding is None:
             return
@@ -185,7 +187,7 @@ class _Statement:
             self.contested.add(naming)
         slot = self.earlier.get(naming.start)
         binding.targets = self.left_by_answers(binding.targets, slot)
-        span = self.span(naming, binding)
+        span = self.span(naming, binding) if as_said is None or slot else as_said
         if self.statement.is_soft and not naming.is_value:
             span = constrain(
                 span._replace(scene=Scene(naming, self.statement, self.world)), self.resolver.situation, Stage.CONTEXT

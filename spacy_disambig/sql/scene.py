@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterable
+from itertools import chain
 from operator import attrgetter
 
 from spacy_disambig.caching import lazy
@@ -37,20 +38,24 @@ class Scene:
         self.later = _with_qualifiers(statement.namings[i + 1 : i + 1 + _REACH])
         self.token = self.tokens[naming.first]
         self.before, self.after = self.tokens.at(naming.first - 1), self.tokens.at(naming.last + 1)
-
-    def wording(self, row: int) -> Wording:
-        return self.naming.wordings.get(row, _AS_WRITTEN)
-
-    def is_table(self, row: int) -> bool:
-        return self.catalog.kinds[row] in RELATIONS
-
-    def table_of(self, row: int) -> int | None:
-        """Returns None unless the row is a column."""
-        return self.catalog.parent(row) if self.catalog.kinds[row] == "column" else None
+        self.is_participle = naming.first == naming.last and Pos.PAST in self.token.lex.tags
+        # Its candidates, and those of them that some features are about.
+        self.wordings = {row: naming.wordings.get(row, _AS_WRITTEN) for row in naming.matches}
+        self.loose = {row: wording for row, wording in self.wordings.items() if not wording.is_whole}
+        self.partial = {row: wording for row, wording in self.loose.items() if wording.unsaid}
+        self.headless = {row: wording for row, wording in self.partial.items() if wording.is_headless}
+        self.tables = set(self.catalog.of_kind(naming.matches, *RELATIONS))
+        tables = ((row, self.catalog.parent(row)) for row in self.catalog.of_kind(naming.matches, "column"))
+        self.columns = {row: table for row, table in tables if table is not None}
 
     @lazy
     def is_value(self) -> bool:
-        return any(map(self.is_in_value, range(self.naming.first, self.naming.last + 1)))
+        """It is quoted, or goes on from a name: "Clinic", in "the Harbour Clinic"."""
+        first, token = self.naming.first, self.token
+        if not token.word:
+            return True
+        is_in_name = self.is_capitalised(first) and self.is_capitalised(first - 1)
+        return is_in_name and not (token.text.isupper() or self.before.text.isupper())
 
     @lazy
     def is_asked_for(self) -> bool:
@@ -59,28 +64,23 @@ class Scene:
             return False
         first = self.naming.first
         named = {i for other in self.earlier for i in range(other.first, other.last + 1)}
-        opening = self.words["commands"] | self.words["glue"] | self.words["aggregating"]
         for i in range(first - 1, max(first - 2 * _REACH, -1), -1):
             token = self.tokens[i]
             if token.word in (".", "?"):
                 break
             is_clause = token.lex.role in (Role.LINK, Role.RELATIVE) and i > 0
-            if is_clause or not (i in named or token.lex.role or token.word in opening or token.word == ","):
+            if is_clause or not (i in named or token.lex.role or token.word == "," or self.is_about_data(token)):
                 return False
         return True
 
-    def is_in_value(self, i: int) -> bool:
-        """ "Clinic", in "the Harbour Clinic"."""
+    def is_about_data(self, token: Token) -> bool:
+        word, words = token.word, self.words
+        return word in words["commands"] or word in words["glue"] or word in words["aggregating"]
 
-        def is_capital(j: int) -> bool:
-            token = self.tokens.at(j)
-            opens = j == 0 or self.tokens.at(j - 1).word in (".", "?")
-            return token.is_word and token.text[0].isupper() and not opens and not token.possessive_end
-
-        before = self.tokens.at(i - 1)
-        follows_name = i == self.naming.first and is_capital(i - 1) and not before.text.isupper()
-        is_quoted = self.tokens[i].kind == "name" and not self.tokens[i].word
-        return is_quoted or (is_capital(i) and not self.tokens[i].text.isupper() and follows_name)
+    def is_capitalised(self, i: int) -> bool:
+        token = self.tokens.at(i)
+        is_upper = token.is_word and token.text[0].isupper() and not token.possessive_end
+        return is_upper and i > 0 and self.tokens[i - 1].word not in (".", "?")
 
     @lazy
     def is_operator(self) -> bool:
@@ -109,12 +109,14 @@ class Scene:
     def link(self, token: Token) -> str | None:
         return self.world.language.links.get(token.word)
 
-    def tables_of(self, naming: Naming) -> list[int]:
-        return self.catalog.of_kind(naming.rows, *RELATIONS)
+    @lazy
+    def tables_of(self) -> dict[Naming, list[int]]:
+        """The tables that each other name may mean."""
+        return {other: self.catalog.of_kind(other.rows, *RELATIONS) for other in (*self.earlier, *self.later)}
 
     @lazy
     def named(self) -> set[int]:
-        return {table for other in (*self.earlier, *self.later) for table in self.tables_of(other)}
+        return set(chain.from_iterable(self.tables_of.values()))
 
     @lazy
     def named_outright(self) -> set[int]:
@@ -131,19 +133,19 @@ class Scene:
         last = self.naming
         for other in self.later:
             between = self.tokens[last.last + 1 : other.first]
-            if self.tables_of(other):
+            if self.tables_of[other]:
                 links = [self.link(token) or token.word for token in between if token.lex.role == Role.LINK]
                 if len(between) <= 5 and len(links) == 1 and links[0] in ("of", "apart", "in", "from"):
-                    return set(self.tables_of(other)) if not self.owner else self.owner
+                    return set(self.tables_of[other]) if not self.owner else self.owner
                 break
             if len(between) > 4 or any(token.lex.role in (Role.LINK, Role.RELATIVE, Role.BE) for token in between):
                 break
             last = other
-        earlier = [other for other in self.earlier if self.tables_of(other)]
+        earlier = [other for other in self.earlier if self.tables_of[other]]
         between = self.tokens[earlier[-1].last : self.naming.first] if earlier else []
         # A new sentence goes on about what the turn began with: "Which nurses work in a ward? List the names."
         is_new_sentence = any(token.word in (".", "?") for token in between)
-        return set(self.tables_of(earlier[0 if is_new_sentence else -1])) if earlier else set()
+        return set(self.tables_of[earlier[0 if is_new_sentence else -1]]) if earlier else set()
 
     @lazy
     def after_of(self) -> Naming | None:
@@ -167,13 +169,13 @@ class Scene:
     def said_of(self) -> set[int]:
         """The tables in "the name of each *ward*"."""
         other = self.after_of
-        return {row for row in self.tables_of(other) if other.wordings[row].is_whole} if other else set()
+        return {row for row in self.tables_of[other] if other.wordings[row].is_whole} if other else set()
 
     @lazy
     def modifier(self) -> Token | None:
         """A noun straight before it."""
         before = self.before
-        is_glue = any(before.word in self.words[name] for name in ("commands", "glue", "aggregating", "counting"))
+        is_glue = self.is_about_data(before) or before.word in self.words["counting"]
         is_noun = before.is_word and before.lex.tags[:1] == Pos.NOUN and not before.lex.role
         return before if is_noun and not (is_glue or before.possessive_end or before.lex.plural) else None
 
@@ -190,13 +192,14 @@ class Scene:
     @lazy
     def owner(self) -> set[int]:
         is_beside = bool(self.earlier) and self.earlier[-1].last + 1 == self.naming.first
-        return set(self.tables_of(self.earlier[-1])) if is_beside else set()
+        return set(self.tables_of[self.earlier[-1]]) if is_beside else set()
 
     @lazy
     def other_columns_tables(self) -> list[set[int | None]]:
         """For each other name of a column, the tables that it may be in."""
-        others = (other for other in (*self.earlier, *self.later) if other.matches.keys() != self.naming.matches.keys())
-        columns = (self.catalog.of_kind(other.rows, "column") for other in others if not self.tables_of(other))
+        own = self.wordings.keys()
+        others = [other for other, tables in self.tables_of.items() if not tables and other.matches.keys() != own]
+        columns = [self.catalog.of_kind(other.rows, "column") for other in others]
         return [set(map(self.catalog.parent, rows)) for rows in columns if rows]
 
     @lazy
@@ -208,10 +211,6 @@ class Scene:
         return {
             stem_of_key(key, language) for token in around if token.is_word for key in spell(token.text, language).keys
         }
-
-    @lazy
-    def is_participle(self) -> bool:
-        return self.naming.first == self.naming.last and Pos.PAST in self.tokens[self.naming.first].lex.tags
 
     @lazy
     def is_about_time(self) -> bool:

@@ -54,7 +54,7 @@ class Naming:
 
     @property
     def rows(self) -> list[int]:
-        return list(closest(self.matches))
+        return list(closest(self.matches) if len(self.matches) > 1 else self.matches)
 
     @property
     def is_qualified(self) -> bool:

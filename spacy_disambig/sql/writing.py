@@ -74,13 +74,15 @@ def name_target(target: Target, catalog: Catalog, lost: str = "") -> str:
 
 def label_targets(targets: Sequence[Target], world: World, lost: str = "") -> list[str]:
     """An alias is shown only where the entity alone would not tell two options apart. `lost` fitted nothing."""
-    catalog, template = world.catalog, world.language.catalog_questions["label"]
     rows = [target.row for target in targets]
     is_repeated = len(set(rows)) < len(rows)
-    return [
-        template.format(
-            name=" ".join(name_target(target if is_repeated else Target(target.row), catalog, lost).splitlines()),
-            kind=(world.entities[target.row].kinds[0] or "").replace("_", " ").lower(),
-        )
-        for target in targets
-    ]
+    return [_label(target if is_repeated else Target(target.row), world, lost) for target in targets]
+
+
+def _label(target: Target, world: World, lost: str) -> str:
+    label: str | None = world.memo.get(key := (_label, target, lost))
+    if label is None:
+        name = " ".join(name_target(target, world.catalog, lost).splitlines())
+        kind = (world.entities[target.row].kinds[0] or "").replace("_", " ").lower()
+        label = world.memo.keep(key, world.language.catalog_questions["label"].format(name=name, kind=kind))
+    return label
