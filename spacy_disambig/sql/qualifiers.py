@@ -55,9 +55,9 @@ def holding(holders: Iterable[int], rows: Iterable[int], world: World) -> list[i
 
 
 class Qualifiers:
-    def __init__(self, statement: Statement, tokens: Tokens, world: World, taken: set[int]) -> None:
+    def __init__(self, statement: Statement, world: World, taken: set[int]) -> None:
         self.statement = statement
-        self.tokens = tokens
+        self.tokens = statement.tokens
         self.world = world
         self.catalog = world.catalog
         self.language = world.language

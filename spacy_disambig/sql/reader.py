@@ -34,7 +34,7 @@ def read_statement(text: str, world: World, scope: Scope, is_reply: bool = False
         reader = _Reader(text, tokens, world, scope, is_reply, frozenset(reader.aliases.given))
         reader.read()
     statement = reader.statement
-    Qualifiers(statement, tokens, world, reader.taken).attach()
+    Qualifiers(statement, world, reader.taken).attach()
     statement.unread = [token for i, token in enumerate(tokens) if i not in reader.taken]
     return statement
 
@@ -135,9 +135,9 @@ class _Reader(Surroundings):
 
     def whole_names(self, i: int) -> Iterator[Naming]:
         for last in self.runs(i):
-            if not find_path(self.parts_of(i, last), self.catalog):
+            if not find_path(parts := self.parts_of(i, last), self.catalog):
                 continue
-            naming = self.naming(i, last)
+            naming = self.naming(i, last, parts)
             naming.matches = {row: level for row, level in naming.matches.items() if self.may_name(naming, row, level)}
             if naming.matches:
                 yield naming
@@ -197,7 +197,9 @@ class _Reader(Surroundings):
 
     def read_longer(self, i: int, whole: Naming | None) -> Naming | None:
         """ "Order itmes" and "order line" are not about Orders, where there are OrderItems and OrderLineItems."""
-        for last in self.runs(i) if self.tokens[i].is_word and not self.is_sql else ():
+        if self.is_sql or not self.tokens[i].is_word or self.tokens[i].lex.role:
+            return None
+        for last in self.runs(i):
             run = self.tokens[i : last + 1]
             if last <= (whole.last if whole else i):
                 break
@@ -242,18 +244,20 @@ class _Reader(Surroundings):
 
     def read_unknown(self, i: int) -> Naming | None:
         """A name that nothing has. Most such words are just words."""
-        token, naming = self.tokens[i], self.naming(i, i)
+        token, expects = self.tokens[i], self.layout.places[i].expects
         if len(token.parts) > 1:
+            naming = self.naming(i, i)
             naming.suggestions = suggest_for_path(token.parts, self.catalog)
             is_known = any(find_path([part], self.catalog) for part in token.parts)
             is_aliased = token.parts[0].key in self.aliases.given
             return naming if is_known or is_aliased or self.is_sql else None
-        if self.is_sql and token.word in BUILT_IN and naming.place.expects != "table":
+        if self.is_sql and token.word in BUILT_IN and expects != "table":
             return None
         is_no_name = token.word == "table" or self.language.roles.get(token.word) == Role.DEFINITE
-        is_table = naming.place.expects == "table" and not is_no_name
+        is_table = expects == "table" and not is_no_name
         if self.is_plain_word(i) and not (is_table or self.is_tested(i)):
             return None
+        naming = self.naming(i, i)
         said, is_new = spell(token.parts[0].text, self.language), not self.is_sql and self.is_new_name(i)
         is_marked = not token.word or len(said.keys) > 1 or (i > 0 and token.text[0].isupper() and not self.is_sql)
         if self.is_sql or is_marked or not token.lex.real:
@@ -262,7 +266,7 @@ class _Reader(Surroundings):
             naming.suggestions = [] if is_value and token.lex.real else find_near(said, self.catalog, is_loose)
         if self.is_sql:
             naming.suggestions = naming.suggestions or list(find_partial(said, self.catalog))
-            is_sure = naming.place.expects == "table" or is_marked or self.is_operand(i)
+            is_sure = expects == "table" or is_marked or self.is_operand(i)
         else:
             is_identifier = len(said.keys) > 1 and (self.wants_name(i) or self.is_joined(i))
             is_sure = not is_new and (is_identifier or (self.follows_kind(i) and (is_marked or not token.lex.real)))

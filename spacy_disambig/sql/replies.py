@@ -2,9 +2,9 @@
 
 import re
 from dataclasses import replace
-from functools import cached_property
 from itertools import pairwise
 
+from spacy_disambig.caching import lazy
 from spacy_disambig.dialogue.replies.negation import refuses
 from spacy_disambig.dialogue.replies.question import OpenQuestion, Picked, Reply
 from spacy_disambig.lang.flags import Role
@@ -71,7 +71,7 @@ class Identifiers:
         self.language = question.world.language
         self.pool = sorted(question.pool.indexes())
 
-    @cached_property
+    @lazy
     def request(self) -> Statement:
         """The statement that the question is about."""
         return read_statement(self.question.request, self.world, self.question.setting.scope)
