@@ -8,7 +8,7 @@ from operator import attrgetter
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.stems import stem_of_key
-from spacy_disambig.sql.statement import Naming, Statement, Wording
+from spacy_disambig.sql.statement import Naming, Statement
 from spacy_disambig.sql.tokens import Token
 from spacy_disambig.world.catalog import RELATIONS
 from spacy_disambig.world.identifiers import spell
@@ -16,7 +16,6 @@ from spacy_disambig.world.world import World
 
 _REACH = 12  # namings on each side that count as evidence
 _DETERMINERS = (Role.DEFINITE, Role.INDEFINITE, Role.ALL, Role.DEMONSTRATIVE, Role.THEIR)
-_AS_WRITTEN = Wording()
 
 
 def _with_qualifiers(namings: Iterable[Naming]) -> list[Naming]:
@@ -40,7 +39,7 @@ class Scene:
         self.before, self.after = self.tokens.at(naming.first - 1), self.tokens.at(naming.last + 1)
         self.is_participle = naming.first == naming.last and Pos.PAST in self.token.lex.tags
         # Its candidates, and those of them that some features are about.
-        self.wordings = {row: naming.wordings.get(row, _AS_WRITTEN) for row in naming.matches}
+        self.wordings = {row: naming.wording(row) for row in naming.matches}
         self.loose = {row: wording for row, wording in self.wordings.items() if not wording.is_whole}
         self.partial = {row: wording for row, wording in self.loose.items() if wording.unsaid}
         self.headless = {row: wording for row, wording in self.partial.items() if wording.is_headless}
@@ -163,13 +162,13 @@ class Scene:
     def follows_column(self) -> bool:
         """Straight after the first words of a column's name."""
         is_beside = bool(self.earlier) and self.earlier[-1].last + 1 == self.naming.first
-        return is_beside and all(self.earlier[-1].wordings[row].is_headless for row in self.earlier[-1].matches)
+        return is_beside and all(self.earlier[-1].wording(row).is_headless for row in self.earlier[-1].matches)
 
     @lazy
     def said_of(self) -> set[int]:
         """The tables in "the name of each *ward*"."""
         other = self.after_of
-        return {row for row in self.tables_of[other] if other.wordings[row].is_whole} if other else set()
+        return {row for row in self.tables_of[other] if other.wording(row).is_whole} if other else set()
 
     @lazy
     def modifier(self) -> Token | None:

@@ -26,6 +26,9 @@ class Wording:
         return not (self.unsaid or self.way)
 
 
+_AS_WRITTEN = Wording()
+
+
 @dataclass(eq=False, slots=True)
 class Naming:
     """One use of a name. `first` and `last` count tokens; `start` and `end` count characters."""
@@ -59,6 +62,10 @@ class Naming:
     @property
     def is_qualified(self) -> bool:
         return len(self.parts) > 1 or self.qualifier is not None
+
+    def wording(self, row: int) -> Wording:
+        """A value has none of its own, nor has what an answer has put in a name's place."""
+        return self.wordings.get(row, _AS_WRITTEN)
 
     def narrow(self, rows: list[int], why: Code | None = None) -> None:
         """Keep only these. If that leaves nothing, the others remain as near misses."""
