@@ -6,10 +6,11 @@ Orders in CRM". Any other turn is prose. Most questions show no sign of those, a
 
 from collections.abc import Set
 
+from spacy_disambig.lang.flags import Pos
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.sql.layout import is_sql
 from spacy_disambig.sql.names import find_path
-from spacy_disambig.sql.prose import find_readings, read_prose
+from spacy_disambig.sql.prose import DETERMINERS, find_readings, read_prose
 from spacy_disambig.sql.qualifiers import kind_at
 from spacy_disambig.sql.reader import read_statement
 from spacy_disambig.sql.statement import Naming, Statement
@@ -22,7 +23,7 @@ _FORMAL_KINDS = ("database", "schema", "function")
 
 def read_formal_or_prose(text: str, world: World, scope: Scope) -> Statement:
     tokens, formal = read_tokens(text, world.catalog), None
-    if _has_formal_syntax(tokens, world) and _is_formal(formal := read_statement(text, world, scope), world):
+    if _has_formal_sign(tokens, world) and _is_formal(formal := read_statement(text, world, scope), world):
         return formal
     readings = find_readings(text, tokens, world, scope)
     if formal is None and (not readings or any(_may_be_formal(one.item, tokens, world) for one in readings)):
@@ -34,8 +35,8 @@ def read_formal_or_prose(text: str, world: World, scope: Scope) -> Statement:
     return read_prose(text, tokens, readings, world)
 
 
-def _has_formal_syntax(tokens: Tokens, world: World) -> bool:
-    """It may have SQL, a path, an alias, a kind, an id or a name in single quotes."""
+def _has_formal_sign(tokens: Tokens, world: World) -> bool:
+    """It may have SQL, a path, an alias, a kind, an id, a name in single quotes, or a function as its verb."""
     catalog, language = world.catalog, world.language
     aliasing = language.catalog_words["aliasing"]
     for i, token in enumerate(tokens):
@@ -44,6 +45,9 @@ def _has_formal_syntax(tokens: Tokens, world: World) -> bool:
         if not token.text.isalpha() and token.text in world.rows:
             return True
         if not token.word and token.is_in_single_quotes and find_path(split_quoted(token.text[1:-1], catalog), catalog):
+            return True
+        is_verb = Pos.BASE_FORM in token.lex.tags and tokens.at(i + 1).lex.role in DETERMINERS
+        if is_verb and catalog.of_kind(find_path(token.parts, catalog), *_FORMAL_KINDS):
             return True
     return is_sql(tokens)
 

@@ -23,7 +23,7 @@ from spacy_disambig.world.world import World
 
 _LONGEST_NAME = 6  # tokens
 _SHORTEST_CLIPPING = 3  # letters
-_DETERMINERS = (Role.DEFINITE, Role.INDEFINITE, Role.ALL)
+DETERMINERS = (Role.DEFINITE, Role.INDEFINITE, Role.ALL)
 _CONTENT = ("", Role.MODAL)  # the roles of words that count in a name
 _LEAST_SIMILARITY = 0.6
 
@@ -144,7 +144,7 @@ class _Reader:
         if not opens or not self.tokens.at(i + 1).is_word:
             return False
         token = self.tokens[i]
-        has_object = Pos.BASE_FORM in token.lex.tags and self.tokens[i + 1].lex.role in _DETERMINERS  # "name the"
+        has_object = Pos.BASE_FORM in token.lex.tags and self.tokens[i + 1].lex.role in DETERMINERS  # "name the"
         return has_object or token.word in self.language.catalog_words["commands"]
 
     def naming(self, first: int, last: int, wordings: dict[int, Wording]) -> Naming:
