@@ -22,8 +22,9 @@ _FORMAL_KINDS = ("database", "schema", "function")
 
 
 def read_formal_or_prose(text: str, world: World, scope: Scope) -> Statement:
-    tokens, formal = read_tokens(text, world.catalog), None
-    if _has_formal_sign(tokens, world) and _is_formal(formal := read_statement(text, world, scope), world):
+    tokens = read_tokens(text, world.catalog)
+    formal = read_statement(text, world, scope) if _has_formal_sign(tokens, world) else None
+    if formal and _is_formal(formal, world):
         return formal
     readings = find_readings(text, tokens, world, scope)
     if formal is None and (not readings or any(_may_be_formal(one.item, tokens, world) for one in readings)):
