@@ -181,13 +181,14 @@ class Catalog:
         return bool(rows) and all(row in self.kinds for row in rows)
 
     def of_kind(self, rows: Iterable[int], *kinds: str) -> list[int]:
-        return [row for row in rows if self.kinds.get(row) in kinds]
+        kind_of = self.kinds
+        return [row for row in rows if kind_of.get(row) in kinds]
 
     def parent(self, row: int) -> int | None:
-        holder = self._rows.get(self._entities[row].part_of or "")
-        if holder is None or holder not in self._typed:
+        holder, typed = self._rows.get(self._entities[row].part_of or ""), self._typed
+        if holder is None or holder not in typed:
             return None
-        kinds = self._typed[holder], self._typed[row]
+        kinds = typed[holder], typed[row]
         if kinds[1] == "value":
             return holder if kinds[0] == "column" else None
         # Namespaces may nest, and so may the fields of a record.
@@ -235,7 +236,8 @@ class Catalog:
 
     def named(self, said: Spelling, is_quoted: bool = False) -> dict[int, Level]:
         """The rows of which this is a whole name."""
-        rows = {row for key in _name_keys(said) for row in self._names.by_name.get(key, ()) if row in self.kinds}
+        by_name, kinds = self._names.by_name, self.kinds
+        rows = {row for key in _name_keys(said) for row in by_name.get(key, ()) if row in kinds}
         if not rows:
             return {}
         levels = ((row, self.level(row, said, is_quoted)) for row in sorted(rows))
@@ -270,7 +272,8 @@ class Catalog:
 
     def closed_up(self, letters: str) -> list[int]:
         """The rows with a name that is these letters, in lower case or with its words run together."""
-        return [row for row in self._names.by_name.get(letters, ()) if row in self.kinds]
+        rows = self._names.by_name.get(letters)
+        return [row for row in rows if row in self.kinds] if rows else []
 
 
 def _name_keys(name: Spelling) -> set[str]:
