@@ -313,6 +313,7 @@ class EntityStore:
     def use_meanings(self, meanings: Meanings | None) -> None:
         """Give every entity its vectors, now and whenever it changes."""
         self.meanings = meanings
+        self.memo.clear()
         for row in self.rows.values() if meanings is not None else ():
             self._embed(row)
 
