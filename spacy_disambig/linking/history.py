@@ -83,10 +83,9 @@ class History:
         return cls(0, [], {}, 1.0)
 
     def copy(self) -> "History":
-        return History(
-            *(self.time, self.antecedents[:], self.answers, self.coverage, self.voices, self.phrases),
-            *(self.outsiders[:], self.count, self.taught, self.choices, self.choices_time, self.definitions),
-        )
+        other = History(*_FIELDS(self))
+        other.antecedents, other.outsiders = self.antecedents[:], self.outsiders[:]
+        return other
 
     def tick(self, sentences: int = 1) -> None:
         self.time += sentences
@@ -125,9 +124,8 @@ class History:
         self.taught = dict([*kept, (noun, entity)][-_MOST_TAUGHT:] if entity else kept)
 
     def hear(self, speaker: str, addressee: str | None) -> None:
-        self.voices = [*self.voices, Voice(speaker, addressee, self.time)][
-            -_MOST_VOICES:
-        ]  # a new list, since copies share it
+        # A new list, since copies share the old one.
+        self.voices = [*self.voices, Voice(speaker, addressee, self.time)][-_MOST_VOICES:]
 
     @property
     def present(self) -> set[str]:
@@ -162,6 +160,9 @@ class History:
     def nouns(self) -> Iterator[str]:
         """The heads of the mentions, newest first."""
         return (antecedent.noun for antecedent in reversed(self.antecedents) if antecedent.noun)
+
+
+_FIELDS = attrgetter(*History.__slots__)
 
 
 class Saliences(Mapping[str, float]):
