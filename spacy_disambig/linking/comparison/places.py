@@ -1,9 +1,10 @@
 """Find a place by its kind and number: "the second floor" may be called "2F", "Level 2" or "2nd"."""
 
-from collections.abc import Iterator
+from collections.abc import Sequence
 from typing import NamedTuple
 
-from spacy_disambig.linking.comparison.said import Said
+from spacy_disambig.lang.words import Word
+from spacy_disambig.linking.comparison.bearings import may_be_of_holder
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.world.keys import WORD
 from spacy_disambig.world.world import World
@@ -14,18 +15,20 @@ class NumberedPlace(NamedTuple):
     ids: frozenset[str]
 
 
-def numbered_places(said: Said, left: list[int]) -> Iterator[NumberedPlace]:
-    """Those that the words name: "second floor", "floor 2"."""
-    words = said.words
-    for i in left:
+def numbered_places(words: Sequence[Word], positions: list[int], world: World) -> list[NumberedPlace]:
+    """Those that the words at these positions name: "second floor", "floor 2"."""
+    found = []
+    for i in positions:
         if (number := words[i].lex.number) is None:
             continue
         j = i + 1 if words[i].lex.ordinal else i - 1
-        if j in left and (ids := places_numbered(words[j].key, number, said.world)):
-            yield NumberedPlace((min(i, j), max(i, j)), ids)
+        may_be_kind = j in positions and may_be_of_holder(WORD + words[j].key, world)
+        if may_be_kind and (ids := _places_numbered(words[j].key, number, world)):
+            found.append(NumberedPlace((min(i, j), max(i, j)), ids))
+    return found
 
 
-def places_numbered(kind: str, number: int, world: World) -> frozenset[str]:
+def _places_numbered(kind: str, number: int, world: World) -> frozenset[str]:
     key = ("numbered places", kind, number)
     known: frozenset[str] | None = world.memo.get(key)
     if known is None:

@@ -6,9 +6,12 @@ from typing import NamedTuple
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.lacks import affixed
+from spacy_disambig.lang.shape import is_label
 from spacy_disambig.lang.state_words import Sense, sense_of
 from spacy_disambig.lang.words import Word, name_key
-from spacy_disambig.linking.comparison.attributes import attributes_beside, needs_naming, stems
+from spacy_disambig.linking.comparison.attributes import attributes_beside, needs_naming
+from spacy_disambig.linking.comparison.bearings import Bearing, bearing_of, may_be_of_holder
+from spacy_disambig.linking.comparison.places import NumberedPlace, numbered_places
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
 from spacy_disambig.world.keys import NAME, WORD
@@ -22,34 +25,6 @@ class NGram(NamedTuple):
     key: str
 
 
-class Bearing:
-    """How one word could bear on any entity of the world. What no entity has need not be asked of each."""
-
-    __slots__ = ("attributes_beside", "contrasts", "flags", "is_known", "nouns", "similar")
-
-    def __init__(self, words: Sequence[Word], i: int, world: World) -> None:
-        word, language, vocabulary = words[i], world.language, world.vocabulary
-        key = word.key
-        self.is_known = key in vocabulary.words
-        self.nouns = stems(word, language)
-        self.flags = self.nouns & vocabulary.flags.keys()
-        similar = language.synonyms.get(key, (word.lex.root,))
-        self.similar = [other for other in similar if other != key and other in vocabulary.words]
-        self.contrasts = sorted(language.contrasts.get(key, ()))
-        self.attributes_beside = attributes_beside(words, i, world)
-
-
-class _Bearings(dict[int, Bearing]):
-    """By position. Each is made when it is first needed."""
-
-    def __init__(self, words: Sequence[Word], world: World) -> None:
-        self._words, self._world = words, world
-
-    def __missing__(self, i: int) -> Bearing:
-        bearing = self[i] = Bearing(self._words, i, self._world)
-        return bearing
-
-
 class Said:
     def __init__(self, words: Sequence[Word], world: World, is_name: bool = True, is_negated: bool = False) -> None:
         self.is_name = is_name  # rather than a remark, in which a number or a strange name may be about anything
@@ -57,21 +32,58 @@ class Said:
         self.words = words
         self.world = world
         self.language = world.language
-        self.keys = {word.key for word in words}
-        self.content = [i for i in range(len(words)) if not _is_glue(words, i)]
-        self.bearings = _Bearings(words, world)
+        self.keys = {word.lex.key for word in words}
+        self.content = [i for i, word in enumerate(words) if not (word.lex.role in _GLUE and _is_inside(words, i))]
+
+    @lazy
+    def bearings(self) -> list[Bearing]:
+        return [bearing_of(word, self.world) for word in self.words]
 
     @lazy
     def ngrams(self) -> list[NGram]:
-        """The longest first."""
-        words, size = self.words, len(self.words)
-        runs = [range(i, i + length) for length in range(size, 0, -1) for i in self.content if i + length <= size]
-        return [NGram(run, name_key(words[run.start : run.stop])) for run in runs]
+        """The runs that could be a name or a value, since the world has each content word. The longest come first."""
+        words, known, roles = self.words, self.world.vocabulary.words, self.language.roles
+        found = []
+        for start in self.content:
+            for stop, word in enumerate(words[start:], start + 1):
+                if not (word.lex.key in known or word.lex.role or word.lex.key in roles):
+                    break
+                found.append(NGram(range(start, stop), name_key(words[start:stop])))
+        return sorted(found, key=lambda ngram: -len(ngram.positions)) if len(found) > 1 else found
 
     @lazy
     def names(self) -> list[NGram]:
         known = self.world.vocabulary.names
         return [ngram for ngram in self.ngrams if ngram.key in known]
+
+    @lazy
+    def holder_names(self) -> list[NGram]:
+        return [ngram for ngram in self.names if may_be_of_holder(NAME + ngram.key, self.world)]
+
+    @lazy
+    def numbered_places(self) -> list[NumberedPlace]:
+        return numbered_places(self.words, self.content, self.world)
+
+    @lazy
+    def attributes_beside(self) -> dict[int, list[tuple[str, bool]]]:
+        """By position, the attributes that a neighbour names."""
+        if len(self.words) == 1 or not [bearing for bearing in self.bearings if bearing.attribute_nouns]:
+            return {}
+        return {i: found for i in self.content if (found := attributes_beside(self.words, i, self.world))}
+
+    @lazy
+    def plain(self) -> list[int]:
+        """The positions of the words that can be true of an entity only by being on its record or its holders'."""
+        if self.denied or self.has_size_word:
+            return []
+        language = self.language
+        others = {*self.senses, *self.attributes_beside, *(i for place in self.numbered_places for i in place.positions)}
+        return [
+            i
+            for i, word in enumerate(self.words)
+            if not (i in others or word.lex.role or word.lex.form in language.titles)
+            and not (word.key in language.roles or word.key in language.position_nouns)
+        ]
 
     @lazy
     def places(self) -> set[int]:
@@ -92,16 +104,19 @@ class Said:
     @lazy
     def denied(self) -> set[int]:
         """The offsets of the words that an affix denies."""
-        return affixed(self.words, self.language)
+        return affixed(self.words, self.language) if len(self.words) > 1 else set()
 
     @lazy
     def senses(self) -> dict[int, Sense]:
         """By position, what the words say of a state."""
         words, language = self.words, self.language
-        found = ((i, sense_of(words[i].lex.form, words[i].key, language)) for i in self.content)
-        return {i: sense for i, sense in found if sense and self._is_plain(i)}
+        return {
+            i: sense
+            for i in self.content
+            if (sense := sense_of(words[i].lex.form, words[i].lex.key, language)) and self._stands_alone(i)
+        }
 
-    def _is_plain(self, i: int) -> bool:
+    def _stands_alone(self, i: int) -> bool:
         """Not as in "half empty" or "open-air", nor a preposition."""
         words, language = self.words, self.language
         before, after = words[i - 1].lex.form if i else "", words[i + 1 : i + 2]
@@ -109,9 +124,10 @@ class Said:
         return not (is_tied or words[i].lex.role or before in language.states.hedges)
 
     @lazy
-    def as_an_id(self) -> int | None:
-        """The entity that has these very words as its id."""
-        return self.world.rows.get("".join(("-" if word.joined else " ") + word.text for word in self.words)[1:])
+    def labels(self) -> list[int]:
+        """The positions of the numbers and letters that tell things of one name apart: "valve 2", "valve 2b"."""
+        last = self.words[-1]
+        return [i for i, word in enumerate(self.words) if is_label(word) or (word is last and word.text[:1].isdigit())]
 
     @lazy
     def has_size_word(self) -> bool:
@@ -130,10 +146,11 @@ class Said:
         for positions, key in self.ngrams if world.vocabulary.attributes else ():
             for i in positions if (names := world.attributes_with(key)) else ():
                 found.setdefault(i, []).extend(filter(self.means, sorted(names)))
-        for i, word in enumerate(self.words):
+        for i, bearing in enumerate(self.bearings):
             # "Upper" is not the middle row, though "middle" is of another contrast.
-            for value in sorted(language.synonyms.get(word.key, ())) if language.is_position(word.key) else ():
-                found.setdefault(i, []).extend(filter(self.means, sorted(world.attributes_with(value))))
+            if bearing.contrasts and language.is_position(key := self.words[i].key):
+                for value in sorted(language.synonyms[key]):
+                    found.setdefault(i, []).extend(filter(self.means, sorted(world.attributes_with(value))))
         return found
 
     def means(self, attribute: str) -> bool:
@@ -141,9 +158,9 @@ class Said:
         is_named = self.keys.issuperset(attribute.split()) and attribute not in self.language.facing_attributes
         return is_named or not needs_naming(attribute, self.language)
 
-    def is_padding(self, i: int) -> bool:
-        """ "Hand" and "corner", in "the top left-hand corner"."""
-        return self.words[i].key in self.language.position_nouns and any(map(self.language.is_position, self.keys))
+    @lazy
+    def has_position(self) -> bool:
+        return any(map(self.language.is_position, self.keys))
 
     def _naming(self, test: Callable[[Row], bool]) -> set[int]:
         world = self.world
@@ -177,6 +194,6 @@ def _is_owner(row: Row) -> bool:
     return row.is_owner
 
 
-def _is_glue(words: Sequence[Word], i: int) -> bool:
-    """A function word inside a name: "pot *of* gold"."""
-    return 0 < i < len(words) - 1 and not (words[i].joined or words[i + 1].joined) and words[i].lex.role in _GLUE
+def _is_inside(words: Sequence[Word], i: int) -> bool:
+    """Inside a name and tied to no neighbour: "pot *of* gold"."""
+    return 0 < i < len(words) - 1 and not (words[i].joined or words[i + 1].joined)

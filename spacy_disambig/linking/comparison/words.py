@@ -4,14 +4,12 @@ For a brass lamp in the shed: "brass" and "shed" are true, "wooden" and "attic" 
 """
 
 from collections.abc import Collection
-from enum import Enum, auto
+from typing import Final
 
 from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.lacks import affixed
-from spacy_disambig.lang.shape import is_label
-from spacy_disambig.lang.words import Word, split_words
+from spacy_disambig.lang.words import Word, split_name
 from spacy_disambig.linking.comparison.attributes import own_attribute, values_meant
-from spacy_disambig.linking.comparison.places import numbered_places
 from spacy_disambig.linking.comparison.said import Said
 from spacy_disambig.linking.comparison.sizes import sizes_said
 from spacy_disambig.linking.comparison.states import is_recorded_as, is_usual, is_written_as
@@ -26,16 +24,18 @@ from spacy_disambig.world.world import World
 _DENIED = Code("denied", '"{}" is true of it')
 
 
-class Level(Enum):
+class Level:
     """How an entity explains a word."""
 
-    SAME = auto()
-    LOOSE = auto()  # by a synonym, or by part of its place's name
-    PART = auto()  # it is part of another of its names
-    DESCRIBED = auto()
-    UNRECORDED = auto()
-    IDLE = auto()  # the word says nothing: a title, or the "hand" of "left-hand"
+    SAME: Final = "same"
+    LOOSE: Final = "loose"  # by a synonym, or by part of its place's name
+    PART: Final = "part"  # it is part of another of its names
+    DESCRIBED: Final = "described"
+    UNRECORDED: Final = "unrecorded"
+    IDLE: Final = "idle"  # the word says nothing: a title, or the "hand" of "left-hand"
 
+
+Verdict = str | Code  # a `Level`, or why the word contradicts the entity
 
 _TRUE = (Level.SAME, Level.LOOSE, Level.PART, Level.IDLE)
 
@@ -51,7 +51,7 @@ def compare_words(
     if not left:
         return match
     words, profile = said.words, row.profile
-    verdicts: list[tuple[str, Level | Code]] = []
+    verdicts: list[tuple[str, Verdict]] = []
     if said.denied and not _records_an_affix(row, said):
         verdicts += (
             (word.text, _judge_denied(row, i, said)) for i, word in enumerate(words) if word.start in said.denied
@@ -59,14 +59,15 @@ def compare_words(
         affixes = said.language.denying_affixes
         left = [i for i in left if words[i].start not in said.denied and words[i].key not in affixes]
     by_place = match.by_place
-    for positions, key in said.names:
-        if any(i in left for i in positions) and row.is_held_by_one_named(key):
+    for positions, key in said.holder_names:
+        if not set(positions).isdisjoint(left) and row.is_held_by_one_named(key):
             left = [i for i in left if i not in positions]
             by_place |= positions[0] in said.places
             # In a reply, "the one in the cellar" is rather what lies there than what is carried there.
             is_loose = match.tier == "reply" and positions[0] in said.rooms and row.is_carried
             verdicts.append((" ".join(words[i].text for i in positions), Level.LOOSE if is_loose else Level.SAME))
-    for place in numbered_places(said, left) if len(left) > 1 else ():
+    places = said.numbered_places if len(left) > 1 else None
+    for place in [place for place in places if set(place.positions).issubset(left)] if places else ():
         text = " ".join(words[i].text for i in place.positions)
         is_there = row.leads_to(Link.HOLDERS, place.ids)
         if is_there or (row.is_placed and not _names_itself(row, said, place.positions)):
@@ -77,69 +78,79 @@ def compare_words(
         left = [i for i in left if i not in size]
         verdicts.append((text, Level.SAME if is_its else NOT_ITS.about(text, "size")))
     for i in left:
-        verdicts.append((words[i].text, verdict := _judge(row, profile, i, said)))
+        verdicts.append((words[i].text, verdict := _judge(row, profile, i, said, stops_early)))
         if stops_early and verdict not in _TRUE:
             break
     return _with_verdicts(match, verdicts, by_place)
 
 
+def may_all_be_true(row: Row, said: Said, but: int) -> bool:
+    """A cheap test of the words other than the one at this position. If it fails, the entity is no perfect fit."""
+    profile = row.profile
+    return all(i == but or _how_true(row, profile, i, said) for i in said.plain)
+
+
 def is_surely_not(row: Row, said: Said) -> bool:
     """Its record shows that one of the words is not true of it."""
-    return any(_judge_denied(row, i, said) is Level.SAME for i in said.content)
+    return any(_judge_denied(row, i, said) == Level.SAME for i in said.content)
 
 
 def _names_itself(row: Row, said: Said, positions: Collection[int]) -> bool:
     return all(said.words[i].key in row.profile.name_words for i in positions)
 
 
-def _with_verdicts(match: Match, verdicts: list[tuple[str, Level | Code]], by_place: bool) -> Match:
+def _with_verdicts(match: Match, verdicts: list[tuple[str, Verdict]], by_place: bool) -> Match:
     tier, head, name, whole, uses_part, _, loose, matched, described, unrecorded, conflict, *rest = match
     for text, verdict in verdicts:
         if isinstance(verdict, Code):
             conflict = conflict or verdict
-        elif verdict is Level.UNRECORDED:
+        elif verdict == Level.UNRECORDED:
             unrecorded += (text,)
-        elif verdict is Level.DESCRIBED:
+        elif verdict == Level.DESCRIBED:
             described += (text,)
-        elif verdict is not Level.IDLE:
+        elif verdict != Level.IDLE:
             matched += (text,)
-            loose += verdict is Level.LOOSE
-            uses_part |= verdict is Level.PART
-    return Match._make(
-        (tier, head, name, whole, uses_part, by_place, loose, matched, described, unrecorded, conflict, *rest)
+            loose += verdict == Level.LOOSE
+            uses_part |= verdict == Level.PART
+    return tuple.__new__(
+        Match, (tier, head, name, whole, uses_part, by_place, loose, matched, described, unrecorded, conflict, *rest)
     )
 
 
-def _judge(row: Row, profile: Profile, i: int, said: Said) -> Level | Code:
-    word = said.words[i]
-    beside = said.bearings[i].attributes_beside
-    if beside and (attribute := own_attribute(beside, word.key, profile, said.world)):
+def _judge(row: Row, profile: Profile, i: int, said: Said, only_if_true: bool) -> Verdict:
+    """With `only_if_true`, a word that is false may be given as not on record."""
+    word, language = said.words[i], said.language
+    lex, sense = word.lex, said.senses.get(i)
+    beside = said.attributes_beside.get(i)
+    if beside and (attribute := own_attribute(beside, lex.key, profile, said.world)):
         return _judge_value(row, word, attribute)
-    if word.lex.number is not None and _counts_another_thing(i, said, profile):
+    if lex.ordinal and _counts_another_thing(i, said, profile):
         return Level.UNRECORDED
-    if said.unsaid_affixes and _is_denied_by_name(word, row, said):
+    if said.unsaid_affixes and not profile.name_words.isdisjoint(said.unsaid_affixes) and _is_denied_by_name(word, row):
         return NOT_TRUE.about(word.text)
-    if i in said.senses and word.lex.tags == Pos.VERB + Pos.BASE_FORM:
+    if sense and lex.tags == Pos.VERB + Pos.BASE_FORM:
         return Level.UNRECORDED  # in a reply: "open the closed one"
-    is_state = i in said.senses and _is_about_its_state(profile, i, said)
-    if is_state and (is_so := is_recorded_as(row, said.senses[i])) is not None:
+    state = sense if sense and _is_about_its_state(profile, i, said) else None
+    if state and (is_so := is_recorded_as(row, state)) is not None:
         return Level.SAME if is_so else NOT_TRUE.about(word.text)
     if level := _how_true(row, profile, i, said):
         return level
-    if said.is_padding(i):
-        return Level.IDLE
-    is_written = is_written_as(row, said.senses[i], said.keys) if is_state else None
+    if lex.key in language.position_nouns and said.has_position:
+        return Level.IDLE  # "hand" and "corner", in "the top left-hand corner"
+    if only_if_true and not (state or lex.form in language.titles):
+        return Level.UNRECORDED
+    is_written = is_written_as(row, state, said.keys) if state else None
     if is_written:
         return Level.LOOSE
     if conflict := _conflict(row, profile, i, said):
         return conflict
-    if word.lex.root in row.description:
+    if lex.root in row.description:
         return Level.DESCRIBED
     if is_written is False:
         return NOT_TRUE.about(word.text)
-    if is_state and not said.is_negated and is_usual(row, said.senses[i]):
+    if state and not said.is_negated and is_usual(row, state):
         return Level.LOOSE
-    return Level.IDLE if word.lex.form in said.language.titles else Level.UNRECORDED
+    return Level.IDLE if lex.form in language.titles else Level.UNRECORDED
 
 
 def _is_about_its_state(profile: Profile, i: int, said: Said) -> bool:
@@ -163,7 +174,7 @@ def _records_an_affix(row: Row, said: Said) -> bool:
     )
 
 
-def _judge_denied(row: Row, i: int, said: Said) -> Level | Code:
+def _judge_denied(row: Row, i: int, said: Said) -> Verdict:
     """ "Non-red" is true where "red" would contradict, and the other way round."""
     word = said.words[i]
     if i in said.senses and (is_so := is_recorded_as(row, said.senses[i])) is not None:
@@ -183,16 +194,15 @@ def _is_a_kind(key: str, world: World) -> bool:
     return known
 
 
-def _is_denied_by_name(word: Word, row: Row, said: Said) -> bool:
+def _is_denied_by_name(word: Word, row: Row) -> bool:
     """ "The alcoholic beer" is not the non-alcoholic one."""
-    if row.profile.name_words.isdisjoint(said.unsaid_affixes):
-        return False
-    label = split_words(row.entity.label, said.language)
-    denied = affixed(label, said.language)
+    language = row.world.language
+    label = split_name(row.entity.label, language)
+    denied = affixed(label, language)
     return any(own.key == word.key and own.start in denied for own in label)
 
 
-def _judge_value(row: Row, word: Word, attribute: str) -> Level | Code:
+def _judge_value(row: Row, word: Word, attribute: str) -> Verdict:
     """A word beside its attribute's name is held against that attribute alone."""
     values = row.profile.attributes[attribute]
     if not values.isdisjoint(values_meant(word.key, row.world)):
@@ -203,7 +213,7 @@ def _judge_value(row: Row, word: Word, attribute: str) -> Level | Code:
 def _counts_another_thing(i: int, said: Said, profile: Profile) -> bool:
     """ "The second row" is not column 2."""
     word, after = said.words[i], said.words[i + 1 : i + 2]
-    if not (word.lex.ordinal and after and after[0].key in said.language.position_nouns):
+    if not (after and after[0].key in said.language.position_nouns):
         return False
     name = after[0].key
     is_recorded = name in profile.attributes or name in profile.measures
@@ -214,40 +224,41 @@ def _is_trait(key: str, profile: Profile, said: Said) -> bool:
     """ "Red" says nothing of a `lining` that is not named, but "hardback" can only be a `binding`."""
     if key in profile.adjectives:
         return True
-    language, names = said.language, profile.attributes_having(key)
-    if not names:
+    if not (names := profile.attributes_having(key)):
         return False
+    language = said.language
     if key in language.contrasts or key in language.directions:
         return any(map(said.means, names))
     return any(said.means(name) or name not in language.facing_attributes for name in names)
 
 
-def _how_true(row: Row, profile: Profile, i: int, said: Said) -> Level | None:
-    word, bearing, language = said.words[i], said.bearings[i], said.language
-    key, number = word.lex.key, word.lex.number
+def _how_true(row: Row, profile: Profile, i: int, said: Said) -> str | None:
+    lex, bearing = said.words[i].lex, said.bearings[i]
+    key, number = lex.key, lex.number
     if (
         (bearing.is_known and _is_trait(key, profile, said))
         or (bearing.flags and any(map(profile.flags.get, bearing.flags)))
         or (number is not None and profile.has_number(number))
-        or (key in language.gendered and language.gendered[key] == row.pronoun)
-        or (len(key) == 1 and _is_an_initial(key, profile, said))
-        or (word.lex.ordinal and str(number) in profile.label_words)  # "the second sluice" is Sluice 2
+        or (bearing.gender and bearing.gender == row.pronoun)
+        or (len(key) == 1 and profile.person and _is_an_initial(key, profile, said))
+        or (lex.ordinal and str(number) in profile.label_words)  # "the second sluice" is Sluice 2
     ):
         return Level.SAME
     if bearing.is_known:
-        in_holders_name, is_holders_kind = row.word_of_holder(key)
+        in_holders_name, is_holders_kind = row.word_of_holder(key) if bearing.in_holders else (False, False)
         if in_holders_name:
             return Level.LOOSE  # "cellar" suits the Cellar better than the Wine Cellar
         if is_holders_kind or key in profile.kinds:
             return Level.SAME
         if key in profile.name_words:
             return Level.PART
-    if any(map(profile.names_attribute, bearing.nouns)):
-        return Level.SAME  # "hair" in "white hair"
+    for noun in bearing.attribute_nouns:
+        if profile.names_attribute(noun):
+            return Level.SAME  # "hair" in "white hair"
     for other in bearing.similar:
         if other in profile.name_words or _is_trait(other, profile, said):
             return Level.LOOSE
-    return Level.LOOSE if row.has_associate_called(key) else None
+    return Level.LOOSE if bearing.in_associates and row.has_associate_called(key) else None
 
 
 def _is_an_initial(letter: str, profile: Profile, said: Said) -> bool:
@@ -260,38 +271,29 @@ def _conflict(row: Row, profile: Profile, i: int, said: Said) -> Code | None:
     language, word, bearing = said.language, said.words[i], said.bearings[i]
     if bearing.flags and any(profile.flags.get(noun) is False for noun in bearing.flags):
         return NOT_TRUE.about(word.text)
-    if word.key in language.gendered and row.pronoun in language.gendered.values():
+    if bearing.gender and row.pronoun in language.gendered.values():
         return NOT_TRUE.about(word.text)
-    is_numbering = is_label(word) or (word is said.words[-1] and word.text[:1].isdigit())  # "valve 2b"
-    if said.is_name and (
-        word.lex.ordinal
-        or (is_numbering and ((word.joined and word.text.isdigit()) or profile.is_numbered or row.has_numbered_holder))
-    ):
+    if said.is_name and (word.lex.ordinal or (i in said.labels and _has_a_number(row, profile, word))):
         return NOT_ITS.about(word.text, "number")
     for contrast in bearing.contrasts:
         is_own, attributes = profile.contrast_sources(contrast, language)
         if is_own or any(map(said.means, attributes)):
             # A description may add a second colour to the one on record.
             return None if word.lex.root in row.description else NOT_ITS.about(word.text, contrast)
-    aspect = _attribute_with_another_value(profile, i, said) or _holder_or_name_it_lacks(row, profile, i, said)
-    return NOT_ITS.about(word.text, aspect) if aspect else None
-
-
-def _attribute_with_another_value(profile: Profile, i: int, said: Said) -> str:
-    """One that the entity has, and for which other entities have this word."""
-    for attribute in said.attributes_valued.get(i, ()):
+    for attribute in said.attributes_valued.get(i, ()):  # other entities have this word for it
         if attribute in profile.attributes:
-            return attribute.strip()
-    return ""
-
-
-def _holder_or_name_it_lacks(row: Row, profile: Profile, i: int, said: Said) -> str:
-    if i in said.places and row.is_placed:
-        return "place"
-    if i in said.owners and row.is_part:
-        return "owner"
+            return NOT_ITS.about(word.text, attribute.strip())
+    if row.is_placed and i in said.places:
+        return NOT_ITS.about(word.text, "place")
+    if row.is_part and i in said.owners:
+        return NOT_ITS.about(word.text, "owner")
     is_named = said.is_name and profile.proper and _is_another_name(i, said, profile.person)
-    return "name" if is_named and not profile.is_named_in_full_by(said.keys) else ""
+    return NOT_ITS.about(word.text, "name") if is_named and not profile.is_named_in_full_by(said.keys) else None
+
+
+def _has_a_number(row: Row, profile: Profile, label: Word) -> bool:
+    """It goes by a number, or the label that was said is surely part of a name: "valve-2"."""
+    return (label.joined and label.text.isdigit()) or profile.is_numbered or row.has_numbered_holder
 
 
 def _is_another_name(i: int, said: Said, of_person: bool) -> bool:

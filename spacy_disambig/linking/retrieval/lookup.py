@@ -1,12 +1,12 @@
 """Make the table for a head and its modifiers: retrieve the entities that have the words, compare, and constrain."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.attributes import stems
 from spacy_disambig.linking.comparison.closeness import best_head, explains_all
-from spacy_disambig.linking.comparison.names import compare_phrase
+from spacy_disambig.linking.comparison.names import HeadedPhrase, compare_modifiers
 from spacy_disambig.linking.comparison.said import Said
 from spacy_disambig.linking.comparison.states import keys_for
 from spacy_disambig.linking.constraints.words import NOT_IN_SCOPE
@@ -21,6 +21,7 @@ from spacy_disambig.world.keys import NAME, WORD
 from spacy_disambig.world.world import World
 
 _MOST_OUTSIDE = 10  # near misses from outside the scope
+_MOST_UNGROUPED = 16  # entities in scope; so few are quicker one by one than as a group
 _NO_PHRASE = Phrase(Clause(-1))
 FITS_ELSEWHERE = Code("fits_elsewhere", "the words fit something outside the scope")
 
@@ -74,16 +75,25 @@ def in_scope(table: Table, setting: Setting) -> Table:
 
 
 def _look_up_words(words: list[Word], head: Word | None, setting: Setting) -> Table:
-    said = Said(words, setting.world)
-    span = constrain(Span(_NO_PHRASE, 0, 0, words, head, _retrieve(said, head)), setting, Stage.SCOPE)
-    compared = span.table.compared(lambda row: compare_phrase(row, said, head))
+    said, scope = Said(words, setting.world), setting.scope
+    table, outside = _retrieve(said, head), EMPTY
+    if not table:
+        return EMPTY
+    if scope is not None:  # most of the rows are outside, so they are set aside at once
+        inside, outside = table.where(lambda row: row.is_among(scope)), table.where(lambda row: not row.is_among(scope))
+        if inside.size <= _MOST_UNGROUPED:
+            inside = Table.of(setting.world, inside.indexes())
+        table = outside.dismissed(NOT_IN_SCOPE).plus(inside)
+    span = constrain(Span(_NO_PHRASE, 0, 0, words, head, table), setting, Stage.SCOPE)
+    phrase = None if head is None else HeadedPhrase(said, head)
+    compared = span.table.compared(phrase.compare if phrase else lambda row: compare_modifiers(row, said))
     table = constrain(span.with_table(compared), setting, Stage.WORDS, Stage.COVERAGE).table
-    if setting.scope is None or head is None or explains_all(table):
+    if not outside or phrase is None or explains_all(table):
         return table
     # "The bread knife" is no name for the silver knife if there is a bread knife somewhere else.
-    if (not table and table.misses) or not (outside := _fitting_outside(table, said, head)):
+    if (not table and table.misses) or not (fitting := _first_fitting(outside, phrase, best_head(table))):
         return table
-    table = table.compared(lambda row: row.match.with_conflict(FITS_ELSEWHERE)) if table else table.plus(outside)
+    table = table.compared(lambda row: row.match.with_conflict(FITS_ELSEWHERE)) if table else table.plus(fitting)
     return constrain(span.with_table(table), setting, Stage.WORDS).table
 
 
@@ -92,24 +102,35 @@ def _retrieve(said: Said, head: Word | None) -> Table:
     if head is not None:
         keys = {WORD + form for form in synonyms.get(head.key, (head.key,))}
         # A name that has the head in it adds nobody.
-        names = (name.key for name in said.names[:1] if head.lex.role or head.key not in name.key.split())
-        return Table.having(world, keys.union(NAME + name for name in names))
+        keys.update([NAME + name.key for name in said.names[:1] if head.lex.role or head.key not in name.key.split()])
+        return _cached(Table.having, keys, world)
     forms: set[str] = set()
     for word in (said.words[i] for i in said.content):  # "the scarred one", "with black hair", "the yard one"
         forms.update(synonyms.get(word.key, ()), stems(word, said.language), world.shades.get(word.key, ()))
-    return Table.having_or_inside(world, {WORD + form for form in forms if world.having(form)} | keys_for(said))
+    keys = {WORD + form for form in forms if world.having(form)} | keys_for(said)
+    return _cached(Table.having_or_inside, keys, world)
 
 
-def _fitting_outside(table: Table, said: Said, head: Word) -> Table:
-    """The first few outside the scope that every word is true of, by a head that is as good as the table's."""
+def _cached(retrieve: Callable[[World, set[str]], Table], keys: set[str], world: World) -> Table:
+    """Phrases with one head share their rows, whatever their modifiers and their scope."""
+    key = (retrieve, frozenset(keys))
+    table: Table | None = world.memo.get(key)
+    return world.memo.keep(key, retrieve(world, keys)) if table is None else table
+
+
+def _first_fitting(outside: Table, phrase: HeadedPhrase, best_inside: HeadMatch) -> Table:
+    """The first few outside the scope that every word is true of, by a head that is as good as the best inside."""
+    said = phrase.said
     known, synonyms = said.world.vocabulary.words, said.language.synonyms
     if not all(said.words[i].key in known or said.words[i].key in synonyms for i in said.content):
         return EMPTY
-    weakest = max(HeadMatch.NOUN, min(best_head(table), HeadMatch.SECOND_NOUN))
+    weakest = max(HeadMatch.NOUN, min(best_inside, HeadMatch.SECOND_NOUN))
 
     def fitting(row: Row) -> Match | None:
-        match = compare_phrase(row, said, head, stops_early=True)
-        is_fitting = match.head <= weakest and not (match.unexplained or match.conflict)
+        if not phrase.may_fit(row):
+            return None
+        match = phrase.compare(row, stops_early=True)
+        is_fitting = match.head <= weakest and not (match.conflict or match.unexplained)
         return match.with_conflict(OUT_OF_SCOPE) if is_fitting else None
 
-    return table.ruled_out(NOT_IN_SCOPE).first_matching(fitting, _MOST_OUTSIDE)
+    return outside.first_matching(fitting, _MOST_OUTSIDE)
