@@ -14,7 +14,7 @@ from spacy_disambig.authoring.check import check_world
 from spacy_disambig.authoring.near_ids import NearIds
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.dialogue import listing
-from spacy_disambig.linking.retrieval import lookup
+from spacy_disambig.linking.comparison.names import HeadedPhrase
 
 
 def word(seed):
@@ -102,7 +102,7 @@ def test_a_title_is_compared_only_with_those_that_have_its_words(spares, monkeyp
         "display": "Quillon Walking Boots Laces",
         "aliases": ["Not for Leather Walking Boots or Quillon Tarn"],
     }
-    compared = calls_of(monkeypatch, lookup, "compare_phrase")
+    compared = calls_of(monkeypatch, HeadedPhrase, "compare")
     quick, work = findings(spares[0], world), len(compared)
     monkeypatch.setattr(probe, "_LONG", 99)
     assert quick and quick == findings(spares[0], world)

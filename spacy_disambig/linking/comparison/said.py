@@ -77,7 +77,11 @@ class Said:
         if self.denied or self.has_size_word:
             return []
         language = self.language
-        others = {*self.senses, *self.attributes_beside, *(i for place in self.numbered_places for i in place.positions)}
+        others = {
+            *self.senses,
+            *self.attributes_beside,
+            *(i for place in self.numbered_places for i in place.positions),
+        }
         return [
             i
             for i, word in enumerate(self.words)
