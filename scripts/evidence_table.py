@@ -63,7 +63,6 @@ DESCRIPTIONS = {
     "crowd": "stands out from X others; the strength is the log of their number",
     "suits_verb": "is held, not held or of the type that the verb prefers",
     "rare_said": "has the rare word X",
-    "worlds_word": "lacks X, which other entities have",
     "trait_as_noun": 'its brand is used as a noun: "the Tern"',
     "only_nearby": "offsets `same_place`, since being near does not show that the noun fits",
     "synonym": "X may mean its noun; the strength is the cosine minus 1",

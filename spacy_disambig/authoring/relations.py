@@ -7,7 +7,7 @@ from spacy_disambig.authoring.findings import Finding, Level, Mend, quote
 from spacy_disambig.authoring.probe import Probe
 from spacy_disambig.authoring.references import ids_meant
 from spacy_disambig.errors import did_you_mean
-from spacy_disambig.lang.relation_nouns import Sense, nouns_of, senses_written, words_of
+from spacy_disambig.lang.relation_nouns import RelationSense, nouns_of, senses_written, words_of
 from spacy_disambig.linking.retrieval.relatives import pronouns_shown
 from spacy_disambig.world.reading.fields import read_relations
 from spacy_disambig.world.world import World
@@ -73,7 +73,7 @@ def _contradiction(
     return None
 
 
-def _is_one_way(world: World, sense: Sense) -> bool:
+def _is_one_way(world: World, sense: RelationSense) -> bool:
     inverses = world.language.relations.inverses
     return sense.kind in inverses and not any(
         inverse == sense.kind or inverses.get(inverse) == [inverse] for inverse in inverses[sense.kind]

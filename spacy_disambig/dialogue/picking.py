@@ -28,7 +28,7 @@ _LONGEST = 12  # things
 _LIST_GAP = (Role.AND, Role.COMMA)
 
 
-class Picked(NamedTuple):
+class FromList(NamedTuple):
     """The `origin` of a thing that is picked from a list."""
 
     words: str
@@ -132,7 +132,7 @@ def pick(span: Span, situation: Situation) -> Span | None:
         return None
     head = phrase.proform or words[-1]
     plain = Phrase(phrase.clause, span.start, span.end, proform=head, pronoun="any", link=phrase.link)
-    table = table.afresh(Match("pronoun", origin=Picked(situation.text[span.start : span.end])))
+    table = table.afresh(Match("pronoun", origin=FromList(situation.text[span.start : span.end])))
     is_set = is_plural and table.size > 1
     return span._replace(phrase=plain, table=table, head=head, open=False, many=is_set, uncertain_set=False)
 

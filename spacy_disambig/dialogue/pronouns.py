@@ -231,9 +231,8 @@ class Pronouns:
 
     def disagreement(self, span: Span, row: int, noun: str = "") -> float | None:
         kind, head, world = span.phrase.pronoun, span.head, self.world
-        if (
-            kind == "any" and span.phrase.words and head is not None
-        ):  # "the doctor" is someone, and "the village" is not
+        # "The doctor" is someone, and "the village" is not.
+        if kind == "any" and span.phrase.words and head is not None:
             is_person = sort_of_noun(head, world.language) == PERSON
             return 0 if (world.profiles[row].person if is_person else world.is_place(row)) else None
         doubt = disagreement(kind, row, world, self.situation.is_scoped)

@@ -15,7 +15,7 @@ from spacy_disambig.lang.grammar import Grammar
 from spacy_disambig.lang.lexicon import Lexicon
 from spacy_disambig.lang.nouns import Nouns
 from spacy_disambig.lang.quantities import Quantities
-from spacy_disambig.lang.relations import Relations
+from spacy_disambig.lang.relations import RelationWords
 from spacy_disambig.lang.states import States
 from spacy_disambig.resources import read_toml
 from spacy_disambig.types import Json
@@ -141,7 +141,7 @@ class Language:
         self.commands = CommandWords(data)
         self.actions = Actions(data)
         self.states = States(data)
-        self.relations = Relations(data)
+        self.relations = RelationWords(data)
         self.nouns = Nouns(data)
         self.lowering_degrees = word_set(data["degrees"]["lowering"])
         self.probes: dict[str, str] = data["probes"]

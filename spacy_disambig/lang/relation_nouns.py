@@ -11,7 +11,7 @@ from spacy_disambig.lang.words import Word, is_mark, name_key, split_words
 _AS_WRITTEN = "="  # it opens the kind of a noun that the language doesn't list
 
 
-class Sense(NamedTuple):
+class RelationSense(NamedTuple):
     kind: str
     pronoun: str = ""  # of those that it can be said of
 
@@ -23,21 +23,21 @@ class Sense(NamedTuple):
 class RelationNouns:
     def __init__(self, language: Language) -> None:
         self._has_gender = language.grammar.gender is not None
-        self._senses: dict[str, Sense] = {}
+        self._senses: dict[str, RelationSense] = {}
         self.openings: set[str] = set()  # the key of each noun's first word
         self.forms: set[str] = set()  # and its form, for correcting typos
         for noun, kind, pronoun in language.relations.nouns:
             if words := words_of(noun, language):
-                self._senses[_key(words)] = Sense(kind, pronoun)
+                self._senses[_key(words)] = RelationSense(kind, pronoun)
                 self.openings.add(words[0].key)
                 self.forms.add(words[0].lex.form)
 
-    def sense_of(self, words: Sequence[Word]) -> Sense:
+    def sense_of(self, words: Sequence[Word]) -> RelationSense:
         sense = self._senses.get(_key(words)) or self._senses.get(name_key(words))
         if sense is None:
-            return Sense(_AS_WRITTEN + name_key(words))
+            return RelationSense(_AS_WRITTEN + name_key(words))
         covers_both = self._has_gender and sense.pronoun == "he" and any(word.lex.plural for word in words)
-        return Sense(sense.kind) if covers_both else sense
+        return RelationSense(sense.kind) if covers_both else sense
 
 
 @lru_cache(maxsize=16)
@@ -50,7 +50,7 @@ def words_of(noun: str, language: Language) -> list[Word]:
 
 
 @lru_cache(maxsize=10_000)
-def senses_written(noun: str, language: Language) -> tuple[Sense, ...]:
+def senses_written(noun: str, language: Language) -> tuple[RelationSense, ...]:
     """The senses of a noun in a world's `relations`. English nouns belong to the format, so they always count."""
     sense = nouns_of(language).sense_of(words_of(noun, language))
     if sense.is_listed or language is (english := load_language("en")):

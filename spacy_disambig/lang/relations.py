@@ -17,7 +17,7 @@ def _shared_rules() -> Json:
     return table
 
 
-class Relations:
+class RelationWords:
     def __init__(self, data: Json) -> None:
         table = self._table = data.get("relations", {})
         self.collective, self.speakers, self.altering, self.idle, self.bodily, self.bodies = (

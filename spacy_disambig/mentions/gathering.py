@@ -148,10 +148,8 @@ class Gatherer:
         is_full = is_full or (word.lex.number is not None and self.opens_gift(word, after))
         if self.open.proform or self.open.chosen or self.before == Role.FACING or (is_full and self.has_words):
             self.close()
-        if (
-            self.before == Role.DEMONSTRATIVE and self.open.clause.prose and word.marked_as_name
-        ):  # "I know that Elena ..."
-            self.open.start, self.open.determiner = -1, ""
+        if self.before == Role.DEMONSTRATIVE and self.open.clause.prose and word.marked_as_name:
+            self.open.start, self.open.determiner = -1, ""  # "I know that Elena ..."
         self.extend(token)
         phrase, single = self.open, len(token.words) == 1
         if single and self.is_comparison(word, after):

@@ -1,7 +1,7 @@
 """A sentence as a command is read from it: its tagged tokens, and the noun phrases that have been looked up."""
 
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from operator import attrgetter
 from typing import Protocol
 
@@ -38,12 +38,8 @@ class Noun(Protocol):
     def is_person(self) -> bool: ...
 
 
-def own_verbs(world: World) -> Collection[str]:
-    """Those that the world lists, each with its particle. They are verbs wherever a command may begin."""
-    return world.verbs
-
-
 def is_own_verb(form: str, world: World) -> bool:
+    """One that the world lists, less its particle. It is a verb wherever a command may begin."""
     return bool(world.verbs) and any(verb.partition(" ")[0] == form for verb in world.verbs)
 
 

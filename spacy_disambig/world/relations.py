@@ -10,7 +10,7 @@ from typing import Any
 
 from spacy_disambig.caching import Memo
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.relation_nouns import Sense, senses_written, words_of
+from spacy_disambig.lang.relation_nouns import RelationSense, senses_written, words_of
 from spacy_disambig.lang.relations import Path
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.postings import MANY, Postings
@@ -97,7 +97,7 @@ class Relations:
         entity_id = self._entities[row].id
         return {pronoun for pronoun in ("he", "she") if self._pronoun_to[pronoun + _GAP + entity_id]}
 
-    def written(self, row: int) -> list[tuple[Sense, int]]:
+    def written(self, row: int) -> list[tuple[RelationSense, int]]:
         """The relations that the entity itself lists."""
         return [
             (sense, other)

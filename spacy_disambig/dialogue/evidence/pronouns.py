@@ -5,7 +5,7 @@ from collections.abc import Callable
 from typing import Any
 
 from spacy_disambig.dialogue.outsiders import PERSONAL
-from spacy_disambig.dialogue.picking import Picked
+from spacy_disambig.dialogue.picking import FromList
 from spacy_disambig.dialogue.pronouns import Agreeing
 from spacy_disambig.dialogue.teaching import Taught
 from spacy_disambig.linking.history import Antecedent
@@ -85,7 +85,7 @@ def distance(table: Table, span: Span, situation: Situation) -> Column[tuple[flo
 
 @feature("is picked from what was just listed", Kind.PRONOUN, weight=4.0)
 def picked(table: Table, span: Span, situation: Situation) -> Column[bool]:
-    return table.column(lambda row: isinstance(row.match.origin, Picked))
+    return table.column(lambda row: isinstance(row.match.origin, FromList))
 
 
 @feature('was said to be a "{}"', Kind.PRONOUN, weight=2.5)

@@ -9,17 +9,6 @@ _MOST_CHECKED = 5000  # entities
 
 
 class Bearing:
-    __slots__ = (
-        "attribute_nouns",
-        "contrasts",
-        "flags",
-        "gender",
-        "in_associates",
-        "in_holders",
-        "is_known",
-        "similar",
-    )
-
     def __init__(self, word: Word, world: World) -> None:
         language, vocabulary, postings = world.language, world.vocabulary, world.index.postings
         key, nouns = word.lex.key, stems(word, language)

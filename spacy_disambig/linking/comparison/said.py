@@ -76,12 +76,8 @@ class Said:
         """The positions of the words that can be true of an entity only by being on its record or its holders'."""
         if self.denied or self.has_size_word:
             return []
-        language = self.language
-        others = {
-            *self.senses,
-            *self.attributes_beside,
-            *(i for place in self.numbered_places for i in place.positions),
-        }
+        language, in_places = self.language, [i for place in self.numbered_places for i in place.positions]
+        others = {*self.senses, *self.attributes_beside, *in_places}
         return [
             i
             for i, word in enumerate(self.words)

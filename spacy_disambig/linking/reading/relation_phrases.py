@@ -6,7 +6,7 @@ from operator import attrgetter
 from typing import NamedTuple
 
 from spacy_disambig.lang.flags import Role
-from spacy_disambig.lang.relation_nouns import Sense, nouns_of
+from spacy_disambig.lang.relation_nouns import RelationSense, nouns_of
 from spacy_disambig.lang.typos import IN_PROSE
 from spacy_disambig.lang.words import Word, lexeme, up_to_mark
 from spacy_disambig.mentions.phrase import Phrase
@@ -17,7 +17,7 @@ _START = attrgetter("start")
 
 
 class RelationPhrase(NamedTuple):
-    sense: Sense
+    sense: RelationSense
     before: list[Word]
     noun: list[Word]  # it may reach past the phrase, which the chunker ended at a preposition
     after: list[Word]

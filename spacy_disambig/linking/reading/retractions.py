@@ -90,10 +90,8 @@ def _replace_phrase(said: Retraction, text: str, spans: list[Span], setting: Set
         return None  # "I mean it", "sorry, the bow too"
     words, has_link = new.phrase.words, bool(new.phrase.link)
     counted = [span for span in earlier if span.phrase.count is not None]
-    if (
-        counted and len(words) == 1 and is_cardinal(words[0]) and not new.phrase.determiner
-    ):  # "two ales, no wait, three"
-        old = counted[-1]
+    if counted and len(words) == 1 and is_cardinal(words[0]) and not new.phrase.determiner:
+        old = counted[-1]  # "two ales, no wait, three"
         return _blanked(text, said.start, new.end), Amendment(old.start, quantity=words[0].lex.number)
     old = max(reversed(earlier), key=lambda span: _likeness(span, new))
     is_elliptic = _lacks_noun(new) and old.head is not None and not old.head.lex.role and old.names_something

@@ -24,7 +24,7 @@ from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import EMPTY, Table
 from spacy_disambig.mentions.phrase import POINTING, Phrase
-from spacy_disambig.mentions.sentence import is_own_verb, own_verbs
+from spacy_disambig.mentions.sentence import is_own_verb
 from spacy_disambig.mentions.tagging import OPENS_OBJECT
 from spacy_disambig.world.world import World
 
@@ -44,7 +44,7 @@ def read_phrase(phrase: Phrase, setting: Setting) -> list[Span]:
     if phrase.chosen is not None and phrase.is_scanned:
         *others, name = read_scanned(phrase, phrase.chosen, lambda other: read_phrase(other, setting))
         return [*others, count_before_name(name)]
-    if own_verbs(world) and _opens_command(phrase) and is_own_verb(words[0].lex.form, world):
+    if world.verbs and _opens_command(phrase) and is_own_verb(words[0].lex.form, world):
         phrase = replace(phrase, maybe_verb=True)
     if not (phrase.proform or phrase.maybe_verb) and _is_idle(phrase, world):
         return [Span(phrase, phrase.start, words[-1].end, words, None)]

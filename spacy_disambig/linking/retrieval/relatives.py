@@ -5,7 +5,7 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from spacy_disambig.lang.likeness import pronoun_for
-from spacy_disambig.lang.relation_nouns import Sense, nouns_of, words_of
+from spacy_disambig.lang.relation_nouns import RelationSense, nouns_of, words_of
 from spacy_disambig.lang.spelling import fold
 from spacy_disambig.linking.match import HeadMatch, Match
 from spacy_disambig.linking.table.joins import Holds
@@ -39,7 +39,7 @@ class Relatives(NamedTuple):
     holds: Holds  # by owner
 
 
-def find_relatives(world: World, owners: Set[int], sense: Sense, noun: str) -> Relatives:
+def find_relatives(world: World, owners: Set[int], sense: RelationSense, noun: str) -> Relatives:
     """Those that the noun fits best, of whichever owners have such."""
     found = {owner: best for owner in owners if (best := next(_by_fit(world, owner, sense), None))}
     fit, is_unsure = min((best[:2] for best in found.values()), default=(Fit.SURE, False))
@@ -78,7 +78,7 @@ def _is_a_body(row: Row) -> bool:
     return any(kind in row.profile.kinds for kind in row.world.language.relations.bodies)
 
 
-def _by_fit(world: World, owner: int, sense: Sense) -> Iterator[tuple[Fit, bool, Set[int]]]:
+def _by_fit(world: World, owner: int, sense: RelationSense) -> Iterator[tuple[Fit, bool, Set[int]]]:
     """Each with whether it is unsure that they are of the noun's gender."""
     for fit, rows in _whatever_gender(world, owner, sense.kind):
         if not rows or not sense.pronoun:
