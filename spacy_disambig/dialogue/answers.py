@@ -5,7 +5,7 @@ from dataclasses import dataclass, field, replace
 from spacy_disambig.dialogue.exchange import outcome_of, settle
 from spacy_disambig.dialogue.relations import with_relatives
 from spacy_disambig.dialogue.replies.indirect import decide_by_lead
-from spacy_disambig.dialogue.replies.intent import LONGEST_REPLY
+from spacy_disambig.dialogue.replies.intent import LONGEST_REPLY, is_addition
 from spacy_disambig.dialogue.replies.linked import with_links
 from spacy_disambig.dialogue.replies.negation import refuses, takes_back
 from spacy_disambig.dialogue.replies.question import OFFERED, OpenQuestion, Reply, is_picked
@@ -107,10 +107,12 @@ class Answering:
             mention = replace(mention, question=None, options=()) if is_refused else mention
             exchange = exchange if is_refused else answered
         # Before the reply, only a command counts. A bare phrase there is something that the reply takes back.
+        added = [found.start for found in self.spans if found.start >= mention.end and is_addition(found, question)]
         others = [
             found
             for found in self.spans
             if (clause := found.phrase.clause).words[0].start >= mention.end
+            or (added and found.start >= added[0])
             or (clause.imperative and clause.words[-1].start < mention.start)
         ]
         return Settled([mention], exchange, self.resolver.resolve_all(others) if others else [])

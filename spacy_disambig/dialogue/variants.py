@@ -9,12 +9,13 @@ from functools import lru_cache
 from itertools import pairwise, takewhile
 from typing import NamedTuple
 
+from spacy_disambig.lang.colours import COLOUR
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.quantities import forms_of, split_pieces
 from spacy_disambig.lang.words import lexeme
 from spacy_disambig.world.world import World
 
-MODEL, SIZE, COLOUR = "model", "size", "colour"  # as the language file's `variants.names` has them
+MODEL, SIZE = "model", "size"  # as the language file's `variants.names` has them
 
 MOST_VARIANTS = 1000
 _FEW = 6  # whole titles are no burden up to here, so they stay unless they look like a catalog's
@@ -44,8 +45,7 @@ def aspects_of(rows: Sequence[int], world: World) -> list[Aspect]:
 
 
 def is_colour(word: str, language: Language) -> bool:
-    key = lexeme(word, language).key
-    return COLOUR in language.contrasts.get(key, ()) or key in language.quantities.colours
+    return language.is_colour(lexeme(word, language).key)
 
 
 @lru_cache(maxsize=5000)
@@ -92,7 +92,9 @@ def _read(rows: Sequence[int], world: World) -> list[Aspect]:
     if not any(aspect.name for aspect in aspects) or not (measured or is_listing):
         return []
     if len(set(stems)) == 1:
-        is_plain = is_one_title and not any(_kind(list(aspect.values), language) == SIZE for aspect in measured)
+        sizes = language.quantities.size_attributes
+        is_sized = any(aspect.name in sizes or _kind(list(aspect.values), language) == SIZE for aspect in measured)
+        is_plain = is_one_title and not is_sized
         return [] if is_plain or not stems[0] else aspects
     # Several models of one line: each must come in several variants, or these are just different products.
     is_one_line = _count_shared([stem.split() for stem in stems]) >= _SHORTEST_STEM or not _are_unlike(stems)

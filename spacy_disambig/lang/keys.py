@@ -20,7 +20,7 @@ Keys = tuple[str, ...]
 # Tables whose keys are the user's own.
 _OPEN = (
     *("clitics/verbs", "plurals/irregular", "numbers/tens", "replies/positions", "variants/names"),
-    *("contrasts", "shades", "covers", "scales", "quantities"),
+    *("contrasts", "hues", "shades", "covers", "scales", "quantities"),
     *("actions/*", "commands/*", "states/*", "relations/*", "nouns/*"),
     *("positions/low", "positions/high", "facing/directions", "terms/*", "grammar/contractions", "grammar/sandhi"),
     *(f"grammar/inflection/{table}" for table in ("shortened", "comparatives", "conjugations", "verbs")),

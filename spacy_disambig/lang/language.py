@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 from spacy_disambig.errors import DisambigError
 from spacy_disambig.lang.actions import Actions
+from spacy_disambig.lang.colours import COLOUR, Colours
 from spacy_disambig.lang.commands import CommandWords
 from spacy_disambig.lang.entries import by_word, word_list, word_set
 from spacy_disambig.lang.flags import Role
@@ -136,6 +137,7 @@ class Language:
         for cover, covered in data["covers"].items():
             for word in list(self.synonyms[cover]):
                 self.synonyms[word].update(*(self.synonyms[kind] for kind in word_list(covered)))
+        self.colours = Colours(data, self.synonyms)
         self.scales = [_scale(table) for table in data["scales"].values()]
         self.quantities = Quantities(data)
         self.commands = CommandWords(data)
@@ -182,6 +184,9 @@ class Language:
 
     def is_place_type(self, kind: str | None) -> bool:
         return kind is not None and kind.lower() in self.place_types
+
+    def is_colour(self, key: str) -> bool:
+        return COLOUR in self.contrasts.get(key, ()) or key in self.quantities.colours
 
     def is_position(self, key: str) -> bool:
         return not self._position_contrasts.isdisjoint(self.contrasts.get(key, ()))

@@ -10,6 +10,7 @@ from operator import attrgetter
 from struct import pack, unpack
 from sys import float_info
 
+from spacy_disambig.lang.colours import COLOUR
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import content_words
 from spacy_disambig.world.catalog import kind_of_type
@@ -57,7 +58,7 @@ def word_keys(entity: Entity, profile: Profile, language: Language) -> dict[str,
     }
     for word in profile.words():
         keys[WORD + word] = _word_payload(word, profile)
-        for contrast in language.contrasts.get(word, ()):
+        for contrast in language.contrasts.get(word) or ([COLOUR] if word in language.colours.plainer else ()):
             keys[CONTRAST + contrast] = _payload(*profile.contrast_sources(contrast, language))
     keys |= {SPELLING + key: 0 for key in spelling_keys(entity, profile, language) if WORD + key not in keys}
     for kind in filter(None, (entity.type, entity.subtype)):

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 
 from spacy_disambig.lang.agreement import gender_of_name, gender_of_noun, noun_of_name
+from spacy_disambig.lang.colours import COLOUR
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.grammar import FEMININE, MASCULINE
 from spacy_disambig.lang.language import Language
@@ -80,8 +81,13 @@ class Profile:
         def has_one(words: set[str]) -> bool:
             return any(contrast in language.contrasts.get(word, ()) for word in words)
 
-        is_own = has_one(self.adjectives | (self.name_words - self.landmarks))
-        return is_own, tuple([name for name, words in self.attributes.items() if has_one(words)])
+        def has_hue(name: str, words: set[str]) -> bool:
+            return contrast == COLOUR and colours.is_attribute(name) and not words.isdisjoint(colours.plainer)
+
+        colours, is_own = language.colours, has_one(self.adjectives | (self.name_words - self.landmarks))
+        return is_own, tuple(
+            [name for name, words in self.attributes.items() if has_one(words) or has_hue(name, words)]
+        )
 
     def has_number(self, number: float) -> bool:
         return number in self.measures.values()

@@ -15,14 +15,33 @@ from spacy_disambig.lang.words import Word, is_mark
 from spacy_disambig.linking.match import HeadMatch
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.table import EMPTY
-from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.chunker import Chunked, find_phrases
 from spacy_disambig.mentions.phrase import Clause
 
 LONGEST_REPLY = 60  # words
 
 
 def find_reply(chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
-    """None where the turn picks nothing. Of several sentences or commands, the last that picks counts."""
+    """None where the turn picks nothing. It may go on to something else: "the cheaper one, and a parka too"."""
+    if (reply := _find_in_all(chunked, spans, question)) or len(chunked.words) > LONGEST_REPLY:
+        return reply
+    added = next((span for span in spans[1:] if is_addition(span, question)), None)
+    if added is None or added.phrase.clause.sentence != chunked.clauses[0].sentence:
+        return None
+    world, end = question.world, added.phrase.link_start
+    before = find_phrases(chunked.text[:end], world.vocabulary, world.language)
+    return _find_in_all(before, [span for span in spans if span.end <= end], question) if before.words else None
+
+
+def is_addition(span: Span, question: OpenQuestion) -> bool:
+    """ "And a parka", where that is none of the options. With no determiner, "bread and butter" may be one thing."""
+    phrase = span.phrase
+    is_added = phrase.link == "and" and bool(phrase.determiner or phrase.count)
+    return is_added and span.names_a_thing and not question.has_any(span.table)
+
+
+def _find_in_all(chunked: Chunked, spans: list[Span], question: OpenQuestion) -> Reply | None:
+    """Of several sentences or commands, the last that picks counts."""
     if label := read_label(chunked, question):
         return label
     if len(chunked.words) > LONGEST_REPLY:

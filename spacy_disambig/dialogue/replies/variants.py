@@ -80,7 +80,7 @@ def _like(key: Hashable, aspects: list[Aspect], question: OpenQuestion) -> list[
 
 def _other_colour(word: Word, aspects: list[Aspect], language: Language) -> list[Pick]:
     """A colour that the variants don't come in picks none of them."""
-    similar = language.synonyms.get(word.key, {word.key})
+    similar = language.synonyms.get(word.key, {word.key}).union(language.colours.finer.get(word.key, ()))
     for number, aspect in enumerate(aspects) if is_colour(word.text, language) else ():
         forms = {lexeme(form, language).key for value in aspect.values for form in forms_of(value)}
         if similar.isdisjoint(forms) and any(is_colour(form, language) for form in forms):

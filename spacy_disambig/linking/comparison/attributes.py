@@ -36,7 +36,8 @@ def is_plain_trait(key: str, profile: Profile, language: Language) -> bool:
 
 def values_meant(key: str, world: World) -> set[str]:
     """The values that a word is true of once its attribute is named: black hair is dark, and dark hair may be black."""
-    return {key}.union(world.language.synonyms.get(key, ()), world.shades.get(key, ()))
+    language = world.language
+    return {key}.union(language.synonyms.get(key, ()), world.shades.get(key, ()), language.colours.finer.get(key, ()))
 
 
 def attribute_beside(words: Sequence[Word], i: int, profile: Profile, world: World) -> str | None:

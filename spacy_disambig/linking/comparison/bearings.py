@@ -19,6 +19,7 @@ class Bearing:
         self.flags = nouns & vocabulary.flags.keys()
         similar = language.synonyms.get(key, (word.lex.root,))
         self.similar = [other for other in similar if other != key and other in vocabulary.words]
+        self.hues = [hue for hue in language.colours.finer.get(key, ()) if hue in vocabulary.words]
         self.contrasts = sorted(language.contrasts.get(key, ()))
         self.gender = language.gendered.get(key)
 

@@ -26,11 +26,15 @@ def suits(noun: Word, row: Row) -> bool:
 def as_written_test(table: Table, plural: Word) -> Test:
     """True of those that have this very plural as a name: "Customers", "gold crowns"; or as part of one: "Silas".
 
-    A shop's "Wool Socks - M" is one product too, so "the socks" are not every size.
+    A shop's "Wool Socks - M" is one product too, as is its "Trail Shoe", so "the socks" are not every size.
     """
     if (plural.lex.tags and not table.all(lambda row: row.is_priced)) or table.any(_has_plural_name):
         return _has_plural_name
-    return lambda row: plural.lex.form in row.profile.written
+    return lambda row: plural.lex.form in row.profile.written or _is_sold_in_pairs(row, plural)
+
+
+def _is_sold_in_pairs(row: Row, plural: Word) -> bool:
+    return plural.key in row.world.language.commands.paired and row.is_priced
 
 
 def _has_plural_name(row: Row) -> bool:

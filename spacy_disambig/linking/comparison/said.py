@@ -131,7 +131,8 @@ class Said:
 
     @lazy
     def has_size_word(self) -> bool:
-        return not self.keys.isdisjoint(self.language.quantities.size_words)
+        quantities = self.language.quantities
+        return not (self.keys.isdisjoint(quantities.size_words) and self.keys.isdisjoint(quantities.size_attributes))
 
     @lazy
     def unsaid_affixes(self) -> set[str]:

@@ -14,6 +14,8 @@ def sizes_said(row: Row, said: Said, left: list[int]) -> list[tuple[list[int], b
     quantities, words = said.language.quantities, said.words
     found, done = [], 0
     for i in left:
+        if i - 1 in left and words[i - 1].key in quantities.size_attributes and _is_other_number(row, said, i):
+            found.append(([i - 1, i], False))
         if i < done or words[i].lex.form not in quantities.size_words or _is_unit(said, i):
             continue
         sizes = ((end, quantities.size(" ".join(word.text for word in words[i:end]))) for end in range(i + 3, i, -1))
@@ -26,6 +28,29 @@ def sizes_said(row: Row, said: Said, left: list[int]) -> list[tuple[list[int], b
             found.append((list(range(i, end)), own == size))
         done = end
     return found
+
+
+def _is_other_number(row: Row, said: Said, i: int) -> bool:
+    """ "Size 11" is not size 9. It may be an M, and with a unit it may be on another scale."""
+    name, said_size, profile = said.words[i - 1].key, said.words[i].key, row.profile
+    quantities, after = said.language.quantities, said.words[i + 1 : i + 2]
+    number = quantities.number(said_size)
+    if number is None or any(word.joined or word.lex.form in quantities.units for word in after):
+        return False
+    if name in profile.measures:
+        return not profile.measure_is(name, number)
+    words = profile.attributes.get(name, ())
+    return said_size not in words and any(other in words for other in _numbers_of(name, row.world))
+
+
+def _numbers_of(attribute: str, world: World) -> list[str]:
+    """Its values that are bare numbers, written as text."""
+    known: list[str] | None = world.memo.get(("numbers of", attribute))
+    if known is None:
+        words = world.vocabulary.words if attribute in world.vocabulary.attributes else ()
+        known = [word for word in words if word[0].isdigit() and attribute in world.attributes_with(word)]
+        world.memo.keep(("numbers of", attribute), known)
+    return known
 
 
 def _is_unit(said: Said, i: int) -> bool:

@@ -6,10 +6,12 @@ For a brass lamp in the shed: "brass" and "shed" are true, "wooden" and "attic" 
 from collections.abc import Collection
 from typing import Final
 
+from spacy_disambig.lang.colours import COLOUR
 from spacy_disambig.lang.flags import Pos
 from spacy_disambig.lang.lacks import affixed
 from spacy_disambig.lang.words import Word, split_name
 from spacy_disambig.linking.comparison.attributes import own_attribute, values_meant
+from spacy_disambig.linking.comparison.colours import has_colour_among, has_unlike_colour
 from spacy_disambig.linking.comparison.said import Said
 from spacy_disambig.linking.comparison.sizes import sizes_said
 from spacy_disambig.linking.comparison.states import is_recorded_as, is_usual, is_written_as
@@ -258,6 +260,8 @@ def _how_true(row: Row, profile: Profile, i: int, said: Said) -> str | None:
     for other in bearing.similar:
         if other in profile.name_words or _is_trait(other, profile, said):
             return Level.LOOSE
+    if bearing.hues and has_colour_among(bearing.hues, profile, said.language):
+        return Level.LOOSE
     return Level.LOOSE if bearing.in_associates and row.has_associate_called(key) else None
 
 
@@ -280,6 +284,8 @@ def _conflict(row: Row, profile: Profile, i: int, said: Said) -> Code | None:
         if is_own or any(map(said.means, attributes)):
             # A description may add a second colour to the one on record.
             return None if word.lex.root in row.description else NOT_ITS.about(word.text, contrast)
+    if word.key in language.quantities.colours and has_unlike_colour(word.key, profile, language):
+        return None if word.lex.root in row.description else NOT_ITS.about(word.text, COLOUR)
     for attribute in said.attributes_valued.get(i, ()):  # other entities have this word for it
         if attribute in profile.attributes:
             return NOT_ITS.about(word.text, attribute.strip())

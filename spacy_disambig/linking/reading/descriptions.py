@@ -1,6 +1,7 @@
 """Read one phrase as words about another: "with a scar", "on the left", "of many colours", "that isn't red"."""
 
-from spacy_disambig.lang.flags import Pos
+from spacy_disambig.lang.colours import COLOUR
+from spacy_disambig.lang.flags import Pos, Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position, noun_of
 from spacy_disambig.linking.comparison.closeness import has_proper_name
@@ -15,6 +16,7 @@ from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
 from spacy_disambig.linking.table.row import Row
 from spacy_disambig.linking.table.table import Table
+from spacy_disambig.mentions.phrase import Phrase
 
 
 def describe(
@@ -28,8 +30,10 @@ def describe(
     phrase, language = inner.phrase, setting.language
     if not inner.words or phrase.proform or phrase.entity or inner.qualifiers:
         return None
-    if outer.phrase.entity or (phrase.link == "in" and has_proper_name(outer.table)):
+    is_variant = says_a_variant(phrase, language) and not outer.is_person
+    if outer.phrase.entity or (phrase.link == "in" and has_proper_name(outer.table) and not is_variant):
         return None
+    names_another = names_another and not is_variant
     table = _pool(inner, setting) if outer.open else outer.table
     readings = corrected_readings(phrase.words, setting.world, phrase.clause.prose)
     words = readings[0] if len(readings) == 1 and phrase.link != "named" else phrase.words
@@ -48,7 +52,8 @@ def describe(
     fits_some = any((trial.matched or trial.described) and not trial.conflict for trial in trials)
     contradicts_all = may_rule_out and bool(trials) and all(trial.conflict for trial in trials)
     is_placed = is_position(phrase.words, language) and phrase.clause.verb not in language.shifting_verbs
-    may_be_another = inner.names_something and not (phrase.negated or (is_placed and not inner.names_a_thing))
+    only_describes = phrase.negated or is_variant or (is_placed and not inner.names_a_thing)
+    may_be_another = inner.names_something and not only_describes
     # "The gate that is open" is not the closed one, whether or not the other's state is on record.
     rules_out_some = is_state and may_rule_out and not outer.open and any(trial.conflict for trial in trials)
     if not (fits_some or rules_out_some) and (not contradicts_all or outer.open or may_be_another):
@@ -72,6 +77,20 @@ def describe(
 def with_remark(outer: Span, inner: Span) -> Span:
     """In place of an earlier reading of the same words."""
     return outer._replace(remarks=(*(remark for remark in outer.remarks if remark.start != inner.start), inner))
+
+
+def says_a_variant(phrase: Phrase, language: Language) -> bool:
+    """ "In dark red", "in XL", "size 9". One may pay in gold, so a colour that is a material too does not count."""
+    if not 0 < len(phrase.words) <= 2 or phrase.determiner not in ("", Role.INDEFINITE):
+        return False
+    quantities, first, last = language.quantities, phrase.words[0], phrase.words[-1]
+    if first.key in quantities.size_attributes and last is not first:
+        return True
+    if phrase.link != "in":
+        return False
+    if quantities.size(" ".join(word.text for word in phrase.words)):
+        return True
+    return not phrase.determiner and (language.contrasts.get(last.key) == {COLOUR} or last.key in quantities.colours)
 
 
 def _pool(inner: Span, setting: Setting) -> Table:

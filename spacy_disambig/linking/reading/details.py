@@ -10,7 +10,7 @@ from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.shape import is_position
 from spacy_disambig.linking.comparison.states import says_a_state
 from spacy_disambig.linking.match import Code
-from spacy_disambig.linking.reading.descriptions import describe, with_remark
+from spacy_disambig.linking.reading.descriptions import describe, says_a_variant, with_remark
 from spacy_disambig.linking.reading.holding import attach_holder
 from spacy_disambig.linking.setting import Setting
 from spacy_disambig.linking.span import Span
@@ -65,7 +65,7 @@ def only_qualifies(span: Span, language: Language) -> bool:
         phrase.attaches and (phrase.link == "is" or (phrase.link == "and" and not phrase.determiner))
     )
     if not is_tied or not phrase.words or phrase.proform or span.names_a_thing:
-        return says_whereabouts(span, language)
+        return says_whereabouts(span, language) or (phrase.attaches and says_a_variant(phrase, language))
     return phrase.words[-1].lex.tags[:1] == Pos.ADJECTIVE or is_position(phrase.words, language)
 
 
@@ -73,7 +73,7 @@ def _may_be_detail(before: Span, span: Span, language: Language) -> bool:
     phrase = span.phrase
     if span.absorbed or phrase.proform or phrase.owner or phrase.possessor or phrase.predicate:
         return False
-    if phrase.link in ("except", "not", "near", "from") or span.names_a_thing:
+    if phrase.link in ("except", "not", "near", "from") or (span.names_a_thing and not _is_its_size(span, language)):
         return False  # it is about another thing
     is_counted = any(word.lex.ordinal for word in phrase.words)  # from where, only the next phrase says
     return not (is_counted or _is_denial_unclear(before, span, language))
@@ -92,9 +92,16 @@ def _add_detail(subject: Span, before: Span, detail: Span, text: str, setting: S
             described = with_remark(subject, detail)
         if described and phrase.link in ("and", "apart"):  # the list goes on from here
             described = with_remark(described, described.remarks[-1]._replace(phrase=replace(phrase, link="with")))
+    elif before is subject and _is_its_size(detail, setting.language):
+        described = describe(subject, detail, text, setting)
     elif phrase.link == "facing" or _is_afterthought(detail, setting.language):
         described = describe(subject, detail, text, setting, may_rule_out=False)
     return (described, described.remarks[-1]) if described else (subject, detail)
+
+
+def _is_its_size(detail: Span, language: Language) -> bool:
+    """ "The red parka, *size L*"."""
+    return detail.phrase.link == "and" and detail.phrase.attaches and says_a_variant(detail.phrase, language)
 
 
 def _is_denial_unclear(before: Span, detail: Span, language: Language) -> bool:

@@ -55,8 +55,12 @@ def _settle(span: Span, named: dict[str, int], setting: Setting) -> Span:
 
 
 def _are_goods(span: Span, count: int) -> bool:
-    """A shop lists a product once, however many of it are ordered."""
-    return 0 < span.table.size < count and span.table.all(lambda row: row.is_priced)
+    """A shop lists a product once, however many of it are ordered. "Two parkas" are not its only two sizes."""
+    table = span.table
+    if not (0 < table.size <= count and table.all(lambda row: row.is_priced)):
+        return False
+    is_ordered = not span.phrase.determiner and (span.role == OBJECT or not span.phrase.clause.verb)
+    return table.size < count or (is_ordered and not table.any(lambda row: row.is_placed))
 
 
 def _may_be_a_set(span: Span) -> bool:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.words import Word
-from spacy_disambig.linking.comparison.attributes import stems
+from spacy_disambig.linking.comparison.attributes import stems, values_meant
 from spacy_disambig.linking.comparison.closeness import best_head, explains_all
 from spacy_disambig.linking.comparison.names import HeadedPhrase, compare_modifiers
 from spacy_disambig.linking.comparison.said import Said
@@ -106,7 +106,7 @@ def _retrieve(said: Said, head: Word | None) -> Table:
         return _cached(Table.having, keys, world)
     forms: set[str] = set()
     for word in (said.words[i] for i in said.content):  # "the scarred one", "with black hair", "the yard one"
-        forms.update(synonyms.get(word.key, ()), stems(word, said.language), world.shades.get(word.key, ()))
+        forms.update(values_meant(word.key, world), stems(word, said.language))
     keys = {WORD + form for form in forms if world.having(form)} | keys_for(said)
     return _cached(Table.having_or_inside, keys, world)
 

@@ -10,6 +10,7 @@ from jellyfish import damerau_levenshtein_distance as distance
 
 from spacy_disambig.lang.pieces import LETTERED, SHORTEST_PART, Piece, Sort, parts_of_code, span_of
 from spacy_disambig.lang.typos import TypoPolicy
+from spacy_disambig.linking.comparison.colours import has_colour_among
 from spacy_disambig.linking.scan.seeds import Likeness
 from spacy_disambig.linking.scan.stretches import Stretch
 from spacy_disambig.world.spellings import Spelt
@@ -30,7 +31,8 @@ class Way:
     NICKNAME: Final = "nickname"
     CLIPPED: Final = "clipped"
     INITIALS: Final = "initials"
-    ASIDE: Final = "aside"  # it is no name or trait: a word of its description or its place, or an attribute's name
+    # It is no name or trait: a word of its description or its place, an attribute's name, or "blue" for navy.
+    ASIDE: Final = "aside"
 
 
 class Alignment:
@@ -61,8 +63,9 @@ class Alignment:
 
     def _explain_otherwise(self, stretch: Stretch, positions: list[int]) -> None:
         """The pieces that it does not have as they are spelt."""
-        world, spelt, profile = stretch.world, self.spelt, self.spelt.profile
-        synonyms, holders, described = world.language.synonyms, world.holders(self.index), world.description(self.index)
+        world, language, spelt, profile = stretch.world, stretch.world.language, self.spelt, self.spelt.profile
+        synonyms, hues = language.synonyms, language.colours.finer
+        holders, described = world.holders(self.index), world.description(self.index)
         of_holders = _words_of(holders, world) if holders else ()
         for i in positions:
             piece, seed = stretch.pieces[i], stretch.seeds[i]
@@ -75,15 +78,16 @@ class Alignment:
                 if seed.likeness and (found := _like_a_word(piece, seed.likeness, spelt, stretch.typos)):
                     self.ways[i], self.bits[i] = found
                     continue
-                is_measure = key in profile.attributes or key in profile.measures or profile.flags.get(key, False)
+                is_recorded = key in profile.attributes or key in profile.measures or profile.flags.get(key, False)
+                is_recorded = is_recorded or (lex.key in hues and has_colour_among(hues[lex.key], profile, language))
             elif bits := _part_of_code(piece, spelt, bool(seed.keys)):
                 self.ways[i], self.bits[i] = Way.PART, bits
                 continue
             elif piece.sort == Sort.CODE and spelt.codes:
                 continue  # a description also names the models that go with it
             else:
-                is_measure = lex.number is not None and profile.has_number(lex.number)
-            if is_measure or (lex.key in of_holders and seed.keys) or lex.root in described:
+                is_recorded = lex.number is not None and profile.has_number(lex.number)
+            if is_recorded or (lex.key in of_holders and seed.keys) or lex.root in described:
                 self.ways[i] = Way.ASIDE
 
 

@@ -15,6 +15,7 @@ from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.scan.seeds import seed_of
 from spacy_disambig.linking.setting import Scope
 from spacy_disambig.mentions.chunker import Chunked
+from spacy_disambig.mentions.counts import is_cardinal
 from spacy_disambig.mentions.phrase import Phrase
 from spacy_disambig.world.world import World
 
@@ -108,6 +109,8 @@ def _is_firm(piece: Piece, phrase: Phrase | None, language: Language) -> bool:
     """Of a content piece."""
     word = piece.word
     if piece.sort != Sort.WORD:
+        if phrase is not None and _may_count(piece, phrase):
+            return False
         # What the chunker left out of its phrases is a count, a time or a predicate.
         if phrase is not None or word.capital or not word.text.isalnum():
             return True
@@ -119,8 +122,16 @@ def _is_firm(piece: Piece, phrase: Phrase | None, language: Language) -> bool:
         return True
     if phrase.maybe_verb and words[0] is word:
         return False
+    if language.is_colour(word.key):
+        return True
     may_command = len(words) > 1 and (Pos.BASE_FORM in word.lex.tags or (words[1].capital and not word.capital))
     return not (may_command and phrase.clause.first is word)
+
+
+def _may_count(piece: Piece, phrase: Phrase) -> bool:
+    """A bare number that opens a plural: "*two* navy parkas"."""
+    first, last = phrase.words[0], phrase.words[-1]
+    return piece.word is first and is_cardinal(first) and last.lex.plural and not (piece.unit or phrase.determiner)
 
 
 def find_stretches(chunked: Chunked, world: World, scope: Scope, starts: Set[int]) -> Iterator[Stretch]:

@@ -9,6 +9,7 @@ from jellyfish import damerau_levenshtein_distance as distance
 from spacy_disambig.lang.flags import Role
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.pieces import FIGURES, Piece, Sort
+from spacy_disambig.linking.comparison.colours import has_unlike_colour
 from spacy_disambig.linking.explanations import Quoted
 from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.scan.alignment import Alignment, Way
@@ -288,7 +289,7 @@ class _Comparison:
         elif piece.sort == Sort.NUMBER:
             is_other = i in self.telling or _takes_a_numbers_place(alignment, i, self.window)
             notes.append(("other_number" if is_other else "extra_number", piece, 1.0))
-        elif (classes := language.contrasts.get(piece.word.lex.key)) and _has_unsaid(classes, spelt, said, language):
+        elif _has_other_value(piece.word.lex.key, spelt, said, language):
             notes.append(("other_value", piece, 1.0))
         elif piece.word.lex.form not in language.titles:
             is_other = bool(_beside(alignment, i, self.window) & ~said)
@@ -344,7 +345,10 @@ class _Comparison:
             features["lone_word"] = 1.0
 
 
-def _has_unsaid(classes: set[str], spelt: Spelt, said: int, language: Language) -> bool:
-    """It has a word of one of these classes of contrasts that is not said: another colour."""
-    words = filter(language.contrasts.__contains__, spelt.by_key)
+def _has_other_value(key: str, spelt: Spelt, said: int, language: Language) -> bool:
+    """It has a word that is not said, and that excludes this one: another colour."""
+    if has_unlike_colour(key, spelt.profile, language):
+        return True
+    classes = language.contrasts.get(key, set())
+    words = filter(language.contrasts.__contains__, spelt.by_key) if classes else ()
     return any(not (spelt.by_key[word] & said or classes.isdisjoint(language.contrasts[word])) for word in words)
