@@ -80,6 +80,18 @@ def test_a_colour_that_opens_the_turn_is_no_verb(shop, colour):
     assert outcome(say(shop, f"{colour} Ridge Smock, size L")) == ["!"]
 
 
+def test_a_long_title_in_scope_does_not_shed_its_colour():
+    nlp = build({"cords": listed("Marlow Relaxed Fit Corduroy Trousers - Indigo", 55, color="indigo")} | WORLD)
+    text = "I think the {} Marlow Relaxed Fit Corduroy Trousers were fine"
+    red, blue = (outcome(say(nlp, text.format(colour), scope=["cords"])) for colour in ("red", "blue"))
+    assert "cords" not in red and blue == ["cords"]
+
+
+@pytest.mark.parametrize("size", ["9s", "9.5.1", "9b", "٩", "9" * 30])
+def test_an_odd_size_is_never_the_other_one(shop, size):
+    assert "boot_8" not in outcome(say(shop, f"I want the Fell Walker Boot in size {size}"))
+
+
 def test_a_size_to_swap_for_is_not_the_products(shop):
     assert outcome(say(shop, "swap the Garden Clog for a size 8")) == ["clog"]
 

@@ -34,7 +34,7 @@ def _is_other_number(row: Row, said: Said, i: int) -> bool:
     """ "Size 11" is not size 9. It may be an M, and with a unit it may be on another scale."""
     name, said_size, profile = said.words[i - 1].key, said.words[i].key, row.profile
     quantities, after = said.language.quantities, said.words[i + 1 : i + 2]
-    number = quantities.number(said_size)
+    number = quantities.number(said_size) if said_size.replace(".", "").isdigit() else None
     if number is None or any(word.joined or word.lex.form in quantities.units for word in after):
         return False
     if name in profile.measures:

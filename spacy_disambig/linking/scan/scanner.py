@@ -244,7 +244,7 @@ def scan(stretch: Stretch, scope: Scope, starts: Set[int] | None = None) -> Iter
 
 def _is_final(name: Name) -> bool:
     """No part of it is tried alone. "Night Ferry two" is not Night Ferry with a word to spare."""
-    return name.score > _CLOSE or name.is_contradicted or name.has("extra_code")
+    return name.score > _CLOSE or name.is_contradicted or name.has("extra_code") or name.has("other_value")
 
 
 def _is_open(pieces: Sequence[Piece], starts: Set[int] | None) -> bool:
