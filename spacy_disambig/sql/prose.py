@@ -87,7 +87,7 @@ class _Reader:
         self.said = [self.look_up(token) if token.kind == "name" else _NO_MATCHES for token in tokens]
 
     def look_up(self, token: Token) -> _TokenMatches:
-        key = (_TokenMatches, token.text, token.lex.form, self.scope, self.world.meanings)
+        key = (_TokenMatches, token.text, token.lex.form, self.scope)
         found: _TokenMatches | None = self.world.memo.get(key)
         return found or self.world.memo.keep(key, self.read_token(token))
 

@@ -82,12 +82,12 @@ class Profile:
             return any(contrast in language.contrasts.get(word, ()) for word in words)
 
         def has_hue(name: str, words: set[str]) -> bool:
+            colours = language.colours
             return contrast == COLOUR and colours.is_attribute(name) and not words.isdisjoint(colours.plainer)
 
-        colours, is_own = language.colours, has_one(self.adjectives | (self.name_words - self.landmarks))
-        return is_own, tuple(
-            [name for name, words in self.attributes.items() if has_one(words) or has_hue(name, words)]
-        )
+        is_own = has_one(self.adjectives | (self.name_words - self.landmarks))
+        attributes = [name for name, words in self.attributes.items() if has_one(words) or has_hue(name, words)]
+        return is_own, tuple(attributes)
 
     def has_number(self, number: float) -> bool:
         return number in self.measures.values()

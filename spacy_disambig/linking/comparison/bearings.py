@@ -2,7 +2,7 @@
 
 from spacy_disambig.lang.words import Word
 from spacy_disambig.linking.comparison.attributes import stems
-from spacy_disambig.world.keys import DETAIL, NTH_ASSOCIATION, WORD
+from spacy_disambig.world.keys import DETAIL, WORD
 from spacy_disambig.world.world import World
 
 _MOST_CHECKED = 5000  # entities
@@ -14,7 +14,7 @@ class Bearing:
         key, nouns = word.lex.key, stems(word, language)
         self.is_known = key in vocabulary.words
         self.in_holders = self.is_known and may_be_of_holder(WORD + key, world)
-        self.in_associates = postings.count(f"{NTH_ASSOCIATION}0") > 0
+        self.in_associates = "associations" in vocabulary.fields
         self.attribute_nouns = [noun for noun in nouns if postings.count(DETAIL + noun)]  # may be in attributes' names
         self.flags = nouns & vocabulary.flags.keys()
         similar = language.synonyms.get(key, (word.lex.root,))

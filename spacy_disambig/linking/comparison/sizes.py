@@ -47,8 +47,8 @@ def _numbers_of(attribute: str, world: World) -> list[str]:
     """Its values that are bare numbers, written as text."""
     known: list[str] | None = world.memo.get(("numbers of", attribute))
     if known is None:
-        words = world.vocabulary.words if attribute in world.vocabulary.attributes else ()
-        known = [word for word in words if word[0].isdigit() and attribute in world.attributes_with(word)]
+        words = _figures(world) if attribute in world.vocabulary.attributes else ()
+        known = [word for word in words if attribute in world.attributes_with(word)]
         world.memo.keep(("numbers of", attribute), known)
     return known
 
@@ -62,9 +62,17 @@ def _numbers_before(unit: str, world: World) -> list[str]:
     """Those of the world's values such as "2 L"."""
     known: list[str] | None = world.memo.get(("numbers before", unit))
     if known is None:
-        words = world.vocabulary.words if unit in world.language.quantities.units else ()
-        known = [word for word in words if word[0].isdigit() and world.attributes_with(f"{word} {unit}")]
+        words = _figures(world) if unit in world.language.quantities.units else ()
+        known = [word for word in words if world.attributes_with(f"{word} {unit}")]
         world.memo.keep(("numbers before", unit), known)
+    return known
+
+
+def _figures(world: World) -> list[str]:
+    """The world's words that begin with a digit."""
+    known: list[str] | None = world.memo.get(_figures)
+    if known is None:
+        known = world.memo.keep(_figures, [word for word in world.vocabulary.words if word[0].isdigit()])
     return known
 
 

@@ -115,7 +115,11 @@ def _cached(retrieve: Callable[[World, set[str]], Table], keys: set[str], world:
     """Phrases with one head share their rows, whatever their modifiers and their scope."""
     key = (retrieve, frozenset(keys))
     table: Table | None = world.memo.get(key)
-    return world.memo.keep(key, retrieve(world, keys)) if table is None else table
+    if table is None:
+        table = retrieve(world, keys)
+        if table.is_light:
+            world.memo.keep(key, table)
+    return table
 
 
 def _first_fitting(outside: Table, phrase: HeadedPhrase, best_inside: HeadMatch) -> Table:
