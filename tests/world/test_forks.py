@@ -385,17 +385,18 @@ def test_memory_goes_by_the_changes(spares):
         assert outcome(Dialogue(nlp, kb=fork)("take the gift")) == [f"gift_{n}"]
         return fork
 
-    players = list(map(play, range(20)))
+    players, held = list(map(play, range(20))), []
     tracemalloc.start()
     try:
-        players += map(play, range(20, 40))  # the working copies are the same, but their caches are made anew
-        gc.collect()
-        before = tracemalloc.get_traced_memory()[0]
-        players += map(play, range(40, 140))
-        gc.collect()
-        assert (tracemalloc.get_traced_memory()[0] - before) / 100 < 6000
+        for _ in range(10):
+            players += map(play, range(len(players), len(players) + 12))
+            gc.collect()
+            held.append(tracemalloc.get_traced_memory()[0])
     finally:
         tracemalloc.stop()
+    # What a fork costs shows in every round. A table that the whole process shares, such as spaCy's strings, may
+    # double in any one round, by as much as earlier tests have put into it.
+    assert np.median(np.diff(held)) / 12 < 6000
 
 
 def test_a_catalog_follows_the_fork(spares, monkeypatch):
