@@ -60,7 +60,7 @@ export class Client {
 
   // Go on where the player left off, or begin.
   async join() {
-    await this.#fork("GET").catch((error) => (error.code === "not_found" ? this.#fork("PUT") : Promise.reject(error)));
+    await this.#fork("PUT");
   }
 
   // A saved game is plain JSON: what the player has changed, and what has been said.

@@ -213,10 +213,10 @@ def add_forks(app: FastAPI, service: Service) -> None:
 
     @_route(app, "PUT /forks/{name}", None, schemas.SavedFork, needs_body=False)
     async def put_fork(request: Request, name: Name) -> Response:
-        """Make it afresh, or from saved changes. This replaces any changes that it had; its dialogues go on."""
+        """Make it, unless it is there. A body replaces its changes, and {} clears them; its dialogues go on."""
         _check_query(request)
         data = await request.body()
-        service.put_fork(name, (read_json(data) or None) if data else None)
+        service.put_fork(name, read_json(data) if data else None)
         return _done()
 
     @_route(app, "DELETE /forks/{name}", None)

@@ -47,8 +47,10 @@ class Worlds:
         return self._forks.keep(fork, self._shared.fork(json.loads(changes)))
 
     def put(self, fork: str, changes: Json | None) -> None:
-        """These changes replace any that the fork had. Its dialogues go on."""
-        kb = self._shared.fork(changes)
+        """These changes replace any that the fork had, and with None it keeps its own. Its dialogues go on."""
+        if changes is None and self._store.has_fork(fork):
+            return
+        kb = self._shared.fork(changes or None)
         with self._store.transaction():
             self._store.put_fork(fork, json.dumps(kb.changes()))
             self._store.drop_replies(fork, "")

@@ -143,6 +143,15 @@ def test_a_batch_is_whole_or_nothing(client, query):
     assert client.get("/v1/entities/wrench", params=query).status_code == 404
 
 
+def test_making_a_fork_again_loses_nothing(client):
+    client.put("/v1/forks/ann")
+    client.delete("/v1/entities/red_card?fork=ann")
+    assert client.put("/v1/forks/ann").status_code == 204
+    assert client.get("/v1/entities/red_card?fork=ann").status_code == 404
+    assert client.put("/v1/forks/ann", json={}).status_code == 204
+    assert client.get("/v1/entities/red_card?fork=ann").status_code == 200
+
+
 def test_forks_keep_players_apart(client):
     for name in ("ann", "bo"):
         assert client.put(f"/v1/forks/{name}").status_code == 204
