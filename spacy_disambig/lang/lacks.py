@@ -1,6 +1,6 @@
 """Find what a text says that something lacks: "no eggs or milk", "non-alcoholic", "gluten-free"."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from spacy_disambig.lang.flags import Role
@@ -24,10 +24,13 @@ def lacked(words: Sequence[Word], language: Language) -> set[int]:
 
 def affixed(words: Sequence[Word], language: Language) -> set[int]:
     """The offsets of the words that an affix denies: "non-*alcoholic*", "*gluten*-free"."""
-    found = set()
-    for first, second in pairwise(words):
+    return {words[denied].start for denied, _ in denials(words, language)}
+
+
+def denials(words: Sequence[Word], language: Language) -> Iterator[tuple[int, int]]:
+    """The position of each word that an affix denies, and of that affix."""
+    for i, (first, second) in enumerate(pairwise(words)):
         if first.lex.form in language.replies["lacking_before"] and not second.lex.role:
-            found.add(second.start)
+            yield i + 1, i
         elif second.lex.form in language.replies["lacking_after"] and second.joined:
-            found.add(first.start)
-    return found
+            yield i, i + 1

@@ -4,6 +4,7 @@ from functools import lru_cache
 from operator import attrgetter
 
 from spacy_disambig.caching import lazy
+from spacy_disambig.lang.lacks import denials
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.likeness import SHORTEST_CLIPPING, initials_of, sound_of
 from spacy_disambig.lang.pieces import LETTERED, Piece, Sort, close_up, closed_runs, parts_of_code, spellings_of
@@ -87,6 +88,7 @@ class Spelt:
         self.codes: list[tuple[int, str]] = []
         self.numbers: list[tuple[int, Piece]] = []
         self.signs = 0
+        self.denied = 0  # by an affix: "non-*alcoholic*"
         self.names: list[int] = []  # the bits of each, without its function words
         self._offsets: list[tuple[int, list[Piece]]] = []  # where the pieces of each name start
         for name in names_of(profile):
@@ -126,6 +128,9 @@ class Spelt:
             if piece.word.text in language.symbols:
                 self.signs |= bit
             bit <<= 1
+        if not language.denying_affixes.isdisjoint(map(_KEY, pieces)):
+            found = denials([piece.word for piece in pieces], language)
+            self.denied |= sum({1 << offset + denied for denied, _ in found})
         self.pieces += pieces
         return content
 

@@ -20,7 +20,7 @@ _SCORES = (-6, -4, -2, -1, 0, 1, 2, 4)
 def observe_name(name: Name, phrases: Sequence[Phrase], wording: Wording) -> Observations:
     """`phrases` are those that the chunker made of its words."""
     pieces, own, best = name.pieces, name.own, name.candidates[0]
-    profile, language, last = best.alignment.spelt.profile, wording.language, own[-1].word
+    profile, last = best.alignment.spelt.profile, own[-1].word
     around = wording.around(name.start, name.end, 1)
     observed = (
         *observe_talk(wording),
@@ -49,7 +49,6 @@ def observe_name(name: Name, phrases: Sequence[Phrase], wording: Wording) -> Obs
         unbroken=name.is_unbroken,
         within_one_name=name.is_within_one_name,
         only_traits=name.is_only_traits,
-        denied=any(piece.key in language.denying_affixes and piece not in own for piece in pieces),
         person=profile.person,
         its_noun=last.key in profile.heads,
         its_kind=last.key in profile.kinds,

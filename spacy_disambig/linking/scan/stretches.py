@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
+from spacy_disambig.lang.lacks import denials
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.pieces import FIGURES, LETTERED, Piece, Sort, closed_runs, read_pieces, unit_of
 from spacy_disambig.lang.quantities import Quantities
@@ -73,6 +74,14 @@ class Stretch:
     def has_figure(self) -> bool:
         """A model number or an amount, which an address or a film's name in capitals would lack."""
         return any(map(_is_a_figure, self.pieces))
+
+    @lazy
+    def affixes(self) -> dict[int, int]:
+        """By the position of each piece that an affix denies, that of the affix: "sugar-free"."""
+        language = self.world.language
+        if language.denying_affixes.isdisjoint(self.keys):
+            return {}
+        return dict(denials([piece.word for piece in self.pieces], language))
 
     @lazy
     def runs(self) -> tuple[list[range], list[int]]:

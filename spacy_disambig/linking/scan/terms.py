@@ -13,6 +13,7 @@ from spacy_disambig.linking.comparison.colours import has_unlike_colour
 from spacy_disambig.linking.explanations import Quoted
 from spacy_disambig.linking.match import Term
 from spacy_disambig.linking.scan.alignment import Alignment, Way
+from spacy_disambig.linking.scan.opposites import find_opposites
 from spacy_disambig.linking.scan.seeds import RARE_CODE
 from spacy_disambig.linking.scan.stretches import Stretch
 from spacy_disambig.linking.weights import preset
@@ -240,10 +241,13 @@ class _Comparison:
         said = alignment.said_in(self.window)
         has_code = bool(self.rare) and any(ways[i] == Way.SAME and _is_a_code(alignment, stretch, i) for i in self.rare)
         notes: list[Note] = []
-        is_explained = True
+        is_explained, opposites = True, find_opposites(alignment, stretch, own)
         for i, piece, rarity, feature in self.entries:
             way = ways[i]
-            if not way:
+            if i in opposites:
+                is_explained = False
+                notes.append(("other_value", opposites[i], 1.0))
+            elif not way:
                 is_explained = is_explained and piece.closed in self.language.titles
                 if feature:
                     self._note_extra(notes, alignment, i, said, has_code)
