@@ -61,3 +61,7 @@ def import_file(context: typer.Context, source: str, output: Path | None, column
         typer.echo(
             printable("Read " + ", ".join(f'"{name}" as {field}' for name, field in imported.taken.items())), err=True
         )
+    if imported.unused:
+        names = listing(f'"{name}"' for name in imported.unused)
+        advice = "If people may say a column's words, pass --column attributes=HEADING."
+        typer.echo(printable(f"Kept {names}, which no words are matched against. {advice}"), err=True)

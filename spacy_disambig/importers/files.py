@@ -33,6 +33,7 @@ class Imported(NamedTuple):
     tool: Tool | None
     description: str
     taken: dict[str, str]  # the field that each column was read as, where that is not its own
+    unused: Sequence[str] = ()  # an export's columns that no words are matched against
 
 
 class _EveryField:
@@ -118,7 +119,8 @@ def _read_world(source: WithColumns) -> Imported:
     taken = {heading: field for plan in plans for heading, field in plan.taken.items()}
     is_export = bool(taken) or any(plan.is_export for plan in plans)
     entities = {key: _tidied(fields, taken, is_export) for key, fields in world["entities"].items()}
-    return Imported(world | {"entities": entities}, None, str(source.path), taken)
+    unused = dict.fromkeys(heading for plan in plans if plan.is_export for heading in plan.unused)
+    return Imported(world | {"entities": entities}, None, str(source.path), taken, list(unused))
 
 
 def _tidied(fields: Json, taken: Mapping[str, str], is_export: bool) -> Json:

@@ -221,6 +221,13 @@ def test_dbt(convert):
     assert [mention.entities for mention in request.mentions] == [("source.fleet.ships",)]
 
 
+def test_import_lists_the_columns_that_no_words_are_matched_against(cli, tmp_path):
+    (tmp_path / "p.csv").write_text("SKU,Title,Color,Finish,_note,Bin\nA1,Oak Table,brown,matt,new,7\n")
+    assert 'Kept "Finish" and "Bin", which' in cli("import", "p.csv")[1]
+    assert 'Kept "Bin", which' in cli("import", "p.csv", "--column", "attributes=Finish")[1]
+    assert "Kept" not in cli("import", "p.csv", "--column", "attributes=*")[1]
+
+
 def test_a_projects_folder(convert, cli, tmp_path):
     files = {
         "a.yml": "nlu: [{synonym: tea, examples: '- brew'}]",

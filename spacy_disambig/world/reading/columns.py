@@ -122,6 +122,11 @@ class Plan:
         """The field that each heading gives, where that is not its own."""
         return {self.headings[column]: field for column, field in sorted((*self.named, *self.guessed))}
 
+    @property
+    def unused(self) -> list[str]:
+        """The headings that give no field, and that their author has not marked as their own."""
+        return [self.headings[column] for column in self._free() if not self.keys[column].startswith("_")]
+
     def _free(self) -> list[int]:
         taken = {column for column, _ in (*self.named, *self.guessed)}
         return [column for column, key in enumerate(self.keys) if key and column not in taken and not is_field(key)]
