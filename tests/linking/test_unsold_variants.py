@@ -45,6 +45,8 @@ def shop():
         "the lamp in navy",
         "the Lumo Desk Lamp in light blue",
         "the Fell Walker Boot in size 11",
+        "the Fell Walker Boot size 11",
+        "the smock size XL",
         "the size 8.5 boot",
         "the Garden Clog in size 5",
         "the red Ridge Smock in L",
@@ -68,6 +70,8 @@ def test_what_is_not_sold_is_unknown(shop, phrase):
         ("the pink Wool Throw", "throw"),  # nothing says what colour Daybreak is
         ("the Lumo Desk Lamp in black", "lamp"),
         ("the Fell Walker Boot in size 9", "boot_9"),
+        ("the boot size 9", "boot_9"),
+        ("the navy smock size L", "smock_l"),
         ("the Garden Clog in size 7", "clog"),
     ],
 )
@@ -94,6 +98,10 @@ def test_an_odd_size_is_never_the_other_one(shop, size):
 
 def test_a_size_to_swap_for_is_not_the_products(shop):
     assert outcome(say(shop, "swap the Garden Clog for a size 8")) == ["clog"]
+
+
+def test_a_size_chart_is_no_size(shop):
+    assert outcome(say(shop, "where is the boot size chart")) == []
 
 
 def test_a_hue_in_a_name_is_no_colour(shop):

@@ -168,8 +168,8 @@ class _Run:
             return self.span(words, words[0] if found.nearest else None, found)
         if self.world.language.grammar.head_first:
             return self.span(*find_leading_noun(words, self.phrase, self.setting))
-        if placed := self.find_with_position(words):
-            return placed
+        if described := self.find_with_position(words) or self.find_with_size(words):
+            return described
         fallback = None
         said = words
         while said:
@@ -200,6 +200,14 @@ class _Run:
                 is_noun = best_head(found) <= HeadMatch.NOUN and words[-1].key not in self.world.vocabulary.heads
                 return self.span(words, noun, found) if explains_all(found) and is_noun else None
         return None
+
+    def find_with_size(self, words: list[Word]) -> Span | None:
+        """ "The boot size 9" is a boot, or one that the world lacks."""
+        if len(words) < 3 or words[-2].key not in self.world.language.quantities.size_attributes:
+            return None
+        found = look_up(words, words[-3], self.setting)
+        is_judged = explains_all(found) or found.is_missing
+        return self.span(words, words[-3], found) if is_judged and best_head(found) <= HeadMatch.NOUN else None
 
     def find_with_surname(self, words: list[Word], position: int) -> Span | None:
         """In "Maren Smithers" the last word is no noun that Maren modifies: it is a claim about her.
