@@ -104,6 +104,11 @@ def test_a_size_chart_is_no_size(shop):
     assert outcome(say(shop, "where is the boot size chart")) == []
 
 
+def test_a_size_before_its_noun_is_no_noun():
+    nlp = build({"queen": listed("queen", 4, color="red"), "bed": listed("bed", 300, size="queen")})
+    assert outcome(say(nlp, "I want the blue queen size bed")) == ["bed"]
+
+
 def test_a_hue_in_a_name_is_no_colour(shop):
     assert outcome(say(shop, "take the yellow olive oil")) == ["oil"]
 

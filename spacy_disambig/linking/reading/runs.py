@@ -203,8 +203,11 @@ class _Run:
 
     def find_with_size(self, words: list[Word]) -> Span | None:
         """ "The boot size 9" is a boot, or one that the world lacks."""
-        if len(words) < 3 or words[-2].key not in self.world.language.quantities.size_attributes:
+        quantities, last = self.world.language.quantities, words[-1]
+        if len(words) < 3 or words[-2].key not in quantities.size_attributes:
             return None
+        if not (last.text[:1].isdigit() or last.lex.number is not None or quantities.size(last.text)):
+            return None  # "a queen size bed"
         found = look_up(words, words[-3], self.setting)
         is_judged = explains_all(found) or found.is_missing
         return self.span(words, words[-3], found) if is_judged and best_head(found) <= HeadMatch.NOUN else None
