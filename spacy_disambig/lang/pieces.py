@@ -11,6 +11,7 @@ from itertools import pairwise
 from typing import Final
 
 from spacy_disambig.lang.flags import Role
+from spacy_disambig.lang.lacks import denials
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.words import MARKS, Lexeme, Word, split_name
 
@@ -224,6 +225,13 @@ def closed_runs(pieces: Sequence[Piece]) -> dict[str, int]:
             two = one + closed
         one, before = closed, sort
     return runs
+
+
+def denied_pieces(pieces: Sequence[Piece], language: Language) -> dict[int, int]:
+    """By the position of each piece that an affix denies, that of the affix: "sugar-free"."""
+    if language.denying_affixes.isdisjoint([piece.key for piece in pieces]):
+        return {}
+    return dict(denials([piece.word for piece in pieces], language))
 
 
 def span_of(bits: int) -> slice:

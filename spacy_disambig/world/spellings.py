@@ -4,10 +4,18 @@ from functools import lru_cache
 from operator import attrgetter
 
 from spacy_disambig.caching import lazy
-from spacy_disambig.lang.lacks import denials
 from spacy_disambig.lang.language import Language
 from spacy_disambig.lang.likeness import SHORTEST_CLIPPING, initials_of, sound_of
-from spacy_disambig.lang.pieces import LETTERED, Piece, Sort, close_up, closed_runs, parts_of_code, spellings_of
+from spacy_disambig.lang.pieces import (
+    LETTERED,
+    Piece,
+    Sort,
+    close_up,
+    closed_runs,
+    denied_pieces,
+    parts_of_code,
+    spellings_of,
+)
 from spacy_disambig.world.entity import Entity
 from spacy_disambig.world.profile import Profile
 
@@ -128,9 +136,8 @@ class Spelt:
             if piece.word.text in language.symbols:
                 self.signs |= bit
             bit <<= 1
-        if not language.denying_affixes.isdisjoint(map(_KEY, pieces)):
-            found = denials([piece.word for piece in pieces], language)
-            self.denied |= sum({1 << offset + denied for denied, _ in found})
+        for position in denied_pieces(pieces, language):
+            self.denied |= 1 << offset + position
         self.pieces += pieces
         return content
 

@@ -7,9 +7,8 @@ from typing import NamedTuple
 
 from spacy_disambig.caching import lazy
 from spacy_disambig.lang.flags import Pos, Role
-from spacy_disambig.lang.lacks import denials
 from spacy_disambig.lang.language import Language
-from spacy_disambig.lang.pieces import FIGURES, LETTERED, Piece, Sort, closed_runs, read_pieces, unit_of
+from spacy_disambig.lang.pieces import FIGURES, LETTERED, Piece, Sort, closed_runs, denied_pieces, read_pieces, unit_of
 from spacy_disambig.lang.quantities import Quantities
 from spacy_disambig.lang.typos import IN_PROSE, USUAL
 from spacy_disambig.lang.words import Word
@@ -77,11 +76,7 @@ class Stretch:
 
     @lazy
     def affixes(self) -> dict[int, int]:
-        """By the position of each piece that an affix denies, that of the affix: "sugar-free"."""
-        language = self.world.language
-        if language.denying_affixes.isdisjoint(self.keys):
-            return {}
-        return dict(denials([piece.word for piece in self.pieces], language))
+        return denied_pieces(self.pieces, self.world.language)
 
     @lazy
     def runs(self) -> tuple[list[range], list[int]]:
